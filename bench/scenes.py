@@ -1,0 +1,68 @@
+"""The scenes that the stitching benchmarks share. Each is filmed once, into the build folder."""
+
+import json
+import os
+import subprocess
+import time
+from dataclasses import astuple
+from pathlib import Path
+
+import landscape
+import rigsim
+from run import BUILD
+
+WEFT = BUILD / "weft"
+FOLDER = BUILD / "scenes"
+
+
+def photos() -> list[Path]:
+    """The spheres in $WEFT_SAMPLES/equirect, or else the project's own scene."""
+    found = sorted(Path(os.environ.get("WEFT_SAMPLES", FOLDER), "equirect").glob("*.jpg"),
+                   key=lambda path: "examplepano" not in path.name)
+    own = FOLDER / "landscape.png"
+    if not found and not own.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        landscape.paint(own, 4096)
+    return found or [own]
+
+
+def film(scene: rigsim.Scene, photo: Path | None = None, raw: bool = False) -> Path:
+    photo = photo or photos()[0]
+    folder = FOLDER / "-".join(map(str, [photo.stem, *astuple(scene), "raw" if raw else "mp4"]))
+    if not (folder / "scene.json").exists():
+        rigsim.make(scene, photo, folder, raw)
+    return folder
+
+
+def still(layout: str, width: int = 2048, exposure: float = 0, tint: float = 0,
+          vignette: float = 0) -> rigsim.Scene:
+    return rigsim.Scene(layout, width, 1, 0, 0, exposure, 0, 1, tint, vignette)
+
+
+def moving(layout: str, width: int, frames: int = 40, seed: int = 1) -> rigsim.Scene:
+    return rigsim.Scene(layout, width, frames, 6, 4, 0, 2, seed)
+
+
+def cameras(folder: Path, extension: str) -> list[Path]:
+    return sorted(folder.glob(f"cam*.{extension}"), key=lambda path: int(path.stem[3:]))
+
+
+def output_of(*command: object) -> str:
+    return subprocess.run([str(word) for word in command], check=True, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
+
+
+def seconds(*command: object, rounds: int = 1) -> float:
+    """The least wall time of a whole process."""
+    times = []
+    for _ in range(rounds):
+        start = time.perf_counter()
+        output_of(*command)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def stitcher_alone(folder: Path, device: str, seam: str = "auto", memory: str = "device",
+                   threads: int = 0, frames: int = 200) -> dict[str, float]:
+    return json.loads(output_of(BUILD / "bench/bench-stitch", folder, device, seam, memory, threads,
+                                frames))

@@ -1,0 +1,158 @@
+/* Times the stitcher alone on a folder that `rigsim.py make --raw` has filled.
+ *
+ *     bench-stitch FOLDER DEVICE auto|hold|centre device|pinned [THREADS [FRAMES]]
+ *
+ * The frames lie in the device's memory, or in pinned host memory with copies overlapped. They are
+ * played forwards and backwards, so that subjects move smoothly. Prints one line of JSON. */
+#include "gpu_timing.h"
+
+#include "base/image.h"
+#include "base/util.h"
+
+#include <string.h>
+#include <weft/rig.h>
+#include <weft/stitch.h>
+
+enum { MOST_CAMERAS = 64, MOST_FRAMES = 40, MOST_STEPS = 2000 };
+
+typedef struct Film {
+    WeftDevice *device;
+    WeftMemory memory;
+    int cameras, count;
+    WeftImage frames[MOST_FRAMES][MOST_CAMERAS], panoramas[WEFT_MAX_IN_FLIGHT];
+} Film;
+
+static void load_camera(Film *film, const char *folder, const WeftRig *rig, int index) {
+    WeftCamera camera;
+    WeftError error;
+    char path[4096];
+    weft_rig_get_camera(rig, index, &camera, sizeof camera);
+    snprintf(path, sizeof path, "%s/cam%d.yuv", folder, index);
+    WeftImage read = {.format = WEFT_FORMAT_NV12, .width = camera.width, .height = camera.height};
+    gpu_insist(weft_image_alloc(&read, &error), &error);
+    FILE *file = fopen(path, "rb");
+    for (film->count = 0; file && film->count < MOST_FRAMES &&
+                          fread(read.planes[0].data, weft_image_packed_bytes(&read), 1, file);) {
+        WeftImage *frame = &film->frames[film->count++][index];
+        *frame = read;
+        frame->memory = film->memory;
+        gpu_insist(weft_device_alloc_image(film->device, frame, &error), &error);
+        gpu_insist(weft_device_copy_image(film->device, &read, frame, &error), &error);
+    }
+    if (!file || fclose(file) || film->count < 2) {
+        fprintf(stderr, "bench: %s does not hold two frames\n", path);
+        exit(1);
+    }
+    weft_image_free(&read);
+}
+
+static int compare_times(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Gives the time from each frame's end to the next one's. */
+static void play(const Film *film, WeftStitcher *stitcher, int in_flight, int steps,
+                 double *times) {
+    WeftError error;
+    double last = now_ms();
+    for (int step = 0; step < steps + in_flight - 1; step++) {
+        const int phase = step % (2 * film->count - 2);
+        if (step < steps)
+            gpu_insist(weft_stitcher_submit(stitcher,
+                                            film->frames[MIN(phase, 2 * film->count - 2 - phase)],
+                                            &film->panoramas[step % in_flight], &error),
+                       &error);
+        if (step + 1 < in_flight)
+            continue;
+        gpu_insist(weft_stitcher_wait(stitcher, &error), &error);
+        const double now = now_ms();
+        times[step + 1 - in_flight] = now - last;
+        last = now;
+    }
+}
+
+/* How long the bus takes for a frame's copies, with both directions at once. */
+static double bus_ms(const Film *film) {
+    enum { ROUNDS = 20 };
+    WeftError error;
+    WeftImage camera = film->frames[0][0], panorama = film->panoramas[0];
+    camera.memory = panorama.memory = device_memory(film->device);
+    gpu_insist(weft_device_alloc_image(film->device, &camera, &error), &error);
+    gpu_insist(weft_device_alloc_image(film->device, &panorama, &error), &error);
+    const double start = gpu_finish_us(film->device);
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int index = 0; index < film->cameras; index++)
+            copy_image_queue(film->device, QUEUE_UPLOAD, &film->frames[round % film->count][index],
+                             &camera);
+        copy_image_queue(film->device, QUEUE_DOWNLOAD, &panorama, &film->panoramas[0]);
+    }
+    return (gpu_finish_us(film->device) - start) / ROUNDS / 1e3;
+}
+
+static void measure(Film *film, const WeftRig *rig, const char *seam, int steps) {
+    static double times[MOST_STEPS];
+    WeftError error;
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    const bool is_gpu = device_memory(film->device) != WEFT_MEMORY_HOST;
+    const bool is_pinned = is_gpu && film->memory == WEFT_MEMORY_HOST;
+    const int in_flight = is_pinned ? WEFT_MAX_IN_FLIGHT : 1;
+    for (WeftImage *panorama = film->panoramas; panorama < film->panoramas + in_flight;
+         panorama++) {
+        *panorama = (WeftImage){WEFT_FORMAT_NV12, view.width, view.height, .memory = film->memory};
+        gpu_insist(weft_device_alloc_image(film->device, panorama, &error), &error);
+        if (!is_gpu)
+            memset(panorama->planes[0].data, 0, weft_image_packed_bytes(panorama));
+    }
+    WeftStitchParams params;
+    weft_stitch_defaults(&params, sizeof params);
+    params.seam = !strcmp(seam, "hold")     ? WEFT_SEAM_HOLD
+                  : !strcmp(seam, "centre") ? WEFT_SEAM_CENTRE
+                                            : WEFT_SEAM_AUTO;
+    WeftStitcher *stitcher;
+    const double before = peak_mib(), start = now_ms();
+    gpu_insist(weft_stitcher_create(film->device, rig, film->frames[0], film->cameras, &params,
+                                    &stitcher, &error),
+               &error);
+    const double planning = now_ms() - start;
+    play(film, stitcher, in_flight, 2 * film->count - 2, times);
+    const double first = times[0];
+    play(film, stitcher, in_flight, steps, times);
+    double sum = 0;
+    for (int step = 0; step < steps; step++)
+        sum += times[step];
+    qsort(times, (size_t)steps, sizeof *times, compare_times);
+    printf("{\"device\": \"%s\", \"plan_ms\": %.1f, \"first_ms\": %.1f, \"ms_per_frame\": %.3f, "
+           "\"ms_p99\": %.3f, \"mib\": %.0f, \"bus_ms\": %.3f}\n",
+           weft_device_info(film->device)->description, planning, first, sum / steps,
+           times[(steps - 1) * 99 / 100], peak_mib() - before, is_pinned ? bus_ms(film) : 0);
+    weft_stitcher_destroy(stitcher);
+}
+
+int main(int count, char **words) {
+    static Film film;
+    if (count < 5) {
+        fputs("bench-stitch FOLDER DEVICE auto|hold|centre device|pinned [THREADS [FRAMES]]\n",
+              stderr);
+        return 2;
+    }
+    const WeftDeviceParams params = {sizeof params, words[2],
+                                     .threads = count > 5 ? (int)strtol(words[5], NULL, 10) : 0};
+    if (weft_device_open(&params, &film.device, NULL)) {
+        puts("there is no such device");
+        return SKIPPED;
+    }
+    char path[4096];
+    WeftRig *rig;
+    WeftError error;
+    snprintf(path, sizeof path, "%s/rig.pto", words[1]);
+    gpu_insist(weft_rig_load(path, &rig, &error), &error);
+    film.memory = strcmp(words[4], "pinned") ? device_memory(film.device) : WEFT_MEMORY_HOST;
+    film.cameras = MIN(weft_rig_camera_count(rig), MOST_CAMERAS);
+    for (int index = 0; index < film.cameras; index++)
+        load_camera(&film, words[1], rig, index);
+    const int steps = count > 6 ? (int)strtol(words[6], NULL, 10) : 200;
+    measure(&film, rig, words[3], CLAMP(steps, 1, MOST_STEPS));
+    weft_rig_destroy(rig);
+    return 0;
+}

@@ -1,0 +1,100 @@
+/* Not getopt_long, which accepts abbreviations: those would break whenever an option is added. */
+#include "options.h"
+
+#include "fail.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 26, HELP_WIDTH = 80 };
+
+static bool has_name(const Option *option, const char *word, size_t length) {
+    for (const char *name = option->names; *name; name += strspn(name, ", ")) {
+        const size_t name_length = strcspn(name, ",");
+        if (name_length == length && !strncmp(name, word, length))
+            return true;
+        name += name_length;
+    }
+    return false;
+}
+
+static const Option *find(const OptionGroup *groups, const char *word, size_t length,
+                          void **field) {
+    for (const OptionGroup *group = groups; group->options; group++)
+        for (const Option *option = group->options; option->names; option++)
+            if (has_name(option, word, length)) {
+                *field = (char *)group->settings + option->offset;
+                return option;
+            }
+    return NULL;
+}
+
+/* Takes "--name value", "--name=value", "-n value" and "-nvalue". */
+static WeftStatus apply(const OptionGroup *groups, const char *word, const char *next,
+                        bool *took_next, WeftError *error) {
+    const bool is_long = word[1] == '-';
+    const int length = is_long ? (int)strcspn(word, "=") : 2;
+    const char *text = word[length] ? word + length + is_long : NULL;
+    void *field = NULL;
+    const Option *option = find(groups, word, (size_t)length, &field);
+    if (!option || (text && !option->value && !is_long))
+        return FAIL_USAGE(error, "%.200s: no such option", word);
+    if (text && !option->value)
+        return FAIL_USAGE(error, "%.*s: it takes no value", length, word);
+    if (!text && option->value && option->value[0] != '[') {
+        if (!next)
+            return FAIL_USAGE(error, "%s: expected %s after it", word, option->value);
+        text = next;
+        *took_next = true;
+    }
+    if (option->parse(option, text, field, error))
+        return FAIL_USAGE(error, "%.*s %.200s: %s", length, word, text ? text : "", error->message);
+    return WEFT_OK;
+}
+
+WeftStatus options_parse(const OptionGroup *groups, char **words, int *count, WeftError *error) {
+    int kept = 0;
+    bool ended = false;
+    for (int index = 0; index < *count; index++) {
+        char *word = words[index];
+        bool took_next = false;
+        if (ended || word[0] != '-' || !word[1])
+            words[kept++] = word;
+        else if (!strcmp(word, "--"))
+            ended = true;
+        else
+            TRY(apply(groups, word, index + 1 < *count ? words[index + 1] : NULL, &took_next,
+                      error));
+        index += took_next;
+    }
+    *count = kept;
+    return WEFT_OK;
+}
+
+static void print_option(const Option *option) {
+    const char *value = option->value ? option->value : "";
+    int column = printf("  %s%s%s", option->names, *value && *value != '[' ? " " : "", value);
+    bool new_line = column > HELP_COLUMN - 2;
+    for (const char *word = option->help; *word; word += strspn(word, " ")) {
+        const int length = (int)strcspn(word, " ");
+        if (new_line || column + 1 + length > HELP_WIDTH) {
+            putchar('\n');
+            column = 0;
+            new_line = false;
+        }
+        column +=
+            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
+        word += length;
+    }
+    putchar('\n');
+}
+
+void options_print_help(const OptionGroup *groups) {
+    for (const OptionGroup *group = groups; group->options; group++) {
+        if (group->title)
+            printf("\n%s:\n", group->title);
+        for (const Option *option = group->options; option->names; option++)
+            if (option->help)
+                print_option(option);
+    }
+}

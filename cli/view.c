@@ -1,0 +1,64 @@
+#include "view.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const Option window_options[] = {
+    OPTION("--window", "WxH", parse_size, ViewSettings, window, "its size; by default 1280x720",
+           .low = 16, .high = 16384),
+    OPTION("--flat", NULL, parse_flag, ViewSettings, flat,
+           "show a sphere flat at first, and not in perspective"),
+    OPTION("--paused", NULL, parse_flag, ViewSettings, paused, "wait at a video's first frame"),
+    {0},
+};
+
+static void set_defaults(void *settings) {
+    stitch_options_defaults(&((ViewSettings *)settings)->stitch);
+}
+
+void launch_viewer(int count, char **words) {
+    char own[PATH_MAX], path[PATH_MAX + 16];
+    char **arguments = (char **)calloc((size_t)count + 2, sizeof *arguments);
+    if (arguments && realpath("/proc/self/exe", own)) {
+        snprintf(path, sizeof path, "%.*s/weft-view", (int)(strrchr(own, '/') - own), own);
+        arguments[0] = path;
+        memcpy((void *)(arguments + 1), (void *)words, (size_t)count * sizeof *words);
+        execv(path, arguments);
+    }
+    free((void *)arguments);
+}
+
+static WeftStatus refuse(Run *run, void *settings, WeftError *error) {
+    (void)run, (void)settings;
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "weft-view: it cannot be started from weft's folder; build weft with SDL2 and "
+                "OpenGL, or write a file with weft stitch INPUT... -o pano.jpg");
+}
+
+const Command view_command = {
+    .name = "view",
+    .summary = "look around a panorama, see each stage, and move seams",
+    .usage = "PICTURE|VIDEO [OPTIONS]\n"
+             "INPUT INPUT... [OPTIONS]\n"
+             "PROJECT.pto [INPUT...] [OPTIONS]",
+    .description = "One input is shown as it is. Several, a project, or one with --rig, --lens or\n"
+                   "--fov are stitched live, as by weft stitch. In the window, H lists the keys.",
+    .examples = "weft view pano.jpg\n"
+                "weft view project.pto\n"
+                "weft view --rig rig.pto a.mp4 b.mp4\n"
+                "weft view --rig dual-fisheye in.mp4",
+    .tables = {{"Window", window_options, 0},
+               {"Rig", rig_options, offsetof(ViewSettings, stitch)},
+               {NULL, calibration_options, offsetof(ViewSettings, stitch.calibration)},
+               {"Panorama", view_options, offsetof(ViewSettings, stitch)},
+               {"Overlaps", overlap_options, offsetof(ViewSettings, stitch.params)},
+               {"Bayer inputs", mosaic_options, offsetof(ViewSettings, stitch.mosaic)}},
+    .reads = true,
+    .syncs = true,
+    .settings_size = sizeof(ViewSettings),
+    .defaults = set_defaults,
+    .execute = refuse,
+};

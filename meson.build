@@ -1,0 +1,61 @@
+project('weft', 'c', version: '0.1.0', license: 'MIT', meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'optimization=3', 'debug=false', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+nvcc = find_program('nvcc', required: get_option('cuda'))
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
+  '-DWEFT_HAVE_CUDA=@0@'.format(nvcc.found() ? 1 : 0),
+  '-DWEFT_OLDEST_CUDA_ARCH=@0@'.format(get_option('gpu_archs')[0]),
+  # Fused multiply-adds would make results depend on the machine.
+  '-ffp-contract=off', '-fno-math-errno',
+  # Kernels view one buffer as bytes, words and vectors.
+  '-fno-strict-aliasing',
+  '-Wshadow', '-Wvla', '-Wmissing-prototypes',
+  language: 'c')
+
+# A subproject gets its parent's level, by default none, and the kernels count on inlining.
+optimized = meson.is_subproject() ? ['optimization=3'] : []
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src')
+system_libraries = [cc.find_library('m'), dependency('threads'),
+                    cc.find_library('dl', required: false)]
+
+# Each folder uses only those before it.
+core_sources = []
+foreach layer : ['base', 'kernels', 'device', 'ops', 'rig', 'seam', 'stitch']
+  subdir('src' / layer)
+endforeach
+
+core_static = static_library('weft', core_sources, include_directories: private_include, pic: true,
+  link_whole: simd_libraries, dependencies: system_libraries, gnu_symbol_visibility: 'hidden',
+  override_options: optimized)
+core_shared = shared_library('weft', link_whole: core_static, dependencies: system_libraries,
+  version: meson.project_version(), install: true)
+weft_dep = declare_dependency(link_with: core_shared, include_directories: public_include)
+weft_static_dep = declare_dependency(link_with: core_static, include_directories: public_include,
+  dependencies: system_libraries)
+# For tests and benchmarks, which reach below the public API.
+weft_internal_dep = declare_dependency(dependencies: weft_static_dep,
+  include_directories: private_include)
+
+subdir('src/calib')
+subdir('src/media')
+subdir('cli')
+# Here, so that they lie at the top of the build folder. The program knows the second name.
+weft_command = executable('weft', weft_main, dependencies: weft_cli_dep, install: true)
+custom_target('weft-blend', output: 'weft-blend', command: ['ln', '-sf', 'weft', '@OUTPUT@'],
+  depends: weft_command, build_by_default: true)
+install_symlink('weft-blend', pointing_to: 'weft', install_dir: get_option('bindir'))
+subdir('viewer')
+if viewer_dep.found()
+  executable('weft-view', viewer_sources, dependencies: [weft_cli_dep, viewer_dep], install: true)
+endif
+subdir('packaging')
+if get_option('tests') and not meson.is_subproject()
+  subdir('tests')
+  subdir('bench')
+endif

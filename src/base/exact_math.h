@@ -1,0 +1,37 @@
+/* Elementary functions made of + - * / and sqrt alone. IEEE 754 fixes those, so these give the same
+ * bits on every machine, which libm does not promise. Errors are under 1e-14. */
+#ifndef WEFT_BASE_EXACT_MATH_H
+#define WEFT_BASE_EXACT_MATH_H
+
+#define EXACT_PI 3.14159265358979323846
+#define RADIANS(degrees) ((degrees) * (EXACT_PI / 180))
+#define DEGREES(radians) ((radians) * (180 / EXACT_PI))
+
+typedef struct SinCos {
+    double sin, cos;
+} SinCos;
+
+/* Accurate up to 1e6 radians; not a number past 1e15. */
+SinCos exact_sincos(double x);
+/* Exact at multiples of 90 degrees. */
+SinCos exact_sincos_degrees(double degrees);
+double exact_sin(double x);
+double exact_cos(double x);
+double exact_tan(double x);
+
+/* 0 for (0, 0). The sign of a zero is ignored. */
+double exact_atan2(double y, double x);
+double exact_atan(double x);
+/* Arguments are clamped to -1..1. */
+double exact_asin(double x);
+double exact_acos(double x);
+
+double exact_exp(double x);
+/* Exact for whole numbers. */
+double exact_exp2(double x);
+double exact_log(double x);
+/* For a base of 0 or more. */
+double exact_pow(double base, double exponent);
+double exact_sinh(double x);
+
+#endif

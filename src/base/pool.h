@@ -1,0 +1,17 @@
+/* A pool of threads that runs numbered jobs. The caller's thread is worker 0. */
+#ifndef WEFT_BASE_POOL_H
+#define WEFT_BASE_POOL_H
+
+#include <weft/core.h>
+
+typedef struct Pool Pool;
+typedef void PoolJob(void *context, int job, int worker);
+
+WeftStatus pool_create(int threads, Pool **pool, WeftError *error);
+void pool_destroy(Pool *pool);
+int pool_threads(const Pool *pool);
+
+/* Returns when jobs 0 to count - 1 are done. A job must not run the pool again. */
+void pool_run(Pool *pool, int count, PoolJob *run, void *context);
+
+#endif

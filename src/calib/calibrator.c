@@ -1,0 +1,211 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "base/cpu_level.h"
+#include "base/image.h"
+#include "base/params.h"
+#include "calib/draw.h"
+#include "calib/export.h"
+#include "calib/framing.h"
+#include "calib/level.h"
+#include "calib/picture.h"
+#include "calib/report.h"
+#include "calib/sky.h"
+#include "calib/solve.h"
+
+/* The most that is kept of a frame; a large set has less of each. */
+#define FRAME_PIXELS 4.2e6
+#define SET_PIXELS 2e8
+
+enum { SMALLEST_FRAME = 16 };
+
+struct WeftCalibrator {
+    WeftCalibrateParams params;
+    WeftDevice *device;
+    Input *inputs;
+    int input_count;
+    Report report;
+};
+
+void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size) {
+    params_write(params, size, &(WeftCalibrateParams){0}, sizeof *params);
+}
+
+void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size) {
+    params_write(input, size, &(WeftCalibrateInput){0}, sizeof *input);
+}
+
+static WeftStatus check_params(const WeftCalibrateParams *params, WeftError *error) {
+    if ((unsigned)params->lens > WEFT_LENS_HINT_DUAL_FISHEYE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens hint %d", (int)params->lens);
+    if (!(params->fov >= 0 && params->fov <= 360))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a field of view is 0 to 360 degrees");
+    if (params->lens == WEFT_LENS_HINT_RECTILINEAR && params->fov >= 179)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a rectilinear lens sees less than 179 degrees");
+    if (params->lens == WEFT_LENS_HINT_DUAL_FISHEYE && params->fov && params->fov < 180)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "each lens of a dual fisheye sees at least 180 degrees");
+    return WEFT_OK;
+}
+
+WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibrator **calibrator,
+                                  WeftError *error) {
+    if (!calibrator)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is nowhere to put the calibrator");
+    *calibrator = NULL;
+    WeftCalibrateParams ours;
+    weft_calibrate_defaults(&ours, sizeof ours);
+    TRY(params_read(&ours, sizeof ours, params, error));
+    TRY(check_params(&ours, error));
+    WeftCalibrator *made = calloc(1, sizeof *made);
+    if (!made)
+        return FAIL_MEMORY(error);
+    made->params = ours;
+    WeftDeviceParams device;
+    weft_device_defaults(&device, sizeof device);
+    device.name = "cpu";
+    device.threads = ours.threads;
+    const WeftStatus status = weft_device_open(&device, &made->device, error);
+    if (status == WEFT_OK)
+        *calibrator = made;
+    else
+        free(made);
+    return status;
+}
+
+static void free_input(Input *input) {
+    free((void *)input->about.name);
+    free((void *)input->about.camera);
+    for (int moment = 0; moment < input->frame_count; moment++)
+        pyramid_free(&input->frames[moment]);
+}
+
+void weft_calibrator_destroy(WeftCalibrator *calibrator) {
+    if (!calibrator)
+        return;
+    for (int i = 0; i < calibrator->input_count; i++)
+        free_input(&calibrator->inputs[i]);
+    free(calibrator->inputs);
+    report_clear(&calibrator->report);
+    weft_device_close(calibrator->device);
+    free(calibrator);
+}
+
+WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalibrateInput *input,
+                                     WeftError *error) {
+    if (!calibrator)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no calibrator");
+    Input added = {0};
+    WeftCalibrateInput *about = &added.about;
+    weft_calibrate_input_defaults(about, sizeof *about);
+    TRY(params_read(about, sizeof *about, input, error));
+    char number[32];
+    snprintf(number, sizeof number, "input %d", calibrator->input_count);
+    const char *name = about->name ? about->name : number;
+    if (calibrator->input_count == MAX_PICTURES)
+        return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many inputs; calibration takes up to %d",
+                    name, MAX_PICTURES);
+    if (about->orientation < 0 || about->orientation > 8)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: an orientation is 1 to 8", name);
+    if (!(about->aspect >= 0 && isfinite(about->aspect)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, about->aspect);
+    if (!isfinite(about->time_offset))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its time offset is not a number", name);
+    Input *inputs = realloc(calibrator->inputs, (calibrator->input_count + 1) * sizeof *inputs);
+    if (!inputs)
+        return FAIL_MEMORY(error);
+    calibrator->inputs = inputs;
+    about->name = strdup(name);
+    about->camera = strdup(about->camera ? about->camera : "");
+    if (!about->name || !about->camera) {
+        free_input(&added);
+        return FAIL_MEMORY(error);
+    }
+    inputs[calibrator->input_count++] = added;
+    return WEFT_OK;
+}
+
+WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, const WeftImage *frame,
+                                     WeftError *error) {
+    if (!calibrator || input < 0 || input >= calibrator->input_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no input %d", input);
+    Input *to = &calibrator->inputs[input];
+    const char *name = to->about.name;
+    char role[sizeof error->message / 2];
+    snprintf(role, sizeof role, "the frame of %s", name);
+    TRY(image_check(frame, role, error));
+    if (frame->memory != WEFT_MEMORY_HOST)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is not in host memory", role);
+    if (MIN(frame->width, frame->height) < SMALLEST_FRAME)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: it is %dx%d; calibration needs at least %dx%d",
+                    name, frame->width, frame->height, SMALLEST_FRAME, SMALLEST_FRAME);
+    if (to->frame_count == MAX_MOMENTS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many frames; calibration takes up to %d",
+                    name, MAX_MOMENTS);
+    if (to->frame_count &&
+        (frame->width != to->width || frame->height != to->height || frame->format != to->format))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its frames differ in size or format", name);
+    if (!to->frame_count)
+        to->max_pixels = MIN(FRAME_PIXELS, SET_PIXELS / calibrator->input_count);
+    TRY(pyramid_create(&to->frames[to->frame_count], calibrator->device, frame, to->max_pixels,
+                       error));
+    to->frame_count++;
+    to->width = frame->width;
+    to->height = frame->height;
+    to->format = frame->format;
+    return WEFT_OK;
+}
+
+static WeftStatus calibrate(WeftCalibrator *calibrator, Job *job, Solution **solution,
+                            WeftRig **rig) {
+    const int threads = calibrator->params.threads;
+    TRY(pool_create(threads ? threads : cpu_core_count(), &job->pool, job->error));
+    TRY(pictures_prepare(job, calibrator->inputs, calibrator->input_count));
+    TRY(solve(job, solution));
+    TRY(draw_matches(job, *solution));
+    level_solution(job, *solution);
+    sky_place(job, *solution);
+    TRY(report_solution(job, *solution, &calibrator->report));
+    WeftView view;
+    TRY(framing_choose(job, *solution, &view));
+    TRY(weft_rig_create(rig, job->error));
+    TRY(export_solution(job, *solution, *rig));
+    TRY(framing_crop(job, *rig, view));
+    return job_progress(job, 1);
+}
+
+WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, WeftError *error) {
+    if (rig)
+        *rig = NULL;
+    if (!calibrator || !rig || !calibrator->input_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "solving needs inputs, and a place for the rig");
+    for (int i = 0; i < calibrator->input_count; i++)
+        if (!calibrator->inputs[i].frame_count)
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: it has no frame",
+                        calibrator->inputs[i].about.name);
+    report_clear(&calibrator->report);
+    Job *job = calloc(1, sizeof *job);
+    if (!job)
+        return FAIL_MEMORY(error);
+    job->params = &calibrator->params;
+    job->error = error;
+    Solution *solution = NULL;
+    const WeftStatus status = calibrate(calibrator, job, &solution, rig);
+    if (status != WEFT_OK) {
+        weft_rig_destroy(*rig);
+        *rig = NULL;
+    }
+    solution_destroy(solution);
+    job_destroy(job);
+    return status;
+}
+
+const WeftCameraReport *weft_calibrator_report(const WeftCalibrator *calibrator, int camera) {
+    const bool exists = calibrator && camera >= 0 && camera < calibrator->report.camera_count;
+    return exists ? &calibrator->report.cameras[camera] : NULL;
+}
+
+const char *weft_calibrator_warning(const WeftCalibrator *calibrator, int index) {
+    const bool exists = calibrator && index >= 0 && index < calibrator->report.warning_count;
+    return exists ? calibrator->report.warnings[index] : NULL;
+}

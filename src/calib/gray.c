@@ -1,0 +1,96 @@
+#include "calib/gray.h"
+
+#include <math.h>
+#include <weft/convert.h>
+#include <weft/scale.h>
+
+#include "base/error.h"
+
+enum { SMALLEST_SIDE = 24 };
+
+static WeftImage gray_image(const Gray *gray) {
+    WeftImage image = {.format = WEFT_FORMAT_GRAY, .width = gray->width, .height = gray->height};
+    weft_image_wrap(&image, gray->pixels);
+    return image;
+}
+
+static WeftStatus alloc_smaller(Gray *gray, int width, int height, int factor, WeftError *error) {
+    gray->width = DIVIDE_UP(width, factor);
+    gray->height = DIVIDE_UP(height, factor);
+    gray->pixels = malloc((size_t)gray->width * gray->height);
+    return gray->pixels ? WEFT_OK : FAIL_MEMORY(error);
+}
+
+/* Sensor values are linear and may fill few of their bits: stretch them and lift the shadows. */
+static void develop(const WeftImage *linear, const Gray *gray) {
+    const size_t count = (size_t)gray->width * gray->height;
+    const uint8_t *bytes = linear->planes[0].data;
+    const uint16_t *words = linear->planes[0].data;
+    const bool wide = linear->format == WEFT_FORMAT_GRAY16;
+    int low = UINT16_MAX, high = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int value = wide ? words[i] : bytes[i];
+        low = MIN(low, value);
+        high = MAX(high, value);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double share = (double)((wide ? words[i] : bytes[i]) - low) / MAX(high - low, 1);
+        gray->pixels[i] = (uint8_t)(255 * sqrt(share) + 0.5);
+    }
+}
+
+static WeftStatus reduce(WeftDevice *device, WeftImage frame, int factor, bool mosaic,
+                         const Gray *gray, WeftError *error) {
+    const WeftImage target = gray_image(gray);
+    if (factor == 1)
+        return weft_convert(device, &frame, &target, error);
+    if (mosaic) {
+        const bool wide = weft_format_info(frame.format)->sample_bytes == 2;
+        frame.format = wide ? WEFT_FORMAT_GRAY16 : WEFT_FORMAT_GRAY;
+        frame.bits = 0;
+    }
+    WeftImage small = {
+        .format = frame.format, .width = gray->width, .height = gray->height, .color = frame.color};
+    TRY(weft_image_alloc(&small, error));
+    WeftStatus status = weft_scale_down(device, &frame, &small, factor, NULL, error);
+    if (status == WEFT_OK && mosaic)
+        develop(&small, gray);
+    else if (status == WEFT_OK)
+        status = weft_convert(device, &small, &target, error);
+    weft_image_free(&small);
+    return status;
+}
+
+static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
+                        double max_pixels, WeftError *error) {
+    const bool mosaic = weft_format_info(frame->format)->model == WEFT_MODEL_BAYER;
+    const int factor = (int)ceil(sqrt((double)frame->width * frame->height / max_pixels));
+    /* An even block of a mosaic holds every colour. */
+    pyramid->factor = ROUND_UP(factor, mosaic ? 2 : 1);
+    Gray *level = pyramid->levels;
+    TRY(alloc_smaller(level, frame->width, frame->height, pyramid->factor, error));
+    TRY(reduce(device, *frame, pyramid->factor, mosaic, level, error));
+    for (pyramid->count = 1;
+         pyramid->count < MAX_LEVELS && MIN(level->width, level->height) >= 2 * SMALLEST_SIDE;
+         pyramid->count++, level++) {
+        TRY(alloc_smaller(level + 1, level->width, level->height, 2, error));
+        const WeftImage source = gray_image(level), target = gray_image(level + 1);
+        TRY(weft_scale_down(device, &source, &target, 2, NULL, error));
+    }
+    return WEFT_OK;
+}
+
+WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
+                          double max_pixels, WeftError *error) {
+    *pyramid = (Pyramid){0};
+    const WeftStatus status = build(pyramid, device, frame, max_pixels, error);
+    if (status != WEFT_OK)
+        pyramid_free(pyramid);
+    return status;
+}
+
+void pyramid_free(Pyramid *pyramid) {
+    for (int level = 0; level < MAX_LEVELS; level++)
+        free(pyramid->levels[level].pixels);
+    *pyramid = (Pyramid){0};
+}

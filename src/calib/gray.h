@@ -1,0 +1,40 @@
+/* The small grey copies of frames that calibration works on. */
+#ifndef WEFT_CALIB_GRAY_H
+#define WEFT_CALIB_GRAY_H
+
+#include <weft/device.h>
+
+#include "base/util.h"
+
+enum { MAX_LEVELS = 8 };
+
+typedef struct Gray {
+    uint8_t *pixels;
+    int width, height;
+} Gray;
+
+/* Level 0 is the frame made `factor` times smaller, and each further level is half the last. */
+typedef struct Pyramid {
+    Gray levels[MAX_LEVELS];
+    int count, factor;
+} Pyramid;
+
+WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
+                          double max_pixels, WeftError *error);
+void pyramid_free(Pyramid *pyramid);
+
+/* Bilinear; the edges carry on outwards. */
+static inline float gray_sample(const Gray *gray, float x, float y) {
+    x = CLAMP(x, 0, gray->width - 1);
+    y = CLAMP(y, 0, gray->height - 1);
+    const int column = (int)x, row = (int)y;
+    const uint8_t *above = gray->pixels + (size_t)row * gray->width + column;
+    const uint8_t *below = row + 1 < gray->height ? above + gray->width : above;
+    const int next = column + 1 < gray->width;
+    const float across = x - column, down = y - row;
+    const float top = above[0] + across * (above[next] - above[0]);
+    const float bottom = below[0] + across * (below[next] - below[0]);
+    return top + down * (bottom - top);
+}
+
+#endif

@@ -1,0 +1,90 @@
+/* Decides which pairs of pictures really overlap. */
+#include "calib/assemble.h"
+#include "calib/pair_fit.h"
+#include "calib/track.h"
+
+enum { KEPT_MATCHES = 64, TEST_SPOTS = 32 };
+
+typedef struct Linking {
+    Job *job;
+    Solution *solution;
+} Linking;
+
+/* Moves the matches that agree with the link's rotation to the front, and counts them. */
+static int partition(const Camera cameras[2], double tolerance, Match *matches, int count) {
+    int agreeing = 0;
+    for (int i = 0; i < count; i++) {
+        double expected[2];
+        if (camera_transfer(&cameras[0], &cameras[1], matches[i].at[0], expected) &&
+            distance2(expected, matches[i].at[1]) < tolerance) {
+            const Match match = matches[i];
+            matches[i] = matches[agreeing];
+            matches[agreeing++] = match;
+        }
+    }
+    return agreeing;
+}
+
+/* Fits a rotation to the matches, and keeps in them only those that agree. */
+static Link fit_link(const Linking *linking, const Pair *pair, Matches matches) {
+    Link link = {.pictures = {pair->pictures[0], pair->pictures[1]}, .matches = matches};
+    Camera cameras[2] = {linking->solution->cameras[pair->pictures[0]],
+                         linking->solution->cameras[pair->pictures[1]]};
+    const double tolerance = LOOSE_TOLERANCE * linking->job->pictures[pair->pictures[1]].span;
+    link.rotation = pair_fit(&matches, &cameras[0].lens, &cameras[1].lens, tolerance).rotation;
+    cameras[0].rotation = IDENTITY;
+    cameras[1].rotation = link.rotation;
+    link.matches.count = partition(cameras, tolerance, matches.items, matches.count);
+    if (link.matches.count < LEAST_MATCHES)
+        return link;
+    const Agreement seen = track(linking->job, link.pictures, &cameras[0], &cameras[1],
+                                 (Search){2.5 * LOOSE_TOLERANCE, TEST_SPOTS}, NULL);
+    /* Too few spots to judge by leave the matter to the features. */
+    const double share = (seen.found + 1.0) / (seen.tried + 4);
+    link.agreement = seen;
+    /* A dual fisheye's thin overlap is often filled by whoever holds it. That its lenses come out
+     * back to back is the better test. */
+    if (linking->job->dual || (share > 0.15 && share * link.matches.count > 2))
+        link.strength = square(share) * sqrt(link.matches.count);
+    return link;
+}
+
+static void link_pair(void *context, int index, int worker) {
+    (void)worker;
+    const Linking *linking = context;
+    const Pair *pair = &linking->job->pairs[index];
+    const int count = pair->candidates.count;
+    Match *matches =
+        count >= LEAST_MATCHES ? job_alloc(linking->job, count, sizeof *matches) : NULL;
+    if (!matches)
+        return;
+    for (int i = 0; i < count; i++)
+        matches[i] = pair->candidates.items[i];
+    Link link = fit_link(linking, pair, (Matches){matches, count});
+    const int kept = MIN(link.matches.count, KEPT_MATCHES);
+    for (int i = 0; i < kept; i++)
+        matches[i] = matches[i * link.matches.count / kept];
+    link.matches.count = kept;
+    linking->solution->links[index] = link;
+}
+
+static int strongest_first(const void *first, const void *second) {
+    const Link *a = first, *b = second;
+    if (a->strength != b->strength)
+        return a->strength < b->strength ? 1 : -1;
+    return (a->pictures[0] - b->pictures[0]) * MAX_PICTURES + a->pictures[1] - b->pictures[1];
+}
+
+WeftStatus links_from_features(Job *job, const Guess *guess, Solution *solution) {
+    solution->hinted = guess->hinted;
+    for (int i = 0; i < job->count; i++)
+        solution->cameras[i] = (Camera){.rotation = IDENTITY, .lens = guess_lens(job, guess, i)};
+    if (!(solution->links = calloc(job->pair_count, sizeof *solution->links)))
+        return FAIL_MEMORY(job->error);
+    solution->link_count = job->pair_count;
+    TRY(job_run(job, job->pair_count, link_pair, &(Linking){job, solution}));
+    qsort(solution->links, solution->link_count, sizeof *solution->links, strongest_first);
+    while (solution->link_count && !solution->links[solution->link_count - 1].strength)
+        free(solution->links[--solution->link_count].matches.items);
+    return WEFT_OK;
+}

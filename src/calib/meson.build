@@ -1,0 +1,21 @@
+vlfeat = cc.find_library('vl', has_headers: 'vl/sift.h', required: get_option('calibrate'))
+cminpack = dependency('cminpack', required: get_option('calibrate'))
+if not (vlfeat.found() and cminpack.found())
+  subdir_done()
+endif
+
+calib_sources = files('assemble.c', 'bundle.c', 'calibrator.c', 'circle.c', 'draw.c', 'dual.c',
+  'export.c', 'feature.c', 'framing.c', 'gray.c', 'guess.c', 'job.c', 'lens.c', 'level.c',
+  'links.c', 'match.c', 'numeric.c', 'pair_fit.c', 'picture.c', 'plain_row.c', 'polish.c',
+  'repeat.c', 'report.c', 'rims.c', 'sequence.c', 'shade.c', 'sky.c', 'solve.c', 'spots.c',
+  'track.c')
+calib_dependencies = [vlfeat, cminpack, system_libraries]
+
+calib_static = static_library('weft-calib', calib_sources, support_sources, pic: true,
+  include_directories: private_include, dependencies: calib_dependencies,
+  gnu_symbol_visibility: 'hidden', override_options: optimized)
+calib_shared = shared_library('weft-calib', link_whole: calib_static,
+  dependencies: [calib_dependencies, weft_dep], version: meson.project_version(), install: true,
+  install_rpath: '$ORIGIN')
+weft_calib_static_dep = declare_dependency(link_with: calib_static,
+  dependencies: [calib_dependencies, weft_static_dep])

@@ -1,0 +1,94 @@
+#include "calib/numeric.h"
+
+#include <stdlib.h>
+
+Matrix3 matrix_transpose(const Matrix3 *matrix) {
+    Matrix3 result;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            result.rows[row][column] = matrix->rows[column][row];
+    return result;
+}
+
+Matrix3 rotation_about(const double vector[3]) {
+    const double angle = sqrt(vector_dot(vector, vector));
+    if (angle == 0)
+        return IDENTITY;
+    const SinCos turn = exact_sincos(angle);
+    const double x = vector[0] / angle, y = vector[1] / angle, z = vector[2] / angle;
+    const double s = turn.sin, c = turn.cos, t = 1 - c;
+    return (Matrix3){{{t * x * x + c, t * x * y - s * z, t * x * z + s * y},
+                      {t * x * y + s * z, t * y * y + c, t * y * z - s * x},
+                      {t * x * z - s * y, t * y * z + s * x, t * z * z + c}}};
+}
+
+Matrix3 rotation_between(const Matrix3 *from, const Matrix3 *to) {
+    const Matrix3 back = matrix_transpose(from);
+    return matrix_product(to, &back);
+}
+
+double rotation_difference(const Matrix3 *a, const Matrix3 *b) {
+    double trace = 0;
+    for (int row = 0; row < 3; row++)
+        trace += vector_dot(a->rows[row], b->rows[row]);
+    return exact_acos((trace - 1) / 2);
+}
+
+bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation) {
+    double(*rows)[3] = rotation->rows;
+    vector_set(rows[2], ahead[0], ahead[1], ahead[2]);
+    vector_cross(down, ahead, rows[0]);
+    if (!vector_normalize(rows[2]) || !vector_normalize(rows[0]))
+        return false;
+    vector_cross(rows[2], rows[0], rows[1]);
+    return true;
+}
+
+static double dot(const double *a, const double *b, int count) {
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+bool cholesky_factor(double *matrix, int size) {
+    for (int i = 0; i < size; i++) {
+        double *row = matrix + i * size;
+        for (int j = 0; j < i; j++)
+            row[j] = (row[j] - dot(row, matrix + j * size, j)) / matrix[j * size + j];
+        const double rest = row[i] - dot(row, row, i);
+        if (!(rest > 0))
+            return false;
+        row[i] = sqrt(rest);
+    }
+    return true;
+}
+
+void cholesky_forward(const double *factor, int size, double *vector) {
+    for (int i = 0; i < size; i++)
+        vector[i] = (vector[i] - dot(factor + i * size, vector, i)) / factor[i * size + i];
+}
+
+bool cholesky_solve(double *matrix, int size, double *vector) {
+    if (!cholesky_factor(matrix, size))
+        return false;
+    cholesky_forward(matrix, size, vector);
+    for (int i = size - 1; i >= 0; i--) {
+        for (int j = i + 1; j < size; j++)
+            vector[i] -= matrix[j * size + i] * vector[j];
+        vector[i] /= matrix[i * size + i];
+    }
+    return true;
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    const double first = *(const double *)a, second = *(const double *)b;
+    return (first > second) - (first < second);
+}
+
+double median(double *values, int count) {
+    if (count == 0)
+        return 0;
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[count / 2];
+}

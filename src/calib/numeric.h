@@ -1,0 +1,54 @@
+/* Small linear algebra, statistics and a seeded generator. */
+#ifndef WEFT_CALIB_NUMERIC_H
+#define WEFT_CALIB_NUMERIC_H
+
+#include <stdint.h>
+
+#include "base/vector.h"
+
+#define IDENTITY ((Matrix3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
+static inline double square(double value) {
+    return value * value;
+}
+
+static inline double length2(double x, double y) {
+    return sqrt(x * x + y * y);
+}
+
+static inline double distance2(const double a[2], const double b[2]) {
+    return length2(a[0] - b[0], a[1] - b[1]);
+}
+
+static inline int random_below(uint64_t *state, int limit) {
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (int)((*state >> 32) * (uint64_t)limit >> 32);
+}
+
+Matrix3 matrix_transpose(const Matrix3 *matrix);
+
+/* About the vector, by its length in radians. */
+Matrix3 rotation_about(const double vector[3]);
+
+/* Takes a ray of the camera `from` to one of the camera `to`. */
+Matrix3 rotation_between(const Matrix3 *from, const Matrix3 *to);
+
+/* In radians. */
+double rotation_difference(const Matrix3 *a, const Matrix3 *b);
+
+/* The rotation whose third row is along `ahead` and whose second leans towards `down`. False if the
+ * two are parallel. */
+bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation);
+
+/* Replaces the lower triangle of a symmetric matrix with L, where L L' is that matrix. False if it
+ * is not positive definite. */
+bool cholesky_factor(double *matrix, int size);
+/* Replaces the vector v with the x of L x = v. */
+void cholesky_forward(const double *factor, int size, double *vector);
+/* Factors the matrix M, and replaces v with the x of M x = v. */
+bool cholesky_solve(double *matrix, int size, double *vector);
+
+/* Sorts the values; 0 if there are none. */
+double median(double *values, int count);
+
+#endif

@@ -1,0 +1,100 @@
+#include "calib/pair_fit.h"
+
+enum { MOST_RAYS = 128, DRAWS = 400, TRIALS = 60, POLISHES = 3 };
+
+typedef struct RayPair {
+    double from[3], to[3];
+    double tolerance; /* as an angle */
+} RayPair;
+
+static double agreement(const RayPair *pair, const Matrix3 *rotation, double turned[3]) {
+    matrix_apply(rotation, pair->from, turned);
+    return MAX(1 - (2 - 2 * vector_dot(turned, pair->to)) / square(pair->tolerance), 0);
+}
+
+static double score(const RayPair *pairs, int count, const Matrix3 *rotation) {
+    double sum = 0, turned[3];
+    for (int i = 0; i < count; i++)
+        sum += agreement(&pairs[i], rotation, turned);
+    return sum;
+}
+
+static bool frame_of(const double a[3], const double b[3], Matrix3 *frame) {
+    const double middle[3] = {a[0] + b[0], a[1] + b[1], a[2] + b[2]};
+    return rotation_from_axes(middle, b, frame);
+}
+
+static double chord(const double a[3], const double b[3]) {
+    return sqrt(MAX(2 - 2 * vector_dot(a, b), 0));
+}
+
+/* A rotation keeps distances, which rules most draws out at once. */
+static bool rotation_of_two(const RayPair *a, const RayPair *b, Matrix3 *rotation) {
+    const double apart = chord(a->from, b->from);
+    Matrix3 from, to;
+    if (apart < 2 * a->tolerance || fabs(apart - chord(a->to, b->to)) > a->tolerance ||
+        !frame_of(a->from, b->from, &from) || !frame_of(a->to, b->to, &to))
+        return false;
+    to = matrix_transpose(&to);
+    *rotation = matrix_product(&to, &from);
+    return true;
+}
+
+/* One Gauss-Newton step on the pairs that agree. */
+static Matrix3 polish(const RayPair *pairs, int count, const Matrix3 *rotation) {
+    double normal[9] = {0}, step[3] = {0};
+    for (int i = 0; i < count; i++) {
+        double turned[3], pull[3];
+        const double weight = agreement(&pairs[i], rotation, turned);
+        if (weight == 0)
+            continue;
+        vector_cross(turned, pairs[i].to, pull);
+        for (int j = 0; j < 3; j++) {
+            step[j] += weight * pull[j];
+            for (int k = 0; k <= j; k++)
+                normal[3 * j + k] += weight * ((j == k) - turned[j] * turned[k]);
+        }
+    }
+    if (!cholesky_solve(normal, 3, step))
+        return *rotation;
+    const Matrix3 turn = rotation_about(step);
+    return matrix_product(&turn, rotation);
+}
+
+PairFit pair_fit(const Matches *matches, const Lens *first, const Lens *second, double tolerance) {
+    RayPair pairs[MOST_RAYS];
+    const int taken = MIN(matches->count, MOST_RAYS);
+    int count = 0;
+    for (int i = 0; i < taken; i++) {
+        const Match *match = &matches->items[i * matches->count / taken];
+        RayPair *pair = &pairs[count];
+        if (!lens_unproject(first, match->at[0], pair->from) ||
+            !lens_unproject(second, match->at[1], pair->to))
+            continue;
+        /* A rectilinear lens magnifies towards its edges. */
+        const double cosine = second->fisheye ? 1 : pair->to[2];
+        pair->tolerance = tolerance / second->focal * cosine * sqrt(cosine);
+        count++;
+    }
+    PairFit best = {IDENTITY, 0};
+    uint64_t random = 1;
+    for (int draw = 0, trial = 0; count > 1 && draw < DRAWS && trial < TRIALS; draw++) {
+        const RayPair *a = &pairs[random_below(&random, count)];
+        const RayPair *b = &pairs[random_below(&random, count)];
+        PairFit fit;
+        if (!rotation_of_two(a, b, &fit.rotation))
+            continue;
+        trial++;
+        if (score(pairs, count, &fit.rotation) < 0.9 * best.score)
+            continue;
+        for (int round = 0; round < POLISHES; round++)
+            fit.rotation = polish(pairs, count, &fit.rotation);
+        fit.score = score(pairs, count, &fit.rotation);
+        if (fit.score > best.score)
+            best = fit;
+        if (best.score > 0.9 * count)
+            break;
+    }
+    best.score *= (double)matches->count / MAX(taken, 1);
+    return best;
+}

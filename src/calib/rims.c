@@ -1,0 +1,147 @@
+#include "calib/rims.h"
+
+#include <string.h>
+
+/* The whole frame, or a half of it along its longer side. */
+static WeftRect part_of(int width, int height, int part, int parts) {
+    if (width >= height)
+        return (WeftRect){width * part / parts, 0, width * (part + 1) / parts, height};
+    return (WeftRect){0, height * part / parts, width, height * (part + 1) / parts};
+}
+
+/* The brightest of all moments, which a dark scene hides least. The caller frees the pixels. */
+static Gray brightest_of(Job *job, const Input *input) {
+    Gray brightest = input->frames[0].levels[0];
+    const size_t size = (size_t)brightest.width * brightest.height;
+    brightest.pixels = job_alloc(job, size, 1);
+    for (int moment = 0; brightest.pixels && moment < input->frame_count; moment++)
+        for (size_t i = 0; i < size; i++)
+            brightest.pixels[i] =
+                MAX(brightest.pixels[i], input->frames[moment].levels[0].pixels[i]);
+    if (brightest.pixels && job->dual)
+        circle_darken_surround(&brightest);
+    return brightest;
+}
+
+static void scale_rim(Ellipse *rim, double factor) {
+    for (int axis = 0; axis < 2; axis++) {
+        rim->centre[axis] = (rim->centre[axis] + 0.5) * factor - 0.5;
+        rim->radius[axis] *= factor;
+    }
+}
+
+static void search_rim(void *context, int index, int worker) {
+    (void)worker;
+    RimSearch *search = context;
+    const Input *input = search->job->pictures[index].input;
+    const Gray gray = brightest_of(search->job, input);
+    const WeftRect part = part_of(gray.width, gray.height, index % search->parts, search->parts);
+    Ellipse rim;
+    if (gray.pixels && circle_find(&gray, part, &rim)) {
+        scale_rim(&rim, input->frames[0].factor);
+        search->rims[index] = rim;
+        search->found[index] = true;
+    }
+    free(gray.pixels);
+}
+
+/* A dual fisheye's rim that cannot be seen is like the other one, or else fills its part. */
+static void assume_rim(RimSearch *search, int index) {
+    const Input *input = search->job->pictures[index].input;
+    const WeftRect part =
+        part_of(input->width, input->height, index % search->parts, search->parts);
+    const double radius = MIN(part.right - part.left, part.bottom - part.top) / 2.0;
+    Ellipse *rim = &search->rims[index];
+    *rim = (Ellipse){{(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
+                     {radius, radius}};
+    if (search->found[!index] && search->job->pictures[!index].input->width == input->width)
+        memcpy(rim->radius, search->rims[!index].radius, sizeof rim->radius);
+}
+
+static double place_rim(const RimSearch *search, int index, Ellipse *rim) {
+    const Input *input = search->job->pictures[index].input;
+    const Gray gray = brightest_of(search->job, input);
+    if (!gray.pixels)
+        return 0;
+    scale_rim(rim, 1.0 / input->frames[0].factor);
+    const double fit = circle_place(
+        &gray, part_of(gray.width, gray.height, index % search->parts, search->parts), rim);
+    scale_rim(rim, input->frames[0].factor);
+    free(gray.pixels);
+    return fit;
+}
+
+/* A dual fisheye's lenses are alike. If their rims are not, each radius that was found is tried
+ * for both. */
+static void reconcile(RimSearch *search) {
+    const Input *input = search->job->pictures[0].input, *other = search->job->pictures[1].input;
+    const Ellipse found[2] = {search->rims[0], search->rims[1]};
+    if (input->width != other->width || input->height != other->height ||
+        distance2(found[0].radius, found[1].radius) < 0.01 * found[0].radius[0])
+        return;
+    const WeftRect second = part_of(input->width, input->height, search->parts - 1, search->parts);
+    const double common = rims_squeeze(search, 0);
+    double best = -INFINITY;
+    for (int trial = 0; trial < 4; trial++) {
+        const int model = trial / 2, way = model ? -1 : 1;
+        const double squeeze = found[model].radius[0] == found[model].radius[1] ? 1 : common;
+        const double across = trial % 2 ? found[model].radius[1] * squeeze : found[model].radius[0];
+        const double *centre = found[model].centre;
+        Ellipse rims[2];
+        rims[model] = rims[!model] = (Ellipse){{centre[0], centre[1]}, {across, across / squeeze}};
+        rims[!model].centre[0] += way * second.left;
+        rims[!model].centre[1] += way * second.top;
+        const double fit = place_rim(search, 0, &rims[0]) + place_rim(search, 1, &rims[1]);
+        if (fit > best) {
+            best = fit;
+            memcpy(search->rims, rims, sizeof rims);
+        }
+    }
+}
+
+WeftStatus rims_find(RimSearch *search) {
+    Job *job = search->job;
+    TRY(job_run(job, job->count, search_rim, search));
+    if (job->dual && search->found[0] && search->found[1])
+        reconcile(search);
+    for (int i = 0; job->dual && i < job->count; i++)
+        if (!search->found[i])
+            assume_rim(search, i);
+    return job->out_of_memory ? FAIL_MEMORY(job->error) : WEFT_OK;
+}
+
+/* One camera's frames are all squeezed alike. Returns a rim's width over its height. */
+static double common_squeeze(const RimSearch *search, int index) {
+    const Job *job = search->job;
+    const Input *input = job->pictures[index].input;
+    double sum = 0;
+    int count = 0, round = 0;
+    for (int i = 0; i < job->count; i++) {
+        const Input *other = job->pictures[i].input;
+        const Ellipse *rim = &search->rims[i];
+        if (!search->found[i] || other->width != input->width || other->height != input->height)
+            continue;
+        if (rim->radius[0] == rim->radius[1]) {
+            round++;
+        } else {
+            sum += rim->radius[0] / rim->radius[1];
+            count++;
+        }
+    }
+    if (count == 0 || count < round)
+        return 1;
+    /* A rim gives the frame's true shape only roughly, and sensors have few shapes. */
+    static const double shapes[] = {1, 2, 0.5, 4.0 / 3, 1.5, 16.0 / 9};
+    const double stored = (double)input->width / input->height;
+    for (int i = 0; i < COUNT_OF(shapes); i++)
+        if (fabs(stored / (sum / count) / shapes[i] - 1) < 0.02)
+            return stored / shapes[i];
+    return sum / count;
+}
+
+double rims_squeeze(const RimSearch *search, int index) {
+    const Input *input = search->job->pictures[index].input;
+    if (input->about.aspect > 0)
+        return input->width / input->about.aspect / input->height;
+    return search->rims[index].radius[0] ? common_squeeze(search, index) : 1;
+}

@@ -1,0 +1,274 @@
+#include "device/backend.h"
+
+#include "base/util.h"
+#include "device/cuda_api.h"
+#include "device/driver.h"
+
+#include <stdio.h>
+
+typedef struct Cuda {
+    CudaApi api;
+    int card;
+    bool borrowed; /* the context and the work queue are the caller's */
+    HandleCache modules, functions;
+} Cuda;
+
+static bool load(CudaApi *api) {
+#define AS_NAME(name, parameters) #name,
+    static const char *const names[] = {CUDA_FUNCTIONS(AS_NAME) NULL};
+    return WEFT_HAVE_CUDA && driver_load("libcuda.so.1", names, api) && !api->cuInit(0);
+}
+
+static bool succeeded(WeftDevice *device, int result, const char *call) {
+    if (!result)
+        return true;
+    const char *text = NULL;
+    ((Cuda *)device->state)->api.cuGetErrorString(result, &text);
+    device_fail(device, result == CUDA_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
+                "%s failed: %s", call, text ? text : "unknown error");
+    return false;
+}
+#define CALL(name, ...) succeeded(device, cuda->api.name(__VA_ARGS__), #name)
+
+/* Any thread may call, and its own current context is left as it was. */
+static Cuda *enter(WeftDevice *device) {
+    Cuda *cuda = device->state;
+    CALL(cuCtxPushCurrent_v2, device->context);
+    return cuda;
+}
+
+static void leave(const Cuda *cuda) {
+    void *context;
+    cuda->api.cuCtxPopCurrent_v2(&context);
+}
+
+static void describe(const CudaApi *api, int card, WeftDeviceInfo *info) {
+    char model[128] = "";
+    int major = 0, minor = 0;
+    size_t bytes = 0;
+    api->cuDeviceGetName(model, sizeof model, card);
+    api->cuDeviceGetAttribute(&major, CUDA_ATTRIBUTE_MAJOR, card);
+    api->cuDeviceGetAttribute(&minor, CUDA_ATTRIBUTE_MINOR, card);
+    api->cuDeviceTotalMem_v2(&bytes, card);
+    snprintf(info->name, sizeof info->name, "cuda:%d", card);
+    snprintf(info->description, sizeof info->description, "%s, sm_%d%d", model, major, minor);
+    info->memory = WEFT_MEMORY_CUDA;
+    info->is_gpu = true;
+    info->memory_bytes = bytes;
+}
+
+static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
+    CudaApi api;
+    int count = 0;
+    if (!load(&api) || api.cuDeviceGetCount(&count))
+        return 0;
+    count = MIN(count, BACKEND_MAX_DEVICES);
+    for (int index = 0, card = 0; index < count && !api.cuDeviceGet(&card, index); index++)
+        describe(&api, card, &infos[index]);
+    return count;
+}
+
+static void cuda_open(WeftDevice *device, int index, void *queue) {
+    Cuda *cuda = calloc(1, sizeof *cuda);
+    if (!cuda || !load(&cuda->api)) {
+        device_fail(device, cuda ? WEFT_ERROR_DEVICE : WEFT_ERROR_MEMORY, "cannot load the driver");
+        free(cuda);
+        return;
+    }
+    device->state = cuda;
+    device->queues[QUEUE_WORK] = queue;
+    cuda->borrowed = queue;
+    if (queue ? !CALL(cuStreamGetCtx, queue, &device->context)
+              : !CALL(cuDeviceGet, &cuda->card, index) ||
+                    !CALL(cuDevicePrimaryCtxRetain, &device->context, cuda->card)) {
+        device->state = NULL;
+        free(cuda);
+        return;
+    }
+    enter(device);
+    int major = 0, minor = 0;
+    CALL(cuCtxGetDevice, &cuda->card);
+    CALL(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, cuda->card);
+    CALL(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, cuda->card);
+    describe(&cuda->api, cuda->card, &device->info);
+    if (major * 10 + minor < WEFT_OLDEST_CUDA_ARCH)
+        device_fail(device, WEFT_ERROR_DEVICE, "%s is older than sm_%d; try OpenCL",
+                    device->info.description, WEFT_OLDEST_CUDA_ARCH);
+    /* The work queue is ordered with the default stream, in which simple callers fill frames. */
+    for (int kind = 0; kind < QUEUE_COUNT; kind++)
+        if (!device->queues[kind])
+            CALL(cuStreamCreate, &device->queues[kind],
+                 kind == QUEUE_WORK ? 0 : CUDA_STREAM_NON_BLOCKING);
+    leave(cuda);
+}
+
+static void cuda_close(WeftDevice *device) {
+    Cuda *cuda = enter(device);
+    for (int index = 0; index < cuda->modules.count; index++)
+        cuda->api.cuModuleUnload(cuda->modules.handles[index]);
+    for (int kind = cuda->borrowed ? QUEUE_WORK + 1 : 0; kind < QUEUE_COUNT; kind++)
+        if (device->queues[kind])
+            cuda->api.cuStreamDestroy_v2(device->queues[kind]);
+    leave(cuda);
+    if (!cuda->borrowed)
+        cuda->api.cuDevicePrimaryCtxRelease_v2(cuda->card);
+    free(cuda);
+}
+
+static void *cuda_alloc(WeftDevice *device, size_t bytes, bool pinned) {
+    const Cuda *cuda = enter(device);
+    void *memory = NULL;
+    if ((pinned ? cuda->api.cuMemAllocHost_v2 : cuda->api.cuMemAlloc_v2)(&memory, bytes))
+        memory = NULL;
+    leave(cuda);
+    return memory;
+}
+
+static void cuda_free(WeftDevice *device, void *handle, bool pinned) {
+    const Cuda *cuda = enter(device);
+    (pinned ? cuda->api.cuMemFreeHost : cuda->api.cuMemFree_v2)(handle);
+    leave(cuda);
+}
+
+static size_t cuda_free_bytes(WeftDevice *device) {
+    const Cuda *cuda = enter(device);
+    size_t available = 0, total = 0;
+    CALL(cuMemGetInfo_v2, &available, &total);
+    leave(cuda);
+    return available;
+}
+
+static void *address(DeviceRef ref) {
+    return ref.handle ? (char *)ref.handle + ref.offset : NULL;
+}
+
+static CudaCopySide copy_side(DeviceRef ref, size_t stride, bool on_host) {
+    return (CudaCopySide){.memory_type = on_host ? CUDA_MEMORY_HOST : CUDA_MEMORY_DEVICE,
+                          .host = address(ref),
+                          .device = (uintptr_t)address(ref),
+                          .pitch = stride};
+}
+
+static void cuda_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
+    const Cuda *cuda = enter(device);
+    const CudaCopy2D rows = {
+        copy_side(copy->source, copy->source_stride, copy->kind == COPY_UPLOAD),
+        copy_side(copy->target, copy->target_stride, copy->kind == COPY_DOWNLOAD), copy->row_bytes,
+        copy->rows};
+    if (copy->rows == 1)
+        CALL(cuMemcpyAsync, address(copy->target), address(copy->source), copy->row_bytes,
+             device->queues[queue]);
+    else
+        CALL(cuMemcpy2DAsync_v2, &rows, device->queues[queue]);
+    leave(cuda);
+}
+
+static void cuda_measure_surface(WeftDevice *device, void *surface, size_t shape[3]) {
+    /* CUarray_format: unsigned and signed integers of 8 and 16 bits. */
+    static const size_t sample_bytes[] = {[1] = 1, [2] = 2, [8] = 1, [9] = 2};
+    const Cuda *cuda = enter(device);
+    CudaArrayShape array = {0};
+    CALL(cuArray3DGetDescriptor_v2, &array, surface);
+    shape[0] = array.width;
+    shape[1] = array.height;
+    shape[2] =
+        array.format < COUNT_OF(sample_bytes) ? sample_bytes[array.format] * array.channels : 0;
+    leave(cuda);
+}
+
+static void cuda_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
+    const Cuda *cuda = enter(device);
+    const size_t row_bytes = copy->width * copy->pixel_bytes;
+    const CudaCopySide rows = copy_side(copy->rows, row_bytes, false);
+    const CudaCopySide array = {.memory_type = CUDA_MEMORY_ARRAY, .array = copy->surface};
+    const CudaCopy2D whole = {copy->to_surface ? rows : array, copy->to_surface ? array : rows,
+                              row_bytes, copy->height};
+    CALL(cuMemcpy2DAsync_v2, &whole, device->queues[QUEUE_WORK]);
+    leave(cuda);
+}
+
+static void *find_function(WeftDevice *device, const GpuProgram *program, const char *entry) {
+    Cuda *cuda = device->state;
+    void *function = handle_find(&cuda->functions, entry);
+    if (function)
+        return function;
+    void *module = handle_find(&cuda->modules, program);
+    if (!module) {
+        if (!CALL(cuModuleLoadData, &module, program->cuda_image))
+            return NULL;
+        handle_keep(&cuda->modules, program, module);
+    }
+    if (!succeeded(device, cuda->api.cuModuleGetFunction(&function, module, entry), entry))
+        return NULL;
+    handle_keep(&cuda->functions, entry, function);
+    return function;
+}
+
+static void cuda_launch(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,
+                        const DeviceRef *buffers, const void *args) {
+    const Cuda *cuda = enter(device);
+    void *addresses[KERNEL_MAX_BUFFERS], *parameters[KERNEL_MAX_BUFFERS + 1];
+    for (int index = 0; index < kernel->buffer_count; index++) {
+        addresses[index] = address(buffers[index]);
+        parameters[index] = &addresses[index];
+    }
+    parameters[kernel->buffer_count] = (void *)args;
+    void *function = find_function(device, kernel->program, shape->entry);
+    if (function)
+        CALL(cuLaunchKernel, function, (unsigned)shape->blocks[0], (unsigned)shape->blocks[1], 1,
+             (unsigned)shape->threads[0], (unsigned)shape->threads[1], 1, 0,
+             device->queues[QUEUE_WORK], parameters, NULL);
+    leave(cuda);
+}
+
+static void cuda_finish(WeftDevice *device) {
+    const Cuda *cuda = enter(device);
+    for (int kind = 0; kind < QUEUE_COUNT; kind++)
+        CALL(cuStreamSynchronize, device->queues[kind]);
+    leave(cuda);
+}
+
+static void cuda_fence_set(WeftDevice *device, Fence *fence, Queue queue) {
+    const Cuda *cuda = enter(device);
+    if (fence->handle || CALL(cuEventCreate, &fence->handle, CUDA_EVENT_DISABLE_TIMING))
+        CALL(cuEventRecord, fence->handle, device->queues[queue]);
+    leave(cuda);
+}
+
+static void cuda_fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue) {
+    const Cuda *cuda = enter(device);
+    CALL(cuStreamWaitEvent, device->queues[queue], fence->handle, 0);
+    leave(cuda);
+}
+
+static void cuda_fence_wait(WeftDevice *device, const Fence *fence) {
+    const Cuda *cuda = enter(device);
+    CALL(cuEventSynchronize, fence->handle);
+    leave(cuda);
+}
+
+static void cuda_fence_destroy(WeftDevice *device, const Fence *fence) {
+    const Cuda *cuda = enter(device);
+    cuda->api.cuEventDestroy_v2(fence->handle);
+    leave(cuda);
+}
+
+const Backend backend_cuda = {
+    .name = "cuda",
+    .has_addresses = true,
+    .list = cuda_list,
+    .open = cuda_open,
+    .close = cuda_close,
+    .alloc = cuda_alloc,
+    .free = cuda_free,
+    .free_bytes = cuda_free_bytes,
+    .copy = cuda_copy,
+    .measure_surface = cuda_measure_surface,
+    .copy_surface = cuda_copy_surface,
+    .launch = cuda_launch,
+    .finish = cuda_finish,
+    .fence_set = cuda_fence_set,
+    .fence_hold_queue = cuda_fence_hold_queue,
+    .fence_wait = cuda_fence_wait,
+    .fence_destroy = cuda_fence_destroy,
+};

@@ -1,0 +1,139 @@
+/* The back ends' common front. */
+#include "device/backend.h"
+
+#include "base/util.h"
+
+WeftStatus device_status(WeftDevice *device, WeftError *error) {
+    const WeftStatus status = device->failure.status;
+    if (status)
+        error_set(error, status, "%s: %s", device->info.name, device->failure.message);
+    device->failure.status = WEFT_OK;
+    return status;
+}
+
+WeftStatus device_finish(WeftDevice *device, WeftError *error) {
+    if (device->backend->finish)
+        device->backend->finish(device);
+    return device_status(device, error);
+}
+
+static WeftStatus allocate(WeftDevice *device, size_t bytes, bool pinned, void **handle,
+                           WeftError *error) {
+    *handle = device->backend->alloc(device, MAX(bytes, 1), pinned);
+    if (*handle)
+        return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_MEMORY, "%s: out of memory for %zu MiB more", device->info.name,
+                DIVIDE_UP(bytes, 1 << 20));
+}
+
+WeftStatus device_alloc(WeftDevice *device, size_t bytes, DeviceRef *memory, WeftError *error) {
+    memory->offset = 0;
+    return allocate(device, bytes, false, &memory->handle, error);
+}
+
+void device_free(WeftDevice *device, DeviceRef memory) {
+    if (memory.handle)
+        device->backend->free(device, memory.handle, false);
+}
+
+WeftStatus device_alloc_pinned(WeftDevice *device, size_t bytes, void **memory, WeftError *error) {
+    return allocate(device, bytes, true, memory, error);
+}
+
+void device_free_pinned(WeftDevice *device, void *memory) {
+    if (memory)
+        device->backend->free(device, memory, true);
+}
+
+size_t device_free_bytes(WeftDevice *device) {
+    return device->backend->free_bytes(device);
+}
+
+WeftStatus device_scratch(WeftDevice *device, int slot, size_t bytes, DeviceRef *memory,
+                          WeftError *error) {
+    if (bytes > device->scratch[slot].bytes || !device->scratch[slot].memory.handle) {
+        TRY(device_finish(device, error));
+        device_free(device, device->scratch[slot].memory);
+        TRY(device_alloc(device, bytes, &device->scratch[slot].memory, error));
+        device->scratch[slot].bytes = bytes;
+    }
+    *memory = device->scratch[slot].memory;
+    return WEFT_OK;
+}
+
+void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
+    if (device->failure.status || !copy->row_bytes || !copy->rows)
+        return;
+    DeviceCopy joined = *copy;
+    if (copy->source_stride == copy->row_bytes && copy->target_stride == copy->row_bytes) {
+        joined.row_bytes *= joined.rows;
+        joined.rows = 1;
+    }
+    device->backend->copy(device, queue, &joined);
+}
+
+void device_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
+    size_t shape[3] = {0};
+    device->backend->measure_surface(device, copy->surface, shape);
+    if (shape[0] != copy->width || shape[1] != copy->height || shape[2] != copy->pixel_bytes)
+        device_fail(device, WEFT_ERROR_ARGUMENT,
+                    "a surface is %zux%zu with %zu bytes a pixel; expected %zux%zu with %zu",
+                    shape[0], shape[1], shape[2], copy->width, copy->height, copy->pixel_bytes);
+    if (!device->failure.status)
+        device->backend->copy_surface(device, copy);
+}
+
+void device_upload(WeftDevice *device, DeviceRef target, const void *source, size_t bytes) {
+    const DeviceCopy copy = {COPY_UPLOAD, {(void *)source, 0}, target, bytes, bytes, bytes, 1};
+    device_copy(device, QUEUE_WORK, &copy);
+}
+
+void device_download(WeftDevice *device, void *target, DeviceRef source, size_t bytes) {
+    const DeviceCopy copy = {COPY_DOWNLOAD, source, {target, 0}, bytes, bytes, bytes, 1};
+    device_copy(device, QUEUE_WORK, &copy);
+}
+
+void device_launch(WeftDevice *device, const Kernel *kernel, const DeviceRef *buffers,
+                   const void *args) {
+    KernelShape shape = {.entry = kernel->name, .blocks = {1, 1}, .threads = {1, 1}};
+    kernel->shape(args, &shape);
+    if (!device->failure.status && shape.blocks[0] > 0 && shape.blocks[1] > 0)
+        device->backend->launch(device, kernel, &shape, buffers, args);
+}
+
+void fence_set(WeftDevice *device, Fence *fence, Queue queue) {
+    if (device->backend->fence_set)
+        device->backend->fence_set(device, fence, queue);
+}
+
+void fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue) {
+    if (fence->handle)
+        device->backend->fence_hold_queue(device, fence, queue);
+}
+
+void fence_wait(WeftDevice *device, const Fence *fence) {
+    if (fence->handle)
+        device->backend->fence_wait(device, fence);
+}
+
+void fence_destroy(WeftDevice *device, Fence *fence) {
+    if (fence->handle)
+        device->backend->fence_destroy(device, fence);
+    fence->handle = NULL;
+}
+
+Pool *device_pool(const WeftDevice *device) {
+    return device->pool;
+}
+
+WeftMemory device_memory(const WeftDevice *device) {
+    return device->info.memory;
+}
+
+bool device_is_asynchronous(const WeftDevice *device) {
+    return device->asynchronous;
+}
+
+bool device_has_addresses(const WeftDevice *device) {
+    return device->backend->has_addresses;
+}

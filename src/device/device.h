@@ -1,0 +1,101 @@
+/* The one interface to every back end.
+ *
+ * Queued work returns nothing: a device keeps its first failure, skips what follows, and reports it
+ * from device_status or device_finish. On the CPU, work is done by the time it is queued. */
+#ifndef WEFT_DEVICE_DEVICE_H
+#define WEFT_DEVICE_DEVICE_H
+
+#include "base/pool.h"
+#include "kernels/kernel.h"
+
+#include <weft/device.h>
+
+/* A place in memory. The handle is a pointer, or something opaque that takes no arithmetic. */
+typedef struct DeviceRef {
+    void *handle;
+    size_t offset;
+} DeviceRef;
+
+/* Kernels run in QUEUE_WORK. The others let copies overlap them. */
+typedef enum Queue { QUEUE_WORK, QUEUE_UPLOAD, QUEUE_DOWNLOAD, QUEUE_COUNT } Queue;
+
+typedef enum CopyKind { COPY_UPLOAD, COPY_DOWNLOAD, COPY_WITHIN } CopyKind;
+
+/* Host memory must stay as it is until the copy has run. */
+typedef struct DeviceCopy {
+    CopyKind kind;
+    DeviceRef source, target;
+    size_t source_stride, target_stride, row_bytes, rows;
+} DeviceCopy;
+
+/* Between rows on the device and the whole of a CUDA array or an OpenCL image. */
+typedef struct SurfaceCopy {
+    void *surface;
+    DeviceRef rows; /* tight */
+    size_t width, height, pixel_bytes;
+    bool to_surface;
+} SurfaceCopy;
+
+/* A point in a queue. Zero it, and destroy it after use. One never set counts as passed. */
+typedef struct Fence {
+    void *handle;
+} Fence;
+
+/* Not cleared. On failure the handle is NULL, which device_free accepts. */
+WeftStatus device_alloc(WeftDevice *device, size_t bytes, DeviceRef *memory, WeftError *error);
+void device_free(WeftDevice *device, DeviceRef memory);
+WeftStatus device_alloc_pinned(WeftDevice *device, size_t bytes, void **memory, WeftError *error);
+void device_free_pinned(WeftDevice *device, void *memory);
+
+/* The most that one more allocation can be expected to get. */
+size_t device_free_bytes(WeftDevice *device);
+
+void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy);
+void device_copy_surface(WeftDevice *device, const SurfaceCopy *copy);
+void device_upload(WeftDevice *device, DeviceRef target, const void *source, size_t bytes);
+void device_download(WeftDevice *device, void *target, DeviceRef source, size_t bytes);
+
+/* `buffers` has kernel->buffer_count entries; unused ones may be zero. `args` is copied. */
+void device_launch(WeftDevice *device, const Kernel *kernel, const DeviceRef *buffers,
+                   const void *args);
+
+void fence_set(WeftDevice *device, Fence *fence, Queue queue);
+void fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue);
+void fence_wait(WeftDevice *device, const Fence *fence);
+void fence_destroy(WeftDevice *device, Fence *fence);
+
+/* Reports and forgets the failure so far. device_finish first waits for every queue. */
+WeftStatus device_status(WeftDevice *device, WeftError *error);
+WeftStatus device_finish(WeftDevice *device, WeftError *error);
+
+/* Threads for work on the host, whatever the device. */
+Pool *device_pool(const WeftDevice *device);
+WeftMemory device_memory(const WeftDevice *device);
+bool device_is_asynchronous(const WeftDevice *device);
+
+/* Whether handles are addresses, so that a kernel can reach any memory from one buffer. */
+bool device_has_addresses(const WeftDevice *device);
+
+/* Memory that the device keeps from call to call, one block a slot, and regrows as needed. */
+enum { DEVICE_SCRATCH_SLOTS = 16 };
+WeftStatus device_scratch(WeftDevice *device, int slot, size_t bytes, DeviceRef *memory,
+                          WeftError *error);
+
+static inline bool image_is_surface(const WeftImage *image) {
+    return image->memory == WEFT_MEMORY_CUDA_ARRAY || image->memory == WEFT_MEMORY_OPENCL_IMAGE;
+}
+
+/* The memory of the devices that have such a surface. */
+static inline WeftMemory surface_memory(const WeftImage *surface) {
+    return surface->memory == WEFT_MEMORY_CUDA_ARRAY ? WEFT_MEMORY_CUDA : WEFT_MEMORY_OPENCL;
+}
+
+static inline DeviceRef ref_plus(DeviceRef ref, size_t bytes) {
+    return (DeviceRef){ref.handle, ref.offset + bytes};
+}
+
+static inline DeviceRef plane_ref(const WeftImage *image, int plane) {
+    return (DeviceRef){image->planes[plane].data, image->planes[plane].offset};
+}
+
+#endif

@@ -1,0 +1,32 @@
+#include "device/driver.h"
+
+#include <assert.h>
+#include <dlfcn.h>
+#include <string.h>
+
+bool driver_load(const char *library, const char *const *names, void *functions) {
+    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!handle)
+        return false;
+    bool complete = true;
+    for (size_t index = 0; names[index] && complete; index++) {
+        void *function = dlsym(handle, names[index]);
+        memcpy((char *)functions + index * sizeof function, &function, sizeof function);
+        complete = function;
+    }
+    dlclose(handle);
+    return complete;
+}
+
+void *handle_find(const HandleCache *cache, const void *key) {
+    for (int index = 0; index < cache->count; index++)
+        if (cache->keys[index] == key)
+            return cache->handles[index];
+    return NULL;
+}
+
+void handle_keep(HandleCache *cache, const void *key, void *handle) {
+    assert(cache->count < HANDLE_CACHE_SIZE); /* more than the library has entries */
+    cache->keys[cache->count] = key;
+    cache->handles[cache->count++] = handle;
+}

@@ -1,0 +1,176 @@
+/* The pyramids a row at a time, with a cell's four words in one 16-byte vector. */
+#include "kernels/bands/cpu.h"
+#include "kernels/bands/quad.h"
+
+void SIMD_NAME(band_centre)(const KernelCall *call, int job) {
+    const CentreArgs *args = call->args;
+    const Probe *probes = (const Probe *)call->buffers[CENTRE_PROBES];
+    i16 *cells = (i16 *)call->buffers[CENTRE_CELLS];
+    const Quad colors = {-1, -1, -1, 0};
+    for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args->probe_count);
+         at++) {
+        if (probes[at].group == 2) {
+            i16 *first = cells + 4 * (i64)probes[at].cell,
+                *second = cells + 4 * (i64)probes[at + 1].cell;
+            const Quad a = quad_load(first), b = quad_load(second);
+            quad_store(first, ((a - b) >> 1 & colors) | (a & ~colors));
+            quad_store(second, ((b - a) >> 1 & colors) | (b & ~colors));
+        } else if (probes[at].group) {
+            centre_group(&probes[at], cells);
+        }
+    }
+}
+
+/* A fine window's columns, each summed over the four rows under a coarse row. */
+static void sum_columns(const ShrinkArgs *args, const ShrinkData *data, const Window *fine, i32 y,
+                        i32 *restrict cells, i32 *restrict weights) {
+    const i32 width = fine->box.width;
+    i32 starts[4], factors[4];
+    for (i32 down = 0; down < 4; down++) {
+        const i32 j = iclamp(2 * y - 1 + down, 0, args->fine.height - 1) - fine->box.y;
+        factors[down] = window_has(fine->box, 0, j) ? tap_weight(down) : 0;
+        starts[down] = fine->first + (factors[down] ? j * width : 0);
+    }
+#define SUM_ROWS(from, scale, at)                                                                  \
+    (factors[0] * (from)[(scale) * (i64)starts[0] + (at)] +                                        \
+     factors[1] * (from)[(scale) * (i64)starts[1] + (at)] +                                        \
+     factors[2] * (from)[(scale) * (i64)starts[2] + (at)] +                                        \
+     factors[3] * (from)[(scale) * (i64)starts[3] + (at)])
+    const i16 *fine_cells = data->fine_cells;
+    const u8 *bytes = data->fine_weights;
+    for (i32 at = 0; at < 4 * width; at++)
+        cells[at] = SUM_ROWS(fine_cells, 4, at);
+    if (args->from_base)
+        for (i32 at = 0; at < width; at++)
+            weights[at] = SUM_ROWS(bytes, 1, at);
+    else
+        for (i32 at = 0; at < width; at++)
+            weights[at] = SUM_ROWS((const u16 *)bytes, 1, at);
+}
+
+static void shrink_row(const ShrinkArgs args, const ShrinkData data, i32 camera, i32 row,
+                       void *scratch) {
+    const Window fine = data.fine_windows[camera], window = data.windows[camera];
+    const Spread spread = data.spreads[window.box.y + row];
+    const i32 first = window.first + row * window.box.width, outside = fine.box.width;
+    i16 *cells = data.cells + 4 * (i64)first;
+    if (spread.inner == POLAR_ROW) {
+        shrink_cell(args, data, camera, 0, row);
+        for (i32 column = 1; column < window.box.width; column++) {
+            memcpy(cells + 4 * column, cells, 4 * sizeof *cells);
+            data.weights[first + column] = data.weights[first];
+        }
+        return;
+    }
+    Quad *columns = scratch;
+    i32 *weights = (i32 *)(columns + outside + 1);
+    sum_columns(&args, &data, &fine, window.box.y + row, (i32 *)columns, weights);
+    columns[outside] = (Quad){0};
+    weights[outside] = 0;
+    for (i32 column = 0, x = window.box.x; column < window.box.width; column++, x++) {
+        x -= x >= args.level.width ? args.level.width : 0;
+        const i32 middle = window_column(args.fine, fine.box, 2 * x);
+        i32 at[4] = {middle - spread.outer, middle - spread.inner, middle + 1 + spread.inner,
+                     middle + 1 + spread.outer};
+        if (at[0] < 0 || at[3] >= outside)
+            for (i32 tap = 0; tap < 4; tap++) {
+                at[tap] = window_column(args.fine, fine.box, tap_column(args.fine, spread, x, tap));
+                at[tap] = (u32)at[tap] < (u32)outside ? at[tap] : outside;
+            }
+        const Quad sums = columns[at[0]] + columns[at[3]] + 3 * (columns[at[1]] + columns[at[2]]);
+        const i32 weight = weights[at[0]] + weights[at[3]] + 3 * (weights[at[1]] + weights[at[2]]);
+        if (sums[3] == 64 * KNOWN || !sums[3]) {
+            quad_store(cells + 4 * column, sums[3] ? (sums + 32) >> 6 : (Quad){0});
+            data.weights[first + column] = (u16)(args.from_base ? weight : (weight + 63) >> 6);
+        } else {
+            const i32 fields[4] = {sums[0], sums[1], sums[2], sums[3]};
+            store_shrunk(args, fields, weight, cells + 4 * column, data.weights + first + column);
+        }
+    }
+}
+
+void SIMD_NAME(band_shrink)(const KernelCall *call, int job) {
+    const ShrinkArgs args = *(const ShrinkArgs *)call->args;
+    const ShrinkData data = shrink_data(call->buffers);
+    const i32 camera = job % args.camera_count, top = job / args.camera_count * SHRINK_ROWS_A_JOB;
+    for (i32 row = top; row < imin(top + SHRINK_ROWS_A_JOB, data.windows[camera].box.height); row++)
+        shrink_row(args, data, camera, row, call->scratch);
+}
+
+/* `count` cells of fine row y from column x on. `expanded` has room for two more on each side. */
+static void expand_row(const MergeArgs *args, const Window window, const i16 *cells, i32 x, i32 y,
+                       i32 count, Quad *expanded) {
+    if (args->is_top) {
+        memset(expanded, 0, (size_t)count * sizeof *expanded);
+        return;
+    }
+    const Level coarse = args->coarse;
+    const Box box = window.box;
+    const i16 *near = cells + 4 * (i64)(window.first + nearest_row(box, y >> 1) * box.width);
+    const i16 *far =
+        cells + 4 * (i64)(window.first + nearest_row(box, (y >> 1) + 2 * (y & 1) - 1) * box.width);
+    Quad before = {0};
+    /* Each coarse column completes the odd cell before it and starts the even cell under it. */
+    for (i32 column = (x >> 1) - 1, at = 2 * column - x; at <= count; column++, at += 2) {
+        i32 from = column - box.x;
+        if ((u32)from >= (u32)box.width)
+            from = nearest_column(coarse, box,
+                                  column - (coarse.wraps && column >= coarse.width) * coarse.width);
+        const Quad here = 3 * quad_load(near + 4 * from) + quad_load(far + 4 * from);
+        if (at >= -1) {
+            expanded[at - 1] = (3 * before + here + 8) >> 4;
+            expanded[at] = (before + 3 * here + 8) >> 4;
+        }
+        before = here;
+    }
+}
+
+static void merge_row(const MergeArgs *args, const MergeData *data, i32 y, void *scratch) {
+    const i32 width = args->level.width;
+    const Quad colors = {-1, -1, -1, 0}, one = {0, 0, 0, 1};
+    Quad *sums = scratch, *coarse = sums + width + 2; /* a sum's last lane totals the weights */
+    memset(sums, 0, (size_t)width * sizeof *sums);
+    for (i32 camera = 0; camera < args->camera_count; camera++) {
+        const Box box = data->windows[camera].box;
+        if (!window_has(box, 0, y - box.y))
+            continue;
+        const i32 first = data->windows[camera].first + (y - box.y) * box.width;
+        i16 *cells = data->cells + 4 * (i64)first;
+        const u16 *weights = data->weights + first;
+        expand_row(args, data->coarse_windows[camera], data->coarse_cells, box.x, y, box.width,
+                   coarse);
+        for (i32 column = 0, x = box.x; column < box.width; column++, x++) {
+            x -= x >= width ? width : 0;
+            const Quad given = quad_load(cells + 4 * column);
+            const Quad filled =
+                quad_limit(given + (((KNOWN - given[3]) * coarse[column] + 128) >> 8 & colors));
+            quad_store(cells + 4 * column, filled);
+            sums[x] += weights[column] * (((filled - coarse[column]) & colors) | one);
+        }
+    }
+    const Window whole = {{0, 0, args->coarse.width, args->coarse.height}, 0};
+    i16 *blend = data->blend + 4 * (i64)y * width;
+    expand_row(args, whole, data->coarse_blend, 0, y, width, coarse);
+    for (i32 x = 0; x < width; x++)
+        quad_store(blend + 4 * x, (coarse[x] + quad_divide(sums[x], imax(sums[x][3], 1))) & colors);
+    for (i32 camera = 0; args->is_last && camera < args->camera_count; camera++) {
+        const Box box = data->windows[camera].box;
+        if (!window_has(box, 0, y - box.y))
+            continue;
+        i16 *cells = data->cells + 4 * (i64)(data->windows[camera].first + (y - box.y) * box.width);
+        for (i32 column = 0, x = box.x; column < box.width; column++, x++) {
+            x -= x >= width ? width : 0;
+            const Quad own = quad_load(cells + 4 * column);
+            quad_store(cells + 4 * column,
+                       ((quad_load(blend + 4 * x) - own) & colors) | (own & ~colors));
+        }
+    }
+}
+
+void SIMD_NAME(band_merge)(const KernelCall *call, int job) {
+    const MergeArgs args = *(const MergeArgs *)call->args;
+    const MergeData data = merge_data(call->buffers);
+    for (i32 y = job * MERGE_ROWS_A_JOB; y < imin((job + 1) * MERGE_ROWS_A_JOB, args.level.height);
+         y++)
+        merge_row(&args, &data, y, call->scratch);
+}

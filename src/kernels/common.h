@@ -1,0 +1,49 @@
+/* What C, CUDA and OpenCL C all understand. An args.h includes this and nothing else.
+ * Argument structs hold only these types, so that their layout is the same everywhere. */
+#ifndef WEFT_KERNELS_COMMON_H
+#define WEFT_KERNELS_COMMON_H
+
+typedef unsigned char u8;
+typedef signed char i8;
+typedef unsigned short u16;
+typedef short i16;
+typedef unsigned int u32;
+typedef int i32;
+typedef unsigned long u64;
+typedef long i64;
+
+#if defined(__OPENCL_VERSION__)
+#pragma OPENCL FP_CONTRACT OFF
+#define GLOBAL __global
+#define UNROLL _Pragma("unroll")
+#define INLINE static inline __attribute__((always_inline))
+#elif defined(__CUDACC__)
+#define GLOBAL
+#define UNROLL _Pragma("unroll")
+#define INLINE static __device__ __forceinline__
+#else
+#include <stdbool.h>
+#include <stddef.h>
+#define GLOBAL
+#define UNROLL
+#define INLINE static inline __attribute__((always_inline))
+_Static_assert(sizeof(u64) == 8, "weft needs a 64-bit long");
+#endif
+
+INLINE i32 imin(i32 a, i32 b) {
+    return a < b ? a : b;
+}
+
+INLINE i32 imax(i32 a, i32 b) {
+    return a > b ? a : b;
+}
+
+INLINE i32 iclamp(i32 value, i32 low, i32 high) {
+    return imin(imax(value, low), high);
+}
+
+INLINE i32 iabs(i32 value) {
+    return value < 0 ? -value : value;
+}
+
+#endif

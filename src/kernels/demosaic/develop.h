@@ -1,0 +1,72 @@
+/* What a camera's samples need besides demosaicing: levels before it, matrix and curve after it. */
+#ifndef WEFT_KERNELS_DEMOSAIC_DEVELOP_H
+#define WEFT_KERNELS_DEMOSAIC_DEVELOP_H
+
+#include "kernels/demosaic/tile.h"
+
+INLINE LOCAL u16 *samples_at(Site site, i32 plane) {
+    return site.quad + plane_index(plane, site.x, site.y);
+}
+
+INLINE void develop_levels(Site site, const DemosaicArgs *args) {
+    const SiteLevels levels = args->levels[2 * site.y + site.x];
+    LOCAL u16 *samples = samples_at(site, PLANE_MOSAIC);
+    for (i32 lane = 0; lane < LANE_COUNT; lane++) {
+        const i32 signal = iclamp(samples[lane] - levels.black, 0, levels.span);
+        samples[lane] =
+            (u16)imin((signal * levels.gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS, 65535);
+    }
+}
+
+/* The colours count from mid-grey, which leaves room for weights that add up to 15. */
+INLINE u16 mixed(i32 red, i32 green, i32 blue, const i32 *weights) {
+    const i32 sum =
+        (red - 32768) * weights[0] + (green - 32768) * weights[1] + (blue - 32768) * weights[2];
+    const i32 grey = (weights[0] + weights[1] + weights[2]) * (32768 >> MATRIX_BITS);
+    return (u16)iclamp(((sum + (1 << (MATRIX_BITS - 1))) >> MATRIX_BITS) + grey, 0, 65535);
+}
+
+INLINE void develop_matrix(Site site, const DemosaicArgs *args) {
+    LOCAL u16 *reds = samples_at(site, PLANE_RED);
+    for (i32 lane = 0; lane < LANE_COUNT; lane++) {
+        const i32 red = reds[lane], green = reds[lane + PLANE_SIZE],
+                  blue = reds[lane + 2 * PLANE_SIZE];
+        reds[lane] = mixed(red, green, blue, args->matrix);
+        reds[lane + PLANE_SIZE] = mixed(red, green, blue, args->matrix + 3);
+        reds[lane + 2 * PLANE_SIZE] = mixed(red, green, blue, args->matrix + 6);
+    }
+}
+
+/* Within one step of 65535. The power is a polynomial in the mantissa times one in the exponent:
+ * that needs no table, and every device adds and multiplies floats alike. */
+INLINE u16 srgb_encoded(i32 linear) {
+    union {
+        float number;
+        i32 bits;
+    } split = {(float)imax(linear, 128)};
+    const float e = (float)((split.bits >> 23) - 138);
+    split.bits = (split.bits & 0x7fffff) | 0x3f800000;
+    const float m = split.number - 1.5f;
+    const float of_mantissa =
+        1.1840523f +
+        m * (0.3289063f +
+             m * (-0.063859593f + m * (0.022423018f + m * (-0.010658139f + m * 0.005239198f))));
+    const float of_exponent =
+        16314.831f +
+        e * (4711.9089f +
+             e * (680.43868f +
+                  e * (65.505475f +
+                       e * (4.7247382f +
+                            e * (0.27301973f + e * (0.013727949f + e * 0.00056172353f))))));
+    const i32 curved = imin((i32)(of_mantissa * of_exponent - 3603.925f), 65535);
+    const i32 is_straight = -(linear < 206);
+    return (u16)(((linear * 26460 + 1024) >> 11 & is_straight) | (curved & ~is_straight));
+}
+
+INLINE void develop_curve(Site site, i32 plane) {
+    LOCAL u16 *samples = samples_at(site, plane);
+    for (i32 lane = 0; lane < LANE_COUNT; lane++)
+        samples[lane] = srgb_encoded(samples[lane]);
+}
+
+#endif

@@ -1,0 +1,107 @@
+/* The primitives of .gpu files, which compile as CUDA C and as OpenCL C 1.2:
+ *
+ *     KERNEL(invert, 256)(BUFFER(source), BUFFER(target), const InvertArgs args) {
+ *         GLOBAL const u8 *source = AT(source);
+ *
+ * In OpenCL `abs` is unsigned, shifts wrap at 32, and `half`, `local`, `global` and
+ * `constant` are reserved. */
+#ifndef WEFT_KERNELS_GPU_H
+#define WEFT_KERNELS_GPU_H
+
+#include "kernels/common.h"
+
+#ifdef __CUDACC__
+
+#define KERNEL(name, threads) extern "C" __global__ void __launch_bounds__(threads) name
+#define BUFFER(name) u8 *__restrict__ name##_base
+#define AT(name) (name##_base)
+#define SHARED __shared__ /* declares, at a kernel's outermost scope */
+#define LOCAL             /* qualifies a pointer to SHARED memory */
+#define BARRIER() __syncthreads()
+#define THREAD_X ((i32)threadIdx.x)
+#define THREAD_Y ((i32)threadIdx.y)
+#define BLOCK_X ((i32)blockIdx.x)
+#define BLOCK_Y ((i32)blockIdx.y)
+#define GLOBAL_X ((i32)(blockIdx.x * blockDim.x + threadIdx.x))
+#define GLOBAL_Y ((i32)(blockIdx.y * blockDim.y + threadIdx.y))
+#define words2(x, y) make_uint2(x, y)
+#define words4(x, y, z, w) make_uint4(x, y, z, w)
+
+#else
+
+#define KERNEL(name, threads) __kernel void name
+#define BUFFER(name) __global u8 *restrict name##_base, const u64 name##_offset
+#define AT(name) (name##_base + name##_offset)
+#define SHARED __local
+#define LOCAL __local
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+#define THREAD_X ((i32)get_local_id(0))
+#define THREAD_Y ((i32)get_local_id(1))
+#define BLOCK_X ((i32)get_group_id(0))
+#define BLOCK_Y ((i32)get_group_id(1))
+#define GLOBAL_X ((i32)get_global_id(0))
+#define GLOBAL_Y ((i32)get_global_id(1))
+#define words2(x, y) ((uint2)(x, y))
+#define words4(x, y, z, w) ((uint4)(x, y, z, w))
+
+#endif
+
+/* NVIDIA's OpenCL takes inline PTX too; the OpenCL device defines this there. */
+#ifdef __CUDACC__
+#define HAVE_PTX
+#endif
+
+INLINE bool is_aligned(GLOBAL const u8 *address, u32 stride, u32 bytes) {
+    return (((u32)(u64)address | stride) & (bytes - 1)) == 0;
+}
+
+/* The address is a multiple of the size. */
+#define load4(address) (*(GLOBAL const u32 *)(address))
+#define load8(address) (*(GLOBAL const uint2 *)(address))
+#define load16(address) (*(GLOBAL const uint4 *)(address))
+#define store4(address, value) (*(GLOBAL u32 *)(address) = (value))
+#define store8(address, value) (*(GLOBAL uint2 *)(address) = (value))
+#define store16(address, value) (*(GLOBAL uint4 *)(address) = (value))
+
+/* The place is a multiple of the largest of 16, 8 and 4 bytes that divides the length. */
+INLINE void load_words(GLOBAL const u8 *from, i32 count, u32 *words) {
+    UNROLL
+    for (i32 at = 0; at < count; at += count % 4 == 0 ? 4 : 2 - count % 2) {
+        if (count % 4 == 0) {
+            const uint4 four = load16(from + 4 * at);
+            words[at] = four.x, words[at + 1] = four.y;
+            words[at + 2] = four.z, words[at + 3] = four.w;
+        } else if (count % 2 == 0) {
+            const uint2 two = load8(from + 4 * at);
+            words[at] = two.x, words[at + 1] = two.y;
+        } else {
+            words[at] = load4(from + 4 * at);
+        }
+    }
+}
+
+/* sum plus the products of four unsigned bytes with four others. */
+INLINE u32 dot4(u32 a, u32 b, u32 sum) {
+#ifdef HAVE_PTX
+    asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
+#else
+    for (i32 shift = 0; shift < 32; shift += 8)
+        sum += (a >> shift & 255) * (b >> shift & 255);
+#endif
+    return sum;
+}
+
+/* Each of the selector's four low nibbles, 0 to 7, picks a byte of high:low. */
+INLINE u32 pick_bytes(u32 low, u32 high, u32 selector) {
+    u32 picked = 0;
+#ifdef HAVE_PTX
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(picked) : "r"(low), "r"(high), "r"(selector));
+#else
+    const u64 both = (u64)high << 32 | low;
+    for (i32 index = 0; index < 4; index++)
+        picked |= ((u32)(both >> 8 * (selector >> 4 * index & 7)) & 255) << 8 * index;
+#endif
+    return picked;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* What a kernel is to the devices: a shape, a function for each CPU level and a GPU program. */
+#ifndef WEFT_KERNELS_KERNEL_H
+#define WEFT_KERNELS_KERNEL_H
+
+#include "base/cpu_level.h"
+#include "kernels/common.h"
+
+enum { KERNEL_MAX_BUFFERS = 12 };
+
+/* The build makes `gpu_program_NAME` from NAME.gpu. */
+typedef struct GpuProgram {
+    const char *name;
+    const char *opencl_source;
+    const void *cuda_image; /* NULL in a build without nvcc */
+} GpuProgram;
+
+/* How one launch is divided, given its arguments. */
+typedef struct KernelShape {
+    int jobs;             /* CPU: independent pieces, in any order on any thread */
+    size_t scratch_bytes; /* CPU: for each thread */
+    const char *entry;    /* GPU: a string literal; the kernel's name unless the shape sets it */
+    int blocks[2];        /* GPU: the second is at most 65535 */
+    int threads[2];       /* GPU: at most 256 in all, which every OpenCL GPU allows */
+} KernelShape;
+
+typedef struct KernelCall {
+    u8 *const *buffers;
+    const void *args;
+    void *scratch; /* starts on a cache line; not cleared */
+} KernelCall;
+
+typedef void CpuKernel(const KernelCall *call, int job);
+
+typedef struct Kernel {
+    const char *name;
+    int buffer_count;
+    size_t args_size;
+    void (*shape)(const void *args, KernelShape *shape);
+    CpuKernel *cpu[CPU_LEVELS]; /* a level that is NULL runs the scalar function */
+    const GpuProgram *program;
+} Kernel;
+
+#define DECLARE_CPU_KERNEL(name) CpuKernel name##_scalar, name##_avx2, name##_avx512, name##_neon
+
+/* clang-format off */
+#if defined(__x86_64__)
+#define CPU_VARIANTS(name) {name##_scalar, name##_avx2, name##_avx512, NULL}
+#elif defined(__aarch64__)
+#define CPU_VARIANTS(name) {name##_scalar, NULL, NULL, name##_neon}
+#else
+#define CPU_VARIANTS(name) {name##_scalar}
+#endif
+/* clang-format on */
+
+#endif

@@ -1,0 +1,31 @@
+/* How the warp kernels' work is divided on the CPU. */
+#ifndef WEFT_KERNELS_WARP_CPU_H
+#define WEFT_KERNELS_WARP_CPU_H
+
+#include "kernels/kernel.h"
+#include "kernels/warp/compose.h"
+#include "kernels/warp/probe.h"
+
+enum {
+    TILES_A_JOB = 24,
+    PROBES_A_JOB = 2048,
+    RELIGHT_ROWS_A_JOB = 16,
+    COMPOSE_SCRATCH_BYTES = 128 << 10,
+};
+
+DECLARE_CPU_KERNEL(compose);
+DECLARE_CPU_KERNEL(probe);
+CpuKernel relight_scalar;
+
+static inline ComposeInputs compose_inputs(const KernelCall *call) {
+    u8 *const *buffers = call->buffers;
+    return (ComposeInputs){buffers[COMPOSE_FRAMES],
+                           (const WarpCamera *)buffers[COMPOSE_CAMERAS],
+                           (const Patch *)buffers[COMPOSE_PATCHES],
+                           (const u32 *)buffers[COMPOSE_MASKS],
+                           (const i32 *)buffers[COMPOSE_MAPS],
+                           (const Shares *)buffers[COMPOSE_SHARES],
+                           (const Tones *)buffers[COMPOSE_TONES]};
+}
+
+#endif

@@ -1,0 +1,48 @@
+#include "base/util.h"
+#include "kernels/table.h"
+#include "kernels/warp/cpu.h"
+
+extern const GpuProgram gpu_program_compose, gpu_program_probe;
+
+static const char *compose_entry(const ComposeArgs *args) {
+    const SourceLayout *source = &args->source;
+    if (args->taps != 2 || !source->shift_y || source->bits != 8)
+        return "compose";
+    return source->steps[1] == 2 ? "compose_nv12" : "compose_yuv420p";
+}
+
+static void compose_shape(const void *given, KernelShape *shape) {
+    const ComposeArgs *args = given;
+    shape->jobs = DIVIDE_UP(args->tile_count, TILES_A_JOB);
+    shape->scratch_bytes = COMPOSE_SCRATCH_BYTES;
+    shape->entry = compose_entry(args);
+    shape->blocks[0] = args->tile_count;
+    shape->threads[0] = TILE / BLOCK_WIDTH;
+    shape->threads[1] = TILE / BLOCK_HEIGHT;
+}
+
+const Kernel kernel_compose = {"compose",     COMPOSE_BUFFERS,       sizeof(ComposeArgs),
+                               compose_shape, CPU_VARIANTS(compose), &gpu_program_compose};
+
+static void probe_shape(const void *given, KernelShape *shape) {
+    const ProbeArgs *args = given;
+    shape->jobs = DIVIDE_UP(args->count, PROBES_A_JOB);
+    shape->blocks[0] = DIVIDE_UP(args->count, PROBES_A_BLOCK);
+    shape->threads[0] = PROBE_LANES;
+    shape->threads[1] = PROBES_A_BLOCK;
+}
+
+const Kernel kernel_probe = {"probe",     PROBE_BUFFERS,       sizeof(ProbeArgs),
+                             probe_shape, CPU_VARIANTS(probe), &gpu_program_probe};
+
+static void relight_shape(const void *given, KernelShape *shape) {
+    const RelightArgs *args = given;
+    shape->jobs = DIVIDE_UP(args->height, RELIGHT_ROWS_A_JOB);
+    shape->threads[0] = 32;
+    shape->threads[1] = 8;
+    shape->blocks[0] = DIVIDE_UP(args->width, 32);
+    shape->blocks[1] = DIVIDE_UP(args->height, 8);
+}
+
+const Kernel kernel_relight = {"relight",     RELIGHT_BUFFERS,  sizeof(RelightArgs),
+                               relight_shape, {relight_scalar}, &gpu_program_probe};

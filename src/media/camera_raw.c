@@ -1,0 +1,158 @@
+#include "media/camera_raw.h"
+
+#include "media/names.h"
+#include "media/report.h"
+
+bool camera_raw_is_named(const char *name) {
+    /* ".raw" is missing because it means headerless frames. */
+    return name_has_extension(name,
+                              "3fr ari arw bay cap cr2 cr3 crw cs1 dcr dcs dng drf eip erf fff "
+                              "gpr iiq k25 kdc mdc mef mos mrw nef nrw orf ori pef pxn qtk raf "
+                              "rdc rw2 rwl sr2 srf srw sti x3f");
+}
+
+#if WEFT_HAVE_LIBRAW
+
+#include "media/camera_sensor.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+typedef struct CameraRaw {
+    libraw_data_t *file; /* until the frame takes it over */
+    Frame *frame;
+    WeftSensor sensor;
+    bool is_damaged;
+} CameraRaw;
+
+static void close_file(void *file) {
+    libraw_close(file);
+}
+
+static void close_camera_raw(Source *source) {
+    CameraRaw *raw = source->state;
+    libraw_close(raw->file);
+    frame_drop(&raw->frame);
+    free(raw);
+}
+
+static WeftStatus read_camera_raw(Source *source, Frame **frame, WeftError *error) {
+    (void)error;
+    const CameraRaw *raw = source->state;
+    *frame = frame_share(raw->frame);
+    return WEFT_OK;
+}
+
+#if LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 22)
+typedef INT64 FileOffset;
+#else
+typedef int FileOffset;
+#endif
+
+static void note_damage(void *state, const char *name, const FileOffset offset) {
+    (void)name, (void)offset;
+    ((CameraRaw *)state)->is_damaged = true;
+}
+
+static WeftStatus status_of(int code, const char *name, WeftError *error) {
+    switch (code) {
+    case LIBRAW_SUCCESS:
+        return WEFT_OK;
+    case ENOMEM:
+    case LIBRAW_UNSUFFICIENT_MEMORY:
+        return FAIL(error, WEFT_ERROR_MEMORY, "%s: out of memory", name);
+    case LIBRAW_TOO_BIG:
+        return FAIL(error, WEFT_ERROR_LIMIT, "%s: the picture is too large for LibRaw", name);
+    case LIBRAW_FILE_UNSUPPORTED:
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: damaged, or not a camera raw file that LibRaw %s knows; a newer camera's "
+                    "files can be converted to DNG",
+                    name, libraw_version());
+    case LIBRAW_IO_ERROR:
+    case LIBRAW_DATA_ERROR:
+        return FAIL(error, WEFT_ERROR_DATA, "%s: the camera raw file is cut off or damaged", name);
+    default:
+        return FAIL(error, WEFT_ERROR_DATA, "%s: LibRaw cannot read it: %s", name,
+                    libraw_strerror(code));
+    }
+}
+
+static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
+    const libraw_data_t *file = raw->file;
+    WeftMediaInfo *info = &source->info;
+    info->picture =
+        (WeftImage){.format = mosaic->format, .width = mosaic->width, .height = mosaic->height};
+    info->still = true;
+    info->frame_count = 1;
+    snprintf(info->camera, sizeof info->camera, "%.63s %.63s", file->idata.make, file->idata.model);
+    info->focal_mm = file->other.focal_len;
+    info->focal_35mm = file->lens.FocalLengthIn35mmFormat;
+    info->sensor = &raw->sensor;
+    if (source->params.as_stored) {
+        info->orientation = raw->sensor.orientation;
+        raw->sensor.orientation = 1;
+    }
+}
+
+static WeftStatus unpack(Source *source, CameraRaw *raw, WeftError *error) {
+    const char *name = source->info.name;
+    libraw_set_dataerror_handler(raw->file, note_damage, raw);
+    /* This also chooses the colour matrix that goes with the camera's balance. */
+    raw->file->params.use_camera_wb = 1;
+    TRY(status_of(libraw_open_file(raw->file, name), name, error));
+    const char *kind = camera_kind_unless_bayer(raw->file);
+    if (!kind) {
+        TRY(status_of(libraw_unpack(raw->file), name, error));
+        kind = raw->file->rawdata.raw_image && !raw->file->rawdata.ioparams.fuji_width
+                   ? NULL
+                   : "from a sensor with another layout";
+    }
+    if (kind)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: not a Bayer mosaic but %s; develop it to TIFF with another program", name,
+                    kind);
+    if (raw->is_damaged)
+        SOURCE_WARN(source, "the file is damaged, and parts of the picture may be wrong");
+    if (raw->file->sizes.pixel_aspect < 0.995 || raw->file->sizes.pixel_aspect > 1.005)
+        SOURCE_WARN(source, "the sensor's pixels are not square, and the picture is not stretched");
+    return WEFT_OK;
+}
+
+WeftStatus camera_raw_open(Source *source, WeftError *error) {
+    const char *name = source->info.name;
+    CameraRaw *raw = source->state = calloc(1, sizeof *raw);
+    if (!raw)
+        return FAIL_MEMORY(error);
+    source->close = close_camera_raw;
+    source->read = read_camera_raw;
+    raw->file = libraw_init(0);
+    if (!raw->file)
+        return FAIL_MEMORY(error);
+#if !LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21)
+    libraw_set_memerror_handler(raw->file, NULL, NULL); /* the default one prints */
+#endif
+    TRY(unpack(source, raw, error));
+    WeftImage mosaic;
+    TRY(status_of(camera_sensor_read(raw->file, &mosaic, &raw->sensor), name, error));
+    WeftError cause;
+    WeftImage photo;
+    WeftDemosaicParams params;
+    weft_demosaic_defaults(&params, sizeof params);
+    params.sensor = &raw->sensor;
+    if (weft_demosaic_describe(&mosaic, &params, &photo, &cause))
+        return FAIL(error, WEFT_ERROR_DATA, "%s: %s", name, cause.message);
+    describe(source, raw, &mosaic);
+
+    libraw_data_t *file = raw->file;
+    raw->file = NULL;
+    libraw_recycle_datastream(file);
+    return frame_wrap(&mosaic, close_file, file, &raw->frame, error);
+}
+
+#else
+
+WeftStatus camera_raw_open(Source *source, WeftError *error) {
+    return FAIL_WITHOUT(error, source->info.name, "LibRaw", "camera raw files");
+}
+
+#endif

@@ -1,0 +1,39 @@
+/* Time that only runs forward, in seconds. */
+#ifndef WEFT_MEDIA_CLOCK_H
+#define WEFT_MEDIA_CLOCK_H
+
+#include <time.h>
+#include <weft/media.h>
+
+/* How long a wait goes before it asks whether to stop. */
+#define POLL_SECONDS 0.05
+
+/* Two times this close are the same moment, rounded differently. */
+#define TIME_EPSILON 1e-6
+
+/* Past any recording, and small enough for every count of frames or ticks to fit. */
+#define MAX_SECONDS 1e8
+
+enum { MAX_FRAMES_A_SECOND = 100000 };
+
+static inline double clock_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline void clock_sleep(double seconds) {
+    const time_t whole = (time_t)seconds;
+    if (seconds > 0)
+        nanosleep(&(struct timespec){whole, (long)((seconds - (double)whole) * 1e9)}, NULL);
+}
+
+static inline double rate_seconds(WeftRate rate, int64_t frames) {
+    return (double)frames * rate.seconds / rate.frames;
+}
+
+static inline bool rate_is_valid(WeftRate rate) {
+    return rate.frames > 0 && rate.seconds > 0 && rate.frames / rate.seconds <= MAX_FRAMES_A_SECOND;
+}
+
+#endif

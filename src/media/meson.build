@@ -1,0 +1,53 @@
+vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), include_type: 'system'),
+        dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
+have_vips = vips[0].found() and vips[1].found()
+
+media_sources = support_sources + files('feed.c', 'follower.c', 'frame.c', 'headerless_sink.c',
+  'headerless_source.c', 'headerless_text.c', 'mosaic.c', 'names.c', 'output_file.c', 'output_kind.c',
+  'pixels.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
+  'timeline.c', 'writer.c')
+media_libraries = system_libraries
+media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
+
+if have_vips
+  media_sources += files('stills/exif.c', 'stills/exif_copy.c', 'stills/still_encode.c',
+    'stills/still_source.c', 'stills/stills.c', 'stills/tiff.c')
+  media_libraries += vips
+else
+  media_sources += files('without_vips.c')
+endif
+
+ffmpeg = [dependency('libavformat', version: '>=59.27', required: get_option('ffmpeg'))]
+have_ffmpeg = ffmpeg[0].found()
+foreach name : ['libavcodec', 'libavdevice', 'libavutil', 'libswresample', 'libswscale']
+  part = dependency(name, required: get_option('ffmpeg'))
+  have_ffmpeg = have_ffmpeg and part.found()
+  # libavdevice is loaded only when a camera is named.
+  ffmpeg += name == 'libavdevice' ? part.partial_dependency(compile_args: true) : part
+endforeach
+if have_ffmpeg
+  media_sources += files('video/av.c', 'video/chapters.c', 'video/decoder.c', 'video/demuxer.c',
+    'video/dubbing.c', 'video/encoder.c', 'video/listener.c', 'video/muxer.c',
+    'video/sound_track.c', 'video/spherical.c', 'video/sync.c', 'video/video_sink.c',
+    'video/video_source.c')
+  media_libraries += ffmpeg
+else
+  media_sources += files('without_ffmpeg.c')
+endif
+
+libraw = dependency('libraw_r', required: get_option('libraw'), include_type: 'system')
+media_sources += files('camera_raw.c')
+media_arguments += '-DWEFT_HAVE_LIBRAW=@0@'.format(libraw.found() ? 1 : 0)
+if libraw.found()
+  media_sources += files('camera_sensor.c')
+  media_libraries += libraw
+endif
+
+media_static = static_library('weft-media', media_sources, c_args: media_arguments, pic: true,
+  include_directories: private_include, dependencies: media_libraries,
+  gnu_symbol_visibility: 'hidden', override_options: optimized)
+media_shared = shared_library('weft-media', link_whole: media_static,
+  dependencies: [weft_dep, media_libraries], version: meson.project_version(), install: true,
+  install_rpath: '$ORIGIN')
+weft_media_dep = declare_dependency(link_with: media_shared, dependencies: weft_dep)
+weft_media_static_dep = declare_dependency(link_with: media_static, dependencies: weft_static_dep)

@@ -1,0 +1,211 @@
+#include "media/mosaic.h"
+
+#include "base/util.h"
+#include "media/pixels.h"
+#include "media/report.h"
+
+#include <weft/demosaic.h>
+
+typedef struct Mosaic {
+    WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
+    WeftImage picture; /* the mosaic */
+    WeftSensor sensor;
+    WeftDevice *developer;
+    Frame *still; /* read already, to find its pattern */
+    bool is_checked;
+} Mosaic;
+
+/* The component at each site of the top-left block. */
+static const int colors[][4] = {[WEFT_PATTERN_RGGB] = {0, 1, 1, 2},
+                                [WEFT_PATTERN_BGGR] = {2, 1, 1, 0},
+                                [WEFT_PATTERN_GRBG] = {1, 0, 2, 1},
+                                [WEFT_PATTERN_GBRG] = {1, 2, 0, 1}};
+
+static WeftPattern pattern_of(WeftFormat format) {
+    return (WeftPattern)(WEFT_PATTERN_RGGB + (format - WEFT_FORMAT_BAYER_RGGB8) % 4);
+}
+
+static int sample_at(const WeftImage *image, int component, int x, int y) {
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    const WeftComponent *place = &info->components[component];
+    const uint8_t *at = image_row(image, place->plane, y) + place->offset + (size_t)x * place->step;
+    return info->sample_bytes == 1 ? *at : *(const uint16_t *)at >> info->shift;
+}
+
+/* The one pattern that has zeros wherever it measures nothing, if there is just one. */
+static WeftPattern find_pattern(const WeftImage *image) {
+    bool is_used[4][3] = {{false}};
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++)
+            for (int component = 0; component < 3; component++)
+                is_used[y % 2 * 2 + x % 2][component] |= sample_at(image, component, x, y) != 0;
+    WeftPattern found = WEFT_PATTERN_NONE;
+    for (WeftPattern pattern = WEFT_PATTERN_RGGB; pattern <= WEFT_PATTERN_GBRG; pattern++) {
+        bool fits = true;
+        for (int at = 0; at < 12; at++)
+            fits &= !is_used[at / 3][at % 3] || colors[pattern][at / 3] == at % 3;
+        if (fits && found)
+            return WEFT_PATTERN_NONE;
+        found = fits ? pattern : found;
+    }
+    return found;
+}
+
+static void drop_inner(void *frame) {
+    frame_drop((Frame **)&frame);
+}
+
+static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame,
+                               WeftError *error) {
+    const WeftFormatInfo *info = weft_format_info(given->image.format);
+    WeftImage image = mosaic->picture;
+    if (info->components[0].step == info->sample_bytes && !info->shift) {
+        image.planes[0] = given->image.planes[0];
+        return frame_wrap(&image, drop_inner, frame_share(given), frame, error);
+    }
+    TRY(frame_alloc(&image, frame, error));
+    const int *sites = colors[pattern_of(image.format)];
+    for (int y = 0; y < image.height; y++) {
+        uint8_t *row = image_row(&(*frame)->image, 0, y);
+        for (int x = 0; x < image.width; x++) {
+            const int component = info->model == WEFT_MODEL_RGB ? sites[y % 2 * 2 + x % 2] : 0;
+            const int value = sample_at(&given->image, component, x, y);
+            if (info->sample_bytes == 1)
+                row[x] = (uint8_t)value;
+            else
+                ((uint16_t *)row)[x] = (uint16_t)value;
+        }
+    }
+    return WEFT_OK;
+}
+
+/* Samples in the top bits of their words would give a white picture. */
+static WeftStatus check_bits(const Source *source, const WeftImage *image, WeftError *error) {
+    int64_t beyond = 0;
+    for (int y = 0; y < image->height && image->bits; y++)
+        for (int x = 0; x < image->width; x++)
+            beyond += sample_at(image, 0, x, y) >> image->bits != 0;
+    if (2 * beyond > (int64_t)image->width * image->height)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: most samples do not fit in %d bits; if they fill the top of their words, "
+                    "leave the number of bits out",
+                    source->info.name, image->bits);
+    return WEFT_OK;
+}
+
+static WeftStatus develop(const Source *source, const WeftImage *samples, Frame **frame,
+                          WeftError *error) {
+    WeftDemosaicParams params;
+    weft_demosaic_defaults(&params, sizeof params);
+    params.sensor = &source->mosaic->sensor;
+    TRY(frame_alloc(&source->info.picture, frame, error));
+    return weft_demosaic(source->mosaic->developer, samples, &(*frame)->image, &params, error);
+}
+
+static WeftStatus read_mosaic(Source *source, Frame **frame, WeftError *error) {
+    Mosaic *mosaic = source->mosaic;
+    Frame *given = mosaic->still ? frame_share(mosaic->still) : NULL, *samples = NULL;
+    if (!given)
+        TRY(mosaic->read(source, &given, error));
+    if (!given)
+        return WEFT_OK;
+    WeftStatus status = take_samples(mosaic, given, &samples, error);
+    if (!status && !mosaic->is_checked)
+        status = check_bits(source, &samples->image, error);
+    mosaic->is_checked = true;
+    if (!status && mosaic->developer)
+        status = develop(source, &samples->image, frame, error);
+    else if (!status)
+        *frame = frame_share(samples);
+    if (status) {
+        frame_drop(frame);
+    } else {
+        (*frame)->time = given->time;
+        (*frame)->duration = given->duration;
+    }
+    frame_drop(&samples);
+    frame_drop(&given);
+    return status;
+}
+
+static WeftStatus choose_pattern(Source *source, WeftPattern *pattern, WeftError *error) {
+    const WeftFormat format = source->info.picture.format;
+    const WeftModel model = weft_format_info(format)->model;
+    *pattern = source->params.pattern == WEFT_PATTERN_FIND ? 0 : source->params.pattern;
+    if (!*pattern && model == WEFT_MODEL_BAYER)
+        *pattern = pattern_of(format);
+    if (!*pattern && model == WEFT_MODEL_RGB && source->info.still) {
+        TRY(source->read(source, &source->mosaic->still, error));
+        *pattern = find_pattern(&source->mosaic->still->image);
+    }
+    if (!*pattern || model == WEFT_MODEL_DETAIL)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: does not say which Bayer pattern it has; if it is a mosaic, give the "
+                    "colours of its top-left block (--pattern rggb, bggr, grbg or gbrg)",
+                    source->info.name);
+    return WEFT_OK;
+}
+
+/* A gain belongs to a colour, wherever that is said to lie. */
+static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
+    const int *stated = colors[pattern_of(info->picture.format)];
+    const int *wanted = colors[pattern_of(mosaic->picture.format)];
+    mosaic->sensor = *info->sensor;
+    for (int site = 0; site < 4 && stated != wanted; site++)
+        for (int other = 0; other < 4; other++)
+            if (stated[other] == wanted[site])
+                mosaic->sensor.gains[site] = info->sensor->gains[other];
+}
+
+static WeftStatus prepare_developing(Source *source, WeftError *error) {
+    Mosaic *mosaic = source->mosaic;
+    WeftDemosaicParams params;
+    weft_demosaic_defaults(&params, sizeof params);
+    params.sensor = &mosaic->sensor;
+    source->info.sensor = NULL;
+    TRY(weft_demosaic_describe(&mosaic->picture, &params, &source->info.picture, error));
+    const WeftDeviceParams host = {sizeof host, "cpu", .threads = source->params.threads};
+    return weft_device_open(&host, &mosaic->developer, error);
+}
+
+WeftStatus mosaic_attach(Source *source, WeftError *error) {
+    const WeftReaderParams *params = &source->params;
+    WeftMediaInfo *info = &source->info;
+    const WeftFormatInfo *format = weft_format_info(info->picture.format);
+    const bool develops = info->sensor && !params->undeveloped;
+    if (!params->pattern && !params->bits && !develops)
+        return WEFT_OK;
+    Mosaic *mosaic = source->mosaic = calloc(1, sizeof *mosaic);
+    if (!mosaic)
+        return FAIL_MEMORY(error);
+    WeftPattern pattern;
+    TRY(choose_pattern(source, &pattern, error));
+    if (params->bits > format->depth)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: has %d-bit samples, which cannot hold %d bits",
+                    info->name, format->depth, params->bits);
+    const WeftFormat first =
+        format->depth == 8 ? WEFT_FORMAT_BAYER_RGGB8 : WEFT_FORMAT_BAYER_RGGB16;
+    mosaic->picture = (WeftImage){.format = (WeftFormat)(first + pattern - WEFT_PATTERN_RGGB),
+                                  .width = info->picture.width,
+                                  .height = info->picture.height,
+                                  .bits = params->bits          ? params->bits
+                                          : format->depth == 10 ? 10
+                                                                : info->picture.bits};
+    if (info->sensor) {
+        adopt_sensor(mosaic, info);
+        info->sensor = &mosaic->sensor;
+    }
+    info->picture = mosaic->picture;
+    mosaic->read = source->read;
+    source->read = read_mosaic;
+    return develops ? prepare_developing(source, error) : WEFT_OK;
+}
+
+void mosaic_detach(Source *source) {
+    if (!source->mosaic)
+        return;
+    frame_drop(&source->mosaic->still);
+    weft_device_close(source->mosaic->developer);
+    free(source->mosaic);
+    source->mosaic = NULL;
+}

@@ -1,0 +1,129 @@
+#include "media/names.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+
+const char *name_of_file(const char *name) {
+    const char *slash = strrchr(name, '/');
+    return slash ? slash + 1 : name;
+}
+
+const char *name_extension(const char *name) {
+    const char *dot = strrchr(name_of_file(name), '.');
+    return dot ? dot + 1 : "";
+}
+
+static bool is_among(const char *word, size_t length, const char *words) {
+    while (*words) {
+        const size_t span = strcspn(words, " ");
+        if (span == length && !strncasecmp(word, words, length))
+            return true;
+        words += span + (words[span] == ' ');
+    }
+    return false;
+}
+
+bool word_is_among(const char *word, const char *words) {
+    return is_among(word, strlen(word), words);
+}
+
+bool name_has_extension(const char *name, const char *extensions) {
+    return word_is_among(name_extension(name), extensions);
+}
+
+bool name_exists(const char *name) {
+    struct stat file;
+    return !stat(name, &file);
+}
+
+bool name_is_url(const char *name) {
+    const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789+_");
+    return length && !strncmp(name + length, "://", 3);
+}
+
+bool name_has_scheme(const char *name, const char *schemes) {
+    return name_is_url(name) && is_among(name, strcspn(name, ":"), schemes);
+}
+
+bool name_is_camera_device(const char *name) {
+    enum { VIDEO4LINUX_MAJOR = 81 };
+    struct stat file;
+    return !stat(name, &file) && S_ISCHR(file.st_mode) && major(file.st_rdev) == VIDEO4LINUX_MAJOR;
+}
+
+const char *name_stream_mark(const char *name) {
+    const char *mark = strrchr(name, '#');
+    return mark && isdigit((unsigned char)mark[1]) && !mark[2] ? mark : NULL;
+}
+
+typedef struct Field {
+    const char *start, *end;
+    int digits;
+} Field;
+
+static Field find_field(const char *name) {
+    for (const char *at = name_of_file(name); (at = strchr(at, '%')); at++) {
+        /* The width starts with 0, and no letter follows, so that "my%20dog.jpg" and
+         * "50%done.jpg" are plain names. */
+        const size_t length = at[1] == '0' ? strspn(at + 1, "0123456789") : 0;
+        if (length <= 3 && at[1 + length] == 'd' && (length || !isalpha((unsigned char)at[2])))
+            return (Field){at, at + length + 2, (int)strtol(at + 1, NULL, 10)};
+    }
+    return (Field){0};
+}
+
+bool name_is_numbered(const char *name) {
+    return !name_is_url(name) && find_field(name).start;
+}
+
+char *name_with_number(const char *pattern, int64_t number) {
+    const Field field = find_field(pattern);
+    char *name;
+    return asprintf(&name, "%.*s%0*lld%s", (int)(field.start - pattern), pattern, field.digits,
+                    (long long)number, field.end) < 0
+               ? NULL
+               : name;
+}
+
+int64_t name_number(const char *pattern, const char *file) {
+    pattern = name_of_file(pattern);
+    const Field field = find_field(pattern);
+    if (!field.start)
+        return -1;
+    const size_t before = (size_t)(field.start - pattern), after = strlen(field.end);
+    const size_t length = strlen(file);
+    if (length <= before + after || length > before + after + 18 ||
+        strncmp(file, pattern, before) != 0 || strcmp(file + length - after, field.end) != 0)
+        return -1;
+    const int digits = (int)(length - before - after);
+    if (digits < field.digits || (digits > field.digits && digits > 1 && file[before] == '0'))
+        return -1;
+    int64_t number = 0;
+    for (const char *digit = file + before; digit < file + before + digits; digit++) {
+        if (!isdigit((unsigned char)*digit))
+            return -1;
+        number = number * 10 + (*digit - '0');
+    }
+    return number;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat first, second;
+    return !stat(one, &first) && !stat(other, &second) && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+bool name_replaces(const char *output, const char *file) {
+    if (!name_is_numbered(output))
+        return strcmp(output, "-") != 0 && is_same_file(output, file);
+    const int64_t number = name_number(output, name_of_file(file));
+    char *numbered = number < 0 ? NULL : name_with_number(output, number);
+    const bool replaces = numbered && is_same_file(numbered, file);
+    free(numbered);
+    return replaces;
+}

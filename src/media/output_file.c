@@ -1,0 +1,105 @@
+#include "media/output_file.h"
+
+#include "media/names.h"
+#include "media/report.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* In the same folder, because only there is renaming one step. */
+static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
+    const char *own = name_of_file(file->path);
+    for (int attempt = 0;; attempt++) {
+        char *name;
+        if (asprintf(&name, "%.*s.%.200s.%d-%d.tmp", (int)(own - file->path), file->path, own,
+                     (int)getpid(), attempt) < 0)
+            return FAIL_MEMORY(error);
+        file->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (file->descriptor >= 0) {
+            file->temporary = name;
+            file->is_open = true;
+            return WEFT_OK;
+        }
+        const int cause = errno;
+        free(name);
+        errno = cause;
+        if (cause != EEXIST)
+            return FAIL_SYSTEM(error, file->name, "create it");
+    }
+}
+
+WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error) {
+    file->name = name;
+    struct stat older;
+    const bool standard = !strcmp(name, "-"), exists = !standard && !stat(name, &older);
+    if (standard || (exists && !S_ISREG(older.st_mode))) {
+        file->descriptor =
+            standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(name, O_WRONLY | O_CLOEXEC);
+        if (file->descriptor < 0)
+            return FAIL_SYSTEM(error, name, "write to it");
+        file->is_open = true;
+        fcntl(file->descriptor, F_SETPIPE_SZ, 1 << 20);
+        return WEFT_OK;
+    }
+    if (exists ? access(name, W_OK) != 0 : errno != ENOENT)
+        return FAIL_SYSTEM(error, name, "write to it");
+    if (!(file->path = exists ? realpath(name, NULL) : strdup(name)))
+        return FAIL_SYSTEM(error, name, "create it");
+    TRY(open_temporary(file, error));
+    if (exists)
+        fchmod(file->descriptor, older.st_mode & 0777);
+    return WEFT_OK;
+}
+
+WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, WeftError *error) {
+    for (size_t done = 0; done < bytes;) {
+        const ssize_t count = write(file->descriptor, (const char *)data + done, bytes - done);
+        if (count >= 0)
+            done += (size_t)count;
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){.fd = file->descriptor, .events = POLLOUT}, 1, -1);
+        else if (errno != EINTR)
+            return FAIL_SYSTEM(error, file->name, "write to it");
+    }
+    return WEFT_OK;
+}
+
+static bool close_as(OutputFile *file, const char *path) {
+    const bool was_open = file->is_open;
+    file->is_open = false;
+    /* A network file system may report a full disk only now. */
+    if ((was_open && close(file->descriptor)) || (file->temporary && rename(file->temporary, path)))
+        return false;
+    free(file->temporary);
+    file->temporary = NULL;
+    return true;
+}
+
+WeftStatus output_file_commit(OutputFile *file, WeftError *error) {
+    return close_as(file, file->path) ? WEFT_OK : FAIL_SYSTEM(error, file->name, "complete it");
+}
+
+const char *output_file_keep_partial(OutputFile *file) {
+    if (!file->temporary)
+        return NULL;
+    const char *extension = name_extension(file->path);
+    const int stem = (int)(strlen(file->path) - strlen(extension)) - (*extension != 0);
+    if (asprintf(&file->partial, "%.*s.partial%s", stem, file->path, file->path + stem) < 0)
+        return file->partial = NULL;
+    return close_as(file, file->partial) ? file->partial : NULL;
+}
+
+void output_file_close(OutputFile *file) {
+    if (file->is_open)
+        close(file->descriptor);
+    if (file->temporary)
+        unlink(file->temporary);
+    free(file->path);
+    free(file->temporary);
+    free(file->partial);
+    *file = (OutputFile){0};
+}

@@ -1,0 +1,126 @@
+/* From an output's name and parameters to its kind and its stored format. */
+#include "media/output_kind.h"
+
+#include "base/params.h"
+#include "media/backends.h"
+#include "media/clock.h"
+#include "media/names.h"
+#include "media/pixels.h"
+#include "media/report.h"
+
+#include <sys/stat.h>
+
+void weft_writer_defaults(WeftWriterParams *params, size_t size) {
+    const WeftWriterParams defaults = {
+        .rate = {30, 1}, .quality = DEFAULT_QUALITY, .pixel_aspect = 1};
+    params_write(params, size, &defaults, sizeof defaults);
+}
+
+bool weft_writer_is_still(const char *name) {
+    return name && still_is_named(name) && !name_is_numbered(name);
+}
+
+bool weft_writer_would_replace(const char *name, const WeftReader *reader) {
+    if (!name || !reader)
+        return false;
+    const Source *source = reader_source(reader);
+    if (!strcmp(source->info.name, "-"))
+        return name_replaces(name, "/dev/stdin");
+    return source->is_replaced ? source->is_replaced(source, name)
+                               : name_replaces(name, source->info.name);
+}
+
+static bool is_headerless(const char *name) {
+    if (name_is_url(name) || name_is_camera_device(name))
+        return false;
+    /* /dev/null, or a pipe that a shell has made. */
+    struct stat file;
+    const bool nameless = !*name_extension(name) && !stat(name, &file) &&
+                          (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode));
+    return !strcmp(name, "-") || name_has_extension(name, "raw yuv") || nameless;
+}
+
+static WeftStatus read_params(const char *name, const WeftImage *picture,
+                              const WeftWriterParams *given, WeftWriterParams *params,
+                              WeftError *error) {
+    if (!name)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the output's name is NULL");
+    weft_writer_defaults(params, sizeof *params);
+    TRY(params_read(params, sizeof *params, given, error));
+    TRY(report_named(image_check_description(picture, "the picture", error), name, error));
+    if (params->quality < 1 || params->quality > 100)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: the quality is %d; expected 1 to 100", name,
+                    params->quality);
+    if (params->compression &&
+        !word_is_among(params->compression, "none lzw deflate packbits jpeg"))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no compression called %s", name,
+                    params->compression);
+    if (!rate_is_valid(params->rate) || params->threads < 0 || params->threads > WEFT_MAX_THREADS ||
+        (params->format && !weft_format_info(params->format)) ||
+        !(params->sound_start >= -MAX_SECONDS && params->sound_start <= MAX_SECONDS) ||
+        !(params->pixel_aspect >= 1e-3 && params->pixel_aspect <= 1e3))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: the rate, thread count, format, aspect or sound's start is out of range",
+                    name);
+    return WEFT_OK;
+}
+
+static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
+                         WeftError *error) {
+    const WeftImage given = *picture;
+    const bool headerless = is_headerless(name), still = still_is_named(name);
+    if ((headerless || still) &&
+        (params->codec || (params->codec_options && *params->codec_options)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: %s no codec or codec options; name a video file, such as a .mkv", name,
+                    still ? "a still takes" : "headerless frames take");
+    if (headerless)
+        picture->format = params->format ? params->format : picture->format;
+    else if (still)
+        TRY(still_choose_format(name, params->format, picture, error));
+    else
+        TRY(video_choose_format(name, params, picture, error));
+
+    const WeftFormatInfo *from = weft_format_info(given.format);
+    const WeftFormatInfo *to = weft_format_info(picture->format);
+    if (picture->format == given.format)
+        return WEFT_OK;
+    if (from->model == WEFT_MODEL_BAYER || to->model == WEFT_MODEL_BAYER)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: cannot store %s as %s; a mosaic is demosaiced, not converted", name,
+                    from->name, to->name);
+    picture->bits = 0;
+    if (to->model != WEFT_MODEL_YUV)
+        picture->color =
+            (WeftColor){.transfer = given.color.transfer, .primaries = given.color.primaries};
+    else if (from->model != WEFT_MODEL_YUV && headerless)
+        picture->color.range = WEFT_RANGE_DEFAULT;
+    return WEFT_OK;
+}
+
+WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *given,
+                                     WeftImage *picture, WeftError *error) {
+    WeftWriterParams params;
+    TRY(read_params(name, picture, given, &params, error));
+    WeftImage stored = *picture;
+    TRY(choose(name, &params, &stored, error));
+    *picture = stored;
+    return WEFT_OK;
+}
+
+WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,
+                     const WeftWriterParams *params, WeftView *view, WeftError *error) {
+    sink->name = name;
+    TRY(read_params(name, picture, params, &sink->params, error));
+    if (sink->params.view) {
+        weft_view_defaults(view, sizeof *view);
+        TRY(params_read(view, sizeof *view, sink->params.view, error));
+        TRY(weft_view_check(view, error));
+        sink->params.view = view;
+    }
+    sink->picture = picture_of(picture);
+    TRY(choose(name, &sink->params, &sink->picture, error));
+    return is_headerless(name)    ? headerless_sink_open(sink, error)
+           : still_is_named(name) ? still_sink_open(sink, error)
+                                  : video_sink_open(sink, picture, error);
+}

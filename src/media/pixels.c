@@ -1,0 +1,101 @@
+#include "media/pixels.h"
+
+#include "base/util.h"
+
+#include <string.h>
+
+WeftImage picture_of(const WeftImage *image) {
+    return (WeftImage){.format = image->format,
+                       .width = image->width,
+                       .height = image->height,
+                       .bits = image->bits,
+                       .color = image->color};
+}
+
+bool pictures_match(const WeftImage *a, const WeftImage *b) {
+    return a->format == b->format && a->width == b->width && a->height == b->height;
+}
+
+WeftFormat format_of_channels(int channels, bool deep) {
+    if (channels == 1)
+        return deep ? WEFT_FORMAT_GRAY16 : WEFT_FORMAT_GRAY;
+    if (channels == 3)
+        return deep ? WEFT_FORMAT_RGB48 : WEFT_FORMAT_RGB24;
+    return deep ? WEFT_FORMAT_RGBA64 : WEFT_FORMAT_RGBA;
+}
+
+static size_t pixel_bytes(const WeftImage *image, int plane) {
+    const WeftImage one = {.format = image->format, .width = 1, .height = 1};
+    return weft_image_row_bytes(&one, plane);
+}
+
+void pixels_copy(const WeftImage *source, const WeftImage *target) {
+    for (int plane = 0; weft_image_rows(source, plane); plane++) {
+        const size_t bytes = weft_image_row_bytes(source, plane);
+        const size_t extra = weft_image_row_bytes(target, plane) - bytes;
+        const int last = weft_image_rows(source, plane) - 1, rows = weft_image_rows(target, plane);
+        for (int y = 0; y < rows; y++) {
+            uint8_t *row = image_row(target, plane, y);
+            memcpy(row, image_row(source, plane, MIN(y, last)), bytes);
+            memcpy(row + bytes, row + bytes - extra, extra);
+        }
+    }
+}
+
+WeftImage picture_turned(const WeftImage *picture, int orientation) {
+    WeftImage turned = picture_of(picture);
+    if (orientation >= 5) {
+        turned.width = picture->height;
+        turned.height = picture->width;
+    }
+    /* Chroma that lay at the left comes to lie at another side, for which video has no name. */
+    if (orientation > 1 && weft_format_info(picture->format)->chroma_shift_x)
+        turned.color.siting = WEFT_SITING_CENTRE;
+    return turned;
+}
+
+static inline void gather(uint8_t *to, const uint8_t *from, ptrdiff_t step, int count,
+                          size_t bytes) {
+    for (int x = 0; x < count; x++)
+        memcpy(to + (size_t)x * bytes, from + x * step, bytes);
+}
+
+static void turn_plane(const WeftImage *source, const WeftImage *target, int plane,
+                       int orientation) {
+    enum { STRIP = 64 }; /* columns, so that the source rows of a quarter turn stay in the cache */
+    const size_t bytes = pixel_bytes(source, plane);
+    const bool from_right =
+        orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
+    const bool from_bottom =
+        orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+    const uint8_t *corner =
+        image_row(source, plane, from_bottom ? weft_image_rows(source, plane) - 1 : 0) +
+        (from_right ? weft_image_row_bytes(source, plane) - bytes : 0);
+    const ptrdiff_t along = (ptrdiff_t)bytes * (from_right ? -1 : 1);
+    const ptrdiff_t down = (ptrdiff_t)source->planes[plane].stride * (from_bottom ? -1 : 1);
+    const ptrdiff_t step_x = orientation >= 5 ? down : along;
+    const ptrdiff_t step_y = orientation >= 5 ? along : down;
+    const int width = (int)(weft_image_row_bytes(target, plane) / bytes);
+    const int height = weft_image_rows(target, plane), strip = orientation >= 5 ? STRIP : width;
+
+    for (int left = 0; left < width; left += strip)
+        for (int y = 0; y < height; y++) {
+            uint8_t *to = image_row(target, plane, y) + (size_t)left * bytes;
+            const uint8_t *from = corner + left * step_x + y * step_y;
+            const int count = MIN(strip, width - left);
+            /* A constant size makes each copy a plain move. */
+            if (bytes == 1)
+                gather(to, from, step_x, count, 1);
+            else if (bytes == 2)
+                gather(to, from, step_x, count, 2);
+            else if (bytes == 3)
+                gather(to, from, step_x, count, 3);
+            else
+                gather(to, from, step_x, count, bytes);
+        }
+}
+
+void pixels_turn(const WeftImage *source, const WeftImage *target, int orientation) {
+    for (int plane = 0; weft_image_rows(source, plane); plane++)
+        turn_plane(source, target, plane, orientation);
+}

@@ -1,0 +1,139 @@
+#include "base/params.h"
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/mosaic.h"
+#include "media/report.h"
+
+#include <math.h>
+
+struct WeftReader {
+    Source source;
+    char *name;
+    Frame *shown;    /* what the last read gave; of a still, its picture */
+    Frame *ahead[2]; /* what a seek has read, in order */
+    bool ended;      /* a still has been read */
+};
+
+void weft_reader_defaults(WeftReaderParams *params, size_t size) {
+    const WeftReaderParams defaults = {.rate = {30, 1}, .peers = 1};
+    params_write(params, size, &defaults, sizeof defaults);
+}
+
+WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, WeftReader **result,
+                            WeftError *error) {
+    if (!name || !result)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the name or the place for the reader is NULL");
+    *result = NULL;
+    WeftReaderParams params;
+    weft_reader_defaults(&params, sizeof params);
+    TRY(params_read(&params, sizeof params, given, error));
+    if (!rate_is_valid(params.rate) || params.threads < 0 || params.threads > WEFT_MAX_THREADS ||
+        params.peers < 1 || (unsigned)params.pattern > WEFT_PATTERN_FIND ||
+        (params.bits && (params.bits < 8 || params.bits > 16)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: the rate, threads, peers, pattern or bits are out of range", name);
+
+    WeftReader *reader = calloc(1, sizeof *reader);
+    WeftStatus status = reader && (reader->name = strdup(name))
+                            ? source_open(&reader->source, reader->name, &params, error)
+                            : FAIL_MEMORY(error);
+    if (!status)
+        status = report_named(mosaic_attach(&reader->source, error), name, error);
+    if (status)
+        weft_reader_close(reader);
+    else
+        *result = reader;
+    return status;
+}
+
+static void drop_frames(WeftReader *reader) {
+    frame_drop(&reader->shown);
+    frame_drop(&reader->ahead[0]);
+    frame_drop(&reader->ahead[1]);
+}
+
+void weft_reader_close(WeftReader *reader) {
+    if (!reader)
+        return;
+    drop_frames(reader);
+    mosaic_detach(&reader->source);
+    source_close(&reader->source);
+    free(reader->name);
+    free(reader);
+}
+
+const WeftMediaInfo *weft_reader_info(const WeftReader *reader) {
+    return &reader->source.info;
+}
+
+Source *reader_source(const WeftReader *reader) {
+    return (Source *)&reader->source;
+}
+
+static WeftStatus read_source(WeftReader *reader, Frame **frame, WeftError *error) {
+    return report_named(reader->source.read(&reader->source, frame, error), reader->name, error);
+}
+
+static void advance(WeftReader *reader) {
+    frame_drop(&reader->shown);
+    reader->shown = reader->ahead[0];
+    reader->ahead[0] = reader->ahead[1];
+    reader->ahead[1] = NULL;
+}
+
+WeftStatus weft_reader_read(WeftReader *reader, const WeftImage **frame, double *time,
+                            WeftError *error) {
+    if (!reader || !frame)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the reader or the place for the frame is NULL");
+    *frame = NULL;
+    if (reader->ended)
+        return WEFT_OK;
+    if (!reader->source.info.still)
+        advance(reader);
+    if (!reader->shown)
+        TRY(read_source(reader, &reader->shown, error));
+    reader->ended = reader->source.info.still;
+    if (reader->shown) {
+        *frame = &reader->shown->image;
+        if (time)
+            *time = reader->shown->time;
+    }
+    return WEFT_OK;
+}
+
+WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
+    if (!reader || !(fabs(time) <= MAX_SECONDS))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the reader is NULL, or the time out of range");
+    Source *source = &reader->source;
+    reader->ended = false;
+    if (source->info.still)
+        return WEFT_OK;
+    time = MAX(time, 0) + TIME_EPSILON;
+
+    Frame **ahead = reader->ahead;
+    if (reader->shown && !ahead[1]) {
+        ahead[1] = ahead[0];
+        ahead[0] = frame_share(reader->shown);
+    }
+    const double position = ahead[0] ? ahead[0]->time : INFINITY;
+    /* Decoding through a second costs no more than starting again from a key frame. */
+    if (source->info.seekable && (time < position || time > position + 1)) {
+        drop_frames(reader);
+        TRY(report_named(source->seek(source, time, error), reader->name, error));
+    } else if (ahead[0] && time < position) {
+        advance(reader);
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a stream cannot go back; save it to a file",
+                    reader->name);
+    }
+
+    for (;; advance(reader)) {
+        if (!ahead[0])
+            TRY(read_source(reader, &ahead[0], error));
+        if (ahead[0] && !ahead[1])
+            TRY(read_source(reader, &ahead[1], error));
+        if (!ahead[0] || time < (ahead[1] ? ahead[1]->time : ahead[0]->time + ahead[0]->duration))
+            break;
+    }
+    frame_drop(&reader->shown);
+    return WEFT_OK;
+}

@@ -1,0 +1,104 @@
+#include "media/source.h"
+
+#include "media/backends.h"
+#include "media/camera_raw.h"
+#include "media/clock.h"
+#include "media/names.h"
+#include "media/report.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static WeftStatus open_file(Source *source, const struct stat *file, WeftError *error) {
+    const char *name = source->info.name;
+    if (S_ISDIR(file->st_mode))
+        return FAIL(error, WEFT_ERROR_IO, "%s: is a folder; name the files in it", name);
+    if (S_ISREG(file->st_mode) && !file->st_size)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: the file is empty", name);
+    if (source->params.headerless.format)
+        return headerless_open(source, error);
+    if (!S_ISREG(file->st_mode))
+        return video_open(source, error);
+    if (access(name, R_OK))
+        return FAIL_SYSTEM(error, name, "open it");
+    if (name_has_extension(name, "raw yuv"))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: headerless frames do not say what they are; give their format and size "
+                    "(--raw FORMAT:WxH)",
+                    name);
+    if (camera_raw_is_named(name))
+        return camera_raw_open(source, error);
+    if (!name_has_extension(name, "jpg jpeg jpe insp png tif tiff webp heic heif avif jxl jp2")) {
+        TRY(video_open(source, error));
+        if (source->read)
+            return WEFT_OK;
+        source_close(source);
+    }
+    return still_open(source, error);
+}
+
+static WeftStatus open_kind(Source *source, WeftError *error) {
+    const char *name = source->info.name;
+    const bool headerless = source->params.headerless.format;
+    struct stat file;
+    if (!strcmp(name, "-"))
+        return headerless ? headerless_open(source, error) : video_open(source, error);
+    if (!stat(name, &file))
+        return open_file(source, &file, error);
+    const int cause = errno;
+    if (name_is_numbered(name))
+        return sequence_open(source, error);
+    if (!headerless && (name_is_url(name) || strchr(name, '+') || name_stream_mark(name)))
+        return video_open(source, error);
+    errno = cause;
+    return FAIL_SYSTEM(error, name, "open it");
+}
+
+WeftStatus source_open(Source *source, const char *name, const WeftReaderParams *params,
+                       WeftError *error) {
+    *source =
+        (Source){.params = *params, .info = {.name = name, .rate = params->rate, .orientation = 1}};
+    TRY(report_named(open_kind(source, error), name, error));
+    if (source->info.still) {
+        source->info.frame_count = 1;
+        source->info.seekable = true;
+    }
+    return WEFT_OK;
+}
+
+void source_close(Source *source) {
+    if (source->close)
+        source->close(source);
+    source->close = NULL;
+}
+
+bool source_is_stopped(Source *source) {
+    return source->interrupted || (source->params.stop && source->params.stop(source->params.user));
+}
+
+WeftStatus source_open_descriptor(const Source *source, int *descriptor, WeftError *error) {
+    const char *name = source->info.name;
+    *descriptor = strcmp(name, "-") != 0 ? open(name, O_RDONLY | O_CLOEXEC | O_NONBLOCK)
+                                         : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (*descriptor < 0)
+        return FAIL_SYSTEM(error, name, "open it");
+    /* A frame crosses a larger pipe in fewer turns. What is no pipe ignores this. */
+    fcntl(*descriptor, F_SETPIPE_SZ, 1 << 20);
+    return WEFT_OK;
+}
+
+ssize_t source_read_bytes(Source *source, int descriptor, void *data, size_t bytes) {
+    for (;;) {
+        struct pollfd wait = {.fd = descriptor, .events = POLLIN};
+        if (poll(&wait, 1, (int)(POLL_SECONDS * 1000)) > 0) {
+            const ssize_t count = read(descriptor, data, bytes);
+            if (count >= 0 || (errno != EINTR && errno != EAGAIN))
+                return count;
+        } else if (source_is_stopped(source)) {
+            errno = ECANCELED;
+            return -1;
+        }
+    }
+}

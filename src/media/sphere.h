@@ -1,0 +1,22 @@
+/* Where a picture lies on the whole sphere, which is what panorama tags say. */
+#ifndef WEFT_MEDIA_SPHERE_H
+#define WEFT_MEDIA_SPHERE_H
+
+#include <weft/view.h>
+
+/* In pixels of the picture, on an equirectangular sphere. */
+typedef struct SpherePart {
+    int full_width, full_height, left, top, width, height;
+} SpherePart;
+
+/* For a picture that shows the view's window, at any scale. False if it is not equirectangular. */
+bool sphere_part_of_view(const WeftView *view, int width, int height, SpherePart *part);
+
+/* False if the numbers make no sense. */
+bool sphere_part_to_view(const SpherePart *part, WeftView *view);
+
+/* Google's photo sphere tags. */
+void gpano_write(const SpherePart *part, char *xmp, size_t capacity);
+bool gpano_read(const char *xmp, size_t bytes, int width, int height, SpherePart *part);
+
+#endif

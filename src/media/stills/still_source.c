@@ -1,0 +1,254 @@
+/* Reading a still with libvips. */
+#include "base/util.h"
+#include "media/pixels.h"
+#include "media/sphere.h"
+#include "media/stills/stills.h"
+
+typedef struct Still {
+    VipsImage *tags; /* the header's fields, with no file behind them */
+    WeftView view;
+    WeftImage stored;
+    int turn;
+} Still;
+
+/* The steps from the file to pixels of a WeftFormat. Nothing is decoded until they are asked for.
+ */
+typedef struct Chain {
+    VipsImage *header, *last;
+    const char *loader;
+} Chain;
+
+static void chain_free(Chain *chain) {
+    VIPS_UNREF(chain->header);
+    VIPS_UNREF(chain->last);
+}
+
+/* Runs a libvips call that reads `chain->last` and writes `next`. */
+#define STEP(call)                                                                                 \
+    do {                                                                                           \
+        VipsImage *next;                                                                           \
+        if (call)                                                                                  \
+            return false;                                                                          \
+        g_object_unref(chain->last);                                                               \
+        chain->last = next;                                                                        \
+    } while (0)
+
+static bool keep_bands(Chain *chain, int count) {
+    if (chain->last->Bands > count)
+        STEP(vips_extract_band(chain->last, &next, 0, "n", count, NULL));
+    return true;
+}
+
+/* With no profile, each ink takes its share of the light, as browsers have it. */
+static bool mix_inks(Chain *chain) {
+    const VipsBandFormat format = chain->last->BandFmt;
+    const double white = format == VIPS_FORMAT_USHORT ? 65535 : 255;
+    VipsImage **parts = (VipsImage **)vips_object_local_array(VIPS_OBJECT(chain->header), 3);
+    if (chain->last->Bands > 4 && vips_extract_band(chain->last, &parts[2], 4, NULL))
+        return false;
+    STEP(vips_invert(chain->last, &next, NULL));
+    if (vips_extract_band(chain->last, &parts[0], 0, "n", 3, NULL) ||
+        vips_extract_band(chain->last, &parts[1], 3, NULL))
+        return false;
+    STEP(vips_multiply(parts[0], parts[1], &next, NULL));
+    VIPS_UNREF(parts[0]);
+    VIPS_UNREF(parts[1]);
+    STEP(vips_linear1(chain->last, &next, 1 / white, 0.5, NULL));
+    STEP(vips_cast(chain->last, &next, format, NULL));
+    if (parts[2])
+        STEP(vips_bandjoin2(chain->last, parts[2], &next, NULL));
+    VIPS_UNREF(parts[2]);
+    return true;
+}
+
+static bool spread_gray(Chain *chain) {
+    const double choice[] = {1, 0, 1, 0, 1, 0, 0, 1};
+    const VipsBandFormat format = chain->last->BandFmt;
+    VipsImage *matrix = vips_image_new_matrix_from_array(2, 4, choice, COUNT_OF(choice));
+    if (!matrix)
+        return false;
+    vips_object_local(chain->header, matrix);
+    STEP(vips_recomb(chain->last, &next, matrix, NULL));
+    STEP(vips_cast(chain->last, &next, format, NULL));
+    return true;
+}
+
+static bool make_plain(Chain *chain) {
+    const VipsInterpretation model = vips_image_guess_interpretation(chain->last);
+    if (model == VIPS_INTERPRETATION_LAB || model == VIPS_INTERPRETATION_LABS ||
+        model == VIPS_INTERPRETATION_LABQ || model == VIPS_INTERPRETATION_XYZ)
+        STEP(vips_colourspace(chain->last, &next, VIPS_INTERPRETATION_RGB16, NULL));
+    if (vips_band_format_isfloat(chain->last->BandFmt)) {
+        STEP(vips_linear1(chain->last, &next, 65535, 0.5, NULL));
+        STEP(vips_cast(chain->last, &next, VIPS_FORMAT_USHORT, NULL));
+    }
+    if (model == VIPS_INTERPRETATION_CMYK) {
+        const int depth = chain->last->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8;
+        if (!stills_blob(chain->last, VIPS_META_ICC_NAME).bytes)
+            return mix_inks(chain);
+        STEP(
+            vips_icc_transform(chain->last, &next, "srgb", "embedded", TRUE, "depth", depth, NULL));
+    }
+    const bool gray = chain->last->Bands == 2 || chain->last->Type == VIPS_INTERPRETATION_B_W ||
+                      chain->last->Type == VIPS_INTERPRETATION_GREY16;
+    return keep_bands(chain, gray ? 2 : 4) && (chain->last->Bands != 2 || spread_gray(chain));
+}
+
+/* libvips would also hand a file to programs for documents and drawings. */
+static bool is_for_photos(const char *loader) {
+    static const char *const kinds[] = {"Jpeg", "Png", "Spng", "Tiff", "Webp",
+                                        "Heif", "Jxl", "Jp2k", "Gif",  "Nsgif"};
+    for (int index = 0; loader && index < COUNT_OF(kinds); index++)
+        if (strstr(loader, kinds[index]))
+            return true;
+    return false;
+}
+
+static WeftStatus chain_open(Chain *chain, const char *name, VipsFailOn strictness,
+                             WeftImage *picture, WeftError *error) {
+    /* A source, unlike a name, is not searched for options, and is never answered from a cache. */
+    VipsSource *file = vips_source_new_from_file(name);
+    if (!file)
+        return stills_fail(error, WEFT_ERROR_IO, name, "cannot open it");
+    chain->loader = vips_foreign_find_load_source(file);
+    const bool known = is_for_photos(chain->loader);
+    if (known)
+        chain->header = vips_image_new_from_source(file, "", "access", VIPS_ACCESS_SEQUENTIAL,
+                                                   "fail_on", strictness, NULL);
+    g_object_unref(file);
+    if (!known) {
+        vips_error_clear();
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; it may be "
+                    "damaged, or have the wrong extension",
+                    name);
+    }
+    const int bits = !chain->header && strstr(chain->loader, "Tiff") ? tiff_sample_bits(name) : 0;
+    if (bits > 8 && bits % 8) {
+        vips_error_clear();
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: a TIFF of %d bits a sample cannot be read; save it with 16", name, bits);
+    }
+    if (!chain->header)
+        return stills_fail(error, WEFT_ERROR_DATA, name, "cannot read this picture");
+
+    *picture = (WeftImage){
+        .format = WEFT_FORMAT_GRAY, .width = chain->header->Xsize, .height = chain->header->Ysize};
+    TRY(image_check_description(picture, "the picture", error));
+    chain->last = g_object_ref(chain->header);
+    if (!make_plain(chain))
+        return stills_fail(error, WEFT_ERROR_UNSUPPORTED, name, "cannot read these colours");
+    const VipsBandFormat samples = chain->last->BandFmt;
+    if (samples != VIPS_FORMAT_UCHAR && samples != VIPS_FORMAT_USHORT)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: has signed or 32-bit whole samples; save it with 8 or 16 bits", name);
+    picture->format = format_of_channels(chain->last->Bands, samples == VIPS_FORMAT_USHORT);
+    return WEFT_OK;
+}
+
+/* On this thread alone: decoders go row by row, and callers read several files at once. */
+static bool pull_rows(VipsImage *image, const WeftImage *target) {
+    enum { STRIP = 16 };
+    VipsRegion *region = vips_region_new(image);
+    bool pulled = region;
+    for (int top = 0; pulled && top < target->height; top += STRIP) {
+        const VipsRect strip = {0, top, target->width, MIN(STRIP, target->height - top)};
+        pulled = !vips_region_prepare(region, &strip);
+        for (int y = top; pulled && y < top + strip.height; y++)
+            memcpy(image_row(target, 0, y), VIPS_REGION_ADDR(region, 0, y),
+                   weft_image_row_bytes(target, 0));
+    }
+    VIPS_UNREF(region);
+    return pulled;
+}
+
+static WeftStatus decode(const char *name, VipsFailOn strictness, const WeftImage *target,
+                         WeftError *error) {
+    Chain chain = {0};
+    WeftImage picture;
+    WeftStatus status = chain_open(&chain, name, strictness, &picture, error);
+    if (!status && !pictures_match(&picture, target))
+        status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
+    if (!status && !pull_rows(chain.last, target))
+        status = stills_fail(error, WEFT_ERROR_DATA, name, "is damaged or cut off");
+    chain_free(&chain);
+    return status;
+}
+
+static WeftStatus decode_with_warning(Source *source, const WeftImage *target, WeftError *error) {
+    WeftError first = {0};
+    /* To libjpeg, stray bytes that do no harm and data that runs out are both warnings. */
+    if (!decode(source->info.name, VIPS_FAIL_ON_WARNING, target, &first) ||
+        strcasestr(first.message, "premature end"))
+        return report_kept(&first, error);
+    TRY(decode(source->info.name, VIPS_FAIL_ON_ERROR, target, error));
+    SOURCE_WARN(source, "has flaws, and may not look as it should");
+    return WEFT_OK;
+}
+
+static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
+    const Still *still = source->state;
+    Frame *stored;
+    TRY(frame_alloc(&still->stored, &stored, error));
+    WeftStatus status = decode_with_warning(source, &stored->image, error);
+    if (!status && still->turn == 1)
+        *frame = frame_share(stored);
+    else if (!status && !(status = frame_alloc(&source->info.picture, frame, error)))
+        pixels_turn(&stored->image, &(*frame)->image, still->turn);
+    frame_drop(&stored);
+    return status;
+}
+
+static void close_still(Source *source) {
+    Still *still = source->state;
+    VIPS_UNREF(still->tags);
+    free(still);
+}
+
+static Blob keep_blob(Still *still, VipsImage *header, const char *field) {
+    const Blob blob = stills_blob(header, field);
+    if (blob.bytes)
+        vips_image_set_blob_copy(still->tags, field, blob.data, blob.bytes);
+    return stills_blob(still->tags, field);
+}
+
+static void describe(Source *source, const Chain *chain) {
+    Still *still = source->state;
+    WeftMediaInfo *info = &source->info;
+    const int orientation = vips_image_get_orientation(chain->header);
+    still->turn = source->params.as_stored ? 1 : orientation;
+    info->orientation = source->params.as_stored ? orientation : 1;
+    info->picture = picture_turned(&still->stored, still->turn);
+    info->still = true;
+    if (strstr(chain->loader, "Tiff"))
+        tiff_describe(info->name, info);
+    else
+        exif_describe(chain->header, info);
+
+    still->tags = vips_image_new();
+    source->exif = keep_blob(still, chain->header, VIPS_META_EXIF_NAME);
+    if (chain->header->Type != VIPS_INTERPRETATION_CMYK)
+        source->icc = keep_blob(still, chain->header, VIPS_META_ICC_NAME);
+    const Blob xmp = stills_blob(chain->header, VIPS_META_XMP_NAME);
+    SpherePart part;
+    if (xmp.bytes &&
+        gpano_read(xmp.data, xmp.bytes, info->picture.width, info->picture.height, &part) &&
+        sphere_part_to_view(&part, &still->view))
+        info->view = &still->view;
+}
+
+WeftStatus still_open(Source *source, WeftError *error) {
+    TRY(stills_start(error));
+    Still *still = source->state = calloc(1, sizeof *still);
+    if (!still)
+        return FAIL_MEMORY(error);
+    source->read = read_still;
+    source->close = close_still;
+    Chain chain = {0};
+    const WeftStatus status =
+        chain_open(&chain, source->info.name, VIPS_FAIL_ON_ERROR, &still->stored, error);
+    if (!status)
+        describe(source, &chain);
+    chain_free(&chain);
+    return status;
+}

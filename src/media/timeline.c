@@ -1,0 +1,304 @@
+#include "base/cpu_level.h"
+#include "base/params.h"
+#include "base/pool.h"
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/follower.h"
+#include "media/report.h"
+
+#include <math.h>
+
+enum { MAX_HELD = 16, FRAMES_AHEAD = 3 };
+
+/* Live steps run this far behind the clock, so that frames that come unevenly are there in time. */
+#define LIVE_DELAY 0.1
+/* Steps are left out once they are this late. */
+#define LIVE_SLACK 0.25
+/* When every live input has hung up, the timeline waits this long for one to come back. */
+#define LIVE_GRACE 3.0
+#define MAX_LIVE_OFFSET 10.0
+
+struct WeftTimeline {
+    WeftTimelineInfo info;
+    WeftTimelineParams params;
+    int count;
+    Follower *followers;
+    double *zeros, *origins; /* each input's time at step 0, and at the first step */
+    WeftImage *images;       /* `held` rows of `count`, used in turn */
+    Frame **frames;          /* which keep those pixels */
+    int64_t first, next, skipped, reads, delivered;
+    double clock_zero; /* when live step 0 is due */
+    bool ended;
+};
+
+void weft_timeline_defaults(WeftTimelineParams *params, size_t size) {
+    const WeftTimelineParams defaults = {.held = 1};
+    params_write(params, size, &defaults, sizeof defaults);
+}
+
+static WeftStatus check(WeftReader *const *readers, int count, const WeftTimelineParams *params,
+                        WeftError *error) {
+    if (!(params->start >= 0 && params->start <= MAX_SECONDS))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the start is %g s; expected 0 to %.0f",
+                    params->start, MAX_SECONDS);
+    if (params->frame_count < 0 || params->lead_in < 0 || params->held < 1 ||
+        params->held > MAX_HELD || (params->rate.frames && !rate_is_valid(params->rate)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a timeline's rate or a count is out of range");
+    for (int index = 0; index < count; index++) {
+        if (!readers[index])
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is NULL", index);
+        for (int other = 0; other < index; other++)
+            if (readers[other] == readers[index])
+                return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is given twice", other);
+        if (params->offsets && !(fabs(params->offsets[index]) <= MAX_SECONDS))
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its offset is out of range",
+                        weft_reader_info(readers[index])->name);
+    }
+    return WEFT_OK;
+}
+
+static double offset_of(const WeftTimeline *timeline, int index) {
+    return timeline->params.offsets ? timeline->params.offsets[index] : 0;
+}
+
+/* Settles the rate, the first step and each input's time there. */
+static void plan(WeftTimeline *timeline) {
+    const WeftTimelineParams *params = &timeline->params;
+    WeftTimelineInfo *info = &timeline->info;
+    double least = 0, most_live = -INFINITY;
+    *info = (WeftTimelineInfo){.still = true, .rate = params->rate, .origins = timeline->origins};
+    for (int index = 0; index < timeline->count; index++) {
+        const WeftMediaInfo *input = &timeline->followers[index].source->info;
+        if (input->still)
+            continue;
+        info->still = false;
+        info->live |= input->live;
+        if (!info->rate.frames)
+            info->rate = input->rate;
+        if (input->live)
+            most_live = MAX(most_live, offset_of(timeline, index));
+        else
+            least = MIN(least, offset_of(timeline, index));
+    }
+    if (!info->rate.frames)
+        info->rate = timeline->followers[0].source->info.rate;
+    const double period = rate_seconds(info->rate, 1);
+    timeline->first = info->still ? 0 : llround(params->start / period);
+    info->lead_in = info->live ? 0 : (int)MIN(params->lead_in, timeline->first);
+    timeline->next = timeline->first - info->lead_in;
+    timeline->clock_zero = clock_now() + LIVE_DELAY;
+
+    double longest = 0;
+    bool known = !info->live;
+    for (int index = 0; index < timeline->count; index++) {
+        const Source *source = timeline->followers[index].source;
+        if (source->info.still)
+            continue;
+        /* A live input cannot be read ahead of the clock, so the others are delayed instead. */
+        timeline->zeros[index] =
+            offset_of(timeline, index) +
+            (source->info.live ? timeline->clock_zero - LIVE_DELAY - source->epoch - most_live
+                               : -least);
+        timeline->origins[index] =
+            timeline->zeros[index] + rate_seconds(info->rate, timeline->first);
+        longest = MAX(longest, source->info.duration - timeline->origins[index]);
+        known &= source->info.duration > 0;
+    }
+    info->frame_count = known ? llround(MIN(longest, MAX_SECONDS) / period) : 0;
+    if (params->frame_count && (!known || params->frame_count < info->frame_count))
+        info->frame_count = params->frame_count;
+    if (info->still)
+        info->frame_count = 1;
+}
+
+static WeftStatus start_feeds(WeftTimeline *timeline, WeftError *error) {
+    for (int index = 0; index < timeline->count; index++) {
+        Follower *follower = &timeline->followers[index];
+        Source *source = follower->source;
+        if (source->info.still)
+            continue;
+        int capacity = FRAMES_AHEAD;
+        if (source->info.live) {
+            const double delay = timeline->clock_zero - source->epoch - timeline->zeros[index];
+            if (delay > MAX_LIVE_OFFSET + 2 * LIVE_DELAY)
+                return FAIL(error, WEFT_ERROR_LIMIT,
+                            "%s: live inputs may be offset by %.0f s at most", source->info.name,
+                            MAX_LIVE_OFFSET);
+            capacity += (int)MIN((delay + LIVE_SLACK) / rate_seconds(source->info.rate, 1), 1000);
+        }
+        const double time =
+            timeline->zeros[index] + rate_seconds(timeline->info.rate, timeline->next);
+        TRY(feed_start(source, time, capacity, &follower->feed, error));
+    }
+    return WEFT_OK;
+}
+
+WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
+                                const WeftTimelineParams *given, WeftTimeline **result,
+                                WeftError *error) {
+    if (!readers || count < 1 || !result)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a timeline needs readers, and a place for it");
+    *result = NULL;
+    WeftTimelineParams params;
+    weft_timeline_defaults(&params, sizeof params);
+    TRY(params_read(&params, sizeof params, given, error));
+    TRY(check(readers, count, &params, error));
+
+    WeftTimeline *timeline = calloc(1, sizeof *timeline);
+    const size_t inputs = (size_t)count, slots = inputs * (size_t)params.held;
+    if (!timeline || !(timeline->followers = calloc(inputs, sizeof(Follower))) ||
+        !(timeline->zeros = calloc(inputs, sizeof(double))) ||
+        !(timeline->origins = calloc(inputs, sizeof(double))) ||
+        !(timeline->images = calloc(slots, sizeof(WeftImage))) ||
+        !(timeline->frames = calloc(slots, sizeof(Frame *)))) {
+        weft_timeline_destroy(timeline);
+        return FAIL_MEMORY(error);
+    }
+    timeline->params = params;
+    timeline->count = count;
+    for (int index = 0; index < count; index++)
+        timeline->followers[index].source = reader_source(readers[index]);
+    plan(timeline);
+    const WeftStatus status = start_feeds(timeline, error);
+    if (status)
+        weft_timeline_destroy(timeline);
+    else
+        *result = timeline;
+    return status;
+}
+
+void weft_timeline_destroy(WeftTimeline *timeline) {
+    if (!timeline)
+        return;
+    for (int index = 0; index < timeline->count; index++) {
+        feed_stop(timeline->followers[index].feed);
+        frame_drop(&timeline->followers[index].showing);
+    }
+    for (int slot = 0; slot < timeline->count * timeline->params.held; slot++)
+        frame_drop(&timeline->frames[slot]);
+    free(timeline->followers);
+    free(timeline->zeros);
+    free(timeline->origins);
+    free(timeline->images);
+    free(timeline->frames);
+    free(timeline);
+}
+
+const WeftTimelineInfo *weft_timeline_info(const WeftTimeline *timeline) {
+    return &timeline->info;
+}
+
+void weft_timeline_settle(WeftTimeline *timeline) {
+    for (int index = 0; timeline && !timeline->ended && index < timeline->count; index++)
+        if (timeline->followers[index].feed && timeline->followers[index].source->info.seekable)
+            feed_settle(timeline->followers[index].feed);
+}
+
+int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
+    return timeline->skipped;
+}
+
+static void decode_still(void *context, int index, int worker) {
+    (void)worker;
+    Follower *follower = (Follower *)context + index;
+    Source *source = follower->source;
+    if (!source->info.still)
+        return;
+    WeftError *failure = &follower->failure;
+    failure->status =
+        report_named(source_is_stopped(source) ? FAIL_STOPPED(failure, source)
+                                               : source->read(source, &follower->showing, failure),
+                     source->info.name, failure);
+}
+
+static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
+    const int threads = timeline->followers[0].source->params.threads;
+    Pool *pool;
+    TRY(pool_create(MIN(threads ? threads : cpu_core_count(), timeline->count), &pool, error));
+    pool_run(pool, timeline->count, decode_still, timeline->followers);
+    pool_destroy(pool);
+    return WEFT_OK;
+}
+
+static bool all_have_left(const WeftTimeline *timeline) {
+    for (int index = 0; index < timeline->count; index++) {
+        const Follower *follower = &timeline->followers[index];
+        if (follower->feed && !follower->ended && !feed_is_gone(follower->feed))
+            return false;
+    }
+    return true;
+}
+
+/* Waits until the next live step is due, or moves on to the one that is. */
+static WeftStatus wait_for_clock(WeftTimeline *timeline, WeftError *error) {
+    const WeftRate rate = timeline->info.rate;
+    const double called = clock_now(),
+                 due = timeline->clock_zero + rate_seconds(rate, timeline->next);
+    for (double now = called;; now = clock_now()) {
+        for (int index = 0; index < timeline->count; index++)
+            if (source_is_stopped(timeline->followers[index].source))
+                return FAIL_STOPPED(error, timeline->followers[index].source);
+        const bool left = all_have_left(timeline);
+        timeline->ended = left && now > called + LIVE_GRACE;
+        if (timeline->ended || (!left && now >= due)) {
+            if (now > due + LIVE_SLACK)
+                timeline->skipped = (int64_t)((now - due) / rate_seconds(rate, 1));
+            timeline->next += timeline->skipped;
+            return WEFT_OK;
+        }
+        clock_sleep(left ? POLL_SECONDS : MIN(due - now, POLL_SECONDS));
+    }
+}
+
+static WeftStatus step(WeftTimeline *timeline, WeftError *error) {
+    if (!timeline->reads)
+        TRY(decode_stills(timeline, error));
+    if (timeline->info.live)
+        TRY(wait_for_clock(timeline, error));
+    const double time = rate_seconds(timeline->info.rate, timeline->next);
+    bool moving = timeline->info.still;
+    for (int index = 0; index < timeline->count; index++) {
+        Follower *follower = &timeline->followers[index];
+        TRY(follower_advance(follower, timeline->zeros[index] + time, error));
+        moving |= follower->feed && !follower->ended;
+    }
+    timeline->ended |= !moving;
+    for (int index = 0; index < timeline->count; index++) {
+        Follower *follower = &timeline->followers[index];
+        if (!timeline->ended)
+            follower_warn(follower, timeline->zeros[index] + time);
+        else if (!timeline->delivered && follower->feed)
+            return FAIL(error, WEFT_ERROR_DATA, "%s: ends at %.3f s, before the start at %.3f s",
+                        follower->source->info.name,
+                        follower->showing->time + follower->showing->duration,
+                        timeline->origins[index]);
+    }
+    return WEFT_OK;
+}
+
+WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames, WeftError *error) {
+    if (!timeline || !frames)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the timeline or the place for frames is NULL");
+    *frames = NULL;
+    timeline->skipped = 0;
+    if (timeline->ended)
+        return WEFT_OK;
+    const int row = (int)(timeline->reads % timeline->params.held) * timeline->count;
+    for (int index = 0; index < timeline->count; index++)
+        frame_drop(&timeline->frames[row + index]);
+    const WeftStatus status = step(timeline, error);
+    timeline->ended |= status != WEFT_OK;
+    if (timeline->ended)
+        return status;
+
+    for (int index = 0; index < timeline->count; index++) {
+        timeline->frames[row + index] = frame_share(timeline->followers[index].showing);
+        timeline->images[row + index] = timeline->frames[row + index]->image;
+    }
+    *frames = &timeline->images[row];
+    timeline->reads++;
+    timeline->delivered += timeline->next++ >= timeline->first;
+    timeline->ended = timeline->info.still || (timeline->params.frame_count &&
+                                               timeline->delivered == timeline->params.frame_count);
+    return WEFT_OK;
+}

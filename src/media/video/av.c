@@ -1,0 +1,186 @@
+#include "media/video/av.h"
+
+#include "base/image.h"
+#include "media/names.h"
+#include "media/pixels.h"
+
+#include <dlfcn.h>
+#include <libavdevice/version.h>
+#include <libswscale/swscale.h>
+
+#define SIDE_DATA_IS_IN_PARAMETERS (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100))
+
+void ffmpeg_set_verbose(bool verbose) {
+    av_log_set_level(verbose ? AV_LOG_WARNING : AV_LOG_QUIET);
+}
+
+/* It is not linked, since it brings in SDL and OpenGL. FFmpeg keeps pointers into it for good. */
+bool av_load_devices(void) {
+    void *library = dlopen("libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR), RTLD_NOW);
+    void (*register_all)(void) =
+        library ? (void (*)(void))dlsym(library, "avdevice_register_all") : NULL;
+    if (register_all)
+        register_all();
+    return register_all;
+}
+
+WeftStatus av_fail(WeftError *error, int code, const char *name, const char *what) {
+    const WeftStatus status =
+        code == AVERROR(ENOMEM) ? WEFT_ERROR_MEMORY
+        : code == AVERROR_EXIT  ? WEFT_ERROR_CANCELLED
+        : code == AVERROR_INVALIDDATA || code == AVERROR_EOF || code == AVERROR(EINVAL)
+            ? WEFT_ERROR_DATA
+            : WEFT_ERROR_IO;
+    return FAIL(error, status, "%s: %s: %s", name, what,
+                code == AVERROR_EXIT ? "no answer came" : av_err2str(code));
+}
+
+WeftFormat format_from_av(enum AVPixelFormat format) {
+    if (format == AV_PIX_FMT_YUVJ420P || format == AV_PIX_FMT_YUVJ422P)
+        return format == AV_PIX_FMT_YUVJ420P ? WEFT_FORMAT_YUV420P : WEFT_FORMAT_YUV422P;
+    return format == AV_PIX_FMT_YUVJ444P ? WEFT_FORMAT_YUV444P
+                                         : weft_format_find(av_get_pix_fmt_name(format));
+}
+
+enum AVPixelFormat format_to_av(WeftFormat format) {
+    return av_get_pix_fmt(weft_format_info(format)->name);
+}
+
+WeftFormat format_nearest_av(enum AVPixelFormat format) {
+    static const WeftFormat planar[3][3] = {
+        {WEFT_FORMAT_YUV444P, WEFT_FORMAT_YUV422P, WEFT_FORMAT_YUV420P},
+        {WEFT_FORMAT_YUV444P10, WEFT_FORMAT_YUV422P10, WEFT_FORMAT_YUV420P10},
+        {WEFT_FORMAT_YUV444P16, WEFT_FORMAT_YUV422P16, WEFT_FORMAT_YUV420P16}};
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
+    const int depth = layout->comp[0].depth;
+    if (format_from_av(format))
+        return format_from_av(format);
+    if (layout->flags & AV_PIX_FMT_FLAG_BAYER)
+        return format_from_av(av_pix_fmt_swap_endianness(format));
+    if (layout->flags & AV_PIX_FMT_FLAG_PAL)
+        return WEFT_FORMAT_RGB24;
+    if (layout->flags & AV_PIX_FMT_FLAG_ALPHA)
+        return format_of_channels(4, depth > 8);
+    if (layout->nb_components == 1 || layout->flags & AV_PIX_FMT_FLAG_RGB)
+        return format_of_channels(layout->nb_components, depth > 8);
+    const int halvings = layout->log2_chroma_w ? 1 + (layout->log2_chroma_h > 0) : 0;
+    return planar[(depth > 8) + (depth > 10)][halvings];
+}
+
+WeftColor color_from_av(const AVFrame *frame) {
+    const enum AVColorSpace space = frame->colorspace;
+    const bool is_full = frame->color_range == AVCOL_RANGE_JPEG ||
+                         !strncmp(av_get_pix_fmt_name(frame->format), "yuvj", 4);
+    WeftColor color = {.range = is_full ? WEFT_RANGE_FULL : WEFT_RANGE_LIMITED};
+    if (space == AVCOL_SPC_BT709 || space == AVCOL_SPC_SMPTE240M)
+        color.matrix = WEFT_MATRIX_BT709;
+    else if (space == AVCOL_SPC_BT2020_NCL || space == AVCOL_SPC_BT2020_CL)
+        color.matrix = WEFT_MATRIX_BT2020;
+    if (frame->chroma_location == AVCHROMA_LOC_CENTER)
+        color.siting = WEFT_SITING_CENTRE;
+    else if (frame->chroma_location == AVCHROMA_LOC_TOPLEFT)
+        color.siting = WEFT_SITING_TOP_LEFT;
+    /* FFmpeg numbers these as H.273 does. */
+    color.transfer = frame->color_trc == AVCOL_TRC_UNSPECIFIED ? 0 : (int)frame->color_trc;
+    color.primaries =
+        frame->color_primaries == AVCOL_PRI_UNSPECIFIED ? 0 : (int)frame->color_primaries;
+    return color;
+}
+
+void color_to_av(const WeftImage *picture, AVCodecContext *codec) {
+    static const enum AVColorSpace spaces[] = {[WEFT_MATRIX_BT601] = AVCOL_SPC_SMPTE170M,
+                                               [WEFT_MATRIX_BT709] = AVCOL_SPC_BT709,
+                                               [WEFT_MATRIX_BT2020] = AVCOL_SPC_BT2020_NCL};
+    static const enum AVChromaLocation places[] = {[WEFT_SITING_LEFT] = AVCHROMA_LOC_LEFT,
+                                                   [WEFT_SITING_CENTRE] = AVCHROMA_LOC_CENTER,
+                                                   [WEFT_SITING_TOP_LEFT] = AVCHROMA_LOC_TOPLEFT};
+    const WeftColor color = image_color(picture);
+    const WeftFormatInfo *format = weft_format_info(picture->format);
+    codec->color_range = color.range == WEFT_RANGE_FULL ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
+    if (format->model == WEFT_MODEL_YUV)
+        codec->colorspace = spaces[color.matrix];
+    else if (format->model == WEFT_MODEL_RGB)
+        codec->colorspace = AVCOL_SPC_RGB;
+    if (format->chroma_shift_x)
+        codec->chroma_sample_location = places[color.siting];
+    if (color.transfer)
+        codec->color_trc = (enum AVColorTransferCharacteristic)color.transfer;
+    if (color.primaries)
+        codec->color_primaries = (enum AVColorPrimaries)color.primaries;
+}
+
+void av_frame_planes(const AVFrame *frame, WeftImage *image) {
+    for (int plane = 0; weft_image_rows(image, plane); plane++)
+        image->planes[plane] = (WeftPlane){frame->data[plane], 0, (size_t)frame->linesize[plane]};
+}
+
+/* swscale would demosaic. */
+static enum AVPixelFormat plain_samples(enum AVPixelFormat format) {
+    const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
+    if (!(layout->flags & AV_PIX_FMT_FLAG_BAYER))
+        return format;
+    return layout->comp[0].step == 1            ? AV_PIX_FMT_GRAY8
+           : layout->flags & AV_PIX_FMT_FLAG_BE ? AV_PIX_FMT_GRAY16BE
+                                                : AV_PIX_FMT_GRAY16LE;
+}
+
+int av_repack(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
+              bool full_range) {
+    *scaler = sws_getCachedContext(
+        *scaler, frame->width, frame->height, plain_samples(frame->format), frame->width,
+        frame->height, plain_samples(layout),
+        SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT, NULL, NULL, NULL);
+    if (!*scaler)
+        return AVERROR(ENOSYS);
+    const int *matrix = sws_getCoefficients(frame->colorspace);
+    sws_setColorspaceDetails(*scaler, matrix, full_range, matrix, full_range, 0, 1 << 16, 1 << 16);
+    AVFrame *made = av_frame_alloc();
+    if (!made)
+        return AVERROR(ENOMEM);
+    made->format = layout;
+    made->width = frame->width;
+    made->height = frame->height;
+    int code = av_frame_get_buffer(made, 0);
+    if (code >= 0)
+        code = sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
+                         frame->height, made->data, made->linesize);
+    av_frame_unref(frame);
+    av_frame_move_ref(frame, made);
+    av_frame_free(&made);
+    return code;
+}
+
+void take_listening(char *url, AVDictionary **options) {
+    char *query = url && name_is_url(url) ? strrchr(url, '?') : NULL;
+    if (!query || strcmp(query, "?listen") != 0)
+        return;
+    *query = 0;
+    av_dict_parse_string(options, "listen=1,rtsp_flags=listen,mode=listener", "=", ",", 0);
+    /* Weeks, in seconds: FFmpeg 8 refuses its own default of no limit. */
+    if (name_has_scheme(url, "rtsp"))
+        av_dict_set_int(options, "listen_timeout", INT_MAX / 1000, 0);
+}
+
+const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type) {
+#if SIDE_DATA_IS_IN_PARAMETERS
+    const AVPacketSideData *found = av_packet_side_data_get(
+        stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data, type);
+    return found ? found->data : NULL;
+#else
+    return av_stream_get_side_data(stream, type, NULL);
+#endif
+}
+
+int stream_add_side_data(AVStream *stream, enum AVPacketSideDataType type, void *data,
+                         size_t bytes) {
+#if SIDE_DATA_IS_IN_PARAMETERS
+    AVCodecParameters *codec = stream->codecpar;
+    const bool added = av_packet_side_data_add(&codec->coded_side_data, &codec->nb_coded_side_data,
+                                               type, data, bytes, 0);
+#else
+    const bool added = av_stream_add_side_data(stream, type, data, bytes) >= 0;
+#endif
+    if (!added)
+        av_free(data);
+    return added ? 0 : AVERROR(ENOMEM);
+}

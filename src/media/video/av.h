@@ -1,0 +1,53 @@
+/* What the files that use FFmpeg share. */
+#ifndef WEFT_MEDIA_VIDEO_AV_H
+#define WEFT_MEDIA_VIDEO_AV_H
+
+#include "media/backends.h"
+#include "media/report.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+/* Fails with `what` and the reason behind one of FFmpeg's codes. */
+WeftStatus av_fail(WeftError *error, int code, const char *name, const char *what);
+
+/* Makes FFmpeg know V4L2 devices. False if libavdevice is not installed. */
+bool av_load_devices(void);
+
+#define TRY_AV(call, name, what)                                                                   \
+    do {                                                                                           \
+        const int av_code = (call);                                                                \
+        if (av_code < 0)                                                                           \
+            return av_fail(error, av_code, name, what);                                            \
+    } while (0)
+
+/* The format with the very same layout, or none. */
+WeftFormat format_from_av(enum AVPixelFormat format);
+enum AVPixelFormat format_to_av(WeftFormat format);
+
+/* The same, or else the nearest that loses nothing. */
+WeftFormat format_nearest_av(enum AVPixelFormat format);
+
+WeftColor color_from_av(const AVFrame *frame);
+void color_to_av(const WeftImage *picture, AVCodecContext *codec);
+
+/* Points an image whose format and size are set at a frame's pixels. */
+void av_frame_planes(const AVFrame *frame, WeftImage *image);
+
+/* Replaces a frame by its pixels in another layout, keeping range and matrix. swscale runs past the
+ * ends of rows, so they must be FFmpeg's own. `scaler` is kept for the next call. */
+struct SwsContext;
+int av_repack(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
+              bool full_range);
+
+/* Cuts "?listen" off a URL, which may be NULL, and sets what each protocol calls that. */
+void take_listening(char *url, AVDictionary **options);
+
+const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type);
+
+/* Takes over `data`, from av_malloc, even if it fails. */
+int stream_add_side_data(AVStream *stream, enum AVPacketSideDataType type, void *data,
+                         size_t bytes);
+
+#endif

@@ -1,0 +1,89 @@
+#include "media/video/chapters.h"
+
+#include "media/names.h"
+#include "media/report.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+static WeftStatus append(Chapters *chapters, const char *name, size_t length, WeftError *error) {
+    Chapter *list = realloc(chapters->list, ((size_t)chapters->count + 1) * sizeof *list);
+    if (!list)
+        return FAIL_MEMORY(error);
+    chapters->list = list;
+    list[chapters->count] = (Chapter){.name = strndup(name, length)};
+    return list[chapters->count++].name ? WEFT_OK : FAIL_MEMORY(error);
+}
+
+/* GOPR0042 goes on in GP010042, and GH010042 in GH020042. A Fusion's GPFR0042 and GPBK0042 go on in
+ * GF010042 and GB010042. Returns the second chapter's number, or 0 for any other name. */
+static int second_gopro_chapter(char *file) {
+    if (strcspn(file, ".") != 8 || strspn(file + 4, "0123456789") != 4)
+        return 0;
+    if (!strncasecmp(file, "GOPR", 4) || !strncasecmp(file, "GPFR", 4) ||
+        !strncasecmp(file, "GPBK", 4)) {
+        file[1] = file[2];
+        return 1;
+    }
+    return strchr("Gg", file[0]) && strchr("HXSLhxsl", file[1]) && !strncmp(file + 2, "01", 2) ? 2
+                                                                                               : 0;
+}
+
+static WeftStatus follow_gopro(Chapters *chapters, WeftError *error) {
+    char *name = strdup(chapters->list[0].name);
+    if (!name)
+        return FAIL_MEMORY(error);
+    char *file = name + (name_of_file(name) - name);
+    WeftStatus status = WEFT_OK;
+    for (int number = second_gopro_chapter(file); number && number < 100 && !status; number++) {
+        file[2] = (char)('0' + number / 10);
+        file[3] = (char)('0' + number % 10);
+        if (!name_exists(name))
+            break;
+        status = append(chapters, name, strlen(name), error);
+    }
+    free(name);
+    return status;
+}
+
+/* A plus may also belong to a name, so each chapter is the shortest run of parts that exists. */
+static WeftStatus split(Chapters *chapters, const char *name, size_t length, WeftError *error) {
+    for (size_t start = 0, end = 0; end <= length; end++) {
+        if (end < length && name[end] != '+')
+            continue;
+        TRY(append(chapters, name + start, end - start, error));
+        char *part = chapters->list[chapters->count - 1].name;
+        if (name_exists(part)) {
+            start = end + 1;
+        } else if (end == length) {
+            part[strcspn(part, chapters->count > 1 ? "+" : "")] = 0;
+            return FAIL_SYSTEM(error, part, "open it");
+        } else {
+            free(chapters->list[--chapters->count].name);
+        }
+    }
+    return WEFT_OK;
+}
+
+WeftStatus chapters_find(Chapters *chapters, const char *name, WeftError *error) {
+    size_t length = strlen(name);
+    if (name_is_url(name) || !strcmp(name, "-"))
+        return append(chapters, name, length, error);
+    const char *mark = name_exists(name) ? NULL : name_stream_mark(name);
+    if (mark) {
+        chapters->stream = mark[1] - '0';
+        length = (size_t)(mark - name);
+    }
+    TRY(append(chapters, name, length, error));
+    if (name_exists(chapters->list[0].name))
+        return follow_gopro(chapters, error);
+    free(chapters->list[--chapters->count].name);
+    return split(chapters, name, length, error);
+}
+
+void chapters_release(Chapters *chapters) {
+    for (int index = 0; index < chapters->count; index++)
+        free(chapters->list[index].name);
+    free(chapters->list);
+    *chapters = (Chapters){0};
+}

@@ -1,0 +1,246 @@
+#include "media/video/encoder.h"
+
+#include "base/cpu_level.h"
+#include "base/util.h"
+#include "media/names.h"
+
+enum { MOST_THREADS = 16, KEY_FRAME_SECONDS = 2 };
+
+typedef struct Habit {
+    const char *encoders;
+    const char *options, *live_options;
+} Habit;
+
+/* Quality at which a panorama stays sharp when a player shows a tenth of it. */
+static const Habit habits[] = {
+    {"libx264", "crf=18,preset=veryfast", "tune=zerolatency"},
+    {"libx265", "crf=20,preset=veryfast,x265-params=log-level\\=none", "tune=zerolatency"},
+    {"libvpx-vp9", "crf=24,b=0,row-mt=1,cpu-used=4", "deadline=realtime"},
+    {"h264_nvenc hevc_nvenc av1_nvenc", "rc=vbr,cq=19,b=0", "tune=ll"},
+    {"mpeg4 mpeg2video mjpeg", "flags=+qscale,global_quality=236", ""},
+};
+
+static const AVOutputFormat *find_container(const char *name) {
+    if (name_is_camera_device(name))
+        return av_load_devices() ? av_guess_format("v4l2", NULL, NULL) : NULL;
+    if (name_has_scheme(name, "rtmp rtmps"))
+        return av_guess_format("flv", NULL, NULL);
+    if (name_has_scheme(name, "rtsp rtp"))
+        return av_guess_format(name[1] == 't' && name[2] == 's' ? "rtsp" : "rtp_mpegts", NULL,
+                               NULL);
+    const AVOutputFormat *named = av_guess_format(NULL, name_of_file(name), NULL);
+    return named || !name_is_url(name) ? named : av_guess_format("mpegts", NULL, NULL);
+}
+
+static const AVCodec *default_codec(const AVOutputFormat *container, bool is_deep) {
+    const AVCodec *usual = NULL;
+    if (is_deep && word_is_among(container->name, "mp4 mov matroska mpegts rtsp rtp_mpegts hls"))
+        usual = avcodec_find_encoder_by_name("libx265");
+    else if (word_is_among(container->name, "mp4 mov ipod matroska mpegts flv avi nut rtsp "
+                                            "rtp_mpegts hls"))
+        usual = avcodec_find_encoder_by_name("libx264");
+    return usual ? usual : avcodec_find_encoder(container->video_codec);
+}
+
+static const enum AVPixelFormat *layouts_of(const AVCodec *codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+    const void *list = NULL;
+    avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, NULL);
+    return list;
+#else
+    return codec->pix_fmts;
+#endif
+}
+
+/* Players of these codecs can be relied on for 4:2:0 alone. */
+static bool is_for_delivery(const AVCodec *codec) {
+    return word_is_among(avcodec_get_name(codec->id), "h264 hevc vp8 vp9 av1 mpeg4 mpeg2video") &&
+           !strstr(codec->name, "rgb");
+}
+
+static enum AVPixelFormat choose_layout(const Encoding *encoding, const WeftWriterParams *params,
+                                        WeftFormat format) {
+    const WeftFormatInfo *info = weft_format_info(format);
+    const bool is_yuv = info->model == WEFT_MODEL_YUV;
+    const bool needs_yuv = word_is_among(encoding->container->name, "yuv4mpegpipe");
+    if (needs_yuv && is_yuv && info->plane_count < 3)
+        format = info->depth > 8        ? WEFT_FORMAT_YUV420P10
+                 : info->chroma_shift_y ? WEFT_FORMAT_YUV420P
+                                        : WEFT_FORMAT_YUV422P;
+    else if (needs_yuv && info->model == WEFT_MODEL_RGB)
+        format = info->depth > 8 ? WEFT_FORMAT_YUV444P16 : WEFT_FORMAT_YUV444P;
+    else if (!params->format && is_for_delivery(encoding->codec) && (!params->codec || !is_yuv))
+        format = info->depth > 8 ? WEFT_FORMAT_YUV420P10 : WEFT_FORMAT_YUV420P;
+    const enum AVPixelFormat wanted = format == WEFT_FORMAT_YV12     ? AV_PIX_FMT_YUV420P
+                                      : format == WEFT_FORMAT_RGB210 ? AV_PIX_FMT_RGBA
+                                                                     : format_to_av(format);
+    const enum AVPixelFormat *layouts = layouts_of(encoding->codec);
+    return layouts ? avcodec_find_best_pix_fmt_of_list(layouts, wanted, info->component_count == 4,
+                                                       NULL)
+                   : wanted;
+}
+
+static bool holds_the_same(WeftFormat a, WeftFormat b) {
+    const WeftFormatInfo *one = weft_format_info(a), *other = weft_format_info(b);
+    return one->model == other->model && one->depth == other->depth &&
+           one->component_count == other->component_count &&
+           one->chroma_shift_x == other->chroma_shift_x &&
+           one->chroma_shift_y == other->chroma_shift_y;
+}
+
+static WeftStatus check_size(const char *name, const AVCodec *codec, const WeftImage *picture,
+                             WeftError *error) {
+    int limit = WEFT_MAX_SIDE;
+    if (strstr(codec->name, "nvenc"))
+        limit = codec->id == AV_CODEC_ID_H264 ? 4096 : 8192;
+    else if (is_for_delivery(codec))
+        limit = 16384;
+    if (MAX(picture->width, picture->height) > limit)
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "%s: the picture is %dx%d, and %s takes %d pixels a side; make it smaller "
+                    "(--width), or choose another codec (--codec ffv1, in a .mkv)",
+                    name, picture->width, picture->height, codec->name, limit);
+    return WEFT_OK;
+}
+
+WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
+                           Encoding *encoding, WeftError *error) {
+    const AVOutputFormat *container = encoding->container = find_container(name);
+    if (!container || container->video_codec == AV_CODEC_ID_NONE ||
+        !strcmp(container->name, "image2"))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: no file type that weft writes has this extension; try .jpg, .png, .tif, "
+                    ".mp4, .mkv or .raw",
+                    name);
+    const WeftFormat wanted = params->format ? params->format : picture->format;
+    const AVCodec *codec = encoding->codec =
+        params->codec ? avcodec_find_encoder_by_name(params->codec)
+                      : default_codec(container, weft_format_info(wanted)->depth > 8);
+    const AVCodecDescriptor *family =
+        params->codec ? avcodec_descriptor_get_by_name(params->codec) : NULL;
+    if (!codec && family)
+        codec = encoding->codec = avcodec_find_encoder(family->id);
+    if (!codec || codec->type != AVMEDIA_TYPE_VIDEO)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: FFmpeg has no video encoder %s; ffmpeg -encoders lists them", name,
+                    params->codec ? params->codec : "for this file type");
+    TRY(check_size(name, codec, picture, error));
+
+    encoding->layout = choose_layout(encoding, params, wanted);
+    const WeftFormat stored = format_nearest_av(encoding->layout);
+    const int depth = av_pix_fmt_desc_get(encoding->layout)->comp[0].depth;
+    if (params->format && (!holds_the_same(params->format, stored) ||
+                           (depth > 10 && depth < weft_format_info(stored)->depth)))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: %s cannot store %s; the nearest is %s",
+                    name, codec->name, weft_format_info(params->format)->name,
+                    av_get_pix_fmt_name(encoding->layout));
+    WeftColor *color = &picture->color;
+    if (weft_format_info(picture->format)->model != WEFT_MODEL_YUV) {
+        enum { BT2020_PRIMARIES = 9 };
+        color->matrix =
+            color->primaries == BT2020_PRIMARIES ? WEFT_MATRIX_BT2020 : WEFT_MATRIX_BT709;
+        color->range = WEFT_RANGE_LIMITED;
+    }
+    /* These files have no place for a tag that would say otherwise. */
+    if (codec->id == AV_CODEC_ID_MJPEG) {
+        color->range = WEFT_RANGE_FULL;
+        color->siting = WEFT_SITING_CENTRE;
+    }
+    if (codec->id == AV_CODEC_ID_MJPEG ||
+        (!strcmp(container->name, "yuv4mpegpipe") && stored != picture->format))
+        color->matrix = WEFT_MATRIX_BT601;
+    picture->format = stored;
+    return WEFT_OK;
+}
+
+WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
+                               WeftError *error) {
+    Encoding encoding;
+    return encoding_choose(name, params, picture, &encoding, error);
+}
+
+static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary **options) {
+    int code = 0;
+    for (const Habit *habit = habits; habit < habits + COUNT_OF(habits); habit++)
+        if (word_is_among(codec->name, habit->encoders)) {
+            code |= av_dict_parse_string(options, habit->options, "=", ",", 0);
+            if (name_is_url(sink->name))
+                code |= av_dict_parse_string(options, habit->live_options, "=", ",", 0);
+        }
+    for (const char *const *given = sink->params.codec_options; given && *given; given++) {
+        char key[128];
+        const int length = (int)strcspn(*given, "=");
+        snprintf(key, sizeof key, "%.*s", length, *given);
+        /* The ffmpeg program's "b:v" is the encoder's "b". */
+        key[strcspn(key, ":")] = 0;
+        /* One way of setting the quality takes the place of ours. */
+        if (word_is_among(key, "b qp")) {
+            av_dict_set(options, "crf", NULL, 0);
+            av_dict_set(options, "cq", NULL, 0);
+            av_dict_set(options, "flags", NULL, 0);
+        }
+        code |= av_dict_set(options, key, *given + length + ((*given)[length] != 0), 0);
+    }
+    return code;
+}
+
+static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary **options,
+                        WeftError *error) {
+    static const char *const own_options[] = {"video_size", "pixel_format", "time_base"};
+    const AVCodec *codec = encoder->codec;
+    if (gather_options(sink, codec, options) < 0)
+        return FAIL_MEMORY(error);
+    for (int index = 0; index < COUNT_OF(own_options); index++)
+        if (av_dict_get(*options, own_options[index], NULL, 0))
+            return FAIL(error, WEFT_ERROR_ARGUMENT,
+                        "%s: %s follows from the frames, and cannot be set as a codec option",
+                        sink->name, own_options[index]);
+    const int code = avcodec_open2(encoder, codec, options);
+    if (code < 0)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: %s cannot start on %dx%d %s: %s; try another size (--width), --codec or "
+                    "--codec-opt, or -v for its own words",
+                    sink->name, codec->name, encoder->width, encoder->height,
+                    av_get_pix_fmt_name(encoder->pix_fmt), av_err2str(code));
+    const AVDictionaryEntry *unknown = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+    if (unknown)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: %s has no option %s; ffmpeg -h encoder=%s lists them", sink->name,
+                    codec->name, unknown->key, codec->name);
+    return WEFT_OK;
+}
+
+WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, AVCodecContext **result,
+                        WeftError *error) {
+    AVCodecContext *encoder = *result = avcodec_alloc_context3(encoding->codec);
+    if (!encoder)
+        return FAIL_MEMORY(error);
+    const WeftFormatInfo *format = weft_format_info(sink->picture.format);
+    const WeftRate rate = sink->params.rate;
+    const bool needs_even =
+        encoding->codec->id == AV_CODEC_ID_H264 || encoding->codec->id == AV_CODEC_ID_HEVC;
+    encoder->width = ROUND_UP(sink->picture.width, 1 << (needs_even * format->chroma_shift_x));
+    encoder->height = ROUND_UP(sink->picture.height, 1 << (needs_even * format->chroma_shift_y));
+    if (encoder->width != sink->picture.width || encoder->height != sink->picture.height)
+        SINK_WARN(sink, "%s needs an even size, so the edge is repeated to make %dx%d",
+                  encoding->codec->name, encoder->width, encoder->height);
+    if (sink->params.quality != DEFAULT_QUALITY)
+        SINK_WARN(sink, "the quality is a still's; a video's is a codec option, such as crf=23");
+    encoder->pix_fmt = encoding->layout;
+    encoder->framerate = (AVRational){rate.frames, rate.seconds};
+    encoder->time_base = av_inv_q(encoder->framerate);
+    encoder->sample_aspect_ratio = av_d2q(sink->params.pixel_aspect, UINT16_MAX);
+    if (is_for_delivery(encoding->codec))
+        encoder->gop_size = MAX(KEY_FRAME_SECONDS * (rate.frames / rate.seconds), 1);
+    encoder->thread_count =
+        MIN(sink->params.threads ? sink->params.threads : cpu_core_count(), MOST_THREADS);
+    if (sink->params.settles)
+        encoder->thread_type = FF_THREAD_SLICE;
+    if (encoding->container->flags & AVFMT_GLOBALHEADER)
+        encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    color_to_av(&sink->picture, encoder);
+    AVDictionary *options = NULL;
+    const WeftStatus status = start(sink, encoder, &options, error);
+    av_dict_free(&options);
+    return status;
+}

@@ -1,0 +1,233 @@
+/* The offsets between inputs, from the whitened cross-correlation of their sound (GCC-PHAT). */
+#include "base/util.h"
+#include "media/video/listener.h"
+#include "media/video/sound_track.h"
+
+#include <math.h>
+
+enum {
+    RATE = 8000,
+    HEARD_SAMPLES = 170 * RATE, /* with the farthest offset, just under 2^21 */
+    FARTHEST = 90 * RATE,
+    FADE = RATE / 20,
+    /* Clocks drift, so a match is spread over a few milliseconds; its echoes last longer. */
+    SPREAD = RATE / 250,
+    ECHO = RATE / 10,
+    LOWEST_HZ = 60,
+    HIGHEST_HZ = 3400,
+};
+
+#define LEAST_CONFIDENCE 1.5
+#define SILENT_LEVEL 1e-4
+
+typedef struct Clip {
+    float *samples;
+    int count; /* 0 if it is silent */
+} Clip;
+
+static WeftStatus hear(Source *source, SoundTrack *track, Listener *listener, AVPacket *packet,
+                       WeftError *error) {
+    const char *name = source->info.name;
+    if (source->sound->is_queued)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: a stream cannot be listened to in advance; give the offsets", name);
+    TRY(sound_track_open(track, source, 0, error));
+    TRY_AV(listener_open(listener, source->sound->codec), name, "cannot decode its sound");
+    while (av_audio_fifo_size(listener->samples) < HEARD_SAMPLES) {
+        if (source_is_stopped(source))
+            return FAIL_STOPPED(error, source);
+        TRY(sound_track_read(track, packet, error));
+        if (!packet->size || packet->pts / source->sound->codec->sample_rate > HEARD_SAMPLES / RATE)
+            break;
+        TRY_AV(listener_hear(listener, packet), name, "cannot decode its sound");
+    }
+    return WEFT_OK;
+}
+
+/* Abrupt ends would match each other. */
+static void fade_or_drop(Clip *clip) {
+    float loudest = 0;
+    for (int at = 0; at < clip->count; at++) {
+        clip->samples[at] *= (float)MIN(MIN(at, clip->count - 1 - at), FADE) / FADE;
+        loudest = MAX(loudest, fabsf(clip->samples[at]));
+    }
+    if (!(loudest > SILENT_LEVEL))
+        clip->count = 0;
+}
+
+static WeftStatus record_clip(Source *source, Clip *clip, WeftError *error) {
+    if (!source->sound)
+        return WEFT_OK;
+    SoundTrack track = {0};
+    Listener listener = {.format = AV_SAMPLE_FMT_FLT, .rate = RATE, .channels = 1};
+    AVPacket *packet = av_packet_alloc();
+    clip->samples = malloc(HEARD_SAMPLES * sizeof *clip->samples);
+    const WeftStatus status = packet && clip->samples
+                                  ? hear(source, &track, &listener, packet, error)
+                                  : FAIL_MEMORY(error);
+    if (!status) {
+        clip->count = av_audio_fifo_read(listener.samples, (void **)&clip->samples, HEARD_SAMPLES);
+        fade_or_drop(clip);
+    }
+    av_packet_free(&packet);
+    listener_close(&listener);
+    sound_track_close(&track);
+    return status;
+}
+
+typedef struct Complex {
+    float re, im;
+} Complex;
+
+typedef struct Correlation {
+    int size, earliest, latest;
+    Complex *waves, *spectrum, *roots;
+} Correlation;
+
+/* Stockham's FFT from `waves`, which it overwrites, to `spectrum`. FFmpeg 5's own takes quadratic
+ * time at these sizes. */
+static void transform(Correlation *work) {
+    for (ptrdiff_t half = work->size / 2, span = 1; span <= half; span *= 2) {
+        Complex *from = work->waves, *to = work->spectrum;
+        for (ptrdiff_t first = 0; first < half; first += span) {
+            const Complex root = work->roots[first];
+            for (ptrdiff_t at = first; at < first + span; at++) {
+                const Complex a = from[at], b = from[at + half], gap = {a.re - b.re, a.im - b.im};
+                to[at + first] = (Complex){a.re + b.re, a.im + b.im};
+                to[at + first + span] = (Complex){gap.re * root.re - gap.im * root.im,
+                                                  gap.re * root.im + gap.im * root.re};
+            }
+        }
+        work->waves = span < half ? to : from;
+        work->spectrum = span < half ? from : to;
+    }
+}
+
+/* Leaves in `spectrum` how well each lag matches. Both clips go through one transform, as its real
+ * and imaginary parts. */
+static void correlate(const Clip *reference, const Clip *other, Correlation *work) {
+    const int size = work->size;
+    for (int at = 0; at < size / 2; at++)
+        work->roots[at] =
+            (Complex){(float)cos(2 * M_PI * at / size), (float)-sin(2 * M_PI * at / size)};
+    for (int at = 0; at < size; at++)
+        work->waves[at] = (Complex){at < reference->count ? reference->samples[at] : 0,
+                                    at < other->count ? other->samples[at] : 0};
+    transform(work);
+    memset(work->waves, 0, (size_t)size * sizeof *work->waves);
+    for (int64_t bin = (int64_t)size * LOWEST_HZ / RATE + 1;
+         bin * RATE < (int64_t)size * HIGHEST_HZ; bin++) {
+        const Complex up = work->spectrum[bin], down = work->spectrum[size - bin];
+        const double first[2] = {up.re + down.re, up.im - down.im};
+        const double second[2] = {up.im + down.im, down.re - up.re};
+        const double re = first[0] * second[0] + first[1] * second[1];
+        const double im = first[1] * second[0] - first[0] * second[1];
+        const double length = sqrt(re * re + im * im) + 1e-30;
+        work->waves[bin] = (Complex){(float)(re / length), (float)(im / length)};
+    }
+    transform(work);
+}
+
+static double power_at(const Correlation *work, int lag) {
+    const Complex value = work->spectrum[lag & (work->size - 1)];
+    return (double)value.re * value.re + (double)value.im * value.im;
+}
+
+/* The lag with the most power round it, leaving out those near `shunned`. */
+static int strongest_lag(const Correlation *work, int shunned, double *most) {
+    int best = work->earliest;
+    double sum = 0;
+    *most = 0;
+    for (int lag = work->earliest - SPREAD; lag < work->earliest + SPREAD; lag++)
+        sum += power_at(work, lag);
+    for (int lag = work->earliest; lag <= work->latest; lag++) {
+        sum += power_at(work, lag + SPREAD);
+        if (sum > *most && abs(lag - shunned) > ECHO) {
+            *most = sum;
+            best = lag;
+        }
+        sum -= power_at(work, lag - SPREAD);
+    }
+    return best;
+}
+
+static WeftStatus match(const Clip *reference, const Clip *other, double *offset,
+                        double *confidence, WeftError *error) {
+    Correlation work = {.size = 4 * ECHO,
+                        .earliest = -MIN(reference->count, FARTHEST),
+                        .latest = MIN(other->count, FARTHEST)};
+    const int needed = MAX(reference->count + work.latest, other->count - work.earliest);
+    work.size = 2 << av_log2((unsigned)MAX(needed, work.size));
+    work.waves = av_malloc_array((size_t)work.size, sizeof *work.waves);
+    work.spectrum = av_malloc_array((size_t)work.size, sizeof *work.spectrum);
+    work.roots = av_malloc_array((size_t)work.size / 2, sizeof *work.roots);
+    const bool done = work.waves && work.spectrum && work.roots;
+    if (done) {
+        correlate(reference, other, &work);
+        double best, next;
+        const int middle = strongest_lag(&work, 2 * FARTHEST, &best);
+        strongest_lag(&work, middle, &next);
+        int peak = middle;
+        for (int lag = middle - SPREAD; lag <= middle + SPREAD; lag++)
+            peak = power_at(&work, lag) > power_at(&work, peak) ? lag : peak;
+        *offset = (double)peak / RATE;
+        *confidence = next > 0 ? sqrt(best / next) : 0;
+    }
+    av_free(work.roots);
+    av_free(work.waves);
+    av_free(work.spectrum);
+    return done ? WEFT_OK : FAIL_MEMORY(error);
+}
+
+static WeftStatus find_offsets(WeftReader *const *readers, int count, Clip *reference, Clip *other,
+                               double *offsets, double *confidences, WeftError *error) {
+    int leader = -1, silent = -1, matched = 0;
+    for (int index = 0; index < count; index++) {
+        Source *source = reader_source(readers[index]);
+        Clip *clip = leader < 0 ? reference : other;
+        double confidence = 0;
+        free(clip->samples);
+        *clip = (Clip){0};
+        offsets[index] = 0;
+        TRY(record_clip(source, clip, error));
+        if (!clip->count) {
+            silent = index;
+        } else if (leader < 0) {
+            leader = index;
+            confidence = INFINITY;
+        } else {
+            TRY(match(reference, other, &offsets[index], &confidence, error));
+            if (confidence < LEAST_CONFIDENCE)
+                return FAIL(error, WEFT_ERROR_DATA,
+                            "%s: its sound has no clear match in that of %s: the best, at %.3f s, "
+                            "is only %.2f times the next; give the offsets by hand",
+                            source->info.name, weft_reader_info(readers[leader])->name,
+                            offsets[index], confidence);
+            matched++;
+        }
+        confidences[index] = confidence;
+    }
+    if (!matched && count > 1)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: is silent, which leaves no two sounds to match; give the offsets by hand",
+                    weft_reader_info(readers[silent])->name);
+    for (int index = 0; index < count && matched; index++)
+        if (confidences[index] == 0)
+            SOURCE_WARN(reader_source(readers[index]),
+                        "is silent, so it is taken to start with %s; else give the offsets by hand",
+                        weft_reader_info(readers[leader])->name);
+    return WEFT_OK;
+}
+
+WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, double *offsets,
+                              double *confidences, WeftError *error) {
+    if (!readers || count < 1 || !offsets || !confidences)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "syncing needs readers, and places for its results");
+    Clip reference = {0}, other = {0};
+    const WeftStatus status =
+        find_offsets(readers, count, &reference, &other, offsets, confidences, error);
+    free(reference.samples);
+    free(other.samples);
+    return status;
+}

@@ -1,0 +1,138 @@
+/* Frames into a video file or a live stream. */
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/names.h"
+#include "media/pixels.h"
+#include "media/video/dubbing.h"
+#include "media/video/encoder.h"
+#include "media/video/spherical.h"
+
+#include <libswscale/swscale.h>
+
+typedef struct VideoSink {
+    Muxer muxer;
+    Dubbing dubbing;
+    AVCodecContext *encoder;
+    AVStream *stream;
+    AVFrame *frame;
+    AVPacket *packet;
+    struct SwsContext *scaler;
+    int64_t end; /* the step after the last one in the file */
+    bool has_failed;
+} VideoSink;
+
+/* No frame makes the encoder give up what it holds. */
+static WeftStatus encode(Sink *sink, const AVFrame *frame, WeftError *error) {
+    VideoSink *video = sink->state;
+    AVPacket *packet = video->packet;
+    int code = avcodec_send_frame(video->encoder, frame);
+    while (code >= 0 && (code = avcodec_receive_packet(video->encoder, packet)) >= 0) {
+        const int64_t end = MAX(video->end, packet->pts + 1), due = packet->dts;
+        packet->duration = 1;
+        TRY(muxer_write(&video->muxer, video->stream, packet, video->encoder->time_base, error));
+        video->end = end;
+        TRY(dubbing_advance(&video->dubbing, rate_seconds(sink->params.rate, due), false, error));
+    }
+    if (code != AVERROR(EAGAIN) && code != AVERROR_EOF)
+        return av_fail(error, code, sink->name, "cannot encode it");
+    return WEFT_OK;
+}
+
+/* Encoders and swscale need rows that are aligned and padded, and may keep them. */
+static int fill_frame(VideoSink *video, const WeftImage *image) {
+    const AVCodecContext *encoder = video->encoder;
+    AVFrame *frame = video->frame;
+    const bool fits = format_from_av(encoder->pix_fmt) == image->format;
+    if (!fits || !av_frame_is_writable(frame)) {
+        av_frame_unref(frame);
+        frame->format = format_to_av(image->format);
+        frame->width = encoder->width;
+        frame->height = encoder->height;
+        if (av_frame_get_buffer(frame, 0) < 0)
+            return AVERROR(ENOMEM);
+    }
+    WeftImage rows = {.format = image->format, .width = frame->width, .height = frame->height};
+    av_frame_planes(frame, &rows);
+    pixels_copy(image, &rows);
+    frame->colorspace = encoder->colorspace;
+    return fits ? 0
+                : av_repack(&video->scaler, frame, encoder->pix_fmt,
+                            encoder->color_range == AVCOL_RANGE_JPEG);
+}
+
+static WeftStatus write_frame(Sink *sink, const WeftImage *image, int64_t step, WeftError *error) {
+    VideoSink *video = sink->state;
+    const AVCodecContext *encoder = video->encoder;
+    AVFrame *frame = video->frame;
+    TRY_AV(fill_frame(video, image), sink->name, "cannot encode it");
+    frame->colorspace = encoder->colorspace;
+    frame->chroma_location = encoder->chroma_sample_location;
+    frame->format = encoder->pix_fmt;
+    frame->color_range = encoder->color_range;
+    frame->color_trc = encoder->color_trc;
+    frame->color_primaries = encoder->color_primaries;
+    frame->quality = encoder->global_quality;
+    frame->pts = step;
+    const WeftStatus status = encode(sink, frame, error);
+    video->has_failed |= status != WEFT_OK;
+    return status;
+}
+
+/* After a failure, the second call makes do with what is in the file. */
+static WeftStatus finish(Sink *sink, WeftError *error) {
+    VideoSink *video = sink->state;
+    if (!video->has_failed) {
+        video->has_failed = true;
+        WeftStatus status = encode(sink, NULL, error);
+        const double end = rate_seconds(sink->params.rate, video->end);
+        if (!status)
+            status = dubbing_advance(&video->dubbing, end, true, error);
+        if (status)
+            return report_time(status, sink->name, end, error);
+    }
+    const int64_t frames = video->end;
+    video->end = 0;
+    if (!frames)
+        return FAIL(error, WEFT_ERROR_IO, "%s: no frame has reached it", sink->name);
+    return muxer_finish(&video->muxer, error);
+}
+
+static void close_sink(Sink *sink) {
+    VideoSink *video = sink->state;
+    dubbing_close(&video->dubbing);
+    muxer_close(&video->muxer);
+    avcodec_free_context(&video->encoder);
+    av_frame_free(&video->frame);
+    av_packet_free(&video->packet);
+    sws_freeContext(video->scaler);
+    free(video);
+}
+
+WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error) {
+    VideoSink *video = sink->state = calloc(1, sizeof *video);
+    if (!video)
+        return FAIL_MEMORY(error);
+    sink->write = write_frame;
+    sink->finish = finish;
+    sink->close = close_sink;
+    Encoding encoding;
+    WeftImage picture = *given;
+    TRY(encoding_choose(sink->name, &sink->params, &picture, &encoding, error));
+    TRY(encoder_open(sink, &encoding, &video->encoder, error));
+    if (!(video->frame = av_frame_alloc()) || !(video->packet = av_packet_alloc()))
+        return FAIL_MEMORY(error);
+    TRY(muxer_create(&video->muxer, sink, encoding.container, error));
+    AVStream *stream = video->stream = avformat_new_stream(video->muxer.format, NULL);
+    if (!stream || avcodec_parameters_from_context(stream->codecpar, video->encoder) < 0 ||
+        spherical_write(stream, sink) < 0)
+        return FAIL_MEMORY(error);
+    stream->time_base = video->encoder->time_base;
+    stream->avg_frame_rate = video->encoder->framerate;
+    stream->sample_aspect_ratio = video->encoder->sample_aspect_ratio;
+    /* Apple's players take HEVC under this name only. */
+    if (encoding.codec->id == AV_CODEC_ID_HEVC &&
+        word_is_among(encoding.container->name, "mp4 mov"))
+        stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    TRY(dubbing_open(&video->dubbing, &video->muxer, error));
+    return muxer_start(&video->muxer, error);
+}

@@ -1,0 +1,327 @@
+/* Videos, streams, and the stills that only FFmpeg reads: their frames in time. */
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/names.h"
+#include "media/video/decoder.h"
+#include "media/video/sound_track.h"
+#include "media/video/spherical.h"
+
+#include <math.h>
+
+/* A live clock that falls this far behind ours has jumped. */
+#define LIVE_JUMP_SECONDS 1.0
+/* A file that ends this long before its header says is cut off. */
+#define SHORTFALL_SECONDS 1.0
+
+typedef struct Video {
+    Chapters chapters;
+    Demuxer demuxer;
+    Decoder decoder;
+    AVPacket *packet;
+    AVFrame *decoded;
+    Frame *waiting; /* read ahead, by opening or seeking */
+    WeftView view;
+    double shift;     /* from the recording's timestamps to the source's time */
+    double last_time; /* of the last frame */
+    bool is_anchored; /* `shift` is known */
+    bool in_stride;   /* a whole frame has come since the decoder started */
+    bool is_damaged;  /* which is reported after the frames before it */
+} Video;
+
+static double period_of(const Source *source) {
+    return rate_seconds(source->info.rate, 1);
+}
+
+static WeftStatus fail_damaged(const Source *source, const char *what, WeftError *error) {
+    const Video *video = source->state;
+    const char *name = video->chapters.list[video->demuxer.chapter].name;
+    const Demuxer *demuxer = &video->demuxer;
+    if (!video->is_anchored && demuxer->pipe && strstr(demuxer->format->iformat->name, "mp4"))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: is damaged, or an MP4 with its index at the end, which cannot be piped; "
+                    "name the file",
+                    name);
+    if (source->info.still || !video->is_anchored)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged or cut off", name);
+    return FAIL(error, WEFT_ERROR_DATA, "%s: %s at %.3f s", name, what,
+                video->last_time + period_of(source));
+}
+
+/* Gives the decoder its next packet, or tells it that there is none. */
+static WeftStatus feed_decoder(Source *source, WeftError *error) {
+    Video *video = source->state;
+    Demuxer *demuxer = &video->demuxer;
+    AVPacket *packet = video->packet;
+    int code;
+    /* An empty packet repeats a frame, but a decoder takes it for damage or for the end. */
+    while ((code = demuxer_read(demuxer, packet)) >= 0 &&
+           (packet->stream_index != demuxer->video->index || !packet->size)) {
+        if (source->sound && source->sound->is_queued && (video->is_anchored || !source->info.live))
+            sound_origin_offer(source->sound, demuxer, packet, video->shift);
+        av_packet_unref(packet);
+    }
+    if (code == AVERROR_EXIT || code == AVERROR(ENOMEM))
+        return av_fail(error, code, source->info.name, "cannot read on");
+    const bool is_strict = !source->info.live && (video->in_stride || source->info.still);
+    /* Transport streams that were joined have this mark too, so there the decoder is the judge. */
+    if (code >= 0 && is_strict && packet->flags & AV_PKT_FLAG_CORRUPT &&
+        !strcmp(demuxer->format->iformat->name, "mpegts")) {
+        SOURCE_WARN(source, "has a break at about %.3f s", video->last_time);
+        packet->flags &= ~AV_PKT_FLAG_CORRUPT;
+    }
+    if (code >= 0)
+        code = is_strict && packet->flags & AV_PKT_FLAG_CORRUPT
+                   ? AVERROR_INVALIDDATA
+                   : avcodec_send_packet(video->decoder.codec, packet);
+    const bool was_read = packet->data;
+    av_packet_unref(packet);
+    if (code >= 0 || (was_read && !is_strict))
+        return WEFT_OK;
+    if (code != AVERROR_EOF && !source->info.live)
+        video->is_damaged = true;
+    avcodec_send_packet(video->decoder.codec, NULL);
+    return WEFT_OK;
+}
+
+static WeftStatus restart_decoder(Source *source, WeftError *error) {
+    Video *video = source->state;
+    video->in_stride = false;
+    video->is_damaged = false;
+    return decoder_open(&video->decoder, source, video->demuxer.video, error);
+}
+
+/* Sets `more` unless that was the last chapter. */
+static WeftStatus end_chapter(Source *source, bool *more, WeftError *error) {
+    Video *video = source->state;
+    Demuxer *demuxer = &video->demuxer;
+    const double stated = source->info.seekable ? demuxer_stated_duration(demuxer) : 0;
+    const double end = video->chapters.list[demuxer->chapter].start + stated + video->shift;
+    if (video->is_damaged)
+        return fail_damaged(source, "is damaged", error);
+    if (stated > 0 && video->in_stride && video->last_time + SHORTFALL_SECONDS < end &&
+        avio_feof(demuxer->format->pb) && video->last_time + 4 * period_of(source) < end)
+        return fail_damaged(source, "is cut off", error);
+    if (!(*more = demuxer->chapter + 1 < video->chapters.count))
+        return WEFT_OK;
+    TRY(demuxer_open(demuxer, demuxer->chapter + 1, error));
+    return restart_decoder(source, error);
+}
+
+/* Leaves `decoded` empty at the end. */
+static WeftStatus decode(Source *source, WeftError *error) {
+    Video *video = source->state;
+    AVFrame *decoded = video->decoded;
+    for (bool more = true; more;) {
+        const int code = avcodec_receive_frame(video->decoder.codec, decoded);
+        const bool is_flawed =
+            code < 0 || decoded->decode_error_flags || decoded->flags & AV_FRAME_FLAG_CORRUPT;
+        if (code == AVERROR(EAGAIN))
+            TRY(feed_decoder(source, error));
+        else if (code == AVERROR_EOF)
+            TRY(end_chapter(source, &more, error));
+        else if (code == AVERROR(ENOMEM))
+            return FAIL_MEMORY(error);
+        else if (!is_flawed || (code >= 0 && source->info.live && video->in_stride))
+            break;
+        else if (video->in_stride && !source->info.live)
+            return fail_damaged(source, "is damaged", error);
+    }
+    return WEFT_OK;
+}
+
+static bool has_stamps(const Video *video) {
+    return !(video->demuxer.format->iformat->flags & AVFMT_NOTIMESTAMPS) &&
+           video->demuxer.video->start_time != AV_NOPTS_VALUE;
+}
+
+/* A live frame cannot be from the future, so the shift settles where the quickest are on time. */
+static double time_of(Source *source, const AVFrame *decoded) {
+    Video *video = source->state;
+    const double next = video->is_anchored ? video->last_time + period_of(source) : 0;
+    const double stamp =
+        decoded->best_effort_timestamp == AV_NOPTS_VALUE || !has_stamps(video)
+            ? next - video->shift
+            : demuxer_time(&video->demuxer, video->demuxer.video, decoded->best_effort_timestamp);
+    const double time = stamp + video->shift;
+    if (source->info.live) {
+        const double now = clock_now() - source->epoch;
+        if (!video->in_stride || time > now || time < now - LIVE_JUMP_SECONDS)
+            video->shift = now - stamp;
+    } else if (!video->is_anchored || (video->in_stride && time < video->last_time - 1)) {
+        /* Files that were joined end to end start their clocks again. */
+        video->shift = next - stamp;
+    }
+    video->is_anchored = true;
+    return stamp + video->shift;
+}
+
+static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
+    Video *video = source->state;
+    if (video->waiting) {
+        *frame = video->waiting;
+        video->waiting = NULL;
+        return WEFT_OK;
+    }
+    av_frame_unref(video->decoded);
+    TRY(decode(source, error));
+    if (!video->decoded->width)
+        return WEFT_OK;
+    video->last_time = time_of(source, video->decoded);
+    video->in_stride = true;
+    TRY(decoder_deliver(&video->decoder, source, video->decoded, frame, error));
+    (*frame)->time = video->last_time;
+    (*frame)->duration = period_of(source);
+    return WEFT_OK;
+}
+
+/* A demuxer may land past the time, or where nothing can be decoded for a while. */
+static WeftStatus seek(Source *source, double time, WeftError *error) {
+    Video *video = source->state;
+    for (double margin = has_stamps(video) ? 0 : INFINITY;; margin = 4 * margin + 0.5) {
+        const double aim = MAX(time - margin, 0);
+        frame_drop(&video->waiting);
+        TRY(demuxer_seek(&video->demuxer, aim > 0 ? aim - video->shift : 0, error));
+        TRY(restart_decoder(source, error));
+        video->is_anchored = aim > 0;
+        Frame *first = NULL;
+        const WeftStatus status = read_frame(source, &first, error);
+        video->waiting = first;
+        if (aim <= 0 || status == WEFT_ERROR_CANCELLED || (first && first->time <= time))
+            return status;
+    }
+}
+
+static WeftStatus rejoin(Source *source, WeftError *error) {
+    Video *video = source->state;
+    /* A source that is not back yet is no news. */
+    const WeftStatus status = demuxer_open(&video->demuxer, 0, error);
+    return status ? (status == WEFT_ERROR_DATA ? WEFT_ERROR_IO : status)
+                  : restart_decoder(source, error);
+}
+
+static bool is_replaced(const Source *source, const char *output) {
+    const Chapters *chapters = &((const Video *)source->state)->chapters;
+    for (int index = 0; index < chapters->count; index++)
+        if (name_replaces(output, chapters->list[index].name))
+            return true;
+    return false;
+}
+
+static void close_video(Source *source) {
+    Video *video = source->state;
+    frame_drop(&video->waiting);
+    av_packet_free(&video->packet);
+    av_frame_free(&video->decoded);
+    decoder_close(&video->decoder);
+    demuxer_close(&video->demuxer);
+    sound_origin_destroy(source->sound);
+    source->sound = NULL;
+    chapters_release(&video->chapters);
+    free(video);
+}
+
+static double first_timestamp(const AVStream *stream) {
+    return stream->start_time == AV_NOPTS_VALUE
+               ? 0
+               : (double)stream->start_time * av_q2d(stream->time_base);
+}
+
+static bool sounds_match(const AVStream *first, const AVStream *later) {
+    return !later || (first && sound_continues(first->codecpar, later->codecpar));
+}
+
+/* Each chapter starts where the frames of the one before end, whatever its sound does. */
+static WeftStatus place_chapters(Source *source, Demuxer *other, WeftError *error) {
+    Video *video = source->state;
+    const AVCodecParameters *first = video->demuxer.video->codecpar;
+    double start = 0;
+    for (int index = 0; index < video->chapters.count; index++) {
+        Chapter *chapter = &video->chapters.list[index];
+        TRY(demuxer_open(other, index, error));
+        const AVCodecParameters *own = other->video->codecpar;
+        if (own->width != first->width || own->height != first->height)
+            return FAIL(error, WEFT_ERROR_DATA, "%s: is %dx%d, and the first chapter is %dx%d",
+                        chapter->name, own->width, own->height, first->width, first->height);
+        if (!sounds_match(video->demuxer.sound, other->sound))
+            SOURCE_WARN(source,
+                        "the sound of %s is not of the first chapter's kind, and is left out",
+                        chapter->name);
+        chapter->zero = first_timestamp(other->video);
+        chapter->start = start;
+        double end;
+        TRY(demuxer_find_end(other, period_of(source), &end, error));
+        start += end - chapter->zero;
+    }
+    source->info.duration = start;
+    return WEFT_OK;
+}
+
+static WeftStatus describe_time(Source *source, WeftError *error) {
+    Video *video = source->state;
+    Demuxer *demuxer = &video->demuxer;
+    WeftMediaInfo *info = &source->info;
+    const AVRational guess = av_guess_frame_rate(demuxer->format, demuxer->video, NULL);
+    if (rate_is_valid((WeftRate){guess.num, guess.den}))
+        info->rate = (WeftRate){guess.num, guess.den};
+    info->seekable = demuxer_is_seekable(demuxer);
+    video->chapters.list[0].zero = first_timestamp(demuxer->video);
+    info->duration = info->live || info->still ? 0 : demuxer_stated_duration(demuxer);
+    Demuxer other = {.source = source, .chapters = &video->chapters};
+    const WeftStatus status =
+        video->chapters.count > 1 ? place_chapters(source, &other, error) : WEFT_OK;
+    demuxer_close(&other);
+    info->frame_count = llround(MIN(info->duration, MAX_SECONDS) / period_of(source));
+    return status;
+}
+
+static bool is_one_picture(const Source *source, const Demuxer *demuxer) {
+    const char *kind = demuxer->format->iformat->name;
+    return (!strcmp(kind, "image2") || strstr(kind, "_pipe")) && demuxer_is_seekable(demuxer) &&
+           demuxer->chapters->count == 1 && !name_has_extension(source->info.name, "mjpg mjpeg");
+}
+
+WeftStatus video_open(Source *source, WeftError *error) {
+    WeftMediaInfo *info = &source->info;
+    Video *video = source->state = calloc(1, sizeof *video);
+    if (!video)
+        return FAIL_MEMORY(error);
+    source->close = close_video;
+    if (!(video->packet = av_packet_alloc()) || !(video->decoded = av_frame_alloc()))
+        return FAIL_MEMORY(error);
+    info->live = name_is_camera_device(info->name) ||
+                 (name_is_url(info->name) && !name_has_scheme(info->name, "http https file ftp"));
+    TRY(chapters_find(&video->chapters, info->name, error));
+    Demuxer *demuxer = &video->demuxer;
+    *demuxer = (Demuxer){source, &video->chapters, .is_patient = strstr(info->name, "listen")};
+    TRY(demuxer_open(demuxer, 0, error));
+    info->live |=
+        name_is_url(info->name) && !demuxer_is_seekable(demuxer) && demuxer->format->duration <= 0;
+    info->still = is_one_picture(source, demuxer);
+    const char *codec = avcodec_get_name(demuxer->video->codecpar->codec_id);
+    if (WEFT_HAVE_VIPS && info->still && name_exists(info->name) &&
+        word_is_among(codec, "mjpeg png tiff webp"))
+        return WEFT_OK;
+
+    TRY(describe_time(source, error));
+    if ((info->has_sound = demuxer->sound))
+        TRY(sound_origin_create(demuxer, &source->sound, error));
+    TRY(restart_decoder(source, error));
+    source->epoch = clock_now();
+    Frame *first = NULL;
+    TRY(read_frame(source, &first, error));
+    if (!(video->waiting = first))
+        return FAIL(error, WEFT_ERROR_DATA, "%s: has no picture that can be decoded", info->name);
+    if (source->sound && !info->live)
+        source->sound->shift = video->shift;
+    info->video_streams = demuxer->video_streams;
+    const AVRational aspect = av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, NULL);
+    if (aspect.num > 0)
+        info->pixel_aspect = av_q2d(video->decoder.turn >= 5 ? av_inv_q(aspect) : aspect);
+    if (spherical_read(demuxer->video, &info->picture, &video->view))
+        info->view = &video->view;
+    source->read = read_frame;
+    source->seek = seek;
+    source->rejoin = rejoin;
+    source->is_replaced = is_replaced;
+    return WEFT_OK;
+}

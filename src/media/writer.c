@@ -1,0 +1,268 @@
+/* The queue and the thread in front of a sink. */
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/frame.h"
+#include "media/output_kind.h"
+#include "media/pixels.h"
+#include "media/report.h"
+
+#include <pthread.h>
+#include <weft/convert.h>
+
+enum { MAX_LENT = 4, QUEUE_LENGTH = 2 };
+
+typedef struct Job {
+    Frame *frame;
+    int64_t step;
+} Job;
+
+struct WeftWriter {
+    Sink sink;
+    char *name;
+    WeftView view;
+    WeftImage picture, converted;
+    WeftDevice *converter; /* if the sink stores another format or colour */
+    FramePool *pool;
+    Frame *lent[MAX_LENT];
+    int64_t next_step, accepted;
+    bool still, has_thread, completed;
+
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    Job queue[QUEUE_LENGTH];
+    int first, count;
+    bool closing;
+    int64_t written;
+    WeftError failure;
+};
+
+static WeftStatus store(WeftWriter *writer, const WeftImage *image, int64_t step,
+                        WeftError *error) {
+    if (writer->converter) {
+        TRY(weft_convert(writer->converter, image, &writer->converted, error));
+        image = &writer->converted;
+    }
+    TRY(writer->sink.write(&writer->sink, image, step, error));
+    writer->written++;
+    return WEFT_OK;
+}
+
+static void *work(void *context) {
+    WeftWriter *writer = context;
+    pthread_mutex_lock(&writer->lock);
+    while (!writer->failure.status && (writer->count || !writer->closing)) {
+        if (!writer->count) {
+            pthread_cond_wait(&writer->changed, &writer->lock);
+            continue;
+        }
+        Job job = writer->queue[writer->first];
+        pthread_mutex_unlock(&writer->lock);
+
+        WeftError failure = {0};
+        report_time(store(writer, &job.frame->image, job.step, &failure), writer->name,
+                    rate_seconds(writer->sink.params.rate, job.step), &failure);
+        frame_drop(&job.frame);
+
+        pthread_mutex_lock(&writer->lock);
+        writer->first = (writer->first + 1) % QUEUE_LENGTH;
+        writer->count--;
+        writer->failure = failure;
+        pthread_cond_broadcast(&writer->changed);
+    }
+    pthread_mutex_unlock(&writer->lock);
+    return NULL;
+}
+
+static bool needs_conversion(const WeftImage *from, const WeftImage *to) {
+    const WeftColor a = image_color(from), b = image_color(to);
+    return from->format != to->format ||
+           (weft_format_info(to->format)->model == WEFT_MODEL_YUV &&
+            (a.matrix != b.matrix || a.range != b.range || a.siting != b.siting));
+}
+
+static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
+                         const WeftWriterParams *params, WeftError *error) {
+    Sink *sink = &writer->sink;
+    TRY(sink_open(sink, writer->name, picture, params, &writer->view, error));
+    writer->picture = picture_of(picture);
+    writer->still = weft_writer_is_still(writer->name);
+    TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
+    if (needs_conversion(picture, &sink->picture)) {
+        WeftDeviceParams host;
+        weft_device_defaults(&host, sizeof host);
+        host.name = "cpu";
+        host.threads = sink->params.threads;
+        TRY(weft_device_open(&host, &writer->converter, error));
+        writer->converted = sink->picture;
+        TRY(weft_image_alloc(&writer->converted, error));
+    }
+    if (!writer->still && pthread_create(&writer->thread, NULL, work, writer))
+        return FAIL(error, WEFT_ERROR_MEMORY, "cannot start a thread to write it");
+    writer->has_thread = !writer->still;
+    return WEFT_OK;
+}
+
+WeftStatus weft_writer_open(const char *name, const WeftImage *picture,
+                            const WeftWriterParams *params, WeftWriter **result, WeftError *error) {
+    if (!name || !result)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the name or the place for the writer is NULL");
+    *result = NULL;
+    WeftWriter *writer = malloc(sizeof *writer);
+    if (!writer)
+        return FAIL_MEMORY(error);
+    *writer = (WeftWriter){.name = strdup(name),
+                           .lock = PTHREAD_MUTEX_INITIALIZER,
+                           .changed = PTHREAD_COND_INITIALIZER};
+    const WeftStatus status =
+        writer->name ? set_up(writer, picture, params, error) : FAIL_MEMORY(error);
+    if (status)
+        weft_writer_close(writer);
+    else
+        *result = writer;
+    return report_named(status, name, error);
+}
+
+WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftError *error) {
+    if (!writer || !frame)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer or the frame is NULL");
+    for (int slot = 0; slot < MAX_LENT; slot++)
+        if (!writer->lent[slot]) {
+            TRY(report_named(frame_pool_take(writer->pool, &writer->lent[slot], error),
+                             writer->name, error));
+            *frame = writer->lent[slot]->image;
+            return WEFT_OK;
+        }
+    return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: %d frames are lent already", writer->name,
+                MAX_LENT);
+}
+
+/* The lent frame that has these pixels, or a copy of them. */
+static WeftStatus take_frame(WeftWriter *writer, const WeftImage *image, Frame **frame,
+                             WeftError *error) {
+    for (int slot = 0; slot < MAX_LENT; slot++)
+        if (writer->lent[slot] &&
+            !memcmp(writer->lent[slot]->image.planes, image->planes, sizeof image->planes)) {
+            *frame = writer->lent[slot];
+            writer->lent[slot] = NULL;
+            return WEFT_OK;
+        }
+    TRY(frame_pool_take(writer->pool, frame, error));
+    pixels_copy(image, &(*frame)->image);
+    return WEFT_OK;
+}
+
+static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftError *error) {
+    if (writer->accepted++)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "holds one picture; write a video, or number them as in shot%%04d.png");
+    /* A still may be vast, so it is not copied without need. */
+    Frame *frame = NULL;
+    if (!writer->converter && image->planes[0].stride != weft_image_row_bytes(image, 0))
+        TRY(take_frame(writer, image, &frame, error));
+    writer->failure.status = store(writer, frame ? &frame->image : image, 0, &writer->failure);
+    frame_drop(&frame);
+    return report_kept(&writer->failure, error);
+}
+
+static WeftStatus enqueue(WeftWriter *writer, const WeftImage *image, WeftError *error) {
+    Frame *frame;
+    TRY(take_frame(writer, image, &frame, error));
+    pthread_mutex_lock(&writer->lock);
+    while (writer->count == QUEUE_LENGTH && !writer->failure.status)
+        pthread_cond_wait(&writer->changed, &writer->lock);
+    const WeftStatus status = report_kept(&writer->failure, error);
+    if (status)
+        frame_drop(&frame);
+    else
+        writer->queue[(writer->first + writer->count++) % QUEUE_LENGTH] =
+            (Job){frame, writer->next_step++};
+    pthread_cond_broadcast(&writer->changed);
+    pthread_mutex_unlock(&writer->lock);
+    return status;
+}
+
+WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftError *error) {
+    if (!writer || writer->closing)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
+    TRY(image_check(frame, "the frame", error));
+    const WeftImage *picture = &writer->picture;
+    if (!pictures_match(frame, picture) || frame->memory != WEFT_MEMORY_HOST)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: a frame is not %s:%dx%d in host memory",
+                    writer->name, weft_format_info(picture->format)->name, picture->width,
+                    picture->height);
+    WeftImage image = *frame;
+    image.color = picture->color;
+    return report_named(writer->still ? write_still(writer, &image, error)
+                                      : enqueue(writer, &image, error),
+                        writer->name, error);
+}
+
+void weft_writer_settle(WeftWriter *writer) {
+    if (!writer)
+        return;
+    pthread_mutex_lock(&writer->lock);
+    while (writer->count && !writer->failure.status)
+        pthread_cond_wait(&writer->changed, &writer->lock);
+    pthread_mutex_unlock(&writer->lock);
+}
+
+void weft_writer_skip(WeftWriter *writer, int64_t count) {
+    if (writer && count > 0 && rate_seconds(writer->sink.params.rate, count) < MAX_SECONDS)
+        writer->next_step += count;
+}
+
+static void drain(WeftWriter *writer) {
+    pthread_mutex_lock(&writer->lock);
+    writer->closing = true;
+    pthread_cond_broadcast(&writer->changed);
+    pthread_mutex_unlock(&writer->lock);
+    if (writer->has_thread)
+        pthread_join(writer->thread, NULL);
+    writer->has_thread = false;
+}
+
+static WeftStatus complete(WeftWriter *writer, WeftError *error) {
+    if (writer->sink.finish && !writer->completed)
+        TRY(report_named(writer->sink.finish(&writer->sink, error), writer->name, error));
+    writer->completed = true;
+    return WEFT_OK;
+}
+
+WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error) {
+    if (!writer || writer->closing)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
+    drain(writer);
+    TRY(report_kept(&writer->failure, error));
+    if (!writer->written)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no frame to write", writer->name);
+    TRY(complete(writer, error));
+    return output_file_commit(&writer->sink.file, error);
+}
+
+const char *weft_writer_salvage(WeftWriter *writer) {
+    if (!writer)
+        return NULL;
+    drain(writer);
+    if (!writer->written || !writer->sink.finish || complete(writer, NULL))
+        return NULL;
+    return output_file_keep_partial(&writer->sink.file);
+}
+
+void weft_writer_close(WeftWriter *writer) {
+    if (!writer)
+        return;
+    drain(writer);
+    for (int index = 0; index < writer->count; index++)
+        frame_drop(&writer->queue[(writer->first + index) % QUEUE_LENGTH].frame);
+    for (int slot = 0; slot < MAX_LENT; slot++)
+        frame_drop(&writer->lent[slot]);
+    if (writer->sink.close)
+        writer->sink.close(&writer->sink);
+    output_file_close(&writer->sink.file);
+    frame_pool_destroy(writer->pool);
+    weft_image_free(&writer->converted);
+    weft_device_close(writer->converter);
+    free(writer->name);
+    free(writer);
+}

@@ -1,0 +1,134 @@
+#include "ops/convert.h"
+
+#include "base/coding.h"
+#include "base/error.h"
+#include "base/image.h"
+#include "kernels/convert/args.h"
+#include "kernels/table.h"
+#include "ops/staging.h"
+
+#include <math.h>
+
+/* The kernels skip gains of exactly 0. */
+static float without_noise(double value) {
+    return fabs(value) < 1e-9 ? 0 : (float)value;
+}
+
+static void find_matrix(const WeftImage *source, const WeftImage *target, float matrix[3][4]) {
+    const bool keeps_luma = weft_format_info(source->format)->model == WEFT_MODEL_YUV &&
+                            weft_format_info(target->format)->model == WEFT_MODEL_GRAY;
+    const Coding from = coding_of(source, image_color(source).matrix);
+    const Coding to = coding_of(target, image_color(keeps_luma ? source : target).matrix);
+    double probes[4][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+    for (int probe = 0; probe < 4; probe++) {
+        double rgb[3];
+        coding_decode(&from, probes[probe], rgb);
+        coding_encode(&to, rgb, probes[probe]);
+    }
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++)
+            matrix[row][column] = without_noise(probes[column][row] - probes[3][row]) / 16;
+        matrix[row][3] = without_noise(probes[3][row]);
+    }
+}
+
+/* Where a component's samples lie along one axis. */
+typedef enum Grid { GRID_FULL, GRID_ON_EVEN, GRID_BETWEEN } Grid;
+
+static Grid grid_of(const WeftImage *image, bool chroma, bool vertical) {
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    const WeftSiting siting = image_color(image).siting;
+    if (!chroma || !(vertical ? info->chroma_shift_y : info->chroma_shift_x))
+        return GRID_FULL;
+    const bool on_even = vertical ? siting == WEFT_SITING_TOP_LEFT : siting != WEFT_SITING_CENTRE;
+    return on_even ? GRID_ON_EVEN : GRID_BETWEEN;
+}
+
+static ConvertAxis axis_between(Grid from, Grid to) {
+#define TAPS(before, at, after) ((before) | (at) << 8 | (after) << 16)
+    static const ConvertAxis axes[3][3] = {
+        [GRID_FULL][GRID_ON_EVEN] = {0, 1, TAPS(1, 2, 1), TAPS(1, 2, 1)},
+        [GRID_FULL][GRID_BETWEEN] = {0, 1, TAPS(0, 2, 2), TAPS(0, 2, 2)},
+        [GRID_ON_EVEN][GRID_FULL] = {1, 0, TAPS(0, 4, 0), TAPS(0, 2, 2)},
+        [GRID_ON_EVEN][GRID_BETWEEN] = {0, 0, TAPS(0, 3, 1), TAPS(0, 3, 1)},
+        [GRID_BETWEEN][GRID_FULL] = {1, 0, TAPS(1, 3, 0), TAPS(0, 3, 1)},
+        [GRID_BETWEEN][GRID_ON_EVEN] = {0, 0, TAPS(1, 3, 0), TAPS(1, 3, 0)},
+    };
+    return from == to ? (ConvertAxis){0, 0, TAPS(0, 4, 0), TAPS(0, 4, 0)} : axes[from][to];
+#undef TAPS
+}
+
+static ConvertSide describe_side(const WeftImage *image, DeviceRef buffers[CONVERT_COMPONENTS]) {
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    ConvertSide side = {.component_count =
+                            info->model == WEFT_MODEL_DETAIL ? 4 : info->component_count,
+                        .plane_count = info->plane_count,
+                        .sample_bytes = info->sample_bytes,
+                        .shift = info->shift,
+                        .maximum = (1 << coding_depth(info)) - 1,
+                        .chroma_shift_x = info->chroma_shift_x,
+                        .chroma_shift_y = info->chroma_shift_y};
+    for (int index = 0; index < CONVERT_COMPONENTS; index++) {
+        const WeftComponent *at = &info->components[index < info->component_count ? index : 0];
+        side.components[index] =
+            (ConvertComponent){(u32)image->planes[at->plane].stride, at->offset, at->step};
+        buffers[index] = plane_ref(image, at->plane);
+    }
+    return side;
+}
+
+static bool keeps_values(const WeftImage *source, const WeftImage *target) {
+    const WeftFormatInfo *from = weft_format_info(source->format);
+    const WeftFormatInfo *to = weft_format_info(target->format);
+    if (from->model != to->model || from->depth != to->depth || from->model == WEFT_MODEL_DETAIL)
+        return false;
+    return from->model != WEFT_MODEL_YUV ||
+           (image_color(source).matrix == image_color(target).matrix &&
+            image_color(source).range == image_color(target).range &&
+            grid_of(source, true, false) == grid_of(target, true, false) &&
+            grid_of(source, true, true) == grid_of(target, true, true));
+}
+
+void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target) {
+    DeviceRef buffers[2 * CONVERT_COMPONENTS];
+    ConvertArgs args = {.source = describe_side(source, buffers),
+                        .target = describe_side(target, buffers + CONVERT_COMPONENTS),
+                        .width = source->width,
+                        .height = source->height,
+                        .repack = keeps_values(source, target)};
+    args.alpha_gain = (float)args.target.maximum / (float)args.source.maximum;
+    find_matrix(source, target, args.matrix);
+    for (int to = 0; to < 2; to++)
+        for (int from = 0; from < 2; from++)
+            args.filters[to][from] = (ConvertFilter){
+                axis_between(grid_of(source, from, false), grid_of(target, to, false)),
+                axis_between(grid_of(source, from, true), grid_of(target, to, true))};
+    device_launch(device, &kernel_convert, buffers, &args);
+}
+
+static WeftStatus check_convertible(WeftDevice *device, const WeftImage *image, const char *role,
+                                    WeftError *error) {
+    TRY(device_check_image(device, image, role, error));
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    if (info->model == WEFT_MODEL_BAYER)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s is %s; a mosaic can only be demosaiced",
+                    role, info->name);
+    return WEFT_OK;
+}
+
+WeftStatus weft_convert(WeftDevice *device, const WeftImage *source, const WeftImage *target,
+                        WeftError *error) {
+    TRY(check_convertible(device, source, "the source", error));
+    TRY(check_convertible(device, target, "the target", error));
+    TRY(image_check_apart(source, target, error));
+    if (target->width != source->width || target->height != source->height)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %dx%d; expected %dx%d",
+                    target->width, target->height, source->width, source->height);
+    Staging staging = {.device = device};
+    WeftImage from, to;
+    staging_input(&staging, source, &from);
+    staging_output(&staging, target, &to);
+    if (!staging.failure.status)
+        convert_queue(device, &from, &to);
+    return staging_finish(&staging, error);
+}

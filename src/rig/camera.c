@@ -1,0 +1,87 @@
+/* What makes a camera valid. */
+#include "base/error.h"
+#include "base/params.h"
+#include "base/util.h"
+#include "rig/kinds.h"
+#include "rig/pto_keys.h"
+#include "rig/rig.h"
+
+const LensKind *lens_kind(WeftLens lens) {
+    /* A fisheye that fills a part of its picture has a field of view of more than a turn. */
+    static const LensKind kinds[] = {
+        [WEFT_LENS_RECTILINEAR] = {LAW_RECTILINEAR, 0, false, 180},
+        [WEFT_LENS_CIRCULAR_FISHEYE] = {LAW_EQUIDISTANT, 2, true, 3600},
+        [WEFT_LENS_FISHEYE] = {LAW_EQUIDISTANT, 3, false, 3600},
+        [WEFT_LENS_EQUISOLID] = {LAW_EQUISOLID, 21, false, 720},
+        [WEFT_LENS_STEREOGRAPHIC] = {LAW_STEREOGRAPHIC, 10, false, 360},
+        [WEFT_LENS_ORTHOGRAPHIC] = {LAW_ORTHOGRAPHIC, 8, true, 541},
+        [WEFT_LENS_THOBY] = {LAW_THOBY, 20, true, 504},
+        [WEFT_LENS_CYLINDRICAL] = {LAW_CYLINDRICAL, 1, false, 3600},
+        [WEFT_LENS_EQUIRECT] = {LAW_EQUIRECT, 4, false, 3600},
+    };
+    return (unsigned)lens < (unsigned)COUNT_OF(kinds) ? &kinds[lens] : NULL;
+}
+
+void weft_camera_defaults(WeftCamera *camera, size_t size) {
+    const WeftCamera defaults = {
+        .hfov = 51, .balance = {1, 1}, .vignetting = {1}, .same_lens_as = -1, .same_stack_as = -1};
+    params_write(camera, size, &defaults, sizeof defaults);
+}
+
+static WeftStatus check_picture(const WeftCamera *camera, WeftError *error) {
+    const int width = camera->width, height = camera->height;
+    const WeftRect crop = camera->crop;
+    if (width < 1 || height < 1)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "its picture cannot be %dx%d", width, height);
+    if (width > WEFT_MAX_SIDE || height > WEFT_MAX_SIDE)
+        return FAIL(error, WEFT_ERROR_LIMIT, "its picture of %dx%d is past the limit of %d a side",
+                    width, height, WEFT_MAX_SIDE);
+    if ((crop.left || crop.top || crop.right || crop.bottom) &&
+        (crop.left >= crop.right || crop.top >= crop.bottom))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "its crop S%d,%d,%d,%d is empty; the order is left, right, top, bottom",
+                    crop.left, crop.right, crop.top, crop.bottom);
+    if (camera->input_aspect != 0 && !(fabs(camera->input_aspect * height / width - 1) <= 0.01))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "an input aspect of %g does not fit its picture of %dx%d, whose aspect is %g",
+                    camera->input_aspect, width, height, (double)width / height);
+    return WEFT_OK;
+}
+
+static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *error) {
+    const LensKind *kind = lens_kind(camera->lens);
+    if (!kind)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens %d", camera->lens);
+    TRY(check_picture(camera, error));
+    for (int key = 0; key < CAMERA_NUMBERS; key++) {
+        const double value = camera_number(camera, key);
+        if (!(value >= camera_keys[key].least && value <= camera_keys[key].most))
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %g, and must be from %g to %g",
+                        camera_keys[key].name, value, camera_keys[key].least,
+                        camera_keys[key].most);
+    }
+    if (camera->hfov >= kind->hfov_limit)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "its field of view is %g degrees, and that of lens f%d is under %g",
+                    camera->hfov, kind->pto_number, kind->hfov_limit);
+    if (camera->shear[0] * camera->shear[1] >= (double)camera->width * camera->height)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "its shear g%g t%g folds the picture flat",
+                    camera->shear[0], camera->shear[1]);
+    if (!(fabs(camera->time_offset) <= 1e9))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "its time offset cannot be %g seconds",
+                    camera->time_offset);
+    if (MIN(camera->same_lens_as, camera->same_stack_as) < -1 ||
+        MAX(camera->same_lens_as, camera->same_stack_as) >= index)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "it can share a lens or a stack only with an earlier camera");
+    return WEFT_OK;
+}
+
+WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, WeftError *error) {
+    weft_camera_defaults(camera, sizeof *camera);
+    TRY(params_read(camera, sizeof *camera, theirs, error));
+    camera->size = sizeof *camera;
+    WeftError cause;
+    const WeftStatus status = check_camera(camera, index, &cause);
+    return status == WEFT_OK ? WEFT_OK : FAIL(error, status, "camera %d: %s", index, cause.message);
+}

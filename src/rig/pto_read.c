@@ -1,0 +1,384 @@
+/* Reads a project in three passes: its images, their #weft lines, and what refers to cameras. */
+#include "base/error.h"
+#include "base/util.h"
+#include "rig/kinds.h"
+#include "rig/paths.h"
+#include "rig/pto_keys.h"
+#include "rig/pto_syntax.h"
+#include "rig/rig.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { NO_LINK = -1, FORMAT_VERSION = 1 };
+
+/* An `i` line, before its links are followed. */
+typedef struct Image {
+    WeftCamera camera;
+    int links[CAMERA_NUMBERS], stack_link;
+    int line, vignetting_mode, escaped;
+    Span name;
+} Image;
+
+typedef struct Reader {
+    WeftRig *rig;
+    Image *images;
+    int image_count;
+    int line; /* where it is, for messages; 0 for the whole file */
+    Line panorama, weft_view;
+    bool next_is_disabled;
+} Reader;
+
+typedef WeftStatus LineReader(Reader *reader, const Line *line, WeftError *error);
+
+static WeftStatus read_lens(const Line *line, WeftLens *lens, WeftError *error) {
+    int number = 0;
+    TRY(field_whole(line, "f", &number, error));
+    for (*lens = 0; lens_kind(*lens); ++*lens)
+        if (lens_kind(*lens)->pto_number == number)
+            return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "f%d is not a lens; they are f0 to f4, f8, f10, f20 (Thoby) and f21 (equisolid)",
+                number);
+}
+
+static WeftStatus read_image(Reader *reader, const Line *line, WeftError *error) {
+    if (reader->image_count == WEFT_MAX_CAMERAS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d cameras", WEFT_MAX_CAMERAS);
+    if (!array_grow(&reader->images, reader->image_count, sizeof(Image)))
+        return FAIL_MEMORY(error);
+    Image *image = &reader->images[reader->image_count++];
+    *image = (Image){.line = line->number, .stack_link = NO_LINK, .name = {"", NULL}};
+    image->name.end = image->name.start;
+    WeftCamera *camera = &image->camera;
+    weft_camera_defaults(camera, sizeof *camera);
+    camera->disabled = reader->next_is_disabled;
+    reader->next_is_disabled = false;
+
+    double stack = 0;
+    int response = 0;
+    TRY(field_string(line, "n", &image->name, error));
+    TRY(field_whole(line, "w", &camera->width, error));
+    TRY(field_whole(line, "h", &camera->height, error));
+    TRY(read_lens(line, &camera->lens, error));
+    TRY(field_rect(line, "C", &camera->crop, error));
+    TRY(field_rect(line, "S", &camera->crop, error));
+    TRY(field_whole(line, "Vm", &image->vignetting_mode, error));
+    TRY(field_whole(line, "Rt", &response, error));
+    camera->linear = response == 1;
+    for (int key = 0; key < CAMERA_NUMBERS; key++) {
+        image->links[key] = NO_LINK;
+        TRY(field_number_or_link(line, camera_keys[key].name, camera_number_at(camera, key),
+                                 &image->links[key], error));
+    }
+    return field_number_or_link(line, "j", &stack, &image->stack_link, error);
+}
+
+static WeftStatus keep_only_line(Line *kept, const Line *line, WeftError *error) {
+    if (kept->number)
+        return FAIL(error, WEFT_ERROR_DATA, "line %d describes the panorama already; remove one",
+                    kept->number);
+    *kept = *line;
+    return WEFT_OK;
+}
+
+/* A later release gives its version where this one would misread its lines. */
+static WeftStatus check_version(const Line *line, WeftError *error) {
+    int version = FORMAT_VERSION;
+    TRY(field_whole(line, "version", &version, error));
+    if (version > FORMAT_VERSION)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "its #weft lines are of version %d, and this weft reads %d; use a newer weft",
+                    version, FORMAT_VERSION);
+    return WEFT_OK;
+}
+
+static WeftStatus first_pass(Reader *reader, const Line *line, WeftError *error) {
+    switch (line->kind) {
+    case LINE_IMAGE:
+        return read_image(reader, line, error);
+    case LINE_PANORAMA:
+        return keep_only_line(&reader->panorama, line, error);
+    case LINE_WEFT_FORMAT:
+        return check_version(line, error);
+    case LINE_WEFT_VIEW:
+        return keep_only_line(&reader->weft_view, line, error);
+    case LINE_HUGIN_OPTIONS:
+        reader->next_is_disabled |= line_disabled_word(line).key.start != NULL;
+        return WEFT_OK;
+    default:
+        return WEFT_OK;
+    }
+}
+
+static WeftStatus need_image(const Reader *reader, int index, WeftError *error) {
+    if (index >= 0 && index < reader->image_count)
+        return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_DATA, "there is no image %d; the project has images 0 to %d",
+                index, reader->image_count - 1);
+}
+
+/* Records that two images have one lens or one stack, in the later of them. */
+static void join_images(Reader *reader, int a, int b, bool by_lens) {
+    WeftCamera *later = &reader->images[MAX(a, b)].camera;
+    int *same_as = by_lens ? &later->same_lens_as : &later->same_stack_as;
+    if (a != b && *same_as < 0)
+        *same_as = MIN(a, b);
+}
+
+static WeftStatus follow_links(Reader *reader, int index, WeftError *error) {
+    Image *image = &reader->images[index];
+    for (int key = 0; key < CAMERA_NUMBERS; key++) {
+        int owner = index;
+        for (int steps = 0; reader->images[owner].links[key] != NO_LINK; steps++) {
+            if (steps == reader->image_count)
+                return FAIL(error, WEFT_ERROR_DATA,
+                            "the link `%s=%d` leads round in a cycle; give one image a number",
+                            camera_keys[key].name, image->links[key]);
+            reader->line = reader->images[owner].line;
+            owner = reader->images[owner].links[key];
+            TRY(need_image(reader, owner, error));
+            reader->line = image->line;
+        }
+        *camera_number_at(&image->camera, key) = camera_number(&reader->images[owner].camera, key);
+        if (owner != index && camera_keys[key].group != KEY_OF_SHOT)
+            join_images(reader, index, image->links[key], true);
+    }
+    reader->line = image->line;
+    if (image->stack_link != NO_LINK) {
+        TRY(need_image(reader, image->stack_link, error));
+        join_images(reader, index, image->stack_link, false);
+    }
+    return WEFT_OK;
+}
+
+static WeftStatus second_pass(Reader *reader, const Line *line, WeftError *error) {
+    int index = -1;
+    if (line->kind != LINE_WEFT_CAMERA)
+        return WEFT_OK;
+    TRY(field_whole(line, "i", &index, error));
+    TRY(need_image(reader, index, error));
+    Image *image = &reader->images[index];
+    TRY(field_number(line, "aspect", &image->camera.input_aspect, error));
+    TRY(field_number(line, "offset", &image->camera.time_offset, error));
+    return field_whole(line, "escaped", &image->escaped, error);
+}
+
+static void unescape(char *name) {
+    for (const char *from = name; (*name = *from); name++, from++) {
+        if (*from == '%' && strspn(from + 1, "0123456789ABCDEF") >= 2) {
+            *name = (char)strtol((char[]){from[1], from[2], 0}, NULL, 16);
+            from += 2;
+        }
+    }
+}
+
+static WeftStatus add_camera(Reader *reader, const Image *image, WeftError *error) {
+    WeftCamera camera = image->camera;
+    reader->line = image->line;
+    if (image->vignetting_mode != 5)
+        memcpy(camera.vignetting, (double[4]){1}, sizeof camera.vignetting);
+    char *name = strndup(image->name.start, image->name.end - image->name.start);
+    if (name && image->escaped)
+        unescape(name);
+    char *path = name ? path_find_picture(reader->rig, name) : NULL;
+    const WeftStatus status =
+        path ? rig_add_camera(reader->rig, &camera, name, path, error) : FAIL_MEMORY(error);
+    free(name);
+    free(path);
+    return status;
+}
+
+static WeftStatus read_mask(Reader *reader, const Line *line, WeftError *error) {
+    WeftRig *rig = reader->rig;
+    int camera = -1, type = 0;
+    Span rest = {line->next, line->next};
+    TRY(field_whole(line, "i", &camera, error));
+    TRY(field_whole(line, "t", &type, error));
+    TRY(field_string(line, "p", &rest, error));
+    TRY(need_image(reader, camera, error));
+    if (type < MASK_EXCLUDE || type > MASK_EXCLUDE_IN_LENS)
+        return FAIL(error, WEFT_ERROR_DATA, "t%d is not a type of mask; they are t0 to t4", type);
+    if (!array_grow(&rig->masks, rig->mask_count, sizeof(RigMask)))
+        return FAIL_MEMORY(error);
+    RigMask *mask = &rig->masks[rig->mask_count++];
+    *mask = (RigMask){.camera = camera, .type = type};
+    bool valid = true;
+    for (Span x, y; valid && span_next(&rest, " \t", &x); mask->count++) {
+        if (!array_grow(&mask->points, mask->count, sizeof *mask->points))
+            return FAIL_MEMORY(error);
+        double *point = mask->points[mask->count];
+        valid = span_next(&rest, " \t", &y) && span_number(x, &point[0]) &&
+                span_number(y, &point[1]) && MAX(fabs(point[0]), fabs(point[1])) <= 1e9;
+    }
+    if (!valid || mask->count < 3)
+        return FAIL(error, WEFT_ERROR_DATA, "a mask is three or more pairs of numbers in p\"...\"");
+    return WEFT_OK;
+}
+
+/* A control point has no effect on the panorama, so one that makes no sense is passed over. */
+static WeftStatus read_control_point(WeftRig *rig, const Line *line, WeftError *error) {
+    WeftControlPoint point = {.cameras = {-1, -1}};
+    if (field_whole(line, "n", &point.cameras[0], NULL) ||
+        field_whole(line, "N", &point.cameras[1], NULL) ||
+        field_number(line, "x", &point.x[0], NULL) || field_number(line, "y", &point.y[0], NULL) ||
+        field_number(line, "X", &point.x[1], NULL) || field_number(line, "Y", &point.y[1], NULL) ||
+        field_whole(line, "t", &point.type, NULL))
+        return WEFT_OK;
+    const WeftStatus status = weft_rig_add_control_point(rig, &point, NULL);
+    return status == WEFT_ERROR_MEMORY ? FAIL_MEMORY(error) : WEFT_OK;
+}
+
+static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error) {
+    WeftPin pin;
+    switch (line->kind) {
+    case LINE_MASK:
+        return read_mask(reader, line, error);
+    case LINE_CONTROL_POINT:
+        return read_control_point(reader->rig, line, error);
+    case LINE_WEFT_PIN:
+        TRY(line_pin(line, &pin, error));
+        return weft_rig_add_pin(reader->rig, &pin, error);
+    default:
+        return WEFT_OK;
+    }
+}
+
+/* Sets a cube, if the line names one. */
+static WeftStatus read_weft_view(const Line *line, WeftView *view, int *odd, WeftError *error) {
+    Span cube = {0};
+    TRY(field_number(line, "y", &view->yaw, error));
+    TRY(field_number(line, "p", &view->pitch, error));
+    TRY(field_number(line, "r", &view->roll, error));
+    TRY(field_number(line, "stretch", &view->stretch, error));
+    TRY(field_whole(line, "odd", odd, error));
+    TRY(field_string(line, "projection", &cube, error));
+    if (!cube.start)
+        return WEFT_OK;
+    view->projection = span_is(cube, "eac") ? WEFT_PROJECTION_EAC : WEFT_PROJECTION_CUBEMAP;
+    if (!span_is(cube, weft_projection_name(view->projection)))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "the projection is not \"cubemap\" or \"eac\"");
+    return WEFT_OK;
+}
+
+static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, WeftError *error) {
+    int number = 2, range = 0;
+    view->width = view->height = 0;
+    TRY(field_whole(line, "f", &number, error));
+    TRY(field_whole(line, "w", &view->width, error));
+    TRY(field_whole(line, "h", &view->height, error));
+    TRY(field_number(line, "v", &view->hfov, error));
+    TRY(field_rect(line, "S", &view->window, error));
+    TRY(field_number(line, "E", &rig->output_exposure, error));
+    TRY(field_whole(line, "R", &range, error));
+    rig->output_linear = range == 1;
+    if (fabs(rig->output_exposure) > 100)
+        return FAIL(error, WEFT_ERROR_DATA, "E is %g, and must be from -100 to 100",
+                    rig->output_exposure);
+    for (view->projection = 0; projection_kind(view->projection); view->projection++) {
+        const ProjectionKind *kind = projection_kind(view->projection);
+        if (kind->pto_number == number) {
+            view->hfov = MIN(view->hfov, kind->max_hfov);
+            return WEFT_OK;
+        }
+    }
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "weft does not make projection f%d; choose f0 to f5, f14, f15 or f20", number);
+}
+
+static WeftStatus read_view(Reader *reader, WeftError *error) {
+    WeftRig *rig = reader->rig;
+    WeftView view = rig->view;
+    int odd = 0;
+    if ((reader->line = reader->panorama.number))
+        TRY(read_panorama(rig, &reader->panorama, &view, error));
+    if ((reader->line = reader->weft_view.number))
+        TRY(read_weft_view(&reader->weft_view, &view, &odd, error));
+    reader->line = reader->panorama.number;
+    /* Hugin does both as it loads a project. */
+    if (view.projection == WEFT_PROJECTION_EQUIRECT && !odd && view.width < WEFT_MAX_CANVAS_SIDE)
+        view.width += view.width & 1;
+    const WeftRect window = view.window;
+    view.window = (WeftRect){MAX(window.left, 0), MAX(window.top, 0), MIN(window.right, view.width),
+                             MIN(window.bottom, view.height)};
+    TRY(weft_rig_set_view(rig, &view, error));
+    rig->view_as_read = rig->view;
+    return WEFT_OK;
+}
+
+static WeftStatus read_lines(Reader *reader, LineReader *read, WeftError *error) {
+    for (Line line = {.next = reader->rig->text}; line_next(&line);) {
+        reader->line = line.number;
+        TRY(read(reader, &line, error));
+    }
+    reader->line = 0;
+    return WEFT_OK;
+}
+
+static WeftStatus read_project(Reader *reader, WeftError *error) {
+    TRY(read_lines(reader, first_pass, error));
+    if (!reader->image_count)
+        return FAIL(error, WEFT_ERROR_DATA, "it has no `i` lines, so it is not a Hugin project");
+    for (int index = 0; index < reader->image_count; index++)
+        TRY(follow_links(reader, index, error));
+    TRY(read_lines(reader, second_pass, error));
+    for (int index = 0; index < reader->image_count; index++)
+        TRY(add_camera(reader, &reader->images[index], error));
+    TRY(read_lines(reader, third_pass, error));
+    reader->rig->cameras_read = reader->rig->camera_count;
+    reader->rig->points_read = reader->rig->point_count;
+    return read_view(reader, error);
+}
+
+/* Old PTGui projects look much like Hugin's and mean something else; new ones are JSON. */
+static bool is_ptgui(const char *text) {
+    static const char mark[] = "# ptGui project file";
+    text += strspn(text, BYTE_ORDER_MARK " \t\r\n");
+    return !strncasecmp(text, mark, sizeof mark - 1) || (*text == '{' && strcasestr(text, "ptgui"));
+}
+
+static WeftStatus read_text(Reader *reader, const char *text, size_t length, const char *path,
+                            WeftError *error) {
+    if (length > WEFT_MAX_RIG_BYTES)
+        return FAIL(error, WEFT_ERROR_LIMIT, "it is past the limit of %d MiB for a project",
+                    WEFT_MAX_RIG_BYTES >> 20);
+    if (!length)
+        return FAIL(error, WEFT_ERROR_DATA, "it is empty");
+    if (memchr(text, 0, length))
+        return FAIL(error, WEFT_ERROR_DATA, "it is not a Hugin project, which is text in UTF-8");
+    TRY(weft_rig_create(&reader->rig, error));
+    WeftRig *rig = reader->rig;
+    if (!(rig->text = strndup(text, length)) || !(rig->folder = path_folder(path)))
+        return FAIL_MEMORY(error);
+    if (is_ptgui(rig->text))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "it is a PTGui project, and weft reads Hugin's; make one with Hugin or with "
+                    "`weft calibrate`");
+    locale_t previous;
+    TRY(plain_numbers_enter(&previous, error));
+    const WeftStatus status = read_project(reader, error);
+    plain_numbers_leave(previous);
+    return status;
+}
+
+WeftStatus weft_rig_parse(const char *text, size_t length, const char *path, WeftRig **rig,
+                          WeftError *error) {
+    if (rig)
+        *rig = NULL;
+    if (!rig || (length && !text))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a text and a place for the rig are needed");
+    Reader reader = {0};
+    WeftError cause;
+    WeftStatus status = read_text(&reader, text, length, path, &cause);
+    free(reader.images);
+    *rig = status == WEFT_OK ? reader.rig : NULL;
+    if (status == WEFT_OK)
+        return WEFT_OK;
+    weft_rig_destroy(reader.rig);
+    if (status == WEFT_ERROR_ARGUMENT)
+        status = WEFT_ERROR_DATA;
+    if (!path)
+        path = "the project";
+    return reader.line ? FAIL(error, status, "%s: line %d: %s", path, reader.line, cause.message)
+                       : FAIL(error, status, "%s: %s", path, cause.message);
+}

@@ -1,0 +1,356 @@
+/* Writes a project: the text that was read, with what has changed edited in, and then what is new.
+ * A new line is an edit of one that has no fields. */
+#include "base/error.h"
+#include "base/util.h"
+#include "rig/kinds.h"
+#include "rig/paths.h"
+#include "rig/pto_edit.h"
+#include "rig/pto_keys.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define UNQUOTABLE "\"\r\n"
+
+typedef struct Writer {
+    const WeftRig *rig;
+    const char *path, *ending;
+    Text text;
+    bool cameras_changed;
+    /* What has been written so far. */
+    int cameras, pins;
+    bool panorama, weft_view, hugin_options, weft_camera[WEFT_MAX_CAMERAS];
+} Writer;
+
+static void add_line(Writer *writer, const char *start, const Edits *edits) {
+    const Text *text = &writer->text;
+    if (text->data && text->length && !strchr("\r\n", text->data[text->length - 1]))
+        text_add_string(&writer->text, writer->ending);
+    Line line = {.next = start};
+    line_next(&line);
+    text_add_edited(&writer->text, &line, edits);
+    text_add_string(&writer->text, writer->ending);
+}
+
+static void edit_if_changed(Edits *edits, const char *key, double now, double before) {
+    if (now != before)
+        edit_number(edits, key, now);
+}
+
+static bool same_rect(WeftRect a, WeftRect b) {
+    return a.left == b.left && a.top == b.top && a.right == b.right && a.bottom == b.bottom;
+}
+
+static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
+    const WeftView *now = &rig->view, *before = &rig->view_as_read;
+    /* The reader adjusts these to each other, so they are replaced together. */
+    if (!is_new && now->projection == before->projection && now->width == before->width &&
+        now->height == before->height && now->hfov == before->hfov &&
+        same_rect(now->window, before->window))
+        return;
+    edit_number(edits, "f", projection_kind(now->projection)->pto_number);
+    edit_number(edits, "w", now->width);
+    edit_number(edits, "h", now->height);
+    edit_number(edits, "v", now->hfov);
+    edit_rect(edits, "S", now->window);
+    if (is_new) {
+        edit_number(edits, "E", 0);
+        edit_number(edits, "R", 0);
+        edit_string(edits, "n", "TIFF_m c:LZW r:CROP");
+    }
+}
+
+static bool has_odd_width(const WeftView *view) {
+    return view->projection == WEFT_PROJECTION_EQUIRECT && view->width % 2;
+}
+
+static void edit_weft_view(const WeftRig *rig, Edits *edits) {
+    const WeftView *now = &rig->view, *before = &rig->view_as_read;
+    if (now->projection != before->projection && projection_is_cube(now->projection))
+        edit_string(edits, "projection", weft_projection_name(now->projection));
+    else if (now->projection != before->projection && projection_is_cube(before->projection))
+        edit_remove(edits, "projection");
+    edit_if_changed(edits, "y", now->yaw, before->yaw);
+    edit_if_changed(edits, "p", now->pitch, before->pitch);
+    edit_if_changed(edits, "r", now->roll, before->roll);
+    edit_if_changed(edits, "stretch", now->stretch, before->stretch);
+    edit_if_changed(edits, "odd", has_odd_width(now), has_odd_width(before));
+}
+
+/* Without Vm5 the file's vignetting terms were not read, so all four change together. */
+static bool number_changed(const RigCamera *camera, int key) {
+    if (camera_keys[key].group != KEY_OF_VIGNETTING)
+        return camera_number(&camera->now, key) != camera_number(&camera->as_read, key);
+    for (int term = 0; term < 4; term++)
+        if (camera->now.vignetting[term] != camera->as_read.vignetting[term])
+            return true;
+    return false;
+}
+
+static bool link_holds(const Writer *writer, int index, int key, int target) {
+    const RigCamera *camera = &writer->rig->cameras[index], *other = &writer->rig->cameras[target];
+    /* New links lead back, so with one that leads forward they might close a cycle. */
+    if (target > index)
+        return !writer->cameras_changed;
+    return number_changed(other, key)
+               ? camera_number(&camera->now, key) == camera_number(&other->now, key)
+               : !number_changed(camera, key);
+}
+
+/* `line` is NULL for a new camera. */
+static void edit_numbers(const Writer *writer, int index, const Line *line, Edits *edits) {
+    const RigCamera *camera = &writer->rig->cameras[index];
+    const int lens = camera->now.same_lens_as;
+    bool vignetting_changed = !line;
+    for (int key = 0; key < CAMERA_NUMBERS; key++) {
+        const char *name = camera_keys[key].name;
+        const KeyGroup group = camera_keys[key].group;
+        const double value = camera_number(&camera->now, key);
+        const bool relink = group != KEY_OF_SHOT && (!line || lens != camera->as_read.same_lens_as);
+        double written;
+        int link = -1;
+        if (line)
+            field_number_or_link(line, name, &written, &link, NULL);
+        vignetting_changed |= group == KEY_OF_VIGNETTING && number_changed(camera, key);
+        if (relink && lens >= 0 && value == camera_number(&writer->rig->cameras[lens].now, key) &&
+            (group != KEY_OF_VIGNETTING || lens >= writer->rig->cameras_read))
+            edit_link(edits, name, lens);
+        else if (!line || relink ||
+                 (link < 0 ? number_changed(camera, key) : !link_holds(writer, index, key, link)))
+            edit_number(edits, name, value);
+    }
+    if (vignetting_changed)
+        edit_number(edits, "Vm", 5);
+}
+
+/* The name as it stands between quotes; NULL if memory ran out. */
+static char *quotable_name(const Writer *writer, int index, bool *escaped) {
+    const bool named = writer->rig->cameras[index].name;
+    char *name = named ? path_name_picture(writer->rig, index, writer->path) : strdup("");
+    *escaped = name && strpbrk(name, UNQUOTABLE);
+    if (!*escaped)
+        return name;
+    char *safe = malloc(3 * strlen(name) + 1), *end = safe;
+    for (const char *at = name; safe && *at; at++)
+        end += sprintf(end, strchr(UNQUOTABLE "%", *at) ? "%%%02X" : "%c", *at);
+    free(name);
+    return safe;
+}
+
+static bool name_changed(Writer *writer, int index) {
+    const char *given = writer->rig->cameras[index].name;
+    if (!given || index >= writer->rig->cameras_read)
+        return given;
+    char *name = path_name_picture(writer->rig, index, writer->path);
+    const bool changed = name && strcmp(name, given) != 0;
+    writer->text.failed |= !name;
+    free(name);
+    return changed;
+}
+
+static void write_image(Writer *writer, const Line *line) {
+    const int index = writer->cameras++;
+    const WeftCamera *now = &writer->rig->cameras[index].now;
+    const WeftCamera *before = &writer->rig->cameras[index].as_read;
+    Edits edits = {0};
+    if (now->disabled && !writer->hugin_options)
+        add_line(writer, "#-hugin  cropFactor=1 disabled", &edits);
+    writer->hugin_options = false;
+
+    edit_if_changed(&edits, "w", now->width, line ? before->width : 0);
+    edit_if_changed(&edits, "h", now->height, line ? before->height : 0);
+    if (!line || now->lens != before->lens)
+        edit_number(&edits, "f", lens_kind(now->lens)->pto_number);
+    edit_numbers(writer, index, line, &edits);
+    edit_if_changed(&edits, "Rt", now->linear, line && before->linear);
+    if (!line || !same_rect(now->crop, before->crop)) {
+        edit_remove(&edits, "C");
+        edit_rect(&edits, "S", now->crop);
+    }
+    if (!line || now->same_stack_as != before->same_stack_as) {
+        if (now->same_stack_as < 0)
+            edit_number(&edits, "j", index);
+        else
+            edit_link(&edits, "j", now->same_stack_as);
+    }
+    bool escaped;
+    char *name = quotable_name(writer, index, &escaped);
+    writer->text.failed |= !name;
+    if (!line || name_changed(writer, index))
+        edit_string(&edits, "n", name);
+    if (line)
+        text_add_edited(&writer->text, line, &edits);
+    else
+        add_line(writer, "i", &edits);
+    free(name);
+}
+
+/* `line` is NULL if the camera has none yet; it gets one only if there is something to say. */
+static void write_weft_camera(Writer *writer, int index, const Line *line) {
+    const RigCamera *camera = &writer->rig->cameras[index];
+    Edits edits = {0};
+    edit_if_changed(&edits, "aspect", camera->now.input_aspect,
+                    line ? camera->as_read.input_aspect : 0);
+    edit_if_changed(&edits, "offset", camera->now.time_offset,
+                    line ? camera->as_read.time_offset : 0);
+    if (name_changed(writer, index)) {
+        bool escaped;
+        char *name = quotable_name(writer, index, &escaped);
+        writer->text.failed |= !name;
+        free(name);
+        if (escaped)
+            edit_number(&edits, "escaped", 1);
+        else if (line)
+            edit_remove(&edits, "escaped");
+    }
+    writer->weft_camera[index] = true;
+    char start[32];
+    snprintf(start, sizeof start, "#weft camera i%d", index);
+    if (line)
+        text_add_edited(&writer->text, line, &edits);
+    else if (edits.count)
+        add_line(writer, start, &edits);
+}
+
+static void write_hugin_options(Writer *writer, const Line *line) {
+    const WeftRig *rig = writer->rig;
+    const RigCamera *camera =
+        writer->cameras < rig->cameras_read ? &rig->cameras[writer->cameras] : NULL;
+    Edits edits = {0};
+    if (camera ? !camera->now.disabled && line_disabled_word(line).key.start
+               : rig->camera_count > rig->cameras_read)
+        edit_remove(&edits, "disabled");
+    Line head = *line;
+    if (camera && camera->now.disabled && !camera->as_read.disabled) {
+        text_add(&writer->text, (Span){line->text.start, line->fields.start});
+        text_add_string(&writer->text, " disabled");
+        head.text.start = line->fields.start;
+    }
+    text_add_edited(&writer->text, &head, &edits);
+    writer->hugin_options = camera;
+}
+
+/* A pin's line stays if it gives the next pin. */
+static bool pin_stays(Writer *writer, const Line *line) {
+    WeftPin pin;
+    if (writer->pins == writer->rig->pin_count || line_pin(line, &pin, NULL) != WEFT_OK ||
+        !direction_read(pin.direction, pin.direction))
+        return false;
+    const WeftPin *next = &writer->rig->pins[writer->pins];
+    bool same = pin.cameras[0] == next->cameras[0] && pin.cameras[1] == next->cameras[1];
+    for (int axis = 0; axis < 3; axis++)
+        same &= pin.direction[axis] == next->direction[axis];
+    writer->pins += same;
+    return same;
+}
+
+static void write_old_line(Writer *writer, const Line *line) {
+    Edits edits;
+    edits.count = 0;
+    int camera = 0;
+    if (line->kind == LINE_WEFT_PIN && !pin_stays(writer, line))
+        return;
+    if (line->kind == LINE_PANORAMA) {
+        edit_panorama(writer->rig, false, &edits);
+        writer->panorama = true;
+    } else if (line->kind == LINE_WEFT_VIEW) {
+        edit_weft_view(writer->rig, &edits);
+        writer->weft_view = true;
+    }
+    if (line->kind == LINE_IMAGE)
+        write_image(writer, line);
+    else if (line->kind == LINE_HUGIN_OPTIONS)
+        write_hugin_options(writer, line);
+    else if (line->kind == LINE_WEFT_CAMERA && field_whole(line, "i", &camera, NULL) == WEFT_OK)
+        write_weft_camera(writer, camera, line);
+    else
+        text_add_edited(&writer->text, line, &edits);
+    text_add(&writer->text, (Span){line->text.end, line->next});
+}
+
+static void write_control_point(Writer *writer, const WeftControlPoint *point) {
+    Edits edits = {0};
+    edit_number(&edits, "n", point->cameras[0]);
+    edit_number(&edits, "N", point->cameras[1]);
+    edit_number(&edits, "x", point->x[0]);
+    edit_number(&edits, "y", point->y[0]);
+    edit_number(&edits, "X", point->x[1]);
+    edit_number(&edits, "Y", point->y[1]);
+    edit_number(&edits, "t", point->type);
+    add_line(writer, "c", &edits);
+}
+
+static void write_pin(Writer *writer, const WeftPin *pin) {
+    Edits edits = {0};
+    edit_number(&edits, "n", pin->cameras[0]);
+    edit_number(&edits, "N", pin->cameras[1]);
+    edit_number(&edits, "x", pin->direction[0]);
+    edit_number(&edits, "y", pin->direction[1]);
+    edit_number(&edits, "z", pin->direction[2]);
+    add_line(writer, "#weft pin", &edits);
+}
+
+static void write_new_lines(Writer *writer) {
+    const WeftRig *rig = writer->rig;
+    Edits panorama = {0}, view = {0};
+    if (!writer->panorama)
+        edit_panorama(rig, !rig->text, &panorama);
+    if (panorama.count)
+        add_line(writer, "p", &panorama);
+    if (!rig->text)
+        add_line(writer, "m i0", &view);
+    while (writer->cameras < rig->camera_count)
+        write_image(writer, NULL);
+    for (int index = rig->points_read; index < rig->point_count; index++)
+        write_control_point(writer, &rig->points[index]);
+    edit_weft_view(rig, &view);
+    if (!writer->weft_view && view.count)
+        add_line(writer, "#weft view", &view);
+    for (int index = 0; index < rig->camera_count; index++)
+        if (!writer->weft_camera[index])
+            write_weft_camera(writer, index, NULL);
+    while (writer->pins < rig->pin_count)
+        write_pin(writer, &rig->pins[writer->pins++]);
+}
+
+static bool any_camera_changed(const WeftRig *rig) {
+    for (int index = 0; index < rig->cameras_read; index++) {
+        const RigCamera *camera = &rig->cameras[index];
+        if (camera->now.same_lens_as != camera->as_read.same_lens_as)
+            return true;
+        for (int key = 0; key < CAMERA_NUMBERS; key++)
+            if (number_changed(camera, key))
+                return true;
+    }
+    return false;
+}
+
+WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text, WeftError *error) {
+    if (!rig || !text)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and a place for the text are needed");
+    *text = NULL;
+    if (!rig->camera_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "the rig has no cameras, so no program could read it");
+    const char *old = rig->text ? rig->text : "# hugin project file\n#hugin_ptoversion 2\n";
+    Writer writer = {.rig = rig,
+                     .path = path,
+                     .ending = strstr(old, "\r\n") ? "\r\n" : "\n",
+                     .cameras_changed = any_camera_changed(rig)};
+    locale_t previous;
+    TRY(plain_numbers_enter(&previous, error));
+    for (Line line = {.next = old}; line_next(&line);)
+        write_old_line(&writer, &line);
+    write_new_lines(&writer);
+    const bool has_additions = !writer.text.failed && writer.text.data &&
+                               memmem(writer.text.data, writer.text.length, "#weft ", 6);
+    if (!rig->text || (has_additions && !strstr(old, "#weft ")))
+        add_line(&writer, "#weft format version1", &(Edits){0});
+    plain_numbers_leave(previous);
+    if (writer.text.failed) {
+        free(writer.text.data);
+        return FAIL_MEMORY(error);
+    }
+    *text = writer.text.data;
+    return WEFT_OK;
+}

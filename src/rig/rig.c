@@ -1,0 +1,258 @@
+/* A rig's cameras, view, control points and pins. */
+#include "rig/rig.h"
+
+#include "base/error.h"
+#include "base/params.h"
+#include "base/util.h"
+#include "rig/masks.h"
+
+#include <string.h>
+
+enum { MAX_LIST = 1 << 24 };
+
+bool array_grow(void *array_pointer, int count, size_t item_size) {
+    /* The room is a power of two, so it is full when the count is one. */
+    if (count & (count - 1))
+        return true;
+    void **array = array_pointer;
+    void *grown = count < MAX_LIST ? realloc(*array, MAX(2 * count, 1) * item_size) : NULL;
+    if (grown)
+        *array = grown;
+    return grown;
+}
+
+bool direction_read(double unit[3], const double direction[3]) {
+    if (!direction)
+        return false;
+    vector_set(unit, direction[0], direction[1], direction[2]);
+    /* Left alone, a unit vector keeps its bits through a file. */
+    if (fabs(vector_dot(unit, unit) - 1) < 1e-14)
+        return true;
+    const double largest = MAX(MAX(fabs(unit[0]), fabs(unit[1])), fabs(unit[2]));
+    vector_set(unit, unit[0] / largest, unit[1] / largest, unit[2] / largest);
+    return vector_normalize(unit);
+}
+
+WeftStatus weft_rig_create(WeftRig **rig, WeftError *error) {
+    if (!rig)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no place for the rig");
+    *rig = calloc(1, sizeof **rig);
+    if (!*rig)
+        return FAIL_MEMORY(error);
+    weft_view_defaults(&(*rig)->view, sizeof(WeftView));
+    (*rig)->view_as_read = (*rig)->view;
+    return WEFT_OK;
+}
+
+void weft_rig_destroy(WeftRig *rig) {
+    if (!rig)
+        return;
+    for (int index = 0; index < rig->camera_count; index++) {
+        free(rig->cameras[index].name);
+        free(rig->cameras[index].path);
+    }
+    for (int index = 0; index < rig->mask_count; index++)
+        free(rig->masks[index].points);
+    free(rig->cameras);
+    free(rig->masks);
+    free(rig->points);
+    free(rig->pins);
+    free(rig->text);
+    free(rig->folder);
+    free(rig);
+}
+
+static bool has_camera(const WeftRig *rig, int index) {
+    return rig && index >= 0 && index < rig->camera_count;
+}
+
+static WeftStatus need_camera(const WeftRig *rig, int index, WeftError *error) {
+    if (!rig)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig is NULL");
+    if (!has_camera(rig, index))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig has no camera %d", index);
+    return WEFT_OK;
+}
+
+int weft_rig_camera_count(const WeftRig *rig) {
+    return rig ? rig->camera_count : 0;
+}
+
+static int source_of(WeftRig *rig, const char *path) {
+    for (int index = 0; path && index < rig->camera_count; index++)
+        if (rig->cameras[index].path && !strcmp(rig->cameras[index].path, path))
+            return rig->cameras[index].source;
+    return rig->source_count++;
+}
+
+WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *name,
+                          const char *path, WeftError *error) {
+    RigCamera added = {0};
+    if (rig->camera_count == WEFT_MAX_CAMERAS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d cameras", WEFT_MAX_CAMERAS);
+    TRY(camera_read(&added.now, camera, rig->camera_count, error));
+    if (!array_grow(&rig->cameras, rig->camera_count, sizeof added))
+        return FAIL_MEMORY(error);
+    if (name && *name && (!(added.name = strdup(name)) || !(added.path = strdup(path)))) {
+        free(added.name);
+        return FAIL_MEMORY(error);
+    }
+    added.as_read = added.now;
+    added.source = source_of(rig, added.path);
+    camera_map_init_plain(&added.map, &added.now);
+    rig->cameras[rig->camera_count++] = added;
+    return WEFT_OK;
+}
+
+WeftStatus weft_rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *path,
+                               WeftError *error) {
+    if (!rig || !camera)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and a camera are needed");
+    return rig_add_camera(rig, camera, path, path, error);
+}
+
+bool weft_rig_get_camera(const WeftRig *rig, int index, WeftCamera *camera, size_t size) {
+    if (!has_camera(rig, index) || !camera)
+        return false;
+    params_write(camera, size, &rig->cameras[index].now, sizeof *camera);
+    return true;
+}
+
+WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamera *camera,
+                               WeftError *error) {
+    WeftCamera next;
+    TRY(need_camera(rig, index, error));
+    if (!camera)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the camera is NULL");
+    TRY(camera_read(&next, camera, index, error));
+    rig->cameras[index].now = next;
+    camera_map_init_plain(&rig->cameras[index].map, &next);
+    return WEFT_OK;
+}
+
+const char *weft_rig_camera_path(const WeftRig *rig, int index) {
+    return has_camera(rig, index) ? rig->cameras[index].path : NULL;
+}
+
+int weft_rig_source_count(const WeftRig *rig) {
+    return rig ? rig->source_count : 0;
+}
+
+int weft_rig_camera_source(const WeftRig *rig, int index) {
+    return has_camera(rig, index) ? rig->cameras[index].source : -1;
+}
+
+bool weft_rig_to_direction(const WeftRig *rig, int index, double x, double y, double direction[3]) {
+    return has_camera(rig, index) && direction &&
+           camera_map_ray(&rig->cameras[index].map, x, y, direction);
+}
+
+bool weft_rig_from_direction(const WeftRig *rig, int index, const double direction[3], double *x,
+                             double *y) {
+    double ray[3], position[2];
+    if (!has_camera(rig, index) || !x || !y || !direction_read(ray, direction) ||
+        !camera_map_position(&rig->cameras[index].map, ray, position))
+        return false;
+    *x = position[0];
+    *y = position[1];
+    return true;
+}
+
+bool weft_rig_camera_sees(const WeftRig *rig, int index, const double direction[3]) {
+    double x, y;
+    if (!weft_rig_from_direction(rig, index, direction, &x, &y))
+        return false;
+    const CameraMap *map = &rig->cameras[index].map;
+    return camera_map_inside(map, x, y) &&
+           !masks_exclude(rig, index, map->width, map->height, x, y);
+}
+
+void weft_rig_get_view(const WeftRig *rig, WeftView *view, size_t size) {
+    if (rig)
+        params_write(view, size, &rig->view, sizeof *view);
+    else
+        weft_view_defaults(view, size);
+}
+
+WeftStatus weft_rig_set_view(WeftRig *rig, const WeftView *view, WeftError *error) {
+    WeftView next;
+    if (!rig)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig is NULL");
+    TRY(view_read(&next, view, error));
+    rig->view = next;
+    return WEFT_OK;
+}
+
+const WeftControlPoint *weft_rig_control_points(const WeftRig *rig, int *count) {
+    if (count)
+        *count = rig ? rig->point_count : 0;
+    return rig ? rig->points : NULL;
+}
+
+WeftStatus weft_rig_add_control_point(WeftRig *rig, const WeftControlPoint *point,
+                                      WeftError *error) {
+    if (!point)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a control point is needed");
+    const WeftControlPoint added = *point; /* it may lie in the array that is about to move */
+    for (int end = 0; end < 2; end++) {
+        TRY(need_camera(rig, added.cameras[end], error));
+        if (!isfinite(added.x[end]) || !isfinite(added.y[end]) || added.type < 0)
+            return FAIL(error, WEFT_ERROR_ARGUMENT,
+                        "a control point of type %d cannot be at %g, %g", added.type, added.x[end],
+                        added.y[end]);
+    }
+    if (!array_grow(&rig->points, rig->point_count, sizeof added))
+        return FAIL_MEMORY(error);
+    rig->points[rig->point_count++] = added;
+    return WEFT_OK;
+}
+
+const WeftPin *weft_rig_pins(const WeftRig *rig, int *count) {
+    if (count)
+        *count = rig ? rig->pin_count : 0;
+    return rig ? rig->pins : NULL;
+}
+
+static WeftStatus pin_read(const WeftRig *rig, WeftPin *pin, const WeftPin *theirs,
+                           WeftError *error) {
+    if (!theirs || theirs->cameras[0] == theirs->cameras[1])
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a pin lies between two different cameras");
+    *pin = *theirs;
+    TRY(need_camera(rig, pin->cameras[0], error));
+    TRY(need_camera(rig, pin->cameras[1], error));
+    if (!direction_read(pin->direction, theirs->direction))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the pin has no direction");
+    return WEFT_OK;
+}
+
+static WeftStatus need_pin(const WeftRig *rig, int index, WeftError *error) {
+    return rig && index >= 0 && index < rig->pin_count
+               ? WEFT_OK
+               : FAIL(error, WEFT_ERROR_ARGUMENT, "the rig has no pin %d", index);
+}
+
+WeftStatus weft_rig_add_pin(WeftRig *rig, const WeftPin *pin, WeftError *error) {
+    WeftPin added;
+    TRY(pin_read(rig, &added, pin, error));
+    if (rig->pin_count == WEFT_MAX_PINS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d pins", WEFT_MAX_PINS);
+    if (!array_grow(&rig->pins, rig->pin_count, sizeof added))
+        return FAIL_MEMORY(error);
+    rig->pins[rig->pin_count++] = added;
+    return WEFT_OK;
+}
+
+WeftStatus weft_rig_set_pin(WeftRig *rig, int index, const WeftPin *pin, WeftError *error) {
+    WeftPin next;
+    TRY(need_pin(rig, index, error));
+    TRY(pin_read(rig, &next, pin, error));
+    rig->pins[index] = next;
+    return WEFT_OK;
+}
+
+WeftStatus weft_rig_remove_pin(WeftRig *rig, int index, WeftError *error) {
+    TRY(need_pin(rig, index, error));
+    rig->pin_count--;
+    memmove(&rig->pins[index], &rig->pins[index + 1], (rig->pin_count - index) * sizeof(WeftPin));
+    return WEFT_OK;
+}

@@ -1,0 +1,168 @@
+#include "rig/view_map.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "rig/kinds.h"
+#include "rig/rig.h"
+
+/* An equi-angular cube map is two strips of three faces, each inside a margin this wide. */
+enum { EAC_MARGIN = 2 };
+
+/* The rows are a face's right, down and outward directions. */
+static const Matrix3 *face_axes(const ViewMap *map, int face) {
+    static const Matrix3 plain[CUBE_FACES] = {
+        {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}}, {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}},
+        {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}}, {{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
+        {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},  {{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}},
+    };
+    static const Matrix3 equiangular[CUBE_FACES] = {
+        {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}},   {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
+        {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}},   {{{0, 0, -1}, {-1, 0, 0}, {0, 1, 0}}},
+        {{{0, -1, 0}, {-1, 0, 0}, {0, 0, -1}}}, {{{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}},
+    };
+    return map->view.projection == WEFT_PROJECTION_EAC ? &equiangular[face] : &plain[face];
+}
+
+/* The first pixel of a column of faces, 0 to 3. */
+static int column_start(const ViewMap *map, int column) {
+    if (map->view.projection == WEFT_PROJECTION_EAC && column % 3)
+        return EAC_MARGIN + (column * (map->width - 2 * EAC_MARGIN) + 1) / 3;
+    return DIVIDE_UP(column * map->width, 3);
+}
+
+static int row_start(const ViewMap *map, int row) {
+    return (row * map->height + (map->view.projection != WEFT_PROJECTION_EAC)) / 2;
+}
+
+WeftRect view_map_face_rect(const ViewMap *map, int face) {
+    if (map->face_count == 1)
+        return (WeftRect){0, 0, map->width, map->height};
+    const int column = face % 3, row = face / 3;
+    return (WeftRect){column_start(map, column), row_start(map, row), column_start(map, column + 1),
+                      row_start(map, row + 1)};
+}
+
+/* Where a face's centre is, and how many pixels from there its edges are. */
+static void face_placement(const ViewMap *map, int face, double centre[2], double half[2]) {
+    if (map->view.projection == WEFT_PROJECTION_EAC) {
+        const int column = face % 3, row = face / 3;
+        half[0] = (map->width - 2 * EAC_MARGIN) / 6.0;
+        half[1] = map->height / 4.0 - EAC_MARGIN;
+        centre[0] = EAC_MARGIN + (2 * column + 1) * half[0] - 0.5;
+        centre[1] = (2 * row + 1) * (map->height / 4.0) - 0.5;
+        return;
+    }
+    const WeftRect rect = view_map_face_rect(map, face);
+    half[0] = (rect.right - rect.left) / 2.0;
+    half[1] = (rect.bottom - rect.top) / 2.0;
+    centre[0] = rect.left + half[0] - 0.5;
+    centre[1] = rect.top + half[1] - 0.5;
+}
+
+static int face_at(const ViewMap *map, double x, double y) {
+    if (map->face_count == 1)
+        return 0;
+    return (x + 0.5 >= column_start(map, 1)) + (x + 0.5 >= column_start(map, 2)) +
+           3 * (y + 0.5 >= row_start(map, 1));
+}
+
+static int face_of_ray(const ViewMap *map, const double ray[3]) {
+    double turned[3];
+    matrix_apply(&map->from_rig, ray, turned);
+    int best = 0;
+    for (int face = 1; face < map->face_count; face++)
+        if (vector_dot(face_axes(map, face)->rows[2], turned) >
+            vector_dot(face_axes(map, best)->rows[2], turned))
+            best = face;
+    return best;
+}
+
+void view_map_init_valid(ViewMap *map, const WeftView *view) {
+    const WeftRect window = weft_view_window(view);
+    *map = (ViewMap){
+        .view = *view,
+        .width = window.right - window.left,
+        .height = window.bottom - window.top,
+        .face_count = projection_is_cube(view->projection) ? CUBE_FACES : 1,
+        .law = projection_kind(view->projection)->law,
+        .from_rig = matrix_from_pose(view->yaw, view->pitch, view->roll),
+        .centre = {(view->width - 1) / 2.0 - window.left, (view->height - 1) / 2.0 - window.top},
+    };
+    map->view.window = window;
+    if (map->face_count == CUBE_FACES) {
+        double centre[2], half[2];
+        face_placement(map, 0, centre, half);
+        map->pixels_per_radian =
+            half[0] * (view->projection == WEFT_PROJECTION_EAC ? 4 / EXACT_PI : 1);
+        return;
+    }
+    map->pixels_per_radian = view->width / 2.0 / law_radius(map->law, RADIANS(view->hfov / 2));
+    for (int axis = 0; axis < 2; axis++) {
+        map->scale[axis] = map->pixels_per_radian * (axis ? view->stretch : 1);
+        map->inverse_scale[axis] = 1 / map->scale[axis];
+    }
+    map->wraps = !law_is_radial(map->law) && view->hfov == 360 && map->width == view->width;
+    if (map->wraps && map->law == LAW_EQUIRECT) {
+        const double to_pole = map->scale[1] * (EXACT_PI / 2);
+        map->pole_at_top = fabs(map->centre[1] + 0.5 - to_pole) < 0.01;
+        map->pole_at_bottom = fabs(map->height - 0.5 - map->centre[1] - to_pole) < 0.01;
+    }
+}
+
+WeftStatus view_map_init(ViewMap *map, const WeftView *view, WeftError *error) {
+    WeftView complete;
+    TRY(view_read(&complete, view, error));
+    view_map_init_valid(map, &complete);
+    if (MAX(map->width, map->height) > WEFT_MAX_SIDE ||
+        (int64_t)map->width * map->height > WEFT_MAX_PIXELS)
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "a panorama of %dx%d is past the limit of %d a side and %lld pixels; ask for a "
+                    "smaller one with --width",
+                    map->width, map->height, WEFT_MAX_SIDE, (long long)WEFT_MAX_PIXELS);
+    return WEFT_OK;
+}
+
+static bool cube_ray(const ViewMap *map, int face, double x, double y, double ray[3]) {
+    double centre[2], half[2];
+    face_placement(map, face, centre, half);
+    vector_set(ray, (x - centre[0]) / half[0], (y - centre[1]) / half[1], 1);
+    if (map->view.projection == WEFT_PROJECTION_EAC) {
+        if (!(fabs(ray[0]) < 2 && fabs(ray[1]) < 2))
+            return false;
+        const SinCos aside = exact_sincos(ray[0] * (EXACT_PI / 4));
+        const SinCos down = exact_sincos(ray[1] * (EXACT_PI / 4));
+        vector_set(ray, aside.sin * down.cos, down.sin * aside.cos, aside.cos * down.cos);
+    }
+    matrix_undo(face_axes(map, face), ray, ray);
+    return vector_normalize(ray);
+}
+
+bool view_map_ray(const ViewMap *map, int face, double x, double y, double ray[3]) {
+    const bool found = map->face_count == 1
+                           ? law_unproject(map->law, (x - map->centre[0]) * map->inverse_scale[0],
+                                           (y - map->centre[1]) * map->inverse_scale[1], ray)
+                           : cube_ray(map, face == ANY_FACE ? face_at(map, x, y) : face, x, y, ray);
+    if (found)
+        matrix_undo(&map->from_rig, ray, ray);
+    return found;
+}
+
+bool view_map_position(const ViewMap *map, int face, const double ray[3], double position[2]) {
+    double centre[2] = {map->centre[0], map->centre[1]}, scale[2] = {map->scale[0], map->scale[1]};
+    double turned[3], point[2];
+    matrix_apply(&map->from_rig, ray, turned);
+    if (map->face_count == CUBE_FACES) {
+        if (face == ANY_FACE)
+            face = face_of_ray(map, ray);
+        face_placement(map, face, centre, scale);
+        matrix_apply(face_axes(map, face), turned, turned);
+    }
+    if (!law_project(map->law, turned, point))
+        return false;
+    for (int axis = 0; axis < 2; axis++) {
+        if (map->view.projection == WEFT_PROJECTION_EAC)
+            point[axis] = exact_atan(point[axis]) * (4 / EXACT_PI);
+        position[axis] = centre[axis] + point[axis] * scale[axis];
+    }
+    return true;
+}

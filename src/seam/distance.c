@@ -1,0 +1,89 @@
+/* Each row first finds its own nearest sites. Seen from one column, those are points of which the
+ * nearest has the largest dot product with a direction that turns as the row advances, on a plane
+ * and on a sphere alike. So the answer lies on their convex hull. */
+#include "seam/distance.h"
+
+#include "base/util.h"
+
+#include <math.h>
+
+typedef struct Point {
+    double along, across;
+} Point;
+
+size_t distance_scratch_bytes(const Layout *layout) {
+    return ROUND_UP((layout->tallest + 1) * sizeof(Point), CACHE_LINE);
+}
+
+static void measure_row(u32 *row, int width, int period) {
+    int first = 0, last = width - 1;
+    while (first < width && row[first])
+        first++;
+    if (first == width) {
+        for (int x = 0; x < width; x++)
+            row[x] = DISTANCE_FAR;
+        return;
+    }
+    while (row[last])
+        last--;
+    u32 gap = period ? (u32)(period - last - 1) : DISTANCE_FAR;
+    for (int x = 0; x < width; x++)
+        row[x] = gap = row[x] ? gap + 1 : 0;
+    gap = period ? (u32)(period + first - width) : DISTANCE_FAR;
+    for (int x = width - 1; x >= 0; x--)
+        row[x] = gap = MIN(row[x], gap + 1);
+}
+
+static int build_hull(const Layout *layout, const SeamLayer *window, const u32 *column,
+                      Point *hull) {
+    int count = 0;
+    for (int y = 0; y < window->height; y++) {
+        const u32 gap = column[(size_t)y * window->width];
+        if (gap >= DISTANCE_FAR)
+            continue;
+        const int row = window->y + y;
+        const Point point =
+            layout->row_sin
+                ? (Point){layout->row_sin[row], layout->row_cos[row] * layout->column_cos[gap]}
+                : (Point){row, -((double)row * row + (double)gap * gap)};
+        for (; count >= 2; count--) {
+            const Point a = hull[count - 2], b = hull[count - 1];
+            if ((b.across - a.across) * (point.along - a.along) >
+                (point.across - a.across) * (b.along - a.along))
+                break;
+        }
+        hull[count++] = point;
+    }
+    return count;
+}
+
+void distance_transform(const Layout *layout, const SeamLayer *window, u32 *distances,
+                        void *scratch) {
+    const SeamCanvas *canvas = &layout->canvas;
+    for (int y = 0; y < window->height; y++)
+        measure_row(distances + (size_t)y * window->width, window->width,
+                    canvas->wrap ? canvas->width : 0);
+    const bool sphere = layout->row_sin;
+    const double unit = sphere ? DISTANCE_UNIT * (canvas->sphere_height / M_PI) : DISTANCE_UNIT;
+    Point *hull = scratch;
+    for (int x = 0; x < window->width; x++) {
+        const int count = build_hull(layout, window, distances + x, hull);
+        if (!count)
+            return;
+        for (int y = 0, at = 0; y < window->height; y++) {
+            const int row = window->y + y;
+            const Point aim = sphere ? (Point){layout->row_sin[row], layout->row_cos[row]}
+                                     : (Point){2.0 * row, 1};
+            double best = aim.along * hull[at].along + aim.across * hull[at].across;
+            for (; at + 1 < count; at++) {
+                const double next =
+                    aim.along * hull[at + 1].along + aim.across * hull[at + 1].across;
+                if (next < best)
+                    break;
+                best = next;
+            }
+            const double square = sphere ? 2 - 2 * best : (double)row * row - best;
+            distances[(size_t)y * window->width + x] = (u32)(sqrt(MAX(square, 0)) * unit + 0.5);
+        }
+    }
+}

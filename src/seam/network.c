@@ -1,0 +1,144 @@
+#include "seam/network.h"
+
+#include "base/error.h"
+#include "base/util.h"
+
+#include <string.h>
+
+/* A seam may grow to this many times its first length, and by this many steps more. */
+enum { GROWTH = 6, SLACK = 256 };
+
+typedef struct Tracer {
+    const SeamCanvas *canvas;
+    const u16 *labels;
+    Holdings *holdings;
+    u8 *walked; /* for each corner, a bit for each direction */
+    Bag arcs, corners, junctions;
+} Tracer;
+
+static u8 *walked_at(const Tracer *tracer, WeftCorner at) {
+    return &tracer->walked[(size_t)at.y * (tracer->canvas->width + 1) + at.x];
+}
+
+/* A bit for each direction in which a seam leaves the corner. */
+static int seams_at(const Tracer *tracer, WeftCorner at, bool *is_outline) {
+    int around[DIRECTIONS], seams = 0;
+    for (int direction = 0; direction < DIRECTIONS; direction++)
+        around[direction] = label_beside(tracer->canvas, tracer->labels, at, direction);
+    *is_outline = false;
+    for (int direction = 0; direction < DIRECTIONS; direction++) {
+        const int left = around[direction], right = around[(direction + 1) % DIRECTIONS];
+        *is_outline |= left == SEAM_NO_LAYER;
+        seams |= (left != right && left != SEAM_NO_LAYER && right != SEAM_NO_LAYER) << direction;
+    }
+    return seams;
+}
+
+static bool is_node(int seams, bool is_outline) {
+    return is_outline || __builtin_popcount((unsigned)seams) > 2;
+}
+
+static Path hold_path(Holdings *holdings, int capacity) {
+    return (Path){hold_host(holdings, (size_t)capacity * sizeof(WeftCorner)), 0, capacity};
+}
+
+static void trace_arc(Tracer *tracer, WeftCorner start, int direction, bool is_loop) {
+    Arc arc = {{label_beside(tracer->canvas, tracer->labels, start, direction),
+                label_beside(tracer->canvas, tracer->labels, start, direction + 1)},
+               .junctions = {NO_JUNCTION, NO_JUNCTION},
+               .is_loop = is_loop};
+    tracer->corners.bytes = 0;
+    bag_append(&tracer->corners, &start, sizeof start);
+    for (WeftCorner at = start;;) {
+        const int back = 1 << (direction + 2) % DIRECTIONS;
+        *walked_at(tracer, at) |= (u8)(1 << direction);
+        at = corner_after(tracer->canvas, at, direction);
+        *walked_at(tracer, at) |= (u8)back;
+        bag_append(&tracer->corners, &at, sizeof at);
+        bool is_outline;
+        const int seams = seams_at(tracer, at, &is_outline);
+        if (is_node(seams, is_outline) || same_corner(at, start))
+            break;
+        direction = __builtin_ctz((unsigned)(seams & ~back));
+    }
+    const int count = (int)(tracer->corners.bytes / sizeof start);
+    arc.path = hold_path(tracer->holdings, GROWTH * count + SLACK);
+    arc.laid = hold_host(tracer->holdings, (size_t)arc.path.capacity * sizeof *arc.laid);
+    if (!arc.laid || tracer->corners.failed)
+        return;
+    arc.path.count = count;
+    memcpy(arc.path.corners, tracer->corners.data, tracer->corners.bytes);
+    bag_append(&tracer->arcs, &arc, sizeof arc);
+}
+
+/* In reading order, so that nothing depends on the order of the layers. */
+static void trace_all(Tracer *tracer, bool loops) {
+    const SeamCanvas *canvas = tracer->canvas;
+    for (int y = 0; y <= canvas->height; y++) {
+        const u16 *row = tracer->labels + (size_t)MIN(y, canvas->height - 1) * canvas->width;
+        const u16 *above = y ? tracer->labels + (size_t)(y - 1) * canvas->width : row;
+        for (int x = 0; x < canvas->width + !canvas->wrap; x++) {
+            if (x && x < canvas->width && row[x] == row[x - 1] && row[x] == above[x] &&
+                row[x] == above[x - 1])
+                continue;
+            const WeftCorner at = {x, y};
+            bool is_outline;
+            const int seams = seams_at(tracer, at, &is_outline);
+            for (int direction = 0; direction < DIRECTIONS; direction++)
+                if ((seams & ~*walked_at(tracer, at)) >> direction & 1 &&
+                    (loops || is_node(seams, is_outline)))
+                    trace_arc(tracer, at, direction, loops);
+        }
+    }
+}
+
+static WeftCorner end_of(const Arc *arc, int end) {
+    return arc->path.corners[end ? arc->path.count - 1 : 0];
+}
+
+static void join_arcs(Tracer *tracer, Arc *arcs, int count) {
+    for (int first = 0; first < 2 * count; first++) {
+        const WeftCorner at = end_of(&arcs[first / 2], first % 2);
+        bool is_outline;
+        const int arms = __builtin_popcount((unsigned)seams_at(tracer, at, &is_outline));
+        if (is_outline || arms <= 2 || arcs[first / 2].junctions[first % 2] != NO_JUNCTION)
+            continue;
+        Junction junction = {0};
+        for (int other = first; other < 2 * count && junction.count < arms; other++)
+            if (same_corner(at, end_of(&arcs[other / 2], other % 2))) {
+                junction.arms[junction.count++] = (Arm){other / 2, other % 2};
+                arcs[other / 2].junctions[other % 2] =
+                    (int)(tracer->junctions.bytes / sizeof junction);
+            }
+        bag_append(&tracer->junctions, &junction, sizeof junction);
+    }
+}
+
+static void *hold_copy(Holdings *holdings, const Bag *bag) {
+    void *copy = hold_host(holdings, bag->bytes + 1);
+    return copy && bag->bytes ? memcpy(copy, bag->data, bag->bytes) : copy;
+}
+
+void network_trace(Network *network, Holdings *holdings, const SeamCanvas *canvas,
+                   const u16 *labels) {
+    Tracer tracer = {canvas, labels, holdings,
+                     .walked = calloc((size_t)canvas->width + 1, (size_t)canvas->height + 1)};
+    if (tracer.walked) {
+        trace_all(&tracer, false);
+        trace_all(&tracer, true);
+    }
+    *network = (Network){.arc_count = (int)(tracer.arcs.bytes / sizeof(Arc))};
+    if (tracer.arcs.data)
+        join_arcs(&tracer, (Arc *)tracer.arcs.data, network->arc_count);
+    network->junction_count = (int)(tracer.junctions.bytes / sizeof(Junction));
+    network->arcs = hold_copy(holdings, &tracer.arcs);
+    network->junctions = hold_copy(holdings, &tracer.junctions);
+    if (!tracer.walked || tracer.arcs.failed || tracer.corners.failed || tracer.junctions.failed)
+        error_set(&holdings->failure, WEFT_ERROR_MEMORY, "out of memory");
+    for (int index = 0; network->arcs && index < network->arc_count; index++)
+        network->longest = MAX(network->longest, network->arcs[index].path.capacity);
+    free(tracer.walked);
+    free(tracer.arcs.data);
+    free(tracer.corners.data);
+    free(tracer.junctions.data);
+}

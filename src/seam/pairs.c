@@ -1,0 +1,208 @@
+#include "seam/pairs.h"
+
+#include "base/error.h"
+#include "base/exact_math.h"
+#include "base/util.h"
+#include "kernels/table.h"
+#include "ops/staging.h"
+
+#include <limits.h>
+#include <string.h>
+
+const Pair *pairs_find(const Pairs *pairs, int one, int other) {
+    for (const Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++)
+        if (pair->layers[0] == MIN(one, other) && pair->layers[1] == MAX(one, other))
+            return pair;
+    return NULL;
+}
+
+/* The window holds the overlap, and the seams even where the layers only touch. */
+static void frame_pair(const Pairs *pairs, const Network *network, Pair *pair, bool *used) {
+    const Layout *layout = pairs->layout;
+    const SeamCanvas *canvas = &layout->canvas;
+    int top = INT_MAX, bottom = 0;
+    memset(used, 0, (size_t)canvas->width);
+    for (Run run = {0}; layer_next_run(layout, pair->layers[0], &run);)
+        for (int x = 0; x < run.length; x++)
+            if (layout->crowd[run.spot + x] > 1 && layout->coverage[run.cell + x] &&
+                layer_covers(layout, pair->layers[1], run.x + x, run.y)) {
+                used[run.x + x] = true;
+                top = MIN(top, run.y);
+                bottom = MAX(bottom, run.y + 1);
+            }
+    for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
+        for (int at = 0; &pairs->list[arc->pair] == pair && at < arc->path.count; at++) {
+            const WeftCorner corner = arc->path.corners[at];
+            used[MIN(corner.x, canvas->width - 1)] = true;
+            top = MIN(top, corner.y);
+            bottom = MAX(bottom, corner.y);
+        }
+    canvas_span(canvas, used, &pair->x, &pair->width);
+    /* With a narrower gap, the last column's corners would be the first one's. */
+    pair->is_ring = canvas->wrap && pair->width + 1 >= canvas->width;
+    pair->x = pair->is_ring ? 0 : pair->x;
+    pair->width = pair->is_ring ? canvas->width : pair->width;
+    pair->y = top;
+    pair->height = bottom - top;
+    pair->stride = ROUND_UP(pair->width + 2 * WINDOW_PAD, CHUNK);
+}
+
+static int kind_of(const Layout *layout, const Pair *pair, int x, int y, i32 sources[2]) {
+    const ptrdiff_t spot = canvas_cell(&layout->canvas, x, y);
+    if (spot < 0 || layout->crowd[spot] < 2)
+        return spot < 0 || !layout->crowd[spot] ? CELL_VOID : CELL_OUTSIDE;
+    for (int side = 0; side < 2; side++) {
+        const ptrdiff_t cell = layer_cell(layout, pair->layers[side], x, y);
+        if (cell < 0 || !layout->coverage[cell])
+            return CELL_OUTSIDE;
+        sources[side] = (i32)cell;
+    }
+    return CELL_INSIDE;
+}
+
+static int row_length(const SeamCanvas *canvas, int y) {
+    if (!canvas->sphere_height)
+        return WHOLE_LENGTH;
+    return (int)(WHOLE_LENGTH * exact_sin(EXACT_PI * (canvas->top + y) / canvas->sphere_height) +
+                 0.5);
+}
+
+typedef struct Tables {
+    Bag chunks, sources;
+    u8 *kinds, *work;
+} Tables;
+
+/* A chunk is kept if a step from any of its corners has the overlap at one side. */
+static void list_chunk(const Layout *layout, const Pair *pair, int column, int row,
+                       Tables *tables) {
+    const SeamCanvas *canvas = &layout->canvas;
+    const Chunk chunk = {(i32)pair->first + row * pair->stride + column, pair->stride, 0};
+    const int y = pair->y + row - WINDOW_PAD;
+    u8 *kinds = tables->kinds + chunk.start;
+    i32 sources[2][CHUNK];
+    int near = column ? kinds[-1] : 0;
+    for (int cell = 0; cell < CHUNK; cell++) {
+        const int across = column + cell - WINDOW_PAD;
+        const int x = canvas->wrap ? (pair->x + across + WINDOW_PAD * canvas->width) % canvas->width
+                                   : pair->x + across;
+        const bool is_near = pair->is_ring ? across < pair->width + WINDOW_PAD - 1 && column + cell
+                                           : across >= -1 && across <= pair->width;
+        i32 found[2] = {0, 0};
+        kinds[cell] = (u8)(is_near ? kind_of(layout, pair, x, y, found) : CELL_OUTSIDE);
+        sources[0][cell] = found[0];
+        sources[1][cell] = found[1];
+        near |= kinds[cell] | kinds[cell - pair->stride];
+    }
+    if (!(near & CELL_INSIDE))
+        return;
+    bag_append(&tables->chunks, &(Chunk){chunk.start, chunk.stride, row_length(canvas, y)},
+               sizeof chunk);
+    bag_append(&tables->sources, sources, sizeof sources);
+}
+
+static void hold_planes(Pairs *pairs, Holdings *holdings, Tables *tables) {
+    const size_t cells = (size_t)pairs->args.plane_cells;
+    for (size_t at = 0; tables->work && at < cells; at++)
+        ((u16 *)(tables->work + 16 * cells))[at] = (u16)pairs->args.outside;
+    DeviceRef *buffers = pairs->buffers;
+    pairs->args.chunk_count = (int)(tables->chunks.bytes / sizeof(Chunk));
+    buffers[COSTS_CHUNKS] = hold_bags(holdings, &tables->chunks, 0, 1);
+    buffers[COSTS_SOURCES] = hold_bags(holdings, &tables->sources, 0, 1);
+    buffers[COSTS_KINDS] = hold_table(holdings, tables->kinds, cells);
+    buffers[COSTS_WORK] = hold_table(holdings, tables->work, cells * COST_WORK_BYTES);
+    const bool is_shared = device_memory(holdings->device) == WEFT_MEMORY_HOST;
+    u8 *results = pairs->results = hold_pinned(holdings, cells * COST_RESULT_BYTES);
+    buffers[COSTS_RESULTS] =
+        is_shared ? (DeviceRef){results, 0} : hold_device(holdings, cells * COST_RESULT_BYTES);
+    if (holdings->failure.status)
+        return;
+    memset(results, 0xff, 4 * cells);
+    if (!is_shared)
+        device_upload(holdings->device, buffers[COSTS_RESULTS], results, cells * COST_RESULT_BYTES);
+    pairs->steps[0] = (const u16 *)results;
+    pairs->steps[1] = pairs->steps[0] + cells;
+    pairs->danger = results + 4 * cells;
+}
+
+/* Each vertex takes the phase of the loop's corner that is the fewest steps away. */
+static void find_phases(const Pairs *pairs, Holdings *holdings, Pair *pair, const Path *loop) {
+    u16 *phases = pair->phases = hold_host(holdings, (size_t)pair->vertices * sizeof *phases);
+    WeftCorner *queue = malloc((size_t)pair->vertices * sizeof *queue);
+    int count = 0;
+    if (!queue)
+        error_set(&holdings->failure, WEFT_ERROR_MEMORY, "out of memory");
+    for (; phases && queue && count + 1 < loop->count; count++) {
+        queue[count] = loop->corners[count];
+        phases[pair_vertex(pairs, pair, queue[count])] =
+            (u16)(1 + 65535 * (i64)count / loop->count);
+    }
+    for (int next = 0; next < count; next++)
+        for (int direction = 0; direction < DIRECTIONS; direction++) {
+            const WeftCorner beside = corner_after(&pairs->layout->canvas, queue[next], direction);
+            const int vertex = pair_vertex(pairs, pair, beside);
+            if (vertex >= 0 && !phases[vertex]) {
+                phases[vertex] = phases[pair_vertex(pairs, pair, queue[next])];
+                queue[count++] = beside;
+            }
+        }
+    free(queue);
+}
+
+/* Returns how many cells the planes have. */
+static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
+    for (Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++) {
+        const Pair *known = pairs_find(pairs, arc->layers[0], arc->layers[1]);
+        arc->pair = known ? (int)(known - pairs->list) : pairs->count++;
+        pairs->list[arc->pair].layers[0] = MIN(arc->layers[0], arc->layers[1]);
+        pairs->list[arc->pair].layers[1] = MAX(arc->layers[0], arc->layers[1]);
+    }
+    size_t cells = 0;
+    for (Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
+        frame_pair(pairs, network, pair, used);
+        const size_t vertices = (size_t)pair->stride * (pair->height + 2 * WINDOW_PAD);
+        pair->first = cells;
+        pair->vertices = (int)MIN(vertices, INT_MAX);
+        pairs->most_vertices = MAX(pairs->most_vertices, pair->vertices);
+        cells += vertices;
+    }
+    return cells;
+}
+
+void pairs_plan(Pairs *pairs, Holdings *holdings, const Layout *layout, Network *network,
+                CostArgs args) {
+    *pairs = (Pairs){.layout = layout, .args = args};
+    pairs->list = hold_host(holdings, ((size_t)network->arc_count + 1) * sizeof(Pair));
+    bool *used = hold_host(holdings, (size_t)layout->canvas.width);
+    if (!used)
+        return;
+    const size_t cells = place_windows(pairs, network, used) + CHUNK;
+    if (cells > INT_MAX / 4) {
+        error_set(&holdings->failure, WEFT_ERROR_LIMIT, "the overlaps have over %d pixels in all",
+                  INT_MAX / 4);
+        return;
+    }
+    pairs->args.plane_cells = (i32)cells;
+    Tables tables = {.kinds = calloc(cells, 1), .work = calloc(cells, COST_WORK_BYTES)};
+    for (const Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
+        for (int row = WINDOW_PAD - 1; row <= WINDOW_PAD + pair->height; row++)
+            for (int column = 0; column < pair->stride; column += CHUNK)
+                list_chunk(layout, pair, column, row, &tables);
+    hold_planes(pairs, holdings, &tables);
+    for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
+        if (arc->is_loop && !pairs->list[arc->pair].phases)
+            find_phases(pairs, holdings, &pairs->list[arc->pair], &arc->path);
+}
+
+void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames) {
+    CostArgs *args = &pairs->args;
+    args->earlier_frames = (i32)MIN(earlier_frames, 2);
+    pairs->buffers[COSTS_CELLS] = cells;
+    for (args->stage = 0; args->stage < COST_STAGES; args->stage++)
+        if (args->stage != STAGE_SPREAD || args->shuns_subjects)
+            device_launch(device, &kernel_seam_costs, pairs->buffers, args);
+    if (device_memory(device) != WEFT_MEMORY_HOST)
+        copy_table_queue(device, COPY_DOWNLOAD, pairs->results, pairs->buffers[COSTS_RESULTS],
+                         (size_t)args->plane_cells * COST_RESULT_BYTES);
+    fence_set(device, &pairs->measured, QUEUE_WORK);
+    fence_wait(device, &pairs->measured);
+}

@@ -1,0 +1,208 @@
+#include "stitch/exposure.h"
+
+#include "base/coding.h"
+#include "base/util.h"
+#include "kernels/table.h"
+#include "ops/staging.h"
+
+#include <string.h>
+
+enum {
+    VIDEO_PAIRS = 1200,
+    STILL_PAIRS = 12000,
+    LEAST_PAIRS_A_CAMERA = 100,
+    FIRST_ROUNDS = 12,
+    LOG_STEPS = 4096,
+};
+
+#define DARKEST 0.02
+#define BRIGHTEST 0.96
+/* Of the way to the solution in each frame. */
+#define FOLLOWING 0.15
+/* Corrections smaller than these are dropped, and those under twice as large are faded in. */
+#define GAIN_TOLERANCE 0.003
+#define VIGNETTE_TOLERANCE 0.008
+/* Samples that as a rule miss the model by more than this show unlike things: near objects or glare
+ * fill the overlaps. All but the cameras' levels then fades out, and is gone at twice as much. */
+#define CREDIBLE_SPREAD 0.3
+
+/* How much of the scene a probe's cell holds, beside one on the equator. */
+static double cell_area(const Plan *plan, const Overlaps *overlaps, const Probe *probe,
+                        int *known_row, double *known_area) {
+    const SeamCanvas *canvas = &plan->canvas.cells;
+    const SeamLayer *layer = &overlaps->layers[probe->camera];
+    const int row = layer->y + (int)(probe->cell - layer->offset) / layer->width;
+    if (canvas->sphere_height && row != *known_row)
+        *known_area = exact_sin(EXACT_PI * (canvas->top + row + 0.5) / canvas->sphere_height);
+    *known_row = row;
+    return *known_area;
+}
+
+/* Draws one of a cell's probes by where it lies in its frame, so that the cameras' order plays no
+ * part. Those that lie alike take turns. */
+static int draw_probe(const Probe *group, int turn, int taken) {
+    int drawn = NO_INDEX;
+    u32 least = 0;
+    for (int step = 0; step < group->group; step++) {
+        const int at = (turn + step) % group->group;
+        u32 lot = (((u32)turn * 40503U + (u32)group[at].x) * 2654435761U + (u32)group[at].y);
+        lot = (lot ^ lot >> 15) * 2246822519U;
+        if (at != taken && (drawn == NO_INDEX || lot < least)) {
+            drawn = at;
+            least = lot;
+        }
+    }
+    return drawn;
+}
+
+/* Takes a pair each time that the shared area so far passes a mark, and returns the whole area.
+ * The marks are jittered, lest they fall in step with the overlaps' rows. */
+static double choose_pairs(Exposure *exposure, const Plan *plan, const Overlaps *overlaps,
+                           double spacing, int room) {
+    double area = 0, row_area = 1, mark = 0;
+    for (int at = 0, row = -1; at < overlaps->probe_count; at += overlaps->probes[at].group) {
+        const Probe *group = &overlaps->probes[at];
+        area += cell_area(plan, overlaps, group, &row, &row_area) * (group->group - 1);
+        const int index = exposure->pair_count;
+        if (area <= mark || group->group < 2 || index == room)
+            continue;
+        const int first = draw_probe(group, index, NO_INDEX);
+        const int second = draw_probe(group, index, first);
+        Probe *pair = exposure->pairs + 2 * (size_t)exposure->pair_count++;
+        for (int side = 0; side < 2; side++) {
+            pair[side] = group[side ? MAX(first, second) : MIN(first, second)];
+            pair[side].cell = 2 * index + side;
+        }
+        mark = (index + 1 + (double)(u16)(index * 40503U) / 65536) * spacing;
+    }
+    return area;
+}
+
+static void find_decoding(const WeftImage *source, double matrix[3][4]) {
+    const Coding coding = coding_of(source, source->color.matrix);
+    const double unit = 2.0 / (1 << (16 - weft_format_info(source->format)->depth));
+    double rgb[4][3];
+    for (int probe = 0; probe < 4; probe++) {
+        double samples[4] = {0, 0, 0, 0};
+        samples[probe] = unit;
+        coding_decode(&coding, samples, rgb[probe]);
+    }
+    for (int color = 0; color < 3; color++)
+        for (int column = 0; column < 4; column++)
+            matrix[color][column] = rgb[column][color] - (column < 3 ? rgb[3][color] : 0);
+}
+
+void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
+    if (plan->params.exposure != WEFT_EXPOSURE_AUTO || !overlaps->probe_count)
+        return;
+    Holdings *holdings = &plan->holdings;
+    const int count = plan->scene.count;
+    const int wanted =
+        MAX(plan->params.still ? STILL_PAIRS : VIDEO_PAIRS, LEAST_PAIRS_A_CAMERA * count);
+    const size_t probe_bytes = 2 * (size_t)wanted * sizeof(Probe);
+    exposure->pairs = hold_host(holdings, probe_bytes);
+    exposure->samples = hold_host(holdings, wanted * sizeof *exposure->samples);
+    exposure->host_colors =
+        hold_pinned(holdings, 2 * (size_t)wanted * sizeof *exposure->host_colors);
+    exposure->colors = hold_device(holdings, 2 * (size_t)wanted * sizeof *exposure->host_colors);
+    exposure->to_rgb = hold_host(holdings, count * sizeof *exposure->to_rgb);
+    exposure->logarithms = hold_host(holdings, LOG_STEPS * sizeof *exposure->logarithms);
+    exposure->shown.cameras = hold_host(holdings, count * sizeof *exposure->shown.cameras);
+    light_model_plan(&exposure->model, holdings, count);
+    if (holdings->failure.status)
+        return;
+    choose_pairs(exposure, plan, overlaps, choose_pairs(exposure, plan, overlaps, 0, 0) / wanted,
+                 wanted);
+    exposure->innermost = 1;
+    for (int probe = 0; probe < 2 * exposure->pair_count; probe++)
+        exposure->innermost = fmin(exposure->innermost, exposure->pairs[probe].radius / 65535.0);
+    Probe *copy = malloc(probe_bytes);
+    exposure->probes =
+        hold_table(holdings, copy ? memcpy(copy, exposure->pairs, probe_bytes) : NULL, probe_bytes);
+    for (int camera = 0; camera < count; camera++)
+        find_decoding(&plan->sources[camera], exposure->to_rgb[camera]);
+    for (int step = 0; step < LOG_STEPS; step++)
+        exposure->logarithms[step] = (float)exact_log((step + 0.5) / LOG_STEPS);
+}
+
+void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras) {
+    const ProbeArgs args = {
+        .source = plan->formats.layout, .count = 2 * exposure->pair_count, .raw = true};
+    const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, exposure->probes, exposure->colors};
+    device_launch(plan->device, &kernel_probe, buffers, &args);
+    copy_table_queue(plan->device, COPY_DOWNLOAD, exposure->host_colors, exposure->colors,
+                     args.count * sizeof *exposure->host_colors);
+    fence_set(plan->device, &exposure->measured, QUEUE_WORK);
+}
+
+/* False if the pair says nothing about gain: it is clipped, or lost in noise. */
+static bool read_pair(const Exposure *exposure, int pair, LightSample *sample) {
+    double logs[2][3], darkest = 1;
+    for (int side = 0; side < 2; side++) {
+        const Probe *probe = &exposure->pairs[2 * pair + side];
+        const i16 *color = exposure->host_colors[2 * pair + side];
+        for (int index = 0; index < 3; index++) {
+            const double *row = exposure->to_rgb[probe->camera][index];
+            const double value = row[0] * color[0] + row[1] * color[1] + row[2] * color[2] + row[3];
+            if (value < DARKEST || value > BRIGHTEST)
+                return false;
+            logs[side][index] = exposure->logarithms[(int)(value * LOG_STEPS)];
+            darkest = MIN(darkest, value);
+        }
+        sample->cameras[side] = probe->camera;
+        sample->radii[side] = probe->radius / 65535.0 - exposure->innermost;
+    }
+    const double red = logs[0][0] - logs[1][0], green = logs[0][1] - logs[1][1];
+    const double blue = logs[0][2] - logs[1][2];
+    sample->brightness = (red + 2 * green + blue) / 4;
+    sample->casts[0] = red - green;
+    sample->casts[1] = blue - green;
+    sample->trust = darkest;
+    return true;
+}
+
+void exposure_follow(Exposure *exposure, const Plan *plan, bool afresh) {
+    fence_wait(plan->device, &exposure->measured);
+    int count = 0;
+    for (int pair = 0; pair < exposure->pair_count; pair++)
+        count += read_pair(exposure, pair, &exposure->samples[count]);
+    if (afresh)
+        light_model_forget(&exposure->model);
+    light_model_refine(&exposure->model, exposure->samples, count, afresh ? FIRST_ROUNDS : 1);
+    const Light *solved = &exposure->model.light;
+    Light *shown = &exposure->shown;
+    const double kept = afresh ? 0 : 1 - FOLLOWING;
+    const double believed = (1 - kept) * CLAMP(2 - exposure->model.spread / CREDIBLE_SPREAD, 0, 1);
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        for (int term = 0; term < TERMS; term++)
+            shown->cameras[camera][term] =
+                kept * shown->cameras[camera][term] +
+                (term == TERM_LEVEL ? 1 - kept : believed) * solved->cameras[camera][term];
+    shown->slope = kept * shown->slope + believed * solved->slope;
+    shown->bend = kept * shown->bend + believed * solved->bend;
+    exposure->has_begun = true;
+}
+
+static double share_applied(double size, double tolerance) {
+    return CLAMP(size / tolerance - 1, 0, 1);
+}
+
+Tint exposure_tint(const Exposure *exposure, int camera) {
+    Tint tint = tint_none();
+    if (!exposure->has_begun || !exposure->model.is_seen[camera])
+        return tint;
+    const double *terms = exposure->shown.cameras[camera];
+    const double green = terms[TERM_LEVEL] - (terms[TERM_RED] + terms[TERM_BLUE]) / 4;
+    const double logs[3] = {green + terms[TERM_RED], green, green + terms[TERM_BLUE]};
+    double share =
+        share_applied(fmax(fabs(green), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
+    for (int color = 0; color < 3; color++)
+        tint.gains[color] = exact_exp(-share * logs[color]);
+    const double slope = exposure->shown.slope + terms[TERM_SLOPE], bend = exposure->shown.bend;
+    share = share_applied(fmax(fabs(slope + bend), fabs(slope / 2 + bend / 4)), VIGNETTE_TOLERANCE);
+    for (int step = 0; step <= GAIN_STEPS && share > 0; step++) {
+        const double radius = fmax((double)step / GAIN_STEPS - exposure->innermost, 0);
+        tint.vignette[step] = exact_exp(-share * radius * (slope + radius * bend));
+    }
+    return tint;
+}

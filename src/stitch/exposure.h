@@ -1,0 +1,36 @@
+/* Automatic exposure: tints that make the cameras agree, from a sample of their shared cells. */
+#ifndef WEFT_STITCH_EXPOSURE_H
+#define WEFT_STITCH_EXPOSURE_H
+
+#include "stitch/light_model.h"
+#include "stitch/overlaps.h"
+#include "stitch/tint.h"
+
+typedef struct Exposure {
+    int pair_count; /* 0 if there is nothing to match */
+    Probe *pairs;
+    DeviceRef probes, colors;
+    i16 (*host_colors)[4];
+    Fence measured;
+    double (*to_rgb)[3][4]; /* for each camera, from a probe's colour */
+    float *logarithms;
+    LightSample *samples;
+    /* The least squared radius of any pair. The model's radii start there: a lens that is seen only
+     * at its rim may darken steeply there, and that says nothing of its middle. */
+    double innermost;
+    LightModel model;
+    Light shown; /* follows the model smoothly */
+    bool has_begun;
+} Exposure;
+
+void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
+
+/* Queues the probes, which need only where the cameras' frames lie. */
+void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras);
+
+/* Waits for what was measured, and follows it; at once if `afresh`. */
+void exposure_follow(Exposure *exposure, const Plan *plan, bool afresh);
+
+Tint exposure_tint(const Exposure *exposure, int camera);
+
+#endif

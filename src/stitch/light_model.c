@@ -1,0 +1,198 @@
+#include "stitch/light_model.h"
+
+#include "base/util.h"
+
+#include <math.h>
+#include <string.h>
+
+/* How firmly terms are drawn to 0, beside a camera's samples, whose weights total about 1. Levels
+ * and casts are only kept from drifting. */
+#define PULL_ON_OWN_SLOPE 4e-3
+#define PULL_ON_SHARED 5e-5
+#define DAMPING 1e-9
+
+#define FIRST_SPREAD 0.2
+#define LEAST_SPREAD 0.002
+
+/* A term of one equation. */
+typedef struct Entry {
+    int unknown;
+    double factor;
+} Entry;
+
+void light_model_plan(LightModel *model, Holdings *holdings, int count) {
+    const size_t size = 2 * (size_t)count + 2;
+    *model = (LightModel){.count = count};
+    model->light.cameras = hold_host(holdings, count * sizeof *model->light.cameras);
+    model->is_seen = hold_host(holdings, count * sizeof *model->is_seen);
+    model->matrix = hold_host(holdings, size * size * sizeof(double));
+    model->vectors[0] = hold_host(holdings, size * sizeof(double));
+    model->vectors[1] = hold_host(holdings, size * sizeof(double));
+    model->scratch = hold_host(holdings, count * sizeof(double));
+    model->starts = hold_host(holdings, size * sizeof(int));
+}
+
+void light_model_forget(LightModel *model) {
+    memset(model->light.cameras, 0, model->count * sizeof *model->light.cameras);
+    memset(model->is_seen, 0, model->count * sizeof *model->is_seen);
+    model->light.slope = model->light.bend = 0;
+    model->spread = FIRST_SPREAD;
+}
+
+static void clear_system(LightModel *model, int size) {
+    for (int row = 0; row < size; row++) {
+        double *line = model->matrix + (size_t)row * size;
+        memset(line, 0, row * sizeof *line);
+        line[row] = DAMPING;
+        model->vectors[0][row] = model->vectors[1][row] = 0;
+        model->starts[row] = row;
+    }
+}
+
+/* The entries are in rising order. */
+static inline void add_equation(LightModel *model, int size, const Entry *entries, int count,
+                                double weight, const double errors[2]) {
+    for (int row = 0; row < count; row++) {
+        const int unknown = entries[row].unknown;
+        const double weighted = weight * entries[row].factor;
+        double *line = model->matrix + (size_t)unknown * size;
+        for (int column = 0; column <= row; column++)
+            line[entries[column].unknown] += weighted * entries[column].factor;
+        model->vectors[0][unknown] += weighted * errors[0];
+        model->vectors[1][unknown] += weighted * errors[1];
+        model->starts[unknown] = MIN(model->starts[unknown], entries[0].unknown);
+    }
+}
+
+/* Cholesky's method, within each row's envelope. The vectors become the solutions. */
+static void solve_system(LightModel *model, int size) {
+    for (int row = 0; row < size; row++) {
+        double *line = model->matrix + (size_t)row * size;
+        for (int column = model->starts[row]; column <= row; column++) {
+            const double *other = model->matrix + (size_t)column * size;
+            double rest = line[column];
+            for (int at = MAX(model->starts[row], model->starts[column]); at < column; at++)
+                rest -= line[at] * other[at];
+            line[column] = column < row ? rest / other[column] : sqrt(fmax(rest, DAMPING));
+        }
+    }
+    for (int side = 0; side < 2; side++) {
+        double *vector = model->vectors[side];
+        for (int row = 0; row < size; row++) {
+            const double *line = model->matrix + (size_t)row * size;
+            for (int column = model->starts[row]; column < row; column++)
+                vector[row] -= line[column] * vector[column];
+            vector[row] /= line[row];
+        }
+        for (int row = size - 1; row >= 0; row--) {
+            const double *line = model->matrix + (size_t)row * size;
+            vector[row] /= line[row];
+            for (int column = model->starts[row]; column < row; column++)
+                vector[column] -= line[column] * vector[row];
+        }
+    }
+}
+
+/* What the model leaves unexplained: brightness, then the casts. Returns its size. */
+static double sample_errors(const Light *light, const LightSample *sample, double errors[3]) {
+    const double *a = light->cameras[sample->cameras[0]], *b = light->cameras[sample->cameras[1]];
+    const double ra = sample->radii[0], rb = sample->radii[1];
+    errors[0] = sample->brightness -
+                (a[TERM_LEVEL] + ra * (light->slope + a[TERM_SLOPE] + ra * light->bend)) +
+                (b[TERM_LEVEL] + rb * (light->slope + b[TERM_SLOPE] + rb * light->bend));
+    errors[1] = sample->casts[0] - a[TERM_RED] + b[TERM_RED];
+    errors[2] = sample->casts[1] - a[TERM_BLUE] + b[TERM_BLUE];
+    return fabs(errors[0]) + (fabs(errors[1]) + fabs(errors[2])) / 2;
+}
+
+/* Cauchy's weight: whatever stands in one camera's way hardly counts, yet a camera that has
+ * changed altogether is still followed. */
+static double robust_weight(const LightModel *model, const LightSample *sample, double size) {
+    const double square = model->spread * model->spread;
+    return sample->trust * square / (square + size * size);
+}
+
+static void refine_brightness(LightModel *model, const LightSample *samples, int count,
+                              double unit) {
+    const int shared = 2 * model->count, size = shared + 2;
+    Light *light = &model->light;
+    double limited = 0;
+    clear_system(model, size);
+    for (const LightSample *sample = samples; sample < samples + count; sample++) {
+        double errors[3];
+        const double error = sample_errors(light, sample, errors);
+        const double ra = sample->radii[0], rb = sample->radii[1];
+        const int a = 2 * sample->cameras[0], b = 2 * sample->cameras[1];
+        const Entry entries[] = {{a, 1},       {a + 1, ra},       {b, -1},
+                                 {b + 1, -rb}, {shared, ra - rb}, {shared + 1, ra * ra - rb * rb}};
+        add_equation(model, size, entries, COUNT_OF(entries),
+                     unit * robust_weight(model, sample, error), (const double[2]){errors[0], 0});
+        limited += fmin(error, 2 * model->spread);
+    }
+    for (int camera = 0; camera < model->count; camera++)
+        add_equation(model, size, &(const Entry){2 * camera + 1, 1}, 1, PULL_ON_OWN_SLOPE,
+                     (const double[2]){-light->cameras[camera][TERM_SLOPE], 0});
+    for (int term = 0; term < 2; term++)
+        add_equation(model, size, &(const Entry){shared + term, 1}, 1,
+                     PULL_ON_SHARED * model->count,
+                     (const double[2]){term ? -light->bend : -light->slope, 0});
+    solve_system(model, size);
+    for (int unknown = 0; unknown < shared; unknown++)
+        light->cameras[unknown / 2][unknown % 2 ? TERM_SLOPE : TERM_LEVEL] +=
+            model->vectors[0][unknown];
+    light->slope += model->vectors[0][shared];
+    light->bend += model->vectors[0][shared + 1];
+    model->spread = fmax(limited / count, LEAST_SPREAD);
+}
+
+static void refine_casts(LightModel *model, const LightSample *samples, int count, double unit) {
+    clear_system(model, model->count);
+    for (const LightSample *sample = samples; sample < samples + count; sample++) {
+        double errors[3];
+        const double error = sample_errors(&model->light, sample, errors);
+        const Entry entries[] = {{sample->cameras[0], 1}, {sample->cameras[1], -1}};
+        add_equation(model, model->count, entries, COUNT_OF(entries),
+                     unit * robust_weight(model, sample, error), errors + 1);
+    }
+    solve_system(model, model->count);
+    for (int camera = 0; camera < model->count; camera++) {
+        model->light.cameras[camera][TERM_RED] += model->vectors[0][camera];
+        model->light.cameras[camera][TERM_BLUE] += model->vectors[1][camera];
+    }
+}
+
+/* By the median, so that one odd camera comes to the others and they stay. */
+static void centre_term(LightModel *model, Term term) {
+    double *sorted = model->scratch;
+    int count = 0;
+    for (int camera = 0; camera < model->count; camera++) {
+        if (!model->is_seen[camera])
+            continue;
+        int at = count++;
+        for (; at > 0 && sorted[at - 1] > model->light.cameras[camera][term]; at--)
+            sorted[at] = sorted[at - 1];
+        sorted[at] = model->light.cameras[camera][term];
+    }
+    const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    for (int camera = 0; camera < model->count; camera++)
+        if (model->is_seen[camera])
+            model->light.cameras[camera][term] -= median;
+}
+
+void light_model_refine(LightModel *model, const LightSample *samples, int count, int rounds) {
+    if (!count)
+        return;
+    double trust = 0;
+    for (int index = 0; index < count; index++) {
+        trust += samples[index].trust;
+        model->is_seen[samples[index].cameras[0]] = model->is_seen[samples[index].cameras[1]] =
+            true;
+    }
+    for (int round = 0; round < rounds; round++) {
+        refine_brightness(model, samples, count, model->count / trust);
+        refine_casts(model, samples, count, model->count / trust);
+    }
+    centre_term(model, TERM_LEVEL);
+    centre_term(model, TERM_RED);
+    centre_term(model, TERM_BLUE);
+}

@@ -1,0 +1,19 @@
+/* A rig's photometry, applied to a frame of grey or RGB in linear light, as Hugin does. */
+#ifndef WEFT_STITCH_RELIGHT_H
+#define WEFT_STITCH_RELIGHT_H
+
+#include "stitch/plan.h"
+
+#define SRGB_POWER 2.4
+#define SRGB_PIVOT 0.055
+
+/* What undoes the vignetting, at a share of the largest squared radius that the camera sees. */
+double vignetting_gain(const Eye *eye, double share);
+
+/* The kernel's curves, or nothing if the camera's frames are not to be relit. */
+DeviceRef relight_plan(Plan *plan, int camera);
+
+void relight_queue(const Plan *plan, int camera, DeviceRef curves, const WeftImage *source,
+                   const WeftImage *target);
+
+#endif

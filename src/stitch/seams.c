@@ -1,0 +1,81 @@
+/* A stitcher's seams, as its callers see and pin them. */
+#include "stitch/stitcher.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "seam/pictures.h"
+
+static WeftStatus place_pin(const Plan *plan, const WeftPin *pin, WeftSeamPin *placed,
+                            WeftError *error) {
+    const SeamCanvas *cells = &plan->canvas.cells;
+    const double length = sqrt(vector_dot(pin->direction, pin->direction));
+    if (!(length > 0 && isfinite(length)) || MIN(pin->cameras[0], pin->cameras[1]) < 0 ||
+        MAX(pin->cameras[0], pin->cameras[1]) >= plan->scene.count ||
+        pin->cameras[0] == pin->cameras[1])
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "a pin has no direction, or does not name two cameras of the rig");
+    double place[2];
+    canvas_place(&plan->canvas, pin->direction, place);
+    const int x = (int)CLAMP(floor(place[0] + 0.5), 0, cells->width);
+    *placed = (WeftSeamPin){
+        {pin->cameras[0], pin->cameras[1]},
+        {canvas_column(cells, x), (int)CLAMP(floor(place[1] + 0.5), 0, cells->height)}};
+    return WEFT_OK;
+}
+
+static WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
+    if (!stitcher || stitcher->in_flight)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher is NULL, or has frames in flight");
+    return WEFT_OK;
+}
+
+WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, int count,
+                                  WeftError *error) {
+    TRY(check_at_rest(stitcher, error));
+    if (!stitcher->plan.scene.is_rig || count < 0 || (count && !pins))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the pins are NULL, or the stitcher has no rig");
+    if (count > WEFT_MAX_PINS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "there are %d pins; the limit is %d", count,
+                    WEFT_MAX_PINS);
+    WeftSeamPin placed[WEFT_MAX_PINS];
+    for (int index = 0; index < count; index++)
+        TRY(place_pin(&stitcher->plan, &pins[index], &placed[index], error));
+    if (count && stitcher->has_stitched && stitcher->bands.top)
+        TRY(seamer_prepare(&stitcher->seamer, stitcher->bands.pictures, error));
+    return seamer_set_pins(&stitcher->seamer, placed, count, error);
+}
+
+/* The canvas is a window of a sphere, which is turned so that the window does not pass its join. */
+static void describe_canvas(const Canvas *canvas, WeftView *view) {
+    const SeamCanvas *cells = &canvas->cells;
+    const int left = (cells->sphere_width - cells->width) / 2;
+    weft_view_defaults(view, sizeof *view);
+    view->width = cells->sphere_width;
+    view->height = cells->sphere_height;
+    view->window = (WeftRect){left, cells->top, left + cells->width, cells->top + cells->height};
+    view->yaw = (canvas->origin[0] + cells->width * canvas->cell[0] / 2) * 180 / EXACT_PI;
+}
+
+WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost, const WeftSeamMap **result,
+                               WeftError *error) {
+    TRY(check_at_rest(stitcher, error));
+    if (!result)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the map is NULL");
+    WeftSeamMap *map = &stitcher->seam_map;
+    map->labels = seamer_label_picture(&stitcher->seamer);
+    if (stitcher->plan.scene.is_rig) {
+        describe_canvas(&stitcher->plan.canvas, &stitcher->canvas_view);
+        map->view = &stitcher->canvas_view;
+    }
+    if (with_cost && !map->cost.planes[0].data) {
+        map->cost = (WeftImage){
+            .format = WEFT_FORMAT_GRAY, .width = map->labels.width, .height = map->labels.height};
+        TRY(weft_image_alloc(&map->cost, error));
+    }
+    if (with_cost && stitcher->has_stitched)
+        TRY(seamer_prepare(&stitcher->seamer, stitcher->bands.pictures, error));
+    if (with_cost)
+        seamer_draw_costs(&stitcher->seamer, &map->cost);
+    *result = map;
+    return WEFT_OK;
+}

@@ -1,0 +1,233 @@
+/* Making and unmaking a stitcher. */
+#include "stitch/stitcher.h"
+
+#include "base/error.h"
+#include "base/image.h"
+#include "base/params.h"
+#include "base/util.h"
+#include "ops/staging.h"
+
+#include <stdio.h>
+#include <weft/scale.h>
+
+/* A feathered seam's ramp reaches this share of the canvas's size to each side. */
+#define FEATHER_SHARE (1.0 / 60)
+
+/* So that noise and the slightest gains leave a seam in the middle of its overlap. */
+enum { FIRST_TOLL = 24 };
+
+void weft_stitch_defaults(WeftStitchParams *params, size_t size) {
+    params_write(params, size, &(const WeftStitchParams){0}, sizeof *params);
+}
+
+static WeftStatus check_params(const WeftStitchParams *params, WeftError *error) {
+    if ((unsigned)params->interp > WEFT_INTERP_CUBIC || (unsigned)params->seam > WEFT_SEAM_CENTRE ||
+        (unsigned)params->blend > WEFT_BLEND_NONE ||
+        (unsigned)params->exposure > WEFT_EXPOSURE_NONE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "there is no such mode of interpolation, seams, blending or exposure");
+    for (int copy = 0; copy < WEFT_MAX_COPIES && params->copy_factors[copy]; copy++)
+        if (params->copy_factors[copy] < 1 || params->copy_factors[copy] > WEFT_MAX_SCALE_FACTOR)
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "a copy's factor is 1 to %d, not %d",
+                        WEFT_MAX_SCALE_FACTOR, params->copy_factors[copy]);
+    return WEFT_OK;
+}
+
+static WeftStatus describe_input(const WeftImage *input, int index, WeftImage *description,
+                                 WeftError *error) {
+    char role[32];
+    snprintf(role, sizeof role, "input %d", index);
+    TRY(input->planes[0].data ? image_check(input, role, error)
+                              : image_check_description(input, role, error));
+    const WeftFormatInfo *info = weft_format_info(input->format);
+    if (info->model == WEFT_MODEL_DETAIL)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s is %s, which holds no picture", role,
+                    info->name);
+    if (info->model == WEFT_MODEL_BAYER && MIN(input->width, input->height) < 2)
+        return FAIL(error, WEFT_ERROR_DATA, "%s is a mosaic of less than 2x2", role);
+    *description = (WeftImage){.format = input->format,
+                               .width = input->width,
+                               .height = input->height,
+                               .bits = input->bits,
+                               .color = image_color(input)};
+    return WEFT_OK;
+}
+
+/* What both kinds of stitcher start with. */
+static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
+                        const WeftStitchParams *params, WeftStitcher **created, WeftError *error) {
+    if (!device || !inputs || count < 1)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a stitcher needs a device and at least one input");
+    if (count > SEAM_MAX_LAYERS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "%d inputs are more than the %d that can be stitched",
+                    count, SEAM_MAX_LAYERS);
+    *created = calloc(1, sizeof **created);
+    if (!*created)
+        return FAIL_MEMORY(error);
+    Plan *plan = &(*created)->plan;
+    plan->device = plan->holdings.device = device;
+    TRY(params_read(&plan->params, sizeof plan->params, params, error));
+    TRY(check_params(&plan->params, error));
+    plan->inputs = hold_host(&plan->holdings, count * sizeof *plan->inputs);
+    for (int index = 0; plan->inputs && index < count; index++)
+        TRY(describe_input(&inputs[index], index, &plan->inputs[index], error));
+    return holdings_status(&plan->holdings, error);
+}
+
+static void plan_frames(WeftStitcher *stitcher) {
+    Plan *plan = &stitcher->plan;
+    Holdings *holdings = &plan->holdings;
+    const size_t count = plan->scene.count;
+    stitcher->tinted = hold_host(holdings, count * sizeof(WarpCamera));
+    stitcher->cameras = hold_device(holdings, count * sizeof(WarpCamera));
+    for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
+        slot->cameras = hold_pinned(holdings, count * sizeof(WarpCamera));
+        slot->arena.results = hold_host(holdings, count * sizeof *slot->arena.results);
+        slot->arena.is_fresh = hold_host(holdings, count * sizeof *slot->arena.is_fresh);
+    }
+    const WeftImage *panorama = &plan->formats.output;
+    stitcher->outputs[stitcher->output_count++] = *panorama;
+    for (int copy = 0; copy < WEFT_MAX_COPIES && plan->params.copy_factors[copy]; copy++) {
+        WeftImage *output = &stitcher->outputs[stitcher->output_count++];
+        *output = *panorama;
+        output->width = DIVIDE_UP(panorama->width, plan->params.copy_factors[copy]);
+        output->height = DIVIDE_UP(panorama->height, plan->params.copy_factors[copy]);
+    }
+    if (plan->formats.target.format != panorama->format) {
+        WeftImage *target = &stitcher->target;
+        *target = plan->formats.target;
+        target->memory = device_memory(plan->device);
+        const size_t bytes = image_lay_out(target, NULL, DEVICE_ROW_ALIGNMENT);
+        image_lay_out(target, hold_device(holdings, bytes).handle, DEVICE_ROW_ALIGNMENT);
+    }
+}
+
+static WeftStatus plan_seams(WeftStitcher *stitcher, Overlaps *overlaps, WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    const SeamCanvas *canvas = &plan->canvas.cells;
+    SeamerParams params = {.mode = plan->params.seam,
+                           .still = plan->params.still,
+                           .shuns_subjects = true,
+                           .toll = FIRST_TOLL};
+    weft_seam_defaults(&params.costs, sizeof params.costs);
+    if (plan->params.blend == WEFT_BLEND_FEATHER)
+        params.feather = MAX((int)(sqrt(2.0 * canvas->width * canvas->height) * FEATHER_SHARE), 1);
+    TRY(overlaps_find(overlaps, plan, error));
+    TRY(seamer_plan(&stitcher->seamer, plan->device, canvas, overlaps->layers, plan->scene.count,
+                    overlaps->coverage, &params, error));
+    exposure_plan(&stitcher->exposure, plan, overlaps);
+    bands_plan(&stitcher->bands, plan, overlaps, stitcher->seamer.weights);
+    return WEFT_OK;
+}
+
+/* What both kinds of stitcher do once their scene is known. */
+static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    const WeftInterp interp = plan->params.interp;
+    const bool cubic = interp ? interp == WEFT_INTERP_CUBIC : plan->params.still;
+    plan->taps = cubic && plan->scene.is_rig ? 4 : 2;
+    TRY(formats_choose(&plan->formats, &plan->scene, plan->inputs, &plan->params, error));
+    plan->canvas = canvas_choose(&plan->scene, plan->params.still);
+    TRY(feeds_plan(plan, &stitcher->feeds, error));
+    plan_frames(stitcher);
+    TRY(holdings_status(&plan->holdings, error));
+    TRY(tiling_plan(&stitcher->tiling, plan, error));
+    Overlaps overlaps;
+    const WeftStatus status = plan_seams(stitcher, &overlaps, error);
+    overlaps_release(&overlaps);
+    TRY(status);
+    TRY(holdings_status(&plan->holdings, error));
+    stitcher_tint(stitcher);
+    return device_finish(plan->device, error);
+}
+
+static WeftStatus hand_over(WeftStatus status, WeftStitcher *made, WeftStitcher **stitcher) {
+    if (status)
+        weft_stitcher_destroy(made);
+    else
+        *stitcher = made;
+    return status;
+}
+
+static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const WeftImage *inputs,
+                           WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    WeftView own;
+    weft_rig_get_view(rig, &own, sizeof own);
+    TRY(scene_of_rig(&plan->scene, &plan->holdings, rig,
+                     plan->params.view ? plan->params.view : &own, inputs, error));
+    TRY(plan_stages(stitcher, error));
+    int count;
+    const WeftPin *pins = weft_rig_pins(rig, &count);
+    return weft_stitcher_set_pins(stitcher, pins, count, error);
+}
+
+WeftStatus weft_stitcher_create(WeftDevice *device, const WeftRig *rig, const WeftImage *inputs,
+                                int input_count, const WeftStitchParams *params,
+                                WeftStitcher **stitcher, WeftError *error) {
+    if (stitcher)
+        *stitcher = NULL;
+    if (!rig || !stitcher)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig or the place for the stitcher is NULL");
+    if (input_count != weft_rig_camera_count(rig))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig has %d cameras, but there are %d inputs",
+                    weft_rig_camera_count(rig), input_count);
+    WeftStitcher *made = NULL;
+    WeftStatus status = begin(device, inputs, input_count, params, &made, error);
+    if (!status)
+        status = plan_rig(made, rig, inputs, error);
+    return hand_over(status, made, stitcher);
+}
+
+static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
+                              const WeftImage *inputs, int count, WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    WeftCanvas canvas = {0};
+    TRY(params_read(&canvas, sizeof canvas, given, error));
+    for (int index = 0; index < count && canvas.wrap; index++)
+        if (inputs[index].width > canvas.width)
+            return FAIL(error, WEFT_ERROR_DATA, "layer %d is %d wide, and the canvas wraps at %d",
+                        index, inputs[index].width, canvas.width);
+    TRY(scene_of_layers(&plan->scene, &plan->holdings, &canvas, inputs, count, error));
+    return plan_stages(stitcher, error);
+}
+
+WeftStatus weft_stitcher_create_for_layers(WeftDevice *device, const WeftCanvas *canvas,
+                                           const WeftImage *inputs, int input_count,
+                                           const WeftStitchParams *params, WeftStitcher **stitcher,
+                                           WeftError *error) {
+    if (stitcher)
+        *stitcher = NULL;
+    if (!canvas || !stitcher)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the canvas or the place for the stitcher is NULL");
+    WeftStitcher *made = NULL;
+    WeftStatus status = begin(device, inputs, input_count, params, &made, error);
+    if (!status)
+        status = plan_layers(made, canvas, inputs, input_count, error);
+    return hand_over(status, made, stitcher);
+}
+
+void weft_stitcher_destroy(WeftStitcher *stitcher) {
+    if (!stitcher)
+        return;
+    WeftDevice *device = stitcher->plan.device;
+    device_finish(device, NULL);
+    for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
+        device_free(device, slot->arena.memory);
+        for (int index = 0; index < stitcher->output_count; index++)
+            weft_device_free_image(device, &slot->stand_ins[index]);
+        fence_destroy(device, &slot->landed);
+        fence_destroy(device, &slot->composed);
+        fence_destroy(device, &slot->done);
+    }
+    fence_destroy(device, &stitcher->exposure.measured);
+    seamer_release(&stitcher->seamer);
+    weft_image_free(&stitcher->seam_map.cost);
+    holdings_release(&stitcher->plan.holdings);
+    free(stitcher);
+}
+
+const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int index) {
+    return stitcher && index >= 0 && index < stitcher->output_count ? &stitcher->outputs[index]
+                                                                    : NULL;
+}

@@ -1,0 +1,174 @@
+/* The warp's and the bands' tables must agree with each other, so whole stitchers are checked. */
+#include "base/util.h"
+#include "checker.h"
+
+#include <weft/rig.h>
+#include <weft/stitch.h>
+
+enum { MOST_CAMERAS = 6 };
+
+static double any_number(Check *check, double low, double high) {
+    return low + (high - low) * check_random(check, 0, 1000) / 1000;
+}
+
+/* Half are the two formats that have kernels of their own. */
+static WeftFormat any_format(Check *check) {
+    if (check_random(check, 0, 1))
+        return check_random(check, 0, 1) ? WEFT_FORMAT_NV12 : WEFT_FORMAT_YUV420P;
+    return (WeftFormat)check_random(check, WEFT_FORMAT_GRAY, WEFT_FORMAT_RGB210 - 1);
+}
+
+static WeftStitchParams any_params(Check *check) {
+    WeftStitchParams params;
+    weft_stitch_defaults(&params, sizeof params);
+    params.still = !check_random(check, 0, 2);
+    params.interp = (WeftInterp)check_random(check, 0, WEFT_INTERP_CUBIC);
+    params.seam = (WeftSeamMode)check_random(check, 0, WEFT_SEAM_CENTRE);
+    params.blend = check_random(check, 0, 1) ? 0 : (WeftBlendMode)check_random(check, 0, 2);
+    params.exposure = (WeftExposureMode)check_random(check, 0, WEFT_EXPOSURE_NONE);
+    params.format = check_random(check, 0, 3) ? 0 : any_format(check);
+    check_describe(check, "still %d, interp %d, seam %d, blend %d, exposure %d, format %d; ",
+                   params.still, params.interp, params.seam, params.blend, params.exposure,
+                   params.format);
+    return params;
+}
+
+/* Descriptions without planes, so that no device's plan depends on where the alpha lies. */
+static void any_inputs(Check *check, int count, WeftImage *inputs) {
+    const WeftFormat format = any_format(check);
+    const int largest = check_random(check, 0, 5) ? 200 : 12;
+    for (int index = 0; index < count; index++) {
+        WeftImage *input = &inputs[index];
+        *input = (WeftImage){.format = check_random(check, 0, 15) ? format : any_format(check)};
+        input->width = check_random(check, largest / 4, largest);
+        input->height = check_random(check, largest / 4, largest);
+        input->color.range = (WeftRange)check_random(check, 0, WEFT_RANGE_FULL);
+        input->color.siting = (WeftSiting)check_random(check, 0, WEFT_SITING_TOP_LEFT);
+        check_describe(check, "%s %dx%d ", weft_format_info(input->format)->name, input->width,
+                       input->height);
+    }
+}
+
+static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count) {
+    const WeftImage *shape = weft_stitcher_output(stitcher, 0);
+    for (int frame = check->timing ? 1 : check_random(check, 1, 2); frame > 0; frame--) {
+        WeftImage frames[MOST_CAMERAS];
+        WeftError error;
+        for (int index = 0; index < count; index++)
+            frames[index] =
+                check_image(check, inputs[index].format, inputs[index].width, inputs[index].height);
+        const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
+        check_require(weft_stitcher_run(stitcher, frames, &output, &error), &error);
+    }
+    weft_stitcher_destroy(stitcher);
+}
+
+/* Camera 0 looks where the view does, so that there is always something to stitch. */
+static WeftCamera any_camera(Check *check, const WeftImage *input, int index) {
+    WeftCamera camera;
+    weft_camera_defaults(&camera, sizeof camera);
+    camera.width = input->width;
+    camera.height = input->height;
+    camera.lens = (WeftLens)check_random(check, 0, WEFT_LENS_EQUIRECT);
+    camera.hfov = any_number(check, 70, camera.lens == WEFT_LENS_RECTILINEAR ? 130 : 175);
+    if (camera.lens == WEFT_LENS_EQUIRECT && check_random(check, 0, 1))
+        camera.hfov = 360;
+    camera.yaw = index * any_number(check, -70, 70);
+    camera.pitch = index * any_number(check, -20, 20);
+    camera.roll = any_number(check, -180, 180);
+    if (!check_random(check, 0, 2))
+        camera.crop = (WeftRect){1, 0, camera.width, camera.height - 1};
+    camera.exposure = any_number(check, -1, 1);
+    camera.balance[0] = any_number(check, 0.8, 1.2);
+    camera.vignetting[1] = any_number(check, -0.3, 0);
+    return camera;
+}
+
+static WeftView any_view(Check *check) {
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    view.width = 2 * check_random(check, 20, 200);
+    view.height = view.width / 2;
+    if (check_random(check, 0, 1))
+        return view;
+    view.projection = (WeftProjection)check_random(check, 0, WEFT_PROJECTION_EAC);
+    view.hfov = any_number(check, 20, 150);
+    view.height = check_random(check, 9, view.width);
+    if (view.projection >= WEFT_PROJECTION_CUBEMAP) {
+        view.width = view.width / 6 * 3;
+        view.height = view.width / 3 * 2;
+    }
+    check_describe(check, "to %s ", weft_projection_name(view.projection));
+    return view;
+}
+
+/* Six cameras on a cube's faces, to 3840x1920. */
+static int typical_rig(WeftCamera *cameras, WeftImage *inputs, WeftView *view) {
+    for (int index = 0; index < 6; index++) {
+        inputs[index] = (WeftImage){.format = WEFT_FORMAT_NV12, .width = 1920, .height = 1440};
+        weft_camera_defaults(&cameras[index], sizeof *cameras);
+        cameras[index].width = 1920;
+        cameras[index].height = 1440;
+        cameras[index].lens = WEFT_LENS_FISHEYE;
+        cameras[index].hfov = 140;
+        cameras[index].yaw = index < 4 ? 90 * index : 0;
+        cameras[index].pitch = index < 4 ? 0 : index == 4 ? 90 : -90;
+    }
+    weft_view_defaults(view, sizeof *view);
+    view->width = 3840;
+    view->height = 1920;
+    return 6;
+}
+
+void check_stitch(Check *check) {
+    WeftImage inputs[MOST_CAMERAS];
+    WeftCamera cameras[MOST_CAMERAS];
+    WeftStitchParams params;
+    WeftView view;
+    int count;
+    if (check->timing) {
+        weft_stitch_defaults(&params, sizeof params);
+        count = typical_rig(cameras, inputs, &view);
+    } else {
+        params = any_params(check);
+        count = check_random(check, 1, 4);
+        any_inputs(check, count, inputs);
+        for (int index = 0; index < count; index++)
+            cameras[index] = any_camera(check, &inputs[index], index);
+        view = any_view(check);
+    }
+    params.view = &view;
+    WeftRig *rig;
+    WeftStitcher *stitcher;
+    WeftError error;
+    check_require(weft_rig_create(&rig, &error), &error);
+    for (int index = 0; index < count; index++)
+        check_require(weft_rig_add_camera(rig, &cameras[index], NULL, &error), &error);
+    check_require(
+        weft_stitcher_create(check->device, rig, inputs, count, &params, &stitcher, &error),
+        &error);
+    weft_rig_destroy(rig);
+    run_frames(check, stitcher, inputs, count);
+}
+
+void check_blend(Check *check) {
+    WeftImage inputs[MOST_CAMERAS];
+    int positions[2 * MOST_CAMERAS] = {0};
+    const int count = check_random(check, 1, 4);
+    const WeftStitchParams params = any_params(check);
+    any_inputs(check, count, inputs);
+    WeftCanvas canvas;
+    weft_canvas_defaults(&canvas, sizeof canvas);
+    canvas.width = check_random(check, 200, 330);
+    canvas.height = check_random(check, 0, 1) ? canvas.width / 2 : check_random(check, 1, 150);
+    canvas.wrap = check_random(check, 0, 1);
+    canvas.positions = positions;
+    for (int at = 2; at < 2 * count; at++)
+        positions[at] = check_random(check, -20, at % 2 ? canvas.height : canvas.width);
+    WeftStitcher *stitcher;
+    WeftError error;
+    check_require(weft_stitcher_create_for_layers(check->device, &canvas, inputs, count, &params,
+                                                  &stitcher, &error),
+                  &error);
+    run_frames(check, stitcher, inputs, count);
+}

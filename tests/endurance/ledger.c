@@ -1,0 +1,71 @@
+#include "ledger.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { MAX_ENTRIES = 1 << 16 };
+
+typedef struct Entry {
+    const void *handle;
+    const char *function;
+    long run;
+} Entry;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Entry entries[MAX_ENTRIES];
+static int entry_count;
+static long run, grants_left = -1;
+static Side refusing_side;
+static const char *refused;
+
+void ledger_plan_refusal(Side side, long number) {
+    pthread_mutex_lock(&lock);
+    refusing_side = side;
+    grants_left = number;
+    refused = NULL;
+    pthread_mutex_unlock(&lock);
+}
+
+const char *ledger_refused(void) {
+    return refused;
+}
+
+bool ledger_grants(Side side, const char *function) {
+    pthread_mutex_lock(&lock);
+    const bool refuses = side == refusing_side && grants_left-- == 0;
+    if (refuses)
+        refused = function;
+    pthread_mutex_unlock(&lock);
+    return !refuses;
+}
+
+void *ledger_add(void *handle, const char *function) {
+    pthread_mutex_lock(&lock);
+    if (entry_count == MAX_ENTRIES)
+        abort();
+    if (handle)
+        entries[entry_count++] = (Entry){handle, function, run};
+    pthread_mutex_unlock(&lock);
+    return handle;
+}
+
+void ledger_remove(const void *handle) {
+    pthread_mutex_lock(&lock);
+    for (int index = entry_count - 1; index >= 0; index--)
+        if (entries[index].handle == handle) {
+            entries[index] = entries[--entry_count];
+            break;
+        }
+    pthread_mutex_unlock(&lock);
+}
+
+void ledger_start_run(void) {
+    run++;
+}
+
+const char *ledger_leak(void) {
+    for (int index = 0; index < entry_count; index++)
+        if (entries[index].run == run)
+            return entries[index].function;
+    return NULL;
+}

@@ -1,0 +1,38 @@
+"""Scenes filmed by bench/rigsim.py, and flat ones whose right panorama is plain."""
+
+from pathlib import Path
+
+import landscape
+import numpy as np
+import rigsim
+import ring
+
+
+def film(folder, layout, width=512, frames=1, balls=0, distance=0, exposure=0, noise=0, seed=1,
+         raw=False, **light):
+    """Returns the folder, which gets rig.pto, truth.png and camN.png."""
+    folder.mkdir(exist_ok=True)
+    landscape.paint(folder / "landscape.png", width)
+    rigsim.make(
+        rigsim.Scene(layout, width, frames, balls, distance, exposure, noise, seed, **light),
+        folder / "landscape.png", folder, raw)
+    return folder
+
+
+def project(cameras, panorama="f2 w512 h256 v360"):
+    """Writes rig.pto and its pictures, from the fields of each `i` line and a picture."""
+    lines = [f"p {panorama}"]
+    for index, (fields, picture) in enumerate(cameras):
+        ring.write(f"cam{index}.png", picture)
+        lines.append(f'i w{picture.shape[1]} h{picture.shape[0]} {fields} n"cam{index}.png"')
+    Path("rig.pto").write_text("\n".join(lines) + "\n")
+    return "rig.pto"
+
+
+def flat(value, width=128, height=128):
+    return np.full((height, width, 3), value, np.uint8)
+
+
+def cube(pictures):
+    poses = ["y0", "y90", "y180", "y-90", "p90", "p-90"]
+    return [(f"f3 v130 {pose}", picture) for pose, picture in zip(poses, pictures)]

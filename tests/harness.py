@@ -1,0 +1,75 @@
+"""What the tests share: the built command and libraries, its devices, and outside tools."""
+
+import ctypes
+import functools
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build")).resolve()
+# .ci/run names a build with sanitizers here, for the tests marked `sanitize`.
+WEFT = Path(os.environ.get("WEFT_COMMAND", BUILD / "weft")).resolve()
+
+
+def run(*command, status=0, stdin=b"", timeout=300, **options):
+    """Runs a program and asserts its exit status; None accepts any.
+
+    `stdin` and the result's `stdout` are bytes, and its `stderr` is text. Other options, such as
+    `cwd` and `env`, go to subprocess.run.
+    """
+    words = [str(word) for word in command]
+    result = subprocess.run(words, input=stdin, capture_output=True, timeout=timeout, **options)
+    result.stderr = result.stderr.decode(errors="replace")
+    assert status in (None, result.returncode), (
+        f"{' '.join(words)}\nended with status {result.returncode}:\n{result.stderr}")
+    return result
+
+
+def weft(*arguments, **options):
+    """Runs the command, with the options of run()."""
+    return run(WEFT, *arguments, **options)
+
+
+def need(*tools):
+    """Skips the test unless these programs are installed."""
+    for name in tools:
+        if not shutil.which(name):
+            pytest.skip(f"{name} is not installed")
+
+
+def tool(name, *arguments, **options):
+    """Runs an outside program, or skips the test if it is not installed."""
+    need(name)
+    return run(name, *arguments, **options)
+
+
+def rigsim(*arguments):
+    """Runs bench/rigsim.py and returns what it printed."""
+    return run(sys.executable, ROOT / "bench/rigsim.py", *arguments).stdout.decode()
+
+
+@functools.cache
+def library(name="weft"):
+    """The shared library libNAME.so of the build."""
+    paths = sorted(BUILD.rglob(f"lib{name}.so"))
+    assert paths, f"lib{name}.so is not built in {BUILD}"
+    return ctypes.CDLL(str(paths[0]))
+
+
+class DeviceInfo(ctypes.Structure):
+    _fields_ = [("name", ctypes.c_char * 32), ("description", ctypes.c_char * 160),
+                ("memory", ctypes.c_int), ("is_gpu", ctypes.c_bool),
+                ("memory_bytes", ctypes.c_uint64), ("reserved", ctypes.c_uint64 * 4)]
+
+
+@functools.cache
+def devices():
+    """The name of each device of this machine, as --device takes it."""
+    infos = (DeviceInfo * 64)()
+    count = library().weft_device_list(infos, len(infos))
+    return [info.name.decode() for info in infos[:count]]

@@ -1,0 +1,4 @@
+subdir('checker')
+subdir('unit')
+subdir('fuzz')
+subdir('endurance')

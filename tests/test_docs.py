@@ -1,0 +1,69 @@
+"""The commands that the docs show work, and their links lead somewhere."""
+
+import os
+import re
+from pathlib import Path
+
+import clips
+import numpy as np
+import pytest
+import ring
+from filming import film
+from harness import ROOT, WEFT, run
+from mosaics import dng, mosaic_of
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """A folder with a fitting file for each name that the docs use."""
+    folder = tmp_path_factory.mktemp("docs")
+    film(folder / "dual", "dual", 1024)
+    sphere = ring.read(folder / "dual/truth.png")
+    ring.write(folder / "in.png",
+               np.hstack([ring.read(folder / f"dual/cam{index}.png") for index in (0, 1)]))
+    for name, yaw in zip("abc", (0, 35, 70)):
+        clips.ffmpeg("-i", folder / "dual/truth.png", "-vf",
+                     f"v360=e:flat:yaw={yaw}:h_fov=80:v_fov=67.7:w=320:h=256", "-q", 2,
+                     folder / f"{name}.jpg")
+    for name, picture in [("in", "in.png"), ("a", "a.jpg"), ("b", "b.jpg"), ("left", "a.jpg"),
+                          ("right", "b.jpg"), ("c", "a.jpg"), ("d", "b.jpg")]:
+        clips.ffmpeg("-loop", 1, "-i", folder / picture, "-f", "lavfi", "-i", "anoisesrc=seed=1",
+                     "-t", 0.3, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
+    ring.make(folder)
+    (folder / "project.pto").write_text(ring.PROJECT)
+    mosaic = mosaic_of(sphere[200:328, :160])
+    ring.write(folder / "mosaic.pgm", mosaic)
+    (folder / "photo.dng").write_bytes(dng(mosaic * np.uint16(200)))
+    for name in "ab":
+        (folder / f"{name}.raw").write_bytes(mosaic.tobytes() * 2)
+    run("nona", "-o", "layer", "rig.pto", cwd=folder)
+    (folder / "examples").symlink_to(ROOT / "examples")
+    return folder
+
+
+def commands_of(page):
+    """The viewer's are run by its own tests, in a window."""
+    return re.findall(r"^    ((?:weft (?!view)|nona |examples/).*)", page.read_text(), re.M)
+
+
+@pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.name)
+def test_commands(page, files, tmp_path):
+    run("cp", "-r", *files.iterdir(), tmp_path)
+    environment = os.environ | {
+        "PATH": f"{WEFT.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
+    for line in commands_of(page):
+        run("bash", "-c", line, cwd=tmp_path, env=environment, stdin=bytes(1920 * 1080 * 2))
+        output = re.search(r"-o (\w\S*)", line)
+        assert not output or list(Path(tmp_path).glob(output[1] + "*")), line

@@ -1,0 +1,99 @@
+"""What is installed works by itself, and what was released stays."""
+
+import json
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import abi
+import pytest
+import ring
+from harness import BUILD, ROOT, devices, need, run, tool
+
+HEADERS = sorted(path.name for path in (ROOT / "include/weft").iterdir())
+STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that has been moved to where it was never told of."""
+    stage = tmp_path_factory.mktemp("stage")
+    tool("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage)
+    return Path(shutil.move(next(stage.rglob("bin")).parent, stage / "moved"))
+
+
+def flags(prefix, *words):
+    folder = next(prefix.rglob("pkgconfig"))
+    found = tool("pkg-config", f"--with-path={folder}", f"--define-variable=prefix={prefix}",
+                 "--cflags", "--libs", *words)
+    return [*shlex.split(found.stdout.decode()), f"-Wl,-rpath,{folder.parent}"]
+
+
+def test_the_command_its_manual_and_its_completion(prefix, panorama):
+    run(prefix / "bin/weft", "stitch", "rig.pto", "-o", "out.png", env={})
+    assert ring.distance(ring.read("out.png"), panorama) <= 1
+    assert b"--wrap" in run(prefix / "bin/weft-blend", "--help").stdout
+    assert "\\-\\-projection" in (prefix / "share/man/man1/weft.1").read_text()
+    for words, wanted in [("st", "stitch"), ("stitch --se", "--seam"), ("stitch --seam h", "hold")]:
+        script = (
+            f". {prefix}/share/bash-completion/completions/weft; COMP_WORDS=(weft {words}); "
+            f"COMP_CWORD={len(words.split())}; _weft {prefix}/bin/weft; echo ${{COMPREPLY[*]}}")
+        assert run("bash", "-c", script).stdout.decode().strip() == wanted
+
+
+@pytest.mark.parametrize("name", ["weft", "weft-media", "weft-calib"])
+def test_a_library_has_a_soname_and_exports_only_its_api(prefix, name):
+    shared = next(prefix.rglob(f"lib{name}.so"))
+    assert flags(prefix, name)
+    assert f"[lib{name}.so.0]".encode() in tool("readelf", "--dynamic", shared).stdout
+    for table, path in [("--dynamic", shared), ("--extern-only", shared.with_suffix(".a"))]:
+        symbols = tool("nm", table, "--defined-only", "--just-symbols", path).stdout.split()
+        assert symbols and all(symbol.startswith(b"weft_") for symbol in symbols)
+
+
+@pytest.mark.parametrize("compiler, language", [("gcc", ["-xc", "-std=c11"]),
+                                                ("g++", ["-xc++", "-std=c++17"])])
+def test_each_header_compiles_alone(prefix, compiler, language):
+    for header in HEADERS:
+        tool(compiler, *language, *STRICT, "-fsyntax-only", f"-I{prefix}/include", "-",
+             stdin=f"#include <weft/{header}>\n".encode())
+
+
+@pytest.mark.parametrize("name, linking, printed", [
+    ("buffers", [], r"ahead (\d+), behind \1\n"),
+    ("live", [], r"frame 29: 129\n"),
+    ("bayer", ["-Wl,-Bstatic", "-lweft", "-Wl,-Bdynamic", "-lm"],
+     r"red (13\d), green \1, blue \1\n")])
+def test_the_examples(prefix, tmp_path, name, linking, printed):
+    tool("gcc", "-std=c11", *STRICT, ROOT / f"examples/{name}.c", *linking, *flags(prefix, "weft"),
+         "-o", tmp_path / name)
+    assert re.search(printed, run(tmp_path / name).stdout.decode())
+
+
+def test_the_cuda_example(prefix, tmp_path):
+    *words, rpath = flags(prefix, "weft")
+    tool("nvcc", ROOT / "examples/cuda_memory.c", *words, "-Xlinker", rpath.removeprefix("-Wl,"),
+         "-o", tmp_path / "example")
+    if "cuda:0" not in devices():
+        pytest.skip("it compiles, but there is no CUDA device to run it on")
+    assert b"is 128" in run(tmp_path / "example").stdout
+
+
+def test_it_configures_as_a_subproject(tmp_path):
+    need("meson")
+    (tmp_path / "subprojects").mkdir()
+    (tmp_path / "subprojects/weft").symlink_to(ROOT)
+    (tmp_path / "meson.build").write_text(
+        "project('user', 'c')\nexecutable('user', 'buffers.c', dependencies: dependency('weft'))\n")
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
+    run("meson", "setup", "build", "--force-fallback-for=weft", "--auto-features=disabled",
+        cwd=tmp_path)
+    run("ninja", "-C", "build", "user.p/buffers.c.o", cwd=tmp_path)
+    kernel = next(one["command"] for one in json.loads(
+        (tmp_path / "build/compile_commands.json").read_text()) if "simd" in one["file"])
+    assert re.findall(r" -O\w", kernel)[-1] == " -O3"
+
+
+def test_nothing_that_was_released_has_changed():
+    assert set((ROOT / "tests/abi.txt").read_text().splitlines()) - set(abi.facts(BUILD)) == set()

@@ -1,0 +1,8 @@
+cmocka = dependency('cmocka', required: false)
+
+foreach name : cmocka.found() ? ['api', 'device'] : []
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+    dependencies: [weft_internal_dep, cmocka]), timeout: 300)
+endforeach
+test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: weft_internal_dep),
+  timeout: 300)

@@ -1,0 +1,75 @@
+#!/usr/bin/env python3
+"""abi.py BUILD: prints what programs and scripts can rely on, a fact a line.
+
+tests/abi.txt is this output at the last release. Lines may be added, but none may go.
+A field's line gives its offset, its size and the offset of what follows it.
+"""
+
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+INCLUDE = Path(__file__).resolve().parent.parent / "include"
+
+
+def declared_facts(text: str, handed_out: list[str]) -> Iterator[str]:
+    """Statements of C that print the values and layouts which the headers declare."""
+    def show(name: str, *values: str) -> str:
+        numbers = "".join(f", (long long)({value})" for value in values)
+        return f'printf("{name}{" %lld" * len(values)}\\n"{numbers});'
+
+    for name in re.findall(r"\b(WEFT_[A-Z0-9_]+)\b",
+                           " ".join(re.findall(r"enum \w+ {(.*?)}", text, re.S))):
+        yield show(name, name)
+    for name in re.findall(r"#define (WEFT_(?:MAX|NO)_\w+) ", text):
+        yield show(name, name)
+    for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", text, re.S):
+        fields = re.findall(r"(\w+)(?:\[\w+\])*\s*[,;]", body)
+        starts = [*(f"offsetof({name}, {field})" for field in fields), f"sizeof({name})"]
+        # Where the next field starts is a fact too: a new one in an older struct's last padding
+        # would leave the size unchanged, and be read from what the older program never set.
+        for field, start, following in zip(fields, starts, starts[1:]):
+            if field != "reserved":
+                yield show(f"{name}.{field}", start, f"sizeof((({name} *)0)->{field})", following)
+        if "size_t size;" not in body and name not in handed_out:
+            yield show(name, f"sizeof({name})")
+
+
+def library_facts() -> list[str]:
+    headers = sorted(INCLUDE.glob("weft/*.h"))
+    prose = "".join(path.read_text() for path in headers)
+    handed_out = re.findall(r"append\W+fields\. \*/\ntypedef struct (\w+)", prose)
+    text = re.sub(r"/\*.*?\*/", "", prose, flags=re.S)
+    callbacks = re.findall(r"typedef \w+ \(\*\w+\)\(.*?\)", text, re.S)
+    with tempfile.TemporaryDirectory() as name:
+        source, calls = Path(name, "facts.c"), Path(name, "calls")
+        source.write_text("\n".join([*(f'#include "{path}"' for path in headers),
+                                     "#include <stdio.h>", "int main(void) {",
+                                     *declared_facts(text, handed_out), "}"]))
+        subprocess.run(["gcc", f"-I{INCLUDE}", "-aux-info", calls, source, "-o", f"{name}/facts"],
+                       check=True)
+        return (subprocess.check_output([f"{name}/facts"], text=True).splitlines()
+                + re.findall(r"extern (.*\bweft_\w+ \(.*);", calls.read_text())
+                + [" ".join(re.sub(r"\w+(?=,|\)$)", "", one).split()) for one in callbacks])
+
+
+def command_facts(weft: Path) -> Iterator[str]:
+    for command in re.findall(r"^  ([a-z]+)  ", subprocess.check_output([weft, "-h"], text=True),
+                              re.M):
+        text = subprocess.check_output([weft, command, "--help"], text=True)
+        for names, value in re.findall(r"^  (-[\w-]+(?:, --[\w-]+)?)(?: (\S+))?", text, re.M):
+            for name in names.split(", "):
+                yield f"weft {command} {name}"
+                yield from (f"weft {command} {name} {choice}" for choice in value.split("|")
+                            if "|" in value and not choice[0].isupper())
+
+
+def facts(build: Path) -> list[str]:
+    return sorted({*library_facts(), *command_facts(build / "weft")})
+
+
+if __name__ == "__main__":
+    print("\n".join(facts(Path(sys.argv[1]))))

@@ -1,0 +1,310 @@
+/* What keys and the pointer do. */
+#include "viewer.h"
+
+#include <math.h>
+#include <string.h>
+
+#define ZOOM_STEP 1.189207115002721 /* four of them double the size */
+#define SEEK_SECONDS 5.0
+#define REACH 10.0 /* of the pointer, in pixels */
+
+const char common_keys[] = "Drag          turn or pan\n"
+                           "Wheel + -     zoom\n"
+                           "F             flat or perspective\n"
+                           "P, R          pixels at 100%, reset the view\n"
+                           "C, G, B       colour, grey, blurred\n"
+                           "E, N          edges, edges without the blur\n"
+                           "Space         pause or play\n"
+                           "Left, Right   one frame back or on\n"
+                           "Down, Up      five seconds back or on\n"
+                           "Home, End     the first or last frame\n"
+                           "S             save what is shown\n"
+                           "Shift+S       save the whole picture\n"
+                           "H             this list\n"
+                           "Q, Escape     quit\n";
+
+const char rig_keys[] = "\n"
+                        "L             the seams' lines, to drag\n"
+                        "A, K          each camera's area, the cost\n"
+                        "0-9, Tab      one camera alone, the next one\n"
+                        "Drag a seam   add a pin, or move one\n"
+                        "Right click   remove a pin; Delete does too\n"
+                        "U, Ctrl+Z     undo\n"
+                        "W, Ctrl+S     write the pins into the rig\n";
+
+static void send_wish(Viewer *viewer) {
+    viewer->wish.dragging = viewer->grip == GRIP_PIN;
+    player_ask(viewer->player, &viewer->wish, &viewer->pins.now);
+}
+
+/* ---- Pins ---- */
+
+static int pin_at_pointer(const Viewer *viewer) {
+    int nearest = -1;
+    double least = REACH;
+    for (int index = 0; viewer->frame->wish.seams && index < viewer->pins.now.count; index++) {
+        Point at;
+        if (!locate_pin(viewer, index, &at))
+            continue;
+        const double distance = hypot(at.x - viewer->pointer.x, at.y - viewer->pointer.y);
+        if (distance <= least) {
+            least = distance;
+            nearest = index;
+        }
+    }
+    return nearest;
+}
+
+static double distance_to_line(Point point, const Point ends[2]) {
+    const Point along = {ends[1].x - ends[0].x, ends[1].y - ends[0].y};
+    const Point off = {point.x - ends[0].x, point.y - ends[0].y};
+    const double square = fmax(along.x * along.x + along.y * along.y, 1e-12);
+    const double share = fmax(0, fmin((off.x * along.x + off.y * along.y) / square, 1));
+    return hypot(off.x - share * along.x, off.y - share * along.y);
+}
+
+static const Stroke *stroke_at_pointer(const Viewer *viewer) {
+    const Outline *outline = &viewer->frame->outline;
+    const Stroke *nearest = NULL;
+    double least = REACH;
+    for (int index = 0; index < outline->count; index++) {
+        Point ends[2];
+        if (!locate_stroke(viewer, &outline->strokes[index], ends))
+            continue;
+        const double distance = distance_to_line(viewer->pointer, ends);
+        if (distance <= least) {
+            least = distance;
+            nearest = &outline->strokes[index];
+        }
+    }
+    return nearest;
+}
+
+/* A pin stays in the picture, where it can be found again. */
+static bool direction_at_pointer(const Viewer *viewer, double direction[3]) {
+    const Size size = viewer->look.picture;
+    Point point;
+    if (!look_to_picture(&viewer->look, viewer->pointer, &point))
+        return false;
+    point.x = fmax(1e-3, fmin(point.x, size.width - 1e-3));
+    point.y = fmax(1e-3, fmin(point.y, size.height - 1e-3));
+    return direction_of_point(&viewer->facts->view, point, direction);
+}
+
+static WeftStatus grab(Viewer *viewer, WeftError *error) {
+    viewer->grip = GRIP_PICTURE;
+    viewer->held_pin = pin_at_pointer(viewer);
+    viewer->has_lifted = viewer->held_pin < 0;
+    if (viewer->held_pin < 0) {
+        const Stroke *stroke = stroke_at_pointer(viewer);
+        WeftPin pin;
+        if (!stroke || !direction_at_pointer(viewer, pin.direction))
+            return WEFT_OK;
+        memcpy(pin.cameras, stroke->cameras, sizeof pin.cameras);
+        TRY(pins_add(&viewer->pins, &pin, error));
+        viewer->held_pin = viewer->pins.now.count - 1;
+    }
+    viewer->grip = GRIP_PIN;
+    send_wish(viewer);
+    return WEFT_OK;
+}
+
+static void let_go(Viewer *viewer) {
+    const bool held_a_pin = viewer->grip == GRIP_PIN;
+    viewer->grip = GRIP_NOTHING;
+    if (held_a_pin)
+        send_wish(viewer);
+}
+
+/* The window is drawn when the seam has followed, so that the two move together. */
+static WeftStatus move_pin(Viewer *viewer, WeftError *error) {
+    double direction[3];
+    if (!direction_at_pointer(viewer, direction))
+        return WEFT_OK;
+    if (!viewer->has_lifted)
+        TRY(pins_lift(&viewer->pins, viewer->held_pin, error));
+    viewer->has_lifted = true;
+    memcpy(viewer->pins.now.items[viewer->held_pin].direction, direction, sizeof direction);
+    send_wish(viewer);
+    return WEFT_OK;
+}
+
+static WeftStatus remove_pin(Viewer *viewer, WeftError *error) {
+    const int index = pin_at_pointer(viewer);
+    if (index < 0)
+        return WEFT_OK;
+    viewer->grip = GRIP_NOTHING;
+    TRY(pins_remove(&viewer->pins, index, error));
+    send_wish(viewer);
+    return WEFT_OK;
+}
+
+/* ---- Keys ---- */
+
+void request_quit(Viewer *viewer) {
+    let_go(viewer);
+    viewer->is_done = pins_are_saved(&viewer->pins);
+    viewer->asks_to_quit = viewer->needs_drawing = !viewer->is_done;
+    if (viewer->asks_to_quit)
+        say(TALK_NORMAL, "the pins have changed; in the window, Y saves them and N drops them");
+}
+
+static WeftStatus answer(Viewer *viewer, SDL_Keycode key, WeftError *error) {
+    const bool saves = key == SDLK_y || key == SDLK_w || key == SDLK_RETURN;
+    if (saves)
+        TRY(save_pins(viewer, error));
+    viewer->is_done = saves || key == SDLK_n;
+    viewer->asks_to_quit = key != SDLK_ESCAPE;
+    return WEFT_OK;
+}
+
+static void step(Viewer *viewer, int64_t frames) {
+    viewer->wish.steps += frames;
+    viewer->wish.playing &= frames != 1 && frames != -1;
+}
+
+static void press_time_key(Viewer *viewer, SDL_Keycode key) {
+    const Facts *facts = viewer->facts;
+    const Frame *frame = viewer->frame;
+    const int64_t leap = (int64_t)fmax(round(SEEK_SECONDS / facts->period), 2);
+    const int64_t far = INT32_MAX;
+    if (key == SDLK_SPACE && frame->at_end && facts->seekable)
+        step(viewer, -far);
+    if (key == SDLK_SPACE)
+        viewer->wish.playing = !viewer->wish.playing;
+    else if (key == SDLK_LEFT || key == SDLK_RIGHT)
+        step(viewer, key == SDLK_LEFT ? -1 : 1);
+    else if (key == SDLK_DOWN || key == SDLK_UP)
+        step(viewer, key == SDLK_DOWN ? -leap : leap);
+    else if (key == SDLK_HOME || (key == SDLK_END && facts->seekable && facts->frame_count))
+        step(viewer, key == SDLK_HOME ? -far : far);
+}
+
+static WeftStatus press_rig_key(Viewer *viewer, SDL_Keysym key, WeftError *error) {
+    Wish *wish = &viewer->wish;
+    const int cameras = weft_rig_camera_count(viewer->facts->rig), digit = key.sym - SDLK_0;
+    if (key.sym == SDLK_w || key.sym == SDLK_s)
+        return save_pins(viewer, error);
+    if (key.sym == SDLK_DELETE || key.sym == SDLK_BACKSPACE)
+        return remove_pin(viewer, error);
+    if (key.sym == SDLK_u || key.sym == SDLK_z) {
+        viewer->grip = GRIP_NOTHING;
+        if (!pins_undo(&viewer->pins))
+            notify(viewer, TALK_VERBOSE, "there is nothing to undo");
+    } else if (key.sym == SDLK_l) {
+        viewer->grip = GRIP_NOTHING;
+        wish->seams = !wish->seams;
+    } else if (key.sym == SDLK_a || key.sym == SDLK_k) {
+        wish->stage = key.sym == SDLK_a ? STAGE_AREAS : STAGE_COST;
+        wish->camera = ALL_CAMERAS;
+    } else if (key.sym == SDLK_TAB || (digit >= 0 && digit <= 9 && digit < cameras)) {
+        const int next = key.sym == SDLK_TAB ? wish->camera + 1 : digit;
+        wish->camera = next == wish->camera || next == cameras ? ALL_CAMERAS : next;
+        wish->stage = wish->stage >= STAGE_AREAS ? STAGE_COLOUR : wish->stage;
+    }
+    return WEFT_OK;
+}
+
+static bool press_look_key(Look *look, SDL_Keycode key) {
+    const Point middle = {look->window.width / 2.0, look->window.height / 2.0};
+    if (key == SDLK_PLUS || key == SDLK_EQUALS || key == SDLK_KP_PLUS)
+        look_zoom(look, ZOOM_STEP, middle);
+    else if (key == SDLK_MINUS || key == SDLK_KP_MINUS)
+        look_zoom(look, 1 / ZOOM_STEP, middle);
+    else if (key == SDLK_p)
+        look_zoom(look, 1 / look_scale(look), middle);
+    else if (key == SDLK_f)
+        look_toggle_perspective(look);
+    else if (key == SDLK_r)
+        look_reset(look);
+    else
+        return false;
+    return true;
+}
+
+static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
+    static const char stage_keys[] = "cgben"; /* in the order of Stage */
+    const char *stage = key.sym > 0 && key.sym < 128 ? strchr(stage_keys, key.sym) : NULL;
+    viewer->needs_drawing = true;
+    if (viewer->asks_to_quit)
+        return answer(viewer, key.sym, error);
+    if (press_look_key(&viewer->look, key.sym))
+        return WEFT_OK;
+    if (key.sym == SDLK_s && !(key.mod & KMOD_CTRL && viewer->facts->rig))
+        return key.mod & KMOD_SHIFT ? save_picture(viewer, error) : save_window(viewer, error);
+    if (key.sym == SDLK_q || key.sym == SDLK_ESCAPE) {
+        request_quit(viewer);
+    } else if (key.sym == SDLK_h) {
+        viewer->shows_help = !viewer->shows_help;
+    } else if (stage) {
+        viewer->wish.stage = (Stage)(stage - stage_keys);
+        if (viewer->wish.stage == STAGE_COLOUR)
+            viewer->wish.camera = ALL_CAMERAS;
+    } else {
+        if (!viewer->facts->still)
+            press_time_key(viewer, key.sym);
+        if (viewer->facts->rig)
+            TRY(press_rig_key(viewer, key, error));
+    }
+    send_wish(viewer);
+    return WEFT_OK;
+}
+
+static bool may_repeat(SDL_Keycode key) {
+    return (key >= SDLK_RIGHT && key <= SDLK_UP) || key == SDLK_PLUS || key == SDLK_EQUALS ||
+           key == SDLK_MINUS || key == SDLK_KP_PLUS || key == SDLK_KP_MINUS;
+}
+
+/* ---- The pointer ---- */
+
+static WeftStatus move_pointer(Viewer *viewer, int x, int y, WeftError *error) {
+    const Point from = viewer->pointer, to = window_point(&viewer->window, x, y);
+    viewer->pointer = to;
+    if (viewer->grip == GRIP_PICTURE) {
+        look_drag(&viewer->look, (Point){to.x - from.x, to.y - from.y});
+        viewer->needs_drawing = true;
+    }
+    return viewer->grip == GRIP_PIN ? move_pin(viewer, error) : WEFT_OK;
+}
+
+static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error) {
+    switch (event->type) {
+    case SDL_KEYDOWN:
+        if (event->key.repeat && !may_repeat(event->key.keysym.sym))
+            break;
+        return press(viewer, event->key.keysym, error);
+    case SDL_MOUSEMOTION:
+        return move_pointer(viewer, event->motion.x, event->motion.y, error);
+    case SDL_MOUSEBUTTONDOWN:
+        viewer->pointer = window_point(&viewer->window, event->button.x, event->button.y);
+        if (viewer->asks_to_quit || viewer->grip)
+            break;
+        if (event->button.button == SDL_BUTTON_RIGHT)
+            return remove_pin(viewer, error);
+        if (event->button.button == SDL_BUTTON_LEFT)
+            return grab(viewer, error);
+        viewer->grip = GRIP_PICTURE;
+        break;
+    case SDL_MOUSEBUTTONUP:
+        let_go(viewer);
+        break;
+    case SDL_MOUSEWHEEL:
+        look_zoom(&viewer->look, pow(ZOOM_STEP, event->wheel.y), viewer->pointer);
+        viewer->needs_drawing = true;
+        break;
+    case SDL_WINDOWEVENT:
+        look_resize(&viewer->look, window_size(&viewer->window));
+        viewer->needs_drawing = true;
+        break;
+    case SDL_QUIT:
+        request_quit(viewer);
+        break;
+    }
+    return WEFT_OK;
+}
+
+void handle_event(Viewer *viewer, const SDL_Event *event) {
+    WeftError error;
+    if (react(viewer, event, &error))
+        notify(viewer, TALK_ERROR, "%s", error.message);
+}

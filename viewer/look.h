@@ -1,0 +1,53 @@
+/* How a picture lies in the window: flat, or round the eye in perspective.
+ *
+ * Positions in both are in pixels from the top-left corner, so a pixel's centre is at a half. */
+#ifndef WEFT_VIEWER_LOOK_H
+#define WEFT_VIEWER_LOOK_H
+
+#include "footage.h"
+
+typedef struct Point {
+    double x, y;
+} Point;
+
+typedef struct Look {
+    Size picture, window;
+    double pixel_aspect;
+    bool can_turn, in_perspective;
+    WeftView view; /* of the picture, but with its own centre ahead */
+    double pixels_per_radian;
+    double zoom;  /* 1 fits a flat picture, and is 90 degrees along the window in perspective */
+    Point centre; /* of the window, in a flat picture */
+    double yaw, pitch; /* radians */
+} Look;
+
+void look_init(Look *look, const Facts *facts, bool flat);
+void look_reset(Look *look);
+void look_resize(Look *look, Size window);
+void look_toggle_perspective(Look *look);
+
+/* The picture follows a pointer that has moved by this much. */
+void look_drag(Look *look, Point moved);
+
+/* What is at `fixed` in the window stays there. */
+void look_zoom(Look *look, double factor, Point fixed);
+
+/* Pixels of the window for one of the picture's rows, at the window's centre. */
+double look_scale(const Look *look);
+
+/* In perspective: the distance of the window from the eye, and its right, down and ahead. */
+double look_focal_length(const Look *look);
+void look_axes(const Look *look, double axes[3][3]);
+
+/* False where there is no answer. Neither the picture's edges nor the window's are a limit. */
+bool look_to_window(const Look *look, Point in_picture, Point *in_window);
+bool look_to_picture(const Look *look, Point in_window, Point *in_picture);
+
+bool direction_of_point(const WeftView *view, Point point, double direction[3]);
+bool point_of_direction(const WeftView *view, const double direction[3], Point *point);
+
+static inline double dot(const double one[3], const double other[3]) {
+    return one[0] * other[0] + one[1] * other[1] + one[2] * other[2];
+}
+
+#endif

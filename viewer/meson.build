@@ -1,0 +1,13 @@
+viewer_sources = files('controls.c', 'footage.c', 'look.c', 'main.c', 'pins.c', 'player.c',
+  'present.c', 'save.c', 'seam_art.c', 'tiles.c', 'window.c')
+
+# SDL2_test comes with SDL2, and has its only font.
+viewer_libraries = [cc.find_library('SDL2_test', required: get_option('viewer')),
+                    dependency('sdl2', version: '>=2.0.10', required: get_option('viewer')),
+                    dependency('gl', required: get_option('viewer'))]
+viewer_dep = declare_dependency(dependencies: viewer_libraries)
+foreach library : viewer_libraries
+  if not library.found()
+    viewer_dep = dependency('', required: false)
+  endif
+endforeach

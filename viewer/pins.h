@@ -1,0 +1,46 @@
+/* The pins that are being edited, their history, and the way into the rig's file. */
+#ifndef WEFT_VIEWER_PINS_H
+#define WEFT_VIEWER_PINS_H
+
+#include "footage.h"
+
+/* What undoes one edit: the pin at `index` becomes `pin` again, or leaves, or comes back. */
+typedef struct PinEdit {
+    enum { PIN_MOVED, PIN_ADDED, PIN_REMOVED } kind;
+    int index;
+    WeftPin pin;
+    struct PinEdit *earlier;
+} PinEdit;
+
+typedef struct PinList {
+    int count;
+    WeftPin items[WEFT_MAX_PINS];
+} PinList;
+
+typedef struct Pins {
+    PinList now, saved;
+    PinEdit *history;
+} Pins;
+
+/* `rig` may be NULL. */
+void pins_init(Pins *pins, const WeftRig *rig);
+void pins_release(Pins *pins);
+
+WeftStatus pins_add(Pins *pins, const WeftPin *pin, WeftError *error);
+WeftStatus pins_remove(Pins *pins, int index, WeftError *error);
+
+/* Remembers where a pin is, so that all that is done to it until the next edit is undone as one. */
+WeftStatus pins_lift(Pins *pins, int index, WeftError *error);
+
+/* False if there is nothing to undo. */
+bool pins_undo(Pins *pins);
+
+bool pins_are_saved(const Pins *pins);
+
+/* Changes only the pins of the facts' project. Without one, writes the whole rig to `path`. */
+WeftStatus pins_save(Pins *pins, const Facts *facts, const char *path, WeftError *error);
+
+void pin_list_copy(PinList *target, const PinList *source);
+bool pin_lists_match(const PinList *one, const PinList *other);
+
+#endif

@@ -1,0 +1,156 @@
+/* What the window and its title show. */
+#include "viewer.h"
+
+#include <SDL_opengl.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define NOTICE_SECONDS 4.0
+
+void notify(Viewer *viewer, Talk level, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(viewer->notice, sizeof viewer->notice, format, arguments);
+    va_end(arguments);
+    say(level, "%s", viewer->notice);
+    viewer->notice_end = seconds_now() + NOTICE_SECONDS;
+    viewer->needs_drawing = true;
+}
+
+bool locate_pin(const Viewer *viewer, int index, Point *in_window) {
+    Point point;
+    return point_of_direction(&viewer->facts->view, viewer->pins.now.items[index].direction,
+                              &point) &&
+           look_to_window(&viewer->look, point, in_window);
+}
+
+bool locate_stroke(const Viewer *viewer, const Stroke *stroke, Point in_window[2]) {
+    return look_to_window(&viewer->look, stroke->ends[0], &in_window[0]) &&
+           look_to_window(&viewer->look, stroke->ends[1], &in_window[1]);
+}
+
+static void draw_seams(const Viewer *viewer) {
+    const Outline *outline = &viewer->frame->outline;
+    glColor3ub(255, 0, 0);
+    glLineWidth(2);
+    glBegin(GL_LINES);
+    for (int index = 0; index < outline->count; index++) {
+        Point ends[2];
+        if (!locate_stroke(viewer, &outline->strokes[index], ends))
+            continue;
+        glVertex2d(ends[0].x, ends[0].y);
+        glVertex2d(ends[1].x, ends[1].y);
+    }
+    glEnd();
+}
+
+static void draw_ring(Point centre, double inner, double outer) {
+    enum { SIDES = 24 };
+    glBegin(GL_TRIANGLE_STRIP);
+    for (int side = 0; side <= SIDES; side++) {
+        const double x = cos(2 * M_PI * side / SIDES), y = sin(2 * M_PI * side / SIDES);
+        glVertex2d(centre.x + inner * x, centre.y + inner * y);
+        glVertex2d(centre.x + outer * x, centre.y + outer * y);
+    }
+    glEnd();
+}
+
+static void draw_pins(const Viewer *viewer) {
+    for (int index = 0; index < viewer->pins.now.count; index++) {
+        Point centre;
+        if (!locate_pin(viewer, index, &centre))
+            continue;
+        glColor3ub(0, 0, 0);
+        draw_ring(centre, 5, 10);
+        glColor3ub(255, 255, 0);
+        draw_ring(centre, 6, 9);
+    }
+}
+
+WeftStatus draw_scene(Viewer *viewer, WeftError *error) {
+    const Frame *frame = viewer->frame;
+    window_begin(viewer->look.window);
+    if (frame->wish.stage != STAGE_COST)
+        TRY(tiles_draw(&viewer->picture_tiles, viewer->device, &frame->picture,
+                       frame->picture_version, &viewer->look, error));
+    if (frame->overlay_version)
+        TRY(tiles_draw(&viewer->overlay_tiles, viewer->device, &frame->overlay,
+                       frame->overlay_version, &viewer->look, error));
+    if (frame->wish.seams) {
+        draw_pins(viewer);
+        draw_seams(viewer);
+    }
+    return WEFT_OK;
+}
+
+typedef struct Text {
+    char letters[2048];
+} Text;
+
+__attribute__((format(printf, 2, 3))) static void append(Text *text, const char *format, ...) {
+    const size_t length = strlen(text->letters);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text->letters + length, sizeof text->letters - length, format, arguments);
+    va_end(arguments);
+}
+
+static void describe_time(const Viewer *viewer, Text *title) {
+    const Frame *frame = viewer->frame;
+    const long long hundredths = llround(100 * (double)frame->index * viewer->facts->period);
+    append(title, " | frame %lld at %lld:%02lld.%02lld, %s", (long long)frame->index,
+           hundredths / 6000, hundredths / 100 % 60, hundredths % 100,
+           frame->at_end         ? "the end"
+           : frame->wish.playing ? "playing"
+                                 : "paused");
+}
+
+static void set_title(const Viewer *viewer) {
+    static const char *const stages[] = {"colour", "grey", "blurred", "edges", "edges without blur",
+                                         "areas",  "cost"};
+    const Frame *frame = viewer->frame;
+    const Look *look = &viewer->look;
+    const char *name = viewer->facts->name, *slash = strrchr(name, '/');
+    const int pins = viewer->pins.now.count;
+    Text title = {0};
+    append(&title, "%.300s | %s", slash && slash[1] ? slash + 1 : name, stages[frame->wish.stage]);
+    if (frame->wish.camera != ALL_CAMERAS)
+        append(&title, ", camera %d", frame->wish.camera);
+    if (frame->wish.seams)
+        append(&title, ", seams");
+    if (look->in_perspective)
+        append(&title, " | yaw %ld, pitch %ld", lround(look->yaw * 180 / M_PI),
+               lround(look->pitch * 180 / M_PI));
+    append(&title, " | %.0f%%", 100 * look_scale(look));
+    if (!viewer->facts->still)
+        describe_time(viewer, &title);
+    if (pins || !pins_are_saved(&viewer->pins))
+        append(&title, " | %d pin%s%s", pins, pins == 1 ? "" : "s",
+               pins_are_saved(&viewer->pins) ? "" : ", unsaved");
+    append(&title, " | %s, %.1f ms a frame | %s", viewer->device_name, 1e3 * frame->seconds,
+           viewer->asks_to_quit ? "save the pins?" : "H for help");
+    SDL_SetWindowTitle(viewer->window.handle, title.letters);
+}
+
+void present(Viewer *viewer) {
+    WeftError error;
+    if (draw_scene(viewer, &error))
+        notify(viewer, TALK_ERROR, "%s", error.message);
+    Text top = {0}, bottom = {0};
+    if (viewer->shows_help)
+        append(&top, "%s%s", common_keys, viewer->facts->rig ? rig_keys : "");
+    if (*viewer->notice)
+        append(&bottom, "%s\n", viewer->notice);
+    if (viewer->asks_to_quit)
+        append(&bottom, "The pins have changed. Save them?\nY saves and quits, N only quits, "
+                        "Escape goes back.");
+    if (*top.letters)
+        window_write(viewer->look.window, top.letters, true);
+    if (*bottom.letters)
+        window_write(viewer->look.window, bottom.letters, false);
+    SDL_GL_SwapWindow(viewer->window.handle);
+    set_title(viewer);
+    viewer->needs_drawing = false;
+}
