@@ -9,15 +9,15 @@
 const LensKind *lens_kind(WeftLens lens) {
     /* A fisheye that fills a part of its picture has a field of view of more than a turn. */
     static const LensKind kinds[] = {
-        [WEFT_LENS_RECTILINEAR] = {LAW_RECTILINEAR, 0, false, 180},
-        [WEFT_LENS_CIRCULAR_FISHEYE] = {LAW_EQUIDISTANT, 2, true, 3600},
-        [WEFT_LENS_FISHEYE] = {LAW_EQUIDISTANT, 3, false, 3600},
-        [WEFT_LENS_EQUISOLID] = {LAW_EQUISOLID, 21, false, 720},
-        [WEFT_LENS_STEREOGRAPHIC] = {LAW_STEREOGRAPHIC, 10, false, 360},
-        [WEFT_LENS_ORTHOGRAPHIC] = {LAW_ORTHOGRAPHIC, 8, true, 541},
-        [WEFT_LENS_THOBY] = {LAW_THOBY, 20, true, 504},
-        [WEFT_LENS_CYLINDRICAL] = {LAW_CYLINDRICAL, 1, false, 3600},
-        [WEFT_LENS_EQUIRECT] = {LAW_EQUIRECT, 4, false, 3600},
+        [WEFT_LENS_RECTILINEAR] = {PROJECTION_RECTILINEAR, 0, false, 180},
+        [WEFT_LENS_CIRCULAR_FISHEYE] = {PROJECTION_EQUIDISTANT, 2, true, 3600},
+        [WEFT_LENS_FISHEYE] = {PROJECTION_EQUIDISTANT, 3, false, 3600},
+        [WEFT_LENS_EQUISOLID] = {PROJECTION_EQUISOLID, 21, false, 720},
+        [WEFT_LENS_STEREOGRAPHIC] = {PROJECTION_STEREOGRAPHIC, 10, false, 360},
+        [WEFT_LENS_ORTHOGRAPHIC] = {PROJECTION_ORTHOGRAPHIC, 8, true, 541},
+        [WEFT_LENS_THOBY] = {PROJECTION_THOBY, 20, true, 504},
+        [WEFT_LENS_CYLINDRICAL] = {PROJECTION_CYLINDRICAL, 1, false, 3600},
+        [WEFT_LENS_EQUIRECT] = {PROJECTION_EQUIRECT, 4, false, 3600},
     };
     return (unsigned)lens < (unsigned)COUNT_OF(kinds) ? &kinds[lens] : NULL;
 }

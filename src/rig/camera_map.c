@@ -5,7 +5,7 @@
 #include "rig/kinds.h"
 #include "rig/rig.h"
 
-/* On the law's plane: far beyond any picture, and small enough for its fourth power. */
+/* On the projection's plane: far beyond any picture, and small enough for its fourth power. */
 #define FAR_RADIUS 1e12
 /* As in Hugin, a picture covers this many pixels past its straight edges, so that pictures which
  * only touch, like a cube's faces, leave no holes. */
@@ -103,8 +103,8 @@ static double cone_angle(const CameraMap *map) {
     if (map->translated)
         return EXACT_PI;
     const double radius = map->distortion[3] > 0 ? undistort(map, crop_reach(map)) : -1;
-    /* For a law of longitude and latitude, the radius is at least the angle. */
-    const double angle = law_angle(map->law, radius < 0 ? map->max_radius : radius);
+    /* For a projection of longitude and latitude, the radius is at least the angle. */
+    const double angle = projection_angle(map->projection, radius < 0 ? map->max_radius : radius);
     return angle < 0 ? EXACT_PI : MIN(angle + 1e-9, EXACT_PI);
 }
 
@@ -158,8 +158,8 @@ static void set_photometry(CameraMap *map, const WeftCamera *camera, const doubl
 
 static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
     const double size[2] = {camera->width, camera->height}, *abc = camera->distortion;
-    double edge = law_radius(map->law, RADIANS(camera->hfov / 2));
-    if (map->law == LAW_ORTHOGRAPHIC && camera->hfov > 180)
+    double edge = projection_radius(map->projection, RADIANS(camera->hfov / 2));
+    if (map->projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)
         edge = 2 - edge;
     const double focal = size[0] / 2 / edge, unit = focal / (MIN(size[0], size[1]) / 2);
     map->distortion[0] = abc[0] * unit * unit * unit;
@@ -177,7 +177,8 @@ static void set_lens(CameraMap *map, const WeftCamera *camera, const double scal
         map->to_frame[axis][!axis] = shear * focal * scale[axis];
         map->to_frame[axis][2] = to_frame_pixels((size[axis] - 1) / 2 + shift, scale[axis]);
     }
-    const double on_axis = map->law == LAW_THOBY ? law_radius(map->law, 1e-6) / 1e-6 : 1;
+    const double on_axis =
+        map->projection == PROJECTION_THOBY ? projection_radius(map->projection, 1e-6) / 1e-6 : 1;
     map->pixels_per_radian = map->to_frame[0][0] * on_axis * MAX(map->distortion[3], 1e-3);
 }
 
@@ -189,7 +190,7 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
         .width = width,
         .height = height,
         .disabled = camera->disabled,
-        .law = lens_kind(camera->lens)->law,
+        .projection = lens_kind(camera->lens)->projection,
         .from_rig = matrix_from_pose(camera->yaw, camera->pitch, camera->roll),
         .translated = moved[0] != 0 || moved[1] != 0 || moved[2] != 0,
         .origin = {moved[0], moved[1], -moved[2]},
@@ -202,8 +203,8 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
     set_lens(map, camera, scale);
     set_crop(map, camera, scale);
     set_photometry(map, camera, scale, output_exposure);
-    map->wraps = !law_is_radial(map->law) && camera->hfov == 360 && map->crop.left < -0.499 &&
-                 map->crop.right > width - 0.501;
+    map->wraps = !projection_is_radial(map->projection) && camera->hfov == 360 &&
+                 map->crop.left < -0.499 && map->crop.right > width - 0.501;
     map->cone_angle = cone_angle(map);
 }
 
@@ -242,7 +243,7 @@ bool camera_map_position(const CameraMap *map, const double ray[3], double posit
             seen[axis] -= facing * map->origin[axis];
     }
     matrix_apply(&map->from_rig, seen, seen);
-    if (!law_project(map->law, seen, point))
+    if (!projection_forward(map->projection, seen, point))
         return false;
     const double radius = sqrt(point[0] * point[0] + point[1] * point[1]);
     if (!(radius < map->max_radius))
@@ -260,7 +261,8 @@ bool camera_map_ray(const CameraMap *map, double x, double y, double ray[3]) {
     const double distorted = to_distorted_plane(map, x, y, point);
     const double radius = map->distortion[3] > 0 ? undistort(map, distorted) : -1;
     const double factor = distorted > 0 ? radius / distorted : 0;
-    if (radius < 0 || !law_unproject(map->law, point[0] * factor, point[1] * factor, ray))
+    if (radius < 0 ||
+        !projection_inverse(map->projection, point[0] * factor, point[1] * factor, ray))
         return false;
     matrix_undo(&map->from_rig, ray, ray);
     if (!map->translated)

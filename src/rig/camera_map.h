@@ -5,7 +5,7 @@
 
 #include <weft/rig.h>
 
-#include "rig/law.h"
+#include "rig/projection.h"
 
 /* A position is inside if it lies in the box and, given an ellipse, strictly within that too. */
 typedef struct CameraCrop {
@@ -34,12 +34,13 @@ typedef struct CameraMap {
     CameraCrop crop;
     CameraPhotometry photometry;
 
-    Law law;
+    Projection projection;
     Matrix3 from_rig;
     bool translated;
     double plane_normal[3], origin[3];
-    double distortion[4]; /* by falling powers of the distance from the centre of the law's plane */
-    double max_radius;    /* there, where the distortion turns back */
+    double distortion[4];  /* by falling powers of the distance from the centre of the projection's
+                              plane */
+    double max_radius;     /* there, where the distortion turns back */
     double to_frame[2][3]; /* from the distorted plane */
 } CameraMap;
 

@@ -4,10 +4,10 @@
 
 #include <weft/rig.h>
 
-#include "rig/law.h"
+#include "rig/projection.h"
 
 typedef struct LensKind {
-    Law law;
+    Projection projection;
     int pto_number; /* `f` on an `i` line */
     bool crops_to_circle;
     double hfov_limit; /* the field of view is less than this */
@@ -15,7 +15,7 @@ typedef struct LensKind {
 
 typedef struct ProjectionKind {
     const char *name;
-    Law law;
+    Projection projection;
     int pto_number; /* `f` on a `p` line; a cube stands there as equirectangular */
     double max_hfov;
     /* How many degrees aside and up of the centre it shows without looking absurd. */

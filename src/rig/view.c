@@ -12,17 +12,19 @@ enum { MIN_CUBE_WIDTH = 3, MIN_CUBE_HEIGHT = 2, MIN_EAC_SIDE = 12 };
 
 const ProjectionKind *projection_kind(WeftProjection projection) {
     static const ProjectionKind kinds[] = {
-        [WEFT_PROJECTION_EQUIRECT] = {"equirect", LAW_EQUIRECT, 2, 360, {180, 90}},
-        [WEFT_PROJECTION_RECTILINEAR] = {"rectilinear", LAW_RECTILINEAR, 0, 179, {60, 45}},
-        [WEFT_PROJECTION_CYLINDRICAL] = {"cylindrical", LAW_CYLINDRICAL, 1, 360, {180, 60}},
-        [WEFT_PROJECTION_STEREOGRAPHIC] = {"stereographic", LAW_STEREOGRAPHIC, 4, 359, {135, 135}},
-        [WEFT_PROJECTION_FISHEYE] = {"fisheye", LAW_EQUIDISTANT, 3, 360, {180, 180}},
-        [WEFT_PROJECTION_CUBEMAP] = {"cubemap", LAW_RECTILINEAR, 2, 360, {180, 90}},
-        [WEFT_PROJECTION_EAC] = {"eac", LAW_RECTILINEAR, 2, 360, {180, 90}},
-        [WEFT_PROJECTION_MERCATOR] = {"mercator", LAW_MERCATOR, 5, 360, {180, 75}},
-        [WEFT_PROJECTION_ORTHOGRAPHIC] = {"orthographic", LAW_ORTHOGRAPHIC, 14, 180, {90, 90}},
-        [WEFT_PROJECTION_EQUISOLID] = {"equisolid", LAW_EQUISOLID, 15, 360, {180, 180}},
-        [WEFT_PROJECTION_THOBY] = {"thoby", LAW_THOBY, 20, 360, {126, 126}},
+        [WEFT_PROJECTION_EQUIRECT] = {"equirect", PROJECTION_EQUIRECT, 2, 360, {180, 90}},
+        [WEFT_PROJECTION_RECTILINEAR] = {"rectilinear", PROJECTION_RECTILINEAR, 0, 179, {60, 45}},
+        [WEFT_PROJECTION_CYLINDRICAL] = {"cylindrical", PROJECTION_CYLINDRICAL, 1, 360, {180, 60}},
+        [WEFT_PROJECTION_STEREOGRAPHIC] =
+            {"stereographic", PROJECTION_STEREOGRAPHIC, 4, 359, {135, 135}},
+        [WEFT_PROJECTION_FISHEYE] = {"fisheye", PROJECTION_EQUIDISTANT, 3, 360, {180, 180}},
+        [WEFT_PROJECTION_CUBEMAP] = {"cubemap", PROJECTION_RECTILINEAR, 2, 360, {180, 90}},
+        [WEFT_PROJECTION_EAC] = {"eac", PROJECTION_RECTILINEAR, 2, 360, {180, 90}},
+        [WEFT_PROJECTION_MERCATOR] = {"mercator", PROJECTION_MERCATOR, 5, 360, {180, 75}},
+        [WEFT_PROJECTION_ORTHOGRAPHIC] =
+            {"orthographic", PROJECTION_ORTHOGRAPHIC, 14, 180, {90, 90}},
+        [WEFT_PROJECTION_EQUISOLID] = {"equisolid", PROJECTION_EQUISOLID, 15, 360, {180, 180}},
+        [WEFT_PROJECTION_THOBY] = {"thoby", PROJECTION_THOBY, 20, 360, {126, 126}},
     };
     return (unsigned)projection < (unsigned)COUNT_OF(kinds) ? &kinds[projection] : NULL;
 }
@@ -115,8 +117,9 @@ static int even_side(double pixels) {
     return 2 * whole_side(pixels / 2);
 }
 
-/* How far the window reaches from the centre of another law's plane, up to `reach` as passed. */
-static void narrow_reach(const ViewMap *map, Law law, double reach[2]) {
+/* How far the window reaches from the centre of another projection's plane, up to `reach` as
+ * passed. */
+static void narrow_reach(const ViewMap *map, Projection projection, double reach[2]) {
     enum { STEPS = 64 };
     double found[2] = {1e-6, 1e-6};
     for (int row = 0; row <= STEPS; row++) {
@@ -126,8 +129,8 @@ static void narrow_reach(const ViewMap *map, Law law, double reach[2]) {
                               (double)row * map->height / STEPS - 0.5, ray))
                 continue;
             matrix_apply(&map->from_rig, ray, ray);
-            if (!law_project(law, ray, point)) {
-                /* It is out of the law's range, on the side that it points to. */
+            if (!projection_forward(projection, ray, point)) {
+                /* It is out of the projection's range, on the side that it points to. */
                 point[0] = ray[0] * 1e3;
                 point[1] = ray[1] * 1e3;
             }
@@ -144,15 +147,15 @@ static void narrow_reach(const ViewMap *map, Law law, double reach[2]) {
 static void fit_flat_canvas(const ViewMap *from, WeftView *view) {
     const ProjectionKind *kind = projection_kind(view->projection);
     const SinCos up = exact_sincos_degrees(kind->useful[1]);
-    double top[2] = {0, law_radius(kind->law, RADIANS(kind->useful[1]))};
-    if (!law_is_radial(kind->law))
-        law_project(kind->law, (double[]){0, up.sin, up.cos}, top);
-    const double widest = law_radius(kind->law, RADIANS(kind->useful[0]));
+    double top[2] = {0, projection_radius(kind->projection, RADIANS(kind->useful[1]))};
+    if (!projection_is_radial(kind->projection))
+        projection_forward(kind->projection, (double[]){0, up.sin, up.cos}, top);
+    const double widest = projection_radius(kind->projection, RADIANS(kind->useful[0]));
     double reach[2] = {widest, top[1]};
     if (from->face_count == 1)
-        narrow_reach(from, kind->law, reach);
-    view->hfov =
-        reach[0] == widest ? 2 * kind->useful[0] : 2 * DEGREES(law_angle(kind->law, reach[0]));
+        narrow_reach(from, kind->projection, reach);
+    view->hfov = reach[0] == widest ? 2 * kind->useful[0]
+                                    : 2 * DEGREES(projection_angle(kind->projection, reach[0]));
 
     /* A projection that magnifies its rim gives up some detail in the middle. */
     const double sphere = 2 * EXACT_PI * EXACT_PI, area = 4 * reach[0] * reach[1];

@@ -84,7 +84,7 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
         .width = window.right - window.left,
         .height = window.bottom - window.top,
         .face_count = projection_is_cube(view->projection) ? CUBE_FACES : 1,
-        .law = projection_kind(view->projection)->law,
+        .projection = projection_kind(view->projection)->projection,
         .from_rig = matrix_from_pose(view->yaw, view->pitch, view->roll),
         .centre = {(view->width - 1) / 2.0 - window.left, (view->height - 1) / 2.0 - window.top},
     };
@@ -96,13 +96,15 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
             half[0] * (view->projection == WEFT_PROJECTION_EAC ? 4 / EXACT_PI : 1);
         return;
     }
-    map->pixels_per_radian = view->width / 2.0 / law_radius(map->law, RADIANS(view->hfov / 2));
+    map->pixels_per_radian =
+        view->width / 2.0 / projection_radius(map->projection, RADIANS(view->hfov / 2));
     for (int axis = 0; axis < 2; axis++) {
         map->scale[axis] = map->pixels_per_radian * (axis ? view->stretch : 1);
         map->inverse_scale[axis] = 1 / map->scale[axis];
     }
-    map->wraps = !law_is_radial(map->law) && view->hfov == 360 && map->width == view->width;
-    if (map->wraps && map->law == LAW_EQUIRECT) {
+    map->wraps =
+        !projection_is_radial(map->projection) && view->hfov == 360 && map->width == view->width;
+    if (map->wraps && map->projection == PROJECTION_EQUIRECT) {
         const double to_pole = map->scale[1] * (EXACT_PI / 2);
         map->pole_at_top = fabs(map->centre[1] + 0.5 - to_pole) < 0.01;
         map->pole_at_bottom = fabs(map->height - 0.5 - map->centre[1] - to_pole) < 0.01;
@@ -138,10 +140,11 @@ static bool cube_ray(const ViewMap *map, int face, double x, double y, double ra
 }
 
 bool view_map_ray(const ViewMap *map, int face, double x, double y, double ray[3]) {
-    const bool found = map->face_count == 1
-                           ? law_unproject(map->law, (x - map->centre[0]) * map->inverse_scale[0],
-                                           (y - map->centre[1]) * map->inverse_scale[1], ray)
-                           : cube_ray(map, face == ANY_FACE ? face_at(map, x, y) : face, x, y, ray);
+    const bool found =
+        map->face_count == 1
+            ? projection_inverse(map->projection, (x - map->centre[0]) * map->inverse_scale[0],
+                                 (y - map->centre[1]) * map->inverse_scale[1], ray)
+            : cube_ray(map, face == ANY_FACE ? face_at(map, x, y) : face, x, y, ray);
     if (found)
         matrix_undo(&map->from_rig, ray, ray);
     return found;
@@ -157,7 +160,7 @@ bool view_map_position(const ViewMap *map, int face, const double ray[3], double
         face_placement(map, face, centre, scale);
         matrix_apply(face_axes(map, face), turned, turned);
     }
-    if (!law_project(map->law, turned, point))
+    if (!projection_forward(map->projection, turned, point))
         return false;
     for (int axis = 0; axis < 2; axis++) {
         if (map->view.projection == WEFT_PROJECTION_EAC)

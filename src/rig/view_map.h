@@ -5,7 +5,7 @@
 
 #include <weft/view.h>
 
-#include "rig/law.h"
+#include "rig/projection.h"
 
 enum { CUBE_FACES = 6, ANY_FACE = -1 };
 
@@ -17,9 +17,9 @@ typedef struct ViewMap {
     bool pole_at_top, pole_at_bottom; /* it wraps, and that edge of the window is one direction */
     int face_count;                   /* CUBE_FACES, or 1 */
 
-    Law law;
+    Projection projection;
     Matrix3 from_rig;
-    double centre[2], scale[2], inverse_scale[2]; /* window pixels and the law's plane */
+    double centre[2], scale[2], inverse_scale[2]; /* window pixels and the projection's plane */
 } ViewMap;
 
 /* Takes a caller's view, of any release, and validates it. */

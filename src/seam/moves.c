@@ -7,17 +7,16 @@
 /* A loop is rerouted but for this share at each side of its anchor, and shorter ones not at all. */
 enum { LOOP_GAP_SHARE = 8, SHORTEST_LOOP = 4 * LOOP_GAP_SHARE, MOST_ROUNDS = 6 };
 
-void weave_plan(Weave *weave, Holdings *holdings, const Layout *layout, u16 *labels,
-                CostArgs costs) {
-    network_trace(&weave->network, holdings, &layout->canvas, labels);
-    pairs_plan(&weave->pairs, holdings, layout, &weave->network, costs);
-    searcher_plan(&weave->searcher, holdings, &weave->pairs);
-    territory_plan(&weave->territory, holdings, layout, labels);
+void weave_plan(Weave *weave, Arena *arena, const Layout *layout, u16 *labels, CostArgs costs) {
+    network_trace(&weave->network, arena, &layout->canvas, labels);
+    pairs_plan(&weave->pairs, arena, layout, &weave->network, costs);
+    searcher_plan(&weave->searcher, arena, &weave->pairs);
+    territory_plan(&weave->territory, arena, layout, labels);
     const size_t longest = (size_t)weave->network.longest + 1;
     for (Path *draft = weave->drafts; draft < weave->drafts + MOST_ARMS; draft++)
-        *draft = (Path){hold_host(holdings, longest * sizeof(WeftCorner)), 0, (int)longest};
-    weave->draft_costs = hold_host(holdings, longest * sizeof(u16));
-    weave->anchors = hold_host(holdings, WEFT_MAX_PINS * sizeof(WeftSeamPin));
+        *draft = (Path){arena_host(arena, longest * sizeof(WeftCorner)), 0, (int)longest};
+    weave->draft_costs = arena_host(arena, longest * sizeof(u16));
+    weave->anchors = arena_host(arena, WEFT_MAX_PINS * sizeof(WeftSeamPin));
 }
 
 static bool is_anchored(const Weave *weave, const Arc *arc, int at) {

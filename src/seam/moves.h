@@ -26,9 +26,8 @@ typedef struct Weave {
     } grown;
 } Weave;
 
-/* A failure is left in the holdings. */
-void weave_plan(Weave *weave, Holdings *holdings, const Layout *layout, u16 *labels,
-                CostArgs costs);
+/* A failure is left in the arena. */
+void weave_plan(Weave *weave, Arena *arena, const Layout *layout, u16 *labels, CostArgs costs);
 
 /* The corners round `middle`, at most `reach` steps away, up to an end or a pin. A loop is first
  * turned so that `middle`, which follows, lies halfway along it. */

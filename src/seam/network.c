@@ -11,9 +11,9 @@ enum { GROWTH = 6, SLACK = 256 };
 typedef struct Tracer {
     const SeamCanvas *canvas;
     const u16 *labels;
-    Holdings *holdings;
+    Arena *arena;
     u8 *walked; /* for each corner, a bit for each direction */
-    Bag arcs, corners, junctions;
+    ByteVector arcs, corners, junctions;
 } Tracer;
 
 static u8 *walked_at(const Tracer *tracer, WeftCorner at) {
@@ -38,8 +38,8 @@ static bool is_node(int seams, bool is_outline) {
     return is_outline || __builtin_popcount((unsigned)seams) > 2;
 }
 
-static Path hold_path(Holdings *holdings, int capacity) {
-    return (Path){hold_host(holdings, (size_t)capacity * sizeof(WeftCorner)), 0, capacity};
+static Path hold_path(Arena *arena, int capacity) {
+    return (Path){arena_host(arena, (size_t)capacity * sizeof(WeftCorner)), 0, capacity};
 }
 
 static void trace_arc(Tracer *tracer, WeftCorner start, int direction, bool is_loop) {
@@ -48,13 +48,13 @@ static void trace_arc(Tracer *tracer, WeftCorner start, int direction, bool is_l
                .junctions = {NO_JUNCTION, NO_JUNCTION},
                .is_loop = is_loop};
     tracer->corners.bytes = 0;
-    bag_append(&tracer->corners, &start, sizeof start);
+    byte_vector_append(&tracer->corners, &start, sizeof start);
     for (WeftCorner at = start;;) {
         const int back = 1 << (direction + 2) % DIRECTIONS;
         *walked_at(tracer, at) |= (u8)(1 << direction);
         at = corner_after(tracer->canvas, at, direction);
         *walked_at(tracer, at) |= (u8)back;
-        bag_append(&tracer->corners, &at, sizeof at);
+        byte_vector_append(&tracer->corners, &at, sizeof at);
         bool is_outline;
         const int seams = seams_at(tracer, at, &is_outline);
         if (is_node(seams, is_outline) || same_corner(at, start))
@@ -62,13 +62,13 @@ static void trace_arc(Tracer *tracer, WeftCorner start, int direction, bool is_l
         direction = __builtin_ctz((unsigned)(seams & ~back));
     }
     const int count = (int)(tracer->corners.bytes / sizeof start);
-    arc.path = hold_path(tracer->holdings, GROWTH * count + SLACK);
-    arc.laid = hold_host(tracer->holdings, (size_t)arc.path.capacity * sizeof *arc.laid);
+    arc.path = hold_path(tracer->arena, GROWTH * count + SLACK);
+    arc.laid = arena_host(tracer->arena, (size_t)arc.path.capacity * sizeof *arc.laid);
     if (!arc.laid || tracer->corners.failed)
         return;
     arc.path.count = count;
     memcpy(arc.path.corners, tracer->corners.data, tracer->corners.bytes);
-    bag_append(&tracer->arcs, &arc, sizeof arc);
+    byte_vector_append(&tracer->arcs, &arc, sizeof arc);
 }
 
 /* In reading order, so that nothing depends on the order of the layers. */
@@ -110,18 +110,17 @@ static void join_arcs(Tracer *tracer, Arc *arcs, int count) {
                 arcs[other / 2].junctions[other % 2] =
                     (int)(tracer->junctions.bytes / sizeof junction);
             }
-        bag_append(&tracer->junctions, &junction, sizeof junction);
+        byte_vector_append(&tracer->junctions, &junction, sizeof junction);
     }
 }
 
-static void *hold_copy(Holdings *holdings, const Bag *bag) {
-    void *copy = hold_host(holdings, bag->bytes + 1);
-    return copy && bag->bytes ? memcpy(copy, bag->data, bag->bytes) : copy;
+static void *hold_copy(Arena *arena, const ByteVector *vector) {
+    void *copy = arena_host(arena, vector->bytes + 1);
+    return copy && vector->bytes ? memcpy(copy, vector->data, vector->bytes) : copy;
 }
 
-void network_trace(Network *network, Holdings *holdings, const SeamCanvas *canvas,
-                   const u16 *labels) {
-    Tracer tracer = {canvas, labels, holdings,
+void network_trace(Network *network, Arena *arena, const SeamCanvas *canvas, const u16 *labels) {
+    Tracer tracer = {canvas, labels, arena,
                      .walked = calloc((size_t)canvas->width + 1, (size_t)canvas->height + 1)};
     if (tracer.walked) {
         trace_all(&tracer, false);
@@ -131,10 +130,10 @@ void network_trace(Network *network, Holdings *holdings, const SeamCanvas *canva
     if (tracer.arcs.data)
         join_arcs(&tracer, (Arc *)tracer.arcs.data, network->arc_count);
     network->junction_count = (int)(tracer.junctions.bytes / sizeof(Junction));
-    network->arcs = hold_copy(holdings, &tracer.arcs);
-    network->junctions = hold_copy(holdings, &tracer.junctions);
+    network->arcs = hold_copy(arena, &tracer.arcs);
+    network->junctions = hold_copy(arena, &tracer.junctions);
     if (!tracer.walked || tracer.arcs.failed || tracer.corners.failed || tracer.junctions.failed)
-        error_set(&holdings->failure, WEFT_ERROR_MEMORY, "out of memory");
+        error_set(&arena->failure, WEFT_ERROR_MEMORY, "out of memory");
     for (int index = 0; network->arcs && index < network->arc_count; index++)
         network->longest = MAX(network->longest, network->arcs[index].path.capacity);
     free(tracer.walked);

@@ -2,7 +2,7 @@
 #ifndef WEFT_SEAM_NETWORK_H
 #define WEFT_SEAM_NETWORK_H
 
-#include "ops/holdings.h"
+#include "ops/arena.h"
 #include "seam/layout.h"
 
 #include <weft/seam.h>
@@ -40,9 +40,8 @@ typedef struct Network {
     int longest; /* capacity of any path */
 } Network;
 
-/* Traces the boundaries between labels. A failure is left in the holdings. */
-void network_trace(Network *network, Holdings *holdings, const SeamCanvas *canvas,
-                   const u16 *labels);
+/* Traces the boundaries between labels. A failure is left in the arena. */
+void network_trace(Network *network, Arena *arena, const SeamCanvas *canvas, const u16 *labels);
 
 /* Right, down, left and up. */
 enum { DIRECTIONS = 4 };

@@ -68,7 +68,7 @@ static int row_length(const SeamCanvas *canvas, int y) {
 }
 
 typedef struct Tables {
-    Bag chunks, sources;
+    ByteVector chunks, sources;
     u8 *kinds, *work;
 } Tables;
 
@@ -95,42 +95,42 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
     }
     if (!(near & CELL_INSIDE))
         return;
-    bag_append(&tables->chunks, &(Chunk){chunk.start, chunk.stride, row_length(canvas, y)},
-               sizeof chunk);
-    bag_append(&tables->sources, sources, sizeof sources);
+    byte_vector_append(&tables->chunks, &(Chunk){chunk.start, chunk.stride, row_length(canvas, y)},
+                       sizeof chunk);
+    byte_vector_append(&tables->sources, sources, sizeof sources);
 }
 
-static void hold_planes(Pairs *pairs, Holdings *holdings, Tables *tables) {
+static void hold_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     const size_t cells = (size_t)pairs->args.plane_cells;
     for (size_t at = 0; tables->work && at < cells; at++)
         ((u16 *)(tables->work + 16 * cells))[at] = (u16)pairs->args.outside;
     DeviceRef *buffers = pairs->buffers;
     pairs->args.chunk_count = (int)(tables->chunks.bytes / sizeof(Chunk));
-    buffers[COSTS_CHUNKS] = hold_bags(holdings, &tables->chunks, 0, 1);
-    buffers[COSTS_SOURCES] = hold_bags(holdings, &tables->sources, 0, 1);
-    buffers[COSTS_KINDS] = hold_table(holdings, tables->kinds, cells);
-    buffers[COSTS_WORK] = hold_table(holdings, tables->work, cells * COST_WORK_BYTES);
-    const bool is_shared = device_memory(holdings->device) == WEFT_MEMORY_HOST;
-    u8 *results = pairs->results = hold_pinned(holdings, cells * COST_RESULT_BYTES);
+    buffers[COSTS_CHUNKS] = arena_join(arena, &tables->chunks, 0, 1);
+    buffers[COSTS_SOURCES] = arena_join(arena, &tables->sources, 0, 1);
+    buffers[COSTS_KINDS] = arena_table(arena, tables->kinds, cells);
+    buffers[COSTS_WORK] = arena_table(arena, tables->work, cells * COST_WORK_BYTES);
+    const bool is_shared = device_memory(arena->device) == WEFT_MEMORY_HOST;
+    u8 *results = pairs->results = arena_pinned(arena, cells * COST_RESULT_BYTES);
     buffers[COSTS_RESULTS] =
-        is_shared ? (DeviceRef){results, 0} : hold_device(holdings, cells * COST_RESULT_BYTES);
-    if (holdings->failure.status)
+        is_shared ? (DeviceRef){results, 0} : arena_device(arena, cells * COST_RESULT_BYTES);
+    if (arena->failure.status)
         return;
     memset(results, 0xff, 4 * cells);
     if (!is_shared)
-        device_upload(holdings->device, buffers[COSTS_RESULTS], results, cells * COST_RESULT_BYTES);
+        device_upload(arena->device, buffers[COSTS_RESULTS], results, cells * COST_RESULT_BYTES);
     pairs->steps[0] = (const u16 *)results;
     pairs->steps[1] = pairs->steps[0] + cells;
     pairs->danger = results + 4 * cells;
 }
 
 /* Each vertex takes the phase of the loop's corner that is the fewest steps away. */
-static void find_phases(const Pairs *pairs, Holdings *holdings, Pair *pair, const Path *loop) {
-    u16 *phases = pair->phases = hold_host(holdings, (size_t)pair->vertices * sizeof *phases);
+static void find_phases(const Pairs *pairs, Arena *arena, Pair *pair, const Path *loop) {
+    u16 *phases = pair->phases = arena_host(arena, (size_t)pair->vertices * sizeof *phases);
     WeftCorner *queue = malloc((size_t)pair->vertices * sizeof *queue);
     int count = 0;
     if (!queue)
-        error_set(&holdings->failure, WEFT_ERROR_MEMORY, "out of memory");
+        error_set(&arena->failure, WEFT_ERROR_MEMORY, "out of memory");
     for (; phases && queue && count + 1 < loop->count; count++) {
         queue[count] = loop->corners[count];
         phases[pair_vertex(pairs, pair, queue[count])] =
@@ -168,16 +168,15 @@ static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
     return cells;
 }
 
-void pairs_plan(Pairs *pairs, Holdings *holdings, const Layout *layout, Network *network,
-                CostArgs args) {
+void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args) {
     *pairs = (Pairs){.layout = layout, .args = args};
-    pairs->list = hold_host(holdings, ((size_t)network->arc_count + 1) * sizeof(Pair));
-    bool *used = hold_host(holdings, (size_t)layout->canvas.width);
+    pairs->list = arena_host(arena, ((size_t)network->arc_count + 1) * sizeof(Pair));
+    bool *used = arena_host(arena, (size_t)layout->canvas.width);
     if (!used)
         return;
     const size_t cells = place_windows(pairs, network, used) + CHUNK;
     if (cells > INT_MAX / 4) {
-        error_set(&holdings->failure, WEFT_ERROR_LIMIT, "the overlaps have over %d pixels in all",
+        error_set(&arena->failure, WEFT_ERROR_LIMIT, "the overlaps have over %d pixels in all",
                   INT_MAX / 4);
         return;
     }
@@ -187,10 +186,10 @@ void pairs_plan(Pairs *pairs, Holdings *holdings, const Layout *layout, Network 
         for (int row = WINDOW_PAD - 1; row <= WINDOW_PAD + pair->height; row++)
             for (int column = 0; column < pair->stride; column += CHUNK)
                 list_chunk(layout, pair, column, row, &tables);
-    hold_planes(pairs, holdings, &tables);
+    hold_planes(pairs, arena, &tables);
     for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
         if (arc->is_loop && !pairs->list[arc->pair].phases)
-            find_phases(pairs, holdings, &pairs->list[arc->pair], &arc->path);
+            find_phases(pairs, arena, &pairs->list[arc->pair], &arc->path);
 }
 
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames) {

@@ -29,9 +29,8 @@ typedef struct Pairs {
     const u8 *danger;
 } Pairs;
 
-/* Sets each arc's pair. `args` has the costs' terms. A failure is left in the holdings. */
-void pairs_plan(Pairs *pairs, Holdings *holdings, const Layout *layout, Network *network,
-                CostArgs args);
+/* Sets each arc's pair. `args` has the costs' terms. A failure is left in the arena. */
+void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args);
 
 /* Queues the kernels, and waits for their results. */
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames);

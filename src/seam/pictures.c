@@ -39,7 +39,7 @@ void seamer_paint(const Seamer *seamer, int layer, int mode, DeviceRef field,
     } else {
         buffers[PAINT_FIELD] = ref_plus(field, seamer->layout.layers[layer].offset);
     }
-    device_launch(seamer->holdings.device, &kernel_seam_paint, buffers, &args);
+    device_launch(seamer->arena.device, &kernel_seam_paint, buffers, &args);
 }
 
 void seamer_draw_costs(const Seamer *seamer, const WeftImage *target) {

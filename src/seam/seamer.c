@@ -15,20 +15,20 @@ static Loyalty first_loyalty(const Seamer *seamer) {
 }
 
 static WeftStatus plan_weave(Seamer *seamer, WeftError *error) {
-    Holdings *holdings = &seamer->holdings;
-    if (seamer->has_weave || holdings->failure.status)
-        return holdings_status(holdings, error);
+    Arena *arena = &seamer->arena;
+    if (seamer->has_weave || arena->failure.status)
+        return arena_status(arena, error);
     const WeftSeamParams *costs = &seamer->params.costs;
-    weave_plan(&seamer->weave, holdings, &seamer->layout, seamer->labels,
+    weave_plan(&seamer->weave, arena, &seamer->layout, seamer->labels,
                (CostArgs){.reach = costs->reach,
                           .outside = costs->outside,
                           .constant_cost = costs->constant,
                           .shuns_subjects = seamer->params.shuns_subjects});
-    snapshot_plan(&seamer->unpinned.snapshot, holdings, &seamer->weave);
-    seamer->pins = hold_host(holdings, WEFT_MAX_PINS * sizeof *seamer->pins);
+    snapshot_plan(&seamer->unpinned.snapshot, arena, &seamer->weave);
+    seamer->pins = arena_host(arena, WEFT_MAX_PINS * sizeof *seamer->pins);
     if (seamer->params.still)
-        snapshot_plan(&seamer->centred, holdings, &seamer->weave);
-    TRY(holdings_status(holdings, error));
+        snapshot_plan(&seamer->centred, arena, &seamer->weave);
+    TRY(arena_status(arena, error));
     if (seamer->params.still)
         snapshot_take(&seamer->centred, &seamer->weave);
     seamer->has_weave = true;
@@ -38,17 +38,17 @@ static WeftStatus plan_weave(Seamer *seamer, WeftError *error) {
 WeftStatus seamer_plan(Seamer *seamer, WeftDevice *device, const SeamCanvas *canvas,
                        const SeamLayer *layers, int count, const u8 *coverage,
                        const SeamerParams *params, WeftError *error) {
-    Holdings *holdings = &seamer->holdings;
+    Arena *arena = &seamer->arena;
     const Layout *layout = &seamer->layout;
-    holdings->device = device;
+    arena->device = device;
     seamer->params = *params;
     TRY(layout_init(&seamer->layout, canvas, layers, count, coverage, error));
     TRY(shares_init(&seamer->shares, layout, device_pool(device), params->feather, error));
-    seamer->labels = hold_host(holdings, canvas_cells(canvas) * sizeof *seamer->labels);
-    seamer->wanted = hold_host(holdings, layout->cells + 1);
-    seamer->shown = hold_pinned(holdings, layout->cells + 1);
-    seamer->weights = hold_device(holdings, layout->cells + 1);
-    TRY(holdings_status(holdings, error));
+    seamer->labels = arena_host(arena, canvas_cells(canvas) * sizeof *seamer->labels);
+    seamer->wanted = arena_host(arena, layout->cells + 1);
+    seamer->shown = arena_pinned(arena, layout->cells + 1);
+    seamer->weights = arena_device(arena, layout->cells + 1);
+    TRY(arena_status(arena, error));
     shares_label_deepest(&seamer->shares, seamer->labels);
     shares_weigh(&seamer->shares, seamer->labels, 0, canvas->height, seamer->wanted);
     seamer->has_news = true;
@@ -56,11 +56,11 @@ WeftStatus seamer_plan(Seamer *seamer, WeftDevice *device, const SeamCanvas *can
 }
 
 void seamer_release(Seamer *seamer) {
-    if (!seamer->holdings.device)
+    if (!seamer->arena.device)
         return;
-    fence_destroy(seamer->holdings.device, &seamer->uploaded);
-    fence_destroy(seamer->holdings.device, &seamer->weave.pairs.measured);
-    holdings_release(&seamer->holdings);
+    fence_destroy(seamer->arena.device, &seamer->uploaded);
+    fence_destroy(seamer->arena.device, &seamer->weave.pairs.measured);
+    arena_release(&seamer->arena);
     shares_release(&seamer->shares);
     layout_release(&seamer->layout);
 }
@@ -73,10 +73,10 @@ bool seamer_wants_cells(const Seamer *seamer) {
 }
 
 static WeftStatus measure(Seamer *seamer, DeviceRef cells, WeftError *error) {
-    pairs_measure(&seamer->weave.pairs, seamer->holdings.device, cells,
+    pairs_measure(&seamer->weave.pairs, seamer->arena.device, cells,
                   is_live(seamer) ? seamer->frames : 0);
     seamer->weave.version++;
-    TRY(device_status(seamer->holdings.device, error));
+    TRY(device_status(seamer->arena.device, error));
     seamer->is_measured = true;
     return WEFT_OK;
 }
@@ -99,7 +99,7 @@ static void find_afresh(Seamer *seamer) {
 }
 
 WeftStatus seamer_update(Seamer *seamer, DeviceRef cells, bool *changed, WeftError *error) {
-    WeftDevice *device = seamer->holdings.device;
+    WeftDevice *device = seamer->arena.device;
     Territory *territory = &seamer->weave.territory;
     if (seamer_wants_cells(seamer)) {
         TRY(measure(seamer, cells, error));
@@ -137,7 +137,7 @@ WeftStatus seamer_prepare(Seamer *seamer, DeviceRef cells, WeftError *error) {
 WeftStatus seamer_feather(const Seamer *seamer, int reach, u8 *weights, WeftError *error) {
     Sharing shares;
     const WeftStatus status =
-        shares_init(&shares, &seamer->layout, device_pool(seamer->holdings.device), reach, error);
+        shares_init(&shares, &seamer->layout, device_pool(seamer->arena.device), reach, error);
     if (!status)
         shares_weigh(&shares, seamer->labels, 0, seamer->layout.canvas.height, weights);
     shares_release(&shares);

@@ -20,7 +20,7 @@ typedef struct SeamerParams {
 
 /* Start from zeros. */
 typedef struct Seamer {
-    Holdings holdings;
+    Arena arena;
     SeamerParams params;
     Layout layout;
     Sharing shares;

@@ -132,10 +132,10 @@ static WeftStatus plan(WeftSeams *seams, Draft *draft, const WeftImage *layers, 
                     error));
     TRY(seamer_prepare(seamer, draft->cells, error));
     const int longest = seamer->weave.pairs.most_vertices + 1;
-    seams->found = (Path){hold_host(&seamer->holdings, longest * sizeof(WeftCorner)), 0, longest};
-    seams->coverage = hold_device(&seamer->holdings, cells + 1);
-    seams->ramps = hold_device(&seamer->holdings, cells + 1);
-    TRY(holdings_status(&seamer->holdings, error));
+    seams->found = (Path){arena_host(&seamer->arena, longest * sizeof(WeftCorner)), 0, longest};
+    seams->coverage = arena_device(&seamer->arena, cells + 1);
+    seams->ramps = arena_device(&seamer->arena, cells + 1);
+    TRY(arena_status(&seamer->arena, error));
     device_upload(device, seams->coverage, seamer->layout.coverage, cells);
     return device_finish(device, error);
 }
@@ -167,8 +167,8 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
 void weft_seams_destroy(WeftSeams *seams) {
     if (!seams)
         return;
-    if (seams->seamer.holdings.device)
-        device_finish(seams->seamer.holdings.device, NULL);
+    if (seams->seamer.arena.device)
+        device_finish(seams->seamer.arena.device, NULL);
     seamer_release(&seams->seamer);
     free(seams->placed);
     free(seams);

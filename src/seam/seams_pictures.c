@@ -9,7 +9,7 @@
 
 static WeftStatus check_picture(const WeftSeams *seams, const WeftImage *image, const char *role,
                                 WeftFormat format, int width, int height, WeftError *error) {
-    TRY(device_check_image(seams->seamer.holdings.device, image, role, error));
+    TRY(device_check_image(seams->seamer.arena.device, image, role, error));
     if (image->format != format || image->width != width || image->height != height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %s %dx%d; expected %s %dx%d", role,
                     weft_format_info(image->format)->name, image->width, image->height,
@@ -49,7 +49,7 @@ WeftStatus weft_seams_costs(const WeftSeams *seams, int layer, int other, const 
 
 static WeftStatus paint(WeftSeams *seams, int layer, int mode, DeviceRef field,
                         const WeftImage *target, WeftError *error) {
-    Staging staging = {.device = seams->seamer.holdings.device};
+    Staging staging = {.device = seams->seamer.arena.device};
     WeftImage staged;
     staging_output(&staging, target, &staged);
     if (!staging.failure.status)
@@ -75,7 +75,7 @@ WeftStatus weft_seams_border(WeftSeams *seams, int layer, int neighbours, const 
 WeftStatus weft_seams_labels(WeftSeams *seams, const WeftImage *target, WeftError *error) {
     TRY(check_target(seams, 0, target, WEFT_FORMAT_GRAY16, error));
     const WeftImage labels = seamer_label_picture(&seams->seamer);
-    return weft_device_copy_image(seams->seamer.holdings.device, &labels, target, error);
+    return weft_device_copy_image(seams->seamer.arena.device, &labels, target, error);
 }
 
 WeftStatus weft_seams_feather(WeftSeams *seams, int layer, int reach, const WeftImage *target,
@@ -87,8 +87,8 @@ WeftStatus weft_seams_feather(WeftSeams *seams, int layer, int reach, const Weft
     Seamer *seamer = &seams->seamer;
     if (reach != seams->feather) {
         TRY(seamer_feather(seamer, reach, seamer->wanted, error));
-        device_upload(seamer->holdings.device, seams->ramps, seamer->wanted, seamer->layout.cells);
-        TRY(device_finish(seamer->holdings.device, error));
+        device_upload(seamer->arena.device, seams->ramps, seamer->wanted, seamer->layout.cells);
+        TRY(device_finish(seamer->arena.device, error));
         seams->feather = reach;
     }
     return paint(seams, layer, PAINT_VALUES, seams->ramps, target, error);
@@ -104,7 +104,7 @@ WeftStatus weft_seams_composite(WeftSeams *seams, const WeftImage *layers, const
     for (int index = 0; index < seamer->layout.count; index++)
         TRY(check_picture(seams, &layers[index], "a layer", target->format,
                           seams->placed[index].width, seams->placed[index].height, error));
-    Staging staging = {.device = seamer->holdings.device, .copied = true};
+    Staging staging = {.device = seamer->arena.device, .copied = true};
     WeftImage staged, layer;
     staging_output(&staging, target, &staged);
     const size_t label_bytes = canvas_cells(&seamer->layout.canvas) * sizeof(u16);

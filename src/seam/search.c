@@ -9,16 +9,16 @@ enum { BUCKETS = 1 << 14, NO_VERTEX = -1 };
 
 enum { DIRECTION_BITS = 3, IS_SOURCE = 4, IS_DONE = 8, OWN_STEPS = 4 };
 
-void searcher_plan(Searcher *searcher, Holdings *holdings, const Pairs *pairs) {
+void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs) {
     const size_t vertices = (size_t)pairs->most_vertices + 1;
     searcher->pairs = pairs;
-    searcher->pool = device_pool(holdings->device);
-    searcher->buckets = hold_host(holdings, 2 * BUCKETS * sizeof(i32));
-    searcher->next = hold_host(holdings, 2 * vertices * sizeof(i32));
-    searcher->previous = hold_host(holdings, 2 * vertices * sizeof(i32));
+    searcher->pool = device_pool(arena->device);
+    searcher->buckets = arena_host(arena, 2 * BUCKETS * sizeof(i32));
+    searcher->next = arena_host(arena, 2 * vertices * sizeof(i32));
+    searcher->previous = arena_host(arena, 2 * vertices * sizeof(i32));
     for (Tree *tree = searcher->trees; tree < searcher->trees + MOST_ARMS; tree++) {
-        tree->distances = hold_host(holdings, vertices * sizeof(u32));
-        tree->marks = hold_host(holdings, vertices);
+        tree->distances = arena_host(arena, vertices * sizeof(u32));
+        tree->marks = arena_host(arena, vertices);
     }
 }
 

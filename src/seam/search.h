@@ -50,8 +50,8 @@ typedef struct Searcher {
     Tree trees[MOST_ARMS];
 } Searcher;
 
-/* A failure is left in the holdings. */
-void searcher_plan(Searcher *searcher, Holdings *holdings, const Pairs *pairs);
+/* A failure is left in the arena. */
+void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs);
 
 /* Dijkstra's search. Of equal ways, the one found first stays. */
 void search(Searcher *searcher, const Query *query, Tree *tree);

@@ -11,14 +11,14 @@ static void copy_path(Path *to, const Path *from) {
     memcpy(to->corners, from->corners, (size_t)from->count * sizeof(WeftCorner));
 }
 
-void snapshot_plan(Snapshot *snapshot, Holdings *holdings, const Weave *weave) {
+void snapshot_plan(Snapshot *snapshot, Arena *arena, const Weave *weave) {
     const Network *network = &weave->network;
-    snapshot->claims = hold_host(holdings, label_bytes(weave));
-    snapshot->labels = hold_host(holdings, label_bytes(weave));
-    snapshot->paths = hold_host(holdings, ((size_t)network->arc_count + 1) * sizeof(Path));
+    snapshot->claims = arena_host(arena, label_bytes(weave));
+    snapshot->labels = arena_host(arena, label_bytes(weave));
+    snapshot->paths = arena_host(arena, ((size_t)network->arc_count + 1) * sizeof(Path));
     for (int arc = 0; snapshot->paths && arc < network->arc_count; arc++)
         snapshot->paths[arc].corners =
-            hold_host(holdings, (size_t)network->arcs[arc].path.capacity * sizeof(WeftCorner));
+            arena_host(arena, (size_t)network->arcs[arc].path.capacity * sizeof(WeftCorner));
 }
 
 void snapshot_take(Snapshot *snapshot, const Weave *weave) {

@@ -9,8 +9,8 @@ typedef struct Snapshot {
     Path *paths;
 } Snapshot;
 
-/* A failure is left in the holdings. */
-void snapshot_plan(Snapshot *snapshot, Holdings *holdings, const Weave *weave);
+/* A failure is left in the arena. */
+void snapshot_plan(Snapshot *snapshot, Arena *arena, const Weave *weave);
 
 void snapshot_take(Snapshot *snapshot, const Weave *weave);
 void snapshot_restore(const Snapshot *snapshot, Weave *weave);

@@ -12,13 +12,13 @@ typedef struct Sweep {
     bool is_crossed;
 } Sweep;
 
-void territory_plan(Territory *territory, Holdings *holdings, const Layout *layout, u16 *labels) {
+void territory_plan(Territory *territory, Arena *arena, const Layout *layout, u16 *labels) {
     const size_t cells = canvas_cells(&layout->canvas);
     *territory = (Territory){.layout = layout, .labels = labels, .top = INT_MAX};
-    territory->claims = hold_host(holdings, cells * sizeof(u16));
-    territory->proposed = hold_host(holdings, cells * sizeof(u16));
-    territory->turns = hold_host(holdings, cells);
-    territory->row_turns = hold_host(holdings, ((size_t)layout->canvas.height + 1) * sizeof(int));
+    territory->claims = arena_host(arena, cells * sizeof(u16));
+    territory->proposed = arena_host(arena, cells * sizeof(u16));
+    territory->turns = arena_host(arena, cells);
+    territory->row_turns = arena_host(arena, ((size_t)layout->canvas.height + 1) * sizeof(int));
     if (territory->row_turns)
         memcpy(territory->claims, labels, cells * sizeof(u16));
 }

@@ -23,8 +23,8 @@ typedef struct Territory {
     int top, bottom; /* the rows whose labels have changed since these were reset */
 } Territory;
 
-/* `labels` is kept. A failure is left in the holdings. */
-void territory_plan(Territory *territory, Holdings *holdings, const Layout *layout, u16 *labels);
+/* `labels` is kept. A failure is left in the arena. */
+void territory_plan(Territory *territory, Arena *arena, const Layout *layout, u16 *labels);
 
 /* The changes together leave every layer's outline closed. False, with nothing done, if seams would
  * cross or a layer would mostly get cells that it does not have. */

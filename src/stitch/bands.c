@@ -46,14 +46,14 @@ static size_t hold_windows(BandLevel *level, Plan *plan, const Box *boxes) {
         level->most_cells = MAX(level->most_cells, box.width * box.height);
         level->most_rows = MAX(level->most_rows, box.height);
     }
-    level->windows = hold_table(&plan->holdings, windows, count * sizeof *windows);
+    level->windows = arena_table(&plan->arena, windows, count * sizeof *windows);
     return cells;
 }
 
 static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
     const SeamCanvas *canvas = &plan->canvas.cells;
     const Level level = {canvas->width >> index, canvas->height >> index, canvas->wrap};
-    Holdings *holdings = &plan->holdings;
+    Arena *arena = &plan->arena;
     Spread *spreads = calloc(level.height, sizeof *spreads);
     for (int y = 0; spreads && y < level.height; y++)
         spreads[y] = spread_of_row(&plan->canvas, index, y);
@@ -61,10 +61,10 @@ static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
         boxes[camera] = coarser_box(boxes[camera], level, spreads);
     const size_t cells = hold_windows(band, plan, boxes);
     band->level = level;
-    band->spreads = hold_table(holdings, spreads, level.height * sizeof *spreads);
-    band->cells = hold_device(holdings, cells * CELL_BYTES);
-    band->weights = hold_device(holdings, cells * sizeof(u16));
-    band->blend = hold_device(holdings, (size_t)level.width * level.height * CELL_BYTES);
+    band->spreads = arena_table(arena, spreads, level.height * sizeof *spreads);
+    band->cells = arena_device(arena, cells * CELL_BYTES);
+    band->weights = arena_device(arena, cells * sizeof(u16));
+    band->blend = arena_device(arena, (size_t)level.width * level.height * CELL_BYTES);
 }
 
 /* Memory gives a frame's rows far faster one after another than in the canvas's order. */
@@ -96,7 +96,7 @@ static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
 
 void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights) {
     const SeamCanvas *canvas = &plan->canvas.cells;
-    Holdings *holdings = &plan->holdings;
+    Arena *arena = &plan->arena;
     Box boxes[SEAM_MAX_LAYERS];
     for (int camera = 0; camera < plan->scene.count; camera++) {
         const SeamLayer *layer = &overlaps->layers[camera];
@@ -106,12 +106,12 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
     const size_t cells = MAX(hold_windows(base, plan, boxes), 1);
     base->level = (Level){canvas->width, canvas->height, canvas->wrap};
     base->weights = weights;
-    base->cells = hold_table(holdings, calloc(cells, CELL_BYTES), cells * CELL_BYTES);
-    bands->pictures = hold_table(holdings, calloc(cells, sizeof(u32)), cells * sizeof(u32));
+    base->cells = arena_table(arena, calloc(cells, CELL_BYTES), cells * CELL_BYTES);
+    bands->pictures = arena_table(arena, calloc(cells, sizeof(u32)), cells * sizeof(u32));
     bands->probe_count = overlaps->probe_count;
-    bands->probes = hold_table(holdings, in_frame_order(plan, overlaps->probes, bands->probe_count),
-                               bands->probe_count * sizeof(Probe));
-    bands->groups = hold_table(holdings, overlaps->probes, bands->probe_count * sizeof(Probe));
+    bands->probes = arena_table(arena, in_frame_order(plan, overlaps->probes, bands->probe_count),
+                                bands->probe_count * sizeof(Probe));
+    bands->groups = arena_table(arena, overlaps->probes, bands->probe_count * sizeof(Probe));
     overlaps->probes = NULL;
     if (plan->params.blend == WEFT_BLEND_MULTIBAND && bands->probe_count)
         bands->top = plan->canvas.levels;

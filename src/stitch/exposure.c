@@ -95,21 +95,20 @@ static void find_decoding(const WeftImage *source, double matrix[3][4]) {
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     if (plan->params.exposure != WEFT_EXPOSURE_AUTO || !overlaps->probe_count)
         return;
-    Holdings *holdings = &plan->holdings;
+    Arena *arena = &plan->arena;
     const int count = plan->scene.count;
     const int wanted =
         MAX(plan->params.still ? STILL_PAIRS : VIDEO_PAIRS, LEAST_PAIRS_A_CAMERA * count);
     const size_t probe_bytes = 2 * (size_t)wanted * sizeof(Probe);
-    exposure->pairs = hold_host(holdings, probe_bytes);
-    exposure->samples = hold_host(holdings, wanted * sizeof *exposure->samples);
-    exposure->host_colors =
-        hold_pinned(holdings, 2 * (size_t)wanted * sizeof *exposure->host_colors);
-    exposure->colors = hold_device(holdings, 2 * (size_t)wanted * sizeof *exposure->host_colors);
-    exposure->to_rgb = hold_host(holdings, count * sizeof *exposure->to_rgb);
-    exposure->logarithms = hold_host(holdings, LOG_STEPS * sizeof *exposure->logarithms);
-    exposure->shown.cameras = hold_host(holdings, count * sizeof *exposure->shown.cameras);
-    light_model_plan(&exposure->model, holdings, count);
-    if (holdings->failure.status)
+    exposure->pairs = arena_host(arena, probe_bytes);
+    exposure->samples = arena_host(arena, wanted * sizeof *exposure->samples);
+    exposure->host_colors = arena_pinned(arena, 2 * (size_t)wanted * sizeof *exposure->host_colors);
+    exposure->colors = arena_device(arena, 2 * (size_t)wanted * sizeof *exposure->host_colors);
+    exposure->to_rgb = arena_host(arena, count * sizeof *exposure->to_rgb);
+    exposure->logarithms = arena_host(arena, LOG_STEPS * sizeof *exposure->logarithms);
+    exposure->shown.cameras = arena_host(arena, count * sizeof *exposure->shown.cameras);
+    light_model_plan(&exposure->model, arena, count);
+    if (arena->failure.status)
         return;
     choose_pairs(exposure, plan, overlaps, choose_pairs(exposure, plan, overlaps, 0, 0) / wanted,
                  wanted);
@@ -118,7 +117,7 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
         exposure->innermost = fmin(exposure->innermost, exposure->pairs[probe].radius / 65535.0);
     Probe *copy = malloc(probe_bytes);
     exposure->probes =
-        hold_table(holdings, copy ? memcpy(copy, exposure->pairs, probe_bytes) : NULL, probe_bytes);
+        arena_table(arena, copy ? memcpy(copy, exposure->pairs, probe_bytes) : NULL, probe_bytes);
     for (int camera = 0; camera < count; camera++)
         find_decoding(&plan->sources[camera], exposure->to_rgb[camera]);
     for (int step = 0; step < LOG_STEPS; step++)

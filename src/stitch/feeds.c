@@ -44,9 +44,9 @@ static WeftStatus plan_feed(Plan *plan, int camera, Feed *feed, WeftError *error
 }
 
 WeftStatus feeds_plan(Plan *plan, Feed **feeds, WeftError *error) {
-    plan->sources = hold_host(&plan->holdings, plan->scene.count * sizeof *plan->sources);
-    *feeds = hold_host(&plan->holdings, plan->scene.count * sizeof **feeds);
-    TRY(holdings_status(&plan->holdings, error));
+    plan->sources = arena_host(&plan->arena, plan->scene.count * sizeof *plan->sources);
+    *feeds = arena_host(&plan->arena, plan->scene.count * sizeof **feeds);
+    TRY(arena_status(&plan->arena, error));
     for (int camera = 0; camera < plan->scene.count; camera++)
         TRY(plan_feed(plan, camera, *feeds + camera, error));
     return WEFT_OK;
@@ -78,8 +78,8 @@ static bool needs_landing(const Plan *plan, const Feed *feed, const WeftImage *i
     return !device_has_addresses(plan->device);
 }
 
-/* Lays the frame's pictures out in the arena, and returns how large that must be. */
-static size_t lay_out(const Feed *feeds, const Plan *plan, const WeftImage *inputs, Arena *arena) {
+/* Lays the frame's pictures out in the set, and returns how large that must be. */
+static size_t lay_out(const Feed *feeds, const Plan *plan, const WeftImage *inputs, FrameSet *set) {
     size_t bytes = 0;
     for (int camera = 0; camera < plan->scene.count; camera++) {
         const Feed *feed = &feeds[camera];
@@ -91,47 +91,46 @@ static size_t lay_out(const Feed *feeds, const Plan *plan, const WeftImage *inpu
             const bool works = stage == FEED_LAND ? needs_landing(plan, feed, &image)
                                                   : feed->results[stage].format;
             if (twin >= 0 &&
-                ((works && stage == FEED_RELIGHT) || works != arena->is_fresh[twin][stage] ||
+                ((works && stage == FEED_RELIGHT) || works != set->is_fresh[twin][stage] ||
                  !are_alike(&feed->results[stage], &feeds[twin].results[stage])))
                 twin = -1;
-            arena->is_fresh[camera][stage] = works && twin < 0;
+            set->is_fresh[camera][stage] = works && twin < 0;
             if (twin >= 0) {
-                image = arena->results[twin][stage];
+                image = set->results[twin][stage];
             } else if (works) {
                 image = feed->results[stage];
                 image.memory = device_memory(plan->device);
-                const size_t size =
-                    image_lay_out(&image, arena->memory.handle, DEVICE_ROW_ALIGNMENT);
+                const size_t size = image_lay_out(&image, set->memory.handle, DEVICE_ROW_ALIGNMENT);
                 for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
                     image.planes[plane].offset += bytes;
                 bytes += ROUND_UP(size, IMAGE_ALIGNMENT);
             }
-            arena->results[camera][stage] = image;
+            set->results[camera][stage] = image;
         }
     }
     return bytes;
 }
 
-WeftStatus feeds_land(const Feed *feeds, Plan *plan, const WeftImage *inputs, Arena *arena,
+WeftStatus feeds_land(const Feed *feeds, Plan *plan, const WeftImage *inputs, FrameSet *set,
                       WeftError *error) {
-    const size_t bytes = lay_out(feeds, plan, inputs, arena);
-    if (bytes > arena->bytes) {
-        device_free(plan->device, arena->memory);
-        arena->bytes = 0;
-        TRY(device_alloc(plan->device, bytes, &arena->memory, error));
-        arena->bytes = lay_out(feeds, plan, inputs, arena);
+    const size_t bytes = lay_out(feeds, plan, inputs, set);
+    if (bytes > set->bytes) {
+        device_free(plan->device, set->memory);
+        set->bytes = 0;
+        TRY(device_alloc(plan->device, bytes, &set->memory, error));
+        set->bytes = lay_out(feeds, plan, inputs, set);
     }
     for (int camera = 0; camera < plan->scene.count; camera++)
-        if (arena->is_fresh[camera][FEED_LAND])
+        if (set->is_fresh[camera][FEED_LAND])
             copy_image_queue(plan->device,
                              inputs[camera].memory == WEFT_MEMORY_HOST ? QUEUE_UPLOAD : QUEUE_WORK,
-                             &inputs[camera], &arena->results[camera][FEED_LAND]);
+                             &inputs[camera], &set->results[camera][FEED_LAND]);
     return WEFT_OK;
 }
 
-static void queue_stages(const Feed *feed, const Plan *plan, const Arena *arena, int camera) {
-    const WeftImage *results = arena->results[camera];
-    const bool *is_fresh = arena->is_fresh[camera];
+static void queue_stages(const Feed *feed, const Plan *plan, const FrameSet *set, int camera) {
+    const WeftImage *results = set->results[camera];
+    const bool *is_fresh = set->is_fresh[camera];
     if (is_fresh[FEED_DEMOSAIC])
         demosaic_queue(plan->device, &results[FEED_LAND], &results[FEED_DEMOSAIC],
                        &feed->demosaic.params);
@@ -144,24 +143,24 @@ static void queue_stages(const Feed *feed, const Plan *plan, const Arena *arena,
                          plan->scene.eyes[camera].reduction, WEFT_ROUND_NEAREST, WEFT_ALPHA_PLAIN);
 }
 
-static void *base_of(const Arena *arena) {
-    return arena->results[0][FEED_STAGES - 1].planes[0].data;
+static void *base_of(const FrameSet *set) {
+    return set->results[0][FEED_STAGES - 1].planes[0].data;
 }
 
-DeviceRef feeds_prepare(const Feed *feeds, const Plan *plan, const Arena *arena) {
+DeviceRef feeds_prepare(const Feed *feeds, const Plan *plan, const FrameSet *set) {
     for (int camera = 0; camera < plan->scene.count; camera++)
-        queue_stages(&feeds[camera], plan, arena, camera);
-    return (DeviceRef){base_of(arena), 0};
+        queue_stages(&feeds[camera], plan, set, camera);
+    return (DeviceRef){base_of(set), 0};
 }
 
-void feeds_locate(const Plan *plan, const Arena *arena, WarpCamera *cameras) {
+void feeds_locate(const Plan *plan, const FrameSet *set, WarpCamera *cameras) {
     const WeftFormatInfo *info = weft_format_info(plan->formats.source);
-    const void *base = base_of(arena);
+    const void *base = base_of(set);
     for (int camera = 0; camera < plan->scene.count; camera++) {
         for (int index = 0; index < plan->formats.layout.components; index++) {
             const WeftComponent *component = &info->components[index];
             const WeftPlane *plane =
-                &arena->results[camera][FEED_STAGES - 1].planes[component->plane];
+                &set->results[camera][FEED_STAGES - 1].planes[component->plane];
             cameras[camera].components[index] =
                 (i64)((uintptr_t)plane->data - (uintptr_t)base + plane->offset) + component->offset;
             cameras[camera].strides[index] = (i32)plane->stride;

@@ -22,24 +22,24 @@ typedef struct Feed {
 
 /* One frame's pictures on the device. They lie in one block, since an OpenCL kernel can reach any
  * number of cameras only so. */
-typedef struct Arena {
+typedef struct FrameSet {
     DeviceRef memory;
     size_t bytes;
     WeftImage (*results)[FEED_STAGES]; /* for each camera; a skipped stage repeats the last */
     bool (*is_fresh)[FEED_STAGES];     /* the stage has work to do */
-} Arena;
+} FrameSet;
 
 /* Also describes the plan's sources. */
 WeftStatus feeds_plan(Plan *plan, Feed **feeds, WeftError *error);
 
-/* Finds room for the frames, and queues their copies. The arena's last frame is done. */
-WeftStatus feeds_land(const Feed *feeds, Plan *plan, const WeftImage *inputs, Arena *arena,
+/* Finds room for the frames, and queues their copies. The set's last frame is done. */
+WeftStatus feeds_land(const Feed *feeds, Plan *plan, const WeftImage *inputs, FrameSet *set,
                       WeftError *error);
 
 /* Queues the other stages, and returns the kernels' `frames` buffer. */
-DeviceRef feeds_prepare(const Feed *feeds, const Plan *plan, const Arena *arena);
+DeviceRef feeds_prepare(const Feed *feeds, const Plan *plan, const FrameSet *set);
 
 /* Tells the cameras where in that buffer their frames lie. */
-void feeds_locate(const Plan *plan, const Arena *arena, WarpCamera *cameras);
+void feeds_locate(const Plan *plan, const FrameSet *set, WarpCamera *cameras);
 
 #endif

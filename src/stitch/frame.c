@@ -55,7 +55,7 @@ WeftStatus stitcher_land(WeftStitcher *stitcher, const WeftImage *inputs, Slot *
     const bool is_gpu = device_memory(plan->device) != WEFT_MEMORY_HOST;
     Slot *slot = *taken = is_gpu ? slot_at(stitcher, stitcher->in_flight) : stitcher->slots;
     fence_wait(plan->device, &slot->done);
-    TRY(feeds_land(stitcher->feeds, plan, inputs, &slot->arena, error));
+    TRY(feeds_land(stitcher->feeds, plan, inputs, &slot->set, error));
     slot->uploads = slot->downloads = slot->has_cameras = false;
     for (int camera = 0; camera < plan->scene.count; camera++)
         slot->uploads |= inputs[camera].memory != device_memory(plan->device);
@@ -67,7 +67,7 @@ WeftStatus stitcher_land(WeftStitcher *stitcher, const WeftImage *inputs, Slot *
 static void upload_cameras(WeftStitcher *stitcher, Slot *slot) {
     const Plan *plan = &stitcher->plan;
     memcpy(slot->cameras, stitcher->tinted, plan->scene.count * sizeof(WarpCamera));
-    feeds_locate(plan, &slot->arena, slot->cameras);
+    feeds_locate(plan, &slot->set, slot->cameras);
     copy_table_queue(plan->device, COPY_UPLOAD, slot->cameras, stitcher->cameras,
                      plan->scene.count * sizeof(WarpCamera));
 }
@@ -78,7 +78,7 @@ DeviceRef stitcher_prepare(WeftStitcher *stitcher, Slot *slot) {
         upload_cameras(stitcher, slot);
     if (slot->uploads)
         fence_hold_queue(plan->device, &slot->landed, QUEUE_WORK);
-    return feeds_prepare(stitcher->feeds, plan, &slot->arena);
+    return feeds_prepare(stitcher->feeds, plan, &slot->set);
 }
 
 void stitcher_compose(const WeftStitcher *stitcher, DeviceRef frames, const WeftImage *panorama) {

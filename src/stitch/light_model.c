@@ -20,16 +20,16 @@ typedef struct Entry {
     double factor;
 } Entry;
 
-void light_model_plan(LightModel *model, Holdings *holdings, int count) {
+void light_model_plan(LightModel *model, Arena *arena, int count) {
     const size_t size = 2 * (size_t)count + 2;
     *model = (LightModel){.count = count};
-    model->light.cameras = hold_host(holdings, count * sizeof *model->light.cameras);
-    model->is_seen = hold_host(holdings, count * sizeof *model->is_seen);
-    model->matrix = hold_host(holdings, size * size * sizeof(double));
-    model->vectors[0] = hold_host(holdings, size * sizeof(double));
-    model->vectors[1] = hold_host(holdings, size * sizeof(double));
-    model->scratch = hold_host(holdings, count * sizeof(double));
-    model->starts = hold_host(holdings, size * sizeof(int));
+    model->light.cameras = arena_host(arena, count * sizeof *model->light.cameras);
+    model->is_seen = arena_host(arena, count * sizeof *model->is_seen);
+    model->matrix = arena_host(arena, size * size * sizeof(double));
+    model->vectors[0] = arena_host(arena, size * sizeof(double));
+    model->vectors[1] = arena_host(arena, size * sizeof(double));
+    model->scratch = arena_host(arena, count * sizeof(double));
+    model->starts = arena_host(arena, size * sizeof(int));
 }
 
 void light_model_forget(LightModel *model) {

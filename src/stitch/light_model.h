@@ -6,7 +6,7 @@
 #ifndef WEFT_STITCH_LIGHT_MODEL_H
 #define WEFT_STITCH_LIGHT_MODEL_H
 
-#include "ops/holdings.h"
+#include "ops/arena.h"
 
 typedef enum Term { TERM_LEVEL, TERM_SLOPE, TERM_RED, TERM_BLUE, TERMS } Term;
 
@@ -32,7 +32,7 @@ typedef struct LightModel {
     int *starts; /* of each row of the matrix: the first column that is not 0 */
 } LightModel;
 
-void light_model_plan(LightModel *model, Holdings *holdings, int count);
+void light_model_plan(LightModel *model, Arena *arena, int count);
 
 void light_model_forget(LightModel *model);
 

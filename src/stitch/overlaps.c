@@ -14,7 +14,7 @@ enum { NOT_PROBED = 0xffff };
 
 typedef struct Finder {
     const Plan *plan;
-    Bag *rows; /* of probes */
+    ByteVector *rows; /* of probes */
 } Finder;
 
 /* A square of the reduced frame about as large as a cell, or the largest that the camera sees. */
@@ -106,7 +106,7 @@ static void find_in_row(void *context, int y, int worker) {
                 seeing[count++] = near[index];
         }
         count = drop_dark_corners(&plan->scene, seeing, positions, count);
-        Probe *probes = count ? bag_add(&finder->rows[y], count * sizeof *probes) : NULL;
+        Probe *probes = count ? byte_vector_grow(&finder->rows[y], count * sizeof *probes) : NULL;
         for (int index = 0; probes && index < count; index++) {
             probes[index] = (Probe){.cell = x, .camera = seeing[index], .size_log2 = NOT_PROBED};
             if (count > 1)
@@ -185,7 +185,7 @@ static WeftStatus find(Overlaps *overlaps, Finder *finder, WeftError *error) {
 }
 
 WeftStatus overlaps_find(Overlaps *overlaps, const Plan *plan, WeftError *error) {
-    Finder finder = {plan, calloc(plan->canvas.cells.height, sizeof(Bag))};
+    Finder finder = {plan, calloc(plan->canvas.cells.height, sizeof(ByteVector))};
     *overlaps = (Overlaps){.layers = calloc(plan->scene.count, sizeof(SeamLayer))};
     const WeftStatus status =
         finder.rows && overlaps->layers ? find(overlaps, &finder, error) : FAIL_MEMORY(error);

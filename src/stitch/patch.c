@@ -221,14 +221,14 @@ static void map_grid(const Plan *plan, int grid, Positions positions, Patch *pat
 
 /* A patch with a position for every sample. */
 static Sight map_patch(const Plan *plan, Survey *survey, const Fit *fit, Patch *patch, Mask mask,
-                       Bag *maps) {
+                       ByteVector *maps) {
     const Eye *eye = &plan->scene.eyes[patch->camera];
     const size_t bytes = map_words(plan->formats.layout) * sizeof(i32);
     Positions positions;
     find_positions(plan, eye, survey, fit, 0, positions);
     const Sight sight = mask_of(eye, positions, &survey->pixels, mask);
     patch->map = (i32)(maps->bytes / bytes);
-    i32 *map = sight == SEES_NONE ? NULL : bag_add(maps, bytes);
+    i32 *map = sight == SEES_NONE ? NULL : byte_vector_grow(maps, bytes);
     for (int grid = 0; map && grid < grid_count(plan); grid++) {
         if (grid)
             find_positions(plan, eye, survey, fit, grid, positions);
@@ -262,7 +262,7 @@ static bool may_see(const Plan *plan, const Eye *eye, const Survey *survey) {
 }
 
 static Sight fit_patch(const Plan *plan, Survey *survey, const Fit *fit, Patch *patch, Mask mask,
-                       Bag *maps) {
+                       ByteVector *maps) {
     const Eye *eye = &plan->scene.eyes[patch->camera];
     double low[2], high[2];
     fit_bounds(fit, low, high);
@@ -278,7 +278,8 @@ static Sight fit_patch(const Plan *plan, Survey *survey, const Fit *fit, Patch *
     return mask_of(eye, positions, &survey->pixels, mask);
 }
 
-static Sight shape_patch(const Plan *plan, Survey *survey, Patch *patch, Mask mask, Bag *maps) {
+static Sight shape_patch(const Plan *plan, Survey *survey, Patch *patch, Mask mask,
+                         ByteVector *maps) {
     const Eye *eye = &plan->scene.eyes[patch->camera];
     double samples[FIT_SAMPLES][2];
     int answered = 0;
@@ -294,18 +295,18 @@ static Sight shape_patch(const Plan *plan, Survey *survey, Patch *patch, Mask ma
     return map_patch(plan, survey, NULL, patch, mask, maps);
 }
 
-void patch_plan(const Plan *plan, Survey *survey, int tile, int camera, PatchBags *bags) {
+void patch_plan(const Plan *plan, Survey *survey, int tile, int camera, PatchLists *lists) {
     if (!may_see(plan, &plan->scene.eyes[camera], survey))
         return;
     Patch patch = {.tile = tile, .camera = camera, .mask = NO_INDEX, .map = NO_INDEX};
     Mask mask = {0};
-    const Sight sight = shape_patch(plan, survey, &patch, mask, &bags->maps);
+    const Sight sight = shape_patch(plan, survey, &patch, mask, &lists->maps);
     if (sight == SEES_NONE)
         return;
     if (sight == SEES_SOME) {
-        patch.mask = (i32)(bags->masks.bytes / sizeof mask);
-        bag_append(&bags->masks, mask, sizeof mask);
+        patch.mask = (i32)(lists->masks.bytes / sizeof mask);
+        byte_vector_append(&lists->masks, mask, sizeof mask);
     }
     reach_taps(plan, &patch);
-    bag_append(&bags->patches, &patch, sizeof patch);
+    byte_vector_append(&lists->patches, &patch, sizeof patch);
 }

@@ -19,11 +19,11 @@ typedef struct Survey {
 void survey_tile(const Plan *plan, int face, Box pixels, Survey *survey);
 
 /* A patch's `mask` and `map` count from the start of these. */
-typedef struct PatchBags {
-    Bag patches, masks, maps;
-} PatchBags;
+typedef struct PatchLists {
+    ByteVector patches, masks, maps;
+} PatchLists;
 
 /* Adds a patch if the camera sees any of the tile. */
-void patch_plan(const Plan *plan, Survey *survey, int tile, int camera, PatchBags *bags);
+void patch_plan(const Plan *plan, Survey *survey, int tile, int camera, PatchLists *lists);
 
 #endif

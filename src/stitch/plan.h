@@ -7,7 +7,7 @@
 
 typedef struct Plan {
     WeftDevice *device;
-    Holdings holdings;
+    Arena arena;
     WeftStitchParams params; /* its pointers serve only while planning */
     Scene scene;
     Formats formats;

@@ -55,7 +55,7 @@ DeviceRef relight_plan(Plan *plan, int camera) {
     Curves *curves = malloc(sizeof *curves);
     if (curves)
         draw_curves(eye, model == WEFT_MODEL_GRAY, curves);
-    return hold_table(&plan->holdings, curves, sizeof *curves);
+    return arena_table(&plan->arena, curves, sizeof *curves);
 }
 
 void relight_queue(const Plan *plan, int camera, DeviceRef curves, const WeftImage *source,

@@ -31,7 +31,7 @@ static double widest_radius(const CameraMap *map) {
 /* How much finer a view is at this angle from its centre than there, where it is least so. */
 static double zoom_at(const ViewMap *view, double angle) {
     angle = CLAMP(angle, 1e-3, RADIANS(view->view.hfov / 2));
-    return law_radius(view->law, angle) / exact_sin(angle);
+    return projection_radius(view->projection, angle) / exact_sin(angle);
 }
 
 /* Two projections magnify their outskirts, and a camera that looks there must keep its detail. It
@@ -52,14 +52,14 @@ static int reduction_for(const ViewMap *view, const Eye *eye) {
     return factor;
 }
 
-static bool make_room_to_exclude(Eye *eye, Holdings *holdings) {
+static bool make_room_to_exclude(Eye *eye, Arena *arena) {
     eye->excluded_stride = DIVIDE_UP((size_t)eye->map.width, 8);
     if (!eye->excluded)
-        eye->excluded = hold_host(holdings, eye->excluded_stride * (size_t)eye->map.height);
+        eye->excluded = arena_host(arena, eye->excluded_stride * (size_t)eye->map.height);
     return eye->excluded;
 }
 
-static void exclude_transparent(Eye *eye, Holdings *holdings, const WeftImage *input) {
+static void exclude_transparent(Eye *eye, Arena *arena, const WeftImage *input) {
     const WeftFormatInfo *info = weft_format_info(input->format);
     if (info->component_count < 4 || input->memory != WEFT_MEMORY_HOST || !input->planes[0].data)
         return;
@@ -72,19 +72,19 @@ static void exclude_transparent(Eye *eye, Holdings *holdings, const WeftImage *i
                 bits |= (top_bytes[(size_t)x * alpha.step] < 128) << (x - left);
             if (!bits)
                 continue;
-            if (!eye->excluded && !make_room_to_exclude(eye, holdings))
+            if (!eye->excluded && !make_room_to_exclude(eye, arena))
                 return;
             eye->excluded[y * eye->excluded_stride + left / 8] |= (u8)bits;
         }
     }
 }
 
-WeftStatus scene_of_rig(Scene *scene, Holdings *holdings, const WeftRig *rig, const WeftView *view,
+WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftView *view,
                         const WeftImage *inputs, WeftError *error) {
     scene->is_rig = true;
     scene->count = weft_rig_camera_count(rig);
     TRY(view_map_init(&scene->view, view, error));
-    scene->eyes = hold_host(holdings, scene->count * sizeof *scene->eyes);
+    scene->eyes = arena_host(arena, scene->count * sizeof *scene->eyes);
     for (int index = 0; scene->eyes && index < scene->count; index++) {
         Eye *eye = &scene->eyes[index];
         const WeftImage *input = &inputs[index];
@@ -92,22 +92,22 @@ WeftStatus scene_of_rig(Scene *scene, Holdings *holdings, const WeftRig *rig, co
         eye->scale = eye->map.pixels_per_radian / scene->view.pixels_per_radian;
         eye->reduction = reduction_for(&scene->view, eye);
         eye->widest = widest_radius(&eye->map);
-        exclude_transparent(eye, holdings, input);
+        exclude_transparent(eye, arena, input);
         /* What lies under transparency is no picture, so no tap may reach it. */
         eye->margin = eye->excluded ? 1.5 * eye->reduction : 0;
-        if (masks_affect(rig, index) && make_room_to_exclude(eye, holdings))
+        if (masks_affect(rig, index) && make_room_to_exclude(eye, arena))
             TRY(masks_draw(rig, index, input->width, input->height, eye->excluded,
                            eye->excluded_stride, error));
     }
-    return holdings_status(holdings, error);
+    return arena_status(arena, error);
 }
 
-WeftStatus scene_of_layers(Scene *scene, Holdings *holdings, const WeftCanvas *canvas,
+WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
                            const WeftImage *inputs, int count, WeftError *error) {
     scene->count = count;
     scene->view = (ViewMap){
         .width = canvas->width, .height = canvas->height, .wraps = canvas->wrap, .face_count = 1};
-    scene->eyes = hold_host(holdings, count * sizeof *scene->eyes);
+    scene->eyes = arena_host(arena, count * sizeof *scene->eyes);
     for (int index = 0; scene->eyes && index < count; index++) {
         Eye *eye = &scene->eyes[index];
         const WeftImage *input = &inputs[index];
@@ -119,9 +119,9 @@ WeftStatus scene_of_layers(Scene *scene, Holdings *holdings, const WeftCanvas *c
         for (int axis = 0; canvas->positions && axis < 2; axis++)
             eye->offset[axis] = canvas->positions[2 * index + axis];
         eye->scale = eye->reduction = 1;
-        exclude_transparent(eye, holdings, input);
+        exclude_transparent(eye, arena, input);
     }
-    return holdings_status(holdings, error);
+    return arena_status(arena, error);
 }
 
 WeftRect scene_face(const Scene *scene, int face) {

@@ -5,7 +5,7 @@
 #ifndef WEFT_STITCH_SCENE_H
 #define WEFT_STITCH_SCENE_H
 
-#include "ops/holdings.h"
+#include "ops/arena.h"
 #include "rig/camera_map.h"
 #include "rig/view_map.h"
 
@@ -30,9 +30,9 @@ typedef struct Scene {
     int count;
 } Scene;
 
-WeftStatus scene_of_rig(Scene *scene, Holdings *holdings, const WeftRig *rig, const WeftView *view,
+WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftView *view,
                         const WeftImage *inputs, WeftError *error);
-WeftStatus scene_of_layers(Scene *scene, Holdings *holdings, const WeftCanvas *canvas,
+WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
                            const WeftImage *inputs, int count, WeftError *error);
 
 WeftRect scene_face(const Scene *scene, int face);

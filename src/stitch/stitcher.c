@@ -65,25 +65,25 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     if (!*created)
         return FAIL_MEMORY(error);
     Plan *plan = &(*created)->plan;
-    plan->device = plan->holdings.device = device;
+    plan->device = plan->arena.device = device;
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
     TRY(check_params(&plan->params, error));
-    plan->inputs = hold_host(&plan->holdings, count * sizeof *plan->inputs);
+    plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
     for (int index = 0; plan->inputs && index < count; index++)
         TRY(describe_input(&inputs[index], index, &plan->inputs[index], error));
-    return holdings_status(&plan->holdings, error);
+    return arena_status(&plan->arena, error);
 }
 
 static void plan_frames(WeftStitcher *stitcher) {
     Plan *plan = &stitcher->plan;
-    Holdings *holdings = &plan->holdings;
+    Arena *arena = &plan->arena;
     const size_t count = plan->scene.count;
-    stitcher->tinted = hold_host(holdings, count * sizeof(WarpCamera));
-    stitcher->cameras = hold_device(holdings, count * sizeof(WarpCamera));
+    stitcher->tinted = arena_host(arena, count * sizeof(WarpCamera));
+    stitcher->cameras = arena_device(arena, count * sizeof(WarpCamera));
     for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
-        slot->cameras = hold_pinned(holdings, count * sizeof(WarpCamera));
-        slot->arena.results = hold_host(holdings, count * sizeof *slot->arena.results);
-        slot->arena.is_fresh = hold_host(holdings, count * sizeof *slot->arena.is_fresh);
+        slot->cameras = arena_pinned(arena, count * sizeof(WarpCamera));
+        slot->set.results = arena_host(arena, count * sizeof *slot->set.results);
+        slot->set.is_fresh = arena_host(arena, count * sizeof *slot->set.is_fresh);
     }
     const WeftImage *panorama = &plan->formats.output;
     stitcher->outputs[stitcher->output_count++] = *panorama;
@@ -98,7 +98,7 @@ static void plan_frames(WeftStitcher *stitcher) {
         *target = plan->formats.target;
         target->memory = device_memory(plan->device);
         const size_t bytes = image_lay_out(target, NULL, DEVICE_ROW_ALIGNMENT);
-        image_lay_out(target, hold_device(holdings, bytes).handle, DEVICE_ROW_ALIGNMENT);
+        image_lay_out(target, arena_device(arena, bytes).handle, DEVICE_ROW_ALIGNMENT);
     }
 }
 
@@ -130,13 +130,13 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
     plan->canvas = canvas_choose(&plan->scene, plan->params.still);
     TRY(feeds_plan(plan, &stitcher->feeds, error));
     plan_frames(stitcher);
-    TRY(holdings_status(&plan->holdings, error));
+    TRY(arena_status(&plan->arena, error));
     TRY(tiling_plan(&stitcher->tiling, plan, error));
     Overlaps overlaps;
     const WeftStatus status = plan_seams(stitcher, &overlaps, error);
     overlaps_release(&overlaps);
     TRY(status);
-    TRY(holdings_status(&plan->holdings, error));
+    TRY(arena_status(&plan->arena, error));
     stitcher_tint(stitcher);
     return device_finish(plan->device, error);
 }
@@ -154,8 +154,8 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
     Plan *plan = &stitcher->plan;
     WeftView own;
     weft_rig_get_view(rig, &own, sizeof own);
-    TRY(scene_of_rig(&plan->scene, &plan->holdings, rig,
-                     plan->params.view ? plan->params.view : &own, inputs, error));
+    TRY(scene_of_rig(&plan->scene, &plan->arena, rig, plan->params.view ? plan->params.view : &own,
+                     inputs, error));
     TRY(plan_stages(stitcher, error));
     int count;
     const WeftPin *pins = weft_rig_pins(rig, &count);
@@ -188,7 +188,7 @@ static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
         if (inputs[index].width > canvas.width)
             return FAIL(error, WEFT_ERROR_DATA, "layer %d is %d wide, and the canvas wraps at %d",
                         index, inputs[index].width, canvas.width);
-    TRY(scene_of_layers(&plan->scene, &plan->holdings, &canvas, inputs, count, error));
+    TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count, error));
     return plan_stages(stitcher, error);
 }
 
@@ -213,7 +213,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     WeftDevice *device = stitcher->plan.device;
     device_finish(device, NULL);
     for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
-        device_free(device, slot->arena.memory);
+        device_free(device, slot->set.memory);
         for (int index = 0; index < stitcher->output_count; index++)
             weft_device_free_image(device, &slot->stand_ins[index]);
         fence_destroy(device, &slot->landed);
@@ -223,7 +223,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     fence_destroy(device, &stitcher->exposure.measured);
     seamer_release(&stitcher->seamer);
     weft_image_free(&stitcher->seam_map.cost);
-    holdings_release(&stitcher->plan.holdings);
+    arena_release(&stitcher->plan.arena);
     free(stitcher);
 }
 

@@ -10,7 +10,7 @@ enum { MOST_OUTPUTS = 1 + WEFT_MAX_COPIES };
 
 /* What one frame in flight needs to itself. */
 typedef struct Slot {
-    Arena arena;
+    FrameSet set;
     WarpCamera *cameras; /* pinned */
     WeftImage outputs[MOST_OUTPUTS];
     WeftImage stand_ins[MOST_OUTPUTS]; /* on the device, for outputs that are not */

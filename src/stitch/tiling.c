@@ -12,7 +12,7 @@
 /* A row of one face's tiles. */
 typedef struct Strip {
     int face, top, first_tile;
-    PatchBags bags;
+    PatchLists lists;
 } Strip;
 
 typedef struct Planner {
@@ -109,10 +109,10 @@ static void plan_strip(void *context, int job, int worker) {
         tile->pixels =
             (Box){x, strip->top, MIN(TILE, face.right - x), MIN(TILE, face.bottom - strip->top)};
         survey_tile(plan, strip->face, tile->pixels, survey);
-        const size_t before = strip->bags.patches.bytes;
+        const size_t before = strip->lists.patches.bytes;
         for (int camera = 0; camera < plan->scene.count; camera++)
-            patch_plan(plan, survey, index, camera, &strip->bags);
-        tile->patch_count = (i32)((strip->bags.patches.bytes - before) / sizeof(Patch));
+            patch_plan(plan, survey, index, camera, &strip->lists);
+        tile->patch_count = (i32)((strip->lists.patches.bytes - before) / sizeof(Patch));
         if (tile->patch_count)
             place_tile(plan, survey, tile, planner->places + (size_t)index * SHARE_POINTS);
     }
@@ -141,14 +141,14 @@ static WeftStatus renumber(const Planner *planner, Tiling *tiling, WeftError *er
     const size_t map_bytes = map_words(planner->plan->formats.layout) * sizeof(i32);
     size_t masks = 0, maps = 0, patch_count = 0;
     for (int index = 0; index < planner->strip_count; index++) {
-        const PatchBags *bags = &planner->strips[index].bags;
-        Patch *patches = (Patch *)bags->patches.data;
-        for (size_t at = 0; at < bags->patches.bytes / sizeof(Patch); at++) {
+        const PatchLists *lists = &planner->strips[index].lists;
+        Patch *patches = (Patch *)lists->patches.data;
+        for (size_t at = 0; at < lists->patches.bytes / sizeof(Patch); at++) {
             patches[at].mask += patches[at].mask == NO_INDEX ? 0 : (i32)masks;
             patches[at].map += patches[at].map == NO_INDEX ? 0 : (i32)maps;
         }
-        masks += bags->masks.bytes / (TILE * sizeof(u32));
-        maps += bags->maps.bytes / map_bytes;
+        masks += lists->masks.bytes / (TILE * sizeof(u32));
+        maps += lists->maps.bytes / map_bytes;
     }
     for (int tile = 0; tile < tiling->tile_count; tile++) {
         planner->tiles[tile].first_patch = (i32)patch_count;
@@ -161,11 +161,11 @@ static WeftStatus renumber(const Planner *planner, Tiling *tiling, WeftError *er
 }
 
 WeftStatus tiling_plan(Tiling *tiling, Plan *plan, WeftError *error) {
-    Holdings *holdings = &plan->holdings;
+    Arena *arena = &plan->arena;
     Planner planner = {.plan = plan};
     const size_t count = tiling->tile_count = list_strips(&planner);
-    planner.strips = hold_host(holdings, planner.strip_count * sizeof(Strip));
-    TRY(holdings_status(holdings, error));
+    planner.strips = arena_host(arena, planner.strip_count * sizeof(Strip));
+    TRY(arena_status(arena, error));
     list_strips(&planner);
     planner.tiles = calloc(MAX(count, 1), sizeof(Tile));
     planner.places = calloc(MAX(count, 1), SHARE_POINTS * sizeof(Place));
@@ -177,15 +177,15 @@ WeftStatus tiling_plan(Tiling *tiling, Plan *plan, WeftError *error) {
     free(planner.surveys);
     if (!status)
         status = renumber(&planner, tiling, error);
-    PatchBags *bags = &planner.strips->bags;
-    tiling->tiles = hold_table(holdings, planner.tiles, count * sizeof(Tile));
-    tiling->places = hold_table(holdings, planner.places, count * SHARE_POINTS * sizeof(Place));
-    tiling->patches = hold_bags(holdings, &bags->patches, sizeof(Strip), planner.strip_count);
-    tiling->masks = hold_bags(holdings, &bags->masks, sizeof(Strip), planner.strip_count);
-    tiling->maps = hold_bags(holdings, &bags->maps, sizeof(Strip), planner.strip_count);
-    tiling->shares = hold_device(holdings, tiling->patch_count * sizeof(Shares));
-    tiling->tones = hold_device(holdings, tiling->patch_count * sizeof(Tones));
-    return holdings->failure.status ? holdings_status(holdings, error) : status;
+    PatchLists *lists = &planner.strips->lists;
+    tiling->tiles = arena_table(arena, planner.tiles, count * sizeof(Tile));
+    tiling->places = arena_table(arena, planner.places, count * SHARE_POINTS * sizeof(Place));
+    tiling->patches = arena_join(arena, &lists->patches, sizeof(Strip), planner.strip_count);
+    tiling->masks = arena_join(arena, &lists->masks, sizeof(Strip), planner.strip_count);
+    tiling->maps = arena_join(arena, &lists->maps, sizeof(Strip), planner.strip_count);
+    tiling->shares = arena_device(arena, tiling->patch_count * sizeof(Shares));
+    tiling->tones = arena_device(arena, tiling->patch_count * sizeof(Tones));
+    return arena->failure.status ? arena_status(arena, error) : status;
 }
 
 void tiling_compose(const Tiling *tiling, const Plan *plan, DeviceRef frames, DeviceRef cameras,

@@ -1,90 +1,92 @@
-#include "rig/law.h"
+#include "rig/projection.h"
 
 #define THOBY_SCALE 1.47
 #define THOBY_RATE 0.713
 
-double law_radius(Law law, double angle) {
-    switch (law) {
-    case LAW_RECTILINEAR:
+double projection_radius(Projection projection, double angle) {
+    switch (projection) {
+    case PROJECTION_RECTILINEAR:
         return exact_tan(angle);
-    case LAW_ORTHOGRAPHIC:
+    case PROJECTION_ORTHOGRAPHIC:
         return exact_sin(angle);
-    case LAW_STEREOGRAPHIC:
+    case PROJECTION_STEREOGRAPHIC:
         return 2 * exact_tan(angle / 2);
-    case LAW_EQUISOLID:
+    case PROJECTION_EQUISOLID:
         return 2 * exact_sin(angle / 2);
-    case LAW_THOBY:
+    case PROJECTION_THOBY:
         return THOBY_SCALE * exact_sin(THOBY_RATE * angle);
     default:
         return angle;
     }
 }
 
-double law_angle(Law law, double radius) {
-    switch (law) {
-    case LAW_RECTILINEAR:
+double projection_angle(Projection projection, double radius) {
+    switch (projection) {
+    case PROJECTION_RECTILINEAR:
         return exact_atan(radius);
-    case LAW_ORTHOGRAPHIC:
+    case PROJECTION_ORTHOGRAPHIC:
         return radius <= 1 ? exact_asin(radius) : -1;
-    case LAW_STEREOGRAPHIC:
+    case PROJECTION_STEREOGRAPHIC:
         return 2 * exact_atan(radius / 2);
-    case LAW_EQUISOLID:
+    case PROJECTION_EQUISOLID:
         return radius <= 2 ? 2 * exact_asin(radius / 2) : -1;
-    case LAW_THOBY:
+    case PROJECTION_THOBY:
         return radius <= THOBY_SCALE ? exact_asin(radius / THOBY_SCALE) / THOBY_RATE : -1;
     default:
         return radius <= EXACT_PI ? radius : -1;
     }
 }
 
-/* What takes a ray's x and y to the plane; not positive and finite where the law has no answer. */
-static double radial_scale(Law law, const double ray[3]) {
+/* What takes a ray's x and y to the plane; not positive and finite where the projection has no
+ * answer. */
+static double radial_scale(Projection projection, const double ray[3]) {
     const double aside2 = ray[0] * ray[0] + ray[1] * ray[1], z = ray[2];
-    if (law == LAW_RECTILINEAR)
+    if (projection == PROJECTION_RECTILINEAR)
         return 1 / z;
-    if (law == LAW_EQUIDISTANT || law == LAW_THOBY) {
+    if (projection == PROJECTION_EQUIDISTANT || projection == PROJECTION_THOBY) {
         const double aside = sqrt(aside2), angle = exact_atan2(aside, z);
         if (aside == 0)
             return 1 / z;
-        if (law == LAW_EQUIDISTANT)
+        if (projection == PROJECTION_EQUIDISTANT)
             return angle / aside;
-        /* Past a quarter turn Thoby's law folds back, and would paint a ghost. */
-        return THOBY_RATE * angle <= EXACT_PI / 2 ? law_radius(law, angle) / aside : 0;
+        /* Past a quarter turn Thoby's projection folds back, and would paint a ghost. */
+        return THOBY_RATE * angle <= EXACT_PI / 2 ? projection_radius(projection, angle) / aside
+                                                  : 0;
     }
     const double length = sqrt(aside2 + z * z);
-    if (law == LAW_ORTHOGRAPHIC)
+    if (projection == PROJECTION_ORTHOGRAPHIC)
         return z > 0 ? 1 / length : 0;
     const double sum = z >= 0 ? length + z : aside2 / (length - z); /* without cancellation */
-    return law == LAW_STEREOGRAPHIC ? 2 / sum : sqrt(2 / (length * sum));
+    return projection == PROJECTION_STEREOGRAPHIC ? 2 / sum : sqrt(2 / (length * sum));
 }
 
-bool law_project(Law law, const double ray[3], double point[2]) {
-    if (law_is_radial(law)) {
-        const double scale = radial_scale(law, ray);
+bool projection_forward(Projection projection, const double ray[3], double point[2]) {
+    if (projection_is_radial(projection)) {
+        const double scale = radial_scale(projection, ray);
         point[0] = ray[0] * scale;
         point[1] = ray[1] * scale;
         return scale > 0 && scale < INFINITY;
     }
     const double level = sqrt(ray[0] * ray[0] + ray[2] * ray[2]);
     point[0] = exact_atan2(ray[0], ray[2]);
-    if (law == LAW_EQUIRECT) {
+    if (projection == PROJECTION_EQUIRECT) {
         point[1] = exact_atan2(ray[1], level);
         return level > 0 || fabs(ray[1]) > 0;
     }
     const double slope = ray[1] / level;
-    point[1] = law == LAW_CYLINDRICAL
+    point[1] = projection == PROJECTION_CYLINDRICAL
                    ? slope
                    : copysign(exact_log(fabs(slope) + sqrt(slope * slope + 1)), slope);
     return isfinite(point[1]);
 }
 
-static bool unproject_by_longitude(Law law, double x, double y, double ray[3]) {
+static bool unproject_by_longitude(Projection projection, double x, double y, double ray[3]) {
     const SinCos longitude = exact_sincos(x);
     SinCos latitude;
-    if (law == LAW_EQUIRECT) {
+    if (projection == PROJECTION_EQUIRECT) {
         latitude = exact_sincos(y);
     } else {
-        const double slope = law == LAW_CYLINDRICAL ? y : exact_sinh(y);
+        const double slope = projection == PROJECTION_CYLINDRICAL ? y : exact_sinh(y);
         latitude.cos = 1 / sqrt(1 + slope * slope);
         latitude.sin = latitude.cos == 0 ? copysign(1, y) : slope * latitude.cos;
     }
@@ -92,18 +94,18 @@ static bool unproject_by_longitude(Law law, double x, double y, double ray[3]) {
     return !isnan(ray[0]);
 }
 
-bool law_unproject(Law law, double x, double y, double ray[3]) {
-    if (!law_is_radial(law))
-        return unproject_by_longitude(law, x, y, ray);
+bool projection_inverse(Projection projection, double x, double y, double ray[3]) {
+    if (!projection_is_radial(projection))
+        return unproject_by_longitude(projection, x, y, ray);
     const double radius2 = x * x + y * y;
     double scale, z;
-    if (law == LAW_RECTILINEAR) {
+    if (projection == PROJECTION_RECTILINEAR) {
         scale = z = 1 / sqrt(1 + radius2);
-    } else if (law == LAW_STEREOGRAPHIC) {
+    } else if (projection == PROJECTION_STEREOGRAPHIC) {
         scale = 4 / (4 + radius2);
         z = 2 * scale - 1;
     } else {
-        const double radius = sqrt(radius2), angle = law_angle(law, radius);
+        const double radius = sqrt(radius2), angle = projection_angle(projection, radius);
         if (angle < 0)
             return false;
         const SinCos of = exact_sincos(angle);
