@@ -61,4 +61,8 @@ typedef void (*WeftDump)(void *user, const char *name, const struct WeftImage *p
 /* "MAJOR.MINOR.PATCH" of the library that is running. */
 WEFT_API const char *weft_version(void);
 
+/* Releases memory that a call has handed out, such as the text of weft_rig_format. It is the C
+ * library's free(), for programs in other languages. NULL is allowed. */
+WEFT_API void weft_free(void *memory);
+
 #endif

@@ -78,6 +78,9 @@ WEFT_API WeftStatus weft_rig_load(const char *path, WeftRig **rig, WeftError *er
 WEFT_API WeftStatus weft_rig_parse(const char *text, size_t length, const char *path, WeftRig **rig,
                                    WeftError *error);
 
+/* Makes a deep copy, which shares nothing with `rig` and saves as the same text. */
+WEFT_API WeftStatus weft_rig_copy(const WeftRig *rig, WeftRig **copy, WeftError *error);
+
 /* NULL is fine. */
 WEFT_API void weft_rig_destroy(WeftRig *rig);
 
@@ -87,8 +90,8 @@ WEFT_API void weft_rig_destroy(WeftRig *rig);
  * a camera to be written. */
 WEFT_API WeftStatus weft_rig_save(const WeftRig *rig, const char *path, WeftError *error);
 
-/* The text that weft_rig_save would write; release it with free(). With a NULL `path`, the names of
- * pictures stay as they were given. */
+/* Returns the text that weft_rig_save would write. Release it with weft_free or free(). With a NULL
+ * `path`, the names of pictures stay as they were given. */
 WEFT_API WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text,
                                     WeftError *error);
 

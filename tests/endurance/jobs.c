@@ -82,9 +82,13 @@ static WeftStatus change_rig(WeftRig *rig, WeftError *error) {
 
 static WeftStatus note_rig(Trial *trial, WeftError *error) {
     char *text = NULL;
-    TRY(weft_rig_format(trial->rig, NULL, &text, error));
+    WeftRig *copy;
+    TRY(weft_rig_copy(trial->rig, &copy, error));
+    const WeftStatus status = weft_rig_format(copy, NULL, &text, error);
+    weft_rig_destroy(copy);
+    TRY(status);
     trial_note_bytes(trial, text, strlen(text));
-    free(text);
+    weft_free(text);
     return WEFT_OK;
 }
 

@@ -47,6 +47,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         require(error.message[0]);
         return 0;
     }
+    /* All that follows uses a copy, which must be as good as its original. */
+    require(!weft_rig_copy(rig, &again, NULL));
+    weft_rig_destroy(rig);
+    rig = again;
     char *text;
     require(!weft_rig_format(rig, NULL, &text, NULL));
     require(strlen(text) == size && !memcmp(text, data, size));

@@ -101,6 +101,41 @@ static void test_sizes_of_parameters(void **state) {
     assert_ok(weft_edges(device, &source, &target, params, &error));
 }
 
+static void test_a_copy_of_a_rig_stands_alone(void **state) {
+    (void)state;
+    static const char project[] = "# a comment\n"
+                                  "p f2 w256 h128 v360 Unknown7\n"
+                                  "i w160 h128 f4 v225 y-80 n\"a.png\"\n"
+                                  "i w160 h128 f4 v=0 y0 n\"b.png\"\n"
+                                  "k i1 t0 p\"60 40 100 40 80 90\"\n";
+    WeftRig *original, *copy = rig;
+    assert_refused(weft_rig_copy(NULL, &copy, &error), "a rig");
+    assert_null(copy);
+    assert_refused(weft_rig_copy(rig, NULL, &error), "a place");
+    assert_ok(weft_rig_parse(project, sizeof project - 1, "shots/rig.pto", &original, &error));
+    const WeftPin pin = {{0, 1}, {0.6, 0, 0.8}};
+    for (int count = 0; count < 3; count++)
+        assert_ok(weft_rig_add_pin(original, &pin, &error));
+    assert_ok(weft_rig_copy(original, &copy, &error));
+
+    /* Both get the same edit. The fourth pin needs the spare room that the array had. */
+    char *texts[2];
+    for (int which = 0; which < 2; which++) {
+        WeftRig *edited = which ? copy : original;
+        assert_ok(weft_rig_add_pin(edited, &pin, &error));
+        assert_ok(weft_rig_format(edited, "elsewhere.pto", &texts[which], &error));
+        assert_string_equal(weft_rig_camera_path(edited, 1), "shots/b.png");
+        assert_false(weft_rig_camera_sees(edited, 1, (double[]){0, 0, 1}));
+        assert_true(weft_rig_camera_sees(edited, 1, (double[]){1, 0, 0}));
+        weft_rig_destroy(edited);
+    }
+    assert_string_equal(texts[0], texts[1]);
+    assert_non_null(strstr(texts[1], "Unknown7"));
+    weft_free(texts[0]);
+    weft_free(texts[1]);
+    weft_free(NULL);
+}
+
 static void test_rigs_and_views(void **state) {
     (void)state;
     WeftRig *made = rig;
@@ -231,6 +266,7 @@ int main(void) {
                                        cmocka_unit_test(test_filters),
                                        cmocka_unit_test(test_sizes_of_parameters),
                                        cmocka_unit_test(test_rigs_and_views),
+                                       cmocka_unit_test(test_a_copy_of_a_rig_stands_alone),
                                        cmocka_unit_test(test_stitcher),
                                        cmocka_unit_test(test_layers)};
     return cmocka_run_group_tests(tests, set_up, tear_down);

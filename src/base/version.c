@@ -1,5 +1,0 @@
-#include <weft/core.h>
-
-const char *weft_version(void) {
-    return WEFT_VERSION;
-}
