@@ -1,4 +1,5 @@
 subdir('checker')
+subdir('hashes')
 subdir('unit')
 subdir('fuzz')
 subdir('endurance')
