@@ -32,14 +32,14 @@ static void close_file(void *file) {
 static void close_camera_raw(Source *source) {
     CameraRaw *raw = source->state;
     libraw_close(raw->file);
-    frame_drop(&raw->frame);
+    frame_unref(&raw->frame);
     free(raw);
 }
 
 static WeftStatus read_camera_raw(Source *source, Frame **frame, WeftError *error) {
     (void)error;
     const CameraRaw *raw = source->state;
-    *frame = frame_share(raw->frame);
+    *frame = frame_ref(raw->frame);
     return WEFT_OK;
 }
 
@@ -100,7 +100,7 @@ static WeftStatus unpack(Source *source, CameraRaw *raw, WeftError *error) {
     /* This also chooses the colour matrix that goes with the camera's balance. */
     raw->file->params.use_camera_wb = 1;
     TRY(status_of(libraw_open_file(raw->file, name), name, error));
-    const char *kind = camera_kind_unless_bayer(raw->file);
+    const char *kind = camera_non_bayer_kind(raw->file);
     if (!kind) {
         TRY(status_of(libraw_unpack(raw->file), name, error));
         kind = raw->file->rawdata.raw_image && !raw->file->rawdata.ioparams.fuji_width

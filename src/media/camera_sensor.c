@@ -24,7 +24,7 @@ static WeftFormat bayer_format(libraw_data_t *file) {
     return weft_format_find(name);
 }
 
-const char *camera_kind_unless_bayer(libraw_data_t *file) {
+const char *camera_non_bayer_kind(libraw_data_t *file) {
     const libraw_iparams_t *layout = &file->idata;
     if (layout->filters == LIBRAW_XTRANS)
         return "an X-Trans one";
@@ -94,12 +94,12 @@ static void fill_dead_sites(const WeftImage *mosaic) {
 
 /* The highest value, or one below it that far more samples share than exceed: hot pixels must not
  * hide where the others clip. */
-static int top_of(const uint32_t *histogram, int lowest, int stated) {
-    enum { CROWD = 256 };
+static int find_clip_level(const uint32_t *histogram, int lowest, int stated) {
+    enum { SPIKE_RATIO = 256 };
     int highest = 0;
     uint64_t above = 0;
     for (int value = stated; value > lowest; value--) {
-        if (above && histogram[value] >= CROWD * above)
+        if (above && histogram[value] >= SPIKE_RATIO * above)
             return value;
         above += histogram[value];
         highest = histogram[value] && !highest ? value : highest;
@@ -120,7 +120,7 @@ static int find_white(const WeftImage *mosaic, int stated, WeftSensor *sensor) {
             if (samples[x] > lowest)
                 histogram[MIN(samples[x], stated)]++;
     }
-    sensor->white = top_of(histogram, lowest, stated);
+    sensor->white = find_clip_level(histogram, lowest, stated);
     free(histogram);
     return LIBRAW_SUCCESS;
 }

@@ -14,7 +14,7 @@
 /* Past any recording, and small enough for every count of frames or ticks to fit. */
 #define MAX_SECONDS 1e8
 
-enum { MAX_FRAMES_A_SECOND = 100000 };
+enum { MAX_FRAME_RATE = 100000 };
 
 static inline double clock_now(void) {
     struct timespec now;
@@ -33,7 +33,7 @@ static inline double rate_seconds(WeftRate rate, int64_t frames) {
 }
 
 static inline bool rate_is_valid(WeftRate rate) {
-    return rate.frames > 0 && rate.seconds > 0 && rate.frames / rate.seconds <= MAX_FRAMES_A_SECOND;
+    return rate.frames > 0 && rate.seconds > 0 && rate.frames / rate.seconds <= MAX_FRAME_RATE;
 }
 
 #endif

@@ -22,12 +22,12 @@ WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error
     return frame_wrap(&image, free, image.planes[0].data, frame, error);
 }
 
-Frame *frame_share(Frame *frame) {
+Frame *frame_ref(Frame *frame) {
     atomic_fetch_add(&frame->references, 1);
     return frame;
 }
 
-void frame_drop(Frame **frame) {
+void frame_unref(Frame **frame) {
     if (*frame && atomic_fetch_sub(&(*frame)->references, 1) == 1) {
         (*frame)->release((*frame)->owner);
         free(*frame);
@@ -74,7 +74,7 @@ void frame_pool_destroy(FramePool *pool) {
     free(pool);
 }
 
-static void give_back(void *owner) {
+static void recycle_block(void *owner) {
     Block *block = owner;
     FramePool *pool = block->pool;
     pthread_mutex_lock(&pool->lock);
@@ -103,5 +103,5 @@ WeftStatus frame_pool_take(FramePool *pool, Frame **frame, WeftError *error) {
         }
     }
     atomic_fetch_add(&pool->references, 1);
-    return frame_wrap(&block->image, give_back, block, frame, error);
+    return frame_wrap(&block->image, recycle_block, block, frame, error);
 }

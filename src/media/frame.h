@@ -22,10 +22,10 @@ WeftStatus frame_wrap(const WeftImage *image, void (*release)(void *owner), void
 /* A frame with tight planes of its own, not cleared. */
 WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error);
 
-Frame *frame_share(Frame *frame);
+Frame *frame_ref(Frame *frame);
 
 /* Gives up a reference, if there is one, and clears the pointer. */
-void frame_drop(Frame **frame);
+void frame_unref(Frame **frame);
 
 /* Frames of one kind whose memory is used again: fresh pages cost more than filling them does.
  * One thread takes frames, and any may drop them. */

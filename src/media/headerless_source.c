@@ -16,7 +16,8 @@ typedef struct Headerless {
     FramePool *pool;
 } Headerless;
 
-static WeftStatus refuse_rest(const Source *source, int64_t frames, size_t rest, WeftError *error) {
+static WeftStatus fail_partial_frame(const Source *source, int64_t frames, size_t rest,
+                                     WeftError *error) {
     const WeftImage *picture = &source->info.picture;
     return FAIL(error, WEFT_ERROR_DATA,
                 "%s: ends %zu bytes into frame %lld, at %.3f s, and a frame of %s:%dx%d has %zu; "
@@ -35,10 +36,10 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
             source_read_bytes(source, input->descriptor, data + done, input->frame_bytes - done);
         if (count <= 0) {
             const WeftStatus status =
-                !count ? (done ? refuse_rest(source, input->next, done, error) : WEFT_OK)
+                !count ? (done ? fail_partial_frame(source, input->next, done, error) : WEFT_OK)
                 : errno == ECANCELED ? FAIL_STOPPED(error, source)
                                      : FAIL_SYSTEM(error, source->info.name, "read it");
-            frame_drop(frame);
+            frame_unref(frame);
             return status;
         }
         done += (size_t)count;
@@ -86,7 +87,7 @@ WeftStatus headerless_open(Source *source, WeftError *error) {
         info->frame_count = (int64_t)(bytes / input->frame_bytes);
         /* Far more often a wrong size than a cut-off file, and then every frame is garbage. */
         if (!bytes || bytes % input->frame_bytes)
-            return refuse_rest(source, info->frame_count, bytes % input->frame_bytes, error);
+            return fail_partial_frame(source, info->frame_count, bytes % input->frame_bytes, error);
         info->duration = rate_seconds(info->rate, info->frame_count);
         info->seekable = true;
         info->still = info->frame_count == 1;

@@ -2,7 +2,7 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
-media_sources = support_sources + files('feed.c', 'follower.c', 'frame.c', 'headerless_sink.c',
+media_sources = support_sources + files('prefetcher.c', 'timeline_input.c', 'frame.c', 'headerless_sink.c',
   'headerless_source.c', 'headerless_text.c', 'mosaic.c', 'names.c', 'output_file.c', 'output_kind.c',
   'pixels.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
   'timeline.c', 'writer.c')
@@ -27,8 +27,8 @@ foreach name : ['libavcodec', 'libavdevice', 'libavutil', 'libswresample', 'libs
 endforeach
 if have_ffmpeg
   media_sources += files('video/av.c', 'video/chapters.c', 'video/decoder.c', 'video/demuxer.c',
-    'video/dubbing.c', 'video/encoder.c', 'video/listener.c', 'video/muxer.c',
-    'video/sound_track.c', 'video/spherical.c', 'video/sync.c', 'video/video_sink.c',
+    'video/audio_muxer.c', 'video/encoder.c', 'video/audio_decoder.c', 'video/muxer.c',
+    'video/audio_source.c', 'video/spherical.c', 'video/sync.c', 'video/video_sink.c',
     'video/video_source.c')
   media_libraries += ffmpeg
 else

@@ -10,7 +10,7 @@ typedef struct Mosaic {
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
     WeftImage picture; /* the mosaic */
     WeftSensor sensor;
-    WeftDevice *developer;
+    WeftDevice *demosaic_device;
     Frame *still; /* read already, to find its pattern */
     bool is_checked;
 } Mosaic;
@@ -51,8 +51,8 @@ static WeftPattern find_pattern(const WeftImage *image) {
     return found;
 }
 
-static void drop_inner(void *frame) {
-    frame_drop((Frame **)&frame);
+static void unref_wrapped(void *frame) {
+    frame_unref((Frame **)&frame);
 }
 
 static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame,
@@ -61,7 +61,7 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
     WeftImage image = mosaic->picture;
     if (info->components[0].step == info->sample_bytes && !info->shift) {
         image.planes[0] = given->image.planes[0];
-        return frame_wrap(&image, drop_inner, frame_share(given), frame, error);
+        return frame_wrap(&image, unref_wrapped, frame_ref(given), frame, error);
     }
     TRY(frame_alloc(&image, frame, error));
     const int *sites = colors[pattern_of(image.format)];
@@ -99,12 +99,13 @@ static WeftStatus develop(const Source *source, const WeftImage *samples, Frame 
     weft_demosaic_defaults(&params, sizeof params);
     params.sensor = &source->mosaic->sensor;
     TRY(frame_alloc(&source->info.picture, frame, error));
-    return weft_demosaic(source->mosaic->developer, samples, &(*frame)->image, &params, error);
+    return weft_demosaic(source->mosaic->demosaic_device, samples, &(*frame)->image, &params,
+                         error);
 }
 
 static WeftStatus read_mosaic(Source *source, Frame **frame, WeftError *error) {
     Mosaic *mosaic = source->mosaic;
-    Frame *given = mosaic->still ? frame_share(mosaic->still) : NULL, *samples = NULL;
+    Frame *given = mosaic->still ? frame_ref(mosaic->still) : NULL, *samples = NULL;
     if (!given)
         TRY(mosaic->read(source, &given, error));
     if (!given)
@@ -113,18 +114,18 @@ static WeftStatus read_mosaic(Source *source, Frame **frame, WeftError *error) {
     if (!status && !mosaic->is_checked)
         status = check_bits(source, &samples->image, error);
     mosaic->is_checked = true;
-    if (!status && mosaic->developer)
+    if (!status && mosaic->demosaic_device)
         status = develop(source, &samples->image, frame, error);
     else if (!status)
-        *frame = frame_share(samples);
+        *frame = frame_ref(samples);
     if (status) {
-        frame_drop(frame);
+        frame_unref(frame);
     } else {
         (*frame)->time = given->time;
         (*frame)->duration = given->duration;
     }
-    frame_drop(&samples);
-    frame_drop(&given);
+    frame_unref(&samples);
+    frame_unref(&given);
     return status;
 }
 
@@ -165,7 +166,7 @@ static WeftStatus prepare_developing(Source *source, WeftError *error) {
     source->info.sensor = NULL;
     TRY(weft_demosaic_describe(&mosaic->picture, &params, &source->info.picture, error));
     const WeftDeviceParams host = {sizeof host, "cpu", .threads = source->params.threads};
-    return weft_device_open(&host, &mosaic->developer, error);
+    return weft_device_open(&host, &mosaic->demosaic_device, error);
 }
 
 WeftStatus mosaic_attach(Source *source, WeftError *error) {
@@ -204,8 +205,8 @@ WeftStatus mosaic_attach(Source *source, WeftError *error) {
 void mosaic_detach(Source *source) {
     if (!source->mosaic)
         return;
-    frame_drop(&source->mosaic->still);
-    weft_device_close(source->mosaic->developer);
+    frame_unref(&source->mosaic->still);
+    weft_device_close(source->mosaic->demosaic_device);
     free(source->mosaic);
     source->mosaic = NULL;
 }

@@ -8,17 +8,17 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-const char *name_of_file(const char *name) {
+const char *name_basename(const char *name) {
     const char *slash = strrchr(name, '/');
     return slash ? slash + 1 : name;
 }
 
 const char *name_extension(const char *name) {
-    const char *dot = strrchr(name_of_file(name), '.');
+    const char *dot = strrchr(name_basename(name), '.');
     return dot ? dot + 1 : "";
 }
 
-static bool is_among(const char *word, size_t length, const char *words) {
+static bool span_in_list(const char *word, size_t length, const char *words) {
     while (*words) {
         const size_t span = strcspn(words, " ");
         if (span == length && !strncasecmp(word, words, length))
@@ -28,12 +28,12 @@ static bool is_among(const char *word, size_t length, const char *words) {
     return false;
 }
 
-bool word_is_among(const char *word, const char *words) {
-    return is_among(word, strlen(word), words);
+bool word_in_list(const char *word, const char *words) {
+    return span_in_list(word, strlen(word), words);
 }
 
 bool name_has_extension(const char *name, const char *extensions) {
-    return word_is_among(name_extension(name), extensions);
+    return word_in_list(name_extension(name), extensions);
 }
 
 bool name_exists(const char *name) {
@@ -47,7 +47,7 @@ bool name_is_url(const char *name) {
 }
 
 bool name_has_scheme(const char *name, const char *schemes) {
-    return name_is_url(name) && is_among(name, strcspn(name, ":"), schemes);
+    return name_is_url(name) && span_in_list(name, strcspn(name, ":"), schemes);
 }
 
 bool name_is_camera_device(const char *name) {
@@ -56,7 +56,7 @@ bool name_is_camera_device(const char *name) {
     return !stat(name, &file) && S_ISCHR(file.st_mode) && major(file.st_rdev) == VIDEO4LINUX_MAJOR;
 }
 
-const char *name_stream_mark(const char *name) {
+const char *name_stream_suffix(const char *name) {
     const char *mark = strrchr(name, '#');
     return mark && isdigit((unsigned char)mark[1]) && !mark[2] ? mark : NULL;
 }
@@ -67,7 +67,7 @@ typedef struct Field {
 } Field;
 
 static Field find_field(const char *name) {
-    for (const char *at = name_of_file(name); (at = strchr(at, '%')); at++) {
+    for (const char *at = name_basename(name); (at = strchr(at, '%')); at++) {
         /* The width starts with 0, and no letter follows, so that "my%20dog.jpg" and
          * "50%done.jpg" are plain names. */
         const size_t length = at[1] == '0' ? strspn(at + 1, "0123456789") : 0;
@@ -91,7 +91,7 @@ char *name_with_number(const char *pattern, int64_t number) {
 }
 
 int64_t name_number(const char *pattern, const char *file) {
-    pattern = name_of_file(pattern);
+    pattern = name_basename(pattern);
     const Field field = find_field(pattern);
     if (!field.start)
         return -1;
@@ -121,7 +121,7 @@ static bool is_same_file(const char *one, const char *other) {
 bool name_replaces(const char *output, const char *file) {
     if (!name_is_numbered(output))
         return strcmp(output, "-") != 0 && is_same_file(output, file);
-    const int64_t number = name_number(output, name_of_file(file));
+    const int64_t number = name_number(output, name_basename(file));
     char *numbered = number < 0 ? NULL : name_with_number(output, number);
     const bool replaces = numbered && is_same_file(numbered, file);
     free(numbered);

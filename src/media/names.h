@@ -8,7 +8,7 @@
 const char *name_extension(const char *name);
 
 /* `words` has a space between its words. Case does not count. */
-bool word_is_among(const char *word, const char *words);
+bool word_in_list(const char *word, const char *words);
 bool name_has_extension(const char *name, const char *extensions);
 
 bool name_exists(const char *name);
@@ -29,9 +29,9 @@ int64_t name_number(const char *pattern, const char *file);
 bool name_replaces(const char *output, const char *file);
 
 /* The "#1" at the end of a name that chooses a video stream, or NULL. */
-const char *name_stream_mark(const char *name);
+const char *name_stream_suffix(const char *name);
 
 /* The part after the last slash. */
-const char *name_of_file(const char *name);
+const char *name_basename(const char *name);
 
 #endif

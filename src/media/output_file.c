@@ -12,7 +12,7 @@
 
 /* In the same folder, because only there is renaming one step. */
 static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
-    const char *own = name_of_file(file->path);
+    const char *own = name_basename(file->path);
     for (int attempt = 0;; attempt++) {
         char *name;
         if (asprintf(&name, "%.*s.%.200s.%d-%d.tmp", (int)(own - file->path), file->path, own,

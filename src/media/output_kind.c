@@ -51,8 +51,7 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
     if (params->quality < 1 || params->quality > 100)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: the quality is %d; expected 1 to 100", name,
                     params->quality);
-    if (params->compression &&
-        !word_is_among(params->compression, "none lzw deflate packbits jpeg"))
+    if (params->compression && !word_in_list(params->compression, "none lzw deflate packbits jpeg"))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no compression called %s", name,
                     params->compression);
     if (!rate_is_valid(params->rate) || params->threads < 0 || params->threads > WEFT_MAX_THREADS ||

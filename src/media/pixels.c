@@ -42,16 +42,16 @@ void pixels_copy(const WeftImage *source, const WeftImage *target) {
     }
 }
 
-WeftImage picture_turned(const WeftImage *picture, int orientation) {
-    WeftImage turned = picture_of(picture);
+WeftImage picture_oriented(const WeftImage *picture, int orientation) {
+    WeftImage oriented = picture_of(picture);
     if (orientation >= 5) {
-        turned.width = picture->height;
-        turned.height = picture->width;
+        oriented.width = picture->height;
+        oriented.height = picture->width;
     }
     /* Chroma that lay at the left comes to lie at another side, for which video has no name. */
     if (orientation > 1 && weft_format_info(picture->format)->chroma_shift_x)
-        turned.color.siting = WEFT_SITING_CENTRE;
-    return turned;
+        oriented.color.siting = WEFT_SITING_CENTRE;
+    return oriented;
 }
 
 static inline void gather(uint8_t *to, const uint8_t *from, ptrdiff_t step, int count,
@@ -60,8 +60,8 @@ static inline void gather(uint8_t *to, const uint8_t *from, ptrdiff_t step, int 
         memcpy(to + (size_t)x * bytes, from + x * step, bytes);
 }
 
-static void turn_plane(const WeftImage *source, const WeftImage *target, int plane,
-                       int orientation) {
+static void orient_plane(const WeftImage *source, const WeftImage *target, int plane,
+                         int orientation) {
     enum { STRIP = 64 }; /* columns, so that the source rows of a quarter turn stay in the cache */
     const size_t bytes = pixel_bytes(source, plane);
     const bool from_right =
@@ -95,7 +95,7 @@ static void turn_plane(const WeftImage *source, const WeftImage *target, int pla
         }
 }
 
-void pixels_turn(const WeftImage *source, const WeftImage *target, int orientation) {
+void pixels_orient(const WeftImage *source, const WeftImage *target, int orientation) {
     for (int plane = 0; weft_image_rows(source, plane); plane++)
-        turn_plane(source, target, plane, orientation);
+        orient_plane(source, target, plane, orientation);
 }

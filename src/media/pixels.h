@@ -17,7 +17,7 @@ void pixels_copy(const WeftImage *source, const WeftImage *target);
 
 /* What a picture is after an EXIF orientation is applied. Its format has no packed chroma, and from
  * 5 on, chroma that is halved both ways or not at all. */
-WeftImage picture_turned(const WeftImage *picture, int orientation);
-void pixels_turn(const WeftImage *source, const WeftImage *target, int orientation);
+WeftImage picture_oriented(const WeftImage *picture, int orientation);
+void pixels_orient(const WeftImage *source, const WeftImage *target, int orientation);
 
 #endif

@@ -9,7 +9,7 @@
 struct WeftReader {
     Source source;
     char *name;
-    Frame *shown;    /* what the last read gave; of a still, its picture */
+    Frame *current;  /* what the last read gave; of a still, its picture */
     Frame *ahead[2]; /* what a seek has read, in order */
     bool ended;      /* a still has been read */
 };
@@ -46,16 +46,16 @@ WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, Wef
     return status;
 }
 
-static void drop_frames(WeftReader *reader) {
-    frame_drop(&reader->shown);
-    frame_drop(&reader->ahead[0]);
-    frame_drop(&reader->ahead[1]);
+static void unref_frames(WeftReader *reader) {
+    frame_unref(&reader->current);
+    frame_unref(&reader->ahead[0]);
+    frame_unref(&reader->ahead[1]);
 }
 
 void weft_reader_close(WeftReader *reader) {
     if (!reader)
         return;
-    drop_frames(reader);
+    unref_frames(reader);
     mosaic_detach(&reader->source);
     source_close(&reader->source);
     free(reader->name);
@@ -75,8 +75,8 @@ static WeftStatus read_source(WeftReader *reader, Frame **frame, WeftError *erro
 }
 
 static void advance(WeftReader *reader) {
-    frame_drop(&reader->shown);
-    reader->shown = reader->ahead[0];
+    frame_unref(&reader->current);
+    reader->current = reader->ahead[0];
     reader->ahead[0] = reader->ahead[1];
     reader->ahead[1] = NULL;
 }
@@ -90,13 +90,13 @@ WeftStatus weft_reader_read(WeftReader *reader, const WeftImage **frame, double 
         return WEFT_OK;
     if (!reader->source.info.still)
         advance(reader);
-    if (!reader->shown)
-        TRY(read_source(reader, &reader->shown, error));
+    if (!reader->current)
+        TRY(read_source(reader, &reader->current, error));
     reader->ended = reader->source.info.still;
-    if (reader->shown) {
-        *frame = &reader->shown->image;
+    if (reader->current) {
+        *frame = &reader->current->image;
         if (time)
-            *time = reader->shown->time;
+            *time = reader->current->time;
     }
     return WEFT_OK;
 }
@@ -111,14 +111,14 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
     time = MAX(time, 0) + TIME_EPSILON;
 
     Frame **ahead = reader->ahead;
-    if (reader->shown && !ahead[1]) {
+    if (reader->current && !ahead[1]) {
         ahead[1] = ahead[0];
-        ahead[0] = frame_share(reader->shown);
+        ahead[0] = frame_ref(reader->current);
     }
     const double position = ahead[0] ? ahead[0]->time : INFINITY;
     /* Decoding through a second costs no more than starting again from a key frame. */
     if (source->info.seekable && (time < position || time > position + 1)) {
-        drop_frames(reader);
+        unref_frames(reader);
         TRY(report_named(source->seek(source, time, error), reader->name, error));
     } else if (ahead[0] && time < position) {
         advance(reader);
@@ -134,6 +134,6 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
         if (!ahead[0] || time < (ahead[1] ? ahead[1]->time : ahead[0]->time + ahead[0]->duration))
             break;
     }
-    frame_drop(&reader->shown);
+    frame_unref(&reader->current);
     return WEFT_OK;
 }

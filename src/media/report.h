@@ -25,7 +25,7 @@ WeftStatus report_named(WeftStatus status, const char *name, WeftError *error);
 WeftStatus report_time(WeftStatus status, const char *name, double time, WeftError *error);
 
 /* Hands over a failure that was kept, if there is one. */
-static inline WeftStatus report_kept(const WeftError *kept, WeftError *error) {
+static inline WeftStatus report_stored(const WeftError *kept, WeftError *error) {
     if (kept->status && error)
         *error = *kept;
     return kept->status;

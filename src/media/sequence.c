@@ -34,7 +34,7 @@ static bool append(Sequence *sequence, int64_t number) {
 }
 
 static WeftStatus list_numbers(Sequence *sequence, const char *pattern, WeftError *error) {
-    char *path = strndup(pattern, (size_t)(name_of_file(pattern) - pattern));
+    char *path = strndup(pattern, (size_t)(name_basename(pattern) - pattern));
     if (!path)
         return FAIL_MEMORY(error);
     DIR *folder = opendir(*path ? path : ".");

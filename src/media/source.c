@@ -50,7 +50,7 @@ static WeftStatus open_kind(Source *source, WeftError *error) {
     const int cause = errno;
     if (name_is_numbered(name))
         return sequence_open(source, error);
-    if (!headerless && (name_is_url(name) || strchr(name, '+') || name_stream_mark(name)))
+    if (!headerless && (name_is_url(name) || strchr(name, '+') || name_stream_suffix(name)))
         return video_open(source, error);
     errno = cause;
     return FAIL_SYSTEM(error, name, "open it");

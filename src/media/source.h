@@ -20,7 +20,7 @@ struct Source {
     WeftMediaInfo info;
     Blob exif, icc;
     double epoch;              /* of a live input: the clock's reading at its time 0 */
-    struct SoundOrigin *sound; /* if `info.has_sound` */
+    struct AudioSource *audio; /* if `info.has_sound` */
     struct Mosaic *mosaic;
     atomic_bool interrupted; /* ends a wait, as `params.stop` does */
     void *state;
@@ -29,7 +29,7 @@ struct Source {
     /* Goes to a frame at or before `time`. Only if `info.seekable`, and not for stills. */
     WeftStatus (*seek)(Source *source, double time, WeftError *error);
     /* Connects a live input again, after it ended or failed. */
-    WeftStatus (*rejoin)(Source *source, WeftError *error);
+    WeftStatus (*reconnect)(Source *source, WeftError *error);
     /* Whether an output would replace one of its files. NULL if `info.name` is the only one. */
     bool (*is_replaced)(const Source *source, const char *output);
     void (*close)(Source *source);

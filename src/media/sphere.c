@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool sphere_part_of_view(const WeftView *view, int width, int height, SpherePart *part) {
+bool sphere_crop_of_view(const WeftView *view, int width, int height, SphereCrop *crop) {
     if (view->projection != WEFT_PROJECTION_EQUIRECT)
         return false;
     const WeftRect window = weft_view_window(view);
@@ -20,7 +20,7 @@ bool sphere_part_of_view(const WeftView *view, int width, int height, SpherePart
     const int full_height = MAX((int)lround(down * scale_y), height);
     const int left = (int)lround(((around - view->width) / 2 + window.left) * scale_x);
     const int top = (int)lround(((down - view->height) / 2 + window.top) * scale_y);
-    *part = (SpherePart){full_width,
+    *crop = (SphereCrop){full_width,
                          full_height,
                          CLAMP(left, 0, full_width - width),
                          CLAMP(top, 0, full_height - height),
@@ -29,15 +29,15 @@ bool sphere_part_of_view(const WeftView *view, int width, int height, SpherePart
     return true;
 }
 
-bool sphere_part_to_view(const SpherePart *part, WeftView *view) {
-    if (part->full_width < 1 || part->full_height < 1)
+bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view) {
+    if (crop->full_width < 1 || crop->full_height < 1)
         return false;
     weft_view_defaults(view, sizeof *view);
-    view->width = part->full_width;
-    view->height = part->full_height;
-    view->stretch = 2.0 * part->full_height / part->full_width;
+    view->width = crop->full_width;
+    view->height = crop->full_height;
+    view->stretch = 2.0 * crop->full_height / crop->full_width;
     view->window =
-        (WeftRect){part->left, part->top, part->left + part->width, part->top + part->height};
+        (WeftRect){crop->left, crop->top, crop->left + crop->width, crop->top + crop->height};
     /* A part that crosses the join is whole on a canvas that is turned towards it. */
     const int beyond = view->window.right - view->width;
     if (beyond > 0) {
@@ -48,7 +48,7 @@ bool sphere_part_to_view(const SpherePart *part, WeftView *view) {
     return !weft_view_check(view, NULL);
 }
 
-void gpano_write(const SpherePart *part, char *xmp, size_t capacity) {
+void gpano_write(const SphereCrop *crop, char *xmp, size_t capacity) {
     snprintf(xmp, capacity,
              "<?xpacket begin=\"\xEF\xBB\xBF\" id=\"W5M0MpCehiHzreSzNTczkc9d\"?>\n"
              "<x:xmpmeta xmlns:x=\"adobe:ns:meta/\">\n"
@@ -65,7 +65,7 @@ void gpano_write(const SpherePart *part, char *xmp, size_t capacity) {
              " GPano:CroppedAreaImageWidthPixels=\"%d\"\n"
              " GPano:CroppedAreaImageHeightPixels=\"%d\"/>\n"
              "</rdf:RDF>\n</x:xmpmeta>\n<?xpacket end=\"w\"?>",
-             part->full_width, part->full_height, part->left, part->top, part->width, part->height);
+             crop->full_width, crop->full_height, crop->left, crop->top, crop->width, crop->height);
 }
 
 /* A property is either an attribute or an element. Returns where its value starts. */
@@ -92,7 +92,7 @@ static int to_pixels(double value) {
     return (int)lround(MIN(value, 2.0 * WEFT_MAX_CANVAS_SIDE));
 }
 
-bool gpano_read(const char *xmp, size_t bytes, int width, int height, SpherePart *part) {
+bool gpano_read(const char *xmp, size_t bytes, int width, int height, SphereCrop *crop) {
     static const char equirect[] = "equirectangular";
     const char *end = xmp + bytes, *type = find_value(xmp, end, "GPano:ProjectionType");
     if ((size_t)(end - type) < strlen(equirect) || memcmp(type, equirect, strlen(equirect)) != 0)
@@ -102,7 +102,7 @@ bool gpano_read(const char *xmp, size_t bytes, int width, int height, SpherePart
     const double tagged_height =
         find_number(xmp, end, "GPano:CroppedAreaImageHeightPixels", height);
     const double scale_x = width / MAX(tagged_width, 1), scale_y = height / MAX(tagged_height, 1);
-    *part = (SpherePart){
+    *crop = (SphereCrop){
         to_pixels(find_number(xmp, end, "GPano:FullPanoWidthPixels", tagged_width) * scale_x),
         to_pixels(find_number(xmp, end, "GPano:FullPanoHeightPixels", tagged_height) * scale_y),
         to_pixels(find_number(xmp, end, "GPano:CroppedAreaLeftPixels", 0) * scale_x),

@@ -5,18 +5,18 @@
 #include <weft/view.h>
 
 /* In pixels of the picture, on an equirectangular sphere. */
-typedef struct SpherePart {
+typedef struct SphereCrop {
     int full_width, full_height, left, top, width, height;
-} SpherePart;
+} SphereCrop;
 
 /* For a picture that shows the view's window, at any scale. False if it is not equirectangular. */
-bool sphere_part_of_view(const WeftView *view, int width, int height, SpherePart *part);
+bool sphere_crop_of_view(const WeftView *view, int width, int height, SphereCrop *crop);
 
 /* False if the numbers make no sense. */
-bool sphere_part_to_view(const SpherePart *part, WeftView *view);
+bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view);
 
 /* Google's photo sphere tags. */
-void gpano_write(const SpherePart *part, char *xmp, size_t capacity);
-bool gpano_read(const char *xmp, size_t bytes, int width, int height, SpherePart *part);
+void gpano_write(const SphereCrop *crop, char *xmp, size_t capacity);
+bool gpano_read(const char *xmp, size_t bytes, int width, int height, SphereCrop *crop);
 
 #endif

@@ -35,7 +35,7 @@ bool still_is_named(const char *name) {
     return !name_is_url(name) && find_type(name);
 }
 
-static WeftFormat nearest_held(const StillType *type, WeftFormat format) {
+static WeftFormat nearest_supported(const StillType *type, WeftFormat format) {
     const WeftFormatInfo *info = weft_format_info(format);
     const bool gray = info->model == WEFT_MODEL_GRAY || info->model == WEFT_MODEL_BAYER;
     const bool alpha = info->component_count == 4 || info->model == WEFT_MODEL_DETAIL;
@@ -51,12 +51,12 @@ WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *p
                     "%s: the picture is %dx%d, and a .%s holds %d pixels a side; make it smaller, "
                     "or write a .tif or .png",
                     name, picture->width, picture->height, name_extension(name), type->max_side);
-    const WeftFormat held = nearest_held(type, wanted ? wanted : picture->format);
-    if (wanted && held != wanted)
+    const WeftFormat supported = nearest_supported(type, wanted ? wanted : picture->format);
+    if (wanted && supported != wanted)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a .%s cannot hold %s; the nearest is %s",
                     name, name_extension(name), weft_format_info(wanted)->name,
-                    weft_format_info(held)->name);
-    picture->format = held;
+                    weft_format_info(supported)->name);
+    picture->format = supported;
     return WEFT_OK;
 }
 

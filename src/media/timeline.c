@@ -3,8 +3,8 @@
 #include "base/pool.h"
 #include "base/util.h"
 #include "media/clock.h"
-#include "media/follower.h"
 #include "media/report.h"
+#include "media/timeline_input.h"
 
 #include <math.h>
 
@@ -22,10 +22,10 @@ struct WeftTimeline {
     WeftTimelineInfo info;
     WeftTimelineParams params;
     int count;
-    Follower *followers;
-    double *zeros, *origins; /* each input's time at step 0, and at the first step */
-    WeftImage *images;       /* `held` rows of `count`, used in turn */
-    Frame **frames;          /* which keep those pixels */
+    TimelineInput *inputs;
+    double *time_offsets, *origins; /* each input's time at step 0, and at the first step */
+    WeftImage *images;              /* `held` rows of `count`, used in turn */
+    Frame **frames;                 /* which keep those pixels */
     int64_t first, next, skipped, reads, delivered;
     double clock_zero; /* when live step 0 is due */
     bool ended;
@@ -68,7 +68,7 @@ static void plan(WeftTimeline *timeline) {
     double least = 0, most_live = -INFINITY;
     *info = (WeftTimelineInfo){.still = true, .rate = params->rate, .origins = timeline->origins};
     for (int index = 0; index < timeline->count; index++) {
-        const WeftMediaInfo *input = &timeline->followers[index].source->info;
+        const WeftMediaInfo *input = &timeline->inputs[index].source->info;
         if (input->still)
             continue;
         info->still = false;
@@ -81,7 +81,7 @@ static void plan(WeftTimeline *timeline) {
             least = MIN(least, offset_of(timeline, index));
     }
     if (!info->rate.frames)
-        info->rate = timeline->followers[0].source->info.rate;
+        info->rate = timeline->inputs[0].source->info.rate;
     const double period = rate_seconds(info->rate, 1);
     timeline->first = info->still ? 0 : llround(params->start / period);
     info->lead_in = info->live ? 0 : (int)MIN(params->lead_in, timeline->first);
@@ -91,16 +91,16 @@ static void plan(WeftTimeline *timeline) {
     double longest = 0;
     bool known = !info->live;
     for (int index = 0; index < timeline->count; index++) {
-        const Source *source = timeline->followers[index].source;
+        const Source *source = timeline->inputs[index].source;
         if (source->info.still)
             continue;
         /* A live input cannot be read ahead of the clock, so the others are delayed instead. */
-        timeline->zeros[index] =
+        timeline->time_offsets[index] =
             offset_of(timeline, index) +
             (source->info.live ? timeline->clock_zero - LIVE_DELAY - source->epoch - most_live
                                : -least);
         timeline->origins[index] =
-            timeline->zeros[index] + rate_seconds(info->rate, timeline->first);
+            timeline->time_offsets[index] + rate_seconds(info->rate, timeline->first);
         longest = MAX(longest, source->info.duration - timeline->origins[index]);
         known &= source->info.duration > 0;
     }
@@ -111,15 +111,16 @@ static void plan(WeftTimeline *timeline) {
         info->frame_count = 1;
 }
 
-static WeftStatus start_feeds(WeftTimeline *timeline, WeftError *error) {
+static WeftStatus start_prefetchers(WeftTimeline *timeline, WeftError *error) {
     for (int index = 0; index < timeline->count; index++) {
-        Follower *follower = &timeline->followers[index];
-        Source *source = follower->source;
+        TimelineInput *input = &timeline->inputs[index];
+        Source *source = input->source;
         if (source->info.still)
             continue;
         int capacity = FRAMES_AHEAD;
         if (source->info.live) {
-            const double delay = timeline->clock_zero - source->epoch - timeline->zeros[index];
+            const double delay =
+                timeline->clock_zero - source->epoch - timeline->time_offsets[index];
             if (delay > MAX_LIVE_OFFSET + 2 * LIVE_DELAY)
                 return FAIL(error, WEFT_ERROR_LIMIT,
                             "%s: live inputs may be offset by %.0f s at most", source->info.name,
@@ -127,8 +128,8 @@ static WeftStatus start_feeds(WeftTimeline *timeline, WeftError *error) {
             capacity += (int)MIN((delay + LIVE_SLACK) / rate_seconds(source->info.rate, 1), 1000);
         }
         const double time =
-            timeline->zeros[index] + rate_seconds(timeline->info.rate, timeline->next);
-        TRY(feed_start(source, time, capacity, &follower->feed, error));
+            timeline->time_offsets[index] + rate_seconds(timeline->info.rate, timeline->next);
+        TRY(prefetcher_start(source, time, capacity, &input->prefetcher, error));
     }
     return WEFT_OK;
 }
@@ -145,10 +146,10 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
     TRY(check(readers, count, &params, error));
 
     WeftTimeline *timeline = calloc(1, sizeof *timeline);
-    const size_t inputs = (size_t)count, slots = inputs * (size_t)params.held;
-    if (!timeline || !(timeline->followers = calloc(inputs, sizeof(Follower))) ||
-        !(timeline->zeros = calloc(inputs, sizeof(double))) ||
-        !(timeline->origins = calloc(inputs, sizeof(double))) ||
+    const size_t columns = (size_t)count, slots = columns * (size_t)params.held;
+    if (!timeline || !(timeline->inputs = calloc(columns, sizeof(TimelineInput))) ||
+        !(timeline->time_offsets = calloc(columns, sizeof(double))) ||
+        !(timeline->origins = calloc(columns, sizeof(double))) ||
         !(timeline->images = calloc(slots, sizeof(WeftImage))) ||
         !(timeline->frames = calloc(slots, sizeof(Frame *)))) {
         weft_timeline_destroy(timeline);
@@ -157,9 +158,9 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
     timeline->params = params;
     timeline->count = count;
     for (int index = 0; index < count; index++)
-        timeline->followers[index].source = reader_source(readers[index]);
+        timeline->inputs[index].source = reader_source(readers[index]);
     plan(timeline);
-    const WeftStatus status = start_feeds(timeline, error);
+    const WeftStatus status = start_prefetchers(timeline, error);
     if (status)
         weft_timeline_destroy(timeline);
     else
@@ -171,13 +172,13 @@ void weft_timeline_destroy(WeftTimeline *timeline) {
     if (!timeline)
         return;
     for (int index = 0; index < timeline->count; index++) {
-        feed_stop(timeline->followers[index].feed);
-        frame_drop(&timeline->followers[index].showing);
+        prefetcher_stop(timeline->inputs[index].prefetcher);
+        frame_unref(&timeline->inputs[index].current);
     }
     for (int slot = 0; slot < timeline->count * timeline->params.held; slot++)
-        frame_drop(&timeline->frames[slot]);
-    free(timeline->followers);
-    free(timeline->zeros);
+        frame_unref(&timeline->frames[slot]);
+    free(timeline->inputs);
+    free(timeline->time_offsets);
     free(timeline->origins);
     free(timeline->images);
     free(timeline->frames);
@@ -190,8 +191,8 @@ const WeftTimelineInfo *weft_timeline_info(const WeftTimeline *timeline) {
 
 void weft_timeline_settle(WeftTimeline *timeline) {
     for (int index = 0; timeline && !timeline->ended && index < timeline->count; index++)
-        if (timeline->followers[index].feed && timeline->followers[index].source->info.seekable)
-            feed_settle(timeline->followers[index].feed);
+        if (timeline->inputs[index].prefetcher && timeline->inputs[index].source->info.seekable)
+            prefetcher_settle(timeline->inputs[index].prefetcher);
 }
 
 int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
@@ -200,30 +201,30 @@ int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
 
 static void decode_still(void *context, int index, int worker) {
     (void)worker;
-    Follower *follower = (Follower *)context + index;
-    Source *source = follower->source;
+    TimelineInput *input = (TimelineInput *)context + index;
+    Source *source = input->source;
     if (!source->info.still)
         return;
-    WeftError *failure = &follower->failure;
+    WeftError *failure = &input->failure;
     failure->status =
         report_named(source_is_stopped(source) ? FAIL_STOPPED(failure, source)
-                                               : source->read(source, &follower->showing, failure),
+                                               : source->read(source, &input->current, failure),
                      source->info.name, failure);
 }
 
 static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
-    const int threads = timeline->followers[0].source->params.threads;
+    const int threads = timeline->inputs[0].source->params.threads;
     Pool *pool;
     TRY(pool_create(MIN(threads ? threads : cpu_core_count(), timeline->count), &pool, error));
-    pool_run(pool, timeline->count, decode_still, timeline->followers);
+    pool_run(pool, timeline->count, decode_still, timeline->inputs);
     pool_destroy(pool);
     return WEFT_OK;
 }
 
-static bool all_have_left(const WeftTimeline *timeline) {
+static bool all_are_disconnected(const WeftTimeline *timeline) {
     for (int index = 0; index < timeline->count; index++) {
-        const Follower *follower = &timeline->followers[index];
-        if (follower->feed && !follower->ended && !feed_is_gone(follower->feed))
+        const TimelineInput *input = &timeline->inputs[index];
+        if (input->prefetcher && !input->ended && !prefetcher_is_disconnected(input->prefetcher))
             return false;
     }
     return true;
@@ -236,17 +237,17 @@ static WeftStatus wait_for_clock(WeftTimeline *timeline, WeftError *error) {
                  due = timeline->clock_zero + rate_seconds(rate, timeline->next);
     for (double now = called;; now = clock_now()) {
         for (int index = 0; index < timeline->count; index++)
-            if (source_is_stopped(timeline->followers[index].source))
-                return FAIL_STOPPED(error, timeline->followers[index].source);
-        const bool left = all_have_left(timeline);
-        timeline->ended = left && now > called + LIVE_GRACE;
-        if (timeline->ended || (!left && now >= due)) {
+            if (source_is_stopped(timeline->inputs[index].source))
+                return FAIL_STOPPED(error, timeline->inputs[index].source);
+        const bool disconnected = all_are_disconnected(timeline);
+        timeline->ended = disconnected && now > called + LIVE_GRACE;
+        if (timeline->ended || (!disconnected && now >= due)) {
             if (now > due + LIVE_SLACK)
                 timeline->skipped = (int64_t)((now - due) / rate_seconds(rate, 1));
             timeline->next += timeline->skipped;
             return WEFT_OK;
         }
-        clock_sleep(left ? POLL_SECONDS : MIN(due - now, POLL_SECONDS));
+        clock_sleep(disconnected ? POLL_SECONDS : MIN(due - now, POLL_SECONDS));
     }
 }
 
@@ -258,19 +259,18 @@ static WeftStatus step(WeftTimeline *timeline, WeftError *error) {
     const double time = rate_seconds(timeline->info.rate, timeline->next);
     bool moving = timeline->info.still;
     for (int index = 0; index < timeline->count; index++) {
-        Follower *follower = &timeline->followers[index];
-        TRY(follower_advance(follower, timeline->zeros[index] + time, error));
-        moving |= follower->feed && !follower->ended;
+        TimelineInput *input = &timeline->inputs[index];
+        TRY(timeline_input_advance(input, timeline->time_offsets[index] + time, error));
+        moving |= input->prefetcher && !input->ended;
     }
     timeline->ended |= !moving;
     for (int index = 0; index < timeline->count; index++) {
-        Follower *follower = &timeline->followers[index];
+        TimelineInput *input = &timeline->inputs[index];
         if (!timeline->ended)
-            follower_warn(follower, timeline->zeros[index] + time);
-        else if (!timeline->delivered && follower->feed)
+            timeline_input_warn(input, timeline->time_offsets[index] + time);
+        else if (!timeline->delivered && input->prefetcher)
             return FAIL(error, WEFT_ERROR_DATA, "%s: ends at %.3f s, before the start at %.3f s",
-                        follower->source->info.name,
-                        follower->showing->time + follower->showing->duration,
+                        input->source->info.name, input->current->time + input->current->duration,
                         timeline->origins[index]);
     }
     return WEFT_OK;
@@ -285,14 +285,14 @@ WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames, 
         return WEFT_OK;
     const int row = (int)(timeline->reads % timeline->params.held) * timeline->count;
     for (int index = 0; index < timeline->count; index++)
-        frame_drop(&timeline->frames[row + index]);
+        frame_unref(&timeline->frames[row + index]);
     const WeftStatus status = step(timeline, error);
     timeline->ended |= status != WEFT_OK;
     if (timeline->ended)
         return status;
 
     for (int index = 0; index < timeline->count; index++) {
-        timeline->frames[row + index] = frame_share(timeline->followers[index].showing);
+        timeline->frames[row + index] = frame_ref(timeline->inputs[index].current);
         timeline->images[row + index] = timeline->frames[row + index]->image;
     }
     *frames = &timeline->images[row];

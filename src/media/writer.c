@@ -11,10 +11,10 @@
 
 enum { MAX_LENT = 4, QUEUE_LENGTH = 2 };
 
-typedef struct Job {
+typedef struct QueuedFrame {
     Frame *frame;
     int64_t step;
-} Job;
+} QueuedFrame;
 
 struct WeftWriter {
     Sink sink;
@@ -30,7 +30,7 @@ struct WeftWriter {
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    Job queue[QUEUE_LENGTH];
+    QueuedFrame queue[QUEUE_LENGTH];
     int first, count;
     bool closing;
     int64_t written;
@@ -48,7 +48,7 @@ static WeftStatus store(WeftWriter *writer, const WeftImage *image, int64_t step
     return WEFT_OK;
 }
 
-static void *work(void *context) {
+static void *writer_thread(void *context) {
     WeftWriter *writer = context;
     pthread_mutex_lock(&writer->lock);
     while (!writer->failure.status && (writer->count || !writer->closing)) {
@@ -56,13 +56,13 @@ static void *work(void *context) {
             pthread_cond_wait(&writer->changed, &writer->lock);
             continue;
         }
-        Job job = writer->queue[writer->first];
+        QueuedFrame queued = writer->queue[writer->first];
         pthread_mutex_unlock(&writer->lock);
 
         WeftError failure = {0};
-        report_time(store(writer, &job.frame->image, job.step, &failure), writer->name,
-                    rate_seconds(writer->sink.params.rate, job.step), &failure);
-        frame_drop(&job.frame);
+        report_time(store(writer, &queued.frame->image, queued.step, &failure), writer->name,
+                    rate_seconds(writer->sink.params.rate, queued.step), &failure);
+        frame_unref(&queued.frame);
 
         pthread_mutex_lock(&writer->lock);
         writer->first = (writer->first + 1) % QUEUE_LENGTH;
@@ -97,7 +97,7 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
         writer->converted = sink->picture;
         TRY(weft_image_alloc(&writer->converted, error));
     }
-    if (!writer->still && pthread_create(&writer->thread, NULL, work, writer))
+    if (!writer->still && pthread_create(&writer->thread, NULL, writer_thread, writer))
         return FAIL(error, WEFT_ERROR_MEMORY, "cannot start a thread to write it");
     writer->has_thread = !writer->still;
     return WEFT_OK;
@@ -161,8 +161,8 @@ static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftEr
     if (!writer->converter && image->planes[0].stride != weft_image_row_bytes(image, 0))
         TRY(take_frame(writer, image, &frame, error));
     writer->failure.status = store(writer, frame ? &frame->image : image, 0, &writer->failure);
-    frame_drop(&frame);
-    return report_kept(&writer->failure, error);
+    frame_unref(&frame);
+    return report_stored(&writer->failure, error);
 }
 
 static WeftStatus enqueue(WeftWriter *writer, const WeftImage *image, WeftError *error) {
@@ -171,12 +171,12 @@ static WeftStatus enqueue(WeftWriter *writer, const WeftImage *image, WeftError 
     pthread_mutex_lock(&writer->lock);
     while (writer->count == QUEUE_LENGTH && !writer->failure.status)
         pthread_cond_wait(&writer->changed, &writer->lock);
-    const WeftStatus status = report_kept(&writer->failure, error);
+    const WeftStatus status = report_stored(&writer->failure, error);
     if (status)
-        frame_drop(&frame);
+        frame_unref(&frame);
     else
         writer->queue[(writer->first + writer->count++) % QUEUE_LENGTH] =
-            (Job){frame, writer->next_step++};
+            (QueuedFrame){frame, writer->next_step++};
     pthread_cond_broadcast(&writer->changed);
     pthread_mutex_unlock(&writer->lock);
     return status;
@@ -233,7 +233,7 @@ WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error) {
     if (!writer || writer->closing)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
     drain(writer);
-    TRY(report_kept(&writer->failure, error));
+    TRY(report_stored(&writer->failure, error));
     if (!writer->written)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no frame to write", writer->name);
     TRY(complete(writer, error));
@@ -254,9 +254,9 @@ void weft_writer_close(WeftWriter *writer) {
         return;
     drain(writer);
     for (int index = 0; index < writer->count; index++)
-        frame_drop(&writer->queue[(writer->first + index) % QUEUE_LENGTH].frame);
+        frame_unref(&writer->queue[(writer->first + index) % QUEUE_LENGTH].frame);
     for (int slot = 0; slot < MAX_LENT; slot++)
-        frame_drop(&writer->lent[slot]);
+        frame_unref(&writer->lent[slot]);
     if (writer->sink.close)
         writer->sink.close(&writer->sink);
     output_file_close(&writer->sink.file);

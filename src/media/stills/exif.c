@@ -58,11 +58,11 @@ void exif_describe(VipsImage *image, WeftMediaInfo *info) {
      * its width where the sensor had its height. */
     const double across = find_number(image, "exif-ifd2-PixelXDimension");
     const double down = find_number(image, "exif-ifd2-PixelYDimension");
-    const bool turned = down && (across > down) != (image->Xsize > image->Ysize);
+    const bool is_rotated = down && (across > down) != (image->Xsize > image->Ysize);
     const double unit = find_number(image, "exif-ifd2-FocalPlaneResolutionUnit");
-    info->sensor_width_mm = exif_sensor_width(turned   ? down
-                                              : across ? across
-                                                       : image->Xsize,
+    info->sensor_width_mm = exif_sensor_width(is_rotated ? down
+                                              : across   ? across
+                                                         : image->Xsize,
                                               find_number(image, "exif-ifd2-FocalPlaneXResolution"),
                                               unit < 10 ? (int)unit : 0);
 }

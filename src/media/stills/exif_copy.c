@@ -6,16 +6,16 @@
 #include <string.h>
 #include <tiffio.h>
 
-enum { ENTRY_BYTES = 12, MOST_ENTRIES = 512, INTEROPERABILITY = 0xa005 };
+enum { ENTRY_BYTES = 12, MAX_ENTRIES = 512, INTEROPERABILITY = 0xa005 };
 
-typedef struct Original {
+typedef struct TiffInput {
     FILE *file;
     long start; /* of the TIFF header */
     bool is_big_endian;
-} Original;
+} TiffInput;
 
 /* Reads values of `size` bytes each, and makes them little-endian. */
-static bool fetch(const Original *from, uint64_t at, void *values, size_t size, size_t count) {
+static bool fetch(const TiffInput *from, uint64_t at, void *values, size_t size, size_t count) {
     if (fseek(from->file, from->start + (long)at, SEEK_SET) ||
         fread(values, size, count, from->file) != count)
         return false;
@@ -28,18 +28,18 @@ static bool fetch(const Original *from, uint64_t at, void *values, size_t size, 
     return true;
 }
 
-static uint32_t fetch_number(const Original *from, uint64_t at, size_t size) {
+static uint32_t fetch_number(const TiffInput *from, uint64_t at, size_t size) {
     uint32_t value = 0;
     return fetch(from, at, &value, size, 1) ? value : 0;
 }
 
 /* Zeros, at an even offset; NULL if they do not fit. */
-static uint8_t *take_room(ExifCopy *copy, uint64_t bytes) {
-    if (bytes >= EXIF_MOST_BYTES - copy->bytes)
+static uint8_t *reserve_bytes(ExifCopy *copy, uint64_t bytes) {
+    if (bytes >= EXIF_MAX_BYTES - copy->bytes)
         return NULL;
-    uint8_t *room = copy->data + copy->bytes;
+    uint8_t *reserved = copy->data + copy->bytes;
     copy->bytes += (uint32_t)ROUND_UP(bytes, 2);
-    return room;
+    return reserved;
 }
 
 static uint32_t offset_of(const ExifCopy *copy, const uint8_t *place) {
@@ -51,18 +51,18 @@ typedef struct Entry {
     uint32_t count, value; /* or its offset, if it is longer */
 } Entry;
 
-static Entry fetch_entry(const Original *from, uint64_t at) {
+static Entry fetch_entry(const TiffInput *from, uint64_t at) {
     return (Entry){(uint16_t)fetch_number(from, at, 2), (uint16_t)fetch_number(from, at + 2, 2),
                    fetch_number(from, at + 4, 4), fetch_number(from, at + 8, 4)};
 }
 
 /* Stores the entry at `place`. Returns where its value went, or NULL if it is left out. */
-static uint8_t *copy_entry(const Original *from, uint64_t at, ExifCopy *copy, uint8_t *place) {
+static uint8_t *copy_entry(const TiffInput *from, uint64_t at, ExifCopy *copy, uint8_t *place) {
     Entry entry = fetch_entry(from, at);
     const bool is_ratio = entry.type == TIFF_RATIONAL || entry.type == TIFF_SRATIONAL;
     const size_t size = entry.type <= TIFF_DOUBLE ? (size_t)TIFFDataWidth(entry.type) : 0;
     const uint64_t bytes = (uint64_t)size * entry.count;
-    uint8_t *value = bytes > 4 ? take_room(copy, bytes) : place + offsetof(Entry, value);
+    uint8_t *value = bytes > 4 ? reserve_bytes(copy, bytes) : place + offsetof(Entry, value);
     if (!entry.type || !bytes || !value)
         return NULL;
     const uint64_t source = bytes > 4 ? entry.value : at + offsetof(Entry, value);
@@ -81,9 +81,9 @@ static void close_directory(uint8_t *directory, uint16_t count) {
 }
 
 /* Returns its new offset, or 0 if nothing is in it. */
-static uint32_t copy_directory(const Original *from, uint64_t at, ExifCopy *copy) {
-    const size_t count = MIN(fetch_number(from, at, 2), MOST_ENTRIES);
-    uint8_t *directory = take_room(copy, 2 + count * ENTRY_BYTES + 4);
+static uint32_t copy_directory(const TiffInput *from, uint64_t at, ExifCopy *copy) {
+    const size_t count = MIN(fetch_number(from, at, 2), MAX_ENTRIES);
+    uint8_t *directory = reserve_bytes(copy, 2 + count * ENTRY_BYTES + 4);
     uint16_t kept = 0;
     for (size_t index = 0; directory && index < count; index++) {
         const uint64_t entry = at + 2 + index * ENTRY_BYTES;
@@ -97,10 +97,10 @@ static uint32_t copy_directory(const Original *from, uint64_t at, ExifCopy *copy
     return offset_of(copy, directory);
 }
 
-static void copy_main_directory(const Original *from, uint64_t at, ExifCopy *copy) {
-    const size_t count = MIN(fetch_number(from, at, 2), MOST_ENTRIES);
-    uint8_t *directory = take_room(copy, 2 + EXIF_MOST_MAIN_TAGS * ENTRY_BYTES + 4);
-    for (size_t index = 0; index < count && copy->tag_count < EXIF_MOST_MAIN_TAGS; index++) {
+static void copy_main_directory(const TiffInput *from, uint64_t at, ExifCopy *copy) {
+    const size_t count = MIN(fetch_number(from, at, 2), MAX_ENTRIES);
+    uint8_t *directory = reserve_bytes(copy, 2 + EXIF_MAX_MAIN_TAGS * ENTRY_BYTES + 4);
+    for (size_t index = 0; index < count && copy->tag_count < EXIF_MAX_MAIN_TAGS; index++) {
         const uint64_t source = at + 2 + index * ENTRY_BYTES;
         uint8_t *place = directory + 2 + (size_t)copy->tag_count * ENTRY_BYTES;
         const Entry entry = fetch_entry(from, source);
@@ -124,7 +124,7 @@ static void copy_main_directory(const Original *from, uint64_t at, ExifCopy *cop
 
 ExifCopy *exif_copy(const Source *source, uint32_t base) {
     const Blob exif = source->exif;
-    Original from = {.start = exif.bytes > 6 && !memcmp(exif.data, "Exif", 4) ? 6 : 0};
+    TiffInput from = {.start = exif.bytes > 6 && !memcmp(exif.data, "Exif", 4) ? 6 : 0};
     if (exif.bytes)
         from.file = fmemopen((void *)exif.data, exif.bytes, "r");
     else if (source->info.still && !source->params.headerless.format)

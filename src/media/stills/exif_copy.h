@@ -5,7 +5,7 @@
 
 #include "media/source.h"
 
-enum { EXIF_MOST_BYTES = 60000, EXIF_MOST_MAIN_TAGS = 8 };
+enum { EXIF_MAX_BYTES = 60000, EXIF_MAX_MAIN_TAGS = 8 };
 
 /* A tag of the main directory: a text, or else the offset of another directory. */
 typedef struct ExifTag {
@@ -15,9 +15,9 @@ typedef struct ExifTag {
 
 /* Little-endian directories with their values, the main one first. */
 typedef struct ExifCopy {
-    uint8_t data[EXIF_MOST_BYTES];
+    uint8_t data[EXIF_MAX_BYTES];
     uint32_t bytes, base;
-    ExifTag tags[EXIF_MOST_MAIN_TAGS];
+    ExifTag tags[EXIF_MAX_MAIN_TAGS];
     int tag_count;
 } ExifCopy;
 

@@ -39,21 +39,21 @@ static void add_tags(const Sink *sink, VipsImage *image) {
     if (first && profile_suits(first->icc, weft_format_info(sink->picture.format)))
         vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, first->icc.data, first->icc.bytes);
 
-    SpherePart part;
+    SphereCrop crop;
     if (sink->params.view &&
-        sphere_part_of_view(sink->params.view, image->Xsize, image->Ysize, &part)) {
+        sphere_crop_of_view(sink->params.view, image->Xsize, image->Ysize, &crop)) {
         char xmp[1024];
-        gpano_write(&part, xmp, sizeof xmp);
+        gpano_write(&crop, xmp, sizeof xmp);
         vips_image_set_blob_copy(image, VIPS_META_XMP_NAME, xmp, strlen(xmp));
     }
 }
 
 static VipsForeignTiffCompression tiff_compression(const char *name) {
-    return !name || word_is_among(name, "lzw") ? VIPS_FOREIGN_TIFF_COMPRESSION_LZW
-           : word_is_among(name, "deflate")    ? VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE
-           : word_is_among(name, "packbits")   ? VIPS_FOREIGN_TIFF_COMPRESSION_PACKBITS
-           : word_is_among(name, "jpeg")       ? VIPS_FOREIGN_TIFF_COMPRESSION_JPEG
-                                               : VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
+    return !name || word_in_list(name, "lzw") ? VIPS_FOREIGN_TIFF_COMPRESSION_LZW
+           : word_in_list(name, "deflate")    ? VIPS_FOREIGN_TIFF_COMPRESSION_DEFLATE
+           : word_in_list(name, "packbits")   ? VIPS_FOREIGN_TIFF_COMPRESSION_PACKBITS
+           : word_in_list(name, "jpeg")       ? VIPS_FOREIGN_TIFF_COMPRESSION_JPEG
+                                              : VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
 }
 
 static int save(const Sink *sink, VipsImage *image, void **data, size_t *bytes) {

@@ -8,19 +8,19 @@ typedef struct Still {
     VipsImage *tags; /* the header's fields, with no file behind them */
     WeftView view;
     WeftImage stored;
-    int turn;
+    int orientation;
 } Still;
 
 /* The steps from the file to pixels of a WeftFormat. Nothing is decoded until they are asked for.
  */
-typedef struct Chain {
+typedef struct Pipeline {
     VipsImage *header, *last;
     const char *loader;
-} Chain;
+} Pipeline;
 
-static void chain_free(Chain *chain) {
-    VIPS_UNREF(chain->header);
-    VIPS_UNREF(chain->last);
+static void pipeline_free(Pipeline *pipeline) {
+    VIPS_UNREF(pipeline->header);
+    VIPS_UNREF(pipeline->last);
 }
 
 /* Runs a libvips call that reads `chain->last` and writes `next`. */
@@ -29,73 +29,75 @@ static void chain_free(Chain *chain) {
         VipsImage *next;                                                                           \
         if (call)                                                                                  \
             return false;                                                                          \
-        g_object_unref(chain->last);                                                               \
-        chain->last = next;                                                                        \
+        g_object_unref(pipeline->last);                                                            \
+        pipeline->last = next;                                                                     \
     } while (0)
 
-static bool keep_bands(Chain *chain, int count) {
-    if (chain->last->Bands > count)
-        STEP(vips_extract_band(chain->last, &next, 0, "n", count, NULL));
+static bool keep_bands(Pipeline *pipeline, int count) {
+    if (pipeline->last->Bands > count)
+        STEP(vips_extract_band(pipeline->last, &next, 0, "n", count, NULL));
     return true;
 }
 
 /* With no profile, each ink takes its share of the light, as browsers have it. */
-static bool mix_inks(Chain *chain) {
-    const VipsBandFormat format = chain->last->BandFmt;
+static bool cmyk_to_rgb(Pipeline *pipeline) {
+    const VipsBandFormat format = pipeline->last->BandFmt;
     const double white = format == VIPS_FORMAT_USHORT ? 65535 : 255;
-    VipsImage **parts = (VipsImage **)vips_object_local_array(VIPS_OBJECT(chain->header), 3);
-    if (chain->last->Bands > 4 && vips_extract_band(chain->last, &parts[2], 4, NULL))
+    VipsImage **parts = (VipsImage **)vips_object_local_array(VIPS_OBJECT(pipeline->header), 3);
+    if (pipeline->last->Bands > 4 && vips_extract_band(pipeline->last, &parts[2], 4, NULL))
         return false;
-    STEP(vips_invert(chain->last, &next, NULL));
-    if (vips_extract_band(chain->last, &parts[0], 0, "n", 3, NULL) ||
-        vips_extract_band(chain->last, &parts[1], 3, NULL))
+    STEP(vips_invert(pipeline->last, &next, NULL));
+    if (vips_extract_band(pipeline->last, &parts[0], 0, "n", 3, NULL) ||
+        vips_extract_band(pipeline->last, &parts[1], 3, NULL))
         return false;
     STEP(vips_multiply(parts[0], parts[1], &next, NULL));
     VIPS_UNREF(parts[0]);
     VIPS_UNREF(parts[1]);
-    STEP(vips_linear1(chain->last, &next, 1 / white, 0.5, NULL));
-    STEP(vips_cast(chain->last, &next, format, NULL));
+    STEP(vips_linear1(pipeline->last, &next, 1 / white, 0.5, NULL));
+    STEP(vips_cast(pipeline->last, &next, format, NULL));
     if (parts[2])
-        STEP(vips_bandjoin2(chain->last, parts[2], &next, NULL));
+        STEP(vips_bandjoin2(pipeline->last, parts[2], &next, NULL));
     VIPS_UNREF(parts[2]);
     return true;
 }
 
-static bool spread_gray(Chain *chain) {
+static bool gray_alpha_to_rgba(Pipeline *pipeline) {
     const double choice[] = {1, 0, 1, 0, 1, 0, 0, 1};
-    const VipsBandFormat format = chain->last->BandFmt;
+    const VipsBandFormat format = pipeline->last->BandFmt;
     VipsImage *matrix = vips_image_new_matrix_from_array(2, 4, choice, COUNT_OF(choice));
     if (!matrix)
         return false;
-    vips_object_local(chain->header, matrix);
-    STEP(vips_recomb(chain->last, &next, matrix, NULL));
-    STEP(vips_cast(chain->last, &next, format, NULL));
+    vips_object_local(pipeline->header, matrix);
+    STEP(vips_recomb(pipeline->last, &next, matrix, NULL));
+    STEP(vips_cast(pipeline->last, &next, format, NULL));
     return true;
 }
 
-static bool make_plain(Chain *chain) {
-    const VipsInterpretation model = vips_image_guess_interpretation(chain->last);
+static bool convert_to_gray_or_rgb(Pipeline *pipeline) {
+    const VipsInterpretation model = vips_image_guess_interpretation(pipeline->last);
     if (model == VIPS_INTERPRETATION_LAB || model == VIPS_INTERPRETATION_LABS ||
         model == VIPS_INTERPRETATION_LABQ || model == VIPS_INTERPRETATION_XYZ)
-        STEP(vips_colourspace(chain->last, &next, VIPS_INTERPRETATION_RGB16, NULL));
-    if (vips_band_format_isfloat(chain->last->BandFmt)) {
-        STEP(vips_linear1(chain->last, &next, 65535, 0.5, NULL));
-        STEP(vips_cast(chain->last, &next, VIPS_FORMAT_USHORT, NULL));
+        STEP(vips_colourspace(pipeline->last, &next, VIPS_INTERPRETATION_RGB16, NULL));
+    if (vips_band_format_isfloat(pipeline->last->BandFmt)) {
+        STEP(vips_linear1(pipeline->last, &next, 65535, 0.5, NULL));
+        STEP(vips_cast(pipeline->last, &next, VIPS_FORMAT_USHORT, NULL));
     }
     if (model == VIPS_INTERPRETATION_CMYK) {
-        const int depth = chain->last->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8;
-        if (!stills_blob(chain->last, VIPS_META_ICC_NAME).bytes)
-            return mix_inks(chain);
-        STEP(
-            vips_icc_transform(chain->last, &next, "srgb", "embedded", TRUE, "depth", depth, NULL));
+        const int depth = pipeline->last->BandFmt == VIPS_FORMAT_USHORT ? 16 : 8;
+        if (!stills_blob(pipeline->last, VIPS_META_ICC_NAME).bytes)
+            return cmyk_to_rgb(pipeline);
+        STEP(vips_icc_transform(pipeline->last, &next, "srgb", "embedded", TRUE, "depth", depth,
+                                NULL));
     }
-    const bool gray = chain->last->Bands == 2 || chain->last->Type == VIPS_INTERPRETATION_B_W ||
-                      chain->last->Type == VIPS_INTERPRETATION_GREY16;
-    return keep_bands(chain, gray ? 2 : 4) && (chain->last->Bands != 2 || spread_gray(chain));
+    const bool gray = pipeline->last->Bands == 2 ||
+                      pipeline->last->Type == VIPS_INTERPRETATION_B_W ||
+                      pipeline->last->Type == VIPS_INTERPRETATION_GREY16;
+    return keep_bands(pipeline, gray ? 2 : 4) &&
+           (pipeline->last->Bands != 2 || gray_alpha_to_rgba(pipeline));
 }
 
 /* libvips would also hand a file to programs for documents and drawings. */
-static bool is_for_photos(const char *loader) {
+static bool is_photo_loader(const char *loader) {
     static const char *const kinds[] = {"Jpeg", "Png", "Spng", "Tiff", "Webp",
                                         "Heif", "Jxl", "Jp2k", "Gif",  "Nsgif"};
     for (int index = 0; loader && index < COUNT_OF(kinds); index++)
@@ -104,17 +106,17 @@ static bool is_for_photos(const char *loader) {
     return false;
 }
 
-static WeftStatus chain_open(Chain *chain, const char *name, VipsFailOn strictness,
-                             WeftImage *picture, WeftError *error) {
+static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, VipsFailOn strictness,
+                                WeftImage *picture, WeftError *error) {
     /* A source, unlike a name, is not searched for options, and is never answered from a cache. */
     VipsSource *file = vips_source_new_from_file(name);
     if (!file)
         return stills_fail(error, WEFT_ERROR_IO, name, "cannot open it");
-    chain->loader = vips_foreign_find_load_source(file);
-    const bool known = is_for_photos(chain->loader);
+    pipeline->loader = vips_foreign_find_load_source(file);
+    const bool known = is_photo_loader(pipeline->loader);
     if (known)
-        chain->header = vips_image_new_from_source(file, "", "access", VIPS_ACCESS_SEQUENTIAL,
-                                                   "fail_on", strictness, NULL);
+        pipeline->header = vips_image_new_from_source(file, "", "access", VIPS_ACCESS_SEQUENTIAL,
+                                                      "fail_on", strictness, NULL);
     g_object_unref(file);
     if (!known) {
         vips_error_clear();
@@ -123,26 +125,28 @@ static WeftStatus chain_open(Chain *chain, const char *name, VipsFailOn strictne
                     "damaged, or have the wrong extension",
                     name);
     }
-    const int bits = !chain->header && strstr(chain->loader, "Tiff") ? tiff_sample_bits(name) : 0;
+    const int bits =
+        !pipeline->header && strstr(pipeline->loader, "Tiff") ? tiff_sample_bits(name) : 0;
     if (bits > 8 && bits % 8) {
         vips_error_clear();
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: a TIFF of %d bits a sample cannot be read; save it with 16", name, bits);
     }
-    if (!chain->header)
+    if (!pipeline->header)
         return stills_fail(error, WEFT_ERROR_DATA, name, "cannot read this picture");
 
-    *picture = (WeftImage){
-        .format = WEFT_FORMAT_GRAY, .width = chain->header->Xsize, .height = chain->header->Ysize};
+    *picture = (WeftImage){.format = WEFT_FORMAT_GRAY,
+                           .width = pipeline->header->Xsize,
+                           .height = pipeline->header->Ysize};
     TRY(image_check_description(picture, "the picture", error));
-    chain->last = g_object_ref(chain->header);
-    if (!make_plain(chain))
+    pipeline->last = g_object_ref(pipeline->header);
+    if (!convert_to_gray_or_rgb(pipeline))
         return stills_fail(error, WEFT_ERROR_UNSUPPORTED, name, "cannot read these colours");
-    const VipsBandFormat samples = chain->last->BandFmt;
+    const VipsBandFormat samples = pipeline->last->BandFmt;
     if (samples != VIPS_FORMAT_UCHAR && samples != VIPS_FORMAT_USHORT)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: has signed or 32-bit whole samples; save it with 8 or 16 bits", name);
-    picture->format = format_of_channels(chain->last->Bands, samples == VIPS_FORMAT_USHORT);
+    picture->format = format_of_channels(pipeline->last->Bands, samples == VIPS_FORMAT_USHORT);
     return WEFT_OK;
 }
 
@@ -164,14 +168,14 @@ static bool pull_rows(VipsImage *image, const WeftImage *target) {
 
 static WeftStatus decode(const char *name, VipsFailOn strictness, const WeftImage *target,
                          WeftError *error) {
-    Chain chain = {0};
+    Pipeline pipeline = {0};
     WeftImage picture;
-    WeftStatus status = chain_open(&chain, name, strictness, &picture, error);
+    WeftStatus status = pipeline_open(&pipeline, name, strictness, &picture, error);
     if (!status && !pictures_match(&picture, target))
         status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
-    if (!status && !pull_rows(chain.last, target))
+    if (!status && !pull_rows(pipeline.last, target))
         status = stills_fail(error, WEFT_ERROR_DATA, name, "is damaged or cut off");
-    chain_free(&chain);
+    pipeline_free(&pipeline);
     return status;
 }
 
@@ -180,7 +184,7 @@ static WeftStatus decode_with_warning(Source *source, const WeftImage *target, W
     /* To libjpeg, stray bytes that do no harm and data that runs out are both warnings. */
     if (!decode(source->info.name, VIPS_FAIL_ON_WARNING, target, &first) ||
         strcasestr(first.message, "premature end"))
-        return report_kept(&first, error);
+        return report_stored(&first, error);
     TRY(decode(source->info.name, VIPS_FAIL_ON_ERROR, target, error));
     SOURCE_WARN(source, "has flaws, and may not look as it should");
     return WEFT_OK;
@@ -191,11 +195,11 @@ static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
     Frame *stored;
     TRY(frame_alloc(&still->stored, &stored, error));
     WeftStatus status = decode_with_warning(source, &stored->image, error);
-    if (!status && still->turn == 1)
-        *frame = frame_share(stored);
+    if (!status && still->orientation == 1)
+        *frame = frame_ref(stored);
     else if (!status && !(status = frame_alloc(&source->info.picture, frame, error)))
-        pixels_turn(&stored->image, &(*frame)->image, still->turn);
-    frame_drop(&stored);
+        pixels_orient(&stored->image, &(*frame)->image, still->orientation);
+    frame_unref(&stored);
     return status;
 }
 
@@ -212,28 +216,28 @@ static Blob keep_blob(Still *still, VipsImage *header, const char *field) {
     return stills_blob(still->tags, field);
 }
 
-static void describe(Source *source, const Chain *chain) {
+static void describe(Source *source, const Pipeline *pipeline) {
     Still *still = source->state;
     WeftMediaInfo *info = &source->info;
-    const int orientation = vips_image_get_orientation(chain->header);
-    still->turn = source->params.as_stored ? 1 : orientation;
+    const int orientation = vips_image_get_orientation(pipeline->header);
+    still->orientation = source->params.as_stored ? 1 : orientation;
     info->orientation = source->params.as_stored ? orientation : 1;
-    info->picture = picture_turned(&still->stored, still->turn);
+    info->picture = picture_oriented(&still->stored, still->orientation);
     info->still = true;
-    if (strstr(chain->loader, "Tiff"))
+    if (strstr(pipeline->loader, "Tiff"))
         tiff_describe(info->name, info);
     else
-        exif_describe(chain->header, info);
+        exif_describe(pipeline->header, info);
 
     still->tags = vips_image_new();
-    source->exif = keep_blob(still, chain->header, VIPS_META_EXIF_NAME);
-    if (chain->header->Type != VIPS_INTERPRETATION_CMYK)
-        source->icc = keep_blob(still, chain->header, VIPS_META_ICC_NAME);
-    const Blob xmp = stills_blob(chain->header, VIPS_META_XMP_NAME);
-    SpherePart part;
+    source->exif = keep_blob(still, pipeline->header, VIPS_META_EXIF_NAME);
+    if (pipeline->header->Type != VIPS_INTERPRETATION_CMYK)
+        source->icc = keep_blob(still, pipeline->header, VIPS_META_ICC_NAME);
+    const Blob xmp = stills_blob(pipeline->header, VIPS_META_XMP_NAME);
+    SphereCrop crop;
     if (xmp.bytes &&
-        gpano_read(xmp.data, xmp.bytes, info->picture.width, info->picture.height, &part) &&
-        sphere_part_to_view(&part, &still->view))
+        gpano_read(xmp.data, xmp.bytes, info->picture.width, info->picture.height, &crop) &&
+        sphere_crop_to_view(&crop, &still->view))
         info->view = &still->view;
 }
 
@@ -244,11 +248,11 @@ WeftStatus still_open(Source *source, WeftError *error) {
         return FAIL_MEMORY(error);
     source->read = read_still;
     source->close = close_still;
-    Chain chain = {0};
+    Pipeline pipeline = {0};
     const WeftStatus status =
-        chain_open(&chain, source->info.name, VIPS_FAIL_ON_ERROR, &still->stored, error);
+        pipeline_open(&pipeline, source->info.name, VIPS_FAIL_ON_ERROR, &still->stored, error);
     if (!status)
-        describe(source, &chain);
-    chain_free(&chain);
+        describe(source, &pipeline);
+    pipeline_free(&pipeline);
     return status;
 }

@@ -5,8 +5,9 @@
 #include <tiffio.h>
 #include <unistd.h>
 
-static int keep_quiet(TIFF *tiff, void *user, const char *part, const char *format, va_list words) {
-    (void)tiff, (void)user, (void)part, (void)format, (void)words;
+static int ignore_message(TIFF *tiff, void *user, const char *module, const char *format,
+                          va_list arguments) {
+    (void)tiff, (void)user, (void)module, (void)format, (void)arguments;
     return 1;
 }
 
@@ -15,8 +16,8 @@ static TIFF *open_quietly(const char *name, const char *mode) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return NULL;
-    TIFFOpenOptionsSetErrorHandlerExtR(options, keep_quiet, NULL);
-    TIFFOpenOptionsSetWarningHandlerExtR(options, keep_quiet, NULL);
+    TIFFOpenOptionsSetErrorHandlerExtR(options, ignore_message, NULL);
+    TIFFOpenOptionsSetWarningHandlerExtR(options, ignore_message, NULL);
     TIFF *tiff = TIFFOpenExt(name, mode, options);
     TIFFOpenOptionsFree(options);
     return tiff;

@@ -91,9 +91,10 @@ void color_to_av(const WeftImage *picture, AVCodecContext *codec) {
     static const enum AVColorSpace spaces[] = {[WEFT_MATRIX_BT601] = AVCOL_SPC_SMPTE170M,
                                                [WEFT_MATRIX_BT709] = AVCOL_SPC_BT709,
                                                [WEFT_MATRIX_BT2020] = AVCOL_SPC_BT2020_NCL};
-    static const enum AVChromaLocation places[] = {[WEFT_SITING_LEFT] = AVCHROMA_LOC_LEFT,
-                                                   [WEFT_SITING_CENTRE] = AVCHROMA_LOC_CENTER,
-                                                   [WEFT_SITING_TOP_LEFT] = AVCHROMA_LOC_TOPLEFT};
+    static const enum AVChromaLocation locations[] = {[WEFT_SITING_LEFT] = AVCHROMA_LOC_LEFT,
+                                                      [WEFT_SITING_CENTRE] = AVCHROMA_LOC_CENTER,
+                                                      [WEFT_SITING_TOP_LEFT] =
+                                                          AVCHROMA_LOC_TOPLEFT};
     const WeftColor color = image_color(picture);
     const WeftFormatInfo *format = weft_format_info(picture->format);
     codec->color_range = color.range == WEFT_RANGE_FULL ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
@@ -102,7 +103,7 @@ void color_to_av(const WeftImage *picture, AVCodecContext *codec) {
     else if (format->model == WEFT_MODEL_RGB)
         codec->colorspace = AVCOL_SPC_RGB;
     if (format->chroma_shift_x)
-        codec->chroma_sample_location = places[color.siting];
+        codec->chroma_sample_location = locations[color.siting];
     if (color.transfer)
         codec->color_trc = (enum AVColorTransferCharacteristic)color.transfer;
     if (color.primaries)
@@ -115,7 +116,7 @@ void av_frame_planes(const AVFrame *frame, WeftImage *image) {
 }
 
 /* swscale would demosaic. */
-static enum AVPixelFormat plain_samples(enum AVPixelFormat format) {
+static enum AVPixelFormat bayer_as_gray(enum AVPixelFormat format) {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
     if (!(layout->flags & AV_PIX_FMT_FLAG_BAYER))
         return format;
@@ -124,33 +125,33 @@ static enum AVPixelFormat plain_samples(enum AVPixelFormat format) {
                                                 : AV_PIX_FMT_GRAY16LE;
 }
 
-int av_repack(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
-              bool full_range) {
+int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
+                     bool full_range) {
     *scaler = sws_getCachedContext(
-        *scaler, frame->width, frame->height, plain_samples(frame->format), frame->width,
-        frame->height, plain_samples(layout),
+        *scaler, frame->width, frame->height, bayer_as_gray(frame->format), frame->width,
+        frame->height, bayer_as_gray(layout),
         SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT, NULL, NULL, NULL);
     if (!*scaler)
         return AVERROR(ENOSYS);
     const int *matrix = sws_getCoefficients(frame->colorspace);
     sws_setColorspaceDetails(*scaler, matrix, full_range, matrix, full_range, 0, 1 << 16, 1 << 16);
-    AVFrame *made = av_frame_alloc();
-    if (!made)
+    AVFrame *converted = av_frame_alloc();
+    if (!converted)
         return AVERROR(ENOMEM);
-    made->format = layout;
-    made->width = frame->width;
-    made->height = frame->height;
-    int code = av_frame_get_buffer(made, 0);
+    converted->format = layout;
+    converted->width = frame->width;
+    converted->height = frame->height;
+    int code = av_frame_get_buffer(converted, 0);
     if (code >= 0)
         code = sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
-                         frame->height, made->data, made->linesize);
+                         frame->height, converted->data, converted->linesize);
     av_frame_unref(frame);
-    av_frame_move_ref(frame, made);
-    av_frame_free(&made);
+    av_frame_move_ref(frame, converted);
+    av_frame_free(&converted);
     return code;
 }
 
-void take_listening(char *url, AVDictionary **options) {
+void parse_listen_query(char *url, AVDictionary **options) {
     char *query = url && name_is_url(url) ? strrchr(url, '?') : NULL;
     if (!query || strcmp(query, "?listen") != 0)
         return;

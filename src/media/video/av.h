@@ -38,11 +38,11 @@ void av_frame_planes(const AVFrame *frame, WeftImage *image);
 /* Replaces a frame by its pixels in another layout, keeping range and matrix. swscale runs past the
  * ends of rows, so they must be FFmpeg's own. `scaler` is kept for the next call. */
 struct SwsContext;
-int av_repack(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
-              bool full_range);
+int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
+                     bool full_range);
 
 /* Cuts "?listen" off a URL, which may be NULL, and sets what each protocol calls that. */
-void take_listening(char *url, AVDictionary **options);
+void parse_listen_query(char *url, AVDictionary **options);
 
 const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type);
 

@@ -29,11 +29,11 @@ static int second_gopro_chapter(char *file) {
                                                                                                : 0;
 }
 
-static WeftStatus follow_gopro(Chapters *chapters, WeftError *error) {
+static WeftStatus append_gopro_chapters(Chapters *chapters, WeftError *error) {
     char *name = strdup(chapters->list[0].name);
     if (!name)
         return FAIL_MEMORY(error);
-    char *file = name + (name_of_file(name) - name);
+    char *file = name + (name_basename(name) - name);
     WeftStatus status = WEFT_OK;
     for (int number = second_gopro_chapter(file); number && number < 100 && !status; number++) {
         file[2] = (char)('0' + number / 10);
@@ -69,14 +69,14 @@ WeftStatus chapters_find(Chapters *chapters, const char *name, WeftError *error)
     size_t length = strlen(name);
     if (name_is_url(name) || !strcmp(name, "-"))
         return append(chapters, name, length, error);
-    const char *mark = name_exists(name) ? NULL : name_stream_mark(name);
+    const char *mark = name_exists(name) ? NULL : name_stream_suffix(name);
     if (mark) {
         chapters->stream = mark[1] - '0';
         length = (size_t)(mark - name);
     }
     TRY(append(chapters, name, length, error));
     if (name_exists(chapters->list[0].name))
-        return follow_gopro(chapters, error);
+        return append_gopro_chapters(chapters, error);
     free(chapters->list[--chapters->count].name);
     return split(chapters, name, length, error);
 }

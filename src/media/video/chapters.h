@@ -6,8 +6,8 @@
 
 typedef struct Chapter {
     char *name;
-    double zero;  /* the file's own timestamp of its first frame */
-    double start; /* when that frame shows in the recording */
+    double first_timestamp; /* the file's own timestamp of its first frame */
+    double start;           /* when that frame shows in the recording */
 } Chapter;
 
 /* Start from zeros. */

@@ -13,7 +13,7 @@ typedef struct CUstream_st *CUstream;
 #include <libavutil/hwcontext_cuda.h>
 
 enum {
-    MOST_THREADS = 8,
+    MAX_THREADS = 8,
     NVDEC_THREADS = 2,
     NVDEC_HELD_FRAMES = 10, /* a timeline's queue, and the frames in flight after it */
 };
@@ -28,11 +28,11 @@ static int orientation_of(const int32_t *matrix) {
 }
 
 /* The standards of these codecs fix every bit of a decoded frame. */
-static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, int turn) {
+static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, int orientation) {
     const WeftDevice *device = source->params.device;
     const enum AVCodecID codec = stream->codec_id;
     const WeftFormat format = stream->format < 0 ? 0 : format_from_av(stream->format);
-    return device && weft_device_info(device)->memory == WEFT_MEMORY_CUDA && turn == 1 &&
+    return device && weft_device_info(device)->memory == WEFT_MEMORY_CUDA && orientation == 1 &&
            !source->params.pattern &&
            (format == WEFT_FORMAT_YUV420P || format == WEFT_FORMAT_YUV420P10) &&
            (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9);
@@ -40,7 +40,7 @@ static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, i
 
 /* In the device's own stream, so that its kernels see whole frames. If NVDEC is missing or refuses
  * the video, FFmpeg decodes it in software. */
-static void offer_nvdec(AVCodecContext *codec, const WeftDevice *device) {
+static void enable_nvdec(AVCodecContext *codec, const WeftDevice *device) {
     AVBufferRef *shared = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
     if (!shared)
         return;
@@ -60,47 +60,48 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
                         WeftError *error) {
     const char *name = source->info.name;
     const AVCodecParameters *parameters = stream->codecpar;
-    const AVCodec *kind = avcodec_find_decoder(parameters->codec_id);
-    if (!kind)
+    const AVCodec *implementation = avcodec_find_decoder(parameters->codec_id);
+    if (!implementation)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: FFmpeg has no decoder for its video (%s)",
                     name, avcodec_get_name(parameters->codec_id));
     avcodec_free_context(&decoder->codec);
-    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(kind);
+    AVCodecContext *codec = decoder->codec = avcodec_alloc_context3(implementation);
     if (!codec || avcodec_parameters_to_context(codec, parameters) < 0)
         return FAIL_MEMORY(error);
-    if (!decoder->turn)
-        decoder->turn = orientation_of(stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX));
+    if (!decoder->orientation)
+        decoder->orientation = orientation_of(stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX));
     const int threads = source->params.threads ? source->params.threads : cpu_core_count();
     codec->thread_count =
-        source->info.still ? 1 : MIN(DIVIDE_UP(threads, source->params.peers), MOST_THREADS);
+        source->info.still ? 1 : MIN(DIVIDE_UP(threads, source->params.peers), MAX_THREADS);
     codec->pkt_timebase = stream->time_base;
     codec->max_pixels = WEFT_MAX_PIXELS;
     /* H.264 marks the frames that it has patched up. The others say nothing unless told to. */
-    if (!source->info.live && kind->id != AV_CODEC_ID_H264)
-        codec->err_recognition = AV_EF_CRCCHECK * (kind->id == AV_CODEC_ID_FFV1) | AV_EF_EXPLODE;
-    if (suits_nvdec(source, parameters, decoder->turn))
-        offer_nvdec(codec, source->params.device);
-    TRY_AV(avcodec_open2(codec, kind, NULL), name, "cannot start its decoder");
+    if (!source->info.live && implementation->id != AV_CODEC_ID_H264)
+        codec->err_recognition =
+            AV_EF_CRCCHECK * (implementation->id == AV_CODEC_ID_FFV1) | AV_EF_EXPLODE;
+    if (suits_nvdec(source, parameters, decoder->orientation))
+        enable_nvdec(codec, source->params.device);
+    TRY_AV(avcodec_open2(codec, implementation, NULL), name, "cannot start its decoder");
     return WEFT_OK;
 }
 
 void decoder_close(Decoder *decoder) {
     avcodec_free_context(&decoder->codec);
     sws_freeContext(decoder->scaler);
-    frame_pool_destroy(decoder->turned);
+    frame_pool_destroy(decoder->oriented);
     *decoder = (Decoder){0};
 }
 
-static enum AVPixelFormat layout_of(const AVFrame *frame) {
+static enum AVPixelFormat software_pix_fmt(const AVFrame *frame) {
     return frame->hw_frames_ctx ? ((AVHWFramesContext *)frame->hw_frames_ctx->data)->sw_format
                                 : (enum AVPixelFormat)frame->format;
 }
 
 /* A turn needs chroma that is not packed, and a quarter turn chroma that is alike both ways. */
-static WeftFormat turnable(WeftFormat format, int turn) {
+static WeftFormat orientable_format(WeftFormat format, int orientation) {
     const WeftFormatInfo *info = weft_format_info(format);
-    if (turn == 1 || info->chroma_shift_x == info->chroma_shift_y ||
-        (turn < 5 && info->plane_count > 1))
+    if (orientation == 1 || info->chroma_shift_x == info->chroma_shift_y ||
+        (orientation < 5 && info->plane_count > 1))
         return format;
     return info->depth == 8    ? WEFT_FORMAT_YUV444P
            : info->depth == 10 ? WEFT_FORMAT_YUV444P10
@@ -110,11 +111,12 @@ static WeftFormat turnable(WeftFormat format, int turn) {
 static WeftStatus describe(Decoder *decoder, Source *source, const AVFrame *first,
                            WeftError *error) {
     /* A piped JPEG has its EXIF orientation here. */
-    const AVFrameSideData *turn = av_frame_get_side_data(first, AV_FRAME_DATA_DISPLAYMATRIX);
-    if (turn && decoder->codec->codec_id == AV_CODEC_ID_MJPEG && !source->params.as_stored)
-        decoder->turn = orientation_of((const int32_t *)turn->data);
+    const AVFrameSideData *orientation = av_frame_get_side_data(first, AV_FRAME_DATA_DISPLAYMATRIX);
+    if (orientation && decoder->codec->codec_id == AV_CODEC_ID_MJPEG && !source->params.as_stored)
+        decoder->orientation = orientation_of((const int32_t *)orientation->data);
     WeftImage *stored = &decoder->stored;
-    *stored = (WeftImage){.format = turnable(format_nearest_av(layout_of(first)), decoder->turn),
+    *stored = (WeftImage){.format = orientable_format(format_nearest_av(software_pix_fmt(first)),
+                                                      decoder->orientation),
                           .width = first->width,
                           .height = first->height,
                           .color = color_from_av(first)};
@@ -122,10 +124,10 @@ static WeftStatus describe(Decoder *decoder, Source *source, const AVFrame *firs
         stored->color =
             (WeftColor){.transfer = stored->color.transfer, .primaries = stored->color.primaries};
     TRY(image_check_description(stored, "the picture", error));
-    source->info.picture = picture_turned(stored, decoder->turn);
+    source->info.picture = picture_oriented(stored, decoder->orientation);
     if (first->hw_frames_ctx)
         source->info.software_format = format_nearest_av(decoder->codec->sw_pix_fmt);
-    return frame_pool_create(&source->info.picture, NULL, &decoder->turned, error);
+    return frame_pool_create(&source->info.picture, NULL, &decoder->oriented, error);
 }
 
 static void free_decoded(void *frame) {
@@ -143,17 +145,18 @@ static WeftStatus wrap(const Decoder *decoder, AVFrame *decoded, Frame **frame, 
     return frame_wrap(&image, free_decoded, owner, frame, error);
 }
 
-static WeftStatus repack(Decoder *decoder, const char *name, AVFrame *decoded, WeftError *error) {
-    const enum AVPixelFormat layout = decoded->format;
+static WeftStatus convert_format(Decoder *decoder, const char *name, AVFrame *decoded,
+                                 WeftError *error) {
+    const enum AVPixelFormat pix_fmt = decoded->format;
     const bool is_full = color_from_av(decoded).range == WEFT_RANGE_FULL ||
-                         av_pix_fmt_desc_get(layout)->nb_components < 3;
+                         av_pix_fmt_desc_get(pix_fmt)->nb_components < 3;
     const int code =
-        av_repack(&decoder->scaler, decoded, format_to_av(decoder->stored.format), is_full);
+        av_convert_frame(&decoder->scaler, decoded, format_to_av(decoder->stored.format), is_full);
     if (code == AVERROR(ENOMEM))
         return FAIL_MEMORY(error);
     if (code < 0)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: cannot read pixels of the kind %s", name,
-                    av_get_pix_fmt_name(layout));
+                    av_get_pix_fmt_name(pix_fmt));
     return WEFT_OK;
 }
 
@@ -167,19 +170,19 @@ WeftStatus decoder_deliver(Decoder *decoder, Source *source, AVFrame *decoded, F
                     source->info.name, stored->width, stored->height, decoded->width,
                     decoded->height);
     const int alignment = weft_format_info(stored->format)->sample_bytes;
-    const bool is_usable = format_from_av(layout_of(decoded)) == stored->format &&
+    const bool is_usable = format_from_av(software_pix_fmt(decoded)) == stored->format &&
                            decoded->linesize[0] > 0 && !((uintptr_t)decoded->data[0] % alignment);
     if (!is_usable)
-        TRY(repack(decoder, source->info.name, decoded, error));
-    Frame *unturned;
-    TRY(wrap(decoder, decoded, &unturned, error));
-    if (decoder->turn == 1) {
-        *frame = unturned;
+        TRY(convert_format(decoder, source->info.name, decoded, error));
+    Frame *unoriented;
+    TRY(wrap(decoder, decoded, &unoriented, error));
+    if (decoder->orientation == 1) {
+        *frame = unoriented;
         return WEFT_OK;
     }
-    const WeftStatus status = frame_pool_take(decoder->turned, frame, error);
+    const WeftStatus status = frame_pool_take(decoder->oriented, frame, error);
     if (!status)
-        pixels_turn(&unturned->image, &(*frame)->image, decoder->turn);
-    frame_drop(&unturned);
+        pixels_orient(&unoriented->image, &(*frame)->image, decoder->orientation);
+    frame_unref(&unoriented);
     return status;
 }

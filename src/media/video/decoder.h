@@ -7,10 +7,10 @@
 /* Start from zeros. */
 typedef struct Decoder {
     AVCodecContext *codec;
-    int turn;         /* an EXIF orientation */
+    int orientation;  /* an EXIF orientation */
     WeftImage stored; /* what the first frame was, before the turn */
     struct SwsContext *scaler;
-    FramePool *turned;
+    FramePool *oriented;
 } Decoder;
 
 /* Replaces the codec that was open before. Close the decoder even after a failure. */

@@ -12,9 +12,9 @@
 #define CONNECT_SECONDS 15.0
 #define SILENCE_SECONDS 5.0
 
-static int gives_up(void *state) {
+static int should_interrupt(void *state) {
     Demuxer *demuxer = state;
-    return (!demuxer->is_unstoppable && source_is_stopped(demuxer->source)) ||
+    return (!demuxer->ignores_stop && source_is_stopped(demuxer->source)) ||
            (demuxer->deadline > 0 && clock_now() > demuxer->deadline);
 }
 
@@ -58,7 +58,7 @@ static int open_input(Demuxer *demuxer, const char *name) {
     char *url = av_asprintf("%s%s", is_camera || name_is_url(name) ? "" : "file:", name);
     AVDictionary *options = NULL;
     av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
-    take_listening(url, &options);
+    parse_listen_query(url, &options);
     av_dict_set(&options, "pattern_type", "none", 0);
     if (demuxer->source->info.live) {
         av_dict_set(&options, "analyzeduration", "1000000", 0);
@@ -88,9 +88,9 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
         return seen ? FAIL(error, WEFT_ERROR_DATA, "%s: has only video streams #0 to #%d", name,
                            seen - 1)
                     : FAIL(error, WEFT_ERROR_DATA, "%s: has no picture in it", name);
-    const int sound = av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0);
-    if (sound >= 0 && format->streams[sound]->codecpar->sample_rate > 0)
-        demuxer->sound = format->streams[sound];
+    const int audio = av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0);
+    if (audio >= 0 && format->streams[audio]->codecpar->sample_rate > 0)
+        demuxer->audio = format->streams[audio];
     const AVCodecParameters *chosen = demuxer->video->codecpar;
     demuxer->video_streams = 0;
     for (unsigned index = 0; index < format->nb_streams; index++) {
@@ -98,7 +98,7 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
         demuxer->video_streams += is_moving_picture(stream) &&
                                   stream->codecpar->width == chosen->width &&
                                   stream->codecpar->height == chosen->height;
-        if (stream != demuxer->video && stream != demuxer->sound)
+        if (stream != demuxer->video && stream != demuxer->audio)
             stream->discard = AVDISCARD_ALL;
     }
     return WEFT_OK;
@@ -110,9 +110,9 @@ WeftStatus demuxer_open(Demuxer *demuxer, int chapter, WeftError *error) {
     demuxer->chapter = chapter;
     if (!(demuxer->format = avformat_alloc_context()))
         return FAIL_MEMORY(error);
-    demuxer->format->interrupt_callback = (AVIOInterruptCB){gives_up, demuxer};
+    demuxer->format->interrupt_callback = (AVIOInterruptCB){should_interrupt, demuxer};
     const bool is_remote = name_is_url(name);
-    demuxer->deadline = is_remote && !demuxer->is_patient ? clock_now() + CONNECT_SECONDS : 0;
+    demuxer->deadline = is_remote && !demuxer->is_listening ? clock_now() + CONNECT_SECONDS : 0;
     if (is_pipe(name))
         TRY(attach_pipe(demuxer, error));
     TRY_AV(open_input(demuxer, name), name,
@@ -126,7 +126,7 @@ WeftStatus demuxer_open(Demuxer *demuxer, int chapter, WeftError *error) {
 
 void demuxer_close(Demuxer *demuxer) {
     avformat_close_input(&demuxer->format);
-    demuxer->video = demuxer->sound = NULL;
+    demuxer->video = demuxer->audio = NULL;
     if (!demuxer->pipe)
         return;
     av_free(demuxer->pipe->buffer);
@@ -140,12 +140,13 @@ int demuxer_read(Demuxer *demuxer, AVPacket *packet) {
             clock_now() + (demuxer->source->info.live ? SILENCE_SECONDS : CONNECT_SECONDS);
     const int code = av_read_frame(demuxer->format, packet);
     /* Some demuxers take an interrupted read for the end. */
-    return code < 0 && gives_up(demuxer) ? AVERROR_EXIT : code;
+    return code < 0 && should_interrupt(demuxer) ? AVERROR_EXIT : code;
 }
 
 double demuxer_time(const Demuxer *demuxer, const AVStream *stream, int64_t timestamp) {
     const Chapter *chapter = &demuxer->chapters->list[demuxer->chapter];
-    return (double)timestamp * av_q2d(stream->time_base) - chapter->zero + chapter->start;
+    return (double)timestamp * av_q2d(stream->time_base) - chapter->first_timestamp +
+           chapter->start;
 }
 
 WeftStatus demuxer_seek(Demuxer *demuxer, double time, WeftError *error) {
@@ -160,7 +161,7 @@ WeftStatus demuxer_seek(Demuxer *demuxer, double time, WeftError *error) {
     if (time <= chapter->start)
         return WEFT_OK;
     const double ticks =
-        (time - chapter->start + chapter->zero) / av_q2d(demuxer->video->time_base);
+        (time - chapter->start + chapter->first_timestamp) / av_q2d(demuxer->video->time_base);
     demuxer->deadline = 0;
     if (av_seek_frame(demuxer->format, demuxer->video->index, (int64_t)ticks,
                       AVSEEK_FLAG_BACKWARD) < 0)
@@ -184,7 +185,8 @@ double demuxer_stated_duration(const Demuxer *demuxer) {
     int64_t end;
     if (!tag || av_parse_time(&end, tag->value, 1) < 0)
         return 0;
-    return MAX((double)end / AV_TIME_BASE - demuxer->chapters->list[demuxer->chapter].zero, 0);
+    return MAX(
+        (double)end / AV_TIME_BASE - demuxer->chapters->list[demuxer->chapter].first_timestamp, 0);
 }
 
 static int scan_to_end(Demuxer *demuxer, AVPacket *packet, double period, double *end) {
@@ -203,11 +205,12 @@ WeftStatus demuxer_find_end(Demuxer *demuxer, double period, double *end, WeftEr
     const Chapter *chapter = &demuxer->chapters->list[demuxer->chapter];
     const double near_end = demuxer_stated_duration(demuxer) - 5;
     if (near_end > 0)
-        av_seek_frame(demuxer->format, demuxer->video->index,
-                      (int64_t)((chapter->zero + near_end) / av_q2d(demuxer->video->time_base)),
-                      AVSEEK_FLAG_BACKWARD);
+        av_seek_frame(
+            demuxer->format, demuxer->video->index,
+            (int64_t)((chapter->first_timestamp + near_end) / av_q2d(demuxer->video->time_base)),
+            AVSEEK_FLAG_BACKWARD);
     AVPacket *packet = av_packet_alloc();
-    *end = chapter->zero;
+    *end = chapter->first_timestamp;
     const int code = packet ? scan_to_end(demuxer, packet, period, end) : AVERROR(ENOMEM);
     av_packet_free(&packet);
     TRY_AV(code, chapter->name, "cannot find its end");

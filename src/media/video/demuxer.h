@@ -11,14 +11,14 @@ typedef struct Demuxer {
     const Chapters *chapters;
     int chapter;
     AVFormatContext *format;
-    AVStream *video, *sound; /* there may be no sound */
+    AVStream *video, *audio; /* there may be no sound */
     int video_streams;       /* of the same size as this one */
-    int64_t sound_end;       /* the sample after the last packet's, for one that has no stamp */
+    int64_t next_audio_pts;  /* the sample after the last packet's, for one that has no stamp */
     AVIOContext *pipe;
     int descriptor;
-    double deadline;     /* by the clock, for a network's answer; 0 for none */
-    bool is_patient;     /* a sender may take any time to call */
-    bool is_unstoppable; /* it reads on after the source is stopped, to complete an output */
+    double deadline;   /* by the clock, for a network's answer; 0 for none */
+    bool is_listening; /* a sender may take any time to call */
+    bool ignores_stop; /* it reads on after the source is stopped, to complete an output */
 } Demuxer;
 
 /* Closes what was open before. Close the demuxer even after a failure. */

@@ -4,15 +4,15 @@
 #include "base/util.h"
 #include "media/names.h"
 
-enum { MOST_THREADS = 16, KEY_FRAME_SECONDS = 2 };
+enum { MAX_THREADS = 16, KEY_FRAME_SECONDS = 2 };
 
-typedef struct Habit {
+typedef struct Preset {
     const char *encoders;
     const char *options, *live_options;
-} Habit;
+} Preset;
 
 /* Quality at which a panorama stays sharp when a player shows a tenth of it. */
-static const Habit habits[] = {
+static const Preset presets[] = {
     {"libx264", "crf=18,preset=veryfast", "tune=zerolatency"},
     {"libx265", "crf=20,preset=veryfast,x265-params=log-level\\=none", "tune=zerolatency"},
     {"libvpx-vp9", "crf=24,b=0,row-mt=1,cpu-used=4", "deadline=realtime"},
@@ -28,21 +28,21 @@ static const AVOutputFormat *find_container(const char *name) {
     if (name_has_scheme(name, "rtsp rtp"))
         return av_guess_format(name[1] == 't' && name[2] == 's' ? "rtsp" : "rtp_mpegts", NULL,
                                NULL);
-    const AVOutputFormat *named = av_guess_format(NULL, name_of_file(name), NULL);
+    const AVOutputFormat *named = av_guess_format(NULL, name_basename(name), NULL);
     return named || !name_is_url(name) ? named : av_guess_format("mpegts", NULL, NULL);
 }
 
 static const AVCodec *default_codec(const AVOutputFormat *container, bool is_deep) {
     const AVCodec *usual = NULL;
-    if (is_deep && word_is_among(container->name, "mp4 mov matroska mpegts rtsp rtp_mpegts hls"))
+    if (is_deep && word_in_list(container->name, "mp4 mov matroska mpegts rtsp rtp_mpegts hls"))
         usual = avcodec_find_encoder_by_name("libx265");
-    else if (word_is_among(container->name, "mp4 mov ipod matroska mpegts flv avi nut rtsp "
-                                            "rtp_mpegts hls"))
+    else if (word_in_list(container->name, "mp4 mov ipod matroska mpegts flv avi nut rtsp "
+                                           "rtp_mpegts hls"))
         usual = avcodec_find_encoder_by_name("libx264");
     return usual ? usual : avcodec_find_encoder(container->video_codec);
 }
 
-static const enum AVPixelFormat *layouts_of(const AVCodec *codec) {
+static const enum AVPixelFormat *supported_pix_fmts(const AVCodec *codec) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
     const void *list = NULL;
     avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &list, NULL);
@@ -53,34 +53,34 @@ static const enum AVPixelFormat *layouts_of(const AVCodec *codec) {
 }
 
 /* Players of these codecs can be relied on for 4:2:0 alone. */
-static bool is_for_delivery(const AVCodec *codec) {
-    return word_is_among(avcodec_get_name(codec->id), "h264 hevc vp8 vp9 av1 mpeg4 mpeg2video") &&
+static bool is_delivery_codec(const AVCodec *codec) {
+    return word_in_list(avcodec_get_name(codec->id), "h264 hevc vp8 vp9 av1 mpeg4 mpeg2video") &&
            !strstr(codec->name, "rgb");
 }
 
-static enum AVPixelFormat choose_layout(const Encoding *encoding, const WeftWriterParams *params,
-                                        WeftFormat format) {
+static enum AVPixelFormat choose_pix_fmt(const Encoding *encoding, const WeftWriterParams *params,
+                                         WeftFormat format) {
     const WeftFormatInfo *info = weft_format_info(format);
     const bool is_yuv = info->model == WEFT_MODEL_YUV;
-    const bool needs_yuv = word_is_among(encoding->container->name, "yuv4mpegpipe");
+    const bool needs_yuv = word_in_list(encoding->container->name, "yuv4mpegpipe");
     if (needs_yuv && is_yuv && info->plane_count < 3)
         format = info->depth > 8        ? WEFT_FORMAT_YUV420P10
                  : info->chroma_shift_y ? WEFT_FORMAT_YUV420P
                                         : WEFT_FORMAT_YUV422P;
     else if (needs_yuv && info->model == WEFT_MODEL_RGB)
         format = info->depth > 8 ? WEFT_FORMAT_YUV444P16 : WEFT_FORMAT_YUV444P;
-    else if (!params->format && is_for_delivery(encoding->codec) && (!params->codec || !is_yuv))
+    else if (!params->format && is_delivery_codec(encoding->codec) && (!params->codec || !is_yuv))
         format = info->depth > 8 ? WEFT_FORMAT_YUV420P10 : WEFT_FORMAT_YUV420P;
     const enum AVPixelFormat wanted = format == WEFT_FORMAT_YV12     ? AV_PIX_FMT_YUV420P
                                       : format == WEFT_FORMAT_RGB210 ? AV_PIX_FMT_RGBA
                                                                      : format_to_av(format);
-    const enum AVPixelFormat *layouts = layouts_of(encoding->codec);
-    return layouts ? avcodec_find_best_pix_fmt_of_list(layouts, wanted, info->component_count == 4,
-                                                       NULL)
-                   : wanted;
+    const enum AVPixelFormat *pix_fmts = supported_pix_fmts(encoding->codec);
+    return pix_fmts ? avcodec_find_best_pix_fmt_of_list(pix_fmts, wanted,
+                                                        info->component_count == 4, NULL)
+                    : wanted;
 }
 
-static bool holds_the_same(WeftFormat a, WeftFormat b) {
+static bool has_same_sampling(WeftFormat a, WeftFormat b) {
     const WeftFormatInfo *one = weft_format_info(a), *other = weft_format_info(b);
     return one->model == other->model && one->depth == other->depth &&
            one->component_count == other->component_count &&
@@ -93,7 +93,7 @@ static WeftStatus check_size(const char *name, const AVCodec *codec, const WeftI
     int limit = WEFT_MAX_SIDE;
     if (strstr(codec->name, "nvenc"))
         limit = codec->id == AV_CODEC_ID_H264 ? 4096 : 8192;
-    else if (is_for_delivery(codec))
+    else if (is_delivery_codec(codec))
         limit = 16384;
     if (MAX(picture->width, picture->height) > limit)
         return FAIL(error, WEFT_ERROR_LIMIT,
@@ -126,14 +126,14 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
                     params->codec ? params->codec : "for this file type");
     TRY(check_size(name, codec, picture, error));
 
-    encoding->layout = choose_layout(encoding, params, wanted);
-    const WeftFormat stored = format_nearest_av(encoding->layout);
-    const int depth = av_pix_fmt_desc_get(encoding->layout)->comp[0].depth;
-    if (params->format && (!holds_the_same(params->format, stored) ||
+    encoding->pix_fmt = choose_pix_fmt(encoding, params, wanted);
+    const WeftFormat stored = format_nearest_av(encoding->pix_fmt);
+    const int depth = av_pix_fmt_desc_get(encoding->pix_fmt)->comp[0].depth;
+    if (params->format && (!has_same_sampling(params->format, stored) ||
                            (depth > 10 && depth < weft_format_info(stored)->depth)))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: %s cannot store %s; the nearest is %s",
                     name, codec->name, weft_format_info(params->format)->name,
-                    av_get_pix_fmt_name(encoding->layout));
+                    av_get_pix_fmt_name(encoding->pix_fmt));
     WeftColor *color = &picture->color;
     if (weft_format_info(picture->format)->model != WEFT_MODEL_YUV) {
         enum { BT2020_PRIMARIES = 9 };
@@ -161,11 +161,11 @@ WeftStatus video_choose_format(const char *name, const WeftWriterParams *params,
 
 static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary **options) {
     int code = 0;
-    for (const Habit *habit = habits; habit < habits + COUNT_OF(habits); habit++)
-        if (word_is_among(codec->name, habit->encoders)) {
-            code |= av_dict_parse_string(options, habit->options, "=", ",", 0);
+    for (const Preset *preset = presets; preset < presets + COUNT_OF(presets); preset++)
+        if (word_in_list(codec->name, preset->encoders)) {
+            code |= av_dict_parse_string(options, preset->options, "=", ",", 0);
             if (name_is_url(sink->name))
-                code |= av_dict_parse_string(options, habit->live_options, "=", ",", 0);
+                code |= av_dict_parse_string(options, preset->live_options, "=", ",", 0);
         }
     for (const char *const *given = sink->params.codec_options; given && *given; given++) {
         char key[128];
@@ -174,7 +174,7 @@ static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary *
         /* The ffmpeg program's "b:v" is the encoder's "b". */
         key[strcspn(key, ":")] = 0;
         /* One way of setting the quality takes the place of ours. */
-        if (word_is_among(key, "b qp")) {
+        if (word_in_list(key, "b qp")) {
             av_dict_set(options, "crf", NULL, 0);
             av_dict_set(options, "cq", NULL, 0);
             av_dict_set(options, "flags", NULL, 0);
@@ -226,14 +226,14 @@ WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, AVCodecConte
                   encoding->codec->name, encoder->width, encoder->height);
     if (sink->params.quality != DEFAULT_QUALITY)
         SINK_WARN(sink, "the quality is a still's; a video's is a codec option, such as crf=23");
-    encoder->pix_fmt = encoding->layout;
+    encoder->pix_fmt = encoding->pix_fmt;
     encoder->framerate = (AVRational){rate.frames, rate.seconds};
     encoder->time_base = av_inv_q(encoder->framerate);
     encoder->sample_aspect_ratio = av_d2q(sink->params.pixel_aspect, UINT16_MAX);
-    if (is_for_delivery(encoding->codec))
+    if (is_delivery_codec(encoding->codec))
         encoder->gop_size = MAX(KEY_FRAME_SECONDS * (rate.frames / rate.seconds), 1);
     encoder->thread_count =
-        MIN(sink->params.threads ? sink->params.threads : cpu_core_count(), MOST_THREADS);
+        MIN(sink->params.threads ? sink->params.threads : cpu_core_count(), MAX_THREADS);
     if (sink->params.settles)
         encoder->thread_type = FF_THREAD_SLICE;
     if (encoding->container->flags & AVFMT_GLOBALHEADER)

@@ -7,7 +7,7 @@
 typedef struct Encoding {
     const AVOutputFormat *container;
     const AVCodec *codec;
-    enum AVPixelFormat layout;
+    enum AVPixelFormat pix_fmt;
 } Encoding;
 
 /* Also changes the picture's format and colour to what the encoder is fed from. */

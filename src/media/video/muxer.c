@@ -11,9 +11,9 @@
 #define NETWORK_SECONDS 15.0
 
 /* More than any container adds: to a file, and to each packet. */
-enum { FILE_OVERHEAD = 16 << 10, PACKET_OVERHEAD = 256, PACKET_OVERHEAD_SHARE = 24 };
+enum { FILE_OVERHEAD = 16 << 10, PACKET_OVERHEAD = 256, PACKET_OVERHEAD_DIVISOR = 24 };
 
-static int gives_up(void *state) {
+static int should_interrupt(void *state) {
     const Muxer *muxer = state;
     const WeftWriterParams *params = &muxer->sink->params;
     if (muxer->deadline > 0)
@@ -21,7 +21,7 @@ static int gives_up(void *state) {
     return name_is_url(muxer->sink->name) && params->stop && params->stop(params->user);
 }
 
-static void allow_time(Muxer *muxer) {
+static void renew_deadline(Muxer *muxer) {
     if (name_is_url(muxer->sink->name))
         muxer->deadline = clock_now() + NETWORK_SECONDS;
 }
@@ -43,7 +43,7 @@ WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *containe
     av_free(url);
     if (!made)
         return FAIL_MEMORY(error);
-    muxer->format->interrupt_callback = (AVIOInterruptCB){gives_up, muxer};
+    muxer->format->interrupt_callback = (AVIOInterruptCB){should_interrupt, muxer};
     /* FFmpeg counts an MP4's spherical tags as unofficial. */
     muxer->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     return WEFT_OK;
@@ -68,9 +68,9 @@ WeftStatus muxer_start(Muxer *muxer, WeftError *error) {
     AVFormatContext *format = muxer->format;
     const char *name = muxer->sink->name;
     if (!strstr(name, "listen"))
-        allow_time(muxer);
+        renew_deadline(muxer);
     AVDictionary *options = NULL;
-    take_listening(format->url, &options);
+    parse_listen_query(format->url, &options);
     const int opened = format->oformat->flags & AVFMT_NOFILE
                            ? 0
                            : avio_open2(&format->pb, format->url, AVIO_FLAG_WRITE,
@@ -99,7 +99,7 @@ WeftStatus muxer_start(Muxer *muxer, WeftError *error) {
 WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRational ticks,
                        WeftError *error) {
     const WeftStatus status = reserve(
-        muxer, packet->size + packet->size / PACKET_OVERHEAD_SHARE + PACKET_OVERHEAD, error);
+        muxer, packet->size + packet->size / PACKET_OVERHEAD_DIVISOR + PACKET_OVERHEAD, error);
     if (status) {
         av_packet_unref(packet);
         return status;
@@ -107,7 +107,7 @@ WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRatio
     av_packet_rescale_ts(packet, ticks, stream->time_base);
     packet->stream_index = stream->index;
     packet->pos = -1;
-    allow_time(muxer);
+    renew_deadline(muxer);
     TRY_AV(av_interleaved_write_frame(muxer->format, packet), muxer->sink->name,
            "cannot write to it");
     return WEFT_OK;
@@ -117,7 +117,7 @@ WeftStatus muxer_finish(Muxer *muxer, WeftError *error) {
     AVFormatContext *format = muxer->format;
     OutputFile *file = &muxer->sink->file;
     const char *name = muxer->sink->name;
-    allow_time(muxer);
+    renew_deadline(muxer);
     if (file->temporary) {
         avio_flush(format->pb);
         if (ftruncate(file->descriptor, avio_tell(format->pb)))

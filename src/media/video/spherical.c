@@ -25,26 +25,26 @@ bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *
         picture->height > down * WEFT_MAX_CANVAS_SIDE)
         return false;
     const double width = picture->width / across, height = picture->height / down;
-    const SpherePart part = {(int)lround(width),
+    const SphereCrop crop = {(int)lround(width),
                              (int)lround(height),
                              (int)lround(width * tags->bound_left / 0x1p32),
                              (int)lround(height * tags->bound_top / 0x1p32),
                              picture->width,
                              picture->height};
-    return sphere_part_to_view(&part, view);
+    return sphere_crop_to_view(&crop, view);
 }
 
-static uint32_t fraction(int part, int whole) {
-    return (uint32_t)(((uint64_t)part << 32) / (uint64_t)whole);
+static uint32_t fraction(int crop, int whole) {
+    return (uint32_t)(((uint64_t)crop << 32) / (uint64_t)whole);
 }
 
 int spherical_write(AVStream *stream, const Sink *sink) {
     const WeftView *view = sink->params.view;
-    SpherePart part;
+    SphereCrop crop;
     if (view && view->projection == WEFT_PROJECTION_EAC)
         SINK_WARN(sink, "there is no tag for eac, so a player has to be told; cubemap has one");
     if (!view || (view->projection != WEFT_PROJECTION_CUBEMAP &&
-                  !sphere_part_of_view(view, sink->picture.width, sink->picture.height, &part)))
+                  !sphere_crop_of_view(view, sink->picture.width, sink->picture.height, &crop)))
         return 0;
     size_t bytes;
     AVSphericalMapping *tags = av_spherical_alloc(&bytes);
@@ -52,18 +52,18 @@ int spherical_write(AVStream *stream, const Sink *sink) {
         return AVERROR(ENOMEM);
     tags->projection = AV_SPHERICAL_CUBEMAP;
     if (view->projection != WEFT_PROJECTION_CUBEMAP) {
-        const bool is_whole = part.width == part.full_width && part.height == part.full_height;
+        const bool is_whole = crop.width == crop.full_width && crop.height == crop.full_height;
         tags->projection =
             is_whole ? AV_SPHERICAL_EQUIRECTANGULAR : AV_SPHERICAL_EQUIRECTANGULAR_TILE;
-        tags->bound_left = fraction(part.left, part.full_width);
-        tags->bound_right = fraction(part.full_width - part.left - part.width, part.full_width);
-        tags->bound_top = fraction(part.top, part.full_height);
-        tags->bound_bottom = fraction(part.full_height - part.top - part.height, part.full_height);
+        tags->bound_left = fraction(crop.left, crop.full_width);
+        tags->bound_right = fraction(crop.full_width - crop.left - crop.width, crop.full_width);
+        tags->bound_top = fraction(crop.top, crop.full_height);
+        tags->bound_bottom = fraction(crop.full_height - crop.top - crop.height, crop.full_height);
     }
     return stream_add_side_data(stream, AV_PKT_DATA_SPHERICAL, tags, bytes);
 }
 
-enum { BOX_HEADER = 8, FULL_BOX_HEADER = 12, MOST_SV3D_BYTES = 128 };
+enum { BOX_HEADER = 8, FULL_BOX_HEADER = 12, MAX_SV3D_BYTES = 128 };
 
 static uint8_t *start_box(uint8_t *at, const char *type, int bytes) {
     AV_WB32(at, bytes);
@@ -127,7 +127,7 @@ static bool insert_box(int descriptor, const uint8_t *box, int bytes) {
 
 WeftStatus spherical_patch_mov(const AVStream *stream, OutputFile *file, WeftError *error) {
     const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL);
-    uint8_t box[MOST_SV3D_BYTES] = {0};
+    uint8_t box[MAX_SV3D_BYTES] = {0};
     if (tags && file->temporary && !insert_box(file->descriptor, box, make_sv3d(tags, box)))
         return FAIL_SYSTEM(error, file->name, "tag it as a panorama");
     return WEFT_OK;

@@ -1,23 +1,23 @@
 /* The offsets between inputs, from the whitened cross-correlation of their sound (GCC-PHAT). */
 #include "base/util.h"
-#include "media/video/listener.h"
-#include "media/video/sound_track.h"
+#include "media/video/audio_decoder.h"
+#include "media/video/audio_source.h"
 
 #include <math.h>
 
 enum {
     RATE = 8000,
-    HEARD_SAMPLES = 170 * RATE, /* with the farthest offset, just under 2^21 */
-    FARTHEST = 90 * RATE,
-    FADE = RATE / 20,
+    MAX_SAMPLES = 170 * RATE, /* with the farthest offset, just under 2^21 */
+    MAX_LAG = 90 * RATE,
+    FADE_SAMPLES = RATE / 20,
     /* Clocks drift, so a match is spread over a few milliseconds; its echoes last longer. */
-    SPREAD = RATE / 250,
-    ECHO = RATE / 10,
+    PEAK_RADIUS = RATE / 250,
+    ECHO_RADIUS = RATE / 10,
     LOWEST_HZ = 60,
     HIGHEST_HZ = 3400,
 };
 
-#define LEAST_CONFIDENCE 1.5
+#define MIN_CONFIDENCE 1.5
 #define SILENT_LEVEL 1e-4
 
 typedef struct Clip {
@@ -25,53 +25,53 @@ typedef struct Clip {
     int count; /* 0 if it is silent */
 } Clip;
 
-static WeftStatus hear(Source *source, SoundTrack *track, Listener *listener, AVPacket *packet,
-                       WeftError *error) {
+static WeftStatus decode_audio(Source *source, AudioReader *reader, AudioDecoder *decoder,
+                               AVPacket *packet, WeftError *error) {
     const char *name = source->info.name;
-    if (source->sound->is_queued)
+    if (source->audio->is_queued)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: a stream cannot be listened to in advance; give the offsets", name);
-    TRY(sound_track_open(track, source, 0, error));
-    TRY_AV(listener_open(listener, source->sound->codec), name, "cannot decode its sound");
-    while (av_audio_fifo_size(listener->samples) < HEARD_SAMPLES) {
+    TRY(audio_reader_open(reader, source, 0, error));
+    TRY_AV(audio_decoder_open(decoder, source->audio->codec), name, "cannot decode its sound");
+    while (av_audio_fifo_size(decoder->samples) < MAX_SAMPLES) {
         if (source_is_stopped(source))
             return FAIL_STOPPED(error, source);
-        TRY(sound_track_read(track, packet, error));
-        if (!packet->size || packet->pts / source->sound->codec->sample_rate > HEARD_SAMPLES / RATE)
+        TRY(audio_reader_read(reader, packet, error));
+        if (!packet->size || packet->pts / source->audio->codec->sample_rate > MAX_SAMPLES / RATE)
             break;
-        TRY_AV(listener_hear(listener, packet), name, "cannot decode its sound");
+        TRY_AV(audio_decoder_send(decoder, packet), name, "cannot decode its sound");
     }
     return WEFT_OK;
 }
 
 /* Abrupt ends would match each other. */
-static void fade_or_drop(Clip *clip) {
+static void fade_ends(Clip *clip) {
     float loudest = 0;
     for (int at = 0; at < clip->count; at++) {
-        clip->samples[at] *= (float)MIN(MIN(at, clip->count - 1 - at), FADE) / FADE;
+        clip->samples[at] *= (float)MIN(MIN(at, clip->count - 1 - at), FADE_SAMPLES) / FADE_SAMPLES;
         loudest = MAX(loudest, fabsf(clip->samples[at]));
     }
     if (!(loudest > SILENT_LEVEL))
         clip->count = 0;
 }
 
-static WeftStatus record_clip(Source *source, Clip *clip, WeftError *error) {
-    if (!source->sound)
+static WeftStatus read_clip(Source *source, Clip *clip, WeftError *error) {
+    if (!source->audio)
         return WEFT_OK;
-    SoundTrack track = {0};
-    Listener listener = {.format = AV_SAMPLE_FMT_FLT, .rate = RATE, .channels = 1};
+    AudioReader reader = {0};
+    AudioDecoder decoder = {.format = AV_SAMPLE_FMT_FLT, .rate = RATE, .channels = 1};
     AVPacket *packet = av_packet_alloc();
-    clip->samples = malloc(HEARD_SAMPLES * sizeof *clip->samples);
+    clip->samples = malloc(MAX_SAMPLES * sizeof *clip->samples);
     const WeftStatus status = packet && clip->samples
-                                  ? hear(source, &track, &listener, packet, error)
+                                  ? decode_audio(source, &reader, &decoder, packet, error)
                                   : FAIL_MEMORY(error);
     if (!status) {
-        clip->count = av_audio_fifo_read(listener.samples, (void **)&clip->samples, HEARD_SAMPLES);
-        fade_or_drop(clip);
+        clip->count = av_audio_fifo_read(decoder.samples, (void **)&clip->samples, MAX_SAMPLES);
+        fade_ends(clip);
     }
     av_packet_free(&packet);
-    listener_close(&listener);
-    sound_track_close(&track);
+    audio_decoder_close(&decoder);
+    audio_reader_close(&reader);
     return status;
 }
 
@@ -81,24 +81,24 @@ typedef struct Complex {
 
 typedef struct Correlation {
     int size, earliest, latest;
-    Complex *waves, *spectrum, *roots;
+    Complex *input, *spectrum, *twiddles;
 } Correlation;
 
-/* Stockham's FFT from `waves`, which it overwrites, to `spectrum`. FFmpeg 5's own takes quadratic
+/* Stockham's FFT from `input`, which it overwrites, to `spectrum`. FFmpeg 5's own takes quadratic
  * time at these sizes. */
-static void transform(Correlation *work) {
+static void fft(Correlation *work) {
     for (ptrdiff_t half = work->size / 2, span = 1; span <= half; span *= 2) {
-        Complex *from = work->waves, *to = work->spectrum;
+        Complex *from = work->input, *to = work->spectrum;
         for (ptrdiff_t first = 0; first < half; first += span) {
-            const Complex root = work->roots[first];
+            const Complex twiddle = work->twiddles[first];
             for (ptrdiff_t at = first; at < first + span; at++) {
                 const Complex a = from[at], b = from[at + half], gap = {a.re - b.re, a.im - b.im};
                 to[at + first] = (Complex){a.re + b.re, a.im + b.im};
-                to[at + first + span] = (Complex){gap.re * root.re - gap.im * root.im,
-                                                  gap.re * root.im + gap.im * root.re};
+                to[at + first + span] = (Complex){gap.re * twiddle.re - gap.im * twiddle.im,
+                                                  gap.re * twiddle.im + gap.im * twiddle.re};
             }
         }
-        work->waves = span < half ? to : from;
+        work->input = span < half ? to : from;
         work->spectrum = span < half ? from : to;
     }
 }
@@ -108,13 +108,13 @@ static void transform(Correlation *work) {
 static void correlate(const Clip *reference, const Clip *other, Correlation *work) {
     const int size = work->size;
     for (int at = 0; at < size / 2; at++)
-        work->roots[at] =
+        work->twiddles[at] =
             (Complex){(float)cos(2 * M_PI * at / size), (float)-sin(2 * M_PI * at / size)};
     for (int at = 0; at < size; at++)
-        work->waves[at] = (Complex){at < reference->count ? reference->samples[at] : 0,
+        work->input[at] = (Complex){at < reference->count ? reference->samples[at] : 0,
                                     at < other->count ? other->samples[at] : 0};
-    transform(work);
-    memset(work->waves, 0, (size_t)size * sizeof *work->waves);
+    fft(work);
+    memset(work->input, 0, (size_t)size * sizeof *work->input);
     for (int64_t bin = (int64_t)size * LOWEST_HZ / RATE + 1;
          bin * RATE < (int64_t)size * HIGHEST_HZ; bin++) {
         const Complex up = work->spectrum[bin], down = work->spectrum[size - bin];
@@ -123,9 +123,9 @@ static void correlate(const Clip *reference, const Clip *other, Correlation *wor
         const double re = first[0] * second[0] + first[1] * second[1];
         const double im = first[1] * second[0] - first[0] * second[1];
         const double length = sqrt(re * re + im * im) + 1e-30;
-        work->waves[bin] = (Complex){(float)(re / length), (float)(im / length)};
+        work->input[bin] = (Complex){(float)(re / length), (float)(im / length)};
     }
-    transform(work);
+    fft(work);
 }
 
 static double power_at(const Correlation *work, int lag) {
@@ -133,75 +133,75 @@ static double power_at(const Correlation *work, int lag) {
     return (double)value.re * value.re + (double)value.im * value.im;
 }
 
-/* The lag with the most power round it, leaving out those near `shunned`. */
-static int strongest_lag(const Correlation *work, int shunned, double *most) {
+/* The lag with the most power round it, leaving out those near `excluded`. */
+static int strongest_lag(const Correlation *work, int excluded, double *most) {
     int best = work->earliest;
     double sum = 0;
     *most = 0;
-    for (int lag = work->earliest - SPREAD; lag < work->earliest + SPREAD; lag++)
+    for (int lag = work->earliest - PEAK_RADIUS; lag < work->earliest + PEAK_RADIUS; lag++)
         sum += power_at(work, lag);
     for (int lag = work->earliest; lag <= work->latest; lag++) {
-        sum += power_at(work, lag + SPREAD);
-        if (sum > *most && abs(lag - shunned) > ECHO) {
+        sum += power_at(work, lag + PEAK_RADIUS);
+        if (sum > *most && abs(lag - excluded) > ECHO_RADIUS) {
             *most = sum;
             best = lag;
         }
-        sum -= power_at(work, lag - SPREAD);
+        sum -= power_at(work, lag - PEAK_RADIUS);
     }
     return best;
 }
 
 static WeftStatus match(const Clip *reference, const Clip *other, double *offset,
                         double *confidence, WeftError *error) {
-    Correlation work = {.size = 4 * ECHO,
-                        .earliest = -MIN(reference->count, FARTHEST),
-                        .latest = MIN(other->count, FARTHEST)};
+    Correlation work = {.size = 4 * ECHO_RADIUS,
+                        .earliest = -MIN(reference->count, MAX_LAG),
+                        .latest = MIN(other->count, MAX_LAG)};
     const int needed = MAX(reference->count + work.latest, other->count - work.earliest);
     work.size = 2 << av_log2((unsigned)MAX(needed, work.size));
-    work.waves = av_malloc_array((size_t)work.size, sizeof *work.waves);
+    work.input = av_malloc_array((size_t)work.size, sizeof *work.input);
     work.spectrum = av_malloc_array((size_t)work.size, sizeof *work.spectrum);
-    work.roots = av_malloc_array((size_t)work.size / 2, sizeof *work.roots);
-    const bool done = work.waves && work.spectrum && work.roots;
+    work.twiddles = av_malloc_array((size_t)work.size / 2, sizeof *work.twiddles);
+    const bool done = work.input && work.spectrum && work.twiddles;
     if (done) {
         correlate(reference, other, &work);
         double best, next;
-        const int middle = strongest_lag(&work, 2 * FARTHEST, &best);
+        const int middle = strongest_lag(&work, 2 * MAX_LAG, &best);
         strongest_lag(&work, middle, &next);
         int peak = middle;
-        for (int lag = middle - SPREAD; lag <= middle + SPREAD; lag++)
+        for (int lag = middle - PEAK_RADIUS; lag <= middle + PEAK_RADIUS; lag++)
             peak = power_at(&work, lag) > power_at(&work, peak) ? lag : peak;
         *offset = (double)peak / RATE;
         *confidence = next > 0 ? sqrt(best / next) : 0;
     }
-    av_free(work.roots);
-    av_free(work.waves);
+    av_free(work.twiddles);
+    av_free(work.input);
     av_free(work.spectrum);
     return done ? WEFT_OK : FAIL_MEMORY(error);
 }
 
 static WeftStatus find_offsets(WeftReader *const *readers, int count, Clip *reference, Clip *other,
                                double *offsets, double *confidences, WeftError *error) {
-    int leader = -1, silent = -1, matched = 0;
+    int reference_index = -1, silent = -1, matched = 0;
     for (int index = 0; index < count; index++) {
         Source *source = reader_source(readers[index]);
-        Clip *clip = leader < 0 ? reference : other;
+        Clip *clip = reference_index < 0 ? reference : other;
         double confidence = 0;
         free(clip->samples);
         *clip = (Clip){0};
         offsets[index] = 0;
-        TRY(record_clip(source, clip, error));
+        TRY(read_clip(source, clip, error));
         if (!clip->count) {
             silent = index;
-        } else if (leader < 0) {
-            leader = index;
+        } else if (reference_index < 0) {
+            reference_index = index;
             confidence = INFINITY;
         } else {
             TRY(match(reference, other, &offsets[index], &confidence, error));
-            if (confidence < LEAST_CONFIDENCE)
+            if (confidence < MIN_CONFIDENCE)
                 return FAIL(error, WEFT_ERROR_DATA,
                             "%s: its sound has no clear match in that of %s: the best, at %.3f s, "
                             "is only %.2f times the next; give the offsets by hand",
-                            source->info.name, weft_reader_info(readers[leader])->name,
+                            source->info.name, weft_reader_info(readers[reference_index])->name,
                             offsets[index], confidence);
             matched++;
         }
@@ -215,7 +215,7 @@ static WeftStatus find_offsets(WeftReader *const *readers, int count, Clip *refe
         if (confidences[index] == 0)
             SOURCE_WARN(reader_source(readers[index]),
                         "is silent, so it is taken to start with %s; else give the offsets by hand",
-                        weft_reader_info(readers[leader])->name);
+                        weft_reader_info(readers[reference_index])->name);
     return WEFT_OK;
 }
 

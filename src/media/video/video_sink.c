@@ -3,7 +3,7 @@
 #include "media/clock.h"
 #include "media/names.h"
 #include "media/pixels.h"
-#include "media/video/dubbing.h"
+#include "media/video/audio_muxer.h"
 #include "media/video/encoder.h"
 #include "media/video/spherical.h"
 
@@ -11,7 +11,7 @@
 
 typedef struct VideoSink {
     Muxer muxer;
-    Dubbing dubbing;
+    AudioMuxer audio;
     AVCodecContext *encoder;
     AVStream *stream;
     AVFrame *frame;
@@ -31,7 +31,7 @@ static WeftStatus encode(Sink *sink, const AVFrame *frame, WeftError *error) {
         packet->duration = 1;
         TRY(muxer_write(&video->muxer, video->stream, packet, video->encoder->time_base, error));
         video->end = end;
-        TRY(dubbing_advance(&video->dubbing, rate_seconds(sink->params.rate, due), false, error));
+        TRY(audio_muxer_advance(&video->audio, rate_seconds(sink->params.rate, due), false, error));
     }
     if (code != AVERROR(EAGAIN) && code != AVERROR_EOF)
         return av_fail(error, code, sink->name, "cannot encode it");
@@ -56,8 +56,8 @@ static int fill_frame(VideoSink *video, const WeftImage *image) {
     pixels_copy(image, &rows);
     frame->colorspace = encoder->colorspace;
     return fits ? 0
-                : av_repack(&video->scaler, frame, encoder->pix_fmt,
-                            encoder->color_range == AVCOL_RANGE_JPEG);
+                : av_convert_frame(&video->scaler, frame, encoder->pix_fmt,
+                                   encoder->color_range == AVCOL_RANGE_JPEG);
 }
 
 static WeftStatus write_frame(Sink *sink, const WeftImage *image, int64_t step, WeftError *error) {
@@ -86,7 +86,7 @@ static WeftStatus finish(Sink *sink, WeftError *error) {
         WeftStatus status = encode(sink, NULL, error);
         const double end = rate_seconds(sink->params.rate, video->end);
         if (!status)
-            status = dubbing_advance(&video->dubbing, end, true, error);
+            status = audio_muxer_advance(&video->audio, end, true, error);
         if (status)
             return report_time(status, sink->name, end, error);
     }
@@ -99,7 +99,7 @@ static WeftStatus finish(Sink *sink, WeftError *error) {
 
 static void close_sink(Sink *sink) {
     VideoSink *video = sink->state;
-    dubbing_close(&video->dubbing);
+    audio_muxer_close(&video->audio);
     muxer_close(&video->muxer);
     avcodec_free_context(&video->encoder);
     av_frame_free(&video->frame);
@@ -130,9 +130,8 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     stream->avg_frame_rate = video->encoder->framerate;
     stream->sample_aspect_ratio = video->encoder->sample_aspect_ratio;
     /* Apple's players take HEVC under this name only. */
-    if (encoding.codec->id == AV_CODEC_ID_HEVC &&
-        word_is_among(encoding.container->name, "mp4 mov"))
+    if (encoding.codec->id == AV_CODEC_ID_HEVC && word_in_list(encoding.container->name, "mp4 mov"))
         stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    TRY(dubbing_open(&video->dubbing, &video->muxer, error));
+    TRY(audio_muxer_open(&video->audio, &video->muxer, error));
     return muxer_start(&video->muxer, error);
 }

@@ -2,8 +2,8 @@
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/names.h"
+#include "media/video/audio_source.h"
 #include "media/video/decoder.h"
-#include "media/video/sound_track.h"
 #include "media/video/spherical.h"
 
 #include <math.h>
@@ -19,13 +19,13 @@ typedef struct Video {
     Decoder decoder;
     AVPacket *packet;
     AVFrame *decoded;
-    Frame *waiting; /* read ahead, by opening or seeking */
+    Frame *pending; /* read ahead, by opening or seeking */
     WeftView view;
-    double shift;     /* from the recording's timestamps to the source's time */
-    double last_time; /* of the last frame */
-    bool is_anchored; /* `shift` is known */
-    bool in_stride;   /* a whole frame has come since the decoder started */
-    bool is_damaged;  /* which is reported after the frames before it */
+    double time_offset;   /* from the recording's timestamps to the source's time */
+    double last_time;     /* of the last frame */
+    bool has_time_offset; /* `time_offset` is known */
+    bool has_good_frame;  /* a whole frame has come since the decoder started */
+    bool is_damaged;      /* which is reported after the frames before it */
 } Video;
 
 static double period_of(const Source *source) {
@@ -36,19 +36,19 @@ static WeftStatus fail_damaged(const Source *source, const char *what, WeftError
     const Video *video = source->state;
     const char *name = video->chapters.list[video->demuxer.chapter].name;
     const Demuxer *demuxer = &video->demuxer;
-    if (!video->is_anchored && demuxer->pipe && strstr(demuxer->format->iformat->name, "mp4"))
+    if (!video->has_time_offset && demuxer->pipe && strstr(demuxer->format->iformat->name, "mp4"))
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: is damaged, or an MP4 with its index at the end, which cannot be piped; "
                     "name the file",
                     name);
-    if (source->info.still || !video->is_anchored)
+    if (source->info.still || !video->has_time_offset)
         return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged or cut off", name);
     return FAIL(error, WEFT_ERROR_DATA, "%s: %s at %.3f s", name, what,
                 video->last_time + period_of(source));
 }
 
 /* Gives the decoder its next packet, or tells it that there is none. */
-static WeftStatus feed_decoder(Source *source, WeftError *error) {
+static WeftStatus send_packet(Source *source, WeftError *error) {
     Video *video = source->state;
     Demuxer *demuxer = &video->demuxer;
     AVPacket *packet = video->packet;
@@ -56,13 +56,14 @@ static WeftStatus feed_decoder(Source *source, WeftError *error) {
     /* An empty packet repeats a frame, but a decoder takes it for damage or for the end. */
     while ((code = demuxer_read(demuxer, packet)) >= 0 &&
            (packet->stream_index != demuxer->video->index || !packet->size)) {
-        if (source->sound && source->sound->is_queued && (video->is_anchored || !source->info.live))
-            sound_origin_offer(source->sound, demuxer, packet, video->shift);
+        if (source->audio && source->audio->is_queued &&
+            (video->has_time_offset || !source->info.live))
+            audio_source_push(source->audio, demuxer, packet, video->time_offset);
         av_packet_unref(packet);
     }
     if (code == AVERROR_EXIT || code == AVERROR(ENOMEM))
         return av_fail(error, code, source->info.name, "cannot read on");
-    const bool is_strict = !source->info.live && (video->in_stride || source->info.still);
+    const bool is_strict = !source->info.live && (video->has_good_frame || source->info.still);
     /* Transport streams that were joined have this mark too, so there the decoder is the judge. */
     if (code >= 0 && is_strict && packet->flags & AV_PKT_FLAG_CORRUPT &&
         !strcmp(demuxer->format->iformat->name, "mpegts")) {
@@ -85,7 +86,7 @@ static WeftStatus feed_decoder(Source *source, WeftError *error) {
 
 static WeftStatus restart_decoder(Source *source, WeftError *error) {
     Video *video = source->state;
-    video->in_stride = false;
+    video->has_good_frame = false;
     video->is_damaged = false;
     return decoder_open(&video->decoder, source, video->demuxer.video, error);
 }
@@ -95,10 +96,10 @@ static WeftStatus end_chapter(Source *source, bool *more, WeftError *error) {
     Video *video = source->state;
     Demuxer *demuxer = &video->demuxer;
     const double stated = source->info.seekable ? demuxer_stated_duration(demuxer) : 0;
-    const double end = video->chapters.list[demuxer->chapter].start + stated + video->shift;
+    const double end = video->chapters.list[demuxer->chapter].start + stated + video->time_offset;
     if (video->is_damaged)
         return fail_damaged(source, "is damaged", error);
-    if (stated > 0 && video->in_stride && video->last_time + SHORTFALL_SECONDS < end &&
+    if (stated > 0 && video->has_good_frame && video->last_time + SHORTFALL_SECONDS < end &&
         avio_feof(demuxer->format->pb) && video->last_time + 4 * period_of(source) < end)
         return fail_damaged(source, "is cut off", error);
     if (!(*more = demuxer->chapter + 1 < video->chapters.count))
@@ -116,14 +117,14 @@ static WeftStatus decode(Source *source, WeftError *error) {
         const bool is_flawed =
             code < 0 || decoded->decode_error_flags || decoded->flags & AV_FRAME_FLAG_CORRUPT;
         if (code == AVERROR(EAGAIN))
-            TRY(feed_decoder(source, error));
+            TRY(send_packet(source, error));
         else if (code == AVERROR_EOF)
             TRY(end_chapter(source, &more, error));
         else if (code == AVERROR(ENOMEM))
             return FAIL_MEMORY(error);
-        else if (!is_flawed || (code >= 0 && source->info.live && video->in_stride))
+        else if (!is_flawed || (code >= 0 && source->info.live && video->has_good_frame))
             break;
-        else if (video->in_stride && !source->info.live)
+        else if (video->has_good_frame && !source->info.live)
             return fail_damaged(source, "is damaged", error);
     }
     return WEFT_OK;
@@ -137,29 +138,29 @@ static bool has_stamps(const Video *video) {
 /* A live frame cannot be from the future, so the shift settles where the quickest are on time. */
 static double time_of(Source *source, const AVFrame *decoded) {
     Video *video = source->state;
-    const double next = video->is_anchored ? video->last_time + period_of(source) : 0;
+    const double next = video->has_time_offset ? video->last_time + period_of(source) : 0;
     const double stamp =
         decoded->best_effort_timestamp == AV_NOPTS_VALUE || !has_stamps(video)
-            ? next - video->shift
+            ? next - video->time_offset
             : demuxer_time(&video->demuxer, video->demuxer.video, decoded->best_effort_timestamp);
-    const double time = stamp + video->shift;
+    const double time = stamp + video->time_offset;
     if (source->info.live) {
         const double now = clock_now() - source->epoch;
-        if (!video->in_stride || time > now || time < now - LIVE_JUMP_SECONDS)
-            video->shift = now - stamp;
-    } else if (!video->is_anchored || (video->in_stride && time < video->last_time - 1)) {
+        if (!video->has_good_frame || time > now || time < now - LIVE_JUMP_SECONDS)
+            video->time_offset = now - stamp;
+    } else if (!video->has_time_offset || (video->has_good_frame && time < video->last_time - 1)) {
         /* Files that were joined end to end start their clocks again. */
-        video->shift = next - stamp;
+        video->time_offset = next - stamp;
     }
-    video->is_anchored = true;
-    return stamp + video->shift;
+    video->has_time_offset = true;
+    return stamp + video->time_offset;
 }
 
 static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
     Video *video = source->state;
-    if (video->waiting) {
-        *frame = video->waiting;
-        video->waiting = NULL;
+    if (video->pending) {
+        *frame = video->pending;
+        video->pending = NULL;
         return WEFT_OK;
     }
     av_frame_unref(video->decoded);
@@ -167,7 +168,7 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
     if (!video->decoded->width)
         return WEFT_OK;
     video->last_time = time_of(source, video->decoded);
-    video->in_stride = true;
+    video->has_good_frame = true;
     TRY(decoder_deliver(&video->decoder, source, video->decoded, frame, error));
     (*frame)->time = video->last_time;
     (*frame)->duration = period_of(source);
@@ -178,20 +179,20 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
 static WeftStatus seek(Source *source, double time, WeftError *error) {
     Video *video = source->state;
     for (double margin = has_stamps(video) ? 0 : INFINITY;; margin = 4 * margin + 0.5) {
-        const double aim = MAX(time - margin, 0);
-        frame_drop(&video->waiting);
-        TRY(demuxer_seek(&video->demuxer, aim > 0 ? aim - video->shift : 0, error));
+        const double target = MAX(time - margin, 0);
+        frame_unref(&video->pending);
+        TRY(demuxer_seek(&video->demuxer, target > 0 ? target - video->time_offset : 0, error));
         TRY(restart_decoder(source, error));
-        video->is_anchored = aim > 0;
+        video->has_time_offset = target > 0;
         Frame *first = NULL;
         const WeftStatus status = read_frame(source, &first, error);
-        video->waiting = first;
-        if (aim <= 0 || status == WEFT_ERROR_CANCELLED || (first && first->time <= time))
+        video->pending = first;
+        if (target <= 0 || status == WEFT_ERROR_CANCELLED || (first && first->time <= time))
             return status;
     }
 }
 
-static WeftStatus rejoin(Source *source, WeftError *error) {
+static WeftStatus reconnect(Source *source, WeftError *error) {
     Video *video = source->state;
     /* A source that is not back yet is no news. */
     const WeftStatus status = demuxer_open(&video->demuxer, 0, error);
@@ -209,29 +210,29 @@ static bool is_replaced(const Source *source, const char *output) {
 
 static void close_video(Source *source) {
     Video *video = source->state;
-    frame_drop(&video->waiting);
+    frame_unref(&video->pending);
     av_packet_free(&video->packet);
     av_frame_free(&video->decoded);
     decoder_close(&video->decoder);
     demuxer_close(&video->demuxer);
-    sound_origin_destroy(source->sound);
-    source->sound = NULL;
+    audio_source_destroy(source->audio);
+    source->audio = NULL;
     chapters_release(&video->chapters);
     free(video);
 }
 
-static double first_timestamp(const AVStream *stream) {
+static double stream_start_time(const AVStream *stream) {
     return stream->start_time == AV_NOPTS_VALUE
                ? 0
                : (double)stream->start_time * av_q2d(stream->time_base);
 }
 
-static bool sounds_match(const AVStream *first, const AVStream *later) {
-    return !later || (first && sound_continues(first->codecpar, later->codecpar));
+static bool audio_streams_match(const AVStream *first, const AVStream *later) {
+    return !later || (first && audio_is_compatible(first->codecpar, later->codecpar));
 }
 
 /* Each chapter starts where the frames of the one before end, whatever its sound does. */
-static WeftStatus place_chapters(Source *source, Demuxer *other, WeftError *error) {
+static WeftStatus measure_chapters(Source *source, Demuxer *other, WeftError *error) {
     Video *video = source->state;
     const AVCodecParameters *first = video->demuxer.video->codecpar;
     double start = 0;
@@ -242,15 +243,15 @@ static WeftStatus place_chapters(Source *source, Demuxer *other, WeftError *erro
         if (own->width != first->width || own->height != first->height)
             return FAIL(error, WEFT_ERROR_DATA, "%s: is %dx%d, and the first chapter is %dx%d",
                         chapter->name, own->width, own->height, first->width, first->height);
-        if (!sounds_match(video->demuxer.sound, other->sound))
+        if (!audio_streams_match(video->demuxer.audio, other->audio))
             SOURCE_WARN(source,
                         "the sound of %s is not of the first chapter's kind, and is left out",
                         chapter->name);
-        chapter->zero = first_timestamp(other->video);
+        chapter->first_timestamp = stream_start_time(other->video);
         chapter->start = start;
         double end;
         TRY(demuxer_find_end(other, period_of(source), &end, error));
-        start += end - chapter->zero;
+        start += end - chapter->first_timestamp;
     }
     source->info.duration = start;
     return WEFT_OK;
@@ -264,11 +265,11 @@ static WeftStatus describe_time(Source *source, WeftError *error) {
     if (rate_is_valid((WeftRate){guess.num, guess.den}))
         info->rate = (WeftRate){guess.num, guess.den};
     info->seekable = demuxer_is_seekable(demuxer);
-    video->chapters.list[0].zero = first_timestamp(demuxer->video);
+    video->chapters.list[0].first_timestamp = stream_start_time(demuxer->video);
     info->duration = info->live || info->still ? 0 : demuxer_stated_duration(demuxer);
     Demuxer other = {.source = source, .chapters = &video->chapters};
     const WeftStatus status =
-        video->chapters.count > 1 ? place_chapters(source, &other, error) : WEFT_OK;
+        video->chapters.count > 1 ? measure_chapters(source, &other, error) : WEFT_OK;
     demuxer_close(&other);
     info->frame_count = llround(MIN(info->duration, MAX_SECONDS) / period_of(source));
     return status;
@@ -292,36 +293,36 @@ WeftStatus video_open(Source *source, WeftError *error) {
                  (name_is_url(info->name) && !name_has_scheme(info->name, "http https file ftp"));
     TRY(chapters_find(&video->chapters, info->name, error));
     Demuxer *demuxer = &video->demuxer;
-    *demuxer = (Demuxer){source, &video->chapters, .is_patient = strstr(info->name, "listen")};
+    *demuxer = (Demuxer){source, &video->chapters, .is_listening = strstr(info->name, "listen")};
     TRY(demuxer_open(demuxer, 0, error));
     info->live |=
         name_is_url(info->name) && !demuxer_is_seekable(demuxer) && demuxer->format->duration <= 0;
     info->still = is_one_picture(source, demuxer);
     const char *codec = avcodec_get_name(demuxer->video->codecpar->codec_id);
     if (WEFT_HAVE_VIPS && info->still && name_exists(info->name) &&
-        word_is_among(codec, "mjpeg png tiff webp"))
+        word_in_list(codec, "mjpeg png tiff webp"))
         return WEFT_OK;
 
     TRY(describe_time(source, error));
-    if ((info->has_sound = demuxer->sound))
-        TRY(sound_origin_create(demuxer, &source->sound, error));
+    if ((info->has_sound = demuxer->audio))
+        TRY(audio_source_create(demuxer, &source->audio, error));
     TRY(restart_decoder(source, error));
     source->epoch = clock_now();
     Frame *first = NULL;
     TRY(read_frame(source, &first, error));
-    if (!(video->waiting = first))
+    if (!(video->pending = first))
         return FAIL(error, WEFT_ERROR_DATA, "%s: has no picture that can be decoded", info->name);
-    if (source->sound && !info->live)
-        source->sound->shift = video->shift;
+    if (source->audio && !info->live)
+        source->audio->time_offset = video->time_offset;
     info->video_streams = demuxer->video_streams;
     const AVRational aspect = av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, NULL);
     if (aspect.num > 0)
-        info->pixel_aspect = av_q2d(video->decoder.turn >= 5 ? av_inv_q(aspect) : aspect);
+        info->pixel_aspect = av_q2d(video->decoder.orientation >= 5 ? av_inv_q(aspect) : aspect);
     if (spherical_read(demuxer->video, &info->picture, &video->view))
         info->view = &video->view;
     source->read = read_frame;
     source->seek = seek;
-    source->rejoin = rejoin;
+    source->reconnect = reconnect;
     source->is_replaced = is_replaced;
     return WEFT_OK;
 }

@@ -1,6 +1,6 @@
 /* From a sound track's packets to an unbroken run of samples, which starts at its time 0. */
-#ifndef WEFT_MEDIA_VIDEO_LISTENER_H
-#define WEFT_MEDIA_VIDEO_LISTENER_H
+#ifndef WEFT_MEDIA_VIDEO_AUDIO_DECODER_H
+#define WEFT_MEDIA_VIDEO_AUDIO_DECODER_H
 
 #include "media/video/av.h"
 
@@ -8,22 +8,22 @@
 #include <libswresample/swresample.h>
 
 /* Set the first three fields and leave the rest zero. */
-typedef struct Listener {
+typedef struct AudioDecoder {
     enum AVSampleFormat format;
     int rate, channels;
-    AVCodecContext *decoder;
+    AVCodecContext *codec;
     SwrContext *resampler;
     AVFrame *decoded, *resampled;
     AVAudioFifo *samples;
-    int64_t made; /* samples so far */
-} Listener;
+    int64_t sample_count; /* samples so far */
+} AudioDecoder;
 
 /* These return FFmpeg's codes. Close the listener even after a failure. */
-int listener_open(Listener *listener, const AVCodecParameters *codec);
-void listener_close(Listener *listener);
+int audio_decoder_open(AudioDecoder *decoder, const AVCodecParameters *parameters);
+void audio_decoder_close(AudioDecoder *decoder);
 
 /* Adds to `samples`. Gaps and damaged packets become silence, and overlaps are cut. No packet ends
  * the track, and adds what the decoder and the resampler hold back. */
-int listener_hear(Listener *listener, const AVPacket *packet);
+int audio_decoder_send(AudioDecoder *decoder, const AVPacket *packet);
 
 #endif

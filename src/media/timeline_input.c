@@ -1,0 +1,75 @@
+#include "media/timeline_input.h"
+
+#include "base/util.h"
+#include "media/clock.h"
+#include "media/report.h"
+
+#include <math.h>
+
+/* A frame that is held this long past its own end is worth a warning. */
+#define GAP_SECONDS 0.5
+
+static void set_current(TimelineInput *input, Frame *frame) {
+    frame_unref(&input->current);
+    input->current = frame;
+}
+
+static WeftStatus advance_file(TimelineInput *input, double time, WeftError *error) {
+    const double period = rate_seconds(input->source->info.rate, 1);
+    /* A frame that is right on time needs no look at the next, which a pipe may not have yet. */
+    while (!input->ended && (!input->current || input->current->time < time - TIME_EPSILON)) {
+        const Frame *next, *current = input->current;
+        const WeftStatus status = prefetcher_peek(input->prefetcher, &next, error);
+        if (!next && !current)
+            return status ? status
+                          : FAIL(error, WEFT_ERROR_DATA, "%s: has no frames",
+                                 input->source->info.name);
+        if (!next) {
+            const bool past = time > current->time + current->duration / 2 + TIME_EPSILON;
+            input->ended = past && !status;
+            return past ? status : WEFT_OK;
+        }
+        if (current &&
+            next->time - MIN(next->time - current->time, period) / 2 > time - TIME_EPSILON)
+            break;
+        set_current(input, prefetcher_take(input->prefetcher, INFINITY));
+        if (input->current->time < time - period && source_is_stopped(input->source))
+            return FAIL_STOPPED(error, input->source);
+    }
+    return WEFT_OK;
+}
+
+static WeftStatus advance_live(TimelineInput *input, double time, WeftError *error) {
+    while (!input->current) {
+        if (source_is_stopped(input->source))
+            return FAIL_STOPPED(error, input->source);
+        if (!(input->current = prefetcher_take(input->prefetcher, INFINITY)))
+            clock_sleep(0.001);
+    }
+    const double latest = time + rate_seconds(input->source->info.rate, 1) / 2;
+    for (Frame *frame; (frame = prefetcher_take(input->prefetcher, latest));)
+        set_current(input, frame);
+    return WEFT_OK;
+}
+
+WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *error) {
+    if (!input->prefetcher)
+        return report_stored(&input->failure, error);
+    return input->source->info.live ? advance_live(input, time, error)
+                                    : advance_file(input, time, error);
+}
+
+void timeline_input_warn(TimelineInput *input, double time) {
+    const Source *source = input->source;
+    const double end = input->current->time + input->current->duration;
+    const bool is_frozen = input->prefetcher && (input->ended || time > end + GAP_SECONDS);
+    if (is_frozen && !input->is_frozen)
+        SOURCE_WARN(source, "%s at %.3f s; keeping its last frame",
+                    input->ended        ? "ends early"
+                    : source->info.live ? "stalled"
+                                        : "has a gap",
+                    end);
+    else if (!is_frozen && input->is_frozen && source->info.live)
+        SOURCE_WARN(source, "is back at %.3f s", time);
+    input->is_frozen = is_frozen;
+}

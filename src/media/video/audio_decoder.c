@@ -1,0 +1,81 @@
+#include "media/video/audio_decoder.h"
+
+#include <libavutil/opt.h>
+
+int audio_decoder_open(AudioDecoder *decoder, const AVCodecParameters *parameters) {
+    const AVCodec *kind = avcodec_find_decoder(parameters->codec_id);
+    if (!kind)
+        return AVERROR_DECODER_NOT_FOUND;
+    decoder->codec = avcodec_alloc_context3(kind);
+    decoder->resampler = swr_alloc();
+    decoder->decoded = av_frame_alloc();
+    decoder->resampled = av_frame_alloc();
+    decoder->samples = av_audio_fifo_alloc(decoder->format, decoder->channels, 1);
+    if (!decoder->codec || !decoder->resampler || !decoder->decoded || !decoder->resampled ||
+        !decoder->samples || avcodec_parameters_to_context(decoder->codec, parameters) < 0)
+        return AVERROR(ENOMEM);
+    decoder->codec->pkt_timebase = (AVRational){1, parameters->sample_rate};
+    av_opt_set_int(decoder->resampler, "first_pts", 0, 0);
+    av_opt_set_double(decoder->resampler, "min_comp", 0.001, 0);
+    av_opt_set_double(decoder->resampler, "min_hard_comp", 0.005, 0);
+    return avcodec_open2(decoder->codec, kind, NULL);
+}
+
+void audio_decoder_close(AudioDecoder *decoder) {
+    avcodec_free_context(&decoder->codec);
+    swr_free(&decoder->resampler);
+    av_frame_free(&decoder->decoded);
+    av_frame_free(&decoder->resampled);
+    if (decoder->samples)
+        av_audio_fifo_free(decoder->samples);
+    decoder->samples = NULL;
+}
+
+/* No frame makes the resampler give up what it holds. */
+static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
+    AVFrame *output = decoder->resampled;
+    av_frame_unref(output);
+    output->format = decoder->format;
+    output->sample_rate = decoder->rate;
+    av_channel_layout_default(&output->ch_layout, decoder->channels);
+    SwrContext *resampler = decoder->resampler;
+    int code = 0;
+    if (!swr_is_initialized(resampler) &&
+        (!decoded || (code = swr_config_frame(resampler, output, decoded)) < 0 ||
+         (code = swr_init(resampler)) < 0))
+        return code;
+    if (decoded && decoded->pts != AV_NOPTS_VALUE)
+        swr_next_pts(resampler,
+                     av_rescale(decoded->pts, (int64_t)decoded->sample_rate * decoder->rate,
+                                decoder->codec->pkt_timebase.den));
+    if ((code = swr_convert_frame(resampler, output, decoded)) < 0 || !output->nb_samples)
+        return code;
+    decoder->sample_count += output->nb_samples;
+    return av_audio_fifo_write(decoder->samples, (void **)output->extended_data,
+                               output->nb_samples);
+}
+
+static int resample(AudioDecoder *decoder, AVFrame *decoded) {
+    /* The resampler cannot mix channels that have no place, such as a 360 camera's ambisonics. */
+    if (decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
+        const int channels = decoded->ch_layout.nb_channels;
+        av_channel_layout_uninit(&decoded->ch_layout);
+        av_channel_layout_default(&decoded->ch_layout, channels);
+    }
+    const int code = convert(decoder, decoded);
+    if (code != AVERROR_INPUT_CHANGED)
+        return code;
+    swr_close(decoder->resampler);
+    av_opt_set_int(decoder->resampler, "first_pts",
+                   av_rescale(decoder->sample_count, decoded->sample_rate, decoder->rate), 0);
+    return convert(decoder, decoded);
+}
+
+int audio_decoder_send(AudioDecoder *decoder, const AVPacket *packet) {
+    int code = avcodec_send_packet(decoder->codec, packet);
+    while (code >= 0 && (code = avcodec_receive_frame(decoder->codec, decoder->decoded)) >= 0)
+        code = resample(decoder, decoder->decoded);
+    if (!packet && code == AVERROR_EOF)
+        code = convert(decoder, NULL);
+    return code == AVERROR(ENOMEM) ? code : 0;
+}

@@ -1,0 +1,130 @@
+#include "media/video/audio_source.h"
+
+#include <math.h>
+
+/* Sound may be stored this far from the pictures that it goes with. */
+#define INTERLEAVE_SECONDS 2.0
+
+WeftStatus audio_source_create(const Demuxer *demuxer, AudioSource **result, WeftError *error) {
+    AudioSource *audio = *result = malloc(sizeof *audio);
+    if (!audio)
+        return FAIL_MEMORY(error);
+    *audio = (AudioSource){.chapters = demuxer->chapters,
+                           .codec = avcodec_parameters_alloc(),
+                           .is_queued = !demuxer_is_seekable(demuxer),
+                           .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!audio->codec || avcodec_parameters_copy(audio->codec, demuxer->audio->codecpar) < 0)
+        return FAIL_MEMORY(error);
+    return WEFT_OK;
+}
+
+static AVPacket *pop(AudioSource *audio) {
+    if (!audio->count)
+        return NULL;
+    AVPacket *packet = audio->queue[audio->first];
+    audio->first = (audio->first + 1) % AUDIO_QUEUE_PACKETS;
+    audio->count--;
+    return packet;
+}
+
+void audio_source_destroy(AudioSource *audio) {
+    if (!audio)
+        return;
+    for (AVPacket *packet; (packet = pop(audio));)
+        av_packet_free(&packet);
+    avcodec_parameters_free(&audio->codec);
+    free(audio);
+}
+
+bool audio_is_compatible(const AVCodecParameters *first, const AVCodecParameters *later) {
+    return first->codec_id == later->codec_id && first->sample_rate == later->sample_rate &&
+           (!first->extradata_size || first->ch_layout.nb_channels == later->ch_layout.nb_channels);
+}
+
+/* Counts the packet's time in samples of the recording. False if it is not the origin's sound. */
+static bool rescale_timestamps(const AudioSource *audio, Demuxer *demuxer, AVPacket *packet,
+                               double time_offset) {
+    const AVStream *stream = demuxer->audio;
+    const int rate = audio->codec->sample_rate;
+    if (!stream || packet->stream_index != stream->index ||
+        !audio_is_compatible(audio->codec, stream->codecpar))
+        return false;
+    /* Containers round durations, and shorten the last one. */
+    const int samples = av_get_audio_frame_duration2(stream->codecpar, packet->size);
+    packet->duration =
+        samples > 0 ? samples
+                    : av_rescale_q(packet->duration, stream->time_base, (AVRational){1, rate});
+    packet->pts = packet->dts =
+        packet->pts == AV_NOPTS_VALUE
+            ? demuxer->next_audio_pts
+            : llround((demuxer_time(demuxer, stream, packet->pts) + time_offset) * rate);
+    demuxer->next_audio_pts = packet->pts + packet->duration;
+    packet->flags &= ~AV_PKT_FLAG_DISCARD;
+    av_packet_free_side_data(packet);
+    return true;
+}
+
+void audio_source_push(AudioSource *audio, Demuxer *demuxer, AVPacket *packet, double time_offset) {
+    AVPacket *kept = rescale_timestamps(audio, demuxer, packet, time_offset - audio->time_offset)
+                         ? av_packet_alloc()
+                         : NULL;
+    if (!kept)
+        return;
+    av_packet_move_ref(kept, packet);
+    pthread_mutex_lock(&audio->lock);
+    AVPacket *dropped = audio->count == AUDIO_QUEUE_PACKETS ? pop(audio) : NULL;
+    audio->queue[(audio->first + audio->count++) % AUDIO_QUEUE_PACKETS] = kept;
+    pthread_mutex_unlock(&audio->lock);
+    av_packet_free(&dropped);
+}
+
+WeftStatus audio_reader_open(AudioReader *reader, Source *source, double start, WeftError *error) {
+    AudioSource *audio = source->audio;
+    start -= audio->time_offset;
+    *reader = (AudioReader){.audio = audio,
+                            .demuxer = {source, audio->chapters, .ignores_stop = true},
+                            .start_pts = llround(start * audio->codec->sample_rate)};
+    if (audio->is_queued)
+        return WEFT_OK;
+    return demuxer_seek(&reader->demuxer, start - INTERLEAVE_SECONDS, error);
+}
+
+void audio_reader_close(AudioReader *reader) {
+    demuxer_close(&reader->demuxer);
+}
+
+/* Damage ends a chapter's sound. It is the pictures' reader that reports it. */
+static WeftStatus read_file(AudioReader *reader, AVPacket *packet, WeftError *error) {
+    Demuxer *demuxer = &reader->demuxer;
+    while (!reader->ended) {
+        demuxer->video->discard = AVDISCARD_ALL;
+        if (demuxer->audio && demuxer_read(demuxer, packet) >= 0) {
+            if (rescale_timestamps(reader->audio, demuxer, packet, 0))
+                break;
+            av_packet_unref(packet);
+        } else if (!(reader->ended = demuxer->chapter + 1 == demuxer->chapters->count)) {
+            const WeftStatus status = demuxer_open(demuxer, demuxer->chapter + 1, error);
+            reader->ended = status != WEFT_OK;
+            TRY(status);
+        }
+    }
+    return WEFT_OK;
+}
+
+WeftStatus audio_reader_read(AudioReader *reader, AVPacket *packet, WeftError *error) {
+    AudioSource *audio = reader->audio;
+    av_packet_unref(packet);
+    if (audio->is_queued) {
+        pthread_mutex_lock(&audio->lock);
+        AVPacket *queued = pop(audio);
+        pthread_mutex_unlock(&audio->lock);
+        if (queued)
+            av_packet_move_ref(packet, queued);
+        av_packet_free(&queued);
+    } else {
+        TRY(read_file(reader, packet, error));
+    }
+    if (packet->size)
+        packet->dts = packet->pts -= reader->start_pts;
+    return WEFT_OK;
+}
