@@ -1,5 +1,5 @@
 # What the commands share with each other, with the viewer and with the fuzzers.
-cli_sources = files('calibration.c', 'command.c', 'fail.c', 'filter.c', 'frame_loop.c', 'inputs.c',
+cli_sources = files('calibration.c', 'command.c', 'fail.c', 'filter.c', 'frame_loop.c', 'hints.c', 'inputs.c',
   'mosaic_options.c', 'options.c', 'outputs.c', 'stats.c', 'stitch_job.c', 'stitch_view.c',
   'stitching.c', 'sync.c', 'talk.c', 'values.c')
 cli_sources += files('blend.c', 'calibrate.c', 'demosaic.c', 'devices.c', 'edges.c', 'scale.c',

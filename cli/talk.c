@@ -1,5 +1,7 @@
 #include "talk.h"
 
+#include "hints.h"
+
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -41,6 +43,7 @@ void say(Talk level, const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    hints_add(message, sizeof message);
     /* A message is one line, and what it quotes from a file must not steer the terminal. */
     for (char *at = message; *at; at++)
         if ((unsigned char)*at < ' ')

@@ -142,7 +142,7 @@ static WeftStatus choose_pattern(Source *source, WeftPattern *pattern, WeftError
     if (!*pattern || model == WEFT_MODEL_DETAIL)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: does not say which Bayer pattern it has; if it is a mosaic, give the "
-                    "colours of its top-left block (--pattern rggb, bggr, grbg or gbrg)",
+                    "colours of its top-left block",
                     source->info.name);
     return WEFT_OK;
 }

@@ -25,8 +25,7 @@ static WeftStatus open_file(Source *source, const struct stat *file, WeftError *
         return FAIL_SYSTEM(error, name, "open it");
     if (name_has_extension(name, "raw yuv"))
         return FAIL(error, WEFT_ERROR_DATA,
-                    "%s: headerless frames do not say what they are; give their format and size "
-                    "(--raw FORMAT:WxH)",
+                    "%s: headerless frames do not say what they are; give their format and size",
                     name);
     if (camera_raw_is_named(name))
         return camera_raw_open(source, error);

@@ -223,7 +223,7 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
     if (camera->input_aspect == 0 && llabs(mismatch) > (int64_t)camera->width + camera->height)
         return FAIL(error, WEFT_ERROR_DATA,
                     "camera %d is made for pictures of %dx%d, and its frames of %dx%d have another "
-                    "shape; if they are squeezed, give --input-aspect %d:%d",
+                    "shape; if they are squeezed, give the input aspect %d:%d",
                     index, camera->width, camera->height, width, height, camera->width,
                     camera->height);
     init(map, camera, width, height, rig->output_exposure);

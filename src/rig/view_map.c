@@ -119,7 +119,7 @@ WeftStatus view_map_init(ViewMap *map, const WeftView *view, WeftError *error) {
         (int64_t)map->width * map->height > WEFT_MAX_PIXELS)
         return FAIL(error, WEFT_ERROR_LIMIT,
                     "a panorama of %dx%d is past the limit of %d a side and %lld pixels; ask for a "
-                    "smaller one with --width",
+                    "smaller one",
                     map->width, map->height, WEFT_MAX_SIDE, (long long)WEFT_MAX_PIXELS);
     return WEFT_OK;
 }

@@ -97,8 +97,8 @@ static WeftStatus check_size(const char *name, const AVCodec *codec, const WeftI
         limit = 16384;
     if (MAX(picture->width, picture->height) > limit)
         return FAIL(error, WEFT_ERROR_LIMIT,
-                    "%s: the picture is %dx%d, and %s takes %d pixels a side; make it smaller "
-                    "(--width), or choose another codec (--codec ffv1, in a .mkv)",
+                    "%s: the picture is %dx%d, and %s takes %d pixels a side; make it smaller, "
+                    "or choose another codec, such as ffv1 in a .mkv",
                     name, picture->width, picture->height, codec->name, limit);
     return WEFT_OK;
 }
@@ -198,8 +198,8 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
     const int code = avcodec_open2(encoder, codec, options);
     if (code < 0)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "%s: %s cannot start on %dx%d %s: %s; try another size (--width), --codec or "
-                    "--codec-opt, or -v for its own words",
+                    "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
+                    "or verbose output for its own message",
                     sink->name, codec->name, encoder->width, encoder->height,
                     av_get_pix_fmt_name(encoder->pix_fmt), av_err2str(code));
     const AVDictionaryEntry *unknown = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);

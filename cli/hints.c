@@ -1,0 +1,54 @@
+#include "hints.h"
+
+#include <regex.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct Hint {
+    /* An extended regular expression for the end of a message. File names stand before the cause
+     * and its advice, so a name that looks like advice is neither matched nor changed. */
+    const char *ending;
+    /* What replaces the match. Each %s stands for the expression's next group. */
+    const char *replacement;
+} Hint;
+
+static const Hint hints[] = {
+    {"; if they are squeezed, give the input aspect ([0-9]+:[0-9]+)$",
+     "; if they are squeezed, give --input-aspect %s"},
+    {" pixels; ask for a smaller one$", " pixels; ask for a smaller one with --width"},
+    {", give the colours of its top-left block$",
+     ", give the colours of its top-left block (--pattern rggb, bggr, grbg or gbrg)"},
+    {"; give their format and size$", "; give their format and size (--raw FORMAT:WxH)"},
+    {"; make it smaller, or choose another codec, such as ffv1 in a \\.mkv$",
+     "; make it smaller (--width), or choose another codec (--codec ffv1, in a .mkv)"},
+    {"; try another size, codec or codec option, or verbose output for its own message$",
+     "; try another size (--width), --codec or --codec-opt, or -v for its own words"},
+};
+
+enum { MAX_GROUPS = 2, GROUP_BYTES = 64 };
+
+static bool apply(const Hint *hint, char *message, size_t size) {
+    regex_t expression;
+    regmatch_t found[1 + MAX_GROUPS];
+    if (regcomp(&expression, hint->ending, REG_EXTENDED))
+        return false;
+    const bool matches = !regexec(&expression, message, 1 + MAX_GROUPS, found, 0);
+    regfree(&expression);
+    if (!matches)
+        return false;
+    char groups[MAX_GROUPS][GROUP_BYTES] = {{0}};
+    for (int index = 0; index < MAX_GROUPS && found[1 + index].rm_so >= 0; index++) {
+        const regmatch_t group = found[1 + index];
+        snprintf(groups[index], GROUP_BYTES, "%.*s", (int)(group.rm_eo - group.rm_so),
+                 message + group.rm_so);
+    }
+    snprintf(message + found[0].rm_so, size - (size_t)found[0].rm_so, hint->replacement, groups[0],
+             groups[1]);
+    return true;
+}
+
+void hints_add(char *message, size_t size) {
+    for (size_t index = 0; index < sizeof hints / sizeof *hints; index++)
+        if (apply(&hints[index], message, size))
+            return;
+}
