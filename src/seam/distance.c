@@ -1,6 +1,8 @@
-/* Each row first finds its own nearest sites. Seen from one column, those are points of which the
- * nearest has the largest dot product with a direction that turns as the row advances, on a plane
- * and on a sphere alike. So the answer lies on their convex hull. */
+/* The transform is separable. The first pass finds each cell's nearest site within its row. The
+ * second pass works on one column at a time: each row's nearest site is mapped to a 2D point, such
+ * that the nearest site overall has the largest dot product with a direction that depends on the
+ * row. This holds on a plane and on a sphere. Only points on the convex hull can win, and the
+ * direction turns steadily, so one walk along the hull serves the whole column. */
 #include "seam/distance.h"
 
 #include "base/util.h"
@@ -59,12 +61,12 @@ static int build_hull(const Layout *layout, const SeamLayer *window, const u32 *
 
 void distance_transform(const Layout *layout, const SeamLayer *window, u32 *distances,
                         void *scratch) {
-    const SeamCanvas *canvas = &layout->canvas;
+    const SeamGrid *grid = &layout->grid;
     for (int y = 0; y < window->height; y++)
         measure_row(distances + (size_t)y * window->width, window->width,
-                    canvas->wrap ? canvas->width : 0);
+                    grid->wrap ? grid->width : 0);
     const bool sphere = layout->row_sin;
-    const double unit = sphere ? DISTANCE_UNIT * (canvas->sphere_height / M_PI) : DISTANCE_UNIT;
+    const double unit = sphere ? DISTANCE_UNIT * (grid->sphere_height / M_PI) : DISTANCE_UNIT;
     Point *hull = scratch;
     for (int x = 0; x < window->width; x++) {
         const int count = build_hull(layout, window, distances + x, hull);
@@ -72,12 +74,12 @@ void distance_transform(const Layout *layout, const SeamLayer *window, u32 *dist
             return;
         for (int y = 0, at = 0; y < window->height; y++) {
             const int row = window->y + y;
-            const Point aim = sphere ? (Point){layout->row_sin[row], layout->row_cos[row]}
-                                     : (Point){2.0 * row, 1};
-            double best = aim.along * hull[at].along + aim.across * hull[at].across;
+            const Point direction = sphere ? (Point){layout->row_sin[row], layout->row_cos[row]}
+                                           : (Point){2.0 * row, 1};
+            double best = direction.along * hull[at].along + direction.across * hull[at].across;
             for (; at + 1 < count; at++) {
                 const double next =
-                    aim.along * hull[at + 1].along + aim.across * hull[at + 1].across;
+                    direction.along * hull[at + 1].along + direction.across * hull[at + 1].across;
                 if (next < best)
                     break;
                 best = next;

@@ -4,13 +4,14 @@
 
 #include "seam/layout.h"
 
-/* Distances count this much for the height of a cell. On a sphere they are chords. */
+/* A distance of one cell's height is DISTANCE_UNIT. On a sphere, distances are chord lengths. */
 enum { DISTANCE_UNIT = 64, DISTANCE_FAR = 1 << 28 };
 
 size_t distance_scratch_bytes(const Layout *layout);
 
-/* `distances` holds the window's cells, tight. Those that are 0 are the sites; every other one
- * becomes its distance to the nearest site, or DISTANCE_FAR if there is none. */
+/* `distances` holds the window's cells without row padding. The cells that are 0 on entry are the
+ * sites. Every other cell is set to its distance from the nearest site, or to DISTANCE_FAR if there
+ * is no site. */
 void distance_transform(const Layout *layout, const SeamLayer *window, u32 *distances,
                         void *scratch);
 

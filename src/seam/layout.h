@@ -1,4 +1,8 @@
-/* Where layers lie on a canvas, and which cells they cover. */
+/* Where the layers lie on the grid, and which cells they cover.
+ *
+ * Seams are found on a grid of cells. For weft/seam.h a cell is one pixel of the canvas; for the
+ * stitcher it is a block of several pixels. A "cell buffer" holds one value for each cell of each
+ * layer, with the layers one after another. */
 #ifndef WEFT_SEAM_LAYOUT_H
 #define WEFT_SEAM_LAYOUT_H
 
@@ -8,64 +12,69 @@
 
 enum { SEAM_MAX_LAYERS = WEFT_MAX_LAYERS, SEAM_NO_LAYER = WEFT_NO_LAYER };
 
-/* A plane, or a window of an equirectangular sphere of sphere_width x sphere_height cells whose
- * first row is the sphere's row `top`. */
-typedef struct SeamCanvas {
+/* The grid is a plane, or a window of an equirectangular sphere of sphere_width x sphere_height
+ * cells. The window's first row is the sphere's row `top`. */
+typedef struct SeamGrid {
     int width, height;
-    bool wrap;                       /* the left and right edges join */
-    int sphere_width, sphere_height; /* 0 for a plane */
+    bool wrap;                       /* The right edge continues at the left edge. */
+    int sphere_width, sphere_height; /* Both are 0 for a plane. */
     int top;
-} SeamCanvas;
+} SeamGrid;
 
-/* A window inside the canvas; if that wraps, x + width may pass the join. It may be empty. */
+/* A layer's window in the grid, which may be empty. If the grid wraps, x + width may exceed its
+ * width. */
 typedef struct SeamLayer {
     int x, y, width, height;
-    size_t offset; /* of its first cell in every buffer of cells; rows are tight */
+    size_t offset; /* The index of its first cell in a cell buffer. Rows are not padded. */
 } SeamLayer;
 
 typedef struct Layout {
-    SeamCanvas canvas;
+    SeamGrid grid;
     SeamLayer *layers;
     int count;
-    size_t cells; /* in a buffer that holds all layers */
-    u8 *coverage; /* 0 or 255 for each of those */
-    u8 *crowd;    /* for each cell of the canvas, how many layers cover it: 0, 1, or 2 for more */
+    size_t cells; /* The length of a cell buffer. */
+    u8 *coverage; /* A cell buffer that is 255 where the layer has a picture, else 0. */
+    /* For each cell of the grid, how many layers cover it: 0, 1, or 2 for two or more. */
+    u8 *cover_count;
     int widest, tallest;
-    /* On a sphere: of each row's latitude, and of each number of columns as an angle. */
+    /* On a sphere, these are the sine and cosine of each row's latitude, and the cosine of the
+     * longitude that each number of columns spans. On a plane they are NULL. */
     double *row_sin, *row_cos, *column_cos;
 } Layout;
 
-/* Copies what it is given. Release the layout even after a failure. */
-WeftStatus layout_init(Layout *layout, const SeamCanvas *canvas, const SeamLayer *layers, int count,
+/* Copies its arguments. Release the layout even after a failure. */
+WeftStatus layout_init(Layout *layout, const SeamGrid *grid, const SeamLayer *layers, int count,
                        const u8 *coverage, WeftError *error);
 void layout_release(Layout *layout);
 
-static inline size_t canvas_cells(const SeamCanvas *canvas) {
-    return (size_t)canvas->width * (size_t)canvas->height;
+static inline size_t grid_cell_count(const SeamGrid *grid) {
+    return (size_t)grid->width * (size_t)grid->height;
 }
 
-/* Brings a column that is less than a turn outside a wrapping canvas back into it. */
-static inline int canvas_column(const SeamCanvas *canvas, int x) {
-    if (!canvas->wrap)
+/* Wraps a column that lies less than one width outside the grid, if the grid wraps. */
+static inline int grid_column(const SeamGrid *grid, int x) {
+    if (!grid->wrap)
         return x;
-    return x < 0 ? x + canvas->width : x >= canvas->width ? x - canvas->width : x;
+    return x < 0 ? x + grid->width : x >= grid->width ? x - grid->width : x;
 }
 
-/* The least run of columns, across the join if need be, that holds all those used. One is. */
-void canvas_span(const SeamCanvas *canvas, const bool *used, int *start, int *width);
+/* Finds the shortest range of columns, which may wrap around, that holds every used column. At
+ * least one column must be used. */
+void grid_column_span(const SeamGrid *grid, const bool *used, int *start, int *width);
 
-/* The index of a cell of the canvas, or -1 outside it. */
-static inline ptrdiff_t canvas_cell(const SeamCanvas *canvas, int x, int y) {
-    x = canvas_column(canvas, x);
-    if (x < 0 || x >= canvas->width || y < 0 || y >= canvas->height)
+/* Returns the index of a cell of the grid, or -1 if it lies outside. */
+static inline ptrdiff_t grid_cell(const SeamGrid *grid, int x, int y) {
+    x = grid_column(grid, x);
+    if (x < 0 || x >= grid->width || y < 0 || y >= grid->height)
         return -1;
-    return (ptrdiff_t)y * canvas->width + x;
+    return (ptrdiff_t)y * grid->width + x;
 }
 
-/* The index in buffers of cells of a layer's cell at a place on the canvas, or -1 outside it. */
+/* Returns the index in a cell buffer of the layer's cell at grid coordinates x, y, or -1 if that
+ * lies outside the layer's window. */
 static inline ptrdiff_t layer_cell(const Layout *layout, int layer, int x, int y) {
     const SeamLayer *window = &layout->layers[layer];
-    x = canvas_column(&layout->canvas, canvas_column(&layout->canvas, x) - window->x);
+    x = grid_column(&layout->grid, grid_column(&layout->grid, x) - window->x);
     y -= window->y;
     if (x < 0 || x >= window->width || y < 0 || y >= window->height)
         return -1;
@@ -77,14 +86,15 @@ static inline bool layer_covers(const Layout *layout, int layer, int x, int y) {
     return cell >= 0 && layout->coverage[cell];
 }
 
-/* A run of a layer's cells that is also a run on the canvas. A row is two if it passes the join. */
-typedef struct Run {
-    size_t cell, spot; /* its first index in buffers of cells, and on the canvas */
-    int x, y, length;  /* on the canvas */
+/* Cells that are consecutive both in a layer and in the grid. A row that wraps around makes two
+ * runs. */
+typedef struct CellRun {
+    size_t cell, grid_index; /* The first cell's index in a cell buffer, and in the grid. */
+    int x, y, length;        /* These are in grid coordinates. */
     int next;
-} Run;
+} CellRun;
 
-/*     for (Run run = {0}; layer_next_run(layout, layer, &run);) */
-bool layer_next_run(const Layout *layout, int layer, Run *run);
+/* Iterates over a layer's runs: `for (CellRun run = {0}; layer_next_run(layout, layer, &run);)` */
+bool layer_next_run(const Layout *layout, int layer, CellRun *run);
 
 #endif

@@ -1,2 +1,3 @@
-core_sources += files('distance.c', 'layout.c', 'moves.c', 'network.c', 'pairs.c', 'pictures.c',
-  'pins.c', 'seamer.c', 'seams.c', 'seams_pictures.c', 'search.c', 'shares.c', 'snapshot.c', 'steady.c', 'territory.c')
+core_sources += files('distance.c', 'finder.c', 'label_map.c', 'layout.c', 'network.c',
+  'optimizer.c', 'pairs.c', 'pictures.c', 'pins.c', 'search.c', 'seams.c', 'seams_pictures.c',
+  'snapshot.c', 'temporal.c', 'weights.c')

@@ -1,4 +1,4 @@
-/* The seams as a network: arcs along the corners of cells, and the junctions where they meet. */
+/* The seams as a planar graph. Arcs run along the edges between cells, and meet at junctions. */
 #ifndef WEFT_SEAM_NETWORK_H
 #define WEFT_SEAM_NETWORK_H
 
@@ -7,29 +7,33 @@
 
 #include <weft/seam.h>
 
-enum { NO_JUNCTION = -1, MOST_ARMS = 4 };
+enum { NO_JUNCTION = -1, MAX_ARMS = 4 };
 
-/* Consecutive corners are one step apart. On a canvas that wraps, x is less than its width. */
+/* Consecutive corners are one step apart. On a grid that wraps, x is less than the grid's width. */
 typedef struct Path {
     WeftCorner *corners;
     int count, capacity;
 } Path;
 
+/* One seam between two layers. */
 typedef struct Arc {
-    int layers[2]; /* to the left and to the right, going along it */
+    int layers[2]; /* The layers on its left and on its right, looking along it. */
     int pair;
-    int junctions[2]; /* at its start and its end; none on a loop, or at the panorama's outline */
-    bool is_loop;     /* its last corner is its first */
+    /* The junctions at its start and its end. A loop has none, nor has an end on the panorama's
+     * outline. */
+    int junctions[2];
+    bool is_loop; /* Its last corner is its first. */
     Path path;
-    u16 *laid; /* for each step, its cost when it was last looked at */
+    u16 *baseline_costs; /* The cost of each step that later frames are compared with. */
 } Arc;
 
+/* One of the arcs at a junction. `end` is 0 if the arc starts there, and 1 if it ends there. */
 typedef struct Arm {
     int arc, end;
 } Arm;
 
 typedef struct Junction {
-    Arm arms[MOST_ARMS];
+    Arm arms[MAX_ARMS];
     int count;
 } Junction;
 
@@ -37,13 +41,13 @@ typedef struct Network {
     Arc *arcs;
     Junction *junctions;
     int arc_count, junction_count;
-    int longest; /* capacity of any path */
+    int longest; /* The largest capacity of any arc's path. */
 } Network;
 
 /* Traces the boundaries between labels. A failure is left in the arena. */
-void network_trace(Network *network, Arena *arena, const SeamCanvas *canvas, const u16 *labels);
+void network_trace(Network *network, Arena *arena, const SeamGrid *grid, const u16 *labels);
 
-/* Right, down, left and up. */
+/* The directions are numbered right, down, left, up. */
 enum { DIRECTIONS = 4 };
 static const int STEP_X[DIRECTIONS] = {1, 0, -1, 0}, STEP_Y[DIRECTIONS] = {0, 1, 0, -1};
 
@@ -56,17 +60,17 @@ static inline int step_direction(WeftCorner from, WeftCorner to) {
     return to.y != from.y ? (to.y > from.y ? 1 : 3) : dx == 1 || dx < -1 ? 0 : 2;
 }
 
-static inline WeftCorner corner_after(const SeamCanvas *canvas, WeftCorner from, int direction) {
-    return (WeftCorner){canvas_column(canvas, from.x + STEP_X[direction]),
-                        from.y + STEP_Y[direction]};
+static inline WeftCorner corner_after(const SeamGrid *grid, WeftCorner from, int direction) {
+    return (WeftCorner){grid_column(grid, from.x + STEP_X[direction]), from.y + STEP_Y[direction]};
 }
 
-/* The label of the cell to the left of a step. The next direction gives the one to its right. */
-static inline int label_beside(const SeamCanvas *canvas, const u16 *labels, WeftCorner from,
+/* Returns the label of the cell on the left of a step. Pass `direction + 1` for the cell on its
+ * right. */
+static inline int label_beside(const SeamGrid *grid, const u16 *labels, WeftCorner from,
                                int direction) {
     direction %= DIRECTIONS;
     const ptrdiff_t cell =
-        canvas_cell(canvas, from.x - (direction >= 2), from.y - (direction == 0 || direction == 3));
+        grid_cell(grid, from.x - (direction >= 2), from.y - (direction == 0 || direction == 3));
     return cell < 0 ? SEAM_NO_LAYER : labels[cell];
 }
 

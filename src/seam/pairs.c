@@ -16,15 +16,16 @@ const Pair *pairs_find(const Pairs *pairs, int one, int other) {
     return NULL;
 }
 
-/* The window holds the overlap, and the seams even where the layers only touch. */
-static void frame_pair(const Pairs *pairs, const Network *network, Pair *pair, bool *used) {
+/* Fits the window round the overlap and round the pair's seams, which lie outside the overlap where
+ * the layers only touch. */
+static void fit_window(const Pairs *pairs, const Network *network, Pair *pair, bool *used) {
     const Layout *layout = pairs->layout;
-    const SeamCanvas *canvas = &layout->canvas;
+    const SeamGrid *grid = &layout->grid;
     int top = INT_MAX, bottom = 0;
-    memset(used, 0, (size_t)canvas->width);
-    for (Run run = {0}; layer_next_run(layout, pair->layers[0], &run);)
+    memset(used, 0, (size_t)grid->width);
+    for (CellRun run = {0}; layer_next_run(layout, pair->layers[0], &run);)
         for (int x = 0; x < run.length; x++)
-            if (layout->crowd[run.spot + x] > 1 && layout->coverage[run.cell + x] &&
+            if (layout->cover_count[run.grid_index + x] > 1 && layout->coverage[run.cell + x] &&
                 layer_covers(layout, pair->layers[1], run.x + x, run.y)) {
                 used[run.x + x] = true;
                 top = MIN(top, run.y);
@@ -33,24 +34,25 @@ static void frame_pair(const Pairs *pairs, const Network *network, Pair *pair, b
     for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
         for (int at = 0; &pairs->list[arc->pair] == pair && at < arc->path.count; at++) {
             const WeftCorner corner = arc->path.corners[at];
-            used[MIN(corner.x, canvas->width - 1)] = true;
+            used[MIN(corner.x, grid->width - 1)] = true;
             top = MIN(top, corner.y);
             bottom = MAX(bottom, corner.y);
         }
-    canvas_span(canvas, used, &pair->x, &pair->width);
-    /* With a narrower gap, the last column's corners would be the first one's. */
-    pair->is_ring = canvas->wrap && pair->width + 1 >= canvas->width;
+    grid_column_span(grid, used, &pair->x, &pair->width);
+    /* With a gap of under two columns, the last column's corners would coincide with the
+     * first's. */
+    pair->is_ring = grid->wrap && pair->width + 1 >= grid->width;
     pair->x = pair->is_ring ? 0 : pair->x;
-    pair->width = pair->is_ring ? canvas->width : pair->width;
+    pair->width = pair->is_ring ? grid->width : pair->width;
     pair->y = top;
     pair->height = bottom - top;
     pair->stride = ROUND_UP(pair->width + 2 * WINDOW_PAD, CHUNK);
 }
 
 static int kind_of(const Layout *layout, const Pair *pair, int x, int y, i32 sources[2]) {
-    const ptrdiff_t spot = canvas_cell(&layout->canvas, x, y);
-    if (spot < 0 || layout->crowd[spot] < 2)
-        return spot < 0 || !layout->crowd[spot] ? CELL_VOID : CELL_OUTSIDE;
+    const ptrdiff_t grid_index = grid_cell(&layout->grid, x, y);
+    if (grid_index < 0 || layout->cover_count[grid_index] < 2)
+        return grid_index < 0 || !layout->cover_count[grid_index] ? CELL_VOID : CELL_OUTSIDE;
     for (int side = 0; side < 2; side++) {
         const ptrdiff_t cell = layer_cell(layout, pair->layers[side], x, y);
         if (cell < 0 || !layout->coverage[cell])
@@ -60,11 +62,10 @@ static int kind_of(const Layout *layout, const Pair *pair, int x, int y, i32 sou
     return CELL_INSIDE;
 }
 
-static int row_length(const SeamCanvas *canvas, int y) {
-    if (!canvas->sphere_height)
-        return WHOLE_LENGTH;
-    return (int)(WHOLE_LENGTH * exact_sin(EXACT_PI * (canvas->top + y) / canvas->sphere_height) +
-                 0.5);
+static int row_length(const SeamGrid *grid, int y) {
+    if (!grid->sphere_height)
+        return LENGTH_ONE;
+    return (int)(LENGTH_ONE * exact_sin(EXACT_PI * (grid->top + y) / grid->sphere_height) + 0.5);
 }
 
 typedef struct Tables {
@@ -72,19 +73,19 @@ typedef struct Tables {
     u8 *kinds, *work;
 } Tables;
 
-/* A chunk is kept if a step from any of its corners has the overlap at one side. */
+/* A chunk is listed only if a step from one of its corners has the overlap on at least one side. */
 static void list_chunk(const Layout *layout, const Pair *pair, int column, int row,
                        Tables *tables) {
-    const SeamCanvas *canvas = &layout->canvas;
-    const Chunk chunk = {(i32)pair->first + row * pair->stride + column, pair->stride, 0};
+    const SeamGrid *grid = &layout->grid;
+    const Chunk chunk = {(i32)pair->offset + row * pair->stride + column, pair->stride, 0};
     const int y = pair->y + row - WINDOW_PAD;
     u8 *kinds = tables->kinds + chunk.start;
     i32 sources[2][CHUNK];
     int near = column ? kinds[-1] : 0;
     for (int cell = 0; cell < CHUNK; cell++) {
         const int across = column + cell - WINDOW_PAD;
-        const int x = canvas->wrap ? (pair->x + across + WINDOW_PAD * canvas->width) % canvas->width
-                                   : pair->x + across;
+        const int x = grid->wrap ? (pair->x + across + WINDOW_PAD * grid->width) % grid->width
+                                 : pair->x + across;
         const bool is_near = pair->is_ring ? across < pair->width + WINDOW_PAD - 1 && column + cell
                                            : across >= -1 && across <= pair->width;
         i32 found[2] = {0, 0};
@@ -95,15 +96,15 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
     }
     if (!(near & CELL_INSIDE))
         return;
-    byte_vector_append(&tables->chunks, &(Chunk){chunk.start, chunk.stride, row_length(canvas, y)},
+    byte_vector_append(&tables->chunks, &(Chunk){chunk.start, chunk.stride, row_length(grid, y)},
                        sizeof chunk);
     byte_vector_append(&tables->sources, sources, sizeof sources);
 }
 
-static void hold_planes(Pairs *pairs, Arena *arena, Tables *tables) {
+static void alloc_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     const size_t cells = (size_t)pairs->args.plane_cells;
     for (size_t at = 0; tables->work && at < cells; at++)
-        ((u16 *)(tables->work + 16 * cells))[at] = (u16)pairs->args.outside;
+        ((u16 *)(tables->work + MISMATCH_PLANE * cells))[at] = (u16)pairs->args.outside;
     DeviceRef *buffers = pairs->buffers;
     pairs->args.chunk_count = (int)(tables->chunks.bytes / sizeof(Chunk));
     buffers[COSTS_CHUNKS] = arena_join(arena, &tables->chunks, 0, 1);
@@ -116,12 +117,12 @@ static void hold_planes(Pairs *pairs, Arena *arena, Tables *tables) {
         is_shared ? (DeviceRef){results, 0} : arena_device(arena, cells * COST_RESULT_BYTES);
     if (arena->failure.status)
         return;
-    memset(results, 0xff, 4 * cells);
+    memset(results, 0xff, MOTION_COST_PLANE * cells);
     if (!is_shared)
         device_upload(arena->device, buffers[COSTS_RESULTS], results, cells * COST_RESULT_BYTES);
     pairs->steps[0] = (const u16 *)results;
     pairs->steps[1] = pairs->steps[0] + cells;
-    pairs->danger = results + 4 * cells;
+    pairs->motion_cost = results + MOTION_COST_PLANE * cells;
 }
 
 /* Each vertex takes the phase of the loop's corner that is the fewest steps away. */
@@ -138,7 +139,7 @@ static void find_phases(const Pairs *pairs, Arena *arena, Pair *pair, const Path
     }
     for (int next = 0; next < count; next++)
         for (int direction = 0; direction < DIRECTIONS; direction++) {
-            const WeftCorner beside = corner_after(&pairs->layout->canvas, queue[next], direction);
+            const WeftCorner beside = corner_after(&pairs->layout->grid, queue[next], direction);
             const int vertex = pair_vertex(pairs, pair, beside);
             if (vertex >= 0 && !phases[vertex]) {
                 phases[vertex] = phases[pair_vertex(pairs, pair, queue[next])];
@@ -158,11 +159,11 @@ static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
     }
     size_t cells = 0;
     for (Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
-        frame_pair(pairs, network, pair, used);
+        fit_window(pairs, network, pair, used);
         const size_t vertices = (size_t)pair->stride * (pair->height + 2 * WINDOW_PAD);
-        pair->first = cells;
+        pair->offset = cells;
         pair->vertices = (int)MIN(vertices, INT_MAX);
-        pairs->most_vertices = MAX(pairs->most_vertices, pair->vertices);
+        pairs->max_vertices = MAX(pairs->max_vertices, pair->vertices);
         cells += vertices;
     }
     return cells;
@@ -171,7 +172,7 @@ static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
 void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args) {
     *pairs = (Pairs){.layout = layout, .args = args};
     pairs->list = arena_host(arena, ((size_t)network->arc_count + 1) * sizeof(Pair));
-    bool *used = arena_host(arena, (size_t)layout->canvas.width);
+    bool *used = arena_host(arena, (size_t)layout->grid.width);
     if (!used)
         return;
     const size_t cells = place_windows(pairs, network, used) + CHUNK;
@@ -186,7 +187,7 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
         for (int row = WINDOW_PAD - 1; row <= WINDOW_PAD + pair->height; row++)
             for (int column = 0; column < pair->stride; column += CHUNK)
                 list_chunk(layout, pair, column, row, &tables);
-    hold_planes(pairs, arena, &tables);
+    alloc_planes(pairs, arena, &tables);
     for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
         if (arc->is_loop && !pairs->list[arc->pair].phases)
             find_phases(pairs, arena, &pairs->list[arc->pair], &arc->path);
@@ -197,7 +198,7 @@ void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlie
     args->earlier_frames = (i32)MIN(earlier_frames, 2);
     pairs->buffers[COSTS_CELLS] = cells;
     for (args->stage = 0; args->stage < COST_STAGES; args->stage++)
-        if (args->stage != STAGE_SPREAD || args->shuns_subjects)
+        if (args->stage != STAGE_DILATE || args->has_motion_cost)
             device_launch(device, &kernel_seam_costs, pairs->buffers, args);
     if (device_memory(device) != WEFT_MEMORY_HOST)
         copy_table_queue(device, COPY_DOWNLOAD, pairs->results, pairs->buffers[COSTS_RESULTS],

@@ -6,41 +6,44 @@
 #include "kernels/seam/args.h"
 #include "seam/network.h"
 
-/* A vertex is a corner's index in the pair's padded window. */
+/* A pair has a padded window round its overlap. A vertex is the index of a corner in that
+ * window. */
 typedef struct Pair {
-    int layers[2];           /* the lower number first */
-    int x, y, width, height; /* round the overlap, without the padding; it may pass the join */
-    bool is_ring;            /* the window goes all the way round */
+    int layers[2];           /* The lower number comes first. */
+    int x, y, width, height; /* The window without its padding. It may wrap around. */
+    bool is_ring;            /* The window goes all the way round the grid. */
     int stride, vertices;
-    size_t first; /* of the window in each plane */
-    /* For a loop: at each vertex, how far round the loop it lies, out of 65536. */
+    size_t offset; /* The index of the window's first cell in each plane. */
+    /* If the pair's seam is a loop, each vertex has a phase: how far round the loop it lies, out of
+     * 65536. */
     u16 *phases;
 } Pair;
 
 typedef struct Pairs {
     const Layout *layout;
     Pair *list;
-    int count, most_vertices;
+    int count, max_vertices;
     CostArgs args;
     DeviceRef buffers[COSTS_BUFFERS];
-    u8 *results; /* on the host */
+    u8 *results; /* The host's copy of the kernel's results. */
     Fence measured;
-    const u16 *steps[2]; /* to the right, and down */
-    const u8 *danger;
+    const u16 *steps[2]; /* The cost of the step to the right, and of the step down. */
+    const u8 *motion_cost;
 } Pairs;
 
-/* Sets each arc's pair. `args` has the costs' terms. A failure is left in the arena. */
+/* Finds the pairs and sets each arc's `pair`. `args` holds the cost function's parameters. A
+ * failure is left in the arena. */
 void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args);
 
-/* Queues the kernels, and waits for their results. */
+/* Queues the cost kernels, and waits for their results. */
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames);
 
-/* NULL if there is no seam between the two. */
+/* Returns NULL if there is no seam between the two layers. */
 const Pair *pairs_find(const Pairs *pairs, int one, int other);
 
-/* -1 if the corner lies outside the window. */
+/* Returns the corner's vertex, or -1 if the corner lies outside the window. */
 static inline int pair_vertex(const Pairs *pairs, const Pair *pair, WeftCorner at) {
-    const int x = canvas_column(&pairs->layout->canvas, at.x - pair->x), y = at.y - pair->y;
+    const int x = grid_column(&pairs->layout->grid, at.x - pair->x), y = at.y - pair->y;
     if (x < 0 || x > pair->width || y < 0 || y > pair->height)
         return -1;
     return (y + WINDOW_PAD) * pair->stride + x + WINDOW_PAD;
@@ -48,26 +51,26 @@ static inline int pair_vertex(const Pairs *pairs, const Pair *pair, WeftCorner a
 
 static inline WeftCorner pair_corner(const Pairs *pairs, const Pair *pair, int vertex) {
     return (WeftCorner){
-        canvas_column(&pairs->layout->canvas, pair->x + vertex % pair->stride - WINDOW_PAD),
+        grid_column(&pairs->layout->grid, pair->x + vertex % pair->stride - WINDOW_PAD),
         pair->y + vertex / pair->stride - WINDOW_PAD};
 }
 
-/* Where a step between neighbouring corners is kept in the planes, or -1; and in which of the two.
- */
+/* Returns the index in `steps[*axis]` of the step between two neighbouring corners, or -1 if it
+ * lies outside the window. */
 static inline ptrdiff_t pair_step(const Pairs *pairs, const Pair *pair, WeftCorner from,
                                   WeftCorner to, int *axis) {
     const int direction = step_direction(from, to);
     const int vertex = pair_vertex(pairs, pair, direction < 2 ? from : to);
     *axis = direction % 2;
-    return vertex < 0 ? -1 : (ptrdiff_t)pair->first + vertex;
+    return vertex < 0 ? -1 : (ptrdiff_t)pair->offset + vertex;
 }
 
-/* A seam that geometry has laid outside the overlap costs the most there. */
+/* An initial seam may run outside the overlap. Such steps get the maximum cost. */
 static inline int pair_step_cost(const Pairs *pairs, const Pair *pair, WeftCorner from,
                                  WeftCorner to) {
     int axis;
     const ptrdiff_t at = pair_step(pairs, pair, from, to, &axis);
-    return at < 0 ? MOST_STEP_COST : imin(pairs->steps[axis][at], MOST_STEP_COST);
+    return at < 0 ? MAX_STEP_COST : imin(pairs->steps[axis][at], MAX_STEP_COST);
 }
 
 #endif

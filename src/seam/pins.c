@@ -2,22 +2,24 @@
 
 #include "base/util.h"
 
-static i64 squared_distance(const SeamCanvas *canvas, WeftCorner a, WeftCorner b) {
+static i64 squared_distance(const SeamGrid *grid, WeftCorner a, WeftCorner b) {
     const i64 across = abs(a.x - b.x), down = a.y - b.y;
-    const i64 shorter = canvas->wrap ? MIN(across, canvas->width - across) : across;
+    const i64 shorter = grid->wrap ? MIN(across, grid->width - across) : across;
     return shorter * shorter + down * down;
 }
 
-/* The arc of the pin's two layers that comes nearest to it, and where. */
-static Arc *nearest_arc(const Weave *weave, const WeftSeamPin *pin, int *middle) {
-    const Pair *pair = pairs_find(&weave->pairs, pin->layers[0], pin->layers[1]);
-    const Network *network = &weave->network;
+/* Returns the arc between the pin's two layers that passes nearest to it, and sets `middle` to the
+ * index of the nearest corner. */
+static Arc *nearest_arc(const SeamOptimizer *optimizer, const WeftSeamPin *pin, int *middle) {
+    const Pair *pair = pairs_find(&optimizer->pairs, pin->layers[0], pin->layers[1]);
+    const Network *network = &optimizer->network;
     Arc *nearest = NULL;
     i64 least = INT64_MAX;
     for (Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
-        for (int at = 0; &weave->pairs.list[arc->pair] == pair && at + 1 < arc->path.count; at++) {
+        for (int at = 0; &optimizer->pairs.list[arc->pair] == pair && at + 1 < arc->path.count;
+             at++) {
             const i64 distance =
-                squared_distance(&weave->pairs.layout->canvas, arc->path.corners[at], pin->at);
+                squared_distance(&optimizer->pairs.layout->grid, arc->path.corners[at], pin->at);
             if (distance < least) {
                 least = distance;
                 nearest = arc;
@@ -27,20 +29,23 @@ static Arc *nearest_arc(const Weave *weave, const WeftSeamPin *pin, int *middle)
     return nearest;
 }
 
-/* A pin that is dragged along one span is served again and again from the same two trees. */
-static void grow_trees(Weave *weave, const Arc *arc, Span span, Loyalty loyalty) {
-    if (weave->grown.arc == arc && weave->grown.version == weave->version &&
-        same_corner(weave->grown.ends[0], span.corners[span.first]) &&
-        same_corner(weave->grown.ends[1], span.corners[span.last]))
+/* Computes the shortest-path trees from both ends of the span. They are cached, since a pin that is
+ * being dragged needs the same two trees again and again. */
+static void grow_trees(SeamOptimizer *optimizer, const Arc *arc, Span span, Hysteresis hysteresis) {
+    if (optimizer->cached_trees.arc == arc &&
+        optimizer->cached_trees.version == optimizer->version &&
+        same_corner(optimizer->cached_trees.ends[0], span.corners[span.first]) &&
+        same_corner(optimizer->cached_trees.ends[1], span.corners[span.last]))
         return;
     Query queries[2];
     for (int end = 0; end < 2; end++) {
-        queries[end] = weave_query(weave, arc, span, loyalty);
-        queries[end].source = weave->grown.ends[end] = span.corners[end ? span.last : span.first];
+        queries[end] = optimizer_query(optimizer, arc, span, hysteresis);
+        queries[end].source = optimizer->cached_trees.ends[end] =
+            span.corners[end ? span.last : span.first];
     }
-    search_both(&weave->searcher, queries);
-    weave->grown.arc = arc;
-    weave->grown.version = weave->version;
+    search_both(&optimizer->searcher, queries);
+    optimizer->cached_trees.arc = arc;
+    optimizer->cached_trees.version = optimizer->version;
 }
 
 static WeftCorner nearest_reached(const Searcher *searcher, WeftCorner wanted) {
@@ -51,7 +56,7 @@ static WeftCorner nearest_reached(const Searcher *searcher, WeftCorner wanted) {
         if (tree->distances[vertex] == UNREACHED)
             continue;
         const WeftCorner at = pair_corner(searcher->pairs, tree->pair, vertex);
-        const i64 distance = squared_distance(&searcher->pairs->layout->canvas, at, wanted);
+        const i64 distance = squared_distance(&searcher->pairs->layout->grid, at, wanted);
         if (distance < least) {
             least = distance;
             nearest = at;
@@ -68,78 +73,84 @@ static bool touches_itself(const Path *path, int joint) {
     return false;
 }
 
-/* Both ways may reach the pin along one line, and would enclose nothing. Then the second keeps
- * clear of the first. */
-static bool lead_through(Weave *weave, const Arc *arc, Span span, WeftCorner at, Loyalty loyalty) {
-    Searcher *searcher = &weave->searcher;
-    Path *draft = &weave->drafts[0];
-    const Change change = {arc, span, draft};
-    draft->count = 0;
+/* Reroutes the span through the corner `at`. The shortest paths from its two ends may share their
+ * last stretch, which would make a spur. In that case the second half is searched again with the
+ * first half blocked. */
+static bool route_through(SeamOptimizer *optimizer, const Arc *arc, Span span, WeftCorner at,
+                          Hysteresis hysteresis) {
+    Searcher *searcher = &optimizer->searcher;
+    Path *candidate = &optimizer->candidates[0];
+    const PathChange change = {arc, span, candidate};
+    candidate->count = 0;
     if (tree_distance(searcher, &searcher->trees[1], at) == UNREACHED ||
-        !tree_append(searcher, &searcher->trees[0], at, false, draft))
+        !tree_append(searcher, &searcher->trees[0], at, false, candidate))
         return false;
-    const int joint = draft->count - 1;
-    if (tree_append(searcher, &searcher->trees[1], at, true, draft) &&
-        !touches_itself(draft, joint) && weave_replace(weave, &change, 1))
+    const int joint = candidate->count - 1;
+    if (tree_append(searcher, &searcher->trees[1], at, true, candidate) &&
+        !touches_itself(candidate, joint) && optimizer_replace(optimizer, &change, 1))
         return true;
-    Query query = weave_query(weave, arc, span, loyalty);
+    Query query = optimizer_query(optimizer, arc, span, hysteresis);
     query.source = at;
     query.goal = &span.corners[span.last];
-    query.shunned = (Span){draft->corners, 0, joint - 1};
+    query.blocked = (Span){candidate->corners, 0, joint - 1};
     search(searcher, &query, &searcher->trees[2]);
-    draft->count = joint + 1;
+    candidate->count = joint + 1;
     return tree_distance(searcher, &searcher->trees[2], *query.goal) != UNREACHED &&
-           tree_append(searcher, &searcher->trees[2], *query.goal, false, draft) &&
-           weave_replace(weave, &change, 1);
+           tree_append(searcher, &searcher->trees[2], *query.goal, false, candidate) &&
+           optimizer_replace(optimizer, &change, 1);
 }
 
-static void apply_pin(Weave *weave, const WeftSeamPin *pin, Loyalty loyalty) {
+static void apply_pin(SeamOptimizer *optimizer, const WeftSeamPin *pin, Hysteresis hysteresis) {
     enum { LOOP_SECTORS = 8, ATTEMPTS = 4 };
     int middle = 0;
-    Arc *arc = nearest_arc(weave, pin, &middle);
+    Arc *arc = nearest_arc(optimizer, pin, &middle);
     if (!arc)
         return;
-    /* A loop has no ends. Those that stand in for them stay put while a pin moves a little. */
+    /* A loop has no ends, so the span's ends are chosen relative to the pin. Rounding to a sector
+     * keeps them, and so the cached trees, the same while the pin moves a little. */
     const int sector = (arc->path.count - 1) / LOOP_SECTORS;
-    const int beyond = arc->is_loop && sector && !weave->anchor_count ? middle % sector : 0;
+    const int beyond = arc->is_loop && sector && !optimizer->placed_pin_count ? middle % sector : 0;
     middle -= beyond;
-    const Span span = weave_span(weave, arc, &middle, ANY_LENGTH);
-    const WeftCorner home = span.corners[middle + beyond];
-    const int *layers = weave->pairs.list[arc->pair].layers;
-    grow_trees(weave, arc, span, loyalty);
-    /* At the very edge of an overlap there may be no room for both ways. */
-    WeftCorner at = nearest_reached(&weave->searcher, pin->at);
+    const Span span = optimizer_span(optimizer, arc, &middle, ANY_LENGTH);
+    const WeftCorner on_seam = span.corners[middle + beyond];
+    const int *layers = optimizer->pairs.list[arc->pair].layers;
+    grow_trees(optimizer, arc, span, hysteresis);
+    /* At the very edge of an overlap there may be no room for a path in and a path out, so each
+     * further attempt moves one cell towards the present seam. */
+    WeftCorner at = nearest_reached(&optimizer->searcher, pin->at);
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        if (lead_through(weave, arc, span, at, loyalty)) {
-            weave->anchors[weave->anchor_count++] = (WeftSeamPin){{layers[0], layers[1]}, at};
+        if (route_through(optimizer, arc, span, at, hysteresis)) {
+            optimizer->placed_pins[optimizer->placed_pin_count++] =
+                (WeftSeamPin){{layers[0], layers[1]}, at};
             return;
         }
-        const bool passes_join = abs(home.x - at.x) > weave->pairs.layout->canvas.width / 2;
-        const int across = ((home.x > at.x) - (home.x < at.x)) * (passes_join ? -1 : 1);
-        at = (WeftCorner){canvas_column(&weave->pairs.layout->canvas, at.x + across),
-                          at.y + (home.y > at.y) - (home.y < at.y)};
-        at = nearest_reached(&weave->searcher, at);
+        const bool passes_wrap = abs(on_seam.x - at.x) > optimizer->pairs.layout->grid.width / 2;
+        const int across = ((on_seam.x > at.x) - (on_seam.x < at.x)) * (passes_wrap ? -1 : 1);
+        at = (WeftCorner){grid_column(&optimizer->pairs.layout->grid, at.x + across),
+                          at.y + (on_seam.y > at.y) - (on_seam.y < at.y)};
+        at = nearest_reached(&optimizer->searcher, at);
     }
 }
 
-void pins_apply(Weave *weave, Unpinned *unpinned, const WeftSeamPin *pins, int count,
-                Loyalty loyalty) {
-    const bool is_current = unpinned->pinned_version == weave->version;
-    const int old_count = weave->anchor_count;
-    weave->anchor_count = 0;
+void pins_apply(SeamOptimizer *optimizer, Unpinned *unpinned, const WeftSeamPin *pins, int count,
+                Hysteresis hysteresis) {
+    const bool is_current = unpinned->pinned_version == optimizer->version;
+    const int old_count = optimizer->placed_pin_count;
+    optimizer->placed_pin_count = 0;
     for (int index = 0, middle = 0; index < old_count && !is_current; index++)
-        weave_reroute_arc(weave, nearest_arc(weave, &weave->anchors[index], &middle), NO_LOYALTY,
-                          0);
+        optimizer_reroute_arc(optimizer,
+                              nearest_arc(optimizer, &optimizer->placed_pins[index], &middle),
+                              NO_HYSTERESIS, 0);
     if (is_current)
-        snapshot_restore(&unpinned->snapshot, weave);
+        snapshot_restore(&unpinned->snapshot, optimizer);
     else
-        snapshot_take(&unpinned->snapshot, weave);
-    const u64 latest = weave->version;
-    weave->version = unpinned->version = is_current ? unpinned->version : latest;
+        snapshot_take(&unpinned->snapshot, optimizer);
+    const u64 latest = optimizer->version;
+    optimizer->version = unpinned->version = is_current ? unpinned->version : latest;
     for (int index = 0; index < count; index++) {
-        apply_pin(weave, &pins[index], loyalty);
-        /* No number may stand for two states. */
-        weave->version = latest + 1 + (u64)index;
+        apply_pin(optimizer, &pins[index], hysteresis);
+        /* A version number must never be reused for a different state. */
+        optimizer->version = latest + 1 + (u64)index;
     }
-    unpinned->pinned_version = weave->version = latest + 1 + (u64)count;
+    unpinned->pinned_version = optimizer->version = latest + 1 + (u64)count;
 }

@@ -1,4 +1,5 @@
-/* The public seam finder: making it, and its lines. */
+/* The public seam finder of weft/seam.h: creating it, refining and pinning seams, and reading their
+ * paths. Its grid is the canvas, with one cell for each pixel. */
 #include "seam/seams.h"
 
 #include "base/error.h"
@@ -18,33 +19,34 @@ void weft_seam_defaults(WeftSeamParams *params, size_t size) {
     params_write(params, size, &defaults, sizeof defaults);
 }
 
-typedef struct Draft {
+/* What weft_seams_create needs only while it runs. */
+typedef struct Setup {
     WeftDevice *device;
     WeftCanvas canvas;
-    SeamerParams params;
+    SeamFinderParams params;
     SeamLayer *windows;
     size_t cell_count;
     DeviceRef cells;
     u32 *host_cells;
-} Draft;
+} Setup;
 
-static WeftStatus read_arguments(Draft *draft, const WeftCanvas *canvas,
+static WeftStatus read_arguments(Setup *setup, const WeftCanvas *canvas,
                                  const WeftSeamParams *given, WeftError *error) {
-    WeftSeamParams *costs = &draft->params.costs;
+    WeftSeamParams *costs = &setup->params.costs;
     weft_seam_defaults(costs, sizeof *costs);
     TRY(params_read(costs, sizeof *costs, given, error));
-    TRY(params_read(&draft->canvas, sizeof draft->canvas, canvas, error));
-    if (costs->reach < 1 || costs->reach > MOST_REACH || costs->outside < 0 ||
+    TRY(params_read(&setup->canvas, sizeof setup->canvas, canvas, error));
+    if (costs->reach < 1 || costs->reach > MAX_REACH || costs->outside < 0 ||
         costs->outside > 8000 || costs->constant < 1 || costs->constant > 1000)
         return FAIL(
             error, WEFT_ERROR_ARGUMENT,
             "the reach is %d, the outside %d and the constant %d; expected 1 to %d, 0 to 8000 "
             "and 1 to 1000",
-            costs->reach, costs->outside, costs->constant, MOST_REACH);
-    if (draft->canvas.wrap && draft->canvas.width < 3)
+            costs->reach, costs->outside, costs->constant, MAX_REACH);
+    if (setup->canvas.wrap && setup->canvas.width < 3)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a canvas that wraps is at least 3 pixels wide");
     const WeftImage shape = {
-        .format = WEFT_FORMAT_GRAY, .width = draft->canvas.width, .height = draft->canvas.height};
+        .format = WEFT_FORMAT_GRAY, .width = setup->canvas.width, .height = setup->canvas.height};
     return image_check_description(&shape, "the canvas", error);
 }
 
@@ -54,31 +56,32 @@ static void clip(i64 start, int length, int limit, int *first, int *count, int *
     *skipped = *count ? (int)(*first - start) : 0;
 }
 
-static WeftStatus place_layer(Draft *draft, const WeftImage *layer, int index, Placed *placed,
+static WeftStatus place_layer(Setup *setup, const WeftImage *layer, int index, Placement *placement,
                               WeftError *error) {
-    const WeftCanvas *canvas = &draft->canvas;
-    TRY(device_check_image(draft->device, layer, "a layer", error));
+    const WeftCanvas *canvas = &setup->canvas;
+    TRY(device_check_image(setup->device, layer, "a layer", error));
     if (weft_format_info(layer->format)->model == WEFT_MODEL_BAYER ||
         (canvas->wrap && layer->width > canvas->width))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "layer %d is a mosaic, or wider than the canvas that it wraps round", index);
     const int *at = canvas->positions ? canvas->positions + 2 * (size_t)index : (const int[]){0, 0};
-    SeamLayer *window = &draft->windows[index];
-    *placed = (Placed){.width = layer->width, .height = layer->height};
+    SeamLayer *window = &setup->windows[index];
+    *placement = (Placement){.width = layer->width, .height = layer->height};
     *window = (SeamLayer){(at[0] % canvas->width + canvas->width) % canvas->width, 0, layer->width,
-                          0, draft->cell_count};
+                          0, setup->cell_count};
     if (!canvas->wrap)
-        clip(at[0], layer->width, canvas->width, &window->x, &window->width, &placed->skipped[0]);
-    clip(at[1], layer->height, canvas->height, &window->y, &window->height, &placed->skipped[1]);
-    draft->cell_count += (size_t)window->width * window->height;
-    if (draft->cell_count > INT_MAX / 4)
+        clip(at[0], layer->width, canvas->width, &window->x, &window->width,
+             &placement->skipped[0]);
+    clip(at[1], layer->height, canvas->height, &window->y, &window->height, &placement->skipped[1]);
+    setup->cell_count += (size_t)window->width * window->height;
+    if (setup->cell_count > INT_MAX / 4)
         return FAIL(error, WEFT_ERROR_LIMIT, "the layers have over %d pixels in all", INT_MAX / 4);
     return WEFT_OK;
 }
 
-static WeftStatus make_cells(const Draft *draft, const WeftImage *layer, const SeamLayer *window,
-                             const Placed *placed, WeftError *error) {
-    Staging staging = {.device = draft->device};
+static WeftStatus make_cells(const Setup *setup, const WeftImage *layer, const SeamLayer *window,
+                             const Placement *placement, WeftError *error) {
+    Staging staging = {.device = setup->device};
     WeftImage given,
         rgba = {.format = WEFT_FORMAT_RGBA, .width = layer->width, .height = layer->height};
     staging_input(&staging, layer, &given);
@@ -86,57 +89,58 @@ static WeftStatus make_cells(const Draft *draft, const WeftImage *layer, const S
     const size_t row_bytes = 4 * (size_t)window->width, stride = rgba.planes[0].stride;
     const DeviceRef tight = staging_bytes(&staging, row_bytes * window->height);
     if (!staging.failure.status) {
-        convert_queue(draft->device, &given, &rgba);
-        const DeviceRef corner = ref_plus(plane_ref(&rgba, 0), placed->skipped[1] * stride +
-                                                                   4 * (size_t)placed->skipped[0]);
-        device_copy(draft->device, QUEUE_WORK,
+        convert_queue(setup->device, &given, &rgba);
+        const DeviceRef corner =
+            ref_plus(plane_ref(&rgba, 0),
+                     placement->skipped[1] * stride + 4 * (size_t)placement->skipped[0]);
+        device_copy(setup->device, QUEUE_WORK,
                     &(DeviceCopy){COPY_WITHIN, corner, tight, stride, row_bytes, row_bytes,
                                   (size_t)window->height});
-        device_launch(draft->device, &kernel_seam_cells,
-                      (const DeviceRef[]){tight, ref_plus(draft->cells, 4 * window->offset)},
+        device_launch(setup->device, &kernel_seam_cells,
+                      (const DeviceRef[]){tight, ref_plus(setup->cells, 4 * window->offset)},
                       &(CellsArgs){window->width * window->height});
     }
     return staging_finish(&staging, error);
 }
 
-static WeftStatus plan(WeftSeams *seams, Draft *draft, const WeftImage *layers, int count,
+static WeftStatus plan(WeftSeams *seams, Setup *setup, const WeftImage *layers, int count,
                        WeftError *error) {
-    WeftDevice *device = draft->device;
-    draft->windows = calloc((size_t)count, sizeof *draft->windows);
-    seams->placed = calloc((size_t)count, sizeof *seams->placed);
-    if (!draft->windows || !seams->placed)
+    WeftDevice *device = setup->device;
+    setup->windows = calloc((size_t)count, sizeof *setup->windows);
+    seams->placements = calloc((size_t)count, sizeof *seams->placements);
+    if (!setup->windows || !seams->placements)
         return FAIL_MEMORY(error);
     for (int index = 0; index < count; index++)
-        TRY(place_layer(draft, &layers[index], index, &seams->placed[index], error));
-    const size_t cells = draft->cell_count;
-    if (!(draft->host_cells = malloc(4 * (cells + 1))))
+        TRY(place_layer(setup, &layers[index], index, &seams->placements[index], error));
+    const size_t cells = setup->cell_count;
+    if (!(setup->host_cells = malloc(4 * (cells + 1))))
         return FAIL_MEMORY(error);
-    TRY(device_alloc(device, 4 * (cells + 1), &draft->cells, error));
+    TRY(device_alloc(device, 4 * (cells + 1), &setup->cells, error));
     for (int index = 0; index < count; index++)
-        TRY(make_cells(draft, &layers[index], &draft->windows[index], &seams->placed[index],
+        TRY(make_cells(setup, &layers[index], &setup->windows[index], &seams->placements[index],
                        error));
-    device_download(device, draft->host_cells, draft->cells, 4 * cells);
+    device_download(device, setup->host_cells, setup->cells, 4 * cells);
     TRY(device_finish(device, error));
-    u8 *coverage = (u8 *)draft->host_cells;
+    u8 *coverage = (u8 *)setup->host_cells;
     for (size_t cell = 0; cell < cells; cell++)
-        coverage[cell] = (u8)(draft->host_cells[cell] >> 24);
+        coverage[cell] = (u8)(setup->host_cells[cell] >> 24);
 
-    SeamCanvas canvas = {
-        .width = draft->canvas.width, .height = draft->canvas.height, .wrap = draft->canvas.wrap};
-    if (canvas.wrap && canvas.width == 2 * canvas.height) {
-        canvas.sphere_width = canvas.width;
-        canvas.sphere_height = canvas.height;
+    SeamGrid grid = {
+        .width = setup->canvas.width, .height = setup->canvas.height, .wrap = setup->canvas.wrap};
+    if (grid.wrap && grid.width == 2 * grid.height) {
+        grid.sphere_width = grid.width;
+        grid.sphere_height = grid.height;
     }
-    Seamer *seamer = &seams->seamer;
-    TRY(seamer_plan(seamer, device, &canvas, draft->windows, count, coverage, &draft->params,
-                    error));
-    TRY(seamer_prepare(seamer, draft->cells, error));
-    const int longest = seamer->weave.pairs.most_vertices + 1;
-    seams->found = (Path){arena_host(&seamer->arena, longest * sizeof(WeftCorner)), 0, longest};
-    seams->coverage = arena_device(&seamer->arena, cells + 1);
-    seams->ramps = arena_device(&seamer->arena, cells + 1);
-    TRY(arena_status(&seamer->arena, error));
-    device_upload(device, seams->coverage, seamer->layout.coverage, cells);
+    SeamFinder *finder = &seams->finder;
+    TRY(seam_finder_plan(finder, device, &grid, setup->windows, count, coverage, &setup->params,
+                         error));
+    TRY(seam_finder_prepare(finder, setup->cells, error));
+    const int longest = finder->optimizer.pairs.max_vertices + 1;
+    seams->found = (Path){arena_host(&finder->arena, longest * sizeof(WeftCorner)), 0, longest};
+    seams->coverage = arena_device(&finder->arena, cells + 1);
+    seams->ramps = arena_device(&finder->arena, cells + 1);
+    TRY(arena_status(&finder->arena, error));
+    device_upload(device, seams->coverage, finder->layout.coverage, cells);
     return device_finish(device, error);
 }
 
@@ -149,14 +153,14 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "seams need a device, a canvas, 1 to %d layers and a place for the result",
                     SEAM_MAX_LAYERS);
-    Draft draft = {device, .params = {.mode = WEFT_SEAM_CENTRE}};
-    TRY(read_arguments(&draft, canvas, params, error));
+    Setup setup = {device, .params = {.mode = WEFT_SEAM_CENTRE}};
+    TRY(read_arguments(&setup, canvas, params, error));
     WeftSeams *made = calloc(1, sizeof *made);
-    const WeftStatus status = made ? plan(made, &draft, layers, count, error) : FAIL_MEMORY(error);
+    const WeftStatus status = made ? plan(made, &setup, layers, count, error) : FAIL_MEMORY(error);
     device_finish(device, NULL);
-    device_free(device, draft.cells);
-    free(draft.host_cells);
-    free(draft.windows);
+    device_free(device, setup.cells);
+    free(setup.host_cells);
+    free(setup.windows);
     if (status)
         weft_seams_destroy(made);
     else
@@ -167,19 +171,19 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
 void weft_seams_destroy(WeftSeams *seams) {
     if (!seams)
         return;
-    if (seams->seamer.arena.device)
-        device_finish(seams->seamer.arena.device, NULL);
-    seamer_release(&seams->seamer);
-    free(seams->placed);
+    if (seams->finder.arena.device)
+        device_finish(seams->finder.arena.device, NULL);
+    seam_finder_release(&seams->finder);
+    free(seams->placements);
     free(seams);
 }
 
 WeftStatus seams_check_layer(const WeftSeams *seams, int layer, WeftError *error) {
     if (!seams)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the seams are NULL");
-    if (layer < 0 || layer >= seams->seamer.layout.count)
+    if (layer < 0 || layer >= seams->finder.layout.count)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no layer %d; expected 0 to %d", layer,
-                    seams->seamer.layout.count - 1);
+                    seams->finder.layout.count - 1);
     return WEFT_OK;
 }
 
@@ -187,7 +191,7 @@ WeftStatus seams_find_pair(const WeftSeams *seams, int layer, int other, const P
                            WeftError *error) {
     TRY(seams_check_layer(seams, layer, error));
     TRY(seams_check_layer(seams, other, error));
-    if (!(*pair = pairs_find(&seams->seamer.weave.pairs, layer, other)))
+    if (!(*pair = pairs_find(&seams->finder.optimizer.pairs, layer, other)))
         return FAIL(error, WEFT_ERROR_DATA, "layers %d and %d have no seam between them", layer,
                     other);
     return WEFT_OK;
@@ -195,14 +199,14 @@ WeftStatus seams_find_pair(const WeftSeams *seams, int layer, int other, const P
 
 WeftStatus weft_seams_refine(WeftSeams *seams, WeftError *error) {
     TRY(seams_check_layer(seams, 0, error));
-    weave_refine(&seams->seamer.weave, NO_LOYALTY);
+    optimizer_refine(&seams->finder.optimizer, NO_HYSTERESIS);
     seams->feather = 0;
     return WEFT_OK;
 }
 
 static WeftStatus check_corner(const WeftSeams *seams, WeftCorner at, WeftError *error) {
-    const SeamCanvas *canvas = &seams->seamer.layout.canvas;
-    if (at.x < 0 || at.x > canvas->width - canvas->wrap || at.y < 0 || at.y > canvas->height)
+    const SeamGrid *grid = &seams->finder.layout.grid;
+    if (at.x < 0 || at.x > grid->width - grid->wrap || at.y < 0 || at.y > grid->height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the corner %d, %d is not on the canvas", at.x,
                     at.y);
     return WEFT_OK;
@@ -219,7 +223,7 @@ WeftStatus weft_seams_set_pins(WeftSeams *seams, const WeftSeamPin *pins, int co
         TRY(check_corner(seams, pins[index].at, error));
     }
     seams->feather = 0;
-    return seamer_set_pins(&seams->seamer, pins, count, error);
+    return seam_finder_set_pins(&seams->finder, pins, count, error);
 }
 
 static WeftSeamLine line_of(const Pairs *pairs, const Pair *pair, const int layers[2],
@@ -228,28 +232,31 @@ static WeftSeamLine line_of(const Pairs *pairs, const Pair *pair, const int laye
         {layers[0], layers[1]},
         path->corners,
         path->count,
-        span_cost(pairs, pair, (Span){path->corners, 0, path->count - 1}, NO_LOYALTY)};
+        span_cost(pairs, pair, (Span){path->corners, 0, path->count - 1}, NO_HYSTERESIS)};
 }
 
 bool weft_seams_line(const WeftSeams *seams, int index, WeftSeamLine *line) {
-    if (!seams || !line || index < 0 || index >= seams->seamer.weave.network.arc_count)
+    if (!seams || !line || index < 0 || index >= seams->finder.optimizer.network.arc_count)
         return false;
-    const Weave *weave = &seams->seamer.weave;
-    const Arc *arc = &weave->network.arcs[index];
-    *line = line_of(&weave->pairs, &weave->pairs.list[arc->pair], arc->layers, &arc->path);
+    const SeamOptimizer *optimizer = &seams->finder.optimizer;
+    const Arc *arc = &optimizer->network.arcs[index];
+    *line = line_of(&optimizer->pairs, &optimizer->pairs.list[arc->pair], arc->layers, &arc->path);
     return true;
 }
 
 WeftStatus weft_seams_find_path(WeftSeams *seams, int layer, int other, WeftCorner from,
                                 WeftCorner to, WeftSeamLine *line, WeftError *error) {
-    Query query = {
-        .source = from, .goal = &to, .limit = UNREACHED - 1, .loyalty = NO_LOYALTY, .cut = NO_CUT};
+    Query query = {.source = from,
+                   .goal = &to,
+                   .limit = UNREACHED - 1,
+                   .hysteresis = NO_HYSTERESIS,
+                   .cut = NO_CUT};
     TRY(seams_find_pair(seams, layer, other, &query.pair, error));
     TRY(check_corner(seams, from, error));
     TRY(check_corner(seams, to, error));
     if (!line)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the line is NULL");
-    Searcher *searcher = &seams->seamer.weave.searcher;
+    Searcher *searcher = &seams->finder.optimizer.searcher;
     Tree *tree = &searcher->trees[2];
     search(searcher, &query, tree);
     seams->found.count = 0;

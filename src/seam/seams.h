@@ -1,27 +1,28 @@
-/* What the files behind weft/seam.h share. */
+/* The state behind weft/seam.h, which seams.c and seams_pictures.c share. */
 #ifndef WEFT_SEAM_SEAMS_H
 #define WEFT_SEAM_SEAMS_H
 
-#include "seam/seamer.h"
+#include "seam/finder.h"
 
-/* How a layer that was given lies over its window, which is the part on the canvas. */
-typedef struct Placed {
+/* The size of a caller's layer, and how many of its columns and rows lie off the canvas to the left
+ * and above. */
+typedef struct Placement {
     int width, height;
     int skipped[2];
-} Placed;
+} Placement;
 
 struct WeftSeams {
-    Seamer seamer;
-    Placed *placed;
+    SeamFinder finder;
+    Placement *placements;
     DeviceRef coverage;
     Path found;
-    int feather; /* that the ramps are of; 0 if they are out of date */
+    int feather; /* The feather width of `ramps`, or 0 if they are out of date. */
     DeviceRef ramps;
 };
 
 WeftStatus seams_check_layer(const WeftSeams *seams, int layer, WeftError *error);
 
-/* Fails unless the two have a seam. */
+/* Finds the pair of two layers, and fails if there is no seam between them. */
 WeftStatus seams_find_pair(const WeftSeams *seams, int layer, int other, const Pair **pair,
                            WeftError *error);
 

@@ -4,19 +4,21 @@
 
 #include <string.h>
 
-/* There are more buckets than the dearest step has cost, toll included. */
+/* The bucket queue (Dial's algorithm) needs more buckets than the highest cost of a step, including
+ * the move penalty. */
 enum { BUCKETS = 1 << 14, NO_VERTEX = -1 };
 
-enum { DIRECTION_BITS = 3, IS_SOURCE = 4, IS_DONE = 8, OWN_STEPS = 4 };
+/* The bits of a vertex's mark. The top four say in which directions the current seam leaves it. */
+enum { DIRECTION_MASK = 3, IS_SOURCE = 4, IS_DONE = 8, CURRENT_STEPS_SHIFT = 4 };
 
 void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs) {
-    const size_t vertices = (size_t)pairs->most_vertices + 1;
+    const size_t vertices = (size_t)pairs->max_vertices + 1;
     searcher->pairs = pairs;
     searcher->pool = device_pool(arena->device);
     searcher->buckets = arena_host(arena, 2 * BUCKETS * sizeof(i32));
     searcher->next = arena_host(arena, 2 * vertices * sizeof(i32));
     searcher->previous = arena_host(arena, 2 * vertices * sizeof(i32));
-    for (Tree *tree = searcher->trees; tree < searcher->trees + MOST_ARMS; tree++) {
+    for (Tree *tree = searcher->trees; tree < searcher->trees + MAX_ARMS; tree++) {
         tree->distances = arena_host(arena, vertices * sizeof(u32));
         tree->marks = arena_host(arena, vertices);
     }
@@ -39,46 +41,46 @@ static void dequeue(const Searcher *searcher, int vertex, u32 distance) {
         searcher->previous[next] = previous;
 }
 
-static u32 own_cost(int cost, Loyalty loyalty) {
-    return (u32)(imin(cost, MOST_STEP_COST) * loyalty.kept / WHOLE_COST);
+static u32 current_step_cost(int cost, Hysteresis hysteresis) {
+    return (u32)(imin(cost, MAX_STEP_COST) * hysteresis.current_scale / COST_SCALE_ONE);
 }
 
-u64 span_cost(const Pairs *pairs, const Pair *pair, Span span, Loyalty loyalty) {
+u64 span_cost(const Pairs *pairs, const Pair *pair, Span span, Hysteresis hysteresis) {
     u64 sum = 0;
     for (int at = span.first; at < span.last; at++)
-        sum +=
-            own_cost(pair_step_cost(pairs, pair, span.corners[at], span.corners[at + 1]), loyalty);
+        sum += current_step_cost(
+            pair_step_cost(pairs, pair, span.corners[at], span.corners[at + 1]), hysteresis);
     return sum;
 }
 
 static void mark_spans(const Pairs *pairs, const Query *query, u8 *marks) {
-    const Span own = query->own, shunned = query->shunned, whole = query->whole;
-    for (int at = own.first; at < own.last; at++) {
-        const int direction = step_direction(own.corners[at], own.corners[at + 1]);
-        marks[pair_vertex(pairs, query->pair, own.corners[at])] |=
-            (u8)(1 << (OWN_STEPS + direction));
-        marks[pair_vertex(pairs, query->pair, own.corners[at + 1])] |=
-            (u8)(1 << (OWN_STEPS + (direction + 2) % DIRECTIONS));
+    const Span current = query->current, blocked = query->blocked, whole = query->whole;
+    for (int at = current.first; at < current.last; at++) {
+        const int direction = step_direction(current.corners[at], current.corners[at + 1]);
+        marks[pair_vertex(pairs, query->pair, current.corners[at])] |=
+            (u8)(1 << (CURRENT_STEPS_SHIFT + direction));
+        marks[pair_vertex(pairs, query->pair, current.corners[at + 1])] |=
+            (u8)(1 << (CURRENT_STEPS_SHIFT + (direction + 2) % DIRECTIONS));
     }
     for (int at = whole.first; whole.corners && at <= whole.last; at++) {
         u8 *mark = &marks[pair_vertex(pairs, query->pair, whole.corners[at])];
-        if (!(*mark >> OWN_STEPS))
+        if (!(*mark >> CURRENT_STEPS_SHIFT))
             *mark |= IS_DONE;
     }
-    for (int at = shunned.first; shunned.corners && at <= shunned.last; at++)
-        marks[pair_vertex(pairs, query->pair, shunned.corners[at])] |= IS_DONE;
+    for (int at = blocked.first; blocked.corners && at <= blocked.last; at++)
+        marks[pair_vertex(pairs, query->pair, blocked.corners[at])] |= IS_DONE;
 }
 
-/* A bit for each direction that has open cells at both sides. */
-static int open_directions(const SeamCanvas *canvas, const Query *query, WeftCorner at) {
-    if (!query->claims)
+/* Returns a bit for each direction in which the step has an allowed cell on both sides. */
+static int open_directions(const SeamGrid *grid, const Query *query, WeftCorner at) {
+    if (!query->regions)
         return 15;
     int open = 0;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const int claim = label_beside(canvas, query->claims, at, direction);
-        bool is_open = claim == SEAM_NO_LAYER;
-        for (int index = 0; index < MOST_ALLOWED; index++)
-            is_open |= claim == query->allowed[index];
+        const int region = label_beside(grid, query->regions, at, direction);
+        bool is_open = region == SEAM_NO_LAYER;
+        for (int index = 0; index < MAX_ALLOWED; index++)
+            is_open |= region == query->allowed[index];
         open |= is_open << direction;
     }
     return open & (open >> 1 | open << 3);
@@ -89,39 +91,40 @@ static bool crosses_cut(const Query *query, int from, int to) {
     return abs((u16)(phases[from] - query->cut) - (u16)(phases[to] - query->cut)) > 32768;
 }
 
-/* Returns how many vertices it has added to the queue. */
+/* Relaxes the steps that leave a vertex, and returns how many vertices that added to the queue. */
 static int relax(const Searcher *searcher, const Query *query, const Tree *tree, int vertex) {
     const Pairs *pairs = searcher->pairs;
     const Pair *pair = query->pair;
     const WeftCorner at = pair_corner(pairs, pair, vertex);
-    const int open = open_directions(&pairs->layout->canvas, query, at);
+    const int open = open_directions(&pairs->layout->grid, query, at);
     const int turn = pair->is_ring ? pair->width : 0;
-    const int besides[DIRECTIONS] = {vertex + 1 - (at.x == pair->width - 1 ? turn : 0),
-                                     vertex + pair->stride, vertex - 1 + (at.x ? 0 : turn),
-                                     vertex - pair->stride};
+    const int neighbours[DIRECTIONS] = {vertex + 1 - (at.x == pair->width - 1 ? turn : 0),
+                                        vertex + pair->stride, vertex - 1 + (at.x ? 0 : turn),
+                                        vertex - pair->stride};
     const u32 distance = tree->distances[vertex];
     int added = 0;
     for (int direction = 0; direction < DIRECTIONS; direction++) {
-        const int beside = besides[direction];
+        const int neighbour = neighbours[direction];
         const int cost =
-            pairs->steps[direction % 2][pair->first + (direction < 2 ? vertex : beside)];
-        const bool is_own = tree->marks[vertex] >> (OWN_STEPS + direction) & 1;
-        if (tree->marks[beside] & IS_DONE ||
-            (!is_own && (cost == NO_STEP || !(open >> direction & 1) ||
-                         (query->cut != NO_CUT && crosses_cut(query, vertex, beside)))))
+            pairs->steps[direction % 2][pair->offset + (direction < 2 ? vertex : neighbour)];
+        const bool is_current = tree->marks[vertex] >> (CURRENT_STEPS_SHIFT + direction) & 1;
+        if (tree->marks[neighbour] & IS_DONE ||
+            (!is_current && (cost == NO_STEP || !(open >> direction & 1) ||
+                             (query->cut != NO_CUT && crosses_cut(query, vertex, neighbour)))))
             continue;
         const u64 through =
-            (u64)distance + (is_own ? own_cost(cost, query->loyalty)
-                                    : (u32)(cost + (cost ? query->loyalty.toll : 0)));
-        if (through >= tree->distances[beside] || through > query->limit)
+            (u64)distance + (is_current
+                                 ? current_step_cost(cost, query->hysteresis)
+                                 : (u32)(cost + (cost ? query->hysteresis.move_penalty : 0)));
+        if (through >= tree->distances[neighbour] || through > query->limit)
             continue;
-        if (tree->distances[beside] == UNREACHED)
+        if (tree->distances[neighbour] == UNREACHED)
             added++;
         else
-            dequeue(searcher, beside, tree->distances[beside]);
-        tree->distances[beside] = (u32)through;
-        tree->marks[beside] = (u8)((tree->marks[beside] & ~DIRECTION_BITS) | direction);
-        enqueue(searcher, beside, (u32)through);
+            dequeue(searcher, neighbour, tree->distances[neighbour]);
+        tree->distances[neighbour] = (u32)through;
+        tree->marks[neighbour] = (u8)((tree->marks[neighbour] & ~DIRECTION_MASK) | direction);
+        enqueue(searcher, neighbour, (u32)through);
     }
     return added;
 }
@@ -161,7 +164,7 @@ static void search_one(void *context, int index, int worker) {
     (void)worker;
     const Searches *searches = context;
     const Searcher *shared = searches->searcher;
-    const int skipped = index * (shared->pairs->most_vertices + 1);
+    const int skipped = index * (shared->pairs->max_vertices + 1);
     Searcher own = {.pairs = shared->pairs,
                     .buckets = shared->buckets + index * BUCKETS,
                     .next = shared->next + skipped,
@@ -182,8 +185,8 @@ static bool step_back(const Searcher *searcher, const Tree *tree, WeftCorner *at
     const u8 mark = tree->marks[pair_vertex(searcher->pairs, tree->pair, *at)];
     if (mark & IS_SOURCE)
         return false;
-    *at = corner_after(&searcher->pairs->layout->canvas, *at,
-                       ((mark & DIRECTION_BITS) + 2) % DIRECTIONS);
+    *at = corner_after(&searcher->pairs->layout->grid, *at,
+                       ((mark & DIRECTION_MASK) + 2) % DIRECTIONS);
     return true;
 }
 

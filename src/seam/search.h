@@ -4,18 +4,18 @@
 
 #include "seam/pairs.h"
 
-enum { WHOLE_COST = 256, NO_CUT = -1, MOST_ALLOWED = 4 };
+enum { COST_SCALE_ONE = 256, NO_CUT = -1, MAX_ALLOWED = 4 };
 #define UNREACHED 0xffffffffu
 
-/* What makes a seam stay where it is: its own steps cost `kept` in WHOLE_COST of what they would,
- * and every other step costs a toll more. */
-typedef struct Loyalty {
-    int kept, toll;
-} Loyalty;
+/* Hysteresis keeps a seam where it is. The cost of each step of the current seam is multiplied by
+ * current_scale / COST_SCALE_ONE, and the move penalty is added to every other step. */
+typedef struct Hysteresis {
+    int current_scale, move_penalty;
+} Hysteresis;
 
-static const Loyalty NO_LOYALTY = {WHOLE_COST, 0};
+static const Hysteresis NO_HYSTERESIS = {COST_SCALE_ONE, 0};
 
-/* Corners from `first` to `last`, both included. */
+/* A span is the part of a path from corner `first` to corner `last`, inclusive. */
 typedef struct Span {
     const WeftCorner *corners;
     int first, last;
@@ -24,49 +24,52 @@ typedef struct Span {
 typedef struct Query {
     const Pair *pair;
     WeftCorner source;
-    const WeftCorner *goal; /* where to stop; NULL for the whole tree */
-    u32 limit;              /* or at this distance */
-    Span own;               /* the seam's present course, which is open whatever it costs */
-    Span shunned;           /* corners that no path passes */
-    Span whole;             /* all of the seam: no path passes what is not `own` of it */
-    Loyalty loyalty;
-    int cut; /* the phase of a loop that no path crosses */
-    /* Other steps need one of these layers, or none, at both sides: so seams never cross. */
-    const u16 *claims; /* NULL opens the whole overlap */
-    int allowed[MOST_ALLOWED];
+    const WeftCorner *goal; /* The search stops here. If it is NULL, the whole tree is built. */
+    u32 limit;              /* Paths that cost more than this are not followed. */
+    Span current;           /* The part of the seam to replace. Its steps are always allowed. */
+    Span blocked;           /* No path may pass these corners. */
+    Span whole;             /* The whole seam. No path may pass a part of it outside `current`. */
+    Hysteresis hysteresis;
+    int cut; /* For a loop, the phase that no path may cross; otherwise NO_CUT. */
+    /* Any other step must have on each side a cell whose region is an allowed layer, or no layer.
+     * This keeps seams from crossing. */
+    const u16 *regions; /* If it is NULL, the whole overlap is allowed. */
+    int allowed[MAX_ALLOWED];
 } Query;
 
+/* A shortest-path tree. */
 typedef struct Tree {
     const Pair *pair;
     u32 *distances;
-    u8 *marks; /* for each vertex, the direction in which it was reached, and flags */
+    u8 *marks; /* For each vertex, the direction in which it was reached, and flags. */
 } Tree;
 
-/* A queue of vertices, in a bucket for each distance. */
+/* The working memory of searches: a priority queue with a bucket for each distance, and the
+ * trees. */
 typedef struct Searcher {
     const Pairs *pairs;
     Pool *pool;
-    i32 *buckets, *next, *previous; /* twice over, for search_both */
-    Tree trees[MOST_ARMS];
+    i32 *buckets, *next, *previous; /* There are two sets of these, for search_both. */
+    Tree trees[MAX_ARMS];
 } Searcher;
 
 /* A failure is left in the arena. */
 void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs);
 
-/* Dijkstra's search. Of equal ways, the one found first stays. */
+/* Runs Dijkstra's algorithm. Of paths of equal cost, the one found first is kept. */
 void search(Searcher *searcher, const Query *query, Tree *tree);
 
-/* Two searches at the same time, into the first two trees. */
+/* Runs two searches in parallel, into the first two trees. */
 void search_both(Searcher *searcher, const Query queries[2]);
 
 u32 tree_distance(const Searcher *searcher, const Tree *tree, WeftCorner at);
 
-/* Appends the way from the tree's source to a corner that it has reached, or the way back; a corner
- * that the path ends in already is not repeated. False if there is no room. */
+/* Appends the path from the tree's source to a corner that it has reached, or the reverse of that
+ * path. The first corner replaces the last one of `path`. Returns false if there is no room. */
 bool tree_append(const Searcher *searcher, const Tree *tree, WeftCorner at, bool is_backwards,
                  Path *path);
 
-/* What the span costs as the seam's own. */
-u64 span_cost(const Pairs *pairs, const Pair *pair, Span span, Loyalty loyalty);
+/* Returns the cost of a span of the current seam, with the hysteresis applied. */
+u64 span_cost(const Pairs *pairs, const Pair *pair, Span span, Hysteresis hysteresis);
 
 #endif

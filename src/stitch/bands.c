@@ -6,7 +6,7 @@
 enum { CELL_BYTES = 4 * sizeof(i16) };
 
 static Spread spread_of_row(const Canvas *canvas, int level, int y) {
-    const SeamCanvas *cells = &canvas->cells;
+    const SeamGrid *cells = &canvas->cells;
     const int fine_width = cells->width >> (level - 1);
     if (!cells->sphere_height)
         return (Spread){0, 1};
@@ -51,7 +51,7 @@ static size_t hold_windows(BandLevel *level, Plan *plan, const Box *boxes) {
 }
 
 static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
-    const SeamCanvas *canvas = &plan->canvas.cells;
+    const SeamGrid *canvas = &plan->canvas.cells;
     const Level level = {canvas->width >> index, canvas->height >> index, canvas->wrap};
     Arena *arena = &plan->arena;
     Spread *spreads = calloc(level.height, sizeof *spreads);
@@ -95,7 +95,7 @@ static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
 }
 
 void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights) {
-    const SeamCanvas *canvas = &plan->canvas.cells;
+    const SeamGrid *canvas = &plan->canvas.cells;
     Arena *arena = &plan->arena;
     Box boxes[SEAM_MAX_LAYERS];
     for (int camera = 0; camera < plan->scene.count; camera++) {

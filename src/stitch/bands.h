@@ -13,11 +13,11 @@ typedef struct BandLevel {
 } BandLevel;
 
 typedef struct Bands {
-    BandLevel levels[MOST_LEVELS]; /* level 0 has the seamer's weights */
+    BandLevel levels[MOST_LEVELS]; /* level 0 has the seam finder's weights */
     int top;                       /* the coarsest level; 0 if no bands are blended */
     int probe_count;
     DeviceRef probes, groups; /* the same, in the order of the frames and in that of the canvas */
-    DeviceRef pictures;       /* as the seamer takes them */
+    DeviceRef pictures;       /* as the seam finder takes them */
 } Bands;
 
 /* Takes over the overlaps' probes. */

@@ -113,7 +113,7 @@ static int whole_cells(double length, double cell, int multiple) {
 
 static void lay_on_sphere(Canvas *canvas, const Extent *extent, double cell) {
     const int multiple = 1 << canvas->levels;
-    SeamCanvas *cells = &canvas->cells;
+    SeamGrid *cells = &canvas->cells;
     cells->sphere_height = whole_cells(EXACT_PI, fmax(cell, 1e-7), multiple);
     cells->sphere_width = 2 * cells->sphere_height;
     cell = canvas->cell[0] = canvas->cell[1] = EXACT_PI / cells->sphere_height;
@@ -129,7 +129,7 @@ static void lay_on_sphere(Canvas *canvas, const Extent *extent, double cell) {
 
 static void lay_on_plane(Canvas *canvas, const Extent *extent, double cell) {
     const bool is_sphere = extent->wraps && extent->size[0] == 2 * extent->size[1];
-    SeamCanvas *cells = &canvas->cells;
+    SeamGrid *cells = &canvas->cells;
     cells->wrap = extent->wraps;
     cells->width = whole_cells(extent->size[0], cell, 1 << (canvas->levels + is_sphere));
     canvas->cell[0] = canvas->cell[1] = extent->wraps ? extent->size[0] / cells->width : cell;
@@ -165,7 +165,7 @@ void canvas_place(const Canvas *canvas, const double spot[3], double place[2]) {
         angles_of(spot, at);
     for (int axis = 0; axis < 2; axis++)
         place[axis] = (at[axis] - canvas->origin[axis]) / canvas->cell[axis];
-    const SeamCanvas *cells = &canvas->cells;
+    const SeamGrid *cells = &canvas->cells;
     const double turn = cells->wrap ? cells->width : cells->sphere_width;
     if (turn > 0)
         place[0] -= turn * floor((place[0] - cells->width / 2.0) / turn + 0.5);

@@ -10,7 +10,7 @@
 enum { MOST_LEVELS = 8 };
 
 typedef struct Canvas {
-    SeamCanvas cells;
+    SeamGrid cells;
     int levels; /* above the canvas itself; its sides can be halved this often */
     bool of_rays;
     double origin[2], cell[2]; /* in longitude and latitude downwards, or in pixels */

@@ -38,8 +38,8 @@ static int owner_at(const WeftStitcher *stitcher, int x, int y) {
         return WEFT_NO_LAYER;
     canvas_place(&plan->canvas, spot, place);
     const ptrdiff_t cell =
-        canvas_cell(&plan->canvas.cells, (int)floor(place[0]), (int)floor(place[1]));
-    return cell < 0 ? WEFT_NO_LAYER : stitcher->seamer.labels[cell];
+        grid_cell(&plan->canvas.cells, (int)floor(place[0]), (int)floor(place[1]));
+    return cell < 0 ? WEFT_NO_LAYER : stitcher->seam_finder.labels[cell];
 }
 
 static void draw_seams(const WeftStitcher *stitcher, const WeftImage *rgb, u16 *above) {
@@ -87,8 +87,8 @@ static WeftStatus dump_pictures(Dumper *dumper, WeftError *error) {
     TRY(dump_seams(dumper, error));
     WeftStitcher *stitcher = dumper->stitcher;
     bands_probe(&stitcher->bands, plan, dumper->frames, stitcher->cameras);
-    TRY(seamer_prepare(&stitcher->seamer, stitcher->bands.pictures, error));
-    return seamer_dump(&stitcher->seamer, dumper->dump, dumper->user, error);
+    TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
+    return seam_finder_dump(&stitcher->seam_finder, dumper->dump, dumper->user, error);
 }
 
 WeftStatus weft_stitcher_dump(WeftStitcher *stitcher, const WeftImage *inputs, WeftDump dump,

@@ -29,7 +29,7 @@ enum {
 /* How much of the scene a probe's cell holds, beside one on the equator. */
 static double cell_area(const Plan *plan, const Overlaps *overlaps, const Probe *probe,
                         int *known_row, double *known_area) {
-    const SeamCanvas *canvas = &plan->canvas.cells;
+    const SeamGrid *canvas = &plan->canvas.cells;
     const SeamLayer *layer = &overlaps->layers[probe->camera];
     const int row = layer->y + (int)(probe->cell - layer->offset) / layer->width;
     if (canvas->sphere_height && row != *known_row)

@@ -136,9 +136,9 @@ static WeftStatus queue_blend(WeftStitcher *stitcher, DeviceRef frames, WeftErro
     const Plan *plan = &stitcher->plan;
     const Bands *bands = &stitcher->bands;
     bool changed = false;
-    if (bands->top || seamer_wants_cells(&stitcher->seamer))
+    if (bands->top || seam_finder_needs_cells(&stitcher->seam_finder))
         bands_probe(bands, plan, frames, stitcher->cameras);
-    TRY(seamer_update(&stitcher->seamer, bands->pictures, &changed, error));
+    TRY(seam_finder_update(&stitcher->seam_finder, bands->pictures, &changed, error));
     if (changed)
         bands_share(bands, plan, &stitcher->tiling, NO_INDEX);
     bands_blend(bands, plan);

@@ -116,7 +116,7 @@ static void find_in_row(void *context, int y, int worker) {
 }
 
 static WeftStatus span_layers(Overlaps *overlaps, const Finder *finder, WeftError *error) {
-    const SeamCanvas *canvas = &finder->plan->canvas.cells;
+    const SeamGrid *canvas = &finder->plan->canvas.cells;
     const int count = finder->plan->scene.count;
     bool *used = calloc(count, canvas->width);
     if (!used)
@@ -133,7 +133,8 @@ static WeftStatus span_layers(Overlaps *overlaps, const Finder *finder, WeftErro
     for (int camera = 0; camera < count; camera++) {
         SeamLayer *layer = &overlaps->layers[camera];
         if (layer->height)
-            canvas_span(canvas, used + (size_t)camera * canvas->width, &layer->x, &layer->width);
+            grid_column_span(canvas, used + (size_t)camera * canvas->width, &layer->x,
+                             &layer->width);
         layer->offset = overlaps->cell_count;
         overlaps->cell_count += (size_t)layer->width * layer->height;
     }
@@ -145,7 +146,7 @@ static WeftStatus span_layers(Overlaps *overlaps, const Finder *finder, WeftErro
 }
 
 static WeftStatus number_cells(Overlaps *overlaps, const Finder *finder, WeftError *error) {
-    const SeamCanvas *canvas = &finder->plan->canvas.cells;
+    const SeamGrid *canvas = &finder->plan->canvas.cells;
     size_t bytes = 1;
     for (int y = 0; y < canvas->height; y++)
         bytes += finder->rows[y].bytes;
@@ -162,7 +163,7 @@ static WeftStatus number_cells(Overlaps *overlaps, const Finder *finder, WeftErr
             if (at && probe.cell != probes[at - 1].cell)
                 leader = NULL;
             probe.cell = (u32)(layer->offset + (size_t)(y - layer->y) * layer->width +
-                               canvas_column(canvas, (int)probe.cell - layer->x));
+                               grid_column(canvas, (int)probe.cell - layer->x));
             overlaps->coverage[probe.cell] = 255;
             if (probe.size_log2 == NOT_PROBED)
                 continue;

@@ -7,7 +7,7 @@
 
 static WeftStatus place_pin(const Plan *plan, const WeftPin *pin, WeftSeamPin *placed,
                             WeftError *error) {
-    const SeamCanvas *cells = &plan->canvas.cells;
+    const SeamGrid *cells = &plan->canvas.cells;
     const double length = sqrt(vector_dot(pin->direction, pin->direction));
     if (!(length > 0 && isfinite(length)) || MIN(pin->cameras[0], pin->cameras[1]) < 0 ||
         MAX(pin->cameras[0], pin->cameras[1]) >= plan->scene.count ||
@@ -17,9 +17,9 @@ static WeftStatus place_pin(const Plan *plan, const WeftPin *pin, WeftSeamPin *p
     double place[2];
     canvas_place(&plan->canvas, pin->direction, place);
     const int x = (int)CLAMP(floor(place[0] + 0.5), 0, cells->width);
-    *placed = (WeftSeamPin){
-        {pin->cameras[0], pin->cameras[1]},
-        {canvas_column(cells, x), (int)CLAMP(floor(place[1] + 0.5), 0, cells->height)}};
+    *placed =
+        (WeftSeamPin){{pin->cameras[0], pin->cameras[1]},
+                      {grid_column(cells, x), (int)CLAMP(floor(place[1] + 0.5), 0, cells->height)}};
     return WEFT_OK;
 }
 
@@ -41,13 +41,13 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
     for (int index = 0; index < count; index++)
         TRY(place_pin(&stitcher->plan, &pins[index], &placed[index], error));
     if (count && stitcher->has_stitched && stitcher->bands.top)
-        TRY(seamer_prepare(&stitcher->seamer, stitcher->bands.pictures, error));
-    return seamer_set_pins(&stitcher->seamer, placed, count, error);
+        TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
+    return seam_finder_set_pins(&stitcher->seam_finder, placed, count, error);
 }
 
 /* The canvas is a window of a sphere, which is turned so that the window does not pass its join. */
 static void describe_canvas(const Canvas *canvas, WeftView *view) {
-    const SeamCanvas *cells = &canvas->cells;
+    const SeamGrid *cells = &canvas->cells;
     const int left = (cells->sphere_width - cells->width) / 2;
     weft_view_defaults(view, sizeof *view);
     view->width = cells->sphere_width;
@@ -62,7 +62,7 @@ WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost, const Wef
     if (!result)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the map is NULL");
     WeftSeamMap *map = &stitcher->seam_map;
-    map->labels = seamer_label_picture(&stitcher->seamer);
+    map->labels = seam_finder_label_picture(&stitcher->seam_finder);
     if (stitcher->plan.scene.is_rig) {
         describe_canvas(&stitcher->plan.canvas, &stitcher->canvas_view);
         map->view = &stitcher->canvas_view;
@@ -73,9 +73,9 @@ WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost, const Wef
         TRY(weft_image_alloc(&map->cost, error));
     }
     if (with_cost && stitcher->has_stitched)
-        TRY(seamer_prepare(&stitcher->seamer, stitcher->bands.pictures, error));
+        TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
     if (with_cost)
-        seamer_draw_costs(&stitcher->seamer, &map->cost);
+        seam_finder_draw_costs(&stitcher->seam_finder, &map->cost);
     *result = map;
     return WEFT_OK;
 }

@@ -14,7 +14,7 @@
 #define FEATHER_SHARE (1.0 / 60)
 
 /* So that noise and the slightest gains leave a seam in the middle of its overlap. */
-enum { FIRST_TOLL = 24 };
+enum { FIRST_MOVE_PENALTY = 24 };
 
 void weft_stitch_defaults(WeftStitchParams *params, size_t size) {
     params_write(params, size, &(const WeftStitchParams){0}, sizeof *params);
@@ -104,19 +104,19 @@ static void plan_frames(WeftStitcher *stitcher) {
 
 static WeftStatus plan_seams(WeftStitcher *stitcher, Overlaps *overlaps, WeftError *error) {
     Plan *plan = &stitcher->plan;
-    const SeamCanvas *canvas = &plan->canvas.cells;
-    SeamerParams params = {.mode = plan->params.seam,
-                           .still = plan->params.still,
-                           .shuns_subjects = true,
-                           .toll = FIRST_TOLL};
+    const SeamGrid *canvas = &plan->canvas.cells;
+    SeamFinderParams params = {.mode = plan->params.seam,
+                               .still = plan->params.still,
+                               .has_motion_cost = true,
+                               .move_penalty = FIRST_MOVE_PENALTY};
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)
         params.feather = MAX((int)(sqrt(2.0 * canvas->width * canvas->height) * FEATHER_SHARE), 1);
     TRY(overlaps_find(overlaps, plan, error));
-    TRY(seamer_plan(&stitcher->seamer, plan->device, canvas, overlaps->layers, plan->scene.count,
-                    overlaps->coverage, &params, error));
+    TRY(seam_finder_plan(&stitcher->seam_finder, plan->device, canvas, overlaps->layers,
+                         plan->scene.count, overlaps->coverage, &params, error));
     exposure_plan(&stitcher->exposure, plan, overlaps);
-    bands_plan(&stitcher->bands, plan, overlaps, stitcher->seamer.weights);
+    bands_plan(&stitcher->bands, plan, overlaps, stitcher->seam_finder.weights);
     return WEFT_OK;
 }
 
@@ -221,7 +221,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
         fence_destroy(device, &slot->done);
     }
     fence_destroy(device, &stitcher->exposure.measured);
-    seamer_release(&stitcher->seamer);
+    seam_finder_release(&stitcher->seam_finder);
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->plan.arena);
     free(stitcher);

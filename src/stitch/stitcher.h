@@ -1,7 +1,7 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
-#include "seam/seamer.h"
+#include "seam/finder.h"
 #include "stitch/bands.h"
 #include "stitch/exposure.h"
 #include "stitch/feeds.h"
@@ -24,7 +24,7 @@ struct WeftStitcher {
     Plan plan;
     Feed *feeds;
     Tiling tiling;
-    Seamer seamer;
+    SeamFinder seam_finder;
     WeftSeamMap seam_map;
     WeftView canvas_view;
     Bands bands;

@@ -69,7 +69,7 @@ static u16 fixed_place(double place, int cells, bool wraps) {
     return (u16)(((int)floor(place * whole + 0.5) % turn + turn) % turn + whole / 2);
 }
 
-static Box cells_under(const SeamCanvas *canvas, const Place *places) {
+static Box cells_under(const SeamGrid *canvas, const Place *places) {
     const int first = (places[0].x >> PLACE_BITS) - 1;
     int left = INT_MAX, right = INT_MIN, top = INT_MAX, bottom = INT_MIN;
     for (int point = 0; point < SHARE_POINTS; point++) {
@@ -84,11 +84,11 @@ static Box cells_under(const SeamCanvas *canvas, const Place *places) {
     }
     if (canvas->wrap && right - left >= canvas->width)
         return (Box){0, top, canvas->width, bottom - top + 1};
-    return (Box){canvas_column(canvas, left), top, right - left + 1, bottom - top + 1};
+    return (Box){grid_column(canvas, left), top, right - left + 1, bottom - top + 1};
 }
 
 static void place_tile(const Plan *plan, const Survey *survey, Tile *tile, Place *places) {
-    const SeamCanvas *canvas = &plan->canvas.cells;
+    const SeamGrid *canvas = &plan->canvas.cells;
     double exact[SHARE_POINTS][2];
     if (!fit_places(&plan->canvas, survey, exact))
         find_places(plan, survey, exact);

@@ -1,8 +1,9 @@
-/* What the seam finder computes for each pixel.
+/* The arguments of the seam finder's kernels.
  *
- * A cell is four bytes: lightness, two chroma values and coverage. Each pair of layers has a padded
- * window round its overlap. The windows lie one after another in every plane below, and only the
- * chunks of their rows that touch the overlap are worked on. */
+ * A cell is four bytes: luma, two chroma values and coverage. Each pair of layers has a padded
+ * window round its overlap. A plane holds one value for each cell of all those windows, one window
+ * after another. Rows are cut into chunks, and only the chunks that touch the overlap are
+ * processed. */
 #ifndef WEFT_KERNELS_SEAM_ARGS_H
 #define WEFT_KERNELS_SEAM_ARGS_H
 
@@ -10,51 +11,68 @@
 
 enum {
     CHUNK = 32,
-    MOST_REACH = 8,
-    WINDOW_PAD = MOST_REACH + 2,
-    WHOLE_LENGTH = 256,
-    MOST_STEP_COST = 16000,
+    MAX_REACH = 8,
+    WINDOW_PAD = MAX_REACH + 2,
+    LENGTH_ONE = 256,
+    MAX_STEP_COST = 16000,
     NO_STEP = 0xffff,
-    /* A subject is felt this many cells away, less with each. */
-    DANGER_REACH = 7,
-    DANGER_SLOPE = 32,
-    DANGER_COST = 24,
+    /* The motion cost is the motion dilated by a cone of this radius, which falls by MOTION_FALLOFF
+     * per cell. It is multiplied by MOTION_WEIGHT and added to a step's cost. */
+    MOTION_RADIUS = 7,
+    MOTION_FALLOFF = 32,
+    MOTION_WEIGHT = 24,
 };
 
-/* A void cell is one that no layer at all covers, or that lies off the canvas. */
+/* A cell is inside or outside the pair's overlap. It is void if no layer at all covers it, or if it
+ * lies off the grid. */
 enum { CELL_OUTSIDE, CELL_INSIDE, CELL_VOID };
 
 typedef struct Chunk {
     i32 start, stride;
-    i32 length; /* of a step along the row's top, in WHOLE_LENGTHs of a step down */
+    i32 length; /* The length of a horizontal step in this row. A vertical step has LENGTH_ONE. */
 } Chunk;
 
-/* In this order, each a launch of its own. The spread is skipped without `shuns_subjects`. */
-enum { STAGE_GATHER, STAGE_MISMATCH, STAGE_SPREAD, STAGE_STEPS, COST_STAGES };
+/* The stages run in this order, each in its own launch. STAGE_DILATE is skipped unless
+ * `has_motion_cost` is set. */
+enum { STAGE_GATHER, STAGE_MISMATCH, STAGE_DILATE, STAGE_STEPS, COST_STAGES };
 
 enum {
     COSTS_CHUNKS,
-    COSTS_SOURCES, /* for each chunk: where its cells lie in one layer, then in the other */
+    COSTS_SOURCES, /* For each chunk, its cells' indices in the first layer, then in the second. */
     COSTS_CELLS,
     COSTS_KINDS,
-    COSTS_WORK,    /* the planes that CostPlanes lists, from `colors` to `spread` */
-    COSTS_RESULTS, /* and from `steps` on */
+    COSTS_WORK,    /* The planes of CostPlanes from `colors` to `dilated_rows`. */
+    COSTS_RESULTS, /* The planes `steps` and `motion_cost`, which the host reads. */
     COSTS_BUFFERS,
 };
 
-enum { COST_WORK_BYTES = 2 * 4 + 2 * 4 + 2 + 3, COST_RESULT_BYTES = 2 * 2 + 1 };
+/* Each plane starts at its constant times `plane_cells` bytes, in COSTS_WORK or COSTS_RESULTS. */
+enum {
+    COLOR_PLANES = 0,
+    REFERENCE_PLANES = COLOR_PLANES + 2 * 4,
+    MISMATCH_PLANE = REFERENCE_PLANES + 2 * 4,
+    CHANGE_PLANE = MISMATCH_PLANE + 2,
+    MOTION_PLANE = CHANGE_PLANE + 1,
+    DILATED_PLANE = MOTION_PLANE + 1,
+    COST_WORK_BYTES = DILATED_PLANE + 1,
+};
+enum {
+    STEP_PLANES = 0,
+    MOTION_COST_PLANE = STEP_PLANES + 2 * 2,
+    COST_RESULT_BYTES = MOTION_COST_PLANE + 1,
+};
 
 typedef struct CostArgs {
     i32 stage, chunk_count;
     i32 plane_cells;
     i32 reach, outside, constant_cost;
-    i32 shuns_subjects;
-    i32 earlier_frames; /* 0, 1, or 2 for more */
+    i32 has_motion_cost;
+    i32 earlier_frames; /* It is 0, 1, or 2 for two or more. */
 } CostArgs;
 
 enum { CELLS_RGBA, CELLS_TARGET, CELLS_BUFFERS };
 
-/* From RGBA to cells. */
+/* The arguments of the kernel that converts RGBA pixels to cells. */
 typedef struct CellsArgs {
     i32 count;
 } CellsArgs;
@@ -62,9 +80,12 @@ typedef struct CellsArgs {
 enum { PAINT_VALUES, PAINT_BORDER4, PAINT_BORDER8, PAINT_OWNED };
 enum { PAINT_FIELD, PAINT_SOURCE, PAINT_TARGET, PAINT_BUFFERS };
 
-/* One layer's part of a picture of the canvas. The field is a byte for each of the layer's cells,
- * and all the rest of the picture becomes 0. Or it is the canvas's labels, and the source's pixels
- * are copied where the layer owns them; the first layer also clears what it does not own. */
+/* The arguments of the kernel that paints one layer's part of a picture of the grid.
+ *
+ * With PAINT_OWNED, the field is the grid's labels, and the source's pixels are copied where the
+ * layer owns them; layer 0 also clears the pixels that it does not own. In the other modes the
+ * field has a byte for each of the layer's cells. Those bytes, or their border, are written, and
+ * the rest of the picture is cleared. */
 typedef struct PaintArgs {
     i32 mode, layer;
     i32 width, height, wraps;

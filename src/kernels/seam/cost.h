@@ -1,42 +1,66 @@
-/* The cost of each step: the definition, shared by every device. Nothing here branches, so that a
- * loop over a chunk becomes vector code. */
+/* Defines the cost of each step of a seam, for every device. The code has no branches, so that the
+ * compiler vectorises the loop over a chunk. */
 #ifndef WEFT_KERNELS_SEAM_COST_H
 #define WEFT_KERNELS_SEAM_COST_H
 
 #include "kernels/edges/magnitude.h"
 #include "kernels/seam/args.h"
 
-/* A change of colour up to this, summed over the components, is noise. */
-enum { STILL_CHANGE = 18 };
-/* Texture that is a little out of place gives up to this. */
-enum { PLAIN_MISMATCH = 400 };
+enum {
+    /* A cell's mismatch is the weighted sum of the layers' differences in colour and gradient. */
+    COLOR_WEIGHT = 5,
+    GRADIENT_WEIGHT = 9,
+    /* Motion is measured from 0 to this. */
+    MAX_MOTION = 255,
+    /* A change of colour over time of up to this, summed over the components, is noise. */
+    NOISE_THRESHOLD = 18,
+    /* A larger change is multiplied by this to give motion. */
+    CHANGE_GAIN = 6,
+    /* Motion is capped at the mismatch shifted right by this, as a seam can safely cross a
+     * moving thing on which the layers agree. */
+    MOTION_CAP_SHIFT = 1,
+    /* In each frame, the last frame's motion is shifted right by this and serves as a floor. */
+    MOTION_DECAY_SHIFT = 1,
+    /* Slightly misaligned texture has a mismatch of up to this. In a first frame, the excess
+     * over it, shifted right by SUBJECT_SHIFT, stands in for motion. */
+    SUBJECT_MISMATCH = 400,
+    SUBJECT_SHIFT = 3,
+    /* The code is specialised for this reach, which is the default. */
+    USUAL_REACH = 2,
+};
+
+/* This bit mask makes the colour of a cell in the overlap nonzero, even if it is black. */
+#define INSIDE_MARK (255u << 24)
 
 typedef struct CostPlanes {
     GLOBAL const i32 *sources;
     GLOBAL const u32 *cells;
     GLOBAL const u8 *kinds;
-    GLOBAL u32 *colors[2];  /* of the two layers; 0 outside the overlap */
-    GLOBAL u32 *settled[2]; /* what those were when they last changed */
+    GLOBAL u32 *colors[2];    /* The two layers' colours, or 0 outside the overlap. */
+    GLOBAL u32 *reference[2]; /* The colours as they were when they last changed. */
     GLOBAL u16 *mismatch;
-    GLOBAL u8 *change, *threat, *spread;
-    GLOBAL u16 *steps[2]; /* from each cell's top-left corner: to the right, and down */
-    GLOBAL u8 *danger;
+    GLOBAL u8 *change, *motion, *dilated_rows;
+    /* The costs of the steps right and down from each cell's top-left corner. */
+    GLOBAL u16 *steps[2];
+    GLOBAL u8 *motion_cost;
 } CostPlanes;
 
 INLINE CostPlanes cost_planes(i64 count, GLOBAL const u8 *sources, GLOBAL const u8 *cells,
                               GLOBAL const u8 *kinds, GLOBAL u8 *work, GLOBAL u8 *results) {
-    GLOBAL u32 *words = (GLOBAL u32 *)work;
+    GLOBAL u32 *colors = (GLOBAL u32 *)(work + COLOR_PLANES * count);
+    GLOBAL u32 *reference = (GLOBAL u32 *)(work + REFERENCE_PLANES * count);
+    GLOBAL u16 *steps = (GLOBAL u16 *)(results + STEP_PLANES * count);
     const CostPlanes planes = {(GLOBAL const i32 *)sources,
                                (GLOBAL const u32 *)cells,
                                kinds,
-                               {words, words + count},
-                               {words + 2 * count, words + 3 * count},
-                               (GLOBAL u16 *)(work + 16 * count),
-                               work + 18 * count,
-                               work + 19 * count,
-                               work + 20 * count,
-                               {(GLOBAL u16 *)results, (GLOBAL u16 *)results + count},
-                               results + 4 * count};
+                               {colors, colors + count},
+                               {reference, reference + count},
+                               (GLOBAL u16 *)(work + MISMATCH_PLANE * count),
+                               work + CHANGE_PLANE * count,
+                               work + MOTION_PLANE * count,
+                               work + DILATED_PLANE * count,
+                               {steps, steps + count},
+                               results + MOTION_COST_PLANE * count};
     return planes;
 }
 
@@ -47,83 +71,90 @@ INLINE i32 color_distance(u32 a, u32 b) {
 
 INLINE void gather_cell(const CostPlanes planes, i64 source, i64 at) {
     const u32 inside = planes.kinds[at] == CELL_INSIDE ? ~0u : 0;
-    planes.colors[0][at] = (planes.cells[planes.sources[source]] | 255u << 24) & inside;
-    planes.colors[1][at] = (planes.cells[planes.sources[source + CHUNK]] | 255u << 24) & inside;
+    planes.colors[0][at] = (planes.cells[planes.sources[source]] | INSIDE_MARK) & inside;
+    planes.colors[1][at] = (planes.cells[planes.sources[source + CHUNK]] | INSIDE_MARK) & inside;
 }
 
-/* Slow change adds up until it counts. */
-INLINE void notice_change(const CostArgs args, const CostPlanes planes, i64 at) {
-    i32 most = 0;
+/* Colours are compared with a reference and not with the last frame, so that a slow change
+ * accumulates until it passes the noise threshold. */
+INLINE void detect_change(const CostArgs args, const CostPlanes planes, i64 at) {
+    i32 largest = 0;
     UNROLL
     for (i32 side = 0; side < 2; side++) {
-        const u32 color = planes.colors[side][at], settled = planes.settled[side][at];
-        const i32 change = color_distance(color, settled);
-        planes.settled[side][at] = (change > STILL_CHANGE) | !args.earlier_frames ? color : settled;
-        most = imax(most, change);
+        const u32 color = planes.colors[side][at], reference = planes.reference[side][at];
+        const i32 change = color_distance(color, reference);
+        planes.reference[side][at] =
+            (change > NOISE_THRESHOLD) | !args.earlier_frames ? color : reference;
+        largest = imax(largest, change);
     }
-    planes.change[at] = (u8)(most > STILL_CHANGE ? imin(6 * most, 255) : 0);
+    planes.change[at] =
+        (u8)(largest > NOISE_THRESHOLD ? imin(CHANGE_GAIN * largest, MAX_MOTION) : 0);
 }
 
-INLINE i32 lightness_or(u32 color, i32 otherwise) {
+INLINE i32 luma_or(u32 color, i32 otherwise) {
     return color ? (i32)(color & 255) : otherwise;
 }
 
-/* A neighbour outside the overlap counts as the cell itself. */
+/* Returns the Sobel magnitude of luma. A neighbour outside the overlap counts as the cell
+ * itself. */
 INLINE i32 gradient_at(GLOBAL const u32 *at, i64 stride) {
     const i32 own = (i32)(*at & 255);
-    const i32 rising = lightness_or(at[1 - stride], own) - lightness_or(at[stride - 1], own);
-    const i32 falling = lightness_or(at[stride + 1], own) - lightness_or(at[-stride - 1], own);
-    return sobel_magnitude(
-        falling + rising + 2 * (lightness_or(at[1], own) - lightness_or(at[-1], own)),
-        falling - rising + 2 * (lightness_or(at[stride], own) - lightness_or(at[-stride], own)));
+    const i32 rising = luma_or(at[1 - stride], own) - luma_or(at[stride - 1], own);
+    const i32 falling = luma_or(at[stride + 1], own) - luma_or(at[-stride - 1], own);
+    return sobel_magnitude(falling + rising + 2 * (luma_or(at[1], own) - luma_or(at[-1], own)),
+                           falling - rising +
+                               2 * (luma_or(at[stride], own) - luma_or(at[-stride], own)));
 }
 
-/* What both moves and differs between the layers is a subject, and fades over a few frames. With no
- * earlier frame, what differs much is: a seam must not slip between its two images. */
+/* Computes a cell's mismatch and its motion. Motion marks subjects: things that both change over
+ * time and differ between the layers. With no earlier frame, a large mismatch marks them instead,
+ * so that a seam does not pass between the two layers' images of one subject. */
 INLINE void compare_cell(const CostArgs args, const CostPlanes planes, i64 stride, i64 at) {
     const u32 first = planes.colors[0][at];
-    const i32 mismatch = 5 * color_distance(first, planes.colors[1][at]) +
-                         9 * iabs(gradient_at(planes.colors[0] + at, stride) -
-                                  gradient_at(planes.colors[1] + at, stride));
+    const i32 mismatch = COLOR_WEIGHT * color_distance(first, planes.colors[1][at]) +
+                         GRADIENT_WEIGHT * iabs(gradient_at(planes.colors[0] + at, stride) -
+                                                gradient_at(planes.colors[1] + at, stride));
     planes.mismatch[at] = (u16)(first ? mismatch : args.outside);
-    const i32 lingering = (planes.threat[at] >> 1) * (args.earlier_frames > 1);
-    const i32 moving = imax(imin(planes.change[at], mismatch >> 1), lingering);
-    const i32 unlike = iclamp((mismatch - PLAIN_MISMATCH) >> 3, 0, 255);
-    planes.threat[at] = (u8)(unlike + (moving - unlike) * (args.earlier_frames > 0));
+    const i32 decayed = (planes.motion[at] >> MOTION_DECAY_SHIFT) * (args.earlier_frames > 1);
+    const i32 moving = imax(imin(planes.change[at], mismatch >> MOTION_CAP_SHIFT), decayed);
+    const i32 differing = iclamp((mismatch - SUBJECT_MISMATCH) >> SUBJECT_SHIFT, 0, MAX_MOTION);
+    planes.motion[at] = (u8)(differing + (moving - differing) * (args.earlier_frames > 0));
 }
 
-INLINE u8 felt_at(GLOBAL const u8 *at, i64 step) {
-    u8 felt = *at;
+/* Dilates the motion along one axis, with a linear falloff. */
+INLINE u8 dilate_at(GLOBAL const u8 *at, i64 step) {
+    u8 dilated = *at;
     UNROLL
-    for (i32 away = 1; away <= DANGER_REACH; away++) {
+    for (i32 away = 1; away <= MOTION_RADIUS; away++) {
         const u8 before = at[-away * step], after = at[away * step],
-                 loss = (u8)(away * DANGER_SLOPE);
+                 loss = (u8)(away * MOTION_FALLOFF);
         const u8 larger = before > after ? before : after;
         const u8 left = (u8)((larger > loss ? larger : loss) - loss);
-        felt = left > felt ? left : felt;
+        dilated = left > dilated ? left : dilated;
     }
-    return felt;
+    return dilated;
 }
 
-/* The step that has the cells `at - across` and `at` at its sides. Along the panorama's outline,
- * and along a pole, a seam's end slides for nothing. */
+/* Returns the cost of the step between the cells `at - across` and `at`. Steps along the panorama's
+ * outline or a pole are free, so that a seam's end can slide there. */
 INLINE u16 step_cost(const CostArgs args, const CostPlanes planes, i32 reach, i64 at, i64 across,
-                     i32 length, i32 danger) {
+                     i32 length, i32 motion_cost) {
     i32 sum = 0;
     for (i32 away = 0; away < reach; away++)
         sum += planes.mismatch[at + away * across] + planes.mismatch[at - (away + 1) * across];
     const i32 mean = (i32)((u32)sum / (u32)(2 * reach));
-    const i32 cost = imin(mean + args.constant_cost + DANGER_COST * danger, MOST_STEP_COST);
+    const i32 cost = imin(mean + args.constant_cost + MOTION_WEIGHT * motion_cost, MAX_STEP_COST);
     const i32 kinds = planes.kinds[at] | planes.kinds[at - across];
-    const i32 weighted = imax(cost * length / WHOLE_LENGTH, 1);
+    const i32 weighted = imax(cost * length / LENGTH_ONE, 1);
     return (u16)(!(kinds & CELL_INSIDE) ? NO_STEP : kinds & CELL_VOID ? 0 : weighted);
 }
 
-INLINE void price_steps(const CostArgs args, const CostPlanes planes, const Chunk chunk, i32 reach,
-                        i64 at) {
-    const i32 danger = planes.danger[at];
-    planes.steps[0][at] = step_cost(args, planes, reach, at, chunk.stride, chunk.length, danger);
-    planes.steps[1][at] = step_cost(args, planes, reach, at, 1, WHOLE_LENGTH, danger);
+INLINE void store_step_costs(const CostArgs args, const CostPlanes planes, const Chunk chunk,
+                             i32 reach, i64 at) {
+    const i32 motion_cost = planes.motion_cost[at];
+    planes.steps[0][at] =
+        step_cost(args, planes, reach, at, chunk.stride, chunk.length, motion_cost);
+    planes.steps[1][at] = step_cost(args, planes, reach, at, 1, LENGTH_ONE, motion_cost);
 }
 
 #if defined(__clang__) || defined(__CUDACC__) || defined(__OPENCL_VERSION__)
@@ -132,26 +163,26 @@ INLINE void price_steps(const CostArgs args, const CostPlanes planes, const Chun
 #define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
-/* One stage, for `count` cells of a chunk from its cell `first` on. */
+/* Runs one stage on `count` cells of a chunk, starting at its cell `first`. */
 INLINE void cost_stage(const CostArgs args, const CostPlanes planes, const Chunk chunk, i32 index,
                        i32 first, i32 count) {
 #define EACH_CELL INDEPENDENT for (i64 at = start; at < start + count; at++)
     const i64 start = chunk.start + first, sources = 2 * (i64)index * CHUNK - chunk.start;
     if (args.stage == STAGE_GATHER) {
         EACH_CELL gather_cell(planes, sources + at, at);
-        if (args.shuns_subjects)
-            EACH_CELL notice_change(args, planes, at);
+        if (args.has_motion_cost)
+            EACH_CELL detect_change(args, planes, at);
     } else if (args.stage == STAGE_MISMATCH) {
         EACH_CELL compare_cell(args, planes, chunk.stride, at);
-    } else if (args.stage == STAGE_SPREAD) {
-        EACH_CELL planes.spread[at] = felt_at(planes.threat + at, 1);
+    } else if (args.stage == STAGE_DILATE) {
+        EACH_CELL planes.dilated_rows[at] = dilate_at(planes.motion + at, 1);
     } else {
-        if (args.shuns_subjects)
-            EACH_CELL planes.danger[at] = felt_at(planes.spread + at, chunk.stride);
-        if (args.reach == 2)
-            EACH_CELL price_steps(args, planes, chunk, 2, at);
+        if (args.has_motion_cost)
+            EACH_CELL planes.motion_cost[at] = dilate_at(planes.dilated_rows + at, chunk.stride);
+        if (args.reach == USUAL_REACH)
+            EACH_CELL store_step_costs(args, planes, chunk, USUAL_REACH, at);
         else
-            EACH_CELL price_steps(args, planes, chunk, args.reach, at);
+            EACH_CELL store_step_costs(args, planes, chunk, args.reach, at);
     }
 #undef EACH_CELL
 }

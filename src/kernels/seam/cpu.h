@@ -6,21 +6,21 @@
 #include "kernels/seam/cost.h"
 #include "kernels/seam/paint.h"
 
-enum { CHUNKS_A_JOB = 128, CELLS_A_JOB = 1 << 16, PAINTED_ROWS_A_JOB = 16 };
+enum { CHUNKS_PER_JOB = 128, CELLS_PER_JOB = 1 << 16, PAINTED_ROWS_PER_JOB = 16 };
 
 DECLARE_CPU_KERNEL(seam_costs);
 DECLARE_CPU_KERNEL(seam_cells);
 CpuKernel seam_paint_scalar;
 
-/* `run` cells at a time: 1, or a whole chunk. */
+/* `run` is the number of cells per call of a stage: 1 for scalar code, or a whole chunk. */
 INLINE void costs_job(const KernelCall *call, int job, i32 run) {
     const CostArgs args = *(const CostArgs *)call->args;
     u8 *const *buffers = call->buffers;
     const CostPlanes planes =
         cost_planes(args.plane_cells, buffers[COSTS_SOURCES], buffers[COSTS_CELLS],
                     buffers[COSTS_KINDS], buffers[COSTS_WORK], buffers[COSTS_RESULTS]);
-    for (i32 index = job * CHUNKS_A_JOB; index < imin((job + 1) * CHUNKS_A_JOB, args.chunk_count);
-         index++)
+    for (i32 index = job * CHUNKS_PER_JOB;
+         index < imin((job + 1) * CHUNKS_PER_JOB, args.chunk_count); index++)
         for (i32 first = 0; first < CHUNK; first += run)
             cost_stage(args, planes, ((const Chunk *)buffers[COSTS_CHUNKS])[index], index, first,
                        run);
@@ -29,8 +29,8 @@ INLINE void costs_job(const KernelCall *call, int job, i32 run) {
 INLINE void cells_job(const KernelCall *call, int job) {
     const u32 *restrict rgba = (const u32 *)call->buffers[CELLS_RGBA];
     u32 *restrict cells = (u32 *)call->buffers[CELLS_TARGET];
-    const i32 end = imin((job + 1) * CELLS_A_JOB, ((const CellsArgs *)call->args)->count);
-    for (i32 at = job * CELLS_A_JOB; at < end; at++)
+    const i32 end = imin((job + 1) * CELLS_PER_JOB, ((const CellsArgs *)call->args)->count);
+    for (i32 at = job * CELLS_PER_JOB; at < end; at++)
         cells[at] = cell_of_rgba(rgba[at]);
 }
 

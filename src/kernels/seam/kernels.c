@@ -8,7 +8,7 @@ enum { THREADS = 256 };
 
 static void costs_shape(const void *given, KernelShape *shape) {
     const CostArgs *args = given;
-    shape->jobs = DIVIDE_UP(args->chunk_count, CHUNKS_A_JOB);
+    shape->jobs = DIVIDE_UP(args->chunk_count, CHUNKS_PER_JOB);
     shape->blocks[0] = DIVIDE_UP(args->chunk_count, THREADS / CHUNK);
     shape->threads[0] = THREADS;
 }
@@ -19,7 +19,7 @@ const Kernel kernel_seam_costs = {
 
 static void cells_shape(const void *given, KernelShape *shape) {
     const CellsArgs *args = given;
-    shape->jobs = DIVIDE_UP(args->count, CELLS_A_JOB);
+    shape->jobs = DIVIDE_UP(args->count, CELLS_PER_JOB);
     shape->blocks[0] = DIVIDE_UP(args->count, THREADS);
     shape->threads[0] = THREADS;
 }
@@ -30,7 +30,7 @@ const Kernel kernel_seam_cells = {
 
 static void paint_shape(const void *given, KernelShape *shape) {
     const PaintArgs *args = given;
-    shape->jobs = DIVIDE_UP(args->height, PAINTED_ROWS_A_JOB);
+    shape->jobs = DIVIDE_UP(args->height, PAINTED_ROWS_PER_JOB);
     shape->threads[0] = 32;
     shape->threads[1] = 8;
     shape->blocks[0] = DIVIDE_UP(args->width, 32);

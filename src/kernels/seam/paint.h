@@ -1,10 +1,11 @@
-/* Between layers and pictures of the canvas: the definition, shared by C and the GPU. */
+/* Defines, for every device, the conversion of pixels to cells and the painting of masks and
+ * composites. */
 #ifndef WEFT_KERNELS_SEAM_PAINT_H
 #define WEFT_KERNELS_SEAM_PAINT_H
 
 #include "kernels/seam/args.h"
 
-/* JPEG's Y'CbCr. Alpha of a half or more is coverage. */
+/* Converts to JPEG's Y'CbCr. A pixel counts as covered if its alpha is at least a half. */
 INLINE u32 cell_of_rgba(u32 rgba) {
     const i32 red = (i32)(rgba & 255), green = (i32)(rgba >> 8 & 255),
               blue = (i32)(rgba >> 16 & 255);
@@ -14,7 +15,7 @@ INLINE u32 cell_of_rgba(u32 rgba) {
     return luma | first << 8 | second << 16 | (rgba >> 31 ? 255u << 24 : 0);
 }
 
-/* The layer's column for the canvas's, which may be one step off the canvas. */
+/* Converts a column of the grid, which may lie one step outside it, to a column of the layer. */
 INLINE i32 layer_column(const PaintArgs args, i32 x) {
     return args.wraps ? (x - args.left + 2 * args.width) % args.width : x - args.left;
 }

@@ -1,0 +1,163 @@
+#include "seam/finder.h"
+
+#include "base/error.h"
+#include "ops/staging.h"
+#include "seam/temporal.h"
+
+#include <string.h>
+
+static bool is_live(const SeamFinder *finder) {
+    return finder->params.mode == WEFT_SEAM_AUTO && !finder->params.still;
+}
+
+static Hysteresis first_hysteresis(const SeamFinder *finder) {
+    return (Hysteresis){COST_SCALE_ONE, finder->params.move_penalty};
+}
+
+static WeftStatus plan_optimizer(SeamFinder *finder, WeftError *error) {
+    Arena *arena = &finder->arena;
+    if (finder->has_optimizer || arena->failure.status)
+        return arena_status(arena, error);
+    const WeftSeamParams *costs = &finder->params.costs;
+    optimizer_plan(&finder->optimizer, arena, &finder->layout, finder->labels,
+                   (CostArgs){.reach = costs->reach,
+                              .outside = costs->outside,
+                              .constant_cost = costs->constant,
+                              .has_motion_cost = finder->params.has_motion_cost});
+    snapshot_plan(&finder->unpinned.snapshot, arena, &finder->optimizer);
+    finder->pins = arena_host(arena, WEFT_MAX_PINS * sizeof *finder->pins);
+    if (finder->params.still)
+        snapshot_plan(&finder->initial, arena, &finder->optimizer);
+    TRY(arena_status(arena, error));
+    if (finder->params.still)
+        snapshot_take(&finder->initial, &finder->optimizer);
+    finder->has_optimizer = true;
+    return WEFT_OK;
+}
+
+WeftStatus seam_finder_plan(SeamFinder *finder, WeftDevice *device, const SeamGrid *grid,
+                            const SeamLayer *layers, int count, const u8 *coverage,
+                            const SeamFinderParams *params, WeftError *error) {
+    Arena *arena = &finder->arena;
+    const Layout *layout = &finder->layout;
+    arena->device = device;
+    finder->params = *params;
+    TRY(layout_init(&finder->layout, grid, layers, count, coverage, error));
+    TRY(weighting_init(&finder->weighting, layout, device_pool(device), params->feather, error));
+    finder->labels = arena_host(arena, grid_cell_count(grid) * sizeof *finder->labels);
+    finder->target_weights = arena_host(arena, layout->cells + 1);
+    finder->current_weights = arena_pinned(arena, layout->cells + 1);
+    finder->weights = arena_device(arena, layout->cells + 1);
+    TRY(arena_status(arena, error));
+    weighting_initial_labels(&finder->weighting, finder->labels);
+    weighting_compute(&finder->weighting, finder->labels, 0, grid->height, finder->target_weights);
+    finder->skips_fade = true;
+    return params->mode == WEFT_SEAM_CENTRE ? WEFT_OK : plan_optimizer(finder, error);
+}
+
+void seam_finder_release(SeamFinder *finder) {
+    if (!finder->arena.device)
+        return;
+    fence_destroy(finder->arena.device, &finder->uploaded);
+    fence_destroy(finder->arena.device, &finder->optimizer.pairs.measured);
+    arena_release(&finder->arena);
+    weighting_release(&finder->weighting);
+    layout_release(&finder->layout);
+}
+
+bool seam_finder_needs_cells(const SeamFinder *finder) {
+    const WeftSeamMode mode = finder->params.mode;
+    return finder->optimizer.network.arc_count &&
+           (mode == WEFT_SEAM_AUTO || (mode == WEFT_SEAM_HOLD && !finder->frames) ||
+            (finder->pin_count && !finder->is_measured));
+}
+
+static WeftStatus measure(SeamFinder *finder, DeviceRef cells, WeftError *error) {
+    pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells,
+                  is_live(finder) ? finder->frames : 0);
+    finder->optimizer.version++;
+    TRY(device_status(finder->arena.device, error));
+    finder->is_measured = true;
+    return WEFT_OK;
+}
+
+static void apply_pins(SeamFinder *finder) {
+    pins_apply(&finder->optimizer, &finder->unpinned, finder->pins, finder->pin_count,
+               first_hysteresis(finder));
+    temporal_reset(&finder->optimizer);
+    finder->skips_fade = true;
+}
+
+static void search_from_scratch(SeamFinder *finder) {
+    SeamOptimizer *optimizer = &finder->optimizer;
+    if (finder->params.still && finder->frames)
+        snapshot_restore(&finder->initial, optimizer);
+    optimizer->placed_pin_count = 0;
+    if (finder->params.mode != WEFT_SEAM_CENTRE)
+        optimizer_refine(optimizer, first_hysteresis(finder));
+    apply_pins(finder);
+}
+
+WeftStatus seam_finder_update(SeamFinder *finder, DeviceRef cells, bool *changed,
+                              WeftError *error) {
+    WeftDevice *device = finder->arena.device;
+    LabelMap *label_map = &finder->optimizer.label_map;
+    if (seam_finder_needs_cells(finder)) {
+        TRY(measure(finder, cells, error));
+        if (is_live(finder) && finder->frames)
+            temporal_update(&finder->optimizer, finder->frames);
+        else
+            search_from_scratch(finder);
+    }
+    finder->frames++;
+    if (label_map->top < label_map->bottom) {
+        weighting_compute(&finder->weighting, finder->labels, label_map->top, label_map->bottom,
+                          finder->target_weights);
+        label_map->top = INT_MAX;
+        label_map->bottom = 0;
+        finder->is_fading = true;
+    }
+    if (!(*changed = finder->skips_fade || finder->is_fading))
+        return WEFT_OK;
+    fence_wait(device, &finder->uploaded);
+    if (finder->skips_fade)
+        memcpy(finder->current_weights, finder->target_weights, finder->layout.cells);
+    finder->is_fading =
+        !finder->skips_fade &&
+        !temporal_fade(&finder->optimizer, finder->target_weights, finder->current_weights);
+    finder->skips_fade = false;
+    copy_table_queue(device, COPY_UPLOAD, finder->current_weights, finder->weights,
+                     finder->layout.cells + 1);
+    fence_set(device, &finder->uploaded, QUEUE_WORK);
+    return device_status(device, error);
+}
+
+WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *error) {
+    TRY(plan_optimizer(finder, error));
+    return finder->is_measured ? WEFT_OK : measure(finder, cells, error);
+}
+
+WeftStatus seam_finder_feather(const SeamFinder *finder, int reach, u8 *weights, WeftError *error) {
+    Weighting weighting;
+    const WeftStatus status = weighting_init(&weighting, &finder->layout,
+                                             device_pool(finder->arena.device), reach, error);
+    if (!status)
+        weighting_compute(&weighting, finder->labels, 0, finder->layout.grid.height, weights);
+    weighting_release(&weighting);
+    return status;
+}
+
+WeftStatus seam_finder_set_pins(SeamFinder *finder, const WeftSeamPin *pins, int count,
+                                WeftError *error) {
+    if (count > WEFT_MAX_PINS)
+        return FAIL(error, WEFT_ERROR_LIMIT, "there are %d pins; the limit is %d", count,
+                    WEFT_MAX_PINS);
+    if (!count && !finder->pin_count)
+        return WEFT_OK;
+    TRY(plan_optimizer(finder, error));
+    for (finder->pin_count = 0; finder->pin_count < count; finder->pin_count++)
+        finder->pins[finder->pin_count] = pins[finder->pin_count];
+    if (finder->is_measured)
+        apply_pins(finder);
+    return WEFT_OK;
+}

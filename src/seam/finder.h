@@ -1,0 +1,72 @@
+/* The seam finder is planned once, and then updated once per frame.
+ *
+ * Its input and its output are cell buffers (see layout.h). An input cell is four bytes: luma, two
+ * chroma values and an unused byte. Cells that only one layer covers are not read. An output cell
+ * is one byte: the layer's blend weight, out of 255. */
+#ifndef WEFT_SEAM_FINDER_H
+#define WEFT_SEAM_FINDER_H
+
+#include "seam/pins.h"
+#include "seam/weights.h"
+
+typedef struct SeamFinderParams {
+    WeftSeamMode mode;
+    /* How many cells the weights ramp over on each side of a seam, or 0 for hard seams. */
+    int feather;
+    bool still; /* Each frame is independent of those before it. */
+    WeftSeamParams costs;
+    bool has_motion_cost; /* Steps near a moving subject cost more. */
+    /* The first search adds this to each step that leaves the initial seams. */
+    int move_penalty;
+} SeamFinderParams;
+
+/* Initialise it to zeros. */
+typedef struct SeamFinder {
+    Arena arena;
+    SeamFinderParams params;
+    Layout layout;
+    Weighting weighting;
+    u16 *labels; /* The owner of each cell of the grid, or SEAM_NO_LAYER. */
+    /* Blend weights on the host. The target weights follow from the labels, and the current weights
+     * fade towards them. */
+    u8 *target_weights, *current_weights;
+    DeviceRef weights; /* The device's copy of the current weights. */
+    Fence uploaded;
+    /* With centre seams, the optimizer is planned only when pins or pictures need it. */
+    bool has_optimizer;
+    SeamOptimizer optimizer;
+    Snapshot initial; /* The initial seams, from which the search of each still starts. */
+    Unpinned unpinned;
+    WeftSeamPin *pins;
+    int pin_count;
+    i64 frames;
+    bool is_measured, is_fading, skips_fade;
+} SeamFinder;
+
+/* `coverage` is a cell buffer of bytes on the host, which is 0 where the layer has no picture. The
+ * initial seams are those of WEFT_SEAM_CENTRE. Release the finder even after a failure. */
+WeftStatus seam_finder_plan(SeamFinder *finder, WeftDevice *device, const SeamGrid *grid,
+                            const SeamLayer *layers, int count, const u8 *coverage,
+                            const SeamFinderParams *params, WeftError *error);
+void seam_finder_release(SeamFinder *finder);
+
+/* Returns whether the next update reads its cells. If it does not, they need not be computed. */
+bool seam_finder_needs_cells(const SeamFinder *finder);
+
+/* Call this once per frame, after queuing the work that writes `cells` and before composing. It
+ * waits for that work if it needs the cells, and allocates nothing. `changed` is set if the weights
+ * differ from those of the last update, and in the first update. */
+WeftStatus seam_finder_update(SeamFinder *finder, DeviceRef cells, bool *changed, WeftError *error);
+
+/* Plans the optimizer and measures the costs from `cells`, unless that has been done already. */
+WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *error);
+
+/* Computes the blend weights for a feather of `reach` cells, without changing the finder. */
+WeftStatus seam_finder_feather(const SeamFinder *finder, int reach, u8 *weights, WeftError *error);
+
+/* Replaces the pins. They take effect at once if costs have been measured, and otherwise in the
+ * next update. */
+WeftStatus seam_finder_set_pins(SeamFinder *finder, const WeftSeamPin *pins, int count,
+                                WeftError *error);
+
+#endif
