@@ -1,10 +1,17 @@
-/* Conventions of the whole library: statuses, messages and parameter structs.
+/* Conventions of the whole library: statuses, messages, threads and parameter structs.
  *
- * The library never prints, exits or keeps global state. A handle may be used by one thread at a
- * time; different handles are independent unless they share a device. A call that is to make a
- * handle and fails sets it to NULL. A call keeps none of the pointers that it is passed, unless it
- * says so. A wrong argument, NULL included, gives WEFT_ERROR_ARGUMENT, or 0, false or NULL from a
- * call that has no status.
+ * The library never prints, exits or keeps global state. A call that fails to create a handle sets
+ * it to NULL. A call keeps none of the pointers that it is passed, unless it says so. A wrong
+ * argument, NULL included, gives WEFT_ERROR_ARGUMENT, or 0, false or NULL from a call that has no
+ * status.
+ *
+ * A handle may be used by one thread at a time. Handles that share a device count as one in this;
+ * all others are independent.
+ *
+ * Destroying or closing a handle is the exception, so that a garbage collector can do it. Once no
+ * other call on that handle is running, any thread may destroy it, even while another thread uses
+ * the same device through another handle. Handles may be destroyed in any order: a device that is
+ * closed lives on until the last handle that was made on it is gone.
  *
  * A parameter struct starts with its own size and gets its defaults from a call:
  *
@@ -28,7 +35,7 @@
 #define WEFT_API extern __attribute__((visibility("default")))
 #endif
 
-/* Of a rig, a stitcher or a seam finder. */
+/* The most pins that a rig, a stitcher or a seam finder can have. */
 #define WEFT_MAX_PINS 4096
 
 typedef enum WeftStatus {
@@ -43,22 +50,25 @@ typedef enum WeftStatus {
     WEFT_ERROR_CANCELLED = 8,   /* by a callback */
 } WeftStatus;
 
-/* Filled by a call that fails and left alone by one that succeeds. Every call accepts NULL. */
+/* A call that fails fills this in, and one that succeeds leaves it alone. Every call accepts NULL
+ * in its place. */
 typedef struct WeftError {
     WeftStatus status;
     char message[1020]; /* one line: "FILE: cause; what to do" */
 } WeftError;
 
-/* Reports that the share `done`, 0 to 1, of long work is finished. Return false to cancel.
- * It is called on the thread that made the library call, and must not use that call's handles. */
+/* Reports that the fraction `done`, from 0 to 1, of a long task is finished. Return false to cancel
+ * the task. It is called on the thread that made the library call, and must not use that call's
+ * handles. */
 typedef bool (*WeftProgress)(void *user, double done);
 
-/* Receives a named intermediate picture in host memory, valid until the callback returns.
- * It is called as WeftProgress is. The pictures are for people; later releases may add some. */
+/* Receives a named intermediate picture in host memory, which is valid until the callback returns.
+ * It is called under the same rules as WeftProgress. The pictures are meant for people to look at,
+ * and later releases may add some. */
 struct WeftImage;
 typedef void (*WeftDump)(void *user, const char *name, const struct WeftImage *picture);
 
-/* "MAJOR.MINOR.PATCH" of the library that is running. */
+/* Returns the version of the library that is running, as "MAJOR.MINOR.PATCH". */
 WEFT_API const char *weft_version(void);
 
 /* Releases memory that a call has handed out, such as the text of weft_rig_format. It is the C

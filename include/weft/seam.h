@@ -65,7 +65,7 @@ WEFT_API void weft_seam_defaults(WeftSeamParams *params, size_t size);
 
 /* Finds the pixels that each layer covers, which are those with an alpha of at least a half, and
  * computes the cost of each step. The layers may have any format but a Bayer mosaic, and lie in
- * host memory or the device's. Only the device is kept. */
+ * host memory or the device's. The seams keep a reference to the device, but none to the layers. */
 WEFT_API WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas,
                                       const WeftImage *layers, int count,
                                       const WeftSeamParams *params, WeftSeams **seams,

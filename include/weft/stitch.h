@@ -55,8 +55,7 @@ WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);
 
 /* `inputs` describes each camera's frames, in the rig's order: format, size and colour. Planes are
  * optional. If an input has alpha and planes in host memory, its transparent pixels are left out
- * of every frame. The stitcher keeps nothing that it is passed but the device, which must outlive
- * it. */
+ * of every frame. The stitcher keeps nothing that it is passed but a reference to the device. */
 WEFT_API WeftStatus weft_stitcher_create(WeftDevice *device, const WeftRig *rig,
                                          const WeftImage *inputs, int input_count,
                                          const WeftStitchParams *params, WeftStitcher **stitcher,

@@ -1,9 +1,14 @@
-/* What a back end provides. A call that fails records why with device_fail. */
+/* The functions that a back end provides. One that fails records the cause with device_fail.
+ *
+ * alloc, free, drain and fence_destroy may be called from any thread while another thread uses the
+ * device, so they must not read or write the device's failure. */
 #ifndef WEFT_DEVICE_BACKEND_H
 #define WEFT_DEVICE_BACKEND_H
 
 #include "base/error.h"
 #include "device/device.h"
+
+#include <stdatomic.h>
 
 enum { BACKEND_MAX_DEVICES = 32 };
 
@@ -11,7 +16,8 @@ typedef struct Backend {
     const char *name;
     bool has_addresses;
     int (*list)(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]);
-    /* Opens entry `index` of the list, or the device of `queue`. close follows even a failure. */
+    /* Opens entry `index` of the list, or the device of `queue`. If it leaves the device's `state`
+     * set, close is called even after a failure. */
     void (*open)(WeftDevice *device, int index, void *queue);
     void (*close)(WeftDevice *device);
     void *(*alloc)(WeftDevice *device, size_t bytes, bool pinned);
@@ -20,11 +26,13 @@ typedef struct Backend {
     void (*copy)(WeftDevice *device, Queue queue, const DeviceCopy *copy);
     void (*launch)(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,
                    const DeviceRef *buffers, const void *args);
-    /* NULL without surfaces. The shape is width, height and the bytes of a pixel. */
+    /* These are NULL if the back end has no surfaces. The shape is the width, the height and the
+     * bytes per pixel. */
     void (*measure_surface)(WeftDevice *device, void *surface, size_t shape[3]);
     void (*copy_surface)(WeftDevice *device, const SurfaceCopy *copy);
-    /* NULL where work is done as it is queued. */
+    /* These are NULL if work is done at the time it is queued. */
     void (*finish)(WeftDevice *device);
+    void (*drain)(WeftDevice *device);
     void (*fence_set)(WeftDevice *device, Fence *fence, Queue queue);
     void (*fence_hold_queue)(WeftDevice *device, const Fence *fence, Queue queue);
     void (*fence_wait)(WeftDevice *device, const Fence *fence);
@@ -33,13 +41,14 @@ typedef struct Backend {
 
 struct WeftDevice {
     const Backend *backend;
+    atomic_int references;
     void *state;
     void *context;
     void *queues[QUEUE_COUNT];
     WeftDeviceInfo info;
     bool asynchronous;
     Pool *pool;
-    WeftError failure;
+    WeftError failure; /* The first since device_status was last called. */
     struct {
         DeviceRef memory;
         size_t bytes;

@@ -1,3 +1,4 @@
+/* The CPU back end, which runs a kernel's jobs on the device's thread pool. */
 #include "device/backend.h"
 
 #include "base/util.h"
@@ -5,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Enough for a stitcher's kernels, which must not allocate. Untouched pages cost nothing. */
-enum { FIRST_SCRATCH_BYTES = 256 << 10 };
+/* This is enough for the stitcher's kernels, which must not allocate in mid-frame. Pages that are
+ * never touched cost nothing. */
+enum { INITIAL_SCRATCH_BYTES = 256 << 10 };
 
 typedef struct Cpu {
     CpuLevel level;
@@ -68,7 +70,7 @@ static void cpu_open(WeftDevice *device, int index, void *queue) {
     fastest_first(levels);
     cpu->level = levels[index];
     describe(cpu->level, pool_threads(device->pool), &device->info);
-    reserve_scratch(device, FIRST_SCRATCH_BYTES);
+    reserve_scratch(device, INITIAL_SCRATCH_BYTES);
 }
 
 static void cpu_close(WeftDevice *device) {

@@ -1,3 +1,4 @@
+/* The CUDA back end, which uses the driver API. */
 #include "device/backend.h"
 
 #include "base/util.h"
@@ -8,8 +9,8 @@
 
 typedef struct Cuda {
     CudaApi api;
-    int card;
-    bool borrowed; /* the context and the work queue are the caller's */
+    int ordinal;
+    bool borrowed; /* The context and the work queue belong to the caller. */
     HandleCache modules, functions;
 } Cuda;
 
@@ -30,11 +31,16 @@ static bool succeeded(WeftDevice *device, int result, const char *call) {
 }
 #define CALL(name, ...) succeeded(device, cuda->api.name(__VA_ARGS__), #name)
 
-/* Any thread may call, and its own current context is left as it was. */
+/* Makes the device's context current until `leave`, which restores the calling thread's own. */
 static Cuda *enter(WeftDevice *device) {
     Cuda *cuda = device->state;
     CALL(cuCtxPushCurrent_v2, device->context);
     return cuda;
+}
+
+/* The same for calls that must not record a failure. Call `leave` only if it returns true. */
+static bool try_enter(const WeftDevice *device) {
+    return !((const Cuda *)device->state)->api.cuCtxPushCurrent_v2(device->context);
 }
 
 static void leave(const Cuda *cuda) {
@@ -42,15 +48,15 @@ static void leave(const Cuda *cuda) {
     cuda->api.cuCtxPopCurrent_v2(&context);
 }
 
-static void describe(const CudaApi *api, int card, WeftDeviceInfo *info) {
+static void describe(const CudaApi *api, int ordinal, WeftDeviceInfo *info) {
     char model[128] = "";
     int major = 0, minor = 0;
     size_t bytes = 0;
-    api->cuDeviceGetName(model, sizeof model, card);
-    api->cuDeviceGetAttribute(&major, CUDA_ATTRIBUTE_MAJOR, card);
-    api->cuDeviceGetAttribute(&minor, CUDA_ATTRIBUTE_MINOR, card);
-    api->cuDeviceTotalMem_v2(&bytes, card);
-    snprintf(info->name, sizeof info->name, "cuda:%d", card);
+    api->cuDeviceGetName(model, sizeof model, ordinal);
+    api->cuDeviceGetAttribute(&major, CUDA_ATTRIBUTE_MAJOR, ordinal);
+    api->cuDeviceGetAttribute(&minor, CUDA_ATTRIBUTE_MINOR, ordinal);
+    api->cuDeviceTotalMem_v2(&bytes, ordinal);
+    snprintf(info->name, sizeof info->name, "cuda:%d", ordinal);
     snprintf(info->description, sizeof info->description, "%s, sm_%d%d", model, major, minor);
     info->memory = WEFT_MEMORY_CUDA;
     info->is_gpu = true;
@@ -63,8 +69,8 @@ static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
     if (!load(&api) || api.cuDeviceGetCount(&count))
         return 0;
     count = MIN(count, BACKEND_MAX_DEVICES);
-    for (int index = 0, card = 0; index < count && !api.cuDeviceGet(&card, index); index++)
-        describe(&api, card, &infos[index]);
+    for (int index = 0, ordinal = 0; index < count && !api.cuDeviceGet(&ordinal, index); index++)
+        describe(&api, ordinal, &infos[index]);
     return count;
 }
 
@@ -79,22 +85,23 @@ static void cuda_open(WeftDevice *device, int index, void *queue) {
     device->queues[QUEUE_WORK] = queue;
     cuda->borrowed = queue;
     if (queue ? !CALL(cuStreamGetCtx, queue, &device->context)
-              : !CALL(cuDeviceGet, &cuda->card, index) ||
-                    !CALL(cuDevicePrimaryCtxRetain, &device->context, cuda->card)) {
+              : !CALL(cuDeviceGet, &cuda->ordinal, index) ||
+                    !CALL(cuDevicePrimaryCtxRetain, &device->context, cuda->ordinal)) {
         device->state = NULL;
         free(cuda);
         return;
     }
     enter(device);
     int major = 0, minor = 0;
-    CALL(cuCtxGetDevice, &cuda->card);
-    CALL(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, cuda->card);
-    CALL(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, cuda->card);
-    describe(&cuda->api, cuda->card, &device->info);
+    CALL(cuCtxGetDevice, &cuda->ordinal);
+    CALL(cuDeviceGetAttribute, &major, CUDA_ATTRIBUTE_MAJOR, cuda->ordinal);
+    CALL(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, cuda->ordinal);
+    describe(&cuda->api, cuda->ordinal, &device->info);
     if (major * 10 + minor < WEFT_OLDEST_CUDA_ARCH)
         device_fail(device, WEFT_ERROR_DEVICE, "%s is older than sm_%d; try OpenCL",
                     device->info.description, WEFT_OLDEST_CUDA_ARCH);
-    /* The work queue is ordered with the default stream, in which simple callers fill frames. */
+    /* The work queue synchronises with the default stream, since simple callers fill their frames
+     * there. */
     for (int kind = 0; kind < QUEUE_COUNT; kind++)
         if (!device->queues[kind])
             CALL(cuStreamCreate, &device->queues[kind],
@@ -111,12 +118,14 @@ static void cuda_close(WeftDevice *device) {
             cuda->api.cuStreamDestroy_v2(device->queues[kind]);
     leave(cuda);
     if (!cuda->borrowed)
-        cuda->api.cuDevicePrimaryCtxRelease_v2(cuda->card);
+        cuda->api.cuDevicePrimaryCtxRelease_v2(cuda->ordinal);
     free(cuda);
 }
 
 static void *cuda_alloc(WeftDevice *device, size_t bytes, bool pinned) {
-    const Cuda *cuda = enter(device);
+    const Cuda *cuda = device->state;
+    if (!try_enter(device))
+        return NULL;
     void *memory = NULL;
     if ((pinned ? cuda->api.cuMemAllocHost_v2 : cuda->api.cuMemAlloc_v2)(&memory, bytes))
         memory = NULL;
@@ -125,7 +134,9 @@ static void *cuda_alloc(WeftDevice *device, size_t bytes, bool pinned) {
 }
 
 static void cuda_free(WeftDevice *device, void *handle, bool pinned) {
-    const Cuda *cuda = enter(device);
+    const Cuda *cuda = device->state;
+    if (!try_enter(device))
+        return;
     (pinned ? cuda->api.cuMemFreeHost : cuda->api.cuMemFree_v2)(handle);
     leave(cuda);
 }
@@ -164,7 +175,8 @@ static void cuda_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
 }
 
 static void cuda_measure_surface(WeftDevice *device, void *surface, size_t shape[3]) {
-    /* CUarray_format: unsigned and signed integers of 8 and 16 bits. */
+    /* The indices are the CUarray_format values of unsigned and signed 8-bit and 16-bit
+     * integers. */
     static const size_t sample_bytes[] = {[1] = 1, [2] = 2, [8] = 1, [9] = 2};
     const Cuda *cuda = enter(device);
     CudaArrayShape array = {0};
@@ -189,18 +201,18 @@ static void cuda_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
 
 static void *find_function(WeftDevice *device, const GpuProgram *program, const char *entry) {
     Cuda *cuda = device->state;
-    void *function = handle_find(&cuda->functions, entry);
+    void *function = handle_cache_find(&cuda->functions, entry);
     if (function)
         return function;
-    void *module = handle_find(&cuda->modules, program);
+    void *module = handle_cache_find(&cuda->modules, program);
     if (!module) {
         if (!CALL(cuModuleLoadData, &module, program->cuda_image))
             return NULL;
-        handle_keep(&cuda->modules, program, module);
+        handle_cache_add(&cuda->modules, program, module);
     }
     if (!succeeded(device, cuda->api.cuModuleGetFunction(&function, module, entry), entry))
         return NULL;
-    handle_keep(&cuda->functions, entry, function);
+    handle_cache_add(&cuda->functions, entry, function);
     return function;
 }
 
@@ -228,6 +240,15 @@ static void cuda_finish(WeftDevice *device) {
     leave(cuda);
 }
 
+static void cuda_drain(WeftDevice *device) {
+    const Cuda *cuda = device->state;
+    if (!try_enter(device))
+        return;
+    for (int kind = 0; kind < QUEUE_COUNT && device->queues[kind]; kind++)
+        cuda->api.cuStreamSynchronize(device->queues[kind]);
+    leave(cuda);
+}
+
 static void cuda_fence_set(WeftDevice *device, Fence *fence, Queue queue) {
     const Cuda *cuda = enter(device);
     if (fence->handle || CALL(cuEventCreate, &fence->handle, CUDA_EVENT_DISABLE_TIMING))
@@ -248,7 +269,9 @@ static void cuda_fence_wait(WeftDevice *device, const Fence *fence) {
 }
 
 static void cuda_fence_destroy(WeftDevice *device, const Fence *fence) {
-    const Cuda *cuda = enter(device);
+    const Cuda *cuda = device->state;
+    if (!try_enter(device))
+        return;
     cuda->api.cuEventDestroy_v2(fence->handle);
     leave(cuda);
 }
@@ -267,6 +290,7 @@ const Backend backend_cuda = {
     .copy_surface = cuda_copy_surface,
     .launch = cuda_launch,
     .finish = cuda_finish,
+    .drain = cuda_drain,
     .fence_set = cuda_fence_set,
     .fence_hold_queue = cuda_fence_hold_queue,
     .fence_wait = cuda_fence_wait,

@@ -1,4 +1,4 @@
-/* The back ends' common front. */
+/* The functions of device.h, which check for a recorded failure and then call the back end. */
 #include "device/backend.h"
 
 #include "base/util.h"
@@ -15,6 +15,11 @@ WeftStatus device_finish(WeftDevice *device, WeftError *error) {
     if (device->backend->finish)
         device->backend->finish(device);
     return device_status(device, error);
+}
+
+void device_drain(WeftDevice *device) {
+    if (device->backend->drain)
+        device->backend->drain(device);
 }
 
 static WeftStatus allocate(WeftDevice *device, size_t bytes, bool pinned, void **handle,

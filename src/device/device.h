@@ -1,7 +1,13 @@
 /* The one interface to every back end.
  *
- * Queued work returns nothing: a device keeps its first failure, skips what follows, and reports it
- * from device_status or device_finish. On the CPU, work is done by the time it is queued. */
+ * Calls that queue work return nothing. The device records its first failure, skips later work, and
+ * reports the failure from device_status or device_finish. On the CPU, work is done at the time it
+ * is queued.
+ *
+ * One thread at a time may use a device, except for the calls that allocate and free memory,
+ * fence_destroy and device_drain, which are safe from any thread. A handle takes a reference with
+ * weft_device_retain. Its destroy function calls device_drain, frees what it owns, and ends with
+ * weft_device_close. */
 #ifndef WEFT_DEVICE_DEVICE_H
 #define WEFT_DEVICE_DEVICE_H
 
@@ -10,7 +16,7 @@
 
 #include <weft/device.h>
 
-/* A place in memory. The handle is a pointer, or something opaque that takes no arithmetic. */
+/* An address on the device. The handle may be opaque, so arithmetic is done on the offset. */
 typedef struct DeviceRef {
     void *handle;
     size_t offset;
@@ -21,33 +27,34 @@ typedef enum Queue { QUEUE_WORK, QUEUE_UPLOAD, QUEUE_DOWNLOAD, QUEUE_COUNT } Que
 
 typedef enum CopyKind { COPY_UPLOAD, COPY_DOWNLOAD, COPY_WITHIN } CopyKind;
 
-/* Host memory must stay as it is until the copy has run. */
+/* A copy of rows. Its host memory must stay unchanged until the copy has run. */
 typedef struct DeviceCopy {
     CopyKind kind;
     DeviceRef source, target;
     size_t source_stride, target_stride, row_bytes, rows;
 } DeviceCopy;
 
-/* Between rows on the device and the whole of a CUDA array or an OpenCL image. */
+/* A copy between rows on the device and the whole of a CUDA array or an OpenCL image. */
 typedef struct SurfaceCopy {
     void *surface;
-    DeviceRef rows; /* tight */
+    DeviceRef rows; /* The rows have no padding. */
     size_t width, height, pixel_bytes;
     bool to_surface;
 } SurfaceCopy;
 
-/* A point in a queue. Zero it, and destroy it after use. One never set counts as passed. */
+/* A fence marks a point in a queue. Initialise it to zeros, and destroy it after use. A fence that
+ * was never set counts as passed. */
 typedef struct Fence {
     void *handle;
 } Fence;
 
-/* Not cleared. On failure the handle is NULL, which device_free accepts. */
+/* The memory is not cleared. After a failure the handle is NULL, which the freeing calls accept. */
 WeftStatus device_alloc(WeftDevice *device, size_t bytes, DeviceRef *memory, WeftError *error);
 void device_free(WeftDevice *device, DeviceRef memory);
 WeftStatus device_alloc_pinned(WeftDevice *device, size_t bytes, void **memory, WeftError *error);
 void device_free_pinned(WeftDevice *device, void *memory);
 
-/* The most that one more allocation can be expected to get. */
+/* Returns the largest size that one more allocation can be expected to get. */
 size_t device_free_bytes(WeftDevice *device);
 
 void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy);
@@ -64,19 +71,24 @@ void fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue);
 void fence_wait(WeftDevice *device, const Fence *fence);
 void fence_destroy(WeftDevice *device, Fence *fence);
 
-/* Reports and forgets the failure so far. device_finish first waits for every queue. */
+/* These report the recorded failure and clear it. device_finish first waits for every queue. */
 WeftStatus device_status(WeftDevice *device, WeftError *error);
 WeftStatus device_finish(WeftDevice *device, WeftError *error);
 
-/* Threads for work on the host, whatever the device. */
+/* Waits for the work queued so far. It leaves the recorded failure alone, since that may belong to
+ * another thread. */
+void device_drain(WeftDevice *device);
+
+/* Returns the threads for work on the host, which every kind of device has. */
 Pool *device_pool(const WeftDevice *device);
 WeftMemory device_memory(const WeftDevice *device);
 bool device_is_asynchronous(const WeftDevice *device);
 
-/* Whether handles are addresses, so that a kernel can reach any memory from one buffer. */
+/* Returns whether handles are plain addresses, so that a kernel can reach any memory from one
+ * buffer argument. */
 bool device_has_addresses(const WeftDevice *device);
 
-/* Memory that the device keeps from call to call, one block a slot, and regrows as needed. */
+/* Scratch memory is kept from call to call. Each slot is one block, which grows as needed. */
 enum { DEVICE_SCRATCH_SLOTS = 16 };
 WeftStatus device_scratch(WeftDevice *device, int slot, size_t bytes, DeviceRef *memory,
                           WeftError *error);
@@ -85,7 +97,7 @@ static inline bool image_is_surface(const WeftImage *image) {
     return image->memory == WEFT_MEMORY_CUDA_ARRAY || image->memory == WEFT_MEMORY_OPENCL_IMAGE;
 }
 
-/* The memory of the devices that have such a surface. */
+/* Returns the kind of memory of the devices that can use this surface. */
 static inline WeftMemory surface_memory(const WeftImage *surface) {
     return surface->memory == WEFT_MEMORY_CUDA_ARRAY ? WEFT_MEMORY_CUDA : WEFT_MEMORY_OPENCL;
 }

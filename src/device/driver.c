@@ -18,15 +18,16 @@ bool driver_load(const char *library, const char *const *names, void *functions)
     return complete;
 }
 
-void *handle_find(const HandleCache *cache, const void *key) {
+void *handle_cache_find(const HandleCache *cache, const void *key) {
     for (int index = 0; index < cache->count; index++)
         if (cache->keys[index] == key)
             return cache->handles[index];
     return NULL;
 }
 
-void handle_keep(HandleCache *cache, const void *key, void *handle) {
-    assert(cache->count < HANDLE_CACHE_SIZE); /* more than the library has entries */
+void handle_cache_add(HandleCache *cache, const void *key, void *handle) {
+    /* The cache is larger than the number of entry points. */
+    assert(cache->count < HANDLE_CACHE_SIZE);
     cache->keys[cache->count] = key;
     cache->handles[cache->count++] = handle;
 }

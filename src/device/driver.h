@@ -1,4 +1,5 @@
-/* What the GPU back ends share: a driver opened at run time, and the programs loaded on it. */
+/* Helpers that the GPU back ends share: loading a driver at run time, and caching its programs and
+ * kernels. */
 #ifndef WEFT_DEVICE_DRIVER_H
 #define WEFT_DEVICE_DRIVER_H
 
@@ -8,7 +9,7 @@
  * The library stays loaded: drivers start threads that outlive their last context. */
 bool driver_load(const char *library, const char *const *names, void *functions);
 
-/* Handles by the address of what they were made from: a GpuProgram, or an entry's name. */
+/* Maps the address of a GpuProgram, or of an entry point's name, to the driver's handle for it. */
 enum { HANDLE_CACHE_SIZE = 512 };
 typedef struct HandleCache {
     int count;
@@ -16,7 +17,7 @@ typedef struct HandleCache {
     void *handles[HANDLE_CACHE_SIZE];
 } HandleCache;
 
-void *handle_find(const HandleCache *cache, const void *key);
-void handle_keep(HandleCache *cache, const void *key, void *handle);
+void *handle_cache_find(const HandleCache *cache, const void *key);
+void handle_cache_add(HandleCache *cache, const void *key, void *handle);
 
 #endif

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* In the order that "auto" prefers. */
+/* The back ends are listed in the order in which "auto" prefers them. */
 static const Backend *const backends[] = {&backend_cuda, &backend_opencl, &backend_cpu};
 
 static const WeftDeviceParams defaults = {.name = "auto"};
@@ -28,7 +28,7 @@ int weft_device_list(WeftDeviceInfo *devices, int capacity) {
     return total;
 }
 
-/* The index in the back end's list that `name` means, or -1. */
+/* Returns the index of the device `name` in the back end's list, or -1. */
 static int find(const Backend *backend, const char *name) {
     const bool automatic = !strcmp(name, "auto"), any = !strcmp(name, backend->name);
     if (!automatic && strncmp(name, backend->name, strlen(backend->name)) != 0)
@@ -47,6 +47,7 @@ static WeftStatus start(const Backend *backend, int index, const WeftDeviceParam
     if (!device)
         return FAIL_MEMORY(error);
     device->backend = backend;
+    atomic_init(&device->references, 1);
     device->asynchronous = params->asynchronous;
     snprintf(device->info.name, sizeof device->info.name, "%s", backend->name);
     const int threads = params->threads ? params->threads : cpu_core_count();
@@ -79,7 +80,7 @@ WeftStatus weft_device_open(const WeftDeviceParams *given, WeftDevice **device, 
         const int index = find(backends[kind], name);
         if (index < 0)
             continue;
-        /* A GPU that is busy or too old is no reason for "auto" to fail. */
+        /* "auto" goes on to the next back end if a GPU is busy or too old. */
         const bool last_resort = strcmp(name, "auto") != 0 || backends[kind] == &backend_cpu;
         const WeftStatus status =
             start(backends[kind], index, &params, device, last_resort ? error : NULL);
@@ -91,11 +92,17 @@ WeftStatus weft_device_open(const WeftDeviceParams *given, WeftDevice **device, 
                 name);
 }
 
+WeftDevice *weft_device_retain(WeftDevice *device) {
+    if (device)
+        atomic_fetch_add(&device->references, 1);
+    return device;
+}
+
 void weft_device_close(WeftDevice *device) {
-    if (!device)
+    if (!device || atomic_fetch_sub(&device->references, 1) > 1)
         return;
     if (device->state) {
-        device_finish(device, NULL);
+        device_drain(device);
         for (int slot = 0; slot < DEVICE_SCRATCH_SLOTS; slot++)
             device_free(device, device->scratch[slot].memory);
         device->backend->close(device);

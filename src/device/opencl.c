@@ -1,9 +1,11 @@
+/* The OpenCL back end, which compiles each kernel program the first time that it is used. */
 #include "device/backend.h"
 
 #include "base/util.h"
 #include "device/driver.h"
 #include "device/opencl_api.h"
 
+#include <pthread.h>
 #include <stdio.h>
 
 #define NO_WAITS 0, NULL, NULL
@@ -16,8 +18,9 @@ typedef struct Pinned {
 
 typedef struct OpenCl {
     OpenClApi api;
-    void *card;
-    bool borrowed; /* the context and the work queue are the caller's */
+    void *id;
+    bool borrowed;               /* The context and the work queue belong to the caller. */
+    pthread_mutex_t pinned_lock; /* Any thread may allocate and free pinned memory. */
     Pinned *pinned;
     HandleCache programs, kernels;
 } OpenCl;
@@ -37,7 +40,7 @@ static bool succeeded(WeftDevice *device, int result, const char *call) {
 }
 #define CALL(name, ...) succeeded(device, cl->api.name(__VA_ARGS__), #name)
 
-static int find_cards(const OpenClApi *api, void *cards[BACKEND_MAX_DEVICES]) {
+static int find_device_ids(const OpenClApi *api, void *ids[BACKEND_MAX_DEVICES]) {
     void *platforms[BACKEND_MAX_DEVICES];
     uint32_t platform_count = 0, count = 0;
     if (api->clGetPlatformIDs(BACKEND_MAX_DEVICES, platforms, &platform_count))
@@ -45,33 +48,33 @@ static int find_cards(const OpenClApi *api, void *cards[BACKEND_MAX_DEVICES]) {
     for (uint32_t index = 0; index < MIN(platform_count, BACKEND_MAX_DEVICES); index++) {
         uint32_t found = 0;
         const uint32_t room = BACKEND_MAX_DEVICES - count;
-        if (!api->clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, room, cards + count, &found))
+        if (!api->clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, room, ids + count, &found))
             count += MIN(found, room);
     }
     return (int)count;
 }
 
 /* Numeric properties are at most 64 bits, and little-endian like every host that weft runs on. */
-static uint64_t property(const OpenClApi *api, void *card, uint32_t name) {
+static uint64_t property(const OpenClApi *api, void *id, uint32_t name) {
     uint64_t value = 0;
-    api->clGetDeviceInfo(card, name, sizeof value, &value, NULL);
+    api->clGetDeviceInfo(id, name, sizeof value, &value, NULL);
     return value;
 }
 
-static void describe(const OpenClApi *api, void *card, int index, WeftDeviceInfo *info) {
+static void describe(const OpenClApi *api, void *id, int index, WeftDeviceInfo *info) {
     snprintf(info->name, sizeof info->name, "opencl:%d", index);
-    api->clGetDeviceInfo(card, CL_DEVICE_NAME, sizeof info->description, info->description, NULL);
+    api->clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof info->description, info->description, NULL);
     info->memory = WEFT_MEMORY_OPENCL;
-    info->is_gpu = property(api, card, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
-    info->memory_bytes = property(api, card, CL_DEVICE_GLOBAL_MEM_SIZE);
+    info->is_gpu = property(api, id, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU;
+    info->memory_bytes = property(api, id, CL_DEVICE_GLOBAL_MEM_SIZE);
 }
 
 static int opencl_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
     OpenClApi api;
-    void *cards[BACKEND_MAX_DEVICES];
-    const int count = load(&api) ? find_cards(&api, cards) : 0;
+    void *ids[BACKEND_MAX_DEVICES];
+    const int count = load(&api) ? find_device_ids(&api, ids) : 0;
     for (int index = 0; index < count; index++)
-        describe(&api, cards[index], index, &infos[index]);
+        describe(&api, ids[index], index, &infos[index]);
     return count;
 }
 
@@ -82,7 +85,7 @@ static void adopt_queue(WeftDevice *device, void *queue) {
     device->queues[QUEUE_WORK] = queue;
     CALL(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof device->context, &device->context,
          NULL);
-    CALL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof cl->card, &cl->card, NULL);
+    CALL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof cl->id, &cl->id, NULL);
     CALL(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL);
     if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
         device_fail(device, WEFT_ERROR_ARGUMENT, "the queue is out of order; pass an in-order one");
@@ -96,23 +99,24 @@ static void opencl_open(WeftDevice *device, int index, void *queue) {
         return;
     }
     device->state = cl;
-    void *cards[BACKEND_MAX_DEVICES] = {0};
-    const int count = find_cards(&cl->api, cards);
+    pthread_mutex_init(&cl->pinned_lock, NULL);
+    void *ids[BACKEND_MAX_DEVICES] = {0};
+    const int count = find_device_ids(&cl->api, ids);
     int result = 0;
     if (queue) {
         adopt_queue(device, queue);
         for (int other = 0; other < count; other++)
-            index = cards[other] == cl->card ? other : index;
+            index = ids[other] == cl->id ? other : index;
     } else {
-        cl->card = cards[index];
-        device->context = cl->api.clCreateContext(NULL, 1, &cl->card, NULL, NULL, &result);
+        cl->id = ids[index];
+        device->context = cl->api.clCreateContext(NULL, 1, &cl->id, NULL, NULL, &result);
         succeeded(device, result, "clCreateContext");
     }
-    describe(&cl->api, cl->card, index, &device->info);
+    describe(&cl->api, cl->id, index, &device->info);
     for (int kind = 0; kind < QUEUE_COUNT && !device->failure.status; kind++) {
         if (!device->queues[kind])
             device->queues[kind] =
-                cl->api.clCreateCommandQueue(device->context, cl->card, 0, &result);
+                cl->api.clCreateCommandQueue(device->context, cl->id, 0, &result);
         succeeded(device, result, "clCreateCommandQueue");
     }
 }
@@ -128,6 +132,7 @@ static void opencl_close(WeftDevice *device) {
             cl->api.clReleaseCommandQueue(device->queues[kind]);
     if (device->context && !cl->borrowed)
         cl->api.clReleaseContext(device->context);
+    pthread_mutex_destroy(&cl->pinned_lock);
     free(cl);
 }
 
@@ -146,21 +151,26 @@ static void *opencl_alloc(WeftDevice *device, size_t bytes, bool pinned) {
         free(entry);
         return NULL;
     }
+    pthread_mutex_lock(&cl->pinned_lock);
     *entry = (Pinned){cl->pinned, buffer, mapped};
     cl->pinned = entry;
+    pthread_mutex_unlock(&cl->pinned_lock);
     return mapped;
 }
 
 static void opencl_free(WeftDevice *device, void *handle, bool pinned) {
     OpenCl *cl = device->state;
     if (pinned) {
+        pthread_mutex_lock(&cl->pinned_lock);
         Pinned **link = &cl->pinned;
         while (*link && (*link)->mapped != handle)
             link = &(*link)->next;
         Pinned *entry = *link;
+        if (entry)
+            *link = entry->next;
+        pthread_mutex_unlock(&cl->pinned_lock);
         if (!entry)
             return;
-        *link = entry->next;
         handle = entry->buffer;
         cl->api.clEnqueueUnmapMemObject(device->queues[QUEUE_UPLOAD], handle, entry->mapped,
                                         NO_WAITS);
@@ -169,10 +179,11 @@ static void opencl_free(WeftDevice *device, void *handle, bool pinned) {
     cl->api.clReleaseMemObject(handle);
 }
 
-/* OpenCL cannot say what is free; its largest allocation is a fraction of the card. */
+/* OpenCL cannot report free memory, so this returns its limit for one allocation, which is a
+ * fraction of the device's memory. */
 static size_t opencl_free_bytes(WeftDevice *device) {
     const OpenCl *cl = device->state;
-    return property(&cl->api, cl->card, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+    return property(&cl->api, cl->id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
 }
 
 static void copy_row(WeftDevice *device, void *queue, DeviceRef from, DeviceRef to,
@@ -194,7 +205,8 @@ static void opencl_copy(WeftDevice *device, Queue kind, const DeviceCopy *copy) 
     void *queue = device->queues[kind];
     const DeviceRef from = copy->source, to = copy->target;
     const size_t from_origin[3] = {from.offset}, to_origin[3] = {to.offset};
-    /* NVIDIA's driver wants a whole stride after the last row too, so that row goes alone. */
+    /* NVIDIA's driver requires a whole stride after the last row too, so that row is copied
+     * separately. */
     const size_t region[3] = {copy->row_bytes, copy->rows - 1, 1};
     copy_row(device, queue, ref_plus(from, region[1] * copy->source_stride),
              ref_plus(to, region[1] * copy->target_stride), copy);
@@ -233,10 +245,10 @@ static void opencl_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
 static void report_build_log(WeftDevice *device, void *program, const char *name) {
     const OpenCl *cl = device->state;
     size_t bytes = 0;
-    cl->api.clGetProgramBuildInfo(program, cl->card, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
     char *log = calloc(bytes + 1, 1);
     if (log)
-        cl->api.clGetProgramBuildInfo(program, cl->card, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+        cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
     device_fail(device, WEFT_ERROR_DEVICE, "the driver cannot build the %s kernels: %s", name,
                 log ? log : "");
     free(log);
@@ -244,7 +256,7 @@ static void report_build_log(WeftDevice *device, void *program, const char *name
 
 static void *find_program(WeftDevice *device, const GpuProgram *source) {
     OpenCl *cl = device->state;
-    void *program = handle_find(&cl->programs, source);
+    void *program = handle_cache_find(&cl->programs, source);
     if (program)
         return program;
     int result = 0;
@@ -252,28 +264,28 @@ static void *find_program(WeftDevice *device, const GpuProgram *source) {
                                                 &result);
     if (!succeeded(device, result, "clCreateProgramWithSource"))
         return NULL;
-    const bool has_ptx = property(&cl->api, cl->card, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+    const bool has_ptx = property(&cl->api, cl->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
     /* With no launch bounds, NVIDIA's compiler takes so many registers that few blocks fit. */
     const char *options =
         has_ptx ? "-cl-std=CL1.2 -w -DHAVE_PTX -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
-    if (cl->api.clBuildProgram(program, 1, &cl->card, options, NULL, NULL)) {
+    if (cl->api.clBuildProgram(program, 1, &cl->id, options, NULL, NULL)) {
         report_build_log(device, program, source->name);
         cl->api.clReleaseProgram(program);
         return NULL;
     }
-    handle_keep(&cl->programs, source, program);
+    handle_cache_add(&cl->programs, source, program);
     return program;
 }
 
 static void *find_kernel(WeftDevice *device, const GpuProgram *source, const char *entry) {
     OpenCl *cl = device->state;
-    void *kernel = handle_find(&cl->kernels, entry);
+    void *kernel = handle_cache_find(&cl->kernels, entry);
     void *program = kernel ? NULL : find_program(device, source);
     if (program) {
         int result = 0;
         kernel = cl->api.clCreateKernel(program, entry, &result);
         if (succeeded(device, result, entry))
-            handle_keep(&cl->kernels, entry, kernel);
+            handle_cache_add(&cl->kernels, entry, kernel);
     }
     return kernel;
 }
@@ -302,6 +314,12 @@ static void opencl_finish(WeftDevice *device) {
     const OpenCl *cl = device->state;
     for (int kind = 0; kind < QUEUE_COUNT && device->queues[kind]; kind++)
         CALL(clFinish, device->queues[kind]);
+}
+
+static void opencl_drain(WeftDevice *device) {
+    const OpenCl *cl = device->state;
+    for (int kind = 0; kind < QUEUE_COUNT && device->queues[kind]; kind++)
+        cl->api.clFinish(device->queues[kind]);
 }
 
 static void opencl_fence_set(WeftDevice *device, Fence *fence, Queue queue) {
@@ -339,6 +357,7 @@ const Backend backend_opencl = {
     .copy_surface = opencl_copy_surface,
     .launch = opencl_launch,
     .finish = opencl_finish,
+    .drain = opencl_drain,
     .fence_set = opencl_fence_set,
     .fence_hold_queue = opencl_fence_hold_queue,
     .fence_wait = opencl_fence_wait,

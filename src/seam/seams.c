@@ -156,7 +156,10 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
     Setup setup = {device, .params = {.mode = WEFT_SEAM_CENTRE}};
     TRY(read_arguments(&setup, canvas, params, error));
     WeftSeams *made = calloc(1, sizeof *made);
-    const WeftStatus status = made ? plan(made, &setup, layers, count, error) : FAIL_MEMORY(error);
+    if (!made)
+        return FAIL_MEMORY(error);
+    made->device = weft_device_retain(device);
+    const WeftStatus status = plan(made, &setup, layers, count, error);
     device_finish(device, NULL);
     device_free(device, setup.cells);
     free(setup.host_cells);
@@ -171,9 +174,9 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
 void weft_seams_destroy(WeftSeams *seams) {
     if (!seams)
         return;
-    if (seams->finder.arena.device)
-        device_finish(seams->finder.arena.device, NULL);
+    device_drain(seams->device);
     seam_finder_release(&seams->finder);
+    weft_device_close(seams->device);
     free(seams->placements);
     free(seams);
 }

@@ -12,6 +12,7 @@ typedef struct Placement {
 } Placement;
 
 struct WeftSeams {
+    WeftDevice *device; /* The seams hold a reference to it. */
     SeamFinder finder;
     Placement *placements;
     DeviceRef coverage;

@@ -9,7 +9,7 @@
 
 static WeftStatus check_picture(const WeftSeams *seams, const WeftImage *image, const char *role,
                                 WeftFormat format, int width, int height, WeftError *error) {
-    TRY(device_check_image(seams->finder.arena.device, image, role, error));
+    TRY(device_check_image(seams->device, image, role, error));
     if (image->format != format || image->width != width || image->height != height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %s %dx%d; expected %s %dx%d", role,
                     weft_format_info(image->format)->name, image->width, image->height,
@@ -48,7 +48,7 @@ WeftStatus weft_seams_costs(const WeftSeams *seams, int layer, int other, const 
 
 static WeftStatus paint(WeftSeams *seams, int layer, int mode, DeviceRef field,
                         const WeftImage *target, WeftError *error) {
-    Staging staging = {.device = seams->finder.arena.device};
+    Staging staging = {.device = seams->device};
     WeftImage staged;
     staging_output(&staging, target, &staged);
     if (!staging.failure.status)
@@ -74,7 +74,7 @@ WeftStatus weft_seams_border(WeftSeams *seams, int layer, int neighbours, const 
 WeftStatus weft_seams_labels(WeftSeams *seams, const WeftImage *target, WeftError *error) {
     TRY(check_target(seams, 0, target, WEFT_FORMAT_GRAY16, error));
     const WeftImage labels = seam_finder_label_picture(&seams->finder);
-    return weft_device_copy_image(seams->finder.arena.device, &labels, target, error);
+    return weft_device_copy_image(seams->device, &labels, target, error);
 }
 
 WeftStatus weft_seams_feather(WeftSeams *seams, int layer, int reach, const WeftImage *target,
@@ -86,9 +86,8 @@ WeftStatus weft_seams_feather(WeftSeams *seams, int layer, int reach, const Weft
     SeamFinder *finder = &seams->finder;
     if (reach != seams->feather) {
         TRY(seam_finder_feather(finder, reach, finder->target_weights, error));
-        device_upload(finder->arena.device, seams->ramps, finder->target_weights,
-                      finder->layout.cells);
-        TRY(device_finish(finder->arena.device, error));
+        device_upload(seams->device, seams->ramps, finder->target_weights, finder->layout.cells);
+        TRY(device_finish(seams->device, error));
         seams->feather = reach;
     }
     return paint(seams, layer, PAINT_VALUES, seams->ramps, target, error);
@@ -104,7 +103,7 @@ WeftStatus weft_seams_composite(WeftSeams *seams, const WeftImage *layers, const
     for (int index = 0; index < finder->layout.count; index++)
         TRY(check_picture(seams, &layers[index], "a layer", target->format,
                           seams->placements[index].width, seams->placements[index].height, error));
-    Staging staging = {.device = finder->arena.device, .copied = true};
+    Staging staging = {.device = seams->device, .copied = true};
     WeftImage staged, layer;
     staging_output(&staging, target, &staged);
     const size_t label_bytes = grid_cell_count(&finder->layout.grid) * sizeof(u16);

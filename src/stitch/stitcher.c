@@ -65,7 +65,7 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     if (!*created)
         return FAIL_MEMORY(error);
     Plan *plan = &(*created)->plan;
-    plan->device = plan->arena.device = device;
+    plan->device = plan->arena.device = weft_device_retain(device);
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
     TRY(check_params(&plan->params, error));
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
@@ -142,10 +142,14 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
 }
 
 static WeftStatus hand_over(WeftStatus status, WeftStitcher *made, WeftStitcher **stitcher) {
-    if (status)
-        weft_stitcher_destroy(made);
-    else
+    if (!status) {
         *stitcher = made;
+        return WEFT_OK;
+    }
+    /* Destroying leaves a recorded failure on the device, where the next call would find it. */
+    if (made)
+        device_finish(made->plan.device, NULL);
+    weft_stitcher_destroy(made);
     return status;
 }
 
@@ -211,7 +215,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     if (!stitcher)
         return;
     WeftDevice *device = stitcher->plan.device;
-    device_finish(device, NULL);
+    device_drain(device);
     for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
         device_free(device, slot->set.memory);
         for (int index = 0; index < stitcher->output_count; index++)
@@ -225,6 +229,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->plan.arena);
     free(stitcher);
+    weft_device_close(device);
 }
 
 const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int index) {

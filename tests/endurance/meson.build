@@ -5,12 +5,14 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'strdup', 'strnd
 endforeach
 allocations = executable('weft-allocations', 'allocations.c', 'driver_calls.c', 'host_calls.c',
   'ledger.c', link_with: trials, link_args: wrapped, dependencies: weft_internal_dep)
-threads = executable('weft-threads', 'threads.c', link_with: trials, dependencies: weft_internal_dep)
+threads = executable('weft-threads', 'lifetimes.c', 'threads.c', link_with: trials,
+  dependencies: weft_internal_dep)
 
 test('allocations on cpu', allocations, args: 'cpu', timeout: 600)
 # After the checker, so that the driver has the kernels in its cache.
 test('allocations on opencl', allocations, args: 'opencl', priority: -1, is_parallel: false,
   timeout: 600)
 test('threads', threads, args: 'cpu', timeout: 300)
+test('lifetimes on opencl', threads, args: ['opencl', 'lifetimes'], priority: -1, timeout: 300)
 test('rounds', executable('weft-rounds', 'rounds.c', link_with: trials,
   dependencies: weft_internal_dep), suite: 'memory', timeout: 300)

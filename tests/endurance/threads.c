@@ -1,9 +1,11 @@
 /* Runs each job twice at once, on devices of their own, and compares the results with a lone run on
- * one thread. Built with ThreadSanitizer, it shows that handles share nothing.
+ * one thread. Built with ThreadSanitizer, it shows that handles share nothing. Then it runs the
+ * tests of lifetimes.h, for which the name of the job is "lifetimes".
  *
  *     weft-threads DEVICE [JOB...]
  *
  * Exits with 77 if there is no such device. */
+#include "lifetimes.h"
 #include "trial.h"
 
 #include <pthread.h>
@@ -79,5 +81,7 @@ int main(int count, char **words) {
     for (const Job *job = jobs; job->name; job++)
         if (job_is_chosen(job, words + 2, count > 2 ? count - 2 : 0))
             passes &= check_job(job, params.name);
+    if (job_is_chosen(&(Job){.name = "lifetimes"}, words + 2, count > 2 ? count - 2 : 0))
+        check_lifetimes(params.name);
     return !passes;
 }
