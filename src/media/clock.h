@@ -8,6 +8,9 @@
 /* How long a wait goes before it asks whether to stop. */
 #define POLL_SECONDS 0.05
 
+/* A wait that delays the start of a live run looks at its input this often. */
+#define LIVE_POLL_SECONDS 0.001
+
 /* Two times this close are the same moment, rounded differently. */
 #define TIME_EPSILON 1e-6
 

@@ -110,6 +110,7 @@ WeftStatus prefetcher_start(Source *source, double time, int capacity, Prefetche
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .changed = PTHREAD_COND_INITIALIZER,
                                .capacity = capacity};
+    source->is_caught_up = false;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);

@@ -23,6 +23,7 @@ struct Source {
     struct AudioSource *audio; /* if `info.has_sound` */
     struct Mosaic *mosaic;
     atomic_bool interrupted; /* ends a wait, as `params.stop` does */
+    atomic_bool is_caught_up; /* A live input has run out of buffered data and waited for more. */
     void *state;
     /* Gives a new reference, or leaves NULL at the end. A still is read once. */
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);

@@ -16,6 +16,8 @@ enum { MAX_HELD = 16, FRAMES_AHEAD = 3 };
 #define LIVE_SLACK 0.25
 /* When every live input has hung up, the timeline waits this long for one to come back. */
 #define LIVE_GRACE 3.0
+/* The timeline waits at most this long for live inputs to work off their backlog. */
+#define MAX_CATCH_UP_SECONDS 2.0
 #define MAX_LIVE_OFFSET 10.0
 
 struct WeftTimeline {
@@ -134,6 +136,26 @@ static WeftStatus start_prefetchers(WeftTimeline *timeline, WeftError *error) {
     return WEFT_OK;
 }
 
+/* A live input buffers a second or more while it and the others are opened. That backlog is decoded
+ * in a burst, so if the clock ran already, the pictures would race and most of their sound would be
+ * cut. The clock therefore starts only when every live input has caught up with its sender. */
+static void start_clock(WeftTimeline *timeline) {
+    const double created = timeline->clock_zero - LIVE_DELAY;
+    for (int index = 0; index < timeline->count; index++) {
+        Source *source = timeline->inputs[index].source;
+        while (source->info.live && !source->is_caught_up && !source_is_stopped(source) &&
+               clock_now() < created + MAX_CATCH_UP_SECONDS)
+            clock_sleep(LIVE_POLL_SECONDS);
+    }
+    const double waited = clock_now() - created;
+    timeline->clock_zero += waited;
+    for (int index = 0; index < timeline->count; index++)
+        if (timeline->inputs[index].source->info.live) {
+            timeline->time_offsets[index] += waited;
+            timeline->origins[index] += waited;
+        }
+}
+
 WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
                                 const WeftTimelineParams *given, WeftTimeline **result,
                                 WeftError *error) {
@@ -161,11 +183,13 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
         timeline->inputs[index].source = reader_source(readers[index]);
     plan(timeline);
     const WeftStatus status = start_prefetchers(timeline, error);
-    if (status)
+    if (status) {
         weft_timeline_destroy(timeline);
-    else
-        *result = timeline;
-    return status;
+        return status;
+    }
+    start_clock(timeline);
+    *result = timeline;
+    return WEFT_OK;
 }
 
 void weft_timeline_destroy(WeftTimeline *timeline) {

@@ -44,7 +44,7 @@ static WeftStatus advance_live(TimelineInput *input, double time, WeftError *err
         if (source_is_stopped(input->source))
             return FAIL_STOPPED(error, input->source);
         if (!(input->current = prefetcher_take(input->prefetcher, INFINITY)))
-            clock_sleep(0.001);
+            clock_sleep(LIVE_POLL_SECONDS);
     }
     const double latest = time + rate_seconds(input->source->info.rate, 1) / 2;
     for (Frame *frame; (frame = prefetcher_take(input->prefetcher, latest));)

@@ -6,11 +6,14 @@
 
 #include <libavutil/avstring.h>
 #include <libavutil/parseutils.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define CONNECT_SECONDS 15.0
 #define SILENCE_SECONDS 5.0
+/* A read that sleeps for less than this has more likely waited for a lock than for a sender. */
+#define MIN_WAIT_SECONDS 0.001
 
 static int should_interrupt(void *state) {
     Demuxer *demuxer = state;
@@ -134,11 +137,29 @@ void demuxer_close(Demuxer *demuxer) {
     close(demuxer->descriptor);
 }
 
+static long count_thread_sleeps(void) {
+    struct rusage usage;
+    return getrusage(RUSAGE_THREAD, &usage) ? 0 : usage.ru_nvcsw;
+}
+
+/* FFmpeg does not say whether a packet came from a buffer. A read that put the thread to sleep has
+ * waited for the sender; its duration alone cannot tell that from a busy machine. */
+static int read_live(Demuxer *demuxer, AVPacket *packet) {
+    const long sleeps = count_thread_sleeps();
+    const double start = clock_now();
+    const int code = av_read_frame(demuxer->format, packet);
+    if (code < 0 || (count_thread_sleeps() > sleeps && clock_now() > start + MIN_WAIT_SECONDS))
+        demuxer->source->is_caught_up = true;
+    return code;
+}
+
 int demuxer_read(Demuxer *demuxer, AVPacket *packet) {
     if (name_is_url(demuxer->source->info.name))
         demuxer->deadline =
             clock_now() + (demuxer->source->info.live ? SILENCE_SECONDS : CONNECT_SECONDS);
-    const int code = av_read_frame(demuxer->format, packet);
+    const bool catches_up = demuxer->source->info.live && !demuxer->source->is_caught_up;
+    const int code =
+        catches_up ? read_live(demuxer, packet) : av_read_frame(demuxer->format, packet);
     /* Some demuxers take an interrupted read for the end. */
     return code < 0 && should_interrupt(demuxer) ? AVERROR_EXIT : code;
 }
