@@ -2,7 +2,10 @@
  *
  * Stills need a build with libvips, and videos, streams and PNM one with FFmpeg; what is missing is
  * reported as WEFT_ERROR_UNSUPPORTED. Times are in seconds. A write to a closed pipe or past the
- * file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status. */
+ * file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status.
+ *
+ * One thread at a time may use a reader, a timeline or a writer, but it need not be the thread that
+ * made it. Closing or destroying one is safe on any thread, even while another uses its device. */
 #ifndef WEFT_MEDIA_H
 #define WEFT_MEDIA_H
 
@@ -29,6 +32,18 @@ typedef bool (*WeftStop)(void *user);
  * sets it. Their failures reach WeftError either way. */
 WEFT_API void weft_media_set_verbose(bool verbose);
 
+/* ---- Keeping frames ---- */
+
+/* A reference to a frame, from weft_reader_retain or weft_timeline_retain. It keeps the pixels
+ * valid without a copy, even after the timeline, the reader and the device have been closed. */
+typedef struct WeftFrame WeftFrame;
+
+/* The frame's description and its read-only pixels, which are valid until it is released. */
+WEFT_API const WeftImage *weft_frame_image(const WeftFrame *frame);
+
+/* Gives up the reference. Any thread may do so, at any time. NULL is fine. */
+WEFT_API void weft_frame_release(WeftFrame *frame);
+
 /* ---- Reading one input ---- */
 
 typedef struct WeftReader WeftReader;
@@ -51,8 +66,9 @@ typedef struct WeftReaderParams {
     bool as_stored; /* leave a still's EXIF orientation unapplied, as a rig's geometry expects */
     int threads;    /* for decoding; 0, the default, means the cores that the process may use */
     int peers;      /* how many videos are decoded at once, and share those threads; 1 by default */
-    /* With a CUDA device, video that NVDEC can decode arrives in that device's memory. By default
-     * every frame is in host memory. The device must outlive the reader. */
+    /* With a CUDA device, video that NVDEC can decode arrives in that device's memory. With any
+     * CUDA or OpenCL device, other video and headerless frames arrive in host memory that is pinned
+     * for it. By default every frame is in plain host memory. The reader keeps the device open. */
     WeftDevice *device;
     bool undeveloped; /* a camera raw file gives its mosaic; by default it gives an RGB photo */
     /* With either of these the input is a mosaic, whatever it says: grey or luma as it is, and RGB
@@ -109,6 +125,10 @@ WEFT_API const WeftMediaInfo *weft_reader_info(const WeftReader *reader);
 WEFT_API WeftStatus weft_reader_read(WeftReader *reader, const WeftImage **frame, double *time,
                                      WeftError *error);
 
+/* Returns a new reference to the frame that the last read gave, or NULL if it gave none. Call it
+ * before any seek. */
+WEFT_API WeftFrame *weft_reader_retain(WeftReader *reader);
+
 /* Makes the frame that is showing at `time` the next. Any input can go forward, and one that is
  * seekable can go back. */
 WEFT_API WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error);
@@ -146,7 +166,11 @@ typedef struct WeftTimelineInfo {
  * thread for each. A still serves every step. An input that ends early or stalls keeps its last
  * frame, with a warning through its reader; the timeline ends with its last input.
  *
- * The readers must be fresh. Until it is destroyed, the timeline alone may read or seek them. */
+ * Until it is destroyed, the timeline alone may read or seek the readers. One that is not seekable
+ * must be fresh. A seekable one may have been read before, which ends the life of its last frame;
+ * so a new timeline on the same readers serves as a seek. After a timeline, seek before you read.
+ *
+ * With live inputs, this call waits up to two seconds for them to work off what they buffered. */
 WEFT_API WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
                                          const WeftTimelineParams *params, WeftTimeline **timeline,
                                          WeftError *error);
@@ -156,6 +180,14 @@ WEFT_API const WeftTimelineInfo *weft_timeline_info(const WeftTimeline *timeline
 /* Gives an array with a frame for each input, or NULL after the last step. */
 WEFT_API WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames,
                                        WeftError *error);
+
+/* Returns a new reference to one input's frame in the array that the last read gave, or NULL if it
+ * gave none or there is no such input. */
+WEFT_API WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input);
+
+/* Whether the next read can do without waiting for a pipe, a stream or the clock. Files are always
+ * ready. When it cannot, a caller with frames in flight should finish those first. */
+WEFT_API bool weft_timeline_ready(WeftTimeline *timeline);
 
 /* Waits until the files' decoders have run as far ahead as they may. With few cores, work that
  * needs all of them is then not interrupted. Pipes and live inputs are not waited for. */
@@ -177,7 +209,8 @@ WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, do
 
 typedef struct WeftWriter WeftWriter;
 
-/* The view is copied. All else that these point to must outlive the writer. */
+/* The view is copied, and the device is kept open. All else that these point to must outlive the
+ * writer. */
 typedef struct WeftWriterParams {
     size_t size;
     WeftFormat format; /* to store; by default the frames', or the nearest that the file holds */
@@ -201,6 +234,9 @@ typedef struct WeftWriterParams {
     WeftStop stop; /* asked while a URL that listens waits for its caller */
     void *user;
     double pixel_aspect; /* of a video: a pixel's width over its height; 1 by default */
+    /* If true, and the encoder takes frames from the memory of `device`, as NVENC does from CUDA's,
+     * lent frames lie in that memory. Writing any other frame then uses the device to copy it. */
+    bool lends_on_device;
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
@@ -226,12 +262,12 @@ WEFT_API WeftStatus weft_writer_open(const char *name, const WeftImage *picture,
                                      const WeftWriterParams *params, WeftWriter **writer,
                                      WeftError *error);
 
-/* Lends host memory for a frame, which is then written without a copy. Up to four may be out at
- * once; writing one gives it back. */
+/* Lends memory for a frame, which is then written without a copy. It is host memory unless
+ * `lends_on_device` says otherwise. Up to four may be out at once; writing one gives it back. */
 WEFT_API WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftError *error);
 
-/* Adds a frame in host memory. Frames are encoded on a thread, behind a short queue, so a failure
- * may show only in a later call. */
+/* Adds a frame in host memory, or in the kind of memory that the writer lends. Frames are encoded
+ * on a thread, behind a short queue, so a failure may show only in a later call. */
 WEFT_API WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftError *error);
 
 /* Waits until the frames so far are encoded: the counterpart of weft_timeline_settle. */

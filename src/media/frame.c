@@ -23,7 +23,8 @@ WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error
 }
 
 Frame *frame_ref(Frame *frame) {
-    atomic_fetch_add(&frame->references, 1);
+    if (frame)
+        atomic_fetch_add(&frame->references, 1);
     return frame;
 }
 
@@ -35,6 +36,15 @@ void frame_unref(Frame **frame) {
     *frame = NULL;
 }
 
+const WeftImage *weft_frame_image(const WeftFrame *frame) {
+    return frame ? &frame->image : NULL;
+}
+
+void weft_frame_release(WeftFrame *frame) {
+    frame_unref(&frame);
+}
+
+/* A block is the memory of one frame of a pool. */
 typedef struct Block {
     WeftImage image;
     FramePool *pool;
@@ -46,7 +56,8 @@ struct FramePool {
     WeftDevice *device;
     pthread_mutex_t lock;
     Block *idle;
-    atomic_int references; /* the owner's, and one for each frame that is out */
+    bool is_destroyed;     /* Blocks that come back are now freed instead of kept. */
+    atomic_int references; /* The pool's owner holds one, and so does each block. */
 };
 
 WeftStatus frame_pool_create(const WeftImage *picture, WeftDevice *device, FramePool **pool,
@@ -54,34 +65,59 @@ WeftStatus frame_pool_create(const WeftImage *picture, WeftDevice *device, Frame
     *pool = malloc(sizeof **pool);
     if (!*pool)
         return FAIL_MEMORY(error);
-    **pool = (FramePool){
-        .picture = *picture, .device = device, .lock = PTHREAD_MUTEX_INITIALIZER, .references = 1};
+    **pool = (FramePool){.picture = *picture,
+                         .device = weft_device_retain(device),
+                         .lock = PTHREAD_MUTEX_INITIALIZER,
+                         .references = 1};
     return WEFT_OK;
 }
 
-void frame_pool_destroy(FramePool *pool) {
-    if (!pool || atomic_fetch_sub(&pool->references, 1) > 1)
+static void pool_unref(FramePool *pool) {
+    if (atomic_fetch_sub(&pool->references, 1) > 1)
         return;
-    while (pool->idle) {
-        Block *block = pool->idle;
-        pool->idle = block->next;
-        if (pool->device)
-            weft_device_free_image(pool->device, &block->image);
-        else
-            weft_image_free(&block->image);
-        free(block);
-    }
+    weft_device_close(pool->device);
     free(pool);
+}
+
+static WeftStatus alloc_block(FramePool *pool, Block **result, WeftError *error) {
+    Block *block = malloc(sizeof *block);
+    if (!block)
+        return FAIL_MEMORY(error);
+    *block = (Block){.image = pool->picture, .pool = pool};
+    const WeftStatus status = pool->device
+                                  ? weft_device_alloc_image(pool->device, &block->image, error)
+                                  : weft_image_alloc(&block->image, error);
+    if (status) {
+        free(block);
+        return status;
+    }
+    atomic_fetch_add(&pool->references, 1);
+    *result = block;
+    return WEFT_OK;
+}
+
+static void free_block(Block *block) {
+    FramePool *pool = block->pool;
+    if (pool->device)
+        weft_device_free_image(pool->device, &block->image);
+    else
+        weft_image_free(&block->image);
+    free(block);
+    pool_unref(pool);
 }
 
 static void recycle_block(void *owner) {
     Block *block = owner;
     FramePool *pool = block->pool;
     pthread_mutex_lock(&pool->lock);
-    block->next = pool->idle;
-    pool->idle = block;
+    const bool is_kept = !pool->is_destroyed;
+    if (is_kept) {
+        block->next = pool->idle;
+        pool->idle = block;
+    }
     pthread_mutex_unlock(&pool->lock);
-    frame_pool_destroy(pool);
+    if (!is_kept)
+        free_block(block);
 }
 
 WeftStatus frame_pool_take(FramePool *pool, Frame **frame, WeftError *error) {
@@ -90,18 +126,22 @@ WeftStatus frame_pool_take(FramePool *pool, Frame **frame, WeftError *error) {
     if (block)
         pool->idle = block->next;
     pthread_mutex_unlock(&pool->lock);
-    if (!block) {
-        if (!(block = malloc(sizeof *block)))
-            return FAIL_MEMORY(error);
-        *block = (Block){.image = pool->picture, .pool = pool};
-        const WeftStatus status = pool->device
-                                      ? weft_device_alloc_image(pool->device, &block->image, error)
-                                      : weft_image_alloc(&block->image, error);
-        if (status) {
-            free(block);
-            return status;
-        }
-    }
-    atomic_fetch_add(&pool->references, 1);
+    if (!block)
+        TRY(alloc_block(pool, &block, error));
     return frame_wrap(&block->image, recycle_block, block, frame, error);
+}
+
+void frame_pool_destroy(FramePool *pool) {
+    if (!pool)
+        return;
+    pthread_mutex_lock(&pool->lock);
+    pool->is_destroyed = true;
+    Block *idle = pool->idle;
+    pthread_mutex_unlock(&pool->lock);
+    while (idle) {
+        Block *block = idle;
+        idle = block->next;
+        free_block(block);
+    }
+    pool_unref(pool);
 }

@@ -1,13 +1,13 @@
-/* Decoded pictures, shared by counting references. */
+/* Reference-counted frames, and pools that recycle their memory. */
 #ifndef WEFT_MEDIA_FRAME_H
 #define WEFT_MEDIA_FRAME_H
 
 #include "base/image.h"
 
 #include <stdatomic.h>
-#include <weft/device.h>
+#include <weft/media.h>
 
-typedef struct Frame {
+typedef struct WeftFrame {
     WeftImage image;
     double time, duration;
     atomic_int references;
@@ -15,24 +15,26 @@ typedef struct Frame {
     void *owner;
 } Frame;
 
-/* A frame over memory that `release(owner)` frees; that happens at once if the call fails. */
+/* Makes a frame over existing memory, which `release(owner)` frees when the last reference goes.
+ * If this call fails, it frees that memory at once. */
 WeftStatus frame_wrap(const WeftImage *image, void (*release)(void *owner), void *owner,
                       Frame **frame, WeftError *error);
 
-/* A frame with tight planes of its own, not cleared. */
+/* Allocates a frame with tightly packed planes, which are not cleared. */
 WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error);
 
+/* Adds a reference to the frame, which may be NULL, and returns it. */
 Frame *frame_ref(Frame *frame);
 
-/* Gives up a reference, if there is one, and clears the pointer. */
+/* Gives up a reference to the frame, which may be NULL, and clears the pointer. */
 void frame_unref(Frame **frame);
 
-/* Frames of one kind whose memory is used again: fresh pages cost more than filling them does.
- * One thread takes frames, and any may drop them. */
+/* A pool recycles the memory of frames of one format and size, since mapping fresh pages takes
+ * longer than filling them, and pinning them takes longer still. Any thread may use it. */
 typedef struct FramePool FramePool;
 
-/* With a device, the planes are those of weft_device_alloc_image, and every frame must be dropped
- * before the pool is destroyed. Without one they are tight, and frames may outlive the pool. */
+/* The frames have tightly packed planes in host memory, which is pinned if there is a device.
+ * They may outlive both the pool and the caller's handle of the device. */
 WeftStatus frame_pool_create(const WeftImage *picture, WeftDevice *device, FramePool **pool,
                              WeftError *error);
 WeftStatus frame_pool_take(FramePool *pool, Frame **frame, WeftError *error);

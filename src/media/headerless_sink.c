@@ -5,9 +5,9 @@
 
 #include <unistd.h>
 
-static WeftStatus write_frame(Sink *sink, const WeftImage *image, int64_t step, WeftError *error) {
+static WeftStatus write_frame(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
-    /* The writer's queue holds tight frames. */
+    const WeftImage *image = &frame->image;
     return output_file_write(&sink->file, image_row(image, 0, 0), weft_image_packed_bytes(image),
                              error);
 }

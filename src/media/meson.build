@@ -26,7 +26,7 @@ foreach name : ['libavcodec', 'libavdevice', 'libavutil', 'libswresample', 'libs
   ffmpeg += name == 'libavdevice' ? part.partial_dependency(compile_args: true) : part
 endforeach
 if have_ffmpeg
-  media_sources += files('video/av.c', 'video/chapters.c', 'video/decoder.c', 'video/demuxer.c',
+  media_sources += files('video/av.c', 'video/chapters.c', 'video/cuda_frames.c', 'video/pinned_buffers.c', 'video/decoder.c', 'video/demuxer.c',
     'video/audio_muxer.c', 'video/encoder.c', 'video/audio_decoder.c', 'video/muxer.c',
     'video/audio_source.c', 'video/spherical.c', 'video/sync.c', 'video/video_sink.c',
     'video/video_source.c')

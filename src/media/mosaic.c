@@ -9,6 +9,7 @@
 typedef struct Mosaic {
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
     WeftImage picture; /* the mosaic */
+    FramePool *pool;   /* These frames hold the samples when they have to be gathered. */
     WeftSensor sensor;
     WeftDevice *demosaic_device;
     Frame *still; /* read already, to find its pattern */
@@ -63,7 +64,7 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
         image.planes[0] = given->image.planes[0];
         return frame_wrap(&image, unref_wrapped, frame_ref(given), frame, error);
     }
-    TRY(frame_alloc(&image, frame, error));
+    TRY(frame_pool_take(mosaic->pool, frame, error));
     const int *sites = colors[pattern_of(image.format)];
     for (int y = 0; y < image.height; y++) {
         uint8_t *row = image_row(&(*frame)->image, 0, y);
@@ -196,6 +197,7 @@ WeftStatus mosaic_attach(Source *source, WeftError *error) {
         adopt_sensor(mosaic, info);
         info->sensor = &mosaic->sensor;
     }
+    TRY(frame_pool_create(&mosaic->picture, source_pinning_device(source), &mosaic->pool, error));
     info->picture = mosaic->picture;
     mosaic->read = source->read;
     source->read = read_mosaic;
@@ -206,6 +208,7 @@ void mosaic_detach(Source *source) {
     if (!source->mosaic)
         return;
     frame_unref(&source->mosaic->still);
+    frame_pool_destroy(source->mosaic->pool);
     weft_device_close(source->mosaic->demosaic_device);
     free(source->mosaic);
     source->mosaic = NULL;

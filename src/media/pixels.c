@@ -16,6 +16,13 @@ bool pictures_match(const WeftImage *a, const WeftImage *b) {
     return a->format == b->format && a->width == b->width && a->height == b->height;
 }
 
+bool picture_needs_conversion(const WeftImage *from, const WeftImage *to) {
+    const WeftColor a = image_color(from), b = image_color(to);
+    return from->format != to->format ||
+           (weft_format_info(to->format)->model == WEFT_MODEL_YUV &&
+            (a.matrix != b.matrix || a.range != b.range || a.siting != b.siting));
+}
+
 WeftFormat format_of_channels(int channels, bool deep) {
     if (channels == 1)
         return deep ? WEFT_FORMAT_GRAY16 : WEFT_FORMAT_GRAY;

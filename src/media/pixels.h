@@ -9,6 +9,9 @@ WeftImage picture_of(const WeftImage *image);
 
 bool pictures_match(const WeftImage *a, const WeftImage *b);
 
+/* Tells whether the two differ in their format, or in how they code colour. */
+bool picture_needs_conversion(const WeftImage *from, const WeftImage *to);
+
 /* Grey, RGB or RGBA, for 1, 3 or 4 channels. */
 WeftFormat format_of_channels(int channels, bool deep);
 

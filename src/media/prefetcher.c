@@ -46,7 +46,9 @@ static void push(Prefetcher *prefetcher, Frame *frame) {
 
 static WeftStatus read_file(Prefetcher *prefetcher, WeftError *error) {
     Source *source = prefetcher->source;
-    if (prefetcher->start > 0 && source->info.seekable)
+    const bool seeks = source->info.seekable && (prefetcher->start > 0 || source->has_moved);
+    source->has_moved = true;
+    if (seeks)
         TRY(source->seek(source, prefetcher->start, error));
     while (!source->interrupted) {
         Frame *frame = NULL;
@@ -158,6 +160,15 @@ void prefetcher_settle(Prefetcher *prefetcher) {
     while (prefetcher->count < prefetcher->capacity && !prefetcher->ended)
         pthread_cond_wait(&prefetcher->changed, &prefetcher->lock);
     pthread_mutex_unlock(&prefetcher->lock);
+}
+
+bool prefetcher_has_reached(Prefetcher *prefetcher, double time) {
+    pthread_mutex_lock(&prefetcher->lock);
+    const int newest = (prefetcher->first + prefetcher->count - 1) % prefetcher->capacity;
+    const bool reached =
+        prefetcher->ended || (prefetcher->count && prefetcher->queue[newest]->time >= time);
+    pthread_mutex_unlock(&prefetcher->lock);
+    return reached;
 }
 
 Frame *prefetcher_take(Prefetcher *prefetcher, double latest) {

@@ -19,6 +19,9 @@ WeftStatus prefetcher_peek(Prefetcher *prefetcher, const Frame **frame, WeftErro
 /* Waits until the queue is full, or the file has ended. */
 void prefetcher_settle(Prefetcher *prefetcher);
 
+/* Tells whether the queue holds a frame at or after `time`, or the file has ended. */
+bool prefetcher_has_reached(Prefetcher *prefetcher, double time);
+
 /* Takes the oldest frame, if there is one and its time is at most `latest`. */
 Frame *prefetcher_take(Prefetcher *prefetcher, double latest);
 

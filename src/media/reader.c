@@ -9,6 +9,7 @@
 struct WeftReader {
     Source source;
     char *name;
+    WeftDevice *device;
     Frame *current;  /* what the last read gave; of a still, its picture */
     Frame *ahead[2]; /* what a seek has read, in order */
     bool ended;      /* a still has been read */
@@ -34,7 +35,10 @@ WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, Wef
                     "%s: the rate, threads, peers, pattern or bits are out of range", name);
 
     WeftReader *reader = calloc(1, sizeof *reader);
-    WeftStatus status = reader && (reader->name = strdup(name))
+    if (!reader)
+        return FAIL_MEMORY(error);
+    reader->device = weft_device_retain(params.device);
+    WeftStatus status = (reader->name = strdup(name))
                             ? source_open(&reader->source, reader->name, &params, error)
                             : FAIL_MEMORY(error);
     if (!status)
@@ -52,12 +56,18 @@ static void unref_frames(WeftReader *reader) {
     frame_unref(&reader->ahead[1]);
 }
 
+void reader_reset(WeftReader *reader) {
+    unref_frames(reader);
+    reader->ended = false;
+}
+
 void weft_reader_close(WeftReader *reader) {
     if (!reader)
         return;
     unref_frames(reader);
     mosaic_detach(&reader->source);
     source_close(&reader->source);
+    weft_device_close(reader->device);
     free(reader->name);
     free(reader);
 }
@@ -71,7 +81,11 @@ Source *reader_source(const WeftReader *reader) {
 }
 
 static WeftStatus read_source(WeftReader *reader, Frame **frame, WeftError *error) {
-    return report_named(reader->source.read(&reader->source, frame, error), reader->name, error);
+    Source *source = &reader->source;
+    source->has_moved = true;
+    return report_named(source->info.still ? source_read_still(source, frame, error)
+                                           : source->read(source, frame, error),
+                        reader->name, error);
 }
 
 static void advance(WeftReader *reader) {
@@ -101,6 +115,10 @@ WeftStatus weft_reader_read(WeftReader *reader, const WeftImage **frame, double 
     return WEFT_OK;
 }
 
+WeftFrame *weft_reader_retain(WeftReader *reader) {
+    return reader ? frame_ref(reader->current) : NULL;
+}
+
 WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
     if (!reader || !(fabs(time) <= MAX_SECONDS))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the reader is NULL, or the time out of range");
@@ -119,6 +137,7 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
     /* Decoding through a second costs no more than starting again from a key frame. */
     if (source->info.seekable && (time < position || time > position + 1)) {
         unref_frames(reader);
+        source->has_moved = true;
         TRY(report_named(source->seek(source, time, error), reader->name, error));
     } else if (ahead[0] && time < position) {
         advance(reader);

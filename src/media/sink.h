@@ -2,6 +2,7 @@
 #ifndef WEFT_MEDIA_SINK_H
 #define WEFT_MEDIA_SINK_H
 
+#include "media/frame.h"
 #include "media/output_file.h"
 
 #include <weft/media.h>
@@ -18,8 +19,12 @@ struct Sink {
     WeftImage picture; /* as it is stored */
     OutputFile file;
     void *state;
-    /* `step` counts frame periods, and may leap. */
-    WeftStatus (*write)(Sink *sink, const WeftImage *image, int64_t step, WeftError *error);
+    /* Allocates a frame in the device's memory. It is NULL if the sink takes host memory. */
+    WeftStatus (*alloc_device_frame)(Sink *sink, Frame **frame, WeftError *error);
+    /* Writes a frame from alloc_device_frame if there is that function, and otherwise a tightly
+     * packed one. `step` is its time in frame periods, and may skip some. A video may keep a
+     * reference. */
+    WeftStatus (*write)(Sink *sink, Frame *frame, int64_t step, WeftError *error);
     /* Makes the file whole, after a failed write too. NULL if a part of the output is no use. */
     WeftStatus (*finish)(Sink *sink, WeftError *error);
     void (*close)(Sink *sink);

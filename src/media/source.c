@@ -67,7 +67,23 @@ WeftStatus source_open(Source *source, const char *name, const WeftReaderParams 
     return WEFT_OK;
 }
 
+WeftStatus source_read_still(Source *source, Frame **frame, WeftError *error) {
+    if (!source->still)
+        TRY(source->read(source, &source->still, error));
+    *frame = frame_ref(source->still);
+    return WEFT_OK;
+}
+
+WeftDevice *source_pinning_device(const Source *source) {
+    WeftDevice *device = source->params.device;
+    /* Pinning costs more than it saves for memory that is filled only once. */
+    return device && weft_device_info(device)->memory != WEFT_MEMORY_HOST && !source->info.still
+               ? device
+               : NULL;
+}
+
 void source_close(Source *source) {
+    frame_unref(&source->still);
     if (source->close)
         source->close(source);
     source->close = NULL;

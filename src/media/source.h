@@ -12,26 +12,30 @@ typedef struct Blob {
     size_t bytes;
 } Blob;
 
-/* The reader sets `params`, `info.name`, `info.rate` and `info.orientation`. A kind's open call
- * fills in the rest, and sets `close` as soon as there is something to free, even if it fails. */
+/* A source is one input of any kind. source_open sets `params`, `info.name`, `info.rate` and
+ * `info.orientation`, and the kind's own open function fills in the rest. That function sets
+ * `close` as soon as there is something to free, even if it fails later. */
 typedef struct Source Source;
 struct Source {
     WeftReaderParams params;
     WeftMediaInfo info;
     Blob exif, icc;
-    double epoch;              /* of a live input: the clock's reading at its time 0 */
-    struct AudioSource *audio; /* if `info.has_sound` */
+    double epoch;              /* A live input's times count from this reading of clock_now. */
+    struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;
-    atomic_bool interrupted; /* ends a wait, as `params.stop` does */
+    Frame *still;             /* A still's picture is kept here once it has been decoded. */
+    bool has_moved;           /* The next frame may no longer be the first. */
+    atomic_bool interrupted;  /* Setting this ends a wait, as `params.stop` does. */
     atomic_bool is_caught_up; /* A live input has run out of buffered data and waited for more. */
     void *state;
-    /* Gives a new reference, or leaves NULL at the end. A still is read once. */
+    /* Gives a new reference to the next frame, or leaves NULL at the end. */
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
-    /* Goes to a frame at or before `time`. Only if `info.seekable`, and not for stills. */
+    /* Goes to a frame at or before `time`. It is called only for seekable inputs that move. */
     WeftStatus (*seek)(Source *source, double time, WeftError *error);
     /* Connects a live input again, after it ended or failed. */
     WeftStatus (*reconnect)(Source *source, WeftError *error);
-    /* Whether an output would replace one of its files. NULL if `info.name` is the only one. */
+    /* Tells whether an output would replace one of the input's files. It is NULL if `info.name` is
+     * the only such file. */
     bool (*is_replaced)(const Source *source, const char *output);
     void (*close)(Source *source);
 };
@@ -41,7 +45,14 @@ WeftStatus source_open(Source *source, const char *name, const WeftReaderParams 
                        WeftError *error);
 void source_close(Source *source);
 
-/* Whether a wait is to end. */
+/* Gives a new reference to a still's picture, which only the first call decodes. */
+WeftStatus source_read_still(Source *source, Frame **frame, WeftError *error);
+
+/* Returns the device for which the source's frames should be pinned, or NULL if that gains nothing.
+ */
+WeftDevice *source_pinning_device(const Source *source);
+
+/* Tells whether a wait should end because the caller or the timeline is stopping. */
 bool source_is_stopped(Source *source);
 
 /* Opens a file or a pipe, or standard input for "-", without waiting for a pipe's writer. */
@@ -58,7 +69,9 @@ ssize_t source_read_bytes(Source *source, int descriptor, void *data, size_t byt
 WeftStatus headerless_open(Source *source, WeftError *error);
 WeftStatus sequence_open(Source *source, WeftError *error);
 
-/* The source of a reader. */
+/* Drops the frames that a reader holds, before a timeline reads from its source. */
+void reader_reset(WeftReader *reader);
+
 Source *reader_source(const WeftReader *reader);
 
 #endif

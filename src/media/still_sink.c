@@ -100,20 +100,19 @@ static WeftStatus encode(const Sink *sink, const WeftImage *image, OutputFile *f
                               : still_encode(sink, image, file, error);
 }
 
-static WeftStatus write_one(Sink *sink, const WeftImage *image, int64_t step, WeftError *error) {
+static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
-    return encode(sink, image, &sink->file, error);
+    return encode(sink, &frame->image, &sink->file, error);
 }
 
-static WeftStatus write_numbered(Sink *sink, const WeftImage *image, int64_t step,
-                                 WeftError *error) {
+static WeftStatus write_numbered(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
     int64_t *count = sink->state;
     char *name = name_with_number(sink->name, (*count)++);
     OutputFile file = {0};
     WeftStatus status = name ? output_file_open(&file, name, error) : FAIL_MEMORY(error);
     if (!status)
-        status = encode(sink, image, &file, error);
+        status = encode(sink, &frame->image, &file, error);
     if (!status)
         status = output_file_commit(&file, error);
     output_file_close(&file);

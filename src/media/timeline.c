@@ -28,6 +28,7 @@ struct WeftTimeline {
     double *time_offsets, *origins; /* each input's time at step 0, and at the first step */
     WeftImage *images;              /* `held` rows of `count`, used in turn */
     Frame **frames;                 /* which keep those pixels */
+    Frame **last_row; /* These are the frames that the last read gave, if it gave any. */
     int64_t first, next, skipped, reads, delivered;
     double clock_zero; /* when live step 0 is due */
     bool ended;
@@ -179,8 +180,10 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
     }
     timeline->params = params;
     timeline->count = count;
-    for (int index = 0; index < count; index++)
+    for (int index = 0; index < count; index++) {
+        reader_reset(readers[index]);
         timeline->inputs[index].source = reader_source(readers[index]);
+    }
     plan(timeline);
     const WeftStatus status = start_prefetchers(timeline, error);
     if (status) {
@@ -219,6 +222,35 @@ void weft_timeline_settle(WeftTimeline *timeline) {
             prefetcher_settle(timeline->inputs[index].prefetcher);
 }
 
+static bool all_are_disconnected(const WeftTimeline *timeline) {
+    for (int index = 0; index < timeline->count; index++) {
+        const TimelineInput *input = &timeline->inputs[index];
+        if (input->prefetcher && !input->ended && !prefetcher_is_disconnected(input->prefetcher))
+            return false;
+    }
+    return true;
+}
+
+bool weft_timeline_ready(WeftTimeline *timeline) {
+    if (!timeline || timeline->ended)
+        return true;
+    const double time = rate_seconds(timeline->info.rate, timeline->next);
+    if (timeline->info.live &&
+        (clock_now() < timeline->clock_zero + time || all_are_disconnected(timeline)))
+        return false;
+    for (int index = 0; index < timeline->count; index++)
+        if (!timeline_input_is_ready(&timeline->inputs[index],
+                                     timeline->time_offsets[index] + time))
+            return false;
+    return true;
+}
+
+WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input) {
+    if (!timeline || !timeline->last_row || input < 0 || input >= timeline->count)
+        return NULL;
+    return frame_ref(timeline->last_row[input]);
+}
+
 int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
     return timeline->skipped;
 }
@@ -230,10 +262,10 @@ static void decode_still(void *context, int index, int worker) {
     if (!source->info.still)
         return;
     WeftError *failure = &input->failure;
-    failure->status =
-        report_named(source_is_stopped(source) ? FAIL_STOPPED(failure, source)
-                                               : source->read(source, &input->current, failure),
-                     source->info.name, failure);
+    failure->status = report_named(source_is_stopped(source)
+                                       ? FAIL_STOPPED(failure, source)
+                                       : source_read_still(source, &input->current, failure),
+                                   source->info.name, failure);
 }
 
 static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
@@ -243,15 +275,6 @@ static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
     pool_run(pool, timeline->count, decode_still, timeline->inputs);
     pool_destroy(pool);
     return WEFT_OK;
-}
-
-static bool all_are_disconnected(const WeftTimeline *timeline) {
-    for (int index = 0; index < timeline->count; index++) {
-        const TimelineInput *input = &timeline->inputs[index];
-        if (input->prefetcher && !input->ended && !prefetcher_is_disconnected(input->prefetcher))
-            return false;
-    }
-    return true;
 }
 
 /* Waits until the next live step is due, or moves on to the one that is. */
@@ -304,6 +327,7 @@ WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames, 
     if (!timeline || !frames)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the timeline or the place for frames is NULL");
     *frames = NULL;
+    timeline->last_row = NULL;
     timeline->skipped = 0;
     if (timeline->ended)
         return WEFT_OK;
@@ -320,6 +344,7 @@ WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames, 
         timeline->images[row + index] = timeline->frames[row + index]->image;
     }
     *frames = &timeline->images[row];
+    timeline->last_row = &timeline->frames[row];
     timeline->reads++;
     timeline->delivered += timeline->next++ >= timeline->first;
     timeline->ended = timeline->info.still || (timeline->params.frame_count &&

@@ -59,6 +59,17 @@ WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *
                                     : advance_file(input, time, error);
 }
 
+bool timeline_input_is_ready(const TimelineInput *input, double time) {
+    const WeftMediaInfo *info = &input->source->info;
+    if (info->seekable)
+        return true;
+    if (info->live)
+        return input->current;
+    time -= TIME_EPSILON;
+    return (input->current && input->current->time >= time) ||
+           prefetcher_has_reached(input->prefetcher, time);
+}
+
 void timeline_input_warn(TimelineInput *input, double time) {
     const Source *source = input->source;
     const double end = input->current->time + input->current->duration;

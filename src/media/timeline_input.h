@@ -17,6 +17,9 @@ typedef struct TimelineInput {
  * before stays. */
 WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *error);
 
+/* Tells whether advancing to `time` would not have to wait for a pipe or a stream. */
+bool timeline_input_is_ready(const TimelineInput *input, double time);
+
 /* Warns once when the frame has come to stand in for missing ones, and when a live input is back.
  */
 void timeline_input_warn(TimelineInput *input, double time);

@@ -20,9 +20,10 @@ struct WeftWriter {
     Sink sink;
     char *name;
     WeftView view;
-    WeftImage picture, converted;
+    WeftImage picture;
+    WeftDevice *device;    /* The writer holds a reference to the device of its parameters. */
     WeftDevice *converter; /* if the sink stores another format or colour */
-    FramePool *pool;
+    FramePool *pool, *converted_pool;
     Frame *lent[MAX_LENT];
     int64_t next_step, accepted;
     bool still, has_thread, completed;
@@ -37,15 +38,18 @@ struct WeftWriter {
     WeftError failure;
 };
 
-static WeftStatus store(WeftWriter *writer, const WeftImage *image, int64_t step,
-                        WeftError *error) {
+static WeftStatus store(WeftWriter *writer, Frame *frame, int64_t step, WeftError *error) {
+    Frame *converted = NULL;
+    WeftStatus status = WEFT_OK;
     if (writer->converter) {
-        TRY(weft_convert(writer->converter, image, &writer->converted, error));
-        image = &writer->converted;
+        TRY(frame_pool_take(writer->converted_pool, &converted, error));
+        status = weft_convert(writer->converter, &frame->image, &converted->image, error);
     }
-    TRY(writer->sink.write(&writer->sink, image, step, error));
-    writer->written++;
-    return WEFT_OK;
+    if (!status)
+        status = writer->sink.write(&writer->sink, converted ? converted : frame, step, error);
+    frame_unref(&converted);
+    writer->written += !status;
+    return status;
 }
 
 static void *writer_thread(void *context) {
@@ -60,7 +64,7 @@ static void *writer_thread(void *context) {
         pthread_mutex_unlock(&writer->lock);
 
         WeftError failure = {0};
-        report_time(store(writer, &queued.frame->image, queued.step, &failure), writer->name,
+        report_time(store(writer, queued.frame, queued.step, &failure), writer->name,
                     rate_seconds(writer->sink.params.rate, queued.step), &failure);
         frame_unref(&queued.frame);
 
@@ -74,28 +78,21 @@ static void *writer_thread(void *context) {
     return NULL;
 }
 
-static bool needs_conversion(const WeftImage *from, const WeftImage *to) {
-    const WeftColor a = image_color(from), b = image_color(to);
-    return from->format != to->format ||
-           (weft_format_info(to->format)->model == WEFT_MODEL_YUV &&
-            (a.matrix != b.matrix || a.range != b.range || a.siting != b.siting));
-}
-
 static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
                          const WeftWriterParams *params, WeftError *error) {
     Sink *sink = &writer->sink;
     TRY(sink_open(sink, writer->name, picture, params, &writer->view, error));
+    writer->device = weft_device_retain(sink->params.device);
     writer->picture = picture_of(picture);
     writer->still = weft_writer_is_still(writer->name);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
-    if (needs_conversion(picture, &sink->picture)) {
+    if (picture_needs_conversion(picture, &sink->picture)) {
         WeftDeviceParams host;
         weft_device_defaults(&host, sizeof host);
         host.name = "cpu";
         host.threads = sink->params.threads;
         TRY(weft_device_open(&host, &writer->converter, error));
-        writer->converted = sink->picture;
-        TRY(weft_image_alloc(&writer->converted, error));
+        TRY(frame_pool_create(&sink->picture, NULL, &writer->converted_pool, error));
     }
     if (!writer->still && pthread_create(&writer->thread, NULL, writer_thread, writer))
         return FAIL(error, WEFT_ERROR_MEMORY, "cannot start a thread to write it");
@@ -123,13 +120,18 @@ WeftStatus weft_writer_open(const char *name, const WeftImage *picture,
     return report_named(status, name, error);
 }
 
+static WeftStatus alloc_frame(WeftWriter *writer, Frame **frame, WeftError *error) {
+    Sink *sink = &writer->sink;
+    return sink->alloc_device_frame ? sink->alloc_device_frame(sink, frame, error)
+                                    : frame_pool_take(writer->pool, frame, error);
+}
+
 WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftError *error) {
     if (!writer || !frame)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer or the frame is NULL");
     for (int slot = 0; slot < MAX_LENT; slot++)
         if (!writer->lent[slot]) {
-            TRY(report_named(frame_pool_take(writer->pool, &writer->lent[slot], error),
-                             writer->name, error));
+            TRY(report_named(alloc_frame(writer, &writer->lent[slot], error), writer->name, error));
             *frame = writer->lent[slot]->image;
             return WEFT_OK;
         }
@@ -147,9 +149,16 @@ static WeftStatus take_frame(WeftWriter *writer, const WeftImage *image, Frame *
             writer->lent[slot] = NULL;
             return WEFT_OK;
         }
-    TRY(frame_pool_take(writer->pool, frame, error));
-    pixels_copy(image, &(*frame)->image);
-    return WEFT_OK;
+    TRY(alloc_frame(writer, frame, error));
+    if (!writer->sink.alloc_device_frame) {
+        pixels_copy(image, &(*frame)->image);
+        return WEFT_OK;
+    }
+    const WeftStatus status =
+        weft_device_copy_image(writer->device, image, &(*frame)->image, error);
+    if (status)
+        frame_unref(frame);
+    return status;
 }
 
 static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftError *error) {
@@ -160,7 +169,8 @@ static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftEr
     Frame *frame = NULL;
     if (!writer->converter && image->planes[0].stride != weft_image_row_bytes(image, 0))
         TRY(take_frame(writer, image, &frame, error));
-    writer->failure.status = store(writer, frame ? &frame->image : image, 0, &writer->failure);
+    Frame borrowed = {.image = *image, .references = 1};
+    writer->failure.status = store(writer, frame ? frame : &borrowed, 0, &writer->failure);
     frame_unref(&frame);
     return report_stored(&writer->failure, error);
 }
@@ -187,10 +197,11 @@ WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftErr
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
     TRY(image_check(frame, "the frame", error));
     const WeftImage *picture = &writer->picture;
-    if (!pictures_match(frame, picture) || frame->memory != WEFT_MEMORY_HOST)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: a frame is not %s:%dx%d in host memory",
-                    writer->name, weft_format_info(picture->format)->name, picture->width,
-                    picture->height);
+    const bool is_on_device = writer->sink.alloc_device_frame;
+    if (!pictures_match(frame, picture) || (frame->memory != WEFT_MEMORY_HOST && !is_on_device))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: a frame is not %s:%dx%d%s", writer->name,
+                    weft_format_info(picture->format)->name, picture->width, picture->height,
+                    is_on_device ? "" : " in host memory");
     WeftImage image = *frame;
     image.color = picture->color;
     return report_named(writer->still ? write_still(writer, &image, error)
@@ -261,7 +272,8 @@ void weft_writer_close(WeftWriter *writer) {
         writer->sink.close(&writer->sink);
     output_file_close(&writer->sink.file);
     frame_pool_destroy(writer->pool);
-    weft_image_free(&writer->converted);
+    frame_pool_destroy(writer->converted_pool);
+    weft_device_close(writer->device);
     weft_device_close(writer->converter);
     free(writer->name);
     free(writer);

@@ -6,3 +6,7 @@ foreach name : cmocka.found() ? ['api', 'device'] : []
 endforeach
 test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: weft_internal_dep),
   timeout: 300)
+if cmocka.found()
+  test('media', executable('test_media', 'test_media.c',
+    dependencies: [weft_media_static_dep, cmocka]), timeout: 300)
+endif

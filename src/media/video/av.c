@@ -115,6 +115,42 @@ void av_frame_planes(const AVFrame *frame, WeftImage *image) {
         image->planes[plane] = (WeftPlane){frame->data[plane], 0, (size_t)frame->linesize[plane]};
 }
 
+static void free_av_frame(void *frame) {
+    av_frame_free((AVFrame **)&frame);
+}
+
+WeftStatus frame_from_av(const WeftImage *picture, AVFrame *source, Frame **frame,
+                         WeftError *error) {
+    WeftImage image = *picture;
+    image.memory = source->hw_frames_ctx ? WEFT_MEMORY_CUDA : WEFT_MEMORY_HOST;
+    av_frame_planes(source, &image);
+    AVFrame *owner = av_frame_alloc();
+    if (!owner)
+        return FAIL_MEMORY(error);
+    av_frame_move_ref(owner, source);
+    return frame_wrap(&image, free_av_frame, owner, frame, error);
+}
+
+static void unref_buffer(void *frame, uint8_t *data) {
+    (void)data;
+    frame_unref((Frame **)&frame);
+}
+
+int frame_to_av(Frame *frame, AVFrame *target) {
+    const WeftImage *image = &frame->image;
+    target->buf[0] = av_buffer_create(image_row(image, 0, 0), weft_image_packed_bytes(image),
+                                      unref_buffer, frame, 0);
+    if (!target->buf[0])
+        return AVERROR(ENOMEM);
+    frame_ref(frame);
+    for (int plane = 0; weft_image_rows(image, plane); plane++) {
+        target->data[plane] = image_row(image, plane, 0);
+        target->linesize[plane] = (int)image->planes[plane].stride;
+    }
+    target->extended_data = target->data;
+    return 0;
+}
+
 /* swscale would demosaic. */
 static enum AVPixelFormat bayer_as_gray(enum AVPixelFormat format) {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);

@@ -35,6 +35,15 @@ void color_to_av(const WeftImage *picture, AVCodecContext *codec);
 /* Points an image whose format and size are set at a frame's pixels. */
 void av_frame_planes(const AVFrame *frame, WeftImage *image);
 
+/* Moves the pixels of `source`, whose format and size `picture` gives, into a new frame without a
+ * copy. That frame's `owner` is an AVFrame. */
+WeftStatus frame_from_av(const WeftImage *picture, AVFrame *source, Frame **frame,
+                         WeftError *error);
+
+/* Points an AVFrame that has no buffers at the pixels of a frame from a pool, and makes it hold a
+ * reference to that frame. Returns FFmpeg's status code. */
+int frame_to_av(Frame *frame, AVFrame *target);
+
 /* Replaces a frame by its pixels in another layout, keeping range and matrix. swscale runs past the
  * ends of rows, so they must be FFmpeg's own. `scaler` is kept for the next call. */
 struct SwsContext;

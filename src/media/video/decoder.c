@@ -3,19 +3,15 @@
 #include "base/cpu_level.h"
 #include "base/util.h"
 #include "media/pixels.h"
+#include "media/video/cuda_frames.h"
 
 #include <libswscale/swscale.h>
-
-/* With these, FFmpeg's header needs none of NVIDIA's. */
-#define CUDA_VERSION 7050
-typedef struct CUctx_st *CUcontext;
-typedef struct CUstream_st *CUstream;
-#include <libavutil/hwcontext_cuda.h>
 
 enum {
     MAX_THREADS = 8,
     NVDEC_THREADS = 2,
-    NVDEC_HELD_FRAMES = 10, /* a timeline's queue, and the frames in flight after it */
+    /* NVDEC gets this many extra surfaces, for a timeline's queue and the frames in flight. */
+    NVDEC_HELD_FRAMES = 10,
 };
 
 /* The signs of the display matrix say which of EXIF's eight it is. */
@@ -29,31 +25,27 @@ static int orientation_of(const int32_t *matrix) {
 
 /* The standards of these codecs fix every bit of a decoded frame. */
 static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, int orientation) {
-    const WeftDevice *device = source->params.device;
+
     const enum AVCodecID codec = stream->codec_id;
     const WeftFormat format = stream->format < 0 ? 0 : format_from_av(stream->format);
-    return device && weft_device_info(device)->memory == WEFT_MEMORY_CUDA && orientation == 1 &&
-           !source->params.pattern &&
+    return orientation == 1 && !source->params.pattern &&
            (format == WEFT_FORMAT_YUV420P || format == WEFT_FORMAT_YUV420P10) &&
            (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9);
 }
 
-/* In the device's own stream, so that its kernels see whole frames. If NVDEC is missing or refuses
- * the video, FFmpeg decodes it in software. */
-static void enable_nvdec(AVCodecContext *codec, const WeftDevice *device) {
-    AVBufferRef *shared = av_hwdevice_ctx_alloc(AV_HWDEVICE_TYPE_CUDA);
-    if (!shared)
-        return;
-    AVCUDADeviceContext *cuda = ((AVHWDeviceContext *)shared->data)->hwctx;
-    cuda->cuda_ctx = weft_device_context(device);
-    cuda->stream = weft_device_queue(device);
-    if (av_hwdevice_ctx_init(shared) < 0) {
-        av_buffer_unref(&shared);
-        return;
-    }
-    codec->hw_device_ctx = shared;
+/* If NVDEC turns out to be missing, or refuses the video, FFmpeg decodes it in software. */
+static WeftStatus enable_nvdec(Decoder *decoder, WeftDevice *device, WeftError *error) {
+    AVCodecContext *codec = decoder->codec;
+    if (!(codec->hw_device_ctx = cuda_device_context(device)))
+        return WEFT_OK;
     codec->extra_hw_frames = NVDEC_HELD_FRAMES;
     codec->thread_count = MIN(codec->thread_count, NVDEC_THREADS);
+#ifdef AV_HWACCEL_FLAG_UNSAFE_OUTPUT
+    /* Without this flag, FFmpeg 6 and later copy every frame out of its surface. */
+    codec->hwaccel_flags |= AV_HWACCEL_FLAG_UNSAFE_OUTPUT;
+#endif
+    av_buffer_unref(&decoder->surface_count);
+    return (decoder->surface_count = av_buffer_alloc(1)) ? WEFT_OK : FAIL_MEMORY(error);
 }
 
 WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *stream,
@@ -80,13 +72,18 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
         codec->err_recognition =
             AV_EF_CRCCHECK * (implementation->id == AV_CODEC_ID_FFV1) | AV_EF_EXPLODE;
     if (suits_nvdec(source, parameters, decoder->orientation))
-        enable_nvdec(codec, source->params.device);
+        TRY(enable_nvdec(decoder, source->params.device, error));
+    /* A frame that has to be turned upright is pinned by that copy. */
+    if (source_pinning_device(source) && decoder->orientation == 1)
+        pinned_buffers_attach(&decoder->pinned, source->params.device, codec);
     TRY_AV(avcodec_open2(codec, implementation, NULL), name, "cannot start its decoder");
     return WEFT_OK;
 }
 
 void decoder_close(Decoder *decoder) {
     avcodec_free_context(&decoder->codec);
+    av_buffer_unref(&decoder->surface_count);
+    pinned_buffers_release(&decoder->pinned);
     sws_freeContext(decoder->scaler);
     frame_pool_destroy(decoder->oriented);
     *decoder = (Decoder){0};
@@ -127,22 +124,16 @@ static WeftStatus describe(Decoder *decoder, Source *source, const AVFrame *firs
     source->info.picture = picture_oriented(stored, decoder->orientation);
     if (first->hw_frames_ctx)
         source->info.software_format = format_nearest_av(decoder->codec->sw_pix_fmt);
-    return frame_pool_create(&source->info.picture, NULL, &decoder->oriented, error);
+    return frame_pool_create(&source->info.picture, source_pinning_device(source),
+                             &decoder->oriented, error);
 }
 
-static void free_decoded(void *frame) {
-    av_frame_free((AVFrame **)&frame);
-}
-
-static WeftStatus wrap(const Decoder *decoder, AVFrame *decoded, Frame **frame, WeftError *error) {
-    WeftImage image = decoder->stored;
-    image.memory = decoded->hw_frames_ctx ? WEFT_MEMORY_CUDA : WEFT_MEMORY_HOST;
-    av_frame_planes(decoded, &image);
-    AVFrame *owner = av_frame_alloc();
-    if (!owner)
-        return FAIL_MEMORY(error);
-    av_frame_move_ref(owner, decoded);
-    return frame_wrap(&image, free_decoded, owner, frame, error);
+/* NVDEC fails when it runs out of surfaces, and a caller may retain any number of frames. So only
+ * NVDEC_HELD_FRAMES frames at a time stay in their surfaces, and further ones are copied out. */
+static int limit_held_surfaces(Decoder *decoder, AVFrame *decoded) {
+    if (av_buffer_get_ref_count(decoder->surface_count) > NVDEC_HELD_FRAMES)
+        return cuda_frame_copy(decoded);
+    return av_buffer_replace(&decoded->opaque_ref, decoder->surface_count);
 }
 
 static WeftStatus convert_format(Decoder *decoder, const char *name, AVFrame *decoded,
@@ -175,7 +166,10 @@ WeftStatus decoder_deliver(Decoder *decoder, Source *source, AVFrame *decoded, F
     if (!is_usable)
         TRY(convert_format(decoder, source->info.name, decoded, error));
     Frame *unoriented;
-    TRY(wrap(decoder, decoded, &unoriented, error));
+    if (decoded->hw_frames_ctx)
+        TRY_AV(limit_held_surfaces(decoder, decoded), source->info.name,
+               "cannot keep a frame on the GPU");
+    TRY(frame_from_av(stored, decoded, &unoriented, error));
     if (decoder->orientation == 1) {
         *frame = unoriented;
         return WEFT_OK;

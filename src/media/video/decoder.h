@@ -2,7 +2,7 @@
 #ifndef WEFT_MEDIA_VIDEO_DECODER_H
 #define WEFT_MEDIA_VIDEO_DECODER_H
 
-#include "media/video/av.h"
+#include "media/video/pinned_buffers.h"
 
 /* Start from zeros. */
 typedef struct Decoder {
@@ -11,6 +11,9 @@ typedef struct Decoder {
     WeftImage stored; /* what the first frame was, before the turn */
     struct SwsContext *scaler;
     FramePool *oriented;
+    PinnedBuffers pinned;
+    /* Each frame that occupies an NVDEC surface holds a reference to this buffer. */
+    AVBufferRef *surface_count;
 } Decoder;
 
 /* Replaces the codec that was open before. Close the decoder even after a failure. */

@@ -17,8 +17,10 @@
 
 static int should_interrupt(void *state) {
     Demuxer *demuxer = state;
-    return (!demuxer->ignores_stop && source_is_stopped(demuxer->source)) ||
-           (demuxer->deadline > 0 && clock_now() > demuxer->deadline);
+    const bool interrupts = (!demuxer->ignores_stop && source_is_stopped(demuxer->source)) ||
+                            (demuxer->deadline > 0 && clock_now() > demuxer->deadline);
+    demuxer->was_interrupted |= interrupts;
+    return interrupts;
 }
 
 static int read_pipe(void *state, uint8_t *data, int bytes) {
@@ -111,6 +113,7 @@ WeftStatus demuxer_open(Demuxer *demuxer, int chapter, WeftError *error) {
     const char *name = demuxer->chapters->list[chapter].name;
     demuxer_close(demuxer);
     demuxer->chapter = chapter;
+    demuxer->was_interrupted = false;
     if (!(demuxer->format = avformat_alloc_context()))
         return FAIL_MEMORY(error);
     demuxer->format->interrupt_callback = (AVIOInterruptCB){should_interrupt, demuxer};

@@ -16,9 +16,11 @@ typedef struct Demuxer {
     int64_t next_audio_pts;  /* the sample after the last packet's, for one that has no stamp */
     AVIOContext *pipe;
     int descriptor;
-    double deadline;   /* by the clock, for a network's answer; 0 for none */
-    bool is_listening; /* a sender may take any time to call */
-    bool ignores_stop; /* it reads on after the source is stopped, to complete an output */
+    double deadline;      /* by the clock, for a network's answer; 0 for none */
+    bool is_listening;    /* a sender may take any time to call */
+    bool ignores_stop;    /* it reads on after the source is stopped, to complete an output */
+    bool was_interrupted; /* FFmpeg remembers an interrupted read as an error, until it is reopened.
+                           */
 } Demuxer;
 
 /* Closes what was open before. Close the demuxer even after a failure. */

@@ -3,6 +3,7 @@
 #include "base/cpu_level.h"
 #include "base/util.h"
 #include "media/names.h"
+#include "media/video/cuda_frames.h"
 
 enum { MAX_THREADS = 16, KEY_FRAME_SECONDS = 2 };
 
@@ -197,11 +198,13 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
                         sink->name, own_options[index]);
     const int code = avcodec_open2(encoder, codec, options);
     if (code < 0)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
-                    "or verbose output for its own message",
-                    sink->name, codec->name, encoder->width, encoder->height,
-                    av_get_pix_fmt_name(encoder->pix_fmt), av_err2str(code));
+        return FAIL(
+            error, WEFT_ERROR_UNSUPPORTED,
+            "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
+            "or verbose output for its own message",
+            sink->name, codec->name, encoder->width, encoder->height,
+            av_get_pix_fmt_name(encoder->hw_frames_ctx ? encoder->sw_pix_fmt : encoder->pix_fmt),
+            av_err2str(code));
     const AVDictionaryEntry *unknown = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (unknown)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
@@ -210,8 +213,8 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
     return WEFT_OK;
 }
 
-WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, AVCodecContext **result,
-                        WeftError *error) {
+WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *device,
+                        AVCodecContext **result, WeftError *error) {
     AVCodecContext *encoder = *result = avcodec_alloc_context3(encoding->codec);
     if (!encoder)
         return FAIL_MEMORY(error);
@@ -221,12 +224,19 @@ WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, AVCodecConte
         encoding->codec->id == AV_CODEC_ID_H264 || encoding->codec->id == AV_CODEC_ID_HEVC;
     encoder->width = ROUND_UP(sink->picture.width, 1 << (needs_even * format->chroma_shift_x));
     encoder->height = ROUND_UP(sink->picture.height, 1 << (needs_even * format->chroma_shift_y));
-    if (encoder->width != sink->picture.width || encoder->height != sink->picture.height)
+    const bool is_padded =
+        encoder->width != sink->picture.width || encoder->height != sink->picture.height;
+    if (is_padded)
         SINK_WARN(sink, "%s needs an even size, so the edge is repeated to make %dx%d",
                   encoding->codec->name, encoder->width, encoder->height);
     if (sink->params.quality != DEFAULT_QUALITY)
         SINK_WARN(sink, "the quality is a still's; a video's is a codec option, such as crf=23");
     encoder->pix_fmt = encoding->pix_fmt;
+    if (!is_padded && format_from_av(encoder->pix_fmt) == sink->picture.format &&
+        (encoder->hw_frames_ctx = cuda_frames_for_encoder(device, encoder))) {
+        encoder->sw_pix_fmt = encoder->pix_fmt;
+        encoder->pix_fmt = AV_PIX_FMT_CUDA;
+    }
     encoder->framerate = (AVRational){rate.frames, rate.seconds};
     encoder->time_base = av_inv_q(encoder->framerate);
     encoder->sample_aspect_ratio = av_d2q(sink->params.pixel_aspect, UINT16_MAX);

@@ -14,9 +14,10 @@ typedef struct Encoding {
 WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                            Encoding *encoding, WeftError *error);
 
-/* Its size is the sink's, or one more where the encoder needs an even one. Free the encoder even
- * after a failure. */
-WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, AVCodecContext **encoder,
-                        WeftError *error);
+/* The encoder gets the sink's size, rounded up where it needs an even one. If `device` is not NULL,
+ * and the encoder can take frames from that device's memory as they are, it gets a `hw_frames_ctx`.
+ * Free the encoder even after a failure. */
+WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *device,
+                        AVCodecContext **encoder, WeftError *error);
 
 #endif

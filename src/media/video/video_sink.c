@@ -17,7 +17,8 @@ typedef struct VideoSink {
     AVFrame *frame;
     AVPacket *packet;
     struct SwsContext *scaler;
-    int64_t end; /* the step after the last one in the file */
+    int64_t end;        /* the step after the last one in the file */
+    bool shares_frames; /* The encoder is given the writer's frames, with no copy. */
     bool has_failed;
 } VideoSink;
 
@@ -38,10 +39,37 @@ static WeftStatus encode(Sink *sink, const AVFrame *frame, WeftError *error) {
     return WEFT_OK;
 }
 
-/* Encoders and swscale need rows that are aligned and padded, and may keep them. */
-static int fill_frame(VideoSink *video, const WeftImage *image) {
+static WeftStatus alloc_cuda_frame(Sink *sink, Frame **frame, WeftError *error) {
+    const VideoSink *video = sink->state;
+    AVFrame *buffer = av_frame_alloc();
+    const int code =
+        buffer ? av_hwframe_get_buffer(video->encoder->hw_frames_ctx, buffer, 0) : AVERROR(ENOMEM);
+    const WeftStatus status =
+        code < 0 ? av_fail(error, code, sink->name, "cannot allocate a frame on the GPU")
+                 : frame_from_av(&sink->picture, buffer, frame, error);
+    av_frame_free(&buffer);
+    return status;
+}
+
+/* These encoders read each frame into buffers of their own, so its rows may lie anywhere. FFmpeg's
+ * own encoders and swscale need rows that are aligned and padded. */
+static bool takes_any_rows(const AVCodec *codec) {
+    return word_in_list(codec->name, "libx264 libx265 libvpx-vp9 h264_nvenc hevc_nvenc av1_nvenc");
+}
+
+/* Makes `video->frame` show the pixels of `source`, and copies them only if the encoder needs it.
+ */
+static int fill_frame(VideoSink *video, Frame *source) {
     const AVCodecContext *encoder = video->encoder;
+    const WeftImage *image = &source->image;
     AVFrame *frame = video->frame;
+    if (encoder->hw_frames_ctx)
+        return av_frame_ref(frame, source->owner);
+    if (video->shares_frames) {
+        frame->width = encoder->width;
+        frame->height = encoder->height;
+        return frame_to_av(source, frame);
+    }
     const bool fits = format_from_av(encoder->pix_fmt) == image->format;
     if (!fits || !av_frame_is_writable(frame)) {
         av_frame_unref(frame);
@@ -60,11 +88,11 @@ static int fill_frame(VideoSink *video, const WeftImage *image) {
                                    encoder->color_range == AVCOL_RANGE_JPEG);
 }
 
-static WeftStatus write_frame(Sink *sink, const WeftImage *image, int64_t step, WeftError *error) {
+static WeftStatus write_frame(Sink *sink, Frame *source, int64_t step, WeftError *error) {
     VideoSink *video = sink->state;
     const AVCodecContext *encoder = video->encoder;
     AVFrame *frame = video->frame;
-    TRY_AV(fill_frame(video, image), sink->name, "cannot encode it");
+    TRY_AV(fill_frame(video, source), sink->name, "cannot encode it");
     frame->colorspace = encoder->colorspace;
     frame->chroma_location = encoder->chroma_sample_location;
     frame->format = encoder->pix_fmt;
@@ -74,6 +102,8 @@ static WeftStatus write_frame(Sink *sink, const WeftImage *image, int64_t step, 
     frame->quality = encoder->global_quality;
     frame->pts = step;
     const WeftStatus status = encode(sink, frame, error);
+    if (video->shares_frames)
+        av_frame_unref(frame);
     video->has_failed |= status != WEFT_OK;
     return status;
 }
@@ -118,7 +148,18 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     Encoding encoding;
     WeftImage picture = *given;
     TRY(encoding_choose(sink->name, &sink->params, &picture, &encoding, error));
-    TRY(encoder_open(sink, &encoding, &video->encoder, error));
+    const bool lends_on_device =
+        sink->params.lends_on_device && !picture_needs_conversion(given, &sink->picture);
+    TRY(encoder_open(sink, &encoding, lends_on_device ? sink->params.device : NULL, &video->encoder,
+                     error));
+    const AVCodecContext *encoder = video->encoder;
+    const WeftImage encoded = {.format = format_from_av(encoder->pix_fmt),
+                               .width = encoder->width,
+                               .height = encoder->height};
+    video->shares_frames = encoder->hw_frames_ctx || (takes_any_rows(encoding.codec) &&
+                                                      pictures_match(&encoded, &sink->picture));
+    if (encoder->hw_frames_ctx)
+        sink->alloc_device_frame = alloc_cuda_frame;
     if (!(video->frame = av_frame_alloc()) || !(video->packet = av_packet_alloc()))
         return FAIL_MEMORY(error);
     TRY(muxer_create(&video->muxer, sink, encoding.container, error));

@@ -178,6 +178,8 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
 /* A demuxer may land past the time, or where nothing can be decoded for a while. */
 static WeftStatus seek(Source *source, double time, WeftError *error) {
     Video *video = source->state;
+    if (video->demuxer.was_interrupted || !video->demuxer.video)
+        TRY(demuxer_open(&video->demuxer, video->demuxer.chapter, error));
     for (double margin = has_stamps(video) ? 0 : INFINITY;; margin = 4 * margin + 0.5) {
         const double target = MAX(time - margin, 0);
         frame_unref(&video->pending);
