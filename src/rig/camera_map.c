@@ -102,9 +102,8 @@ static double crop_reach(const CameraMap *map) {
 static double cone_angle(const CameraMap *map) {
     if (map->translated)
         return EXACT_PI;
-    const double radius = map->distortion[3] > 0 ? undistort(map, crop_reach(map)) : -1;
     /* For a projection of longitude and latitude, the radius is at least the angle. */
-    const double angle = projection_angle(map->projection, radius < 0 ? map->max_radius : radius);
+    const double angle = projection_angle(map->projection, map->crop_radius);
     return angle < 0 ? EXACT_PI : MIN(angle + 1e-9, EXACT_PI);
 }
 
@@ -205,6 +204,8 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
     set_photometry(map, camera, scale, output_exposure);
     map->wraps = !projection_is_radial(map->projection) && camera->hfov == 360 &&
                  map->crop.left < -0.499 && map->crop.right > width - 0.501;
+    const double radius = map->distortion[3] > 0 ? undistort(map, crop_reach(map)) : -1;
+    map->crop_radius = radius < 0 ? map->max_radius : radius;
     map->cone_angle = cone_angle(map);
 }
 

@@ -41,6 +41,7 @@ typedef struct CameraMap {
     double distortion[4];  /* by falling powers of the distance from the centre of the projection's
                               plane */
     double max_radius;     /* there, where the distortion turns back */
+    double crop_radius;    /* The crop lies within this distance on the projection's plane. */
     double to_frame[2][3]; /* from the distorted plane */
 } CameraMap;
 

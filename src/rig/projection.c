@@ -115,3 +115,9 @@ bool projection_inverse(Projection projection, double x, double y, double ray[3]
     vector_set(ray, x * scale, y * scale, z);
     return isfinite(radius2);
 }
+
+double projection_max_angle(Projection projection) {
+    if (projection == PROJECTION_RECTILINEAR || projection == PROJECTION_ORTHOGRAPHIC)
+        return EXACT_PI / 2;
+    return projection == PROJECTION_THOBY ? EXACT_PI / 2 / THOBY_RATE : EXACT_PI;
+}

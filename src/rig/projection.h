@@ -28,6 +28,9 @@ static inline bool projection_is_radial(Projection projection) {
 double projection_radius(Projection projection, double angle);
 double projection_angle(Projection projection, double radius);
 
+/* The largest angle from the centre that a radial projection can show. */
+double projection_max_angle(Projection projection);
+
 /* The ray may have any length. */
 bool projection_forward(Projection projection, const double ray[3], double point[2]);
 /* Gives a unit ray. */

@@ -59,6 +59,21 @@ static void face_placement(const ViewMap *map, int face, double centre[2], doubl
     centre[1] = rect.top + half[1] - 0.5;
 }
 
+FacePlane view_map_face_plane(const ViewMap *map, int face) {
+    FacePlane plane = {{map->centre[0], map->centre[1]},
+                       {map->inverse_scale[0], map->inverse_scale[1]},
+                       map->from_rig};
+    if (map->face_count == 1)
+        return plane;
+    double half[2];
+    face_placement(map, face, plane.centre, half);
+    for (int axis = 0; axis < 2; axis++)
+        plane.scale[axis] =
+            (map->view.projection == WEFT_PROJECTION_EAC ? EXACT_PI / 4 : 1) / half[axis];
+    plane.from_rig = matrix_product(face_axes(map, face), &map->from_rig);
+    return plane;
+}
+
 static int face_at(const ViewMap *map, double x, double y) {
     if (map->face_count == 1)
         return 0;

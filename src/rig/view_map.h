@@ -39,4 +39,13 @@ bool view_map_position(const ViewMap *map, int face, const double ray[3], double
  * order, and tile the window. */
 WeftRect view_map_face_rect(const ViewMap *map, int face);
 
+/* Pixel p of a face lies at (p - centre) * scale on the plane of the face's projection. On an
+ * equi-angular cube, those coordinates are angles. */
+typedef struct FacePlane {
+    double centre[2], scale[2];
+    Matrix3 from_rig;
+} FacePlane;
+
+FacePlane view_map_face_plane(const ViewMap *map, int face);
+
 #endif
