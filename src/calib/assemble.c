@@ -6,14 +6,16 @@
 #include "calib/pair_fit.h"
 #include "calib/picture.h"
 
-enum { RING_TRIALS = 10, FOCAL_STEPS = 7 };
+enum { LOOP_CLOSURE_TRIALS = 10, FOCAL_STEPS = 7 };
 
 #define FINE_TOLERANCE 0.003
 #define FOCAL_STEP 0.06
-#define WIDE_GAP 0.2            /* of the span */
-#define WIDEST_GAP RADIANS(100) /* that a wrong focal length can leave in a ring */
+#define WIDE_GAP 0.2 /* This is a fraction of the diameter. */
+/* A wrong focal length can leave a gap of up to this in a loop. */
+#define MAX_LOOP_GAP RADIANS(100)
 
-/* The turn of the rig's space that would make the link's second camera obey the link. */
+/* Returns the rotation of the rig's space that would make the link's second camera agree with the
+ * link. */
 static Matrix3 correction(const Solution *solution, const Link *link) {
     const Matrix3 wanted =
         matrix_product(&link->rotation, &solution->cameras[link->pictures[0]].rotation);
@@ -26,38 +28,40 @@ static bool joins(const Link *link, const int *groups, int a, int b) {
     return (first == a && second == b) || (first == b && second == a);
 }
 
-/* The turn that the link asks of the group `moving`. */
-static Matrix3 demand(const Solution *solution, const Link *link, const int *groups, int moving) {
-    const Matrix3 turn = correction(solution, link);
-    return groups[link->pictures[1]] == moving ? turn : matrix_transpose(&turn);
+/* Returns the rotation that would make the group `moving` agree with the link. */
+static Matrix3 group_correction(const Solution *solution, const Link *link, const int *groups,
+                                int moving) {
+    const Matrix3 rotation = correction(solution, link);
+    return groups[link->pictures[1]] == moving ? rotation : matrix_transpose(&rotation);
 }
 
-/* A copy of some of the scene can make many links, but each explains only part of its overlap. */
-static double vote(const Link *link) {
-    const double missed = link->agreement.tried - link->agreement.found;
-    return link->strength * square(square(1 - missed / (link->agreement.tried + 4)));
+/* An object that appears twice in the scene can create many false links. Each of them explains only
+ * part of its overlap, so links are weighted by the fraction of corners that were found. */
+static double vote_weight(const Link *link) {
+    const double missed = link->tracked.tried - link->tracked.found;
+    return link->strength * square(square(1 - missed / (link->tracked.tried + 4)));
 }
 
-/* Of the links between two groups, the one that the others back most: a repeated window may
- * mislead one link, but seldom several alike. */
-static Link *elect(const Job *job, const Solution *solution, const int *groups, int fixed,
-                   int moving) {
+/* Returns the link between two groups that has the most support from the other links between them.
+ * A repeated window may mislead one link, but seldom several in the same way. */
+static Link *consensus_link(const Calibration *calib, const Solution *solution, const int *groups,
+                            int fixed, int moving) {
     Link *best = NULL;
     double best_votes = 0;
     for (Link *link = solution->links; link < solution->links + solution->link_count; link++) {
         if (!joins(link, groups, fixed, moving))
             continue;
-        const Matrix3 turn = demand(solution, link, groups, moving);
+        const Matrix3 rotation = group_correction(solution, link, groups, moving);
         const int picture = link->pictures[0];
         const double near =
-            0.08 * job->pictures[picture].span / solution->cameras[picture].lens.focal;
+            0.08 * calib->pictures[picture].diameter / solution->cameras[picture].lens.focal;
         double votes = 0;
         for (int i = 0; i < solution->link_count; i++) {
             const Link *voter = &solution->links[i];
             if (!joins(voter, groups, fixed, moving))
                 continue;
-            const Matrix3 wish = demand(solution, voter, groups, moving);
-            votes += rotation_difference(&turn, &wish) < near ? vote(voter) : 0;
+            const Matrix3 voted = group_correction(solution, voter, groups, moving);
+            votes += rotation_difference(&rotation, &voted) < near ? vote_weight(voter) : 0;
         }
         if (!best || votes > best_votes) {
             best = link;
@@ -67,186 +71,193 @@ static Link *elect(const Job *job, const Solution *solution, const int *groups, 
     return best;
 }
 
-static void grow_tree(const Job *job, Solution *solution, int *groups) {
-    for (int i = 0; i < job->count; i++)
+static void build_spanning_tree(const Calibration *calib, Solution *solution, int *groups) {
+    for (int i = 0; i < calib->count; i++)
         groups[i] = i;
     for (int i = 0; i < solution->link_count; i++) {
         const int *ends = solution->links[i].pictures;
         const int fixed = groups[ends[0]], moving = groups[ends[1]];
         if (fixed == moving)
             continue;
-        Link *link = elect(job, solution, groups, fixed, moving);
+        Link *link = consensus_link(calib, solution, groups, fixed, moving);
         link->used = true;
-        const Matrix3 turn = demand(solution, link, groups, moving);
-        for (int j = 0; j < job->count; j++)
+        const Matrix3 rotation = group_correction(solution, link, groups, moving);
+        for (int j = 0; j < calib->count; j++)
             if (groups[j] == moving) {
                 Camera *camera = &solution->cameras[j];
-                camera->rotation = matrix_product(&camera->rotation, &turn);
+                camera->rotation = matrix_product(&camera->rotation, &rotation);
                 groups[j] = fixed;
             }
     }
 }
 
-static void keep_largest_group(const Job *job, Solution *solution, const int *groups) {
+static void keep_largest_group(const Calibration *calib, Solution *solution, const int *groups) {
     int sizes[MAX_PICTURES] = {0}, largest = groups[0];
-    for (int i = 0; i < job->count; i++)
+    for (int i = 0; i < calib->count; i++)
         if (++sizes[groups[i]] > sizes[largest])
             largest = groups[i];
-    for (int i = 0; i < job->count; i++)
+    for (int i = 0; i < calib->count; i++)
         solution->cameras[i].placed = groups[i] == largest && sizes[largest] > 1;
     for (int i = 0; i < solution->link_count; i++)
         solution->links[i].used &= solution->cameras[solution->links[i].pictures[0]].placed;
 }
 
-static bool is_spare(const Solution *solution, const Link *link) {
+static bool is_unused(const Solution *solution, const Link *link) {
     return !link->used && solution->cameras[link->pictures[0]].placed &&
            solution->cameras[link->pictures[1]].placed;
 }
 
-/* Takes in the links that the solution nearly obeys already, until there are no more. */
-static WeftStatus absorb_links(Job *job, Solution *solution) {
+/* Adds the unused links that already agree roughly with the solution, and adjusts the bundle, until
+ * there are no more such links. */
+static WeftStatus add_consistent_links(Calibration *calib, Solution *solution) {
     for (bool first = true;; first = false) {
         int added = 0;
         for (Link *link = solution->links; link < solution->links + solution->link_count; link++)
-            if (is_spare(solution, link) && link_error(job, solution, link) < 3 * LOOSE_TOLERANCE) {
+            if (is_unused(solution, link) &&
+                link_error(calib, solution, link) < 3 * LOOSE_TOLERANCE) {
                 link->used = true;
                 added++;
             }
         if (!added && !first)
             return WEFT_OK;
-        TRY(bundle_adjust(job, solution, FREE_BARREL, LOOSE_TOLERANCE / 2));
+        TRY(bundle_adjust(calib, solution, FREE_BARREL, LOOSE_TOLERANCE / 2));
     }
 }
 
-static double worst_error(const Job *job, const Solution *solution) {
+static double worst_error(const Calibration *calib, const Solution *solution) {
     double worst = 0;
     for (int i = 0; i < solution->link_count; i++)
         if (solution->links[i].used)
-            worst = MAX(worst, link_error(job, solution, &solution->links[i]));
+            worst = MAX(worst, link_error(calib, solution, &solution->links[i]));
     return worst;
 }
 
-/* What the link's matches alone say, through the lenses as they now are. */
-static void refit_link(const Job *job, const Solution *solution, Link *link) {
+/* Fits the link's rotation to its own matches again, with the current lenses. */
+static void refit_link(const Calibration *calib, const Solution *solution, Link *link) {
     const Camera *cameras = solution->cameras;
     link->rotation =
         pair_fit(&link->matches, &cameras[link->pictures[0]].lens, &cameras[link->pictures[1]].lens,
-                 5 * LOOSE_TOLERANCE * job->pictures[link->pictures[1]].span)
+                 5 * LOOSE_TOLERANCE * calib->pictures[link->pictures[1]].diameter)
             .rotation;
 }
 
-/* Scales the focal lengths, and lays the cameras out anew along the used links, from the first end
- * of `closing`. Returns the gap that is left there. */
-static double lay_out(const Job *job, Solution *solution, const Camera *start, double log_scale,
-                      Link closing) {
-    for (int i = 0; i < job->count; i++) {
+/* Scales the focal lengths, and recomputes the cameras' rotations by chaining the used links from
+ * the first picture of `closing`. Returns the angle by which that link then fails to close the
+ * loop. */
+static double chain_rotations(const Calibration *calib, Solution *solution, const Camera *start,
+                              double log_scale, Link closing) {
+    for (int i = 0; i < calib->count; i++) {
         Lens *lens = &solution->cameras[i].lens;
         lens_set(lens, LOG_FOCAL, start[i].lens.values[LOG_FOCAL] + log_scale);
         lens_set(lens, DISTORTION_B, 0);
     }
-    bool laid[MAX_PICTURES] = {0};
-    laid[closing.pictures[0]] = true;
+    bool is_chained[MAX_PICTURES] = {0};
+    is_chained[closing.pictures[0]] = true;
     for (int i = 0; i < solution->link_count; i++) {
         Link link = solution->links[i];
         const int *ends = link.pictures;
-        if (!link.used || laid[ends[0]] == laid[ends[1]])
+        if (!link.used || is_chained[ends[0]] == is_chained[ends[1]])
             continue;
-        refit_link(job, solution, &link);
-        const int known = laid[ends[1]];
+        refit_link(calib, solution, &link);
+        const int known = is_chained[ends[1]];
         const Matrix3 step = known ? matrix_transpose(&link.rotation) : link.rotation;
         solution->cameras[ends[!known]].rotation =
             matrix_product(&step, &solution->cameras[ends[known]].rotation);
-        laid[ends[!known]] = true;
-        i = -1; /* the strongest link that now reaches out is next */
+        is_chained[ends[!known]] = true;
+        i = -1; /* Start again, so that the strongest link to a new picture comes next. */
     }
-    refit_link(job, solution, &closing);
+    refit_link(calib, solution, &closing);
     const Matrix3 gap = correction(solution, &closing);
     return rotation_difference(&gap, &IDENTITY);
 }
 
-/* Across a wide gap the matches fall behind the camera, where they pull on nothing. So first find
- * the focal length that leaves the least gap. */
-static void narrow_gap(const Job *job, Solution *solution, const Camera *start, const Link *link) {
+/* Across a wide gap the matches project behind the camera, where they give bundle adjustment no
+ * gradient. So this first searches for the focal length that leaves the smallest gap. */
+static void narrow_gap(const Calibration *calib, Solution *solution, const Camera *start,
+                       const Link *link) {
     double best = 0, least = INFINITY;
     for (int step = -FOCAL_STEPS; step <= FOCAL_STEPS; step++) {
-        const double gap = lay_out(job, solution, start, step * FOCAL_STEP, *link);
+        const double gap = chain_rotations(calib, solution, start, step * FOCAL_STEP, *link);
         if (gap < least) {
             least = gap;
             best = step * FOCAL_STEP;
         }
     }
-    lay_out(job, solution, start, best, *link);
+    chain_rotations(calib, solution, start, best, *link);
 }
 
-/* Pulls a gap shut, and lets go again if that tears another link. */
-static WeftStatus try_ring(Job *job, Solution *solution, Link *link) {
+/* Adds a link that closes a loop and adjusts the bundle. It undoes both if another link's error
+ * then grows too large. */
+static WeftStatus try_loop_closure(Calibration *calib, Solution *solution, Link *link) {
     Solution *before = malloc(sizeof *before);
     if (!before)
-        return FAIL_MEMORY(job->error);
+        return FAIL_MEMORY(calib->error);
     *before = *solution;
-    const double allowed = MAX(1.5 * LOOSE_TOLERANCE, worst_error(job, solution));
-    if (link_error(job, solution, link) > WIDE_GAP)
-        narrow_gap(job, solution, before->cameras, link);
+    const double allowed = MAX(1.5 * LOOSE_TOLERANCE, worst_error(calib, solution));
+    if (link_error(calib, solution, link) > WIDE_GAP)
+        narrow_gap(calib, solution, before->cameras, link);
     link->used = true;
-    WeftStatus status = bundle_adjust(job, solution, FREE_FOCAL, 0.5);
+    WeftStatus status = bundle_adjust(calib, solution, FREE_FOCAL, 0.5);
     if (status == WEFT_OK)
-        status = bundle_adjust(job, solution, FREE_BARREL, LOOSE_TOLERANCE);
-    if (worst_error(job, solution) > allowed) {
+        status = bundle_adjust(calib, solution, FREE_BARREL, LOOSE_TOLERANCE);
+    if (worst_error(calib, solution) > allowed) {
         *solution = *before;
         link->used = false;
     } else if (status == WEFT_OK) {
-        status = absorb_links(job, solution);
+        status = add_consistent_links(calib, solution);
     }
     free(before);
     return status;
 }
 
-/* A picture that joined early had few links to judge by. Moves it if all of them say otherwise. */
-static bool reconsider(const Job *job, Solution *solution, int picture) {
+/* A picture that joined the tree early was placed by few links. This moves it if the consensus of
+ * all its links puts it far away. */
+static bool relocate_picture(const Calibration *calib, Solution *solution, int picture) {
     int groups[MAX_PICTURES] = {0};
     groups[picture] = 1;
-    Link *elected = elect(job, solution, groups, 0, 1);
-    if (!elected || !is_spare(solution, elected) || link_error(job, solution, elected) < WIDE_GAP)
+    Link *consensus = consensus_link(calib, solution, groups, 0, 1);
+    if (!consensus || !is_unused(solution, consensus) ||
+        link_error(calib, solution, consensus) < WIDE_GAP)
         return false;
     for (Link *link = solution->links; link < solution->links + solution->link_count; link++)
         if (joins(link, groups, 0, 1))
-            link->used = link == elected;
-    const Matrix3 turn = demand(solution, elected, groups, 1);
+            link->used = link == consensus;
+    const Matrix3 rotation = group_correction(solution, consensus, groups, 1);
     Camera *camera = &solution->cameras[picture];
-    camera->rotation = matrix_product(&camera->rotation, &turn);
+    camera->rotation = matrix_product(&camera->rotation, &rotation);
     return true;
 }
 
-WeftStatus assemble(Job *job, Solution *solution) {
+WeftStatus assemble(Calibration *calib, Solution *solution) {
     int groups[MAX_PICTURES] = {0};
-    grow_tree(job, solution, groups);
-    keep_largest_group(job, solution, groups);
-    if (!solution_placed(job, solution))
+    build_spanning_tree(calib, solution, groups);
+    keep_largest_group(calib, solution, groups);
+    if (!solution_placed(calib, solution))
         return WEFT_OK;
-    TRY(absorb_links(job, solution));
+    TRY(add_consistent_links(calib, solution));
     int trials = 0;
-    for (int i = 0; i < solution->link_count && trials < RING_TRIALS; i++) {
+    for (int i = 0; i < solution->link_count && trials < LOOP_CLOSURE_TRIALS; i++) {
         Link *link = &solution->links[i];
         const Matrix3 gap = correction(solution, link);
-        if (is_spare(solution, link) && rotation_difference(&gap, &IDENTITY) < WIDEST_GAP) {
-            TRY(try_ring(job, solution, link));
+        if (is_unused(solution, link) && rotation_difference(&gap, &IDENTITY) < MAX_LOOP_GAP) {
+            TRY(try_loop_closure(calib, solution, link));
             trials++;
         }
     }
     bool moved = false;
-    for (int i = 0; i < 2 * job->count; i++)
-        moved |= reconsider(job, solution, i % job->count);
-    return moved ? absorb_links(job, solution) : WEFT_OK;
+    for (int i = 0; i < 2 * calib->count; i++)
+        moved |= relocate_picture(calib, solution, i % calib->count);
+    return moved ? add_consistent_links(calib, solution) : WEFT_OK;
 }
 
-double solution_score(const Job *job, const Solution *solution) {
+double solution_score(const Calibration *calib, const Solution *solution) {
     double sum = 0;
-    for (const Pair *pair = job->pairs; pair < job->pairs + job->pair_count; pair++) {
+    for (const Pair *pair = calib->pairs; pair < calib->pairs + calib->pair_count; pair++) {
         const Link link = {.pictures = {pair->pictures[0], pair->pictures[1]}};
         if (!solution->cameras[link.pictures[0]].placed ||
             !solution->cameras[link.pictures[1]].placed)
             continue;
-        const double tolerance = FINE_TOLERANCE * job->pictures[link.pictures[1]].span;
+        const double tolerance = FINE_TOLERANCE * calib->pictures[link.pictures[1]].diameter;
         for (int i = 0; i < pair->candidates.count; i++) {
             const double error = match_error(solution, &link, &pair->candidates.items[i], 1);
             sum += 1 / (1 + error / tolerance) / sqrt(pair->candidates.count);

@@ -1,6 +1,6 @@
-/* MINPACK's Levenberg-Marquardt takes a dense Jacobian, and ours has a row for each coordinate of
- * each match, nearly all zeros. So it is handed an equivalent square one: the Cholesky factor of
- * the normal equations, with residuals that have the same gradient and the same norm. */
+/* MINPACK's Levenberg-Marquardt takes a dense Jacobian, but ours has a row for each coordinate of
+ * each match and is nearly all zeros. So MINPACK is given an equivalent square one: the Cholesky
+ * factor of the normal equations, with residuals that have the same gradient and the same norm. */
 #include "calib/bundle.h"
 
 #include <cminpack.h>
@@ -8,26 +8,33 @@
 
 #include "calib/picture.h"
 
-enum { TURNS = 3, SLOTS = TURNS + LENS_VALUES, FIXED = -1, MOST_MATCHES = 256, MOST_STEPS = 40 };
+enum {
+    ROTATION_SLOTS = 3,
+    SLOTS = ROTATION_SLOTS + LENS_VALUES,
+    FIXED = -1,
+    MAX_MATCHES = 256,
+    MAX_EVALUATIONS = 40
+};
 
 /* Errors in one overlap have common causes, such as parallax, so many matches there are worth only
  * this many independent ones. */
 #define INDEPENDENT_MATCHES 12.0
-#define LEAST_NOISE 2e-5
+#define MIN_NOISE 2e-5
 
-/* What is believed of a value before any match is seen. */
+/* A Gaussian prior on one parameter. */
 typedef struct Prior {
-    double mean, spread;
+    double mean, sigma;
 } Prior;
 
 typedef struct Bundle {
-    Job *job;
+    Calibration *calib;
     Solution *solution;
     Camera start[MAX_PICTURES];
-    int slots[MAX_PICTURES][SLOTS]; /* the unknown that each of a camera's values moves by */
+    /* For each parameter of each camera, the index of its unknown, or FIXED. */
+    int slots[MAX_PICTURES][SLOTS];
     int size;
-    double reach;
-    Prior *priors; /* relative to the start, as the unknowns are */
+    double loss_scale;
+    Prior *priors; /* Like the unknowns, these are relative to the starting values. */
     double *normal, *gradient;
 } Bundle;
 
@@ -36,23 +43,24 @@ static int add_unknown(Bundle *bundle, Prior prior) {
     return bundle->size++;
 }
 
-/* Any pose will do, but a dual fisheye's second lens faces nearly straight back. */
-static Prior turn_prior(const Bundle *bundle, int axis) {
-    if (!bundle->job->dual || axis == 2)
+/* The prior on a rotation is nearly flat, except that a dual fisheye's second lens faces almost
+ * straight back. */
+static Prior rotation_prior(const Bundle *bundle, int axis) {
+    if (!bundle->calib->dual || axis == 2)
         return (Prior){0, 10};
-    double first[3], turn[3];
+    double first[3], rotation[3];
     matrix_apply(&bundle->start[1].rotation, bundle->start[0].rotation.rows[2], first);
-    vector_cross(first, (const double[]){0, 0, -1}, turn);
-    return (Prior){turn[axis], RADIANS(1.5)};
+    vector_cross(first, (const double[]){0, 0, -1}, rotation);
+    return (Prior){rotation[axis], RADIANS(1.5)};
 }
 
 static bool is_hinted(const Bundle *bundle, int index) {
     return bundle->solution->hinted &&
-           bundle->job->pictures[index].hinted_focal[bundle->start[index].lens.fisheye];
+           bundle->calib->pictures[index].hinted_focal[bundle->start[index].lens.fisheye];
 }
 
 static Prior lens_prior(const Bundle *bundle, int index, int which, bool own) {
-    const Picture *picture = &bundle->job->pictures[index];
+    const Picture *picture = &bundle->calib->pictures[index];
     const Lens *lens = &bundle->start[index].lens;
     switch (which) {
     case LOG_FOCAL:
@@ -60,69 +68,69 @@ static Prior lens_prior(const Bundle *bundle, int index, int which, bool own) {
             return (Prior){exact_log(picture->hinted_focal[lens->fisheye]), 0.04};
         if (own)
             return (Prior){lens->values[LOG_FOCAL], 0.05};
-        if (bundle->job->dual)
-            return (Prior){exact_log(picture->span / RADIANS(USUAL_DUAL_FOV)), 0.05};
-        return (Prior){exact_log(picture->span * usual_focal(lens->fisheye)), 0.4};
+        if (bundle->calib->dual)
+            return (Prior){exact_log(picture->diameter / RADIANS(USUAL_DUAL_FOV)), 0.05};
+        return (Prior){exact_log(picture->diameter * usual_focal(lens->fisheye)), 0.4};
     case DISTORTION_B:
         return (Prior){0, lens->fisheye ? 0.03 : 0.01};
     case CENTRE_X:
     case CENTRE_Y:
         return (Prior){picture->centre[which - CENTRE_X],
-                       picture->span * (picture->radius ? 0.002 : 0.01)};
+                       picture->diameter * (picture->radius ? 0.002 : 0.01)};
     default:
         return (Prior){0, 0.003};
     }
 }
 
-static bool is_free(const Bundle *bundle, int index, int which, Freedom freedom) {
+static bool is_free(const Bundle *bundle, int index, int which, FreeParams free_params) {
     if (which == LOG_FOCAL)
         return true;
     if (which >= CENTRE_X)
-        return freedom >= (bundle->job->pictures[index].radius ? FREE_BARREL : FREE_LENS);
-    /* Lenses that meet only at their rims say nothing of what lies within. */
-    return !bundle->job->dual && freedom >= (which == DISTORTION_B ? FREE_BARREL : FREE_LENS);
+        return free_params >= (bundle->calib->pictures[index].radius ? FREE_BARREL : FREE_LENS);
+    /* A dual fisheye's lenses overlap only at their rims, which does not constrain distortion. */
+    return !bundle->calib->dual && free_params >= (which == DISTORTION_B ? FREE_BARREL : FREE_LENS);
 }
 
-static bool shares_value(const Bundle *bundle, int a, int b, int which, Freedom freedom) {
-    const Picture *first = &bundle->job->pictures[a], *second = &bundle->job->pictures[b];
+static bool shares_value(const Bundle *bundle, int a, int b, int which, FreeParams free_params) {
+    const Picture *first = &bundle->calib->pictures[a], *second = &bundle->calib->pictures[b];
     if (!bundle->start[a].placed || first->lens != second->lens)
         return false;
     if (which == LOG_FOCAL)
-        return freedom < FREE_EACH_LENS;
+        return free_params < FREE_EACH_LENS;
     if (which >= CENTRE_X)
-        return freedom < FREE_EACH_LENS && !first->radius && first->width == second->width;
+        return free_params < FREE_EACH_LENS && !first->radius && first->width == second->width;
     return true;
 }
 
-static void choose_unknowns(Bundle *bundle, Freedom freedom) {
-    bool anchored = false;
-    for (int i = 0; i < bundle->job->count; i++) {
+static void choose_unknowns(Bundle *bundle, FreeParams free_params) {
+    bool has_reference = false;
+    for (int i = 0; i < bundle->calib->count; i++) {
         int *slots = bundle->slots[i];
         if (!bundle->start[i].placed)
             continue;
-        for (int axis = 0; axis < TURNS; axis++)
-            slots[axis] = anchored ? add_unknown(bundle, turn_prior(bundle, axis)) : FIXED;
-        anchored = true;
+        for (int axis = 0; axis < ROTATION_SLOTS; axis++)
+            slots[axis] = has_reference ? add_unknown(bundle, rotation_prior(bundle, axis)) : FIXED;
+        has_reference = true;
         for (int which = 0; which < LENS_VALUES; which++) {
             int owner = 0;
-            while (owner < i && !shares_value(bundle, owner, i, which, freedom))
+            while (owner < i && !shares_value(bundle, owner, i, which, free_params))
                 owner++;
             if (which == LOG_FOCAL)
                 bundle->solution->cameras[i].shares_with = owner;
-            Prior prior = lens_prior(bundle, i, which, freedom == FREE_EACH_LENS);
+            Prior prior = lens_prior(bundle, i, which, free_params == FREE_EACH_LENS);
             prior.mean -= bundle->start[i].lens.values[which];
             if (owner < i)
-                slots[TURNS + which] = bundle->slots[owner][TURNS + which];
-            else if (is_free(bundle, i, which, freedom))
-                slots[TURNS + which] = add_unknown(bundle, prior);
+                slots[ROTATION_SLOTS + which] = bundle->slots[owner][ROTATION_SLOTS + which];
+            else if (is_free(bundle, i, which, free_params))
+                slots[ROTATION_SLOTS + which] = add_unknown(bundle, prior);
             else
-                slots[TURNS + which] = FIXED;
+                slots[ROTATION_SLOTS + which] = FIXED;
         }
     }
 }
 
-static void move_cameras(const Bundle *bundle, const double *unknowns) {
-    for (int i = 0; i < bundle->job->count; i++) {
+static void apply_unknowns(const Bundle *bundle, const double *unknowns) {
+    for (int i = 0; i < bundle->calib->count; i++) {
         const Camera *start = &bundle->start[i];
         Camera *camera = &bundle->solution->cameras[i];
         double steps[SLOTS];
@@ -130,42 +138,45 @@ static void move_cameras(const Bundle *bundle, const double *unknowns) {
             continue;
         for (int slot = 0; slot < SLOTS; slot++)
             steps[slot] = bundle->slots[i][slot] == FIXED ? 0 : unknowns[bundle->slots[i][slot]];
-        const Matrix3 turn = rotation_about(steps);
-        camera->rotation = matrix_product(&turn, &start->rotation);
+        const Matrix3 rotation = rotation_from_vector(steps);
+        camera->rotation = matrix_product(&rotation, &start->rotation);
         for (int which = 0; which < LENS_VALUES; which++)
-            lens_set(&camera->lens, which, start->lens.values[which] + steps[TURNS + which]);
+            lens_set(&camera->lens, which,
+                     start->lens.values[which] + steps[ROTATION_SLOTS + which]);
     }
 }
 
-/* The error of a match in the picture of `to`, and its slopes: first by `from`, then by `to`. */
+/* Computes a match's error in the picture of `to`, and its two rows of the Jacobian. A row has the
+ * derivatives by the parameters of `from`, then by those of `to`. */
 static bool linearise(const Camera *from, const Camera *to, const double at[2],
                       const double seen[2], double error[2], double rows[2][2 * SLOTS]) {
     double source[3], target[3], position[2];
-    LensSlopes back, forth;
+    LensJacobian from_jacobian, to_jacobian;
     if (!lens_unproject(&from->lens, at, source) ||
-        !lens_project(&from->lens, source, position, &back))
+        !lens_project(&from->lens, source, position, &from_jacobian))
         return false;
     matrix_undo(&from->rotation, source, target);
     matrix_apply(&to->rotation, target, target);
-    if (!lens_project(&to->lens, target, position, &forth))
+    if (!lens_project(&to->lens, target, position, &to_jacobian))
         return false;
-    /* How the source ray moves for a step along each axis of its picture. */
+    /* These say how the source ray moves for a step along each axis of its picture. */
     double moves[2][3];
-    vector_cross(back.ray[1], source, moves[0]);
-    vector_cross(source, back.ray[0], moves[1]);
-    const double volume = vector_dot(back.ray[0], moves[0]);
+    vector_cross(from_jacobian.ray[1], source, moves[0]);
+    vector_cross(source, from_jacobian.ray[0], moves[1]);
+    const double volume = vector_dot(from_jacobian.ray[0], moves[0]);
     for (int axis = 0; axis < 2; axis++) {
         error[axis] = position[axis] - seen[axis];
         double by_source[3], *row = rows[axis];
-        matrix_undo(&to->rotation, forth.ray[axis], by_source);
+        matrix_undo(&to->rotation, to_jacobian.ray[axis], by_source);
         matrix_apply(&from->rotation, by_source, by_source);
         vector_cross(by_source, source, row);
-        vector_cross(target, forth.ray[axis], row + SLOTS);
+        vector_cross(target, to_jacobian.ray[axis], row + SLOTS);
         const double by_x = vector_dot(by_source, moves[0]) / volume;
         const double by_y = vector_dot(by_source, moves[1]) / volume;
         for (int which = 0; which < LENS_VALUES; which++) {
-            row[TURNS + which] = -by_x * back.values[0][which] - by_y * back.values[1][which];
-            row[SLOTS + TURNS + which] = forth.values[axis][which];
+            row[ROTATION_SLOTS + which] =
+                -by_x * from_jacobian.values[0][which] - by_y * from_jacobian.values[1][which];
+            row[SLOTS + ROTATION_SLOTS + which] = to_jacobian.values[axis][which];
         }
     }
     return true;
@@ -175,23 +186,25 @@ static bool linearise(const Camera *from, const Camera *to, const double at[2],
 static double add_link(const Bundle *bundle, const Link *link, int side) {
     const int from = link->pictures[!side], to = link->pictures[side];
     const Camera *cameras = bundle->solution->cameras;
-    const int count = MIN(link->matches.count, MOST_MATCHES);
-    const double span = bundle->job->pictures[to].span, reach = square(bundle->reach * span);
-    const double worth =
-        0.5 / (1 + count / INDEPENDENT_MATCHES) / square(bundle->solution->noise * span);
+    const int count = MIN(link->matches.count, MAX_MATCHES);
+    const double diameter = bundle->calib->pictures[to].diameter,
+                 squared_scale = square(bundle->loss_scale * diameter);
+    const double weight =
+        0.5 / (1 + count / INDEPENDENT_MATCHES) / square(bundle->solution->noise * diameter);
     double cost = 0, normal[2 * SLOTS][2 * SLOTS] = {{0}}, gradient[2 * SLOTS] = {0};
     for (int i = 0; i < count; i++) {
         const Match *match = &link->matches.items[i * link->matches.count / count];
         double error[2], rows[2][2 * SLOTS];
-        const bool lands =
+        const bool is_visible =
             linearise(&cameras[from], &cameras[to], match->at[!side], match->at[side], error, rows);
-        /* Cauchy's loss. */
+        /* This is the Cauchy loss. */
         const double excess =
-            1 + (lands ? square(error[0]) + square(error[1]) : span * span) / reach;
-        cost += worth * reach * exact_log(excess);
-        for (int axis = 0; lands && axis < 2; axis++)
+            1 + (is_visible ? square(error[0]) + square(error[1]) : diameter * diameter) /
+                    squared_scale;
+        cost += weight * squared_scale * exact_log(excess);
+        for (int axis = 0; is_visible && axis < 2; axis++)
             for (int j = 0; j < 2 * SLOTS; j++) {
-                const double weighted = worth / excess * rows[axis][j];
+                const double weighted = weight / excess * rows[axis][j];
                 gradient[j] += weighted * error[axis];
                 for (int k = 0; k < 2 * SLOTS; k++)
                     normal[j][k] += weighted * rows[axis][k];
@@ -211,14 +224,14 @@ static double add_link(const Bundle *bundle, const Link *link, int side) {
     return cost;
 }
 
-/* Leaves the factor in `normal`. */
+/* Computes the equivalent residuals, and leaves the Cholesky factor in `normal`. */
 static bool evaluate(const Bundle *bundle, const double *unknowns, double *residuals) {
     const int size = bundle->size;
-    move_cameras(bundle, unknowns);
+    apply_unknowns(bundle, unknowns);
     memset(bundle->normal, 0, (size_t)size * size * sizeof(double));
     double cost = 0;
     for (int i = 0; i < size; i++) {
-        const double weight = 1 / square(bundle->priors[i].spread);
+        const double weight = 1 / square(bundle->priors[i].sigma);
         bundle->normal[i * size + i] = weight;
         bundle->gradient[i] = weight * (unknowns[i] - bundle->priors[i].mean);
         cost += weight * square(unknowns[i] - bundle->priors[i].mean);
@@ -239,7 +252,7 @@ static bool evaluate(const Bundle *bundle, const double *unknowns, double *resid
 }
 
 /* lmder asks for a Jacobian only at the point that it evaluated last. */
-static int answer_minpack(void *context, int rows, int size, const double *unknowns,
+static int lmder_callback(void *context, int rows, int size, const double *unknowns,
                           double *residuals, double *jacobian, int stride, int request) {
     const Bundle *bundle = context;
     if (request == 1)
@@ -251,12 +264,13 @@ static int answer_minpack(void *context, int rows, int size, const double *unkno
     return 0;
 }
 
-/* A focal length counts as measured if the matches have at least halved the doubt about it. */
-static void judge_lenses(const Bundle *bundle, double *scratch) {
-    for (int i = 0; i < bundle->job->count; i++) {
+/* A focal length counts as measured if its posterior standard deviation is at most half that of its
+ * prior, and under 10%. */
+static void set_lens_origins(const Bundle *bundle, double *scratch) {
+    for (int i = 0; i < bundle->calib->count; i++) {
         if (!bundle->start[i].placed)
             continue;
-        const int slot = bundle->slots[i][TURNS + LOG_FOCAL];
+        const int slot = bundle->slots[i][ROTATION_SLOTS + LOG_FOCAL];
         memset(scratch, 0, bundle->size * sizeof *scratch);
         scratch[slot] = 1;
         cholesky_forward(bundle->normal, bundle->size, scratch);
@@ -265,7 +279,7 @@ static void judge_lenses(const Bundle *bundle, double *scratch) {
             variance += square(scratch[j]);
         WeftLensOrigin origin =
             is_hinted(bundle, i) ? WEFT_LENS_ORIGIN_HINTED : WEFT_LENS_ORIGIN_ASSUMED;
-        if (sqrt(variance) < MIN(bundle->priors[slot].spread / 2, 0.1))
+        if (sqrt(variance) < MIN(bundle->priors[slot].sigma / 2, 0.1))
             origin = WEFT_LENS_ORIGIN_MEASURED;
         bundle->solution->cameras[i].origin = origin;
     }
@@ -283,54 +297,57 @@ static WeftStatus minimise(Bundle *bundle) {
         bundle->gradient = v[GRADIENT];
         bundle->normal = jacobian + rows * size;
         int evaluations, jacobians;
-        /* However it ends, the unknowns are the best that it saw. */
-        lmder(answer_minpack, bundle, rows, size, v[UNKNOWNS], v[RESIDUALS], jacobian, rows, 1e-4,
-              1e-8, 0, MOST_STEPS, v[SCALES], 1, 1e6, 0, &evaluations, &jacobians, pivots, v[QTF],
-              v[WORK], v[WORK + 1], v[WORK + 2], v[WORK + 3]);
+        /* Whatever its status, lmder leaves the best unknowns that it found. */
+        lmder(lmder_callback, bundle, rows, size, v[UNKNOWNS], v[RESIDUALS], jacobian, rows, 1e-4,
+              1e-8, 0, MAX_EVALUATIONS, v[SCALES], 1, 1e6, 0, &evaluations, &jacobians, pivots,
+              v[QTF], v[WORK], v[WORK + 1], v[WORK + 2], v[WORK + 3]);
         if (evaluate(bundle, v[UNKNOWNS], v[RESIDUALS]))
-            judge_lenses(bundle, v[WORK]);
+            set_lens_origins(bundle, v[WORK]);
     }
-    const WeftStatus status = memory && pivots ? WEFT_OK : FAIL_MEMORY(bundle->job->error);
+    const WeftStatus status = memory && pivots ? WEFT_OK : FAIL_MEMORY(bundle->calib->error);
     free(memory);
     free(pivots);
     return status;
 }
 
-double link_error(const Job *job, const Solution *solution, const Link *link) {
-    double errors[MOST_MATCHES];
-    const int count = MIN(link->matches.count, MOST_MATCHES);
+double link_error(const Calibration *calib, const Solution *solution, const Link *link) {
+    double errors[MAX_MATCHES];
+    const int count = MIN(link->matches.count, MAX_MATCHES);
     for (int i = 0; i < count; i++)
         errors[i] = match_error(solution, link,
                                 &link->matches.items[i * link->matches.count / count], i % 2) /
-                    job->pictures[link->pictures[i % 2]].span;
+                    calib->pictures[link->pictures[i % 2]].diameter;
     return median(errors, count);
 }
 
-static double measure_noise(const Job *job, const Solution *solution) {
+static double measure_noise(const Calibration *calib, const Solution *solution) {
     double sum = 0, weight = 1e-9;
     for (int i = 0; i < solution->link_count; i++) {
         const Link *link = &solution->links[i];
         if (link->used) {
-            const int count = MIN(link->matches.count, MOST_MATCHES);
-            sum += count * link_error(job, solution, link);
+            const int count = MIN(link->matches.count, MAX_MATCHES);
+            sum += count * link_error(calib, solution, link);
             weight += count;
         }
     }
-    return MAX(sum / weight, LEAST_NOISE);
+    return MAX(sum / weight, MIN_NOISE);
 }
 
-WeftStatus bundle_adjust(Job *job, Solution *solution, Freedom freedom, double reach) {
-    TRY(job_progress(job, job->done)); /* a large set spends long here, and may be cancelled */
+WeftStatus bundle_adjust(Calibration *calib, Solution *solution, FreeParams free_params,
+                         double loss_scale) {
+    /* A large set spends a long time here, so it must be possible to cancel. */
+    TRY(calibration_progress(calib, calib->done));
     Bundle *bundle = calloc(1, sizeof *bundle);
-    Prior *priors = calloc((size_t)job->count * SLOTS, sizeof *priors);
-    WeftStatus status = bundle && priors ? WEFT_OK : FAIL_MEMORY(job->error);
+    Prior *priors = calloc((size_t)calib->count * SLOTS, sizeof *priors);
+    WeftStatus status = bundle && priors ? WEFT_OK : FAIL_MEMORY(calib->error);
     if (status == WEFT_OK) {
-        *bundle = (Bundle){.job = job, .solution = solution, .reach = reach, .priors = priors};
+        *bundle = (Bundle){
+            .calib = calib, .solution = solution, .loss_scale = loss_scale, .priors = priors};
         memcpy(bundle->start, solution->cameras, sizeof bundle->start);
-        choose_unknowns(bundle, freedom);
-        solution->noise = MIN(measure_noise(job, solution), reach);
+        choose_unknowns(bundle, free_params);
+        solution->noise = MIN(measure_noise(calib, solution), loss_scale);
         status = minimise(bundle);
-        solution->noise = measure_noise(job, solution);
+        solution->noise = measure_noise(calib, solution);
     }
     free(bundle);
     free(priors);

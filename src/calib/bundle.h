@@ -1,22 +1,25 @@
-/* Bundle adjustment: the poses and lenses that bring the matches together. */
+/* Bundle adjustment finds the rotations and lenses that minimise the matches' reprojection
+ * error. */
 #ifndef WEFT_CALIB_BUNDLE_H
 #define WEFT_CALIB_BUNDLE_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-/* Each frees what the one before does, and more. */
-typedef enum Freedom {
+/* The lens parameters to optimise, besides the rotations. Each level includes those before it. */
+typedef enum FreeParams {
     FREE_FOCAL,
-    FREE_BARREL,   /* b */
-    FREE_LENS,     /* a, c and the centre */
-    FREE_EACH_LENS /* a focal length and a centre for each picture */
-} Freedom;
+    FREE_BARREL,   /* Hugin's distortion term b. */
+    FREE_LENS,     /* Hugin's terms a and c, and the lens's centre. */
+    FREE_EACH_LENS /* A separate focal length and centre for each picture. */
+} FreeParams;
 
-/* Moves the placed cameras, by the links that are used. Errors past `reach`, a share of the span,
- * count for less and less. Sets the solution's noise and each lens's origin. */
-WeftStatus bundle_adjust(Job *job, Solution *solution, Freedom freedom, double reach);
+/* Optimises the placed cameras on the used links. `loss_scale` is the scale of the Cauchy loss, as
+ * a fraction of the diameter: larger errors count for less and less. It also sets the solution's
+ * noise and each lens's origin. */
+WeftStatus bundle_adjust(Calibration *calib, Solution *solution, FreeParams free_params,
+                         double loss_scale);
 
-/* The median error of a link's matches, as a share of the span. */
-double link_error(const Job *job, const Solution *solution, const Link *link);
+/* Returns the median error of a link's matches, as a fraction of the diameter. */
+double link_error(const Calibration *calib, const Solution *solution, const Link *link);
 
 #endif

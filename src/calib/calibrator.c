@@ -1,3 +1,4 @@
+/* The public calibrator of weft/calibrate.h, which collects frames and runs the stages in order. */
 #include <stdio.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@
 #include "calib/sky.h"
 #include "calib/solve.h"
 
-/* The most that is kept of a frame; a large set has less of each. */
+/* At most this many pixels are kept of one frame, and of one frame of every input together. */
 #define FRAME_PIXELS 4.2e6
 #define SET_PIXELS 2e8
 
@@ -74,8 +75,8 @@ WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibra
 }
 
 static void free_input(Input *input) {
-    free((void *)input->about.name);
-    free((void *)input->about.camera);
+    free((void *)input->info.name);
+    free((void *)input->info.camera);
     for (int moment = 0; moment < input->frame_count; moment++)
         pyramid_free(&input->frames[moment]);
 }
@@ -96,28 +97,28 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
     if (!calibrator)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no calibrator");
     Input added = {0};
-    WeftCalibrateInput *about = &added.about;
-    weft_calibrate_input_defaults(about, sizeof *about);
-    TRY(params_read(about, sizeof *about, input, error));
+    WeftCalibrateInput *info = &added.info;
+    weft_calibrate_input_defaults(info, sizeof *info);
+    TRY(params_read(info, sizeof *info, input, error));
     char number[32];
     snprintf(number, sizeof number, "input %d", calibrator->input_count);
-    const char *name = about->name ? about->name : number;
+    const char *name = info->name ? info->name : number;
     if (calibrator->input_count == MAX_PICTURES)
         return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many inputs; calibration takes up to %d",
                     name, MAX_PICTURES);
-    if (about->orientation < 0 || about->orientation > 8)
+    if (info->orientation < 0 || info->orientation > 8)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: an orientation is 1 to 8", name);
-    if (!(about->aspect >= 0 && isfinite(about->aspect)))
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, about->aspect);
-    if (!isfinite(about->time_offset))
+    if (!(info->aspect >= 0 && isfinite(info->aspect)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, info->aspect);
+    if (!isfinite(info->time_offset))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its time offset is not a number", name);
     Input *inputs = realloc(calibrator->inputs, (calibrator->input_count + 1) * sizeof *inputs);
     if (!inputs)
         return FAIL_MEMORY(error);
     calibrator->inputs = inputs;
-    about->name = strdup(name);
-    about->camera = strdup(about->camera ? about->camera : "");
-    if (!about->name || !about->camera) {
+    info->name = strdup(name);
+    info->camera = strdup(info->camera ? info->camera : "");
+    if (!info->name || !info->camera) {
         free_input(&added);
         return FAIL_MEMORY(error);
     }
@@ -130,7 +131,7 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
     if (!calibrator || input < 0 || input >= calibrator->input_count)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no input %d", input);
     Input *to = &calibrator->inputs[input];
-    const char *name = to->about.name;
+    const char *name = to->info.name;
     char role[sizeof error->message / 2];
     snprintf(role, sizeof role, "the frame of %s", name);
     TRY(image_check(frame, role, error));
@@ -156,22 +157,22 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
     return WEFT_OK;
 }
 
-static WeftStatus calibrate(WeftCalibrator *calibrator, Job *job, Solution **solution,
+static WeftStatus calibrate(WeftCalibrator *calibrator, Calibration *calib, Solution **solution,
                             WeftRig **rig) {
     const int threads = calibrator->params.threads;
-    TRY(pool_create(threads ? threads : cpu_core_count(), &job->pool, job->error));
-    TRY(pictures_prepare(job, calibrator->inputs, calibrator->input_count));
-    TRY(solve(job, solution));
-    TRY(draw_matches(job, *solution));
-    level_solution(job, *solution);
-    sky_place(job, *solution);
-    TRY(report_solution(job, *solution, &calibrator->report));
+    TRY(pool_create(threads ? threads : cpu_core_count(), &calib->pool, calib->error));
+    TRY(pictures_prepare(calib, calibrator->inputs, calibrator->input_count));
+    TRY(solve(calib, solution));
+    TRY(draw_matches(calib, *solution));
+    level_solution(calib, *solution);
+    sky_place(calib, *solution);
+    TRY(report_solution(calib, *solution, &calibrator->report));
     WeftView view;
-    TRY(framing_choose(job, *solution, &view));
-    TRY(weft_rig_create(rig, job->error));
-    TRY(export_solution(job, *solution, *rig));
-    TRY(framing_crop(job, *rig, view));
-    return job_progress(job, 1);
+    TRY(framing_choose(calib, *solution, &view));
+    TRY(weft_rig_create(rig, calib->error));
+    TRY(export_solution(calib, *solution, *rig));
+    TRY(framing_crop(calib, *rig, view));
+    return calibration_progress(calib, 1);
 }
 
 WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, WeftError *error) {
@@ -182,21 +183,21 @@ WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, Weft
     for (int i = 0; i < calibrator->input_count; i++)
         if (!calibrator->inputs[i].frame_count)
             return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: it has no frame",
-                        calibrator->inputs[i].about.name);
+                        calibrator->inputs[i].info.name);
     report_clear(&calibrator->report);
-    Job *job = calloc(1, sizeof *job);
-    if (!job)
+    Calibration *calib = calloc(1, sizeof *calib);
+    if (!calib)
         return FAIL_MEMORY(error);
-    job->params = &calibrator->params;
-    job->error = error;
+    calib->params = &calibrator->params;
+    calib->error = error;
     Solution *solution = NULL;
-    const WeftStatus status = calibrate(calibrator, job, &solution, rig);
+    const WeftStatus status = calibrate(calibrator, calib, &solution, rig);
     if (status != WEFT_OK) {
         weft_rig_destroy(*rig);
         *rig = NULL;
     }
     solution_destroy(solution);
-    job_destroy(job);
+    calibration_destroy(calib);
     return status;
 }
 

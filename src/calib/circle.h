@@ -10,14 +10,16 @@ typedef struct Ellipse {
     double centre[2], radius[2];
 } Ellipse;
 
-/* Looks in one part of the picture, whose edges may cut the rim. The two radii differ only if a
- * circle does not fit. */
+/* Looks for the rim in one part of the picture, whose edges may cut it off. The two radii differ
+ * only if a circle does not fit. */
 bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse);
 
-/* Moves an ellipse of about the right size to where it fits best, and returns how well that is. */
+/* Moves an ellipse of about the right size to where it fits best, and returns the contrast across
+ * its edge. */
 double circle_place(const Gray *gray, WeftRect part, Ellipse *ellipse);
 
-/* If the corners are grey or white, replaces each pixel with how far it is from them. */
+/* If the picture's corners are grey or white, replaces each pixel by its absolute difference from
+ * them, which makes the surround dark. */
 void circle_darken_surround(const Gray *gray);
 
 #endif

@@ -8,11 +8,11 @@
 #include "calib/pair_fit.h"
 #include "calib/picture.h"
 
-enum { PANEL = 800, MOST_REJECTED = 60 };
+enum { PANEL = 800, MAX_REJECTED = 60 };
 
 typedef uint8_t Colour[3];
 
-/* A picture's place on the sheet. */
+/* A panel is the part of the dumped picture (the sheet) that shows one picture of the pair. */
 typedef struct Panel {
     const Picture *picture;
     double origin[2], step;
@@ -20,8 +20,8 @@ typedef struct Panel {
 } Panel;
 
 static Panel plan_panel(const Picture *picture, int left) {
-    const double width = picture->radius ? picture->span : picture->width;
-    const double height = picture->radius ? picture->span : picture->height;
+    const double width = picture->radius ? picture->diameter : picture->width;
+    const double height = picture->radius ? picture->diameter : picture->height;
     const double step = MAX(width, height) / PANEL;
     return (Panel){picture,
                    {picture->centre[0] - width / 2, picture->centre[1] - height / 2},
@@ -38,14 +38,14 @@ static void put(const WeftImage *sheet, double x, double y, const Colour colour)
 }
 
 static void paint_panel(const WeftImage *sheet, const Panel *panel) {
-    const Layer layer = picture_layer(panel->picture, 0, panel->step);
+    const PyramidLevel level = picture_level(panel->picture, 0, panel->step);
     for (int y = 0; y < sheet->height; y++)
         for (int x = 0; x < panel->width; x++) {
             const double at[2] = {panel->origin[0] + (x + 0.5) * panel->step,
                                   panel->origin[1] + (y + 0.5) * panel->step};
             const uint8_t grey = picture_margin(panel->picture, at) < -1
                                      ? 64
-                                     : (uint8_t)layer_sample(&layer, at[0], at[1]);
+                                     : (uint8_t)level_sample(&level, at[0], at[1]);
             put(sheet, panel->left + x, y, (Colour){grey, grey, grey});
         }
 }
@@ -62,43 +62,43 @@ static void draw_match(const WeftImage *sheet, const Panel panels[2], const Matc
             put(sheet, x[side] + arm, y[side] - arm, colour);
         }
     }
-    const int steps = 1 + (int)length2(x[1] - x[0], y[1] - y[0]);
+    const int steps = 1 + (int)length_2d(x[1] - x[0], y[1] - y[0]);
     for (int step = 0; step < steps; step++)
         put(sheet, x[0] + (x[1] - x[0]) * step / steps, y[0] + (y[1] - y[0]) * step / steps,
             colour);
 }
 
-static WeftStatus draw_pair(const Job *job, const Solution *solution, const Pair *pair,
+static WeftStatus draw_pair(const Calibration *calib, const Solution *solution, const Pair *pair,
                             const Link *link) {
-    Panel panels[2] = {plan_panel(&job->pictures[pair->pictures[0]], 0)};
-    panels[1] = plan_panel(&job->pictures[pair->pictures[1]], panels[0].width);
+    Panel panels[2] = {plan_panel(&calib->pictures[pair->pictures[0]], 0)};
+    panels[1] = plan_panel(&calib->pictures[pair->pictures[1]], panels[0].width);
     WeftImage sheet = {.format = WEFT_FORMAT_RGB24,
                        .width = panels[0].width + panels[1].width,
                        .height = MAX(panels[0].height, panels[1].height)};
-    TRY(weft_image_alloc(&sheet, job->error));
+    TRY(weft_image_alloc(&sheet, calib->error));
     paint_panel(&sheet, &panels[0]);
     paint_panel(&sheet, &panels[1]);
-    const int shown = MIN(pair->candidates.count, MOST_REJECTED);
+    const int shown = MIN(pair->candidates.count, MAX_REJECTED);
     for (int i = 0; i < shown; i++) {
         const Match *match = &pair->candidates.items[i * pair->candidates.count / shown];
         if (!link ||
-            match_error(solution, link, match, 1) > LOOSE_TOLERANCE * panels[1].picture->span)
+            match_error(solution, link, match, 1) > LOOSE_TOLERANCE * panels[1].picture->diameter)
             draw_match(&sheet, panels, match, (Colour){255, 60, 60});
     }
-    for (int i = 0; link && i < export_point_count(job, link); i++)
-        draw_match(&sheet, panels, export_point(job, link, i), (Colour){0, 255, 0});
+    for (int i = 0; link && i < export_point_count(calib, link); i++)
+        draw_match(&sheet, panels, export_point(calib, link, i), (Colour){0, 255, 0});
     char name[32];
     snprintf(name, sizeof name, "matches_%d_%d", pair->pictures[0], pair->pictures[1]);
-    job->params->dump(job->params->user, name, &sheet);
+    calib->params->dump(calib->params->user, name, &sheet);
     weft_image_free(&sheet);
     return WEFT_OK;
 }
 
-WeftStatus draw_matches(const Job *job, const Solution *solution) {
-    for (int i = 0; job->params->dump && i < job->pair_count; i++) {
+WeftStatus draw_matches(const Calibration *calib, const Solution *solution) {
+    for (int i = 0; calib->params->dump && i < calib->pair_count; i++) {
         const bool used = i < solution->link_count && solution->links[i].used;
-        if (used || job->pairs[i].candidates.count >= LEAST_MATCHES)
-            TRY(draw_pair(job, solution, &job->pairs[i], used ? &solution->links[i] : NULL));
+        if (used || calib->pairs[i].candidates.count >= MIN_MATCHES)
+            TRY(draw_pair(calib, solution, &calib->pairs[i], used ? &solution->links[i] : NULL));
     }
     return WEFT_OK;
 }

@@ -1,11 +1,11 @@
-/* Pictures of the matches, for the dump callback. */
+/* Draws the matches, for the dump callback. */
 #ifndef WEFT_CALIB_DRAW_H
 #define WEFT_CALIB_DRAW_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-/* Dumps "matches_A_B" for each pair that has matches: green lines for its control points, and red
- * ones for features that look alike but that the solution does not bear out. */
-WeftStatus draw_matches(const Job *job, const Solution *solution);
+/* Dumps a picture "matches_A_B" for each pair that has matches. Control points are green lines, and
+ * candidate matches that the solution rejects are red. */
+WeftStatus draw_matches(const Calibration *calib, const Solution *solution);
 
 #endif

@@ -10,28 +10,28 @@ enum { ROLLS = 4, FOVS = 8 };
 #define FOV_STEP 5.0
 
 typedef struct Trials {
-    Job *job;
+    Calibration *calib;
     double scores[ROLLS * FOVS];
 } Trials;
 
-static void set_cameras(const Job *job, double fov, double roll, Camera cameras[2]) {
-    const bool hinted = job->params->fov > 0;
+static void set_cameras(const Calibration *calib, double fov, double roll, Camera cameras[2]) {
+    const bool hinted = calib->params->fov > 0;
     if (fov == 0)
-        fov = hinted ? job->params->fov : USUAL_DUAL_FOV;
+        fov = hinted ? calib->params->fov : USUAL_DUAL_FOV;
     for (int i = 0; i < 2; i++) {
-        const Picture *picture = &job->pictures[i], *lens = &job->pictures[picture->lens];
+        const Picture *picture = &calib->pictures[i], *lens = &calib->pictures[picture->lens];
         cameras[i] =
             (Camera){.rotation = matrix_from_pose(180 * i, 0, roll * i),
-                     .lens = picture_lens(picture, true, lens->span / RADIANS(fov)),
+                     .lens = picture_lens(picture, true, lens->diameter / RADIANS(fov)),
                      .shares_with = picture->lens,
                      .placed = true,
                      .origin = hinted ? WEFT_LENS_ORIGIN_HINTED : WEFT_LENS_ORIGIN_ASSUMED};
     }
 }
 
-void dual_set_nominal(const Job *job, double fov, double roll, Solution *solution) {
-    set_cameras(job, fov, roll, solution->cameras);
-    solution->hinted = job->params->fov > 0;
+void dual_set_nominal(const Calibration *calib, double fov, double roll, Solution *solution) {
+    set_cameras(calib, fov, roll, solution->cameras);
+    solution->hinted = calib->params->fov > 0;
 }
 
 bool dual_is_back_to_back(const Solution *solution) {
@@ -53,21 +53,22 @@ static void try_rig(void *context, int index, int worker) {
     (void)worker;
     Trials *trials = context;
     Camera cameras[2];
-    set_cameras(trials->job, trial_fov(index), trial_roll(index), cameras);
+    set_cameras(trials->calib, trial_fov(index), trial_roll(index), cameras);
     Matches found = {0};
-    track(trials->job, (const int[]){0, 1}, &cameras[0], &cameras[1], (Search){0.025, 96}, &found);
+    track(trials->calib, (const int[]){0, 1}, &cameras[0], &cameras[1], (TrackParams){0.025, 96},
+          &found);
     trials->scores[index] = pair_fit(&found, &cameras[0].lens, &cameras[1].lens,
-                                     LOOSE_TOLERANCE * trials->job->pictures[1].span)
+                                     LOOSE_TOLERANCE * trials->calib->pictures[1].diameter)
                                 .score;
     free(found.items);
 }
 
-WeftStatus dual_search(Job *job, Solution *solution) {
-    Trials trials = {.job = job};
-    TRY(job_run(job, ROLLS * FOVS, try_rig, &trials));
+WeftStatus dual_search(Calibration *calib, Solution *solution) {
+    Trials trials = {.calib = calib};
+    TRY(calibration_run(calib, ROLLS * FOVS, try_rig, &trials));
     int best = 0;
     for (int i = 0; i < ROLLS * FOVS; i++)
         best = trials.scores[i] > trials.scores[best] ? i : best;
-    dual_set_nominal(job, trial_fov(best), trial_roll(best), solution);
+    dual_set_nominal(calib, trial_fov(best), trial_roll(best), solution);
     return WEFT_OK;
 }

@@ -4,40 +4,42 @@
 
 #include "calib/picture.h"
 
-enum { LEVELS_AN_OCTAVE = 3, GRID = 12, SMALLEST_VIEW = 16 };
+enum { LEVELS_PER_OCTAVE = 3, GRID = 12, SMALLEST_VIEW = 16 };
 
-/* Low enough for faint clouds; the quota keeps only the best of each part of the picture. */
-#define LEAST_PEAK 0.35
+/* The threshold is low enough for faint clouds. The budget then keeps only the best features of
+ * each part of the picture. */
+#define PEAK_THRESHOLD 0.35
 
-/* The picture as SIFT sees it. */
-typedef struct Canvas {
+/* The resampled copy of a picture on which SIFT runs. */
+typedef struct SiftImage {
     const Picture *picture;
     const Lens *lens;
     int width, height;
-    double step;      /* in the picture's pixels, or with a lens in focal lengths */
-    double origin[2]; /* of its first pixel, likewise */
-    double least_angle;
-} Canvas;
+    /* The size of its pixels: in the picture's pixels, or in focal lengths if there is a lens. */
+    double step;
+    double origin[2]; /* The position of its first pixel, in the same units. */
+    double min_angle;
+} SiftImage;
 
-typedef struct Ranked {
+typedef struct RankedKeypoint {
     int index, cell, rank;
     float response;
-} Ranked;
+} RankedKeypoint;
 
-static bool canvas_to_picture(const Canvas *canvas, double x, double y, double at[2]) {
-    at[0] = canvas->origin[0] + x * canvas->step;
-    at[1] = canvas->origin[1] + y * canvas->step;
-    if (!canvas->lens)
+static bool image_to_picture(const SiftImage *image, double x, double y, double at[2]) {
+    at[0] = image->origin[0] + x * image->step;
+    at[1] = image->origin[1] + y * image->step;
+    if (!image->lens)
         return true;
     const double quarter = (at[0] * at[0] + at[1] * at[1]) / 4, scale = 1 / (1 + quarter);
     const double ray[3] = {at[0] * scale, at[1] * scale, (1 - quarter) * scale};
-    return lens_project(canvas->lens, ray, at, NULL);
+    return lens_project(image->lens, ray, at, NULL);
 }
 
-static Canvas plan_canvas(const Picture *picture, const Lens *lens, double pixels) {
+static SiftImage plan_image(const Picture *picture, const Lens *lens, double pixels) {
     double extent[2] = {picture->width, picture->height}, finest = 0.5;
     if (lens) {
-        const double corner = picture->span / 2;
+        const double corner = picture->diameter / 2;
         const double angle = lens_angle(lens, corner);
         const double reach = 2 * exact_tan((angle > 0 ? MIN(angle, 2.2) : 2.2) / 2);
         for (int axis = 0; axis < 2; axis++) {
@@ -47,50 +49,52 @@ static Canvas plan_canvas(const Picture *picture, const Lens *lens, double pixel
         }
         finest /= lens->focal;
     }
-    Canvas canvas = {.picture = picture, .lens = lens};
-    canvas.step = MAX(sqrt(extent[0] * extent[1] / pixels), finest);
-    canvas.width = (int)(extent[0] / canvas.step);
-    canvas.height = (int)(extent[1] / canvas.step);
+    SiftImage image = {.picture = picture, .lens = lens};
+    image.step = MAX(sqrt(extent[0] * extent[1] / pixels), finest);
+    image.width = (int)(extent[0] / image.step);
+    image.height = (int)(extent[1] / image.step);
     for (int axis = 0; axis < 2; axis++)
-        canvas.origin[axis] = canvas.step / 2 - (lens ? extent[axis] / 2 : 0.5);
-    return canvas;
+        image.origin[axis] = image.step / 2 - (lens ? extent[axis] / 2 : 0.5);
+    return image;
 }
 
-/* Beyond a circle the rim's colour carries on, so that the rim makes no features. */
-static void paint(const Canvas *canvas, int moment, float *pixels) {
-    const Picture *picture = canvas->picture;
-    const Layer layer =
-        picture_layer(picture, moment, canvas->step * (canvas->lens ? canvas->lens->focal : 1));
+/* Outside a fisheye's circle the rim's value is repeated, so that the rim itself creates no
+ * features. */
+static void resample(const SiftImage *image, int moment, float *pixels) {
+    const Picture *picture = image->picture;
+    const PyramidLevel level =
+        picture_level(picture, moment, image->step * (image->lens ? image->lens->focal : 1));
     const double rim = 0.99 * picture->radius;
-    for (int y = 0; y < canvas->height; y++)
-        for (int x = 0; x < canvas->width; x++, pixels++) {
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++, pixels++) {
             double at[2];
-            if (!canvas_to_picture(canvas, x, y, at))
+            if (!image_to_picture(image, x, y, at))
                 continue;
-            const double radius = rim ? distance2(at, picture->centre) : 0;
+            const double radius = rim ? distance_2d(at, picture->centre) : 0;
             for (int axis = 0; radius > rim && axis < 2; axis++)
                 at[axis] += (picture->centre[axis] - at[axis]) * (1 - rim / radius);
-            *pixels = layer_sample(&layer, at[0], at[1]);
+            *pixels = level_sample(&level, at[0], at[1]);
         }
 }
 
-static bool place(const Canvas *canvas, const VlSiftKeypoint *key, double angle, Feature *feature) {
+static bool locate_feature(const SiftImage *image, const VlSiftKeypoint *key, double angle,
+                           Feature *feature) {
     const SinCos turn = exact_sincos(angle);
-    if (!canvas_to_picture(canvas, key->x, key->y, feature->at) ||
-        !canvas_to_picture(canvas, key->x + key->sigma * turn.cos, key->y + key->sigma * turn.sin,
-                           feature->arm))
+    if (!image_to_picture(image, key->x, key->y, feature->at) ||
+        !image_to_picture(image, key->x + key->sigma * turn.cos, key->y + key->sigma * turn.sin,
+                          feature->orientation))
         return false;
-    feature->arm[0] -= feature->at[0];
-    feature->arm[1] -= feature->at[1];
-    return picture_margin(canvas->picture, feature->at) >
-               2 * length2(feature->arm[0], feature->arm[1]) &&
-           (!canvas->lens ||
-            lens_angle(canvas->lens, distance2(feature->at, canvas->picture->centre)) >=
-                canvas->least_angle);
+    feature->orientation[0] -= feature->at[0];
+    feature->orientation[1] -= feature->at[1];
+    return picture_margin(image->picture, feature->at) >
+               2 * length_2d(feature->orientation[0], feature->orientation[1]) &&
+           (!image->lens ||
+            lens_angle(image->lens, distance_2d(feature->at, image->picture->centre)) >=
+                image->min_angle);
 }
 
 static int by_rank(const void *first, const void *second) {
-    const Ranked *a = first, *b = second;
+    const RankedKeypoint *a = first, *b = second;
     if (a->rank != b->rank)
         return a->rank - b->rank;
     if (a->response != b->response)
@@ -98,20 +102,21 @@ static int by_rank(const void *first, const void *second) {
     return a->index - b->index;
 }
 
-/* Orders the octave's keypoints: the best of each cell, then the second best of each, and so on. */
-static int rank_keypoints(const Canvas *canvas, const VlSiftFilt *sift, Ranked *ranked) {
+/* Orders the octave's keypoints so that they spread evenly: the best of each cell of a grid, then
+ * the second best of each, and so on. */
+static int rank_keypoints(const SiftImage *image, const VlSiftFilt *sift, RankedKeypoint *ranked) {
     int count = 0, taken[GRID * GRID] = {0};
     for (int i = 0; i < sift->nkeys; i++) {
         const VlSiftKeypoint *key = &sift->keys[i];
         Feature feature;
-        if (!place(canvas, key, 0, &feature))
+        if (!locate_feature(image, key, 0, &feature))
             continue;
         const size_t row = (size_t)(key->is - sift->s_min) * sift->octave_height + key->iy;
         ranked[count++] =
-            (Ranked){.index = i,
-                     .cell = key->iy * GRID / sift->octave_height * GRID +
-                             key->ix * GRID / sift->octave_width,
-                     .response = fabsf(sift->dog[row * sift->octave_width + key->ix])};
+            (RankedKeypoint){.index = i,
+                             .cell = key->iy * GRID / sift->octave_height * GRID +
+                                     key->ix * GRID / sift->octave_width,
+                             .response = fabsf(sift->dog[row * sift->octave_width + key->ix])};
     }
     qsort(ranked, count, sizeof *ranked, by_rank);
     for (int i = 0; i < count; i++)
@@ -120,54 +125,55 @@ static int rank_keypoints(const Canvas *canvas, const VlSiftFilt *sift, Ranked *
     return count;
 }
 
-/* Square roots of the normalised histogram match better than the histogram itself. */
+/* This is RootSIFT: square roots of the normalised histogram match better than the histogram
+ * itself. */
 static void describe(VlSiftFilt *sift, const VlSiftKeypoint *key, double angle, Feature *feature) {
     float bins[DESCRIPTOR_SIZE] = {0}, sum = 1e-9F;
     vl_sift_calc_keypoint_descriptor(sift, bins, key, angle);
     for (int i = 0; i < DESCRIPTOR_SIZE; i++)
         sum += bins[i];
-    feature->energy = 0;
+    feature->squared_norm = 0;
     for (int i = 0; i < DESCRIPTOR_SIZE; i++) {
         feature->descriptor[i] = (int16_t)(1024 * sqrtf(bins[i] / sum) + 0.5F);
-        feature->energy += feature->descriptor[i] * feature->descriptor[i];
+        feature->squared_norm += feature->descriptor[i] * feature->descriptor[i];
     }
 }
 
-static void collect_octave(Job *job, const Canvas *canvas, VlSiftFilt *sift, int limit,
+static void collect_octave(Calibration *calib, const SiftImage *image, VlSiftFilt *sift, int limit,
                            Features *features) {
     vl_sift_detect(sift);
-    Ranked *ranked = job_alloc(job, sift->nkeys, sizeof *ranked);
-    const int count = ranked ? rank_keypoints(canvas, sift, ranked) : 0;
+    RankedKeypoint *ranked = calibration_alloc(calib, sift->nkeys, sizeof *ranked);
+    const int count = ranked ? rank_keypoints(image, sift, ranked) : 0;
     for (int i = 0; i < count && features->count < limit; i++) {
         const VlSiftKeypoint *key = &sift->keys[ranked[i].index];
         double angles[4];
         const int angle_count = vl_sift_calc_keypoint_orientations(sift, angles, key);
         for (int j = 0; j < MIN(angle_count, 2) && features->count < limit; j++)
-            if (place(canvas, key, angles[j], &features->items[features->count]))
+            if (locate_feature(image, key, angles[j], &features->items[features->count]))
                 describe(sift, key, angles[j], &features->items[features->count++]);
     }
     free(ranked);
 }
 
-Features features_find(Job *job, const Picture *picture, int moment, const Lens *lens,
-                       double least_angle, Effort effort) {
-    Canvas canvas = plan_canvas(picture, lens, effort.pixels);
-    canvas.least_angle = least_angle;
-    if (MIN(canvas.width, canvas.height) < SMALLEST_VIEW)
+Features features_find(Calibration *calib, const Picture *picture, int moment, const Lens *lens,
+                       double min_angle, FeatureBudget budget) {
+    SiftImage image = plan_image(picture, lens, budget.pixels);
+    image.min_angle = min_angle;
+    if (MIN(image.width, image.height) < SMALLEST_VIEW)
         return (Features){0};
-    Features features = {.items = job_alloc(job, effort.features, sizeof(Feature))};
-    float *pixels = job_alloc(job, (size_t)canvas.width * canvas.height, sizeof *pixels);
-    VlSiftFilt *sift = vl_sift_new(canvas.width, canvas.height, -1, LEVELS_AN_OCTAVE, 0);
+    Features features = {.items = calibration_alloc(calib, budget.features, sizeof(Feature))};
+    float *pixels = calibration_alloc(calib, (size_t)image.width * image.height, sizeof *pixels);
+    VlSiftFilt *sift = vl_sift_new(image.width, image.height, -1, LEVELS_PER_OCTAVE, 0);
     /* VLFeat does not check its own allocations. */
     if (!(sift->temp && sift->octave && sift->dog && sift->grad))
-        job->out_of_memory = true;
+        calib->out_of_memory = true;
     else if (features.items && pixels) {
-        paint(&canvas, moment, pixels);
-        vl_sift_set_peak_thresh(sift, LEAST_PEAK);
-        /* Each octave may take two thirds of what is left. */
+        resample(&image, moment, pixels);
+        vl_sift_set_peak_thresh(sift, PEAK_THRESHOLD);
+        /* Each octave may use two thirds of the remaining budget. */
         for (int end = vl_sift_process_first_octave(sift, pixels); !end;
              end = vl_sift_process_next_octave(sift))
-            collect_octave(job, &canvas, sift, (features.count + 2 * effort.features) / 3,
+            collect_octave(calib, &image, sift, (features.count + 2 * budget.features) / 3,
                            &features);
     }
     vl_sift_delete(sift);

@@ -2,36 +2,38 @@
 #ifndef WEFT_CALIB_FEATURE_H
 #define WEFT_CALIB_FEATURE_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
 enum { DESCRIPTOR_SIZE = 128 };
 
 typedef struct Feature {
     double at[2];
-    double arm[2]; /* its size and orientation, as a step from `at` */
+    double orientation[2]; /* A vector from `at` that gives the keypoint's scale and orientation. */
     int16_t descriptor[DESCRIPTOR_SIZE];
-    int32_t energy; /* the descriptor's dot product with itself */
+    int32_t squared_norm; /* The descriptor's dot product with itself. */
 } Feature;
 
-/* From fine to coarse. */
+/* The features are ordered by octave, from fine to coarse. */
 typedef struct Features {
     Feature *items;
     int count;
 } Features;
 
-/* How hard to look. */
-typedef struct Effort {
+/* The size of the image that SIFT searches, and the most features to keep. */
+typedef struct FeatureBudget {
     double pixels;
     int features;
-} Effort;
+} FeatureBudget;
 
-/* With a lens, looks in a stereographic view, which keeps shapes as they are. `least_angle` leaves
- * out the middle of that view. Memory that runs out is noted in the job. */
-Features features_find(Job *job, const Picture *picture, int moment, const Lens *lens,
-                       double least_angle, Effort effort);
+/* Detects and describes features. If `lens` is given, it searches a stereographic reprojection of
+ * the picture, which preserves local shapes, and ignores features less than `min_angle` from the
+ * axis. Running out of memory is recorded in `calib`. */
+Features features_find(Calibration *calib, const Picture *picture, int moment, const Lens *lens,
+                       double min_angle, FeatureBudget budget);
 
-/* Adds to the candidates of the pairs that seem to overlap. `features` has the job's moments for
- * each picture in turn. Two pictures that are both `settled` are not compared. */
-WeftStatus features_match(Job *job, const Features *features, const bool *settled);
+/* Adds candidate matches to the pairs that seem to overlap. `features` has an entry for each moment
+ * of the first picture, then of the second, and so on. Two pictures that are both `skipped` are not
+ * compared. */
+WeftStatus features_match(Calibration *calib, const Features *features, const bool *skipped);
 
 #endif

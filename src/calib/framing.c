@@ -5,19 +5,21 @@
 
 enum { OUTLINE = 256, LONGITUDES = 360, SAMPLES = 96 };
 
-#define FLAT_REACH RADIANS(55)     /* from the middle; a flat picture stretches too much beyond */
-#define CYLINDER_REACH RADIANS(50) /* from the horizon, likewise */
-#define MOST_PIXELS 4e8
-#define WIDEST_WINDOW 65000.0 /* JPEG's limit is a little more */
-#define LEAST_CROP 0.6        /* of what is covered */
+/* Beyond this angle from the middle, a rectilinear view stretches too much. */
+#define MAX_RECTILINEAR_ANGLE RADIANS(55)
+/* A cylindrical view does so beyond this angle from the horizon. */
+#define MAX_CYLINDRICAL_LATITUDE RADIANS(50)
+#define MAX_PIXELS 4e8
+#define WIDEST_WINDOW 65000.0 /* JPEG's limit is a little higher. */
+#define MIN_CROP_FRACTION 0.6 /* A crop must keep this fraction of the covered area. */
 
 typedef double Ray[3];
 
-/* Directions round the edge of every placed picture. */
+/* The outline is a list of rays along the edge of every placed picture. */
 typedef struct Outline {
     Ray *rays;
     int count;
-    bool poles[2]; /* the zenith is seen; the nadir is */
+    bool poles[2]; /* Whether a picture sees the zenith, and the nadir. */
 } Outline;
 
 static bool sees(const Picture *picture, const Camera *camera, const double direction[3]) {
@@ -26,18 +28,18 @@ static bool sees(const Picture *picture, const Camera *camera, const double dire
     return lens_project(&camera->lens, ray, at, NULL) && picture_margin(picture, at) >= 0;
 }
 
-static void trace_outline(const Job *job, const Solution *solution, Outline *outline) {
+static void trace_outline(const Calibration *calib, const Solution *solution, Outline *outline) {
     outline->count = 0;
     outline->poles[0] = outline->poles[1] = false;
-    for (int i = 0; i < job->count; i++) {
-        const Picture *picture = &job->pictures[i];
+    for (int i = 0; i < calib->count; i++) {
+        const Picture *picture = &calib->pictures[i];
         const Camera *camera = &solution->cameras[i];
         for (int pole = 0; camera->placed && pole < 2; pole++)
             outline->poles[pole] |= sees(picture, camera, (const double[]){0, 2 * pole - 1, 0});
         for (int step = 0; camera->placed && step < OUTLINE; step++) {
-            const SinCos way = exact_sincos_degrees(360.0 * step / OUTLINE);
-            const double x = picture->centre[0] + picture->span / 2 * way.cos;
-            const double y = picture->centre[1] + picture->span / 2 * way.sin;
+            const SinCos around = exact_sincos_degrees(360.0 * step / OUTLINE);
+            const double x = picture->centre[0] + picture->diameter / 2 * around.cos;
+            const double y = picture->centre[1] + picture->diameter / 2 * around.sin;
             const double at[2] = {CLAMP(x, 0, picture->width - 1),
                                   CLAMP(y, 0, picture->height - 1)};
             double *ray = outline->rays[outline->count];
@@ -53,7 +55,8 @@ static double longitude(const double ray[3]) {
     return exact_atan2(ray[0], ray[2]);
 }
 
-/* The yaw opposite the widest gap; false if the pictures go all the way round. */
+/* Finds the yaw opposite the widest gap in longitude. Returns false if the pictures go all the way
+ * round. */
 static bool find_middle(const Outline *outline, double *yaw) {
     bool seen[LONGITUDES] = {0};
     for (int i = 0; i < outline->count; i++) {
@@ -74,8 +77,8 @@ static bool find_middle(const Outline *outline, double *yaw) {
     return widest > 0;
 }
 
-/* The least and greatest longitude and latitude. */
-static void bound(const Outline *outline, double low[2], double high[2]) {
+/* Finds the smallest and largest longitude and latitude. */
+static void angular_bounds(const Outline *outline, double low[2], double high[2]) {
     low[0] = low[1] = INFINITY;
     high[0] = high[1] = -INFINITY;
     for (int i = 0; i < outline->count; i++) {
@@ -87,43 +90,47 @@ static void bound(const Outline *outline, double low[2], double high[2]) {
     }
 }
 
-static bool fits_flat(const Outline *outline, const Matrix3 *frame) {
+static bool fits_rectilinear(const Outline *outline, const Matrix3 *frame) {
     for (int i = 0; i < outline->count; i++) {
         double ray[3];
         matrix_apply(frame, outline->rays[i], ray);
-        if (MAX(fabs(ray[0]), fabs(ray[1])) > exact_tan(FLAT_REACH) * ray[2])
+        if (MAX(fabs(ray[0]), fabs(ray[1])) > exact_tan(MAX_RECTILINEAR_ANGLE) * ray[2])
             return false;
     }
     return true;
 }
 
-/* A flat picture looks at the horizon, which keeps walls upright, or else at its own middle. */
-static WeftProjection aim(const Job *job, Solution *solution, Outline *outline) {
+/* Centres the solution and chooses a projection. A rectilinear view looks at the horizon, which
+ * keeps walls upright, or at the middle of the pictures if only that fits. */
+static WeftProjection choose_projection(const Calibration *calib, Solution *solution,
+                                        Outline *outline) {
     double yaw = 0, low[2], high[2];
     if (!find_middle(outline, &yaw))
         return WEFT_PROJECTION_EQUIRECT;
-    bound(outline, low, high);
+    angular_bounds(outline, low, high);
     Matrix3 frame = matrix_from_pose(yaw, 0, 0);
     const Matrix3 tilted = matrix_from_pose(yaw, -DEGREES(low[1] + high[1]) / 2, 0);
-    if (!fits_flat(outline, &frame) && fits_flat(outline, &tilted) && low[1] * high[1] > 0)
+    if (!fits_rectilinear(outline, &frame) && fits_rectilinear(outline, &tilted) &&
+        low[1] * high[1] > 0)
         frame = tilted;
-    const bool flat = fits_flat(outline, &frame);
-    turn_solution(job, solution, &frame);
-    trace_outline(job, solution, outline);
-    if (flat)
+    const bool is_rectilinear = fits_rectilinear(outline, &frame);
+    rotate_solution(calib, solution, &frame);
+    trace_outline(calib, solution, outline);
+    if (is_rectilinear)
         return WEFT_PROJECTION_RECTILINEAR;
-    return MAX(-low[1], high[1]) < CYLINDER_REACH ? WEFT_PROJECTION_CYLINDRICAL
-                                                  : WEFT_PROJECTION_EQUIRECT;
+    return MAX(-low[1], high[1]) < MAX_CYLINDRICAL_LATITUDE ? WEFT_PROJECTION_CYLINDRICAL
+                                                            : WEFT_PROJECTION_EQUIRECT;
 }
 
-/* Half the width and height of a canvas that holds the outline, at a focal length of 1. */
-static void measure(const Outline *outline, WeftProjection projection, double half[2]) {
+/* Computes half the width and height of a canvas that holds the outline, at a focal length of 1. */
+static void canvas_half_size(const Outline *outline, WeftProjection projection, double half[2]) {
     half[0] = half[1] = 0;
     for (int i = 0; i < outline->count; i++) {
         const double *ray = outline->rays[i];
-        const bool flat = projection == WEFT_PROJECTION_RECTILINEAR;
-        half[0] = MAX(half[0], fabs(flat ? ray[0] / ray[2] : longitude(ray)));
-        half[1] = MAX(half[1], fabs(ray[1] / (flat ? ray[2] : length2(ray[0], ray[2]))));
+        const bool is_rectilinear = projection == WEFT_PROJECTION_RECTILINEAR;
+        half[0] = MAX(half[0], fabs(is_rectilinear ? ray[0] / ray[2] : longitude(ray)));
+        half[1] =
+            MAX(half[1], fabs(ray[1] / (is_rectilinear ? ray[2] : length_2d(ray[0], ray[2]))));
     }
     if (projection == WEFT_PROJECTION_EQUIRECT) {
         half[0] = EXACT_PI;
@@ -131,34 +138,35 @@ static void measure(const Outline *outline, WeftProjection projection, double ha
     }
 }
 
-static double typical_focal(const Job *job, const Solution *solution) {
+static double typical_focal(const Calibration *calib, const Solution *solution) {
     double focals[MAX_PICTURES];
     int count = 0;
-    for (int i = 0; i < job->count; i++)
+    for (int i = 0; i < calib->count; i++)
         if (solution->cameras[i].placed)
             focals[count++] = solution->cameras[i].lens.focal;
     return median(focals, count);
 }
 
-WeftStatus framing_choose(const Job *job, Solution *solution, WeftView *view) {
-    Outline outline = {.rays = malloc((size_t)job->count * OUTLINE * sizeof(Ray))};
+WeftStatus framing_choose(const Calibration *calib, Solution *solution, WeftView *view) {
+    Outline outline = {.rays = malloc((size_t)calib->count * OUTLINE * sizeof(Ray))};
     if (!outline.rays)
-        return FAIL_MEMORY(job->error);
-    trace_outline(job, solution, &outline);
+        return FAIL_MEMORY(calib->error);
+    trace_outline(calib, solution, &outline);
     weft_view_defaults(view, sizeof *view);
     if (!outline.poles[0] && !outline.poles[1])
-        view->projection = aim(job, solution, &outline);
+        view->projection = choose_projection(calib, solution, &outline);
     double half[2];
-    measure(&outline, view->projection, half);
+    canvas_half_size(&outline, view->projection, half);
     free(outline.rays);
 
-    double focal = MIN(typical_focal(job, solution), sqrt(MOST_PIXELS / (4 * half[0] * half[1])));
+    double focal = MIN(typical_focal(calib, solution), sqrt(MAX_PIXELS / (4 * half[0] * half[1])));
     focal = MIN(focal, WIDEST_WINDOW / 2 / half[0]);
-    /* A dual fisheye's panorama is as wide as its two circles, as its maker's is. */
-    if (job->dual) {
-        const Picture *first = &job->pictures[0];
+    /* A dual fisheye's panorama is as wide as its two circles together, as in the makers'
+     * software. */
+    if (calib->dual) {
+        const Picture *first = &calib->pictures[0];
         const double side = MIN(first->width, first->height);
-        focal = (fabs(first->span / side - 1) < 0.05 ? side : first->span) / EXACT_PI;
+        focal = (fabs(first->diameter / side - 1) < 0.05 ? side : first->diameter) / EXACT_PI;
     }
     const int unit = view->projection == WEFT_PROJECTION_EQUIRECT ? 32 : 2;
     view->width = unit * (int)MAX(lround(2 * half[0] * focal / unit), 1);
@@ -170,7 +178,7 @@ WeftStatus framing_choose(const Job *job, Solution *solution, WeftView *view) {
     return WEFT_OK;
 }
 
-/* The share of the canvas that is covered, and the box round that. */
+/* Returns the fraction of the canvas that is covered, and sets `box` to the bounds of that area. */
 static double coverage(const WeftRig *rig, const WeftView *view, WeftRect *box) {
     int covered = 0, low[2] = {SAMPLES, SAMPLES}, high[2] = {0, 0};
     for (int i = 0; i < SAMPLES * SAMPLES; i++) {
@@ -192,21 +200,21 @@ static double coverage(const WeftRig *rig, const WeftView *view, WeftRect *box) 
     return (double)covered / (SAMPLES * SAMPLES);
 }
 
-WeftStatus framing_crop(const Job *job, WeftRig *rig, WeftView view) {
+WeftStatus framing_crop(const Calibration *calib, WeftRig *rig, WeftView view) {
     WeftRect box;
     const double covered = coverage(rig, &view, &box);
     /* Players expect a whole sphere, even one with a hole underfoot. */
     if (covered == 0 || (view.projection == WEFT_PROJECTION_EQUIRECT && covered > 0.8))
-        return weft_rig_set_view(rig, &view, job->error);
+        return weft_rig_set_view(rig, &view, calib->error);
     WeftView cropped = view;
-    TRY(weft_rig_crop_view(rig, &cropped, job->error));
+    TRY(weft_rig_crop_view(rig, &cropped, calib->error));
     const WeftRect inner = weft_view_window(&cropped);
     const double area = (double)(inner.right - inner.left) * (inner.bottom - inner.top);
-    view.window = area > LEAST_CROP * covered * view.width * view.height ? inner : box;
+    view.window = area > MIN_CROP_FRACTION * covered * view.width * view.height ? inner : box;
     /* Video encoders need even sizes. */
     if (view.window.right - view.window.left > 1)
         view.window.right -= (view.window.right - view.window.left) % 2;
     if (view.window.bottom - view.window.top > 1)
         view.window.bottom -= (view.window.bottom - view.window.top) % 2;
-    return weft_rig_set_view(rig, &view, job->error);
+    return weft_rig_set_view(rig, &view, calib->error);
 }

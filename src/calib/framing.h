@@ -1,13 +1,15 @@
-/* The default picture: projection, size and crop. */
+/* Chooses the default view: its projection, size and crop. */
 #ifndef WEFT_CALIB_FRAMING_H
 #define WEFT_CALIB_FRAMING_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-/* Turns a level solution so that what it shows lies in the middle, and gives a view of all that. */
-WeftStatus framing_choose(const Job *job, Solution *solution, WeftView *view);
+/* Rotates a level solution so that the pictures are centred, and returns a view that shows them
+ * all. */
+WeftStatus framing_choose(const Calibration *calib, Solution *solution, WeftView *view);
 
-/* Sets the rig's view to this one, cropped if that does not cost too much. */
-WeftStatus framing_crop(const Job *job, WeftRig *rig, WeftView view);
+/* Sets the rig's view to `view`, cropped to the largest covered rectangle unless that loses too
+ * much. */
+WeftStatus framing_crop(const Calibration *calib, WeftRig *rig, WeftView view);
 
 #endif

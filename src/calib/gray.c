@@ -21,7 +21,8 @@ static WeftStatus alloc_smaller(Gray *gray, int width, int height, int factor, W
     return gray->pixels ? WEFT_OK : FAIL_MEMORY(error);
 }
 
-/* Sensor values are linear and may fill few of their bits: stretch them and lift the shadows. */
+/* Sensor values are linear and may use few of their bits, so this stretches them to full range and
+ * applies a gamma of 2. */
 static void develop(const WeftImage *linear, const Gray *gray) {
     const size_t count = (size_t)gray->width * gray->height;
     const uint8_t *bytes = linear->planes[0].data;
@@ -65,7 +66,7 @@ static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *f
                         double max_pixels, WeftError *error) {
     const bool mosaic = weft_format_info(frame->format)->model == WEFT_MODEL_BAYER;
     const int factor = (int)ceil(sqrt((double)frame->width * frame->height / max_pixels));
-    /* An even block of a mosaic holds every colour. */
+    /* A block with even sides holds every colour of a Bayer mosaic. */
     pyramid->factor = ROUND_UP(factor, mosaic ? 2 : 1);
     Gray *level = pyramid->levels;
     TRY(alloc_smaller(level, frame->width, frame->height, pyramid->factor, error));

@@ -1,4 +1,4 @@
-/* The small grey copies of frames that calibration works on. */
+/* The grey image pyramids on which calibration works. */
 #ifndef WEFT_CALIB_GRAY_H
 #define WEFT_CALIB_GRAY_H
 
@@ -13,7 +13,8 @@ typedef struct Gray {
     int width, height;
 } Gray;
 
-/* Level 0 is the frame made `factor` times smaller, and each further level is half the last. */
+/* Level 0 is the frame scaled down by `factor`, and each further level is half the size of the one
+ * before. */
 typedef struct Pyramid {
     Gray levels[MAX_LEVELS];
     int count, factor;
@@ -23,7 +24,7 @@ WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage 
                           double max_pixels, WeftError *error);
 void pyramid_free(Pyramid *pyramid);
 
-/* Bilinear; the edges carry on outwards. */
+/* Samples bilinearly, with coordinates clamped to the edges. */
 static inline float gray_sample(const Gray *gray, float x, float y) {
     x = CLAMP(x, 0, gray->width - 1);
     y = CLAMP(y, 0, gray->height - 1);

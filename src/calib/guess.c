@@ -7,69 +7,72 @@ enum { MAX_CHOICES = 96 };
 
 #define SAME_ZOOM 0.03
 
-typedef struct Verdict {
+typedef struct PairScores {
     double scores[MAX_CHOICES];
-    double best, zoom; /* the second picture's zoom over the first's, if that was needed */
-} Verdict;
+    /* `zoom` is the second picture's zoom over the first's, or 1 if they fit without one. */
+    double best, zoom;
+} PairScores;
 
-typedef struct Survey {
-    Job *job;
-    Guess choices[MAX_CHOICES];
+typedef struct LensSearch {
+    Calibration *calib;
+    LensGuess choices[MAX_CHOICES];
     int count;
-    Verdict *verdicts;
-} Survey;
+    PairScores *results;
+} LensSearch;
 
-static bool all_circles(const Job *job) {
+static bool mostly_circles(const Calibration *calib) {
     int circles = 0;
-    for (int i = 0; i < job->count; i++)
-        circles += job->pictures[i].radius > 0;
-    return 2 * circles > job->count;
+    for (int i = 0; i < calib->count; i++)
+        circles += calib->pictures[i].radius > 0;
+    return 2 * circles > calib->count;
 }
 
-Lens guess_lens(const Job *job, const Guess *guess, int index) {
-    const Picture *picture = &job->pictures[index];
-    if (picture->radius && !all_circles(job))
-        return picture_lens(picture, true, picture->span / EXACT_PI);
-    return picture_lens(picture, guess->fisheye, guess->focal * picture->zoom * picture->span);
+Lens guess_lens(const Calibration *calib, const LensGuess *guess, int index) {
+    const Picture *picture = &calib->pictures[index];
+    if (picture->radius && !mostly_circles(calib))
+        return picture_lens(picture, true, picture->diameter / EXACT_PI);
+    return picture_lens(picture, guess->fisheye, guess->focal * picture->zoom * picture->diameter);
 }
 
-static void add_range(Survey *survey, bool fisheye, double from, double to, double factor) {
+static void add_range(LensSearch *search, bool fisheye, double from, double to, double factor) {
     for (int step = 0; from * exact_pow(factor, step) < to; step++)
-        survey->choices[survey->count++] = (Guess){fisheye, false, from * exact_pow(factor, step)};
+        search->choices[search->count++] =
+            (LensGuess){fisheye, false, from * exact_pow(factor, step)};
 }
 
-static void add_hint(Survey *survey, bool fisheye) {
-    for (int i = 0; i < survey->job->count; i++) {
-        const Picture *picture = &survey->job->pictures[i];
+static void add_hint(LensSearch *search, bool fisheye) {
+    for (int i = 0; i < search->calib->count; i++) {
+        const Picture *picture = &search->calib->pictures[i];
         if (picture->hinted_focal[fisheye]) {
-            survey->choices[survey->count++] = (Guess){
-                fisheye, true, picture->hinted_focal[fisheye] / picture->span / picture->zoom};
+            search->choices[search->count++] = (LensGuess){
+                fisheye, true, picture->hinted_focal[fisheye] / picture->diameter / picture->zoom};
             return;
         }
     }
 }
 
-/* Circles of 130 to 280 degrees; across the diagonal, fisheyes of 95 to 240 degrees and other
- * lenses of 10 to 145. Thin overlaps need fine steps. */
-static void list_choices(Survey *survey) {
-    const Job *job = survey->job;
-    const bool circles = all_circles(job);
-    if (!circles && job->params->lens != WEFT_LENS_HINT_FISHEYE) {
-        add_hint(survey, false);
-        add_range(survey, false, 0.16, 1, 1.1);
-        add_range(survey, false, 1.1, 6, 1.3);
+/* The choices are circular fisheyes of 130 to 280 degrees, other fisheyes of 95 to 240 degrees
+ * across the diagonal, and rectilinear lenses of 10 to 145 degrees. Circles get the finest steps,
+ * since their overlaps are thin. */
+static void list_choices(LensSearch *search) {
+    const Calibration *calib = search->calib;
+    const bool circles = mostly_circles(calib);
+    if (!circles && calib->params->lens != WEFT_LENS_HINT_FISHEYE) {
+        add_hint(search, false);
+        add_range(search, false, 0.16, 1, 1.1);
+        add_range(search, false, 1.1, 6, 1.3);
     }
-    if (job->params->lens == WEFT_LENS_HINT_RECTILINEAR)
+    if (calib->params->lens == WEFT_LENS_HINT_RECTILINEAR)
         return;
-    add_hint(survey, true);
+    add_hint(search, true);
     if (circles)
-        add_range(survey, true, 1 / RADIANS(280), 1 / RADIANS(job->dual ? 180 : 130), 1.02);
+        add_range(search, true, 1 / RADIANS(280), 1 / RADIANS(calib->dual ? 180 : 130), 1.02);
     else
-        add_range(survey, true, 1 / RADIANS(240), 1 / RADIANS(95), 1.05);
+        add_range(search, true, 1 / RADIANS(240), 1 / RADIANS(95), 1.05);
 }
 
-/* The typical ratio of distances in the second picture to those in the first. */
-static double apparent_zoom(const Job *job, const Pair *pair) {
+/* Returns the median ratio of distances in the second picture to those in the first. */
+static double apparent_zoom(const Calibration *calib, const Pair *pair) {
     enum { DRAWS = 200 };
     double ratios[DRAWS];
     uint64_t random = 1;
@@ -77,76 +80,78 @@ static double apparent_zoom(const Job *job, const Pair *pair) {
     for (int draw = 0; draw < DRAWS; draw++) {
         const Match *a = &pair->candidates.items[random_below(&random, pair->candidates.count)];
         const Match *b = &pair->candidates.items[random_below(&random, pair->candidates.count)];
-        if (distance2(a->at[0], b->at[0]) > 1)
-            ratios[count++] = distance2(a->at[1], b->at[1]) / distance2(a->at[0], b->at[0]);
+        if (distance_2d(a->at[0], b->at[0]) > 1)
+            ratios[count++] = distance_2d(a->at[1], b->at[1]) / distance_2d(a->at[0], b->at[0]);
     }
-    const Picture *first = &job->pictures[pair->pictures[0]];
-    const Picture *second = &job->pictures[pair->pictures[1]];
-    return median(ratios, count) * first->span * first->zoom / (second->span * second->zoom);
+    const Picture *first = &calib->pictures[pair->pictures[0]];
+    const Picture *second = &calib->pictures[pair->pictures[1]];
+    return median(ratios, count) * first->diameter * first->zoom /
+           (second->diameter * second->zoom);
 }
 
-static double try_choices(const Survey *survey, const Pair *pair, double zoom, double *scores) {
-    const Job *job = survey->job;
+static double try_choices(const LensSearch *search, const Pair *pair, double zoom, double *scores) {
+    const Calibration *calib = search->calib;
     double best = 0;
-    for (int i = 0; i < survey->count; i++) {
-        const Lens first = guess_lens(job, &survey->choices[i], pair->pictures[0]);
-        Lens second = guess_lens(job, &survey->choices[i], pair->pictures[1]);
+    for (int i = 0; i < search->count; i++) {
+        const Lens first = guess_lens(calib, &search->choices[i], pair->pictures[0]);
+        Lens second = guess_lens(calib, &search->choices[i], pair->pictures[1]);
         lens_set(&second, LOG_FOCAL, exact_log(second.focal * zoom));
         scores[i] = pair_fit(&pair->candidates, &first, &second,
-                             LOOSE_TOLERANCE / 2 * job->pictures[pair->pictures[1]].span)
+                             LOOSE_TOLERANCE / 2 * calib->pictures[pair->pictures[1]].diameter)
                         .score;
         best = MAX(best, scores[i]);
     }
     return best;
 }
 
-static void judge_pair(void *context, int index, int worker) {
+static void score_pair(void *context, int index, int worker) {
     (void)worker;
-    const Survey *survey = context;
-    const Pair *pair = &survey->job->pairs[index];
-    Verdict *verdict = &survey->verdicts[index];
-    *verdict = (Verdict){.zoom = 1};
-    if (pair->candidates.count < LEAST_MATCHES)
+    const LensSearch *search = context;
+    const Pair *pair = &search->calib->pairs[index];
+    PairScores *result = &search->results[index];
+    *result = (PairScores){.zoom = 1};
+    if (pair->candidates.count < MIN_MATCHES)
         return;
-    verdict->best = try_choices(survey, pair, 1, verdict->scores);
-    const double zoom = apparent_zoom(survey->job, pair);
-    if (survey->job->dual || fabs(zoom - 1) < SAME_ZOOM || zoom < 0.2 || zoom > 5)
+    result->best = try_choices(search, pair, 1, result->scores);
+    const double zoom = apparent_zoom(search->calib, pair);
+    if (search->calib->dual || fabs(zoom - 1) < SAME_ZOOM || zoom < 0.2 || zoom > 5)
         return;
     double scores[MAX_CHOICES];
-    const double zoomed = try_choices(survey, pair, zoom, scores);
-    if (zoomed > 1.4 * verdict->best + 2 * LEAST_MATCHES) {
-        verdict->best = zoomed;
-        verdict->zoom = zoom;
+    const double zoomed = try_choices(search, pair, zoom, scores);
+    if (zoomed > 1.4 * result->best + 2 * MIN_MATCHES) {
+        result->best = zoomed;
+        result->zoom = zoom;
     }
 }
 
-/* Hands zooms on through the best pairs. Returns whether any picture's has changed. */
-static bool spread_zooms(const Survey *survey) {
-    Job *job = survey->job;
+/* Propagates relative zooms along a spanning tree of the best pairs. Returns whether any picture's
+ * zoom has changed. */
+static bool propagate_zooms(const LensSearch *search) {
+    Calibration *calib = search->calib;
     double zooms[MAX_PICTURES] = {0};
-    for (int known = 0; known < job->count; known++) {
+    for (int known = 0; known < calib->count; known++) {
         int best = -1, next = 0;
-        for (int i = 0; i < job->pair_count; i++) {
-            const int *ends = job->pairs[i].pictures;
+        for (int i = 0; i < calib->pair_count; i++) {
+            const int *ends = calib->pairs[i].pictures;
             if (!zooms[ends[0]] != !zooms[ends[1]] &&
-                (best < 0 || survey->verdicts[i].best > survey->verdicts[best].best))
+                (best < 0 || search->results[i].best > search->results[best].best))
                 best = i;
         }
         if (best < 0) {
             zooms[next] = 1;
             continue;
         }
-        const int *ends = job->pairs[best].pictures;
+        const int *ends = calib->pairs[best].pictures;
         if (zooms[ends[0]])
-            zooms[ends[1]] = zooms[ends[0]] * survey->verdicts[best].zoom;
+            zooms[ends[1]] = zooms[ends[0]] * search->results[best].zoom;
         else
-            zooms[ends[0]] = zooms[ends[1]] / survey->verdicts[best].zoom;
+            zooms[ends[0]] = zooms[ends[1]] / search->results[best].zoom;
     }
     bool changed = false;
-    for (int i = job->count - 1; i >= 0; i--) {
-        Picture *picture = &job->pictures[i];
+    for (int i = calib->count - 1; i >= 0; i--) {
+        Picture *picture = &calib->pictures[i];
         int same = picture->lens;
-        while (job->pictures[same].lens != picture->lens || zooms[same] != zooms[i])
+        while (calib->pictures[same].lens != picture->lens || zooms[same] != zooms[i])
             same++;
         picture->lens = same;
         picture->zoom *= zooms[i];
@@ -155,27 +160,27 @@ static bool spread_zooms(const Survey *survey) {
     return changed;
 }
 
-/* A pair counts by the square root of its matches, so that no single one decides. */
-static double total_score(const Survey *survey, int choice) {
+/* A pair's weight is the square root of its score, so that no single pair decides. */
+static double total_score(const LensSearch *search, int choice) {
     double sum = 0;
-    for (int i = 0; i < survey->job->pair_count; i++) {
-        const Verdict *verdict = &survey->verdicts[i];
-        if (verdict->best >= LEAST_MATCHES - 1)
-            sum += verdict->scores[choice] / sqrt(verdict->best);
+    for (int i = 0; i < search->calib->pair_count; i++) {
+        const PairScores *result = &search->results[i];
+        if (result->best >= MIN_MATCHES - 1)
+            sum += result->scores[choice] / sqrt(result->best);
     }
     return sum;
 }
 
-/* The best of each kind: rectilinear or fisheye, hinted or not. */
-static int shortlist(const Survey *survey, Guess guesses[MAX_GUESSES]) {
+/* Keeps the best choice of each kind: rectilinear or fisheye, hinted or not. */
+static int shortlist(const LensSearch *search, LensGuess guesses[MAX_GUESSES]) {
     double scores[MAX_GUESSES] = {0}, best = 0;
-    Guess kinds[MAX_GUESSES];
-    for (int i = 0; i < survey->count; i++) {
-        const Guess *choice = &survey->choices[i];
+    LensGuess kinds[MAX_GUESSES];
+    for (int i = 0; i < search->count; i++) {
+        const LensGuess *choice = &search->choices[i];
         const int kind = 2 * choice->fisheye + !choice->hinted;
-        /* Where the matches cannot tell, an ordinary lens is likelier. */
-        const double oddness = square(exact_log(choice->focal / usual_focal(choice->fisheye)));
-        const double score = total_score(survey, i) / (1 + 0.02 * oddness);
+        /* If the matches cannot decide, a focal length near the usual one is the more likely. */
+        const double deviation = square(exact_log(choice->focal / usual_focal(choice->fisheye)));
+        const double score = total_score(search, i) / (1 + 0.02 * deviation);
         if (score > scores[kind]) {
             scores[kind] = score;
             kinds[kind] = *choice;
@@ -189,15 +194,15 @@ static int shortlist(const Survey *survey, Guess guesses[MAX_GUESSES]) {
     return count;
 }
 
-WeftStatus guess_lenses(Job *job, Guess guesses[MAX_GUESSES], int *count) {
-    Survey survey = {.job = job, .verdicts = calloc(job->pair_count, sizeof(Verdict))};
-    if (!survey.verdicts)
-        return FAIL_MEMORY(job->error);
-    list_choices(&survey);
-    pool_run(job->pool, job->pair_count, judge_pair, &survey);
-    if (spread_zooms(&survey))
-        pool_run(job->pool, job->pair_count, judge_pair, &survey);
-    *count = shortlist(&survey, guesses);
-    free(survey.verdicts);
+WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int *count) {
+    LensSearch search = {.calib = calib, .results = calloc(calib->pair_count, sizeof(PairScores))};
+    if (!search.results)
+        return FAIL_MEMORY(calib->error);
+    list_choices(&search);
+    pool_run(calib->pool, calib->pair_count, score_pair, &search);
+    if (propagate_zooms(&search))
+        pool_run(calib->pool, calib->pair_count, score_pair, &search);
+    *count = shortlist(&search, guesses);
+    free(search.results);
     return WEFT_OK;
 }

@@ -1,20 +1,22 @@
-/* First guesses at the lens, from how well each lets a rotation explain the pairs' matches. */
+/* Makes initial guesses at the lens, by testing which lenses let a pure rotation explain each
+ * pair's matches. */
 #ifndef WEFT_CALIB_GUESS_H
 #define WEFT_CALIB_GUESS_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-enum { MAX_GUESSES = 4, LEAST_MATCHES = 5 };
+enum { MAX_GUESSES = 4, MIN_MATCHES = 5 };
 
-typedef struct Guess {
+typedef struct LensGuess {
     bool fisheye;
-    bool hinted;  /* it is what the hints say */
-    double focal; /* as a share of the span, at a zoom of 1 */
-} Guess;
+    bool hinted;  /* The focal length comes from the hints. */
+    double focal; /* As a fraction of the diameter, at a zoom of 1. */
+} LensGuess;
 
-Lens guess_lens(const Job *job, const Guess *guess, int picture);
+Lens guess_lens(const Calibration *calib, const LensGuess *guess, int picture);
 
-/* Gives those worth solving from. Pictures that turn out to be zoomed get a lens of their own. */
-WeftStatus guess_lenses(Job *job, Guess guesses[MAX_GUESSES], int *count);
+/* Lists the guesses that are worth solving from. A picture that turns out to be zoomed gets a lens
+ * of its own. */
+WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int *count);
 
 #endif

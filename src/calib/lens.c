@@ -9,7 +9,7 @@ void lens_set(Lens *lens, int which, double value) {
         lens->focal = exact_exp(value);
 }
 
-/* The radius after distortion, and how fast that grows. */
+/* Returns the distorted radius, and sets `slope` to its derivative. */
 static double distort(const Lens *lens, double radius, double *slope) {
     const double a = lens->values[DISTORTION_A], b = lens->values[DISTORTION_B];
     const double c = lens->values[DISTORTION_C], d = 1 - a - b - c, q = radius / lens->unit;
@@ -17,8 +17,9 @@ static double distort(const Lens *lens, double radius, double *slope) {
     return radius * (((a * q + b) * q + c) * q + d);
 }
 
-bool lens_project(const Lens *lens, const double ray[3], double position[2], LensSlopes *slopes) {
-    const double sine = MAX(length2(ray[0], ray[1]), 1e-12), cosine = ray[2];
+bool lens_project(const Lens *lens, const double ray[3], double position[2],
+                  LensJacobian *jacobian) {
+    const double sine = MAX(length_2d(ray[0], ray[1]), 1e-12), cosine = ray[2];
     if (cosine < (lens->fisheye ? -0.99 : 0.01))
         return false;
     const double ideal = lens->focal * (lens->fisheye ? exact_atan2(sine, cosine) : sine / cosine);
@@ -31,16 +32,16 @@ bool lens_project(const Lens *lens, const double ray[3], double position[2], Len
     const double round[2] = {-out[1], out[0]};
     for (int axis = 0; axis < 2; axis++)
         position[axis] = lens->values[CENTRE_X + axis] + radius * out[axis];
-    if (!slopes)
+    if (!jacobian)
         return true;
 
     const double radial = growth * lens->focal / (lens->fisheye ? 1 : cosine * cosine);
     const double tangential = radius / sine, q = ideal / lens->unit;
     for (int axis = 0; axis < 2; axis++) {
         const double away = radial * out[axis], aside = tangential * round[axis];
-        vector_set(slopes->ray[axis], away * cosine * out[0] + aside * round[0],
+        vector_set(jacobian->ray[axis], away * cosine * out[0] + aside * round[0],
                    away * cosine * out[1] + aside * round[1], -away * sine);
-        double *values = slopes->values[axis];
+        double *values = jacobian->values[axis];
         values[LOG_FOCAL] = out[axis] * ideal * growth;
         values[DISTORTION_A] = out[axis] * ideal * (q * q * q - 1);
         values[DISTORTION_B] = out[axis] * ideal * (q * q - 1);
@@ -51,16 +52,17 @@ bool lens_project(const Lens *lens, const double ray[3], double position[2], Len
     return true;
 }
 
-/* By Newton's method, in focal lengths; negative where the distortion has turned back. */
+/* Inverts the distortion by Newton's method, and returns the radius in focal lengths. It is
+ * negative where the distortion is no longer monotonic. */
 static double undistort(const Lens *lens, double radius) {
     double ideal = radius;
     for (int step = 0; step < 12; step++) {
         double growth;
-        const double miss = distort(lens, ideal, &growth) - radius;
+        const double residual = distort(lens, ideal, &growth) - radius;
         if (!(growth > 0))
             break;
-        ideal -= miss / growth;
-        if (fabs(miss) < 1e-5)
+        ideal -= residual / growth;
+        if (fabs(residual) < 1e-5)
             return ideal / lens->focal;
     }
     return -1;
@@ -73,7 +75,7 @@ double lens_angle(const Lens *lens, double radius) {
 
 bool lens_unproject(const Lens *lens, const double position[2], double ray[3]) {
     const double x = position[0] - lens->values[CENTRE_X], y = position[1] - lens->values[CENTRE_Y];
-    const double radius = MAX(length2(x, y), 1e-9), ideal = undistort(lens, radius);
+    const double radius = MAX(length_2d(x, y), 1e-9), ideal = undistort(lens, radius);
     if (ideal < 0 || (lens->fisheye && ideal >= EXACT_PI))
         return false;
     const SinCos angle = lens->fisheye ? exact_sincos(ideal) : (SinCos){ideal, 1};

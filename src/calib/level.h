@@ -1,13 +1,13 @@
-/* Turns a solution so that its horizon is level. */
+/* Rotates a solution so that its horizon is level. OpenCV calls this wave correction. */
 #ifndef WEFT_CALIB_LEVEL_H
 #define WEFT_CALIB_LEVEL_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
 /* Afterwards the first picture that is placed lies straight ahead. */
-void level_solution(const Job *job, Solution *solution);
+void level_solution(const Calibration *calib, Solution *solution);
 
 /* Makes the rows of `frame` the axes of the rig's space. */
-void turn_solution(const Job *job, Solution *solution, const Matrix3 *frame);
+void rotate_solution(const Calibration *calib, Solution *solution, const Matrix3 *frame);
 
 #endif

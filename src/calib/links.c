@@ -3,10 +3,10 @@
 #include "calib/pair_fit.h"
 #include "calib/track.h"
 
-enum { KEPT_MATCHES = 64, TEST_SPOTS = 32 };
+enum { KEPT_MATCHES = 64, TESTED_CORNERS = 32 };
 
 typedef struct Linking {
-    Job *job;
+    Calibration *calib;
     Solution *solution;
 } Linking;
 
@@ -16,7 +16,7 @@ static int partition(const Camera cameras[2], double tolerance, Match *matches, 
     for (int i = 0; i < count; i++) {
         double expected[2];
         if (camera_transfer(&cameras[0], &cameras[1], matches[i].at[0], expected) &&
-            distance2(expected, matches[i].at[1]) < tolerance) {
+            distance_2d(expected, matches[i].at[1]) < tolerance) {
             const Match match = matches[i];
             matches[i] = matches[agreeing];
             matches[agreeing++] = match;
@@ -25,37 +25,38 @@ static int partition(const Camera cameras[2], double tolerance, Match *matches, 
     return agreeing;
 }
 
-/* Fits a rotation to the matches, and keeps in them only those that agree. */
+/* Fits a rotation to the matches, and keeps only the inliers. */
 static Link fit_link(const Linking *linking, const Pair *pair, Matches matches) {
     Link link = {.pictures = {pair->pictures[0], pair->pictures[1]}, .matches = matches};
     Camera cameras[2] = {linking->solution->cameras[pair->pictures[0]],
                          linking->solution->cameras[pair->pictures[1]]};
-    const double tolerance = LOOSE_TOLERANCE * linking->job->pictures[pair->pictures[1]].span;
+    const double tolerance = LOOSE_TOLERANCE * linking->calib->pictures[pair->pictures[1]].diameter;
     link.rotation = pair_fit(&matches, &cameras[0].lens, &cameras[1].lens, tolerance).rotation;
     cameras[0].rotation = IDENTITY;
     cameras[1].rotation = link.rotation;
     link.matches.count = partition(cameras, tolerance, matches.items, matches.count);
-    if (link.matches.count < LEAST_MATCHES)
+    if (link.matches.count < MIN_MATCHES)
         return link;
-    const Agreement seen = track(linking->job, link.pictures, &cameras[0], &cameras[1],
-                                 (Search){2.5 * LOOSE_TOLERANCE, TEST_SPOTS}, NULL);
-    /* Too few spots to judge by leave the matter to the features. */
-    const double share = (seen.found + 1.0) / (seen.tried + 4);
-    link.agreement = seen;
-    /* A dual fisheye's thin overlap is often filled by whoever holds it. That its lenses come out
-     * back to back is the better test. */
-    if (linking->job->dual || (share > 0.15 && share * link.matches.count > 2))
-        link.strength = square(share) * sqrt(link.matches.count);
+    const TrackCounts counts = track(linking->calib, link.pictures, &cameras[0], &cameras[1],
+                                     (TrackParams){2.5 * LOOSE_TOLERANCE, TESTED_CORNERS}, NULL);
+    /* The added constants make a count of few corners neutral, which leaves the decision to the
+     * features. */
+    const double found_fraction = (counts.found + 1.0) / (counts.tried + 4);
+    link.tracked = counts;
+    /* A dual fisheye's thin overlap is often filled by whoever holds the camera, so tracking may
+     * fail there. Its link is tested later, by whether the lenses come out back to back. */
+    if (linking->calib->dual || (found_fraction > 0.15 && found_fraction * link.matches.count > 2))
+        link.strength = square(found_fraction) * sqrt(link.matches.count);
     return link;
 }
 
 static void link_pair(void *context, int index, int worker) {
     (void)worker;
     const Linking *linking = context;
-    const Pair *pair = &linking->job->pairs[index];
+    const Pair *pair = &linking->calib->pairs[index];
     const int count = pair->candidates.count;
     Match *matches =
-        count >= LEAST_MATCHES ? job_alloc(linking->job, count, sizeof *matches) : NULL;
+        count >= MIN_MATCHES ? calibration_alloc(linking->calib, count, sizeof *matches) : NULL;
     if (!matches)
         return;
     for (int i = 0; i < count; i++)
@@ -75,14 +76,14 @@ static int strongest_first(const void *first, const void *second) {
     return (a->pictures[0] - b->pictures[0]) * MAX_PICTURES + a->pictures[1] - b->pictures[1];
 }
 
-WeftStatus links_from_features(Job *job, const Guess *guess, Solution *solution) {
+WeftStatus links_from_features(Calibration *calib, const LensGuess *guess, Solution *solution) {
     solution->hinted = guess->hinted;
-    for (int i = 0; i < job->count; i++)
-        solution->cameras[i] = (Camera){.rotation = IDENTITY, .lens = guess_lens(job, guess, i)};
-    if (!(solution->links = calloc(job->pair_count, sizeof *solution->links)))
-        return FAIL_MEMORY(job->error);
-    solution->link_count = job->pair_count;
-    TRY(job_run(job, job->pair_count, link_pair, &(Linking){job, solution}));
+    for (int i = 0; i < calib->count; i++)
+        solution->cameras[i] = (Camera){.rotation = IDENTITY, .lens = guess_lens(calib, guess, i)};
+    if (!(solution->links = calloc(calib->pair_count, sizeof *solution->links)))
+        return FAIL_MEMORY(calib->error);
+    solution->link_count = calib->pair_count;
+    TRY(calibration_run(calib, calib->pair_count, link_pair, &(Linking){calib, solution}));
     qsort(solution->links, solution->link_count, sizeof *solution->links, strongest_first);
     while (solution->link_count && !solution->links[solution->link_count - 1].strength)
         free(solution->links[--solution->link_count].matches.items);

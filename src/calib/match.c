@@ -1,39 +1,42 @@
-/* Matches features by their looks, and keeps the matches that their neighbours agree with. */
+/* Matches features by their descriptors, and keeps the matches that are consistent with their
+ * neighbours. */
 #include <string.h>
 
 #include "base/cpu_level.h"
 #include "calib/feature.h"
 
-/* In a large set, coarse features choose each picture's likeliest partners. */
+/* In a large set, a preview with only the coarsest features chooses the PARTNERS pictures that each
+ * picture is fully compared with. */
 enum { PREVIEW_FEATURES = 320, PARTNERS = 8, BATCH = 4, SUPPORTERS = 2 };
 
-#define DISTINCT_RATIO 0.85 /* of the best distance to the second best */
-#define NEIGHBOURHOOD 0.12  /* of the span */
+/* The nearest descriptor must be this much closer than the second nearest. */
+#define LOWE_RATIO 0.85
+#define NEIGHBOURHOOD 0.12 /* This is a fraction of the diameter. */
 
 typedef struct Nearest {
     int index;
     int32_t best, second;
 } Nearest;
 
-typedef struct Likeness {
+typedef struct FeatureMatch {
     const Feature *features[2];
-} Likeness;
+} FeatureMatch;
 
 typedef struct Matching {
-    Job *job;
+    Calibration *calib;
     const Features *features;
-    const bool *settled;
-    int *previews; /* for each pair; NULL once the partners are chosen */
+    const bool *skipped;
+    int *previews; /* The preview's score for each pair, or NULL after the preview. */
 } Matching;
 
-static inline void offer(Nearest *nearest, int index, int32_t distance) {
+static inline void update_nearest(Nearest *nearest, int index, int32_t distance) {
     if (distance < nearest->best)
         *nearest = (Nearest){index, distance, nearest->best};
     else if (distance < nearest->second)
         nearest->second = distance;
 }
 
-/* Several sums at once, so that each load serves them all. */
+/* BATCH dot products are summed at once, so that each load serves them all. */
 static inline __attribute__((always_inline)) void compare_all(Features a, Features b, Nearest *of_a,
                                                               Nearest *of_b) {
     for (int i = 0; i < a.count; i += BATCH) {
@@ -46,9 +49,10 @@ static inline __attribute__((always_inline)) void compare_all(Features a, Featur
                 for (int k = 0; k < BATCH; k++)
                     dots[k] += rows[k][bin] * b.items[j].descriptor[bin];
             for (int k = 0; k < BATCH && i + k < a.count; k++) {
-                const int32_t distance = a.items[i + k].energy + b.items[j].energy - 2 * dots[k];
-                offer(&of_a[i + k], j, distance);
-                offer(&of_b[j], i + k, distance);
+                const int32_t distance =
+                    a.items[i + k].squared_norm + b.items[j].squared_norm - 2 * dots[k];
+                update_nearest(&of_a[i + k], j, distance);
+                update_nearest(&of_b[j], i + k, distance);
             }
         }
     }
@@ -62,13 +66,13 @@ compare_all_avx2(Features a, Features b, Nearest *of_a, Nearest *of_b) {
     compare_all(a, b, of_a, of_b);
 }
 
-static bool is_distinct(const Nearest *nearest) {
-    return nearest->best < square(DISTINCT_RATIO) * nearest->second;
+static bool passes_ratio_test(const Nearest *nearest) {
+    return nearest->best < square(LOWE_RATIO) * nearest->second;
 }
 
-/* The features that are each other's clear favourite. */
-static int find_alike(Job *job, Features a, Features b, Likeness *alike) {
-    Nearest *of_a = job_alloc(job, a.count + b.count, sizeof *of_a);
+/* Finds the features that are each other's nearest neighbour, and pass the ratio test both ways. */
+static int find_mutual_matches(Calibration *calib, Features a, Features b, FeatureMatch *matched) {
+    Nearest *of_a = calibration_alloc(calib, a.count + b.count, sizeof *of_a);
     if (!of_a)
         return 0;
     Nearest *of_b = of_a + a.count;
@@ -81,55 +85,58 @@ static int find_alike(Job *job, Features a, Features b, Likeness *alike) {
     int count = 0;
     for (int i = 0; i < a.count; i++) {
         const int j = of_a[i].index;
-        if (j >= 0 && of_b[j].index == i && is_distinct(&of_a[i]) && is_distinct(&of_b[j]))
-            alike[count++] = (Likeness){{&a.items[i], &b.items[j]}};
+        if (j >= 0 && of_b[j].index == i && passes_ratio_test(&of_a[i]) &&
+            passes_ratio_test(&of_b[j]))
+            matched[count++] = (FeatureMatch){{&a.items[i], &b.items[j]}};
     }
     free(of_a);
     return count;
 }
 
-/* Whether the turn and scale between one match's features roughly predict the other match. This
- * holds nearby whatever the lens, and with parallax too. */
-static bool predicts(const Likeness *match, const Likeness *other, double span) {
+/* Returns whether the rotation and scale between one match's two features roughly predict the other
+ * match. For nearby matches this holds with any lens, and even with parallax. */
+static bool predicts(const FeatureMatch *match, const FeatureMatch *other, double diameter) {
     const Feature *a = match->features[0], *b = match->features[1];
     const double x = other->features[0]->at[0] - a->at[0], y = other->features[0]->at[1] - a->at[1];
     const double apart = x * x + y * y;
-    if (apart > square(NEIGHBOURHOOD * span) || apart < square(0.002 * span))
+    if (apart > square(NEIGHBOURHOOD * diameter) || apart < square(0.002 * diameter))
         return false;
-    const double norm = square(a->arm[0]) + square(a->arm[1]);
-    const double cosine = (b->arm[0] * a->arm[0] + b->arm[1] * a->arm[1]) / norm;
-    const double sine = (b->arm[1] * a->arm[0] - b->arm[0] * a->arm[1]) / norm;
+    const double norm = square(a->orientation[0]) + square(a->orientation[1]);
+    const double cosine =
+        (b->orientation[0] * a->orientation[0] + b->orientation[1] * a->orientation[1]) / norm;
+    const double sine =
+        (b->orientation[1] * a->orientation[0] - b->orientation[0] * a->orientation[1]) / norm;
     const double step[2] = {cosine * x - sine * y, sine * x + cosine * y};
     const double expected[2] = {b->at[0] + step[0], b->at[1] + step[1]};
-    return distance2(expected, other->features[1]->at) < 0.4 * length2(step[0], step[1]);
+    return distance_2d(expected, other->features[1]->at) < 0.4 * length_2d(step[0], step[1]);
 }
 
-static bool is_supported(const Likeness *alike, int count, int index, double span) {
+static bool is_supported(const FeatureMatch *matched, int count, int index, double diameter) {
     int supporters = 0;
     for (int i = 0; i < count && supporters < SUPPORTERS; i++)
-        supporters +=
-            predicts(&alike[index], &alike[i], span) && predicts(&alike[i], &alike[index], span);
+        supporters += predicts(&matched[index], &matched[i], diameter) &&
+                      predicts(&matched[i], &matched[index], diameter);
     return supporters == SUPPORTERS;
 }
 
-/* A spot that comes again, at another orientation or moment, is no further evidence. */
-static void add_if_new(Matches *matches, const Likeness *likeness, int moment, double span) {
+/* A point that is matched again, at another orientation or moment, adds no evidence. */
+static void add_if_new(Matches *matches, const FeatureMatch *found, int moment, double diameter) {
     Match match = {.moment = moment};
     for (int side = 0; side < 2; side++)
-        memcpy(match.at[side], likeness->features[side]->at, sizeof match.at[side]);
+        memcpy(match.at[side], found->features[side]->at, sizeof match.at[side]);
     for (int i = 0; i < matches->count; i++)
-        if (distance2(matches->items[i].at[0], match.at[0]) < 0.002 * span &&
-            distance2(matches->items[i].at[1], match.at[1]) < 0.004 * span)
+        if (distance_2d(matches->items[i].at[0], match.at[0]) < 0.002 * diameter &&
+            distance_2d(matches->items[i].at[1], match.at[1]) < 0.004 * diameter)
             return;
     matches->items[matches->count++] = match;
 }
 
-static bool reserve(Job *job, Matches *matches, int more) {
+static bool reserve(Calibration *calib, Matches *matches, int more) {
     Match *items = realloc(matches->items, (matches->count + more + 1) * sizeof *items);
     if (items)
         matches->items = items;
     else
-        job->out_of_memory = true;
+        calib->out_of_memory = true;
     return items;
 }
 
@@ -141,58 +148,59 @@ static Features coarsest(Features features) {
 static void match_pair(void *context, int index, int worker) {
     (void)worker;
     const Matching *matching = context;
-    Job *job = matching->job;
-    Pair *pair = &job->pairs[index];
-    if (matching->settled[pair->pictures[0]] && matching->settled[pair->pictures[1]])
+    Calibration *calib = matching->calib;
+    Pair *pair = &calib->pairs[index];
+    if (matching->skipped[pair->pictures[0]] && matching->skipped[pair->pictures[1]])
         return;
     const bool preview = matching->previews;
-    const double span = job->pictures[pair->pictures[0]].span;
-    for (int moment = 0; (preview || pair->searched) && moment < job->moments; moment++) {
-        const Features a = matching->features[pair->pictures[0] * job->moments + moment];
-        const Features b = matching->features[pair->pictures[1] * job->moments + moment];
-        Likeness *alike = job_alloc(job, a.count, sizeof *alike);
-        if (!alike)
+    const double diameter = calib->pictures[pair->pictures[0]].diameter;
+    for (int moment = 0; (preview || pair->searched) && moment < calib->moments; moment++) {
+        const Features a = matching->features[pair->pictures[0] * calib->moments + moment];
+        const Features b = matching->features[pair->pictures[1] * calib->moments + moment];
+        FeatureMatch *matched = calibration_alloc(calib, a.count, sizeof *matched);
+        if (!matched)
             return;
-        const int count =
-            find_alike(job, preview ? coarsest(a) : a, preview ? coarsest(b) : b, alike);
-        const bool keep = !preview && reserve(job, &pair->candidates, count);
+        const int count = find_mutual_matches(calib, preview ? coarsest(a) : a,
+                                              preview ? coarsest(b) : b, matched);
+        const bool keep = !preview && reserve(calib, &pair->candidates, count);
         for (int i = 0; i < count; i++) {
             if (preview)
-                matching->previews[index] += is_supported(alike, count, i, 2 * span) ? 16 : 1;
-            else if (keep && is_supported(alike, count, i, span))
-                add_if_new(&pair->candidates, &alike[i], moment, span);
+                matching->previews[index] += is_supported(matched, count, i, 2 * diameter) ? 16 : 1;
+            else if (keep && is_supported(matched, count, i, diameter))
+                add_if_new(&pair->candidates, &matched[i], moment, diameter);
         }
-        free(alike);
+        free(matched);
     }
 }
 
-/* Pictures that were taken one after the other are always tried. */
-static void choose_partners(const Job *job, const int *previews, int picture) {
-    for (int other = 0; other < job->count; other++) {
+/* Consecutive pictures are always compared. */
+static void choose_partners(const Calibration *calib, const int *previews, int picture) {
+    for (int other = 0; other < calib->count; other++) {
         if (other == picture)
             continue;
-        Pair *pair = job_pair(job, picture, other);
+        Pair *pair = calibration_pair(calib, picture, other);
         int better = 0;
-        for (int rival = 0; rival < job->count; rival++)
-            better += rival != picture && previews[job_pair(job, picture, rival) - job->pairs] >=
-                                              previews[pair - job->pairs];
+        for (int rival = 0; rival < calib->count; rival++)
+            better += rival != picture &&
+                      previews[calibration_pair(calib, picture, rival) - calib->pairs] >=
+                          previews[pair - calib->pairs];
         pair->searched |= better <= PARTNERS || abs(other - picture) == 1;
     }
 }
 
-WeftStatus features_match(Job *job, const Features *features, const bool *settled) {
-    Matching matching = {job, features, settled, NULL};
-    const bool few = job->count <= PARTNERS + 2;
-    for (int i = 0; i < job->pair_count; i++)
-        job->pairs[i].searched = few;
+WeftStatus features_match(Calibration *calib, const Features *features, const bool *skipped) {
+    Matching matching = {calib, features, skipped, NULL};
+    const bool few = calib->count <= PARTNERS + 2;
+    for (int i = 0; i < calib->pair_count; i++)
+        calib->pairs[i].searched = few;
     if (!few) {
-        if (!(matching.previews = calloc(job->pair_count, sizeof *matching.previews)))
-            return FAIL_MEMORY(job->error);
-        pool_run(job->pool, job->pair_count, match_pair, &matching);
-        for (int picture = 0; picture < job->count; picture++)
-            choose_partners(job, matching.previews, picture);
+        if (!(matching.previews = calloc(calib->pair_count, sizeof *matching.previews)))
+            return FAIL_MEMORY(calib->error);
+        pool_run(calib->pool, calib->pair_count, match_pair, &matching);
+        for (int picture = 0; picture < calib->count; picture++)
+            choose_partners(calib, matching.previews, picture);
         free(matching.previews);
         matching.previews = NULL;
     }
-    return job_run(job, job->pair_count, match_pair, &matching);
+    return calibration_run(calib, calib->pair_count, match_pair, &matching);
 }

@@ -10,7 +10,7 @@ Matrix3 matrix_transpose(const Matrix3 *matrix) {
     return result;
 }
 
-Matrix3 rotation_about(const double vector[3]) {
+Matrix3 rotation_from_vector(const double vector[3]) {
     const double angle = sqrt(vector_dot(vector, vector));
     if (angle == 0)
         return IDENTITY;

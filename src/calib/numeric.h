@@ -1,4 +1,4 @@
-/* Small linear algebra, statistics and a seeded generator. */
+/* Rotations, a median and a seeded random number generator. */
 #ifndef WEFT_CALIB_NUMERIC_H
 #define WEFT_CALIB_NUMERIC_H
 
@@ -12,12 +12,12 @@ static inline double square(double value) {
     return value * value;
 }
 
-static inline double length2(double x, double y) {
+static inline double length_2d(double x, double y) {
     return sqrt(x * x + y * y);
 }
 
-static inline double distance2(const double a[2], const double b[2]) {
-    return length2(a[0] - b[0], a[1] - b[1]);
+static inline double distance_2d(const double a[2], const double b[2]) {
+    return length_2d(a[0] - b[0], a[1] - b[1]);
 }
 
 static inline int random_below(uint64_t *state, int limit) {
@@ -27,17 +27,17 @@ static inline int random_below(uint64_t *state, int limit) {
 
 Matrix3 matrix_transpose(const Matrix3 *matrix);
 
-/* About the vector, by its length in radians. */
-Matrix3 rotation_about(const double vector[3]);
+/* Returns the rotation about the vector by its length in radians (Rodrigues' formula). */
+Matrix3 rotation_from_vector(const double vector[3]);
 
-/* Takes a ray of the camera `from` to one of the camera `to`. */
+/* Returns the rotation that maps rays of the camera `from` to rays of the camera `to`. */
 Matrix3 rotation_between(const Matrix3 *from, const Matrix3 *to);
 
-/* In radians. */
+/* Returns the angle between two rotations, in radians. */
 double rotation_difference(const Matrix3 *a, const Matrix3 *b);
 
-/* The rotation whose third row is along `ahead` and whose second leans towards `down`. False if the
- * two are parallel. */
+/* Makes the rotation whose third row is along `ahead` and whose second is nearest to `down`.
+ * Returns false if the two are parallel. */
 bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation);
 
 /* Replaces the lower triangle of a symmetric matrix with L, where L L' is that matrix. False if it
@@ -48,7 +48,7 @@ void cholesky_forward(const double *factor, int size, double *vector);
 /* Factors the matrix M, and replaces v with the x of M x = v. */
 bool cholesky_solve(double *matrix, int size, double *vector);
 
-/* Sorts the values; 0 if there are none. */
+/* Sorts the values and returns their median, or 0 if there are none. */
 double median(double *values, int count);
 
 #endif

@@ -1,21 +1,21 @@
 #include "calib/pair_fit.h"
 
-enum { MOST_RAYS = 128, DRAWS = 400, TRIALS = 60, POLISHES = 3 };
+enum { MAX_RAYS = 128, DRAWS = 400, TRIALS = 60, REFINEMENTS = 3 };
 
 typedef struct RayPair {
     double from[3], to[3];
-    double tolerance; /* as an angle */
+    double tolerance; /* In radians. */
 } RayPair;
 
-static double agreement(const RayPair *pair, const Matrix3 *rotation, double turned[3]) {
-    matrix_apply(rotation, pair->from, turned);
-    return MAX(1 - (2 - 2 * vector_dot(turned, pair->to)) / square(pair->tolerance), 0);
+static double inlier_weight(const RayPair *pair, const Matrix3 *rotation, double rotated[3]) {
+    matrix_apply(rotation, pair->from, rotated);
+    return MAX(1 - (2 - 2 * vector_dot(rotated, pair->to)) / square(pair->tolerance), 0);
 }
 
 static double score(const RayPair *pairs, int count, const Matrix3 *rotation) {
-    double sum = 0, turned[3];
+    double sum = 0, rotated[3];
     for (int i = 0; i < count; i++)
-        sum += agreement(&pairs[i], rotation, turned);
+        sum += inlier_weight(&pairs[i], rotation, rotated);
     return sum;
 }
 
@@ -28,7 +28,8 @@ static double chord(const double a[3], const double b[3]) {
     return sqrt(MAX(2 - 2 * vector_dot(a, b), 0));
 }
 
-/* A rotation keeps distances, which rules most draws out at once. */
+/* Finds the rotation from a minimal sample of two matches. A rotation preserves distances, which
+ * rejects most samples at once. */
 static bool rotation_of_two(const RayPair *a, const RayPair *b, Matrix3 *rotation) {
     const double apart = chord(a->from, b->from);
     Matrix3 from, to;
@@ -40,30 +41,30 @@ static bool rotation_of_two(const RayPair *a, const RayPair *b, Matrix3 *rotatio
     return true;
 }
 
-/* One Gauss-Newton step on the pairs that agree. */
-static Matrix3 polish(const RayPair *pairs, int count, const Matrix3 *rotation) {
+/* Takes one Gauss-Newton step on the inliers. */
+static Matrix3 refine_rotation(const RayPair *pairs, int count, const Matrix3 *rotation) {
     double normal[9] = {0}, step[3] = {0};
     for (int i = 0; i < count; i++) {
-        double turned[3], pull[3];
-        const double weight = agreement(&pairs[i], rotation, turned);
+        double rotated[3], gradient[3];
+        const double weight = inlier_weight(&pairs[i], rotation, rotated);
         if (weight == 0)
             continue;
-        vector_cross(turned, pairs[i].to, pull);
+        vector_cross(rotated, pairs[i].to, gradient);
         for (int j = 0; j < 3; j++) {
-            step[j] += weight * pull[j];
+            step[j] += weight * gradient[j];
             for (int k = 0; k <= j; k++)
-                normal[3 * j + k] += weight * ((j == k) - turned[j] * turned[k]);
+                normal[3 * j + k] += weight * ((j == k) - rotated[j] * rotated[k]);
         }
     }
     if (!cholesky_solve(normal, 3, step))
         return *rotation;
-    const Matrix3 turn = rotation_about(step);
-    return matrix_product(&turn, rotation);
+    const Matrix3 update = rotation_from_vector(step);
+    return matrix_product(&update, rotation);
 }
 
 PairFit pair_fit(const Matches *matches, const Lens *first, const Lens *second, double tolerance) {
-    RayPair pairs[MOST_RAYS];
-    const int taken = MIN(matches->count, MOST_RAYS);
+    RayPair pairs[MAX_RAYS];
+    const int taken = MIN(matches->count, MAX_RAYS);
     int count = 0;
     for (int i = 0; i < taken; i++) {
         const Match *match = &matches->items[i * matches->count / taken];
@@ -87,8 +88,8 @@ PairFit pair_fit(const Matches *matches, const Lens *first, const Lens *second, 
         trial++;
         if (score(pairs, count, &fit.rotation) < 0.9 * best.score)
             continue;
-        for (int round = 0; round < POLISHES; round++)
-            fit.rotation = polish(pairs, count, &fit.rotation);
+        for (int round = 0; round < REFINEMENTS; round++)
+            fit.rotation = refine_rotation(pairs, count, &fit.rotation);
         fit.score = score(pairs, count, &fit.rotation);
         if (fit.score > best.score)
             best = fit;

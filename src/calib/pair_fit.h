@@ -1,15 +1,16 @@
-/* The rotation between two pictures that most of their matches agree on, given the lenses. */
+/* Estimates the rotation between two pictures from their matches by RANSAC, given the lenses. */
 #ifndef WEFT_CALIB_PAIR_FIT_H
 #define WEFT_CALIB_PAIR_FIT_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-/* How far a match may miss, as a share of the span: room for distortion and some parallax. */
+/* The error that an inlier may have, as a fraction of the diameter. It allows for distortion and
+ * some parallax. */
 #define LOOSE_TOLERANCE 0.012
 
 typedef struct PairFit {
-    Matrix3 rotation; /* from the first's rays to the second's */
-    double score;     /* the matches that agree, each counted by how well */
+    Matrix3 rotation; /* It maps the first picture's rays to the second's. */
+    double score;     /* The number of inliers, each weighted by how well it fits. */
 } PairFit;
 
 /* `tolerance` is in the second picture's pixels. */

@@ -6,14 +6,14 @@
 
 #define FULL_FRAME_DIAGONAL_MM 43.27
 
-Layer picture_layer(const Picture *picture, int moment, double step) {
+PyramidLevel picture_level(const Picture *picture, int moment, double step) {
     const Input *input = picture->input;
     const Pyramid *frame = &input->frames[MIN(moment, input->frame_count - 1)];
     int level = 0;
     while (level + 1 < frame->count && (frame->factor << (level + 1)) <= step)
         level++;
     const double factor = frame->factor << level;
-    return (Layer){
+    return (PyramidLevel){
         &frame->levels[level],
         {input->width / factor / picture->width, input->height / factor / picture->height}};
 }
@@ -21,7 +21,8 @@ Layer picture_layer(const Picture *picture, int moment, double step) {
 double picture_margin(const Picture *picture, const double at[2]) {
     const double margin =
         MIN(MIN(at[0], picture->width - 1 - at[0]), MIN(at[1], picture->height - 1 - at[1]));
-    return picture->radius ? MIN(margin, picture->radius - distance2(at, picture->centre)) : margin;
+    return picture->radius ? MIN(margin, picture->radius - distance_2d(at, picture->centre))
+                           : margin;
 }
 
 Lens picture_lens(const Picture *picture, bool fisheye, double focal) {
@@ -35,19 +36,19 @@ Lens picture_lens(const Picture *picture, bool fisheye, double focal) {
 double picture_fov_width(const Picture *picture) {
     if (picture->radius)
         return 2 * picture->radius;
-    return picture->input->about.orientation >= 5 ? picture->height : picture->width;
+    return picture->input->info.orientation >= 5 ? picture->height : picture->width;
 }
 
 static bool same_text(const char *a, const char *b) {
     return strcmp(a ? a : "", b ? b : "") == 0;
 }
 
-/* One may have been turned upright by the camera. */
+/* Width and height may be swapped, since a camera may have rotated one picture upright. */
 static bool same_camera(const Input *a, const Input *b) {
     return MAX(a->width, a->height) == MAX(b->width, b->height) &&
            MIN(a->width, a->height) == MIN(b->width, b->height) &&
-           same_text(a->about.camera, b->about.camera) && a->about.focal_mm == b->about.focal_mm &&
-           a->about.focal_35mm == b->about.focal_35mm;
+           same_text(a->info.camera, b->info.camera) && a->info.focal_mm == b->info.focal_mm &&
+           a->info.focal_35mm == b->info.focal_35mm;
 }
 
 static void set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
@@ -56,18 +57,18 @@ static void set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
     picture->height = (int)CLAMP(round(input->height * squeeze), 1, WEFT_MAX_SIDE);
     picture->centre[0] = (picture->width - 1) / 2.0;
     picture->centre[1] = (picture->height - 1) / 2.0;
-    picture->span = length2(picture->width, picture->height);
+    picture->diameter = length_2d(picture->width, picture->height);
     if (!rim->radius[0])
         return;
     const double stretch = (double)picture->height / input->height;
     picture->centre[0] = rim->centre[0];
     picture->centre[1] = (rim->centre[1] + 0.5) * stretch - 0.5;
     picture->radius = (rim->radius[0] + rim->radius[1] * stretch) / 2;
-    picture->span = 2 * picture->radius;
+    picture->diameter = 2 * picture->radius;
 }
 
 static void set_hint(Picture *picture, double fov) {
-    const WeftCalibrateInput *about = &picture->input->about;
+    const WeftCalibrateInput *info = &picture->input->info;
     double *focal = picture->hinted_focal;
     if (fov > 0) {
         const double half = picture_fov_width(picture) / 2;
@@ -76,55 +77,55 @@ static void set_hint(Picture *picture, double fov) {
         return;
     }
     if (picture->radius)
-        return; /* the makers of such cameras mean different things by a focal length */
-    double pixels = about->focal_35mm / FULL_FRAME_DIAGONAL_MM * picture->span;
-    if (!(pixels > 0) && about->sensor_width_mm > 0)
-        pixels = about->focal_mm / about->sensor_width_mm * picture->width;
-    if (pixels > 0.1 * picture->span && pixels < 100 * picture->span)
+        return; /* Makers of circular fisheyes disagree on what a focal length means. */
+    double pixels = info->focal_35mm / FULL_FRAME_DIAGONAL_MM * picture->diameter;
+    if (!(pixels > 0) && info->sensor_width_mm > 0)
+        pixels = info->focal_mm / info->sensor_width_mm * picture->width;
+    if (pixels > 0.1 * picture->diameter && pixels < 100 * picture->diameter)
         focal[0] = focal[1] = pixels;
 }
 
-static void group_lenses(Job *job) {
+static void group_lenses(Calibration *calib) {
     double reference = 0;
-    for (int i = 0; i < job->count; i++) {
-        Picture *picture = &job->pictures[i];
-        const Picture *first = job->pictures;
+    for (int i = 0; i < calib->count; i++) {
+        Picture *picture = &calib->pictures[i];
+        const Picture *first = calib->pictures;
         while (first != picture &&
                !(same_camera(first->input, picture->input) && !first->radius == !picture->radius &&
-                 fabs(first->span / picture->span - 1) < 0.05))
+                 fabs(first->diameter / picture->diameter - 1) < 0.05))
             first++;
-        picture->lens = (int)(first - job->pictures);
-        const double hinted = job->params->fov ? 0 : picture->hinted_focal[0] / picture->span;
+        picture->lens = (int)(first - calib->pictures);
+        const double hinted = calib->params->fov ? 0 : picture->hinted_focal[0] / picture->diameter;
         reference = reference ? reference : hinted;
-        picture->zoom = hinted ? hinted / reference : first->span / picture->span;
+        picture->zoom = hinted ? hinted / reference : first->diameter / picture->diameter;
     }
 }
 
-WeftStatus pictures_prepare(Job *job, const Input *inputs, int count) {
-    const WeftLensHint hint = job->params->lens;
-    job->dual = hint == WEFT_LENS_HINT_DUAL_FISHEYE || count == 1;
-    if (job->dual && count > 2)
-        return FAIL(job->error, WEFT_ERROR_ARGUMENT,
+WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) {
+    const WeftLensHint hint = calib->params->lens;
+    calib->dual = hint == WEFT_LENS_HINT_DUAL_FISHEYE || count == 1;
+    if (calib->dual && count > 2)
+        return FAIL(calib->error, WEFT_ERROR_ARGUMENT,
                     "a dual fisheye is one input with both lenses, or one for each, but there are "
                     "%d inputs; stitch one shot at a time",
                     count);
-    RimSearch search = {.job = job, .parts = count == 1 ? 2 : 1};
-    job->count = count * search.parts;
-    for (int i = 0; i < job->count; i++) {
-        job->pictures[i].input = &inputs[i / search.parts];
-        job->moments = MAX(job->moments, job->pictures[i].input->frame_count);
+    RimSearch search = {.calib = calib, .parts = count == 1 ? 2 : 1};
+    calib->count = count * search.parts;
+    for (int i = 0; i < calib->count; i++) {
+        calib->pictures[i].input = &inputs[i / search.parts];
+        calib->moments = MAX(calib->moments, calib->pictures[i].input->frame_count);
     }
     if (hint != WEFT_LENS_HINT_RECTILINEAR)
         TRY(rims_find(&search));
     if (count == 1 && hint != WEFT_LENS_HINT_DUAL_FISHEYE && !(search.found[0] && search.found[1]))
-        return FAIL(job->error, WEFT_ERROR_DATA,
+        return FAIL(calib->error, WEFT_ERROR_DATA,
                     "%s: one picture is not enough, and it does not show two fisheye circles; add "
                     "the pictures that overlap it, or say that it is a dual fisheye",
-                    inputs[0].about.name);
-    for (int i = 0; i < job->count; i++) {
-        set_shape(&job->pictures[i], &search.rims[i], rims_squeeze(&search, i));
-        set_hint(&job->pictures[i], job->params->fov);
+                    inputs[0].info.name);
+    for (int i = 0; i < calib->count; i++) {
+        set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));
+        set_hint(&calib->pictures[i], calib->params->fov);
     }
-    group_lenses(job);
+    group_lenses(calib);
     return WEFT_OK;
 }

@@ -1,49 +1,52 @@
-/* The order says which pictures make the row, and the other rows say how high it is. One plain
- * picture's shading says little of where it looks, but that of a whole row does. */
+/* The shooting order says which pictures form the row, and the other rows give its pitch. Its yaw
+ * comes from shading. One plain picture's shading says little about where it looks, but a whole
+ * row's is enough. */
 #include "calib/plain_row.h"
 
-#include "calib/shade.h"
+#include "calib/shading.h"
 
 enum { YAW_STEPS = 60, POLES = 2 };
 
-#define HIGHEST_ROW 78.0 /* degrees */
-#define HABIT 0.7        /* scales the misfit of a row for each way that it is like the others */
-#define WORST_MISFIT 0.5
+#define MAX_ROW_PITCH 78.0 /* In degrees. */
+/* A row's error is multiplied by this for each way in which it resembles the other rows. */
+#define REGULAR_ROW_FACTOR 0.7
+#define MAX_SHADING_ERROR 0.5
 
-/* The placed shots at about one pitch. */
-typedef struct Band {
+/* The shots that are already placed at about one pitch. */
+typedef struct PlacedRow {
     int count, first, last;
     double pitch;
-} Band;
+} PlacedRow;
 
 typedef struct Row {
     int first, count, like;
-    double yaw, step, pitch, misfit;
+    double yaw, step, pitch, error;
 } Row;
 
-static Band band_at(const Sequence *sequence, double pitch) {
-    Band band = {0};
-    for (int shot = 0; shot < sequence->job->count; shot++)
+static PlacedRow row_at(const Sequence *sequence, double pitch) {
+    PlacedRow placed_row = {0};
+    for (int shot = 0; shot < sequence->calib->count; shot++)
         if (shot_is_placed(sequence, shot) && fabs(shot_pitch(sequence, shot) - pitch) < SAME_ROW) {
-            band.first = band.count++ ? band.first : shot;
-            band.last = shot;
-            band.pitch += (shot_pitch(sequence, shot) - band.pitch) / band.count;
+            placed_row.first = placed_row.count++ ? placed_row.first : shot;
+            placed_row.last = shot;
+            placed_row.pitch += (shot_pitch(sequence, shot) - placed_row.pitch) / placed_row.count;
         }
-    return band;
+    return placed_row;
 }
 
-/* The nearest row beyond a pitch, upwards if `side` is 1. Its count is 0 if there is none. */
-static Band band_beyond(const Sequence *sequence, double pitch, int side) {
-    double nearest = HIGHEST_ROW;
-    for (int shot = 0; shot < sequence->job->count; shot++)
+/* Returns the nearest row above a pitch if `side` is 1, or below it if `side` is -1. Its count is 0
+ * if there is none. */
+static PlacedRow row_beyond(const Sequence *sequence, double pitch, int side) {
+    double nearest = MAX_ROW_PITCH;
+    for (int shot = 0; shot < sequence->calib->count; shot++)
         if (shot_is_placed(sequence, shot) &&
             side * (shot_pitch(sequence, shot) - pitch) > SAME_ROW)
             nearest = MIN(nearest, side * shot_pitch(sequence, shot));
-    return nearest < HIGHEST_ROW ? band_at(sequence, side * nearest) : (Band){0};
+    return nearest < MAX_ROW_PITCH ? row_at(sequence, side * nearest) : (PlacedRow){0};
 }
 
-static Band outermost_band(const Sequence *sequence, int side) {
-    return band_beyond(sequence, side * (HIGHEST_ROW + SAME_ROW), -side);
+static PlacedRow outermost_row(const Sequence *sequence, int side) {
+    return row_beyond(sequence, side * (MAX_ROW_PITCH + SAME_ROW), -side);
 }
 
 /* Each picture is compared with the placed ones, and with those before it in the row. */
@@ -53,64 +56,68 @@ static void consider(const Sequence *sequence, Row row, double weight, Row *best
     Shading shading = {0};
     for (int i = 0; i < row.count; i++) {
         const Camera guess = shot_aimed(sequence, row.like, row.yaw + i * row.step, row.pitch);
-        shade_compare(sequence->job, sequence->solution, pictures[i], &guess, &shading);
+        shading_compare(sequence->calib, sequence->solution, pictures[i], &guess, &shading);
         before[i] = cameras[pictures[i]];
         cameras[pictures[i]] = guess;
     }
     for (int i = 0; i < row.count; i++)
         cameras[pictures[i]] = before[i];
-    row.misfit = weight * shade_misfit(&shading);
-    if (row.misfit < best->misfit)
+    row.error = weight * shading_error(&shading);
+    if (row.error < best->error)
         *best = row;
 }
 
-/* Degrees of yaw from the band's first shot to its last, the way that the camera went. */
-static double sweep_of(const Sequence *sequence, const Band *band) {
+/* Returns the degrees of yaw from the row's first shot to its last, in the direction that the
+ * camera turned. */
+static double sweep_of(const Sequence *sequence, const PlacedRow *placed_row) {
     double sweep = 0;
-    for (int shot = band->first + 1, last = band->first; shot <= band->last; shot++)
+    for (int shot = placed_row->first + 1, last = placed_row->first; shot <= placed_row->last;
+         shot++)
         if (shot_is_placed(sequence, shot) &&
-            fabs(shot_pitch(sequence, shot) - band->pitch) < SAME_ROW) {
+            fabs(shot_pitch(sequence, shot) - placed_row->pitch) < SAME_ROW) {
             sweep += remainder(shot_yaw(sequence, shot) - shot_yaw(sequence, last), 360);
             last = shot;
         }
     return sweep;
 }
 
-/* Over a ring it may start anywhere; otherwise it runs from one end of the base to the other. */
-static void consider_yaws(const Sequence *sequence, const Band *base, Row row, double weight,
+/* If the base row is a full ring, the new row may start at any yaw. Otherwise it runs from one end
+ * of the base row to the other. */
+static void consider_yaws(const Sequence *sequence, const PlacedRow *base, Row row, double weight,
                           Row *best) {
     const double sweep = sweep_of(sequence, base), start = shot_yaw(sequence, base->first);
     const bool ring = fabs(sweep) * (base->count + 0.5) > 360.0 * (base->count - 1);
-    for (int way = 1; way >= -1; way -= 2)
+    for (int direction = 1; direction >= -1; direction -= 2)
         for (int turn = 0; turn < (ring ? YAW_STEPS : 1); turn++) {
-            row.step = way * (ring ? copysign(360.0 / row.count, sweep) : sweep / (row.count - 1));
-            row.yaw = start + 360.0 * turn / YAW_STEPS + (way < 0 ? sweep : 0);
-            consider(sequence, row, turn ? weight : HABIT * weight, best);
+            row.step =
+                direction * (ring ? copysign(360.0 / row.count, sweep) : sweep / (row.count - 1));
+            row.yaw = start + 360.0 * turn / YAW_STEPS + (direction < 0 ? sweep : 0);
+            consider(sequence, row, turn ? weight : REGULAR_ROW_FACTOR * weight, best);
         }
 }
 
-/* A sphere's rows are mostly alike above and below the horizon. */
+/* The rows of a full sphere are usually symmetric about the horizon. */
 static void consider_side(const Sequence *sequence, int first, int length, int side, Row *best) {
-    const Band base = outermost_band(sequence, side);
+    const PlacedRow base = outermost_row(sequence, side);
     if (base.count < 2 || !shots_are_alike(sequence, first, base.first))
         return;
-    const Band mirror = band_beyond(sequence, -side * fabs(base.pitch), -side);
+    const PlacedRow mirror = row_beyond(sequence, -side * fabs(base.pitch), -side);
     const double step = shot_row_step(sequence, base.first);
     const bool mirrored = mirror.count && fabs(mirror.pitch + base.pitch) < 1.25 * step;
     const double pitch = mirrored ? -mirror.pitch : base.pitch + side * step;
     for (int count = 2; count <= MIN(length, base.count + 1); count++) {
         const bool usual = count == base.count || (mirrored && count == mirror.count);
-        if (fabs(pitch) > HIGHEST_ROW || (!usual && count < length - POLES))
+        if (fabs(pitch) > MAX_ROW_PITCH || (!usual && count < length - POLES))
             continue;
         for (int end = 0; end <= (count < length); end++)
             consider_yaws(sequence, &base,
                           (Row){first + end * (length - count), count, base.first, .pitch = pitch},
-                          usual ? HABIT : 1, best);
+                          usual ? REGULAR_ROW_FACTOR : 1, best);
     }
 }
 
 bool plain_row_place(Sequence *sequence, int first, int length) {
-    Row best = {.misfit = WORST_MISFIT};
+    Row best = {.error = MAX_SHADING_ERROR};
     consider_side(sequence, first, length, 1, &best);
     consider_side(sequence, first, length, -1, &best);
     bool placed = false;

@@ -1,8 +1,8 @@
-/* What the user is told of a solution, and whether it can be believed. */
+/* Describes a solution to the user, and checks that it is plausible. */
 #ifndef WEFT_CALIB_REPORT_H
 #define WEFT_CALIB_REPORT_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
 typedef struct Report {
     WeftCameraReport cameras[MAX_PICTURES];
@@ -11,7 +11,7 @@ typedef struct Report {
 } Report;
 
 /* Fills an empty report, and fails with WEFT_ERROR_DATA if the solution is not credible. */
-WeftStatus report_solution(const Job *job, const Solution *solution, Report *report);
+WeftStatus report_solution(const Calibration *calib, const Solution *solution, Report *report);
 
 void report_clear(Report *report);
 

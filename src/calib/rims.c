@@ -2,23 +2,24 @@
 
 #include <string.h>
 
-/* The whole frame, or a half of it along its longer side. */
+/* Returns the whole frame, or one half of it along its longer side. */
 static WeftRect part_of(int width, int height, int part, int parts) {
     if (width >= height)
         return (WeftRect){width * part / parts, 0, width * (part + 1) / parts, height};
     return (WeftRect){0, height * part / parts, width, height * (part + 1) / parts};
 }
 
-/* The brightest of all moments, which a dark scene hides least. The caller frees the pixels. */
-static Gray brightest_of(Job *job, const Input *input) {
+/* Returns each pixel's maximum over all moments, in which dark parts of the scene hide the rim
+ * least. The caller frees the pixels. */
+static Gray brightest_of(Calibration *calib, const Input *input) {
     Gray brightest = input->frames[0].levels[0];
     const size_t size = (size_t)brightest.width * brightest.height;
-    brightest.pixels = job_alloc(job, size, 1);
+    brightest.pixels = calibration_alloc(calib, size, 1);
     for (int moment = 0; brightest.pixels && moment < input->frame_count; moment++)
         for (size_t i = 0; i < size; i++)
             brightest.pixels[i] =
                 MAX(brightest.pixels[i], input->frames[moment].levels[0].pixels[i]);
-    if (brightest.pixels && job->dual)
+    if (brightest.pixels && calib->dual)
         circle_darken_surround(&brightest);
     return brightest;
 }
@@ -33,8 +34,8 @@ static void scale_rim(Ellipse *rim, double factor) {
 static void search_rim(void *context, int index, int worker) {
     (void)worker;
     RimSearch *search = context;
-    const Input *input = search->job->pictures[index].input;
-    const Gray gray = brightest_of(search->job, input);
+    const Input *input = search->calib->pictures[index].input;
+    const Gray gray = brightest_of(search->calib, input);
     const WeftRect part = part_of(gray.width, gray.height, index % search->parts, search->parts);
     Ellipse rim;
     if (gray.pixels && circle_find(&gray, part, &rim)) {
@@ -45,22 +46,23 @@ static void search_rim(void *context, int index, int worker) {
     free(gray.pixels);
 }
 
-/* A dual fisheye's rim that cannot be seen is like the other one, or else fills its part. */
+/* If a dual fisheye's rim cannot be seen, it gets the size of the other rim, or else fills its part
+ * of the frame. */
 static void assume_rim(RimSearch *search, int index) {
-    const Input *input = search->job->pictures[index].input;
+    const Input *input = search->calib->pictures[index].input;
     const WeftRect part =
         part_of(input->width, input->height, index % search->parts, search->parts);
     const double radius = MIN(part.right - part.left, part.bottom - part.top) / 2.0;
     Ellipse *rim = &search->rims[index];
     *rim = (Ellipse){{(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
                      {radius, radius}};
-    if (search->found[!index] && search->job->pictures[!index].input->width == input->width)
+    if (search->found[!index] && search->calib->pictures[!index].input->width == input->width)
         memcpy(rim->radius, search->rims[!index].radius, sizeof rim->radius);
 }
 
 static double place_rim(const RimSearch *search, int index, Ellipse *rim) {
-    const Input *input = search->job->pictures[index].input;
-    const Gray gray = brightest_of(search->job, input);
+    const Input *input = search->calib->pictures[index].input;
+    const Gray gray = brightest_of(search->calib, input);
     if (!gray.pixels)
         return 0;
     scale_rim(rim, 1.0 / input->frames[0].factor);
@@ -71,13 +73,14 @@ static double place_rim(const RimSearch *search, int index, Ellipse *rim) {
     return fit;
 }
 
-/* A dual fisheye's lenses are alike. If their rims are not, each radius that was found is tried
- * for both. */
+/* A dual fisheye's two lenses are identical. If the rims that were found differ, each of their
+ * radii is tried for both. */
 static void reconcile(RimSearch *search) {
-    const Input *input = search->job->pictures[0].input, *other = search->job->pictures[1].input;
+    const Input *input = search->calib->pictures[0].input,
+                *other = search->calib->pictures[1].input;
     const Ellipse found[2] = {search->rims[0], search->rims[1]};
     if (input->width != other->width || input->height != other->height ||
-        distance2(found[0].radius, found[1].radius) < 0.01 * found[0].radius[0])
+        distance_2d(found[0].radius, found[1].radius) < 0.01 * found[0].radius[0])
         return;
     const WeftRect second = part_of(input->width, input->height, search->parts - 1, search->parts);
     const double common = rims_squeeze(search, 0);
@@ -100,24 +103,24 @@ static void reconcile(RimSearch *search) {
 }
 
 WeftStatus rims_find(RimSearch *search) {
-    Job *job = search->job;
-    TRY(job_run(job, job->count, search_rim, search));
-    if (job->dual && search->found[0] && search->found[1])
+    Calibration *calib = search->calib;
+    TRY(calibration_run(calib, calib->count, search_rim, search));
+    if (calib->dual && search->found[0] && search->found[1])
         reconcile(search);
-    for (int i = 0; job->dual && i < job->count; i++)
+    for (int i = 0; calib->dual && i < calib->count; i++)
         if (!search->found[i])
             assume_rim(search, i);
-    return job->out_of_memory ? FAIL_MEMORY(job->error) : WEFT_OK;
+    return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
 }
 
 /* One camera's frames are all squeezed alike. Returns a rim's width over its height. */
 static double common_squeeze(const RimSearch *search, int index) {
-    const Job *job = search->job;
-    const Input *input = job->pictures[index].input;
+    const Calibration *calib = search->calib;
+    const Input *input = calib->pictures[index].input;
     double sum = 0;
     int count = 0, round = 0;
-    for (int i = 0; i < job->count; i++) {
-        const Input *other = job->pictures[i].input;
+    for (int i = 0; i < calib->count; i++) {
+        const Input *other = calib->pictures[i].input;
         const Ellipse *rim = &search->rims[i];
         if (!search->found[i] || other->width != input->width || other->height != input->height)
             continue;
@@ -130,7 +133,7 @@ static double common_squeeze(const RimSearch *search, int index) {
     }
     if (count == 0 || count < round)
         return 1;
-    /* A rim gives the frame's true shape only roughly, and sensors have few shapes. */
+    /* A rim gives the true aspect ratio only roughly, so it snaps to a common one that is near. */
     static const double shapes[] = {1, 2, 0.5, 4.0 / 3, 1.5, 16.0 / 9};
     const double stored = (double)input->width / input->height;
     for (int i = 0; i < COUNT_OF(shapes); i++)
@@ -140,8 +143,8 @@ static double common_squeeze(const RimSearch *search, int index) {
 }
 
 double rims_squeeze(const RimSearch *search, int index) {
-    const Input *input = search->job->pictures[index].input;
-    if (input->about.aspect > 0)
-        return input->width / input->about.aspect / input->height;
+    const Input *input = search->calib->pictures[index].input;
+    if (input->info.aspect > 0)
+        return input->width / input->info.aspect / input->height;
     return search->rims[index].radius[0] ? common_squeeze(search, index) : 1;
 }

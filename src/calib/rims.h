@@ -1,20 +1,20 @@
-/* The circles of a job's pictures, and what they say of the frames' true shape. */
+/* Finds the fisheye circles of all pictures, and from them any anamorphic squeeze of the frames. */
 #ifndef WEFT_CALIB_RIMS_H
 #define WEFT_CALIB_RIMS_H
 
+#include "calib/calibration.h"
 #include "calib/circle.h"
-#include "calib/job.h"
 
 typedef struct RimSearch {
-    Job *job;
-    int parts;                  /* pictures in each input */
-    Ellipse rims[MAX_PICTURES]; /* in frame pixels; zeros if there is none */
-    bool found[MAX_PICTURES];   /* a dual fisheye has rims even if they cannot be seen */
+    Calibration *calib;
+    int parts;                  /* The number of pictures in each input. */
+    Ellipse rims[MAX_PICTURES]; /* In the frame's pixels, or zeros if there is no rim. */
+    bool found[MAX_PICTURES];   /* If this is false for a dual fisheye, its rim is assumed. */
 } RimSearch;
 
 WeftStatus rims_find(RimSearch *search);
 
-/* A circle's width over its height in the picture's frames. */
+/* Returns the width over the height that a true circle has in the picture's frames. */
 double rims_squeeze(const RimSearch *search, int index);
 
 #endif

@@ -1,39 +1,41 @@
-/* The pictures in the order they were taken, and the placing of plain ones among them. */
+/* Recovers the order in which the pictures were taken, which is used to place plain (featureless)
+ * ones. */
 #ifndef WEFT_CALIB_SEQUENCE_H
 #define WEFT_CALIB_SEQUENCE_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-#define SAME_ROW 15.0 /* degrees of pitch */
+#define SAME_ROW 15.0 /* Shots within this many degrees of pitch are in the same row. */
 
-/* A shot is a place in the order. */
+/* A shot is an index in the shooting order. `pictures` maps it to a picture. */
 typedef struct Sequence {
-    const Job *job;
+    const Calibration *calib;
     Solution *solution;
     int pictures[MAX_PICTURES];
-    bool waiting[MAX_PICTURES]; /* shots that are plain, and not yet placed */
+    bool waiting[MAX_PICTURES]; /* These shots are plain, and not yet placed. */
     bool in_order;
 } Sequence;
 
-/* The order is that of the inputs or of the numbers in their names, whichever the links bear out.
- */
-Sequence sequence_find(const Job *job, Solution *solution);
+/* Uses the order of the inputs or that of the numbers in their names, whichever agrees better with
+ * the links. */
+Sequence sequence_find(const Calibration *calib, Solution *solution);
 
 bool shot_is_placed(const Sequence *sequence, int shot);
-/* In degrees, of a shot that is placed. */
+/* These return degrees, for a shot that is placed. */
 double shot_yaw(const Sequence *sequence, int shot);
 double shot_pitch(const Sequence *sequence, int shot);
 
-/* The camera of the placed shot `like`, held the same way up but aimed elsewhere. */
+/* Returns the camera of the placed shot `like`, with the same side up but aimed at this yaw and
+ * pitch. */
 Camera shot_aimed(const Sequence *sequence, int like, double yaw, double pitch);
 
-/* The degrees of pitch between rows of such shots, if they overlap as is usual. */
+/* Returns the degrees of pitch between rows of such shots, given the usual overlap. */
 double shot_row_step(const Sequence *sequence, int shot);
 
-/* Whether the two have one lens, and are stored alike. */
+/* Returns whether two shots have the same lens and the same orientation. */
 bool shots_are_alike(const Sequence *sequence, int a, int b);
 
-/* Places a waiting shot there, if the pictures round it admit that. */
+/* Places a waiting shot at this yaw and pitch, if shading_accepts that. */
 bool shot_try(Sequence *sequence, int shot, int like, double yaw, double pitch);
 
 #endif

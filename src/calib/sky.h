@@ -1,10 +1,11 @@
-/* Places pictures of plain sky, which have nothing to match, by the order they were taken in. */
+/* Places pictures of plain sky, which have nothing to match, by the order in which they were
+ * taken. */
 #ifndef WEFT_CALIB_SKY_H
 #define WEFT_CALIB_SKY_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-/* The solution is level. The cameras that this places have no links. */
-void sky_place(const Job *job, Solution *solution);
+/* The solution must be level. The cameras that this places have no links. */
+void sky_place(const Calibration *calib, Solution *solution);
 
 #endif

@@ -4,89 +4,92 @@
 #include "calib/dual.h"
 #include "calib/feature.h"
 #include "calib/picture.h"
-#include "calib/polish.h"
+#include "calib/refine.h"
 #include "calib/repeat.h"
 #include "calib/track.h"
 
-enum { LEAST_DUAL_MATCHES = 8, SMALL_SET = 8 };
+enum { MIN_DUAL_MATCHES = 8, SMALL_SET = 8 };
 
-static const Effort FIRST_EFFORT = {0.3e6, 1200}, FULL_EFFORT = {1.0e6, 3000};
+static const FeatureBudget FIRST_BUDGET = {0.3e6, 1200}, FULL_BUDGET = {1.0e6, 3000};
 
 typedef struct Pass {
-    Job *job;
-    const Solution *known; /* NULL at first */
-    Effort effort;
-    const bool *settled; /* pictures that keep their features, and need no matches among them */
+    Calibration *calib;
+    const Solution *known; /* The first pass's solution, or NULL during the first pass. */
+    FeatureBudget budget;
+    /* These pictures keep their features, and are not matched with each other again. */
+    const bool *skipped;
     Features *features;
 } Pass;
 
-/* Whether features must be looked for in a view that undoes the lens, and which lens that is. */
+/* Returns whether features must be detected in an undistorted view, and sets the lens to undistort
+ * with. */
 static bool view_lens(const Pass *pass, int index, Lens *lens) {
-    const Picture *picture = &pass->job->pictures[index];
-    if (pass->known && solution_placed(pass->job, pass->known)) {
+    const Picture *picture = &pass->calib->pictures[index];
+    if (pass->known && solution_placed(pass->calib, pass->known)) {
         const Lens *known = &pass->known->cameras[picture->lens].lens;
         *lens = picture_lens(picture, known->fisheye, known->focal);
-        return known->focal < 0.5 * picture->span || known->fisheye;
+        return known->focal < 0.5 * picture->diameter || known->fisheye;
     }
     const double hinted = picture->hinted_focal[1];
-    *lens = picture_lens(picture, true, hinted ? hinted : usual_focal(true) * picture->span);
-    return picture->radius || pass->job->params->lens == WEFT_LENS_HINT_FISHEYE;
+    *lens = picture_lens(picture, true, hinted ? hinted : usual_focal(true) * picture->diameter);
+    return picture->radius || pass->calib->params->lens == WEFT_LENS_HINT_FISHEYE;
 }
 
 static void find_features(void *context, int index, int worker) {
     (void)worker;
     const Pass *pass = context;
-    Job *job = pass->job;
-    const int picture = index / job->moments;
-    if (pass->settled[picture])
+    Calibration *calib = pass->calib;
+    const int picture = index / calib->moments;
+    if (pass->skipped[picture])
         return;
     free(pass->features[index].items);
     Lens lens;
-    const bool undo = view_lens(pass, picture, &lens);
-    Effort effort = pass->effort;
-    effort.pixels *= job->pictures[picture].radius ? 2 : 1;
-    pass->features[index] = features_find(job, &job->pictures[picture], index % job->moments,
-                                          undo ? &lens : NULL, job->dual ? RADIANS(60) : 0, effort);
+    const bool undistorts = view_lens(pass, picture, &lens);
+    FeatureBudget budget = pass->budget;
+    budget.pixels *= calib->pictures[picture].radius ? 2 : 1;
+    pass->features[index] =
+        features_find(calib, &calib->pictures[picture], index % calib->moments,
+                      undistorts ? &lens : NULL, calib->dual ? RADIANS(60) : 0, budget);
 }
 
 static WeftStatus gather_candidates(Pass *pass) {
-    Job *job = pass->job;
-    TRY(job_run(job, job->count * job->moments, find_features, pass));
-    TRY(job_progress(job, pass->known ? 0.7 : 0.3));
-    return features_match(job, pass->features, pass->settled);
+    Calibration *calib = pass->calib;
+    TRY(calibration_run(calib, calib->count * calib->moments, find_features, pass));
+    TRY(calibration_progress(calib, pass->known ? 0.7 : 0.3));
+    return features_match(calib, pass->features, pass->skipped);
 }
 
-/* A fisheye, and a lens that contradicts its hint, must earn their place. */
-static double merit(const Job *job, const Solution *solution) {
-    if (!solution_placed(job, solution) || (job->dual && !dual_is_back_to_back(solution)))
+/* The score slightly favours rectilinear lenses, and lenses that agree with the hints. */
+static double adjusted_score(const Calibration *calib, const Solution *solution) {
+    if (!solution_placed(calib, solution) || (calib->dual && !dual_is_back_to_back(solution)))
         return 0;
     int first = 0;
     while (!solution->cameras[first].placed)
         first++;
-    return solution_score(job, solution) * (solution->cameras[first].lens.fisheye ? 0.95 : 1) *
+    return solution_score(calib, solution) * (solution->cameras[first].lens.fisheye ? 0.95 : 1) *
            (solution->hinted ? 1.05 : 1);
 }
 
 /* Many pictures that fit a rectilinear lens this closely were not taken with a fisheye. */
-static bool is_beyond_doubt(const Job *job, const Solution *solution) {
-    return solution_placed(job, solution) > 2 * SMALL_SET && !solution->cameras[0].lens.fisheye &&
+static bool is_surely_rectilinear(const Calibration *calib, const Solution *solution) {
+    return solution_placed(calib, solution) > 2 * SMALL_SET && !solution->cameras[0].lens.fisheye &&
            solution->noise < 0.001;
 }
 
 /* Solves from each guess, and replaces `best` with any that does better. */
-static WeftStatus solve_from_candidates(Job *job, Solution **best) {
-    Guess guesses[MAX_GUESSES];
+static WeftStatus solve_from_candidates(Calibration *calib, Solution **best) {
+    LensGuess guesses[MAX_GUESSES];
     int count;
-    TRY(guess_lenses(job, guesses, &count));
+    TRY(guess_lenses(calib, guesses, &count));
     for (int i = 0; i < count; i++) {
-        if (guesses[i].fisheye && is_beyond_doubt(job, *best))
+        if (guesses[i].fisheye && is_surely_rectilinear(calib, *best))
             continue;
         Solution *solution = calloc(1, sizeof *solution);
-        WeftStatus status =
-            solution ? links_from_features(job, &guesses[i], solution) : FAIL_MEMORY(job->error);
+        WeftStatus status = solution ? links_from_features(calib, &guesses[i], solution)
+                                     : FAIL_MEMORY(calib->error);
         if (status == WEFT_OK)
-            status = assemble(job, solution);
-        if (status == WEFT_OK && merit(job, solution) > merit(job, *best)) {
+            status = assemble(calib, solution);
+        if (status == WEFT_OK && adjusted_score(calib, solution) > adjusted_score(calib, *best)) {
             Solution *beaten = *best;
             *best = solution;
             solution = beaten;
@@ -97,78 +100,79 @@ static WeftStatus solve_from_candidates(Job *job, Solution **best) {
     return WEFT_OK;
 }
 
-static bool seen_distorted(const Job *job, const Solution *solution) {
-    return solution->cameras[0].lens.fisheye && !job->pictures[0].radius &&
-           job->params->lens != WEFT_LENS_HINT_FISHEYE;
+static bool needs_undistorted_pass(const Calibration *calib, const Solution *solution) {
+    return solution->cameras[0].lens.fisheye && !calib->pictures[0].radius &&
+           calib->params->lens != WEFT_LENS_HINT_FISHEYE;
 }
 
-/* A second look pays if a picture is missing, or a fisheye was first seen with its distortion. In a
- * large set it is for the missing pictures alone. */
-static WeftStatus solve_from_features(Job *job, Features *features, Solution **solution) {
-    bool settled[MAX_PICTURES] = {0};
-    TRY(gather_candidates(&(Pass){job, NULL, FIRST_EFFORT, settled, features}));
-    TRY(solve_from_candidates(job, solution));
-    TRY(job_progress(job, 0.4));
-    const bool whole = solution_placed(job, *solution) == job->count;
-    const bool distorted = seen_distorted(job, *solution);
-    if (job->dual || (whole && !distorted))
+/* A second pass is worthwhile if a picture is unplaced, or if the lens turned out to be a fisheye
+ * that the first pass did not undistort. In a large set, only the unplaced pictures are searched
+ * again. */
+static WeftStatus solve_from_features(Calibration *calib, Features *features, Solution **solution) {
+    bool skipped[MAX_PICTURES] = {0};
+    TRY(gather_candidates(&(Pass){calib, NULL, FIRST_BUDGET, skipped, features}));
+    TRY(solve_from_candidates(calib, solution));
+    TRY(calibration_progress(calib, 0.4));
+    const bool whole = solution_placed(calib, *solution) == calib->count;
+    const bool distorted = needs_undistorted_pass(calib, *solution);
+    if (calib->dual || (whole && !distorted))
         return WEFT_OK;
-    for (int i = 0; i < job->count && job->count > SMALL_SET && !distorted; i++)
-        settled[i] = (*solution)->cameras[i].placed;
+    for (int i = 0; i < calib->count && calib->count > SMALL_SET && !distorted; i++)
+        skipped[i] = (*solution)->cameras[i].placed;
     TRY(gather_candidates(
-        &(Pass){job, *solution, whole ? FIRST_EFFORT : FULL_EFFORT, settled, features}));
-    return solve_from_candidates(job, solution);
+        &(Pass){calib, *solution, whole ? FIRST_BUDGET : FULL_BUDGET, skipped, features}));
+    return solve_from_candidates(calib, solution);
 }
 
-static WeftStatus finish_dual(Job *job, Solution *solution) {
-    if (!solution_placed(job, solution))
-        TRY(dual_search(job, solution));
-    TRY(polish_solution(job, solution));
+static WeftStatus finish_dual(Calibration *calib, Solution *solution) {
+    if (!solution_placed(calib, solution))
+        TRY(dual_search(calib, solution));
+    TRY(refine_solution(calib, solution));
     Link *link = &solution->links[0];
-    if (!link->used || link->matches.count < LEAST_DUAL_MATCHES ||
-        !dual_is_back_to_back(solution)) {
+    if (!link->used || link->matches.count < MIN_DUAL_MATCHES || !dual_is_back_to_back(solution)) {
         link->used = false;
-        dual_set_nominal(job, 0, 0, solution);
+        dual_set_nominal(calib, 0, 0, solution);
     }
     return WEFT_OK;
 }
 
-static WeftStatus finish(Job *job, const Features *features, Solution *solution) {
-    TRY(job_progress(job, 0.85));
-    if (job->dual)
-        return finish_dual(job, solution);
-    if (!solution_placed(job, solution))
+static WeftStatus finish(Calibration *calib, const Features *features, Solution *solution) {
+    TRY(calibration_progress(calib, 0.85));
+    if (calib->dual)
+        return finish_dual(calib, solution);
+    if (!solution_placed(calib, solution))
         return WEFT_OK;
-    TRY(polish_solution(job, solution));
-    return repeats_find(job, solution, features);
+    TRY(refine_solution(calib, solution));
+    return repeats_find(calib, solution, features);
 }
 
-static WeftStatus list_pairs(Job *job) {
-    const int count = job->count * (job->count - 1) / 2;
-    if (!(job->pairs = calloc(count, sizeof *job->pairs)))
-        return FAIL_MEMORY(job->error);
-    job->pair_count = count;
-    for (int second = 1; second < job->count; second++)
+static WeftStatus list_pairs(Calibration *calib) {
+    const int count = calib->count * (calib->count - 1) / 2;
+    if (!(calib->pairs = calloc(count, sizeof *calib->pairs)))
+        return FAIL_MEMORY(calib->error);
+    calib->pair_count = count;
+    for (int second = 1; second < calib->count; second++)
         for (int first = 0; first < second; first++)
-            *job_pair(job, first, second) = (Pair){.pictures = {first, second}};
+            *calibration_pair(calib, first, second) = (Pair){.pictures = {first, second}};
     return WEFT_OK;
 }
 
-WeftStatus solve(Job *job, Solution **solution) {
+WeftStatus solve(Calibration *calib, Solution **solution) {
     if (!(*solution = calloc(1, sizeof **solution)))
-        return FAIL_MEMORY(job->error);
-    for (int i = 0; i < job->count; i++)
-        (*solution)->cameras[i].lens = guess_lens(job, &(Guess){.focal = usual_focal(false)}, i);
-    TRY(list_pairs(job));
-    TRY(spots_find(job));
-    TRY(job_progress(job, 0.05));
-    Features *features = calloc((size_t)job->count * job->moments, sizeof *features);
+        return FAIL_MEMORY(calib->error);
+    for (int i = 0; i < calib->count; i++)
+        (*solution)->cameras[i].lens =
+            guess_lens(calib, &(LensGuess){.focal = usual_focal(false)}, i);
+    TRY(list_pairs(calib));
+    TRY(corners_find(calib));
+    TRY(calibration_progress(calib, 0.05));
+    Features *features = calloc((size_t)calib->count * calib->moments, sizeof *features);
     if (!features)
-        return FAIL_MEMORY(job->error);
-    WeftStatus status = solve_from_features(job, features, solution);
+        return FAIL_MEMORY(calib->error);
+    WeftStatus status = solve_from_features(calib, features, solution);
     if (status == WEFT_OK)
-        status = finish(job, features, *solution);
-    for (int i = 0; i < job->count * job->moments; i++)
+        status = finish(calib, features, *solution);
+    for (int i = 0; i < calib->count * calib->moments; i++)
         free(features[i].items);
     free(features);
     return status;

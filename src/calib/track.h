@@ -1,23 +1,25 @@
-/* Once two cameras are roughly known, finds spots of one picture in the other by correlation. This
- * is more exact than features, reaches thin and dull overlaps, and tests a solution. */
+/* Guided matching: once two cameras are roughly known, this finds corners of one picture in the
+ * other by normalised cross-correlation. It is more exact than SIFT, works in thin and low-contrast
+ * overlaps, and also serves to verify a solution. */
 #ifndef WEFT_CALIB_TRACK_H
 #define WEFT_CALIB_TRACK_H
 
-#include "calib/job.h"
+#include "calib/calibration.h"
 
-#define TEXTURED 2.0     /* the strength of a spot that noise cannot hide */
-#define SPOT_MARGIN 0.01 /* of the span: how far inside a picture a spot must be */
+#define TEXTURED 2.0       /* A corner of this strength can be found in spite of noise. */
+#define CORNER_MARGIN 0.01 /* A corner must lie this fraction of the diameter inside a picture. */
 
-typedef struct Search {
-    double reach; /* how far to look, as a share of the span */
-    int spots;    /* at most */
-} Search;
+typedef struct TrackParams {
+    double reach; /* The search radius, as a fraction of the diameter. */
+    int corners;  /* The most corners to track. */
+} TrackParams;
 
-/* Gives every picture its spots. */
-WeftStatus spots_find(Job *job);
+/* Detects the corners of every picture. */
+WeftStatus corners_find(Calibration *calib);
 
-/* `found`, which may be NULL, gets new matches. Memory that runs out is noted in the job. */
-Agreement track(Job *job, const int pictures[2], const Camera *first, const Camera *second,
-                Search search, Matches *found);
+/* Tracks corners of the first picture into the second. `found`, which may be NULL, receives the
+ * matches in newly allocated memory. Running out of memory is recorded in `calib`. */
+TrackCounts track(Calibration *calib, const int pictures[2], const Camera *first,
+                  const Camera *second, TrackParams search, Matches *found);
 
 #endif

@@ -1,18 +1,19 @@
-#include "calib/shade.h"
+#include "calib/shading.h"
 
 #include "calib/picture.h"
 #include "calib/track.h"
 
-/* The grid is odd, so that a small hole at the zenith is seen. Comparing takes a part of it. */
-enum { GRID = 25, SAMPLES = GRID * GRID, STRIDE = 4, MOST_SPOTS = 12, LEAST_SHADING = 3 };
+/* The grid of samples has an odd size, so that it catches a small hole at the zenith. Comparisons
+ * use every STRIDE-th sample. */
+enum { GRID = 25, SAMPLES = GRID * GRID, STRIDE = 4, MAX_CORNERS = 12, MIN_SHADING = 3 };
 
-#define DOUBT 0.08          /* of the span: how far a guess may be out */
-#define MOST_VIGNETTING 0.4 /* in log grey, at a corner */
-#define GREY_NOISE 0.003    /* likewise */
+#define POSE_TOLERANCE 0.08 /* A guess may be wrong by this fraction of the diameter. */
+#define MAX_VIGNETTING 0.4  /* In log grey level, at a corner. */
+#define GREY_NOISE 0.003    /* In log grey level. */
 
 static double grey_at(const Picture *picture, const double at[2]) {
-    const Layer layer = picture_layer(picture, 0, picture->span / GRID);
-    return layer_sample(&layer, at[0], at[1]);
+    const PyramidLevel level = picture_level(picture, 0, picture->diameter / GRID);
+    return level_sample(&level, at[0], at[1]);
 }
 
 static void sample_position(const Picture *picture, int sample, double at[2]) {
@@ -21,49 +22,52 @@ static void sample_position(const Picture *picture, int sample, double at[2]) {
     at[1] = (row + 0.5) * picture->height / GRID;
 }
 
-bool shade_is_plain(const Picture *picture) {
+bool shading_is_plain(const Picture *picture) {
     int textured = 0;
-    for (int i = 0; i < picture->spot_count; i++)
-        textured += picture->spots[i].strength > TEXTURED &&
-                    picture_margin(picture, picture->spots[i].at) > DOUBT * picture->span;
+    for (int i = 0; i < picture->corner_count; i++)
+        textured +=
+            picture->corners[i].strength > TEXTURED &&
+            picture_margin(picture, picture->corners[i].at) > POSE_TOLERANCE * picture->diameter;
     double low = INFINITY, high = 0, at[2];
     for (int sample = 0; sample < SAMPLES; sample++) {
         sample_position(picture, sample, at);
         low = MIN(low, grey_at(picture, at));
         high = MAX(high, grey_at(picture, at));
     }
-    return textured <= MOST_SPOTS && high - low > LEAST_SHADING;
+    return textured <= MAX_CORNERS && high - low > MIN_SHADING;
 }
 
-static bool hides_detail(const Job *job, const Solution *solution, int index, const Camera *guess) {
-    const Picture *picture = &job->pictures[index];
+static bool hides_detail(const Calibration *calib, const Solution *solution, int index,
+                         const Camera *guess) {
+    const Picture *picture = &calib->pictures[index];
     int hidden = 0;
-    for (int other = 0; other < job->count; other++)
-        for (int i = 0; solution->cameras[other].placed && i < job->pictures[other].spot_count;
+    for (int other = 0; other < calib->count; other++)
+        for (int i = 0; solution->cameras[other].placed && i < calib->pictures[other].corner_count;
              i++) {
-            const Spot *spot = &job->pictures[other].spots[i];
+            const Corner *corner = &calib->pictures[other].corners[i];
             double at[2];
-            hidden += spot->strength > TEXTURED &&
-                      camera_transfer(&solution->cameras[other], guess, spot->at, at) &&
-                      picture_margin(picture, at) > DOUBT * picture->span;
+            hidden += corner->strength > TEXTURED &&
+                      camera_transfer(&solution->cameras[other], guess, corner->at, at) &&
+                      picture_margin(picture, at) > POSE_TOLERANCE * picture->diameter;
         }
-    return hidden > MOST_SPOTS;
+    return hidden > MAX_CORNERS;
 }
 
-/* It must fill a hole, and be shaded about as the pictures round that hole are. */
-static bool fills_hole(const Job *job, const Solution *solution, int index, const Camera *guess) {
-    const Picture *picture = &job->pictures[index];
+/* The picture must fill a hole, and be shaded roughly like the pictures round that hole. */
+static bool fills_hole(const Calibration *calib, const Solution *solution, int index,
+                       const Camera *guess) {
+    const Picture *picture = &calib->pictures[index];
     double sum = 0, squares = 0;
     int shared = 0;
     for (int sample = 0; sample < SAMPLES; sample++) {
         double at[2], there[2];
         sample_position(picture, sample, at);
-        for (int other = 0; other < job->count; other++)
+        for (int other = 0; other < calib->count; other++)
             if (solution->cameras[other].placed &&
                 camera_transfer(guess, &solution->cameras[other], at, there) &&
-                picture_margin(&job->pictures[other], there) > 0) {
+                picture_margin(&calib->pictures[other], there) > 0) {
                 const double ratio = exact_log((grey_at(picture, at) + 1) /
-                                               (grey_at(&job->pictures[other], there) + 1));
+                                               (grey_at(&calib->pictures[other], there) + 1));
                 sum += ratio;
                 squares += square(ratio);
                 shared++;
@@ -74,12 +78,14 @@ static bool fills_hole(const Job *job, const Solution *solution, int index, cons
            squares / shared - square(sum / shared) < square(0.3);
 }
 
-bool shade_admits(const Job *job, const Solution *solution, int index, const Camera *guess) {
-    return fills_hole(job, solution, index, guess) && !hides_detail(job, solution, index, guess);
+bool shading_accepts(const Calibration *calib, const Solution *solution, int index,
+                     const Camera *guess) {
+    return fills_hole(calib, solution, index, guess) &&
+           !hides_detail(calib, solution, index, guess);
 }
 
 static double squared_radius(const Picture *picture, const double at[2]) {
-    return square(2 * distance2(at, picture->centre) / picture->span);
+    return square(2 * distance_2d(at, picture->centre) / picture->diameter);
 }
 
 static void compare_pair(const Picture *picture, const Camera *guess, const Picture *other,
@@ -114,24 +120,23 @@ static void compare_pair(const Picture *picture, const Camera *guess, const Pict
     shading->count += count;
 }
 
-void shade_compare(const Job *job, const Solution *solution, int index, const Camera *guess,
-                   Shading *shading) {
-    const Picture *picture = &job->pictures[index];
+void shading_compare(const Calibration *calib, const Solution *solution, int index,
+                     const Camera *guess, Shading *shading) {
+    const Picture *picture = &calib->pictures[index];
     /* Pictures that are farther apart share a corner at most. */
-    const double reach = 1.7 * lens_angle(&guess->lens, picture->span / 2);
+    const double reach = 1.7 * lens_angle(&guess->lens, picture->diameter / 2);
     const double near = exact_sincos(MIN(reach, EXACT_PI)).cos;
-    for (int other = 0; other < job->count; other++) {
+    for (int other = 0; other < calib->count; other++) {
         const Camera *camera = &solution->cameras[other];
         if (camera->placed && vector_dot(camera->rotation.rows[2], guess->rotation.rows[2]) > near)
-            compare_pair(picture, guess, &job->pictures[other], camera, shading);
+            compare_pair(picture, guess, &calib->pictures[other], camera, shading);
     }
 }
 
-double shade_misfit(const Shading *shading) {
+double shading_error(const Shading *shading) {
     if (!shading->count)
         return INFINITY;
-    const double vignetting =
-        CLAMP(shading->products / (shading->radii + 1e-9), 0, MOST_VIGNETTING);
+    const double vignetting = CLAMP(shading->products / (shading->radii + 1e-9), 0, MAX_VIGNETTING);
     const double noise = shading->count * square(GREY_NOISE);
     return (shading->differences - 2 * vignetting * shading->products +
             square(vignetting) * shading->radii + noise) /

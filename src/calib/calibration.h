@@ -1,0 +1,141 @@
+/* The state that the stages of a calibration share.
+ *
+ * Positions are in a picture's own pixels, after any anamorphic squeeze has been undone. A moment
+ * is one point in time at which every input gave a frame; a photo has one moment. */
+#ifndef WEFT_CALIB_CALIBRATION_H
+#define WEFT_CALIB_CALIBRATION_H
+
+#include <stdatomic.h>
+#include <weft/calibrate.h>
+
+#include "base/error.h"
+#include "base/pool.h"
+#include "calib/gray.h"
+#include "calib/lens.h"
+#include "calib/numeric.h"
+
+enum { MAX_PICTURES = WEFT_MAX_CALIBRATION_INPUTS, MAX_MOMENTS = WEFT_MAX_CALIBRATION_MOMENTS };
+
+typedef struct Input {
+    WeftCalibrateInput info; /* The calibrator owns copies of its strings. */
+    WeftFormat format;
+    int width, height, frame_count;
+    double max_pixels; /* Frames are scaled down to at most this many pixels. */
+    Pyramid frames[MAX_MOMENTS];
+} Input;
+
+/* A corner is a point with gradient in every direction, which can therefore be tracked. */
+typedef struct Corner {
+    double at[2], strength;
+    int moment;
+} Corner;
+
+/* A picture is the part of an input that one lens shows. It becomes a camera of the rig. */
+typedef struct Picture {
+    const Input *input;
+    int width, height;
+    /* The circle of a circular fisheye. For any other lens, these are the middle of the frame and
+     * 0. */
+    double centre[2], radius;
+    /* The diameter of that circle, or else the frame's diagonal. Most tolerances are fractions of
+     * it. */
+    double diameter;
+    /* The focal length that the hints imply for a rectilinear lens, and for a fisheye; 0 if
+     * unknown. */
+    double hinted_focal[2];
+    double zoom; /* Its focal length over its diameter, relative to the other pictures'. */
+    int lens;    /* The index of the first picture that has the same lens. */
+    Corner *corners;
+    int corner_count;
+    bool repeats; /* It shows a repeating pattern, which could be matched in several ways. */
+} Picture;
+
+typedef struct Match {
+    double at[2][2]; /* The position in the pair's first picture, and in its second. */
+    int moment;
+} Match;
+
+typedef struct Matches {
+    Match *items;
+    int count;
+} Matches;
+
+/* Counts how many of an overlap's textured corners were searched for in the other picture, and how
+ * many were found. */
+typedef struct TrackCounts {
+    int tried, found;
+} TrackCounts;
+
+/* Every two pictures have a pair, whether or not they overlap. */
+typedef struct Pair {
+    int pictures[2];
+    Matches candidates; /* Descriptor matches, which no rotation has verified yet. */
+    bool searched;      /* The current matching pass compares these two pictures. */
+} Pair;
+
+/* A link is an edge of the match graph: two pictures whose matches fit one rotation. Bundle
+ * adjustment sees only the links that are `used`. */
+typedef struct Link {
+    int pictures[2];
+    Matches matches;
+    /* It maps the first picture's rays to the second's, by these matches alone. */
+    Matrix3 rotation;
+    TrackCounts tracked;
+    double strength;
+    bool used;
+} Link;
+
+typedef struct Camera {
+    Matrix3 rotation; /* It maps the rig's space to the camera's. */
+    Lens lens;
+    int shares_with; /* The index of the first camera that has the same focal length. */
+    bool placed;
+    WeftLensOrigin origin;
+} Camera;
+
+/* A solution is one estimate of all the cameras. It owns its links. */
+typedef struct Solution {
+    Camera cameras[MAX_PICTURES];
+    Link *links;
+    int link_count;
+    bool turned;  /* A dual fisheye was found to lie on its side. */
+    bool hinted;  /* The hinted focal lengths serve as priors. */
+    double noise; /* The typical error of a match, as a fraction of the diameter. */
+} Solution;
+
+typedef struct Calibration {
+    const WeftCalibrateParams *params;
+    Pool *pool;
+    WeftError *error;
+    Picture pictures[MAX_PICTURES];
+    int count, moments;
+    bool dual; /* The pictures are those of a dual fisheye: two lenses, back to back. */
+    Pair *pairs;
+    int pair_count;
+    double done; /* The progress that was last reported. */
+    atomic_bool out_of_memory;
+} Calibration;
+
+void calibration_destroy(Calibration *calib);
+
+/* Runs `count` jobs on the thread pool, and fails if one of them ran out of memory. */
+WeftStatus calibration_run(Calibration *calib, int count, PoolJob *run, void *context);
+/* Allocates zeroed memory from any thread. A failure is recorded, for calibration_run to report. */
+void *calibration_alloc(Calibration *calib, size_t count, size_t size);
+WeftStatus calibration_progress(Calibration *calib, double done);
+
+static inline Pair *calibration_pair(const Calibration *calib, int a, int b) {
+    return &calib->pairs[MAX(a, b) * (MAX(a, b) - 1) / 2 + MIN(a, b)];
+}
+
+/* NULL is allowed. */
+void solution_destroy(Solution *solution);
+int solution_placed(const Calibration *calib, const Solution *solution);
+
+/* Maps a position from one camera's picture to another's. */
+bool camera_transfer(const Camera *from, const Camera *to, const double at[2], double result[2]);
+
+/* Returns the match's reprojection error, in pixels of the picture on the link's `side`. */
+double match_error(const Solution *solution, const Link *link, const Match *match, int side);
+
+#endif
