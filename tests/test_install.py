@@ -9,6 +9,7 @@ from pathlib import Path
 import abi
 import pytest
 import ring
+import shots
 from harness import BUILD, ROOT, devices, need, run, tool
 
 HEADERS = sorted(path.name for path in (ROOT / "include/weft").iterdir())
@@ -69,6 +70,19 @@ def test_the_examples(prefix, tmp_path, name, linking, printed):
     tool("gcc", "-std=c11", *STRICT, ROOT / f"examples/{name}.c", *linking, *flags(prefix, "weft"),
          "-o", tmp_path / name)
     assert re.search(printed, run(tmp_path / name).stdout.decode())
+
+
+def test_the_example_of_one_call_gives_what_the_command_gives(prefix, tmp_path):
+    tool("gcc", "-std=c11", *STRICT, ROOT / "examples/photos.c",
+         *flags(prefix, "weft-calib", "weft-media"), "-o", tmp_path / "photos")
+    sphere = ring.scene(2048, 1024)
+    photos = shots.save([shots.take(sphere, shots.camera((yaw, 0, 0), size=(320, 240)))
+                         for yaw in (0, 30)], tmp_path)
+    run(tmp_path / "photos", tmp_path / "example.png", *photos)
+    run(prefix / "bin/weft", "stitch", *photos, "-o", tmp_path / "command.png")
+    panorama = ring.read(tmp_path / "example.png")
+    assert panorama.shape[1] > 400
+    assert ring.distance(panorama, ring.read(tmp_path / "command.png")) == 0
 
 
 def test_the_cuda_example(prefix, tmp_path):

@@ -7,6 +7,7 @@
 #ifndef WEFT_CALIBRATE_H
 #define WEFT_CALIBRATE_H
 
+#include <weft/device.h>
 #include <weft/rig.h>
 
 #define WEFT_MAX_CALIBRATION_INPUTS 256
@@ -102,5 +103,33 @@ typedef struct WeftCameraReport {
 WEFT_API const WeftCameraReport *weft_calibrator_report(const WeftCalibrator *calibrator,
                                                         int camera);
 WEFT_API const char *weft_calibrator_warning(const WeftCalibrator *calibrator, int index);
+
+/* Pictures to a panorama in one call */
+
+typedef struct WeftPanoramaParams {
+    size_t size;
+    WeftLensHint lens;
+    double fov; /* `lens`, `fov` and `threads` are as in WeftCalibrateParams. */
+    int threads;
+    int width;          /* The panorama's width. The default, 0, keeps the pictures' resolution. */
+    WeftDevice *device; /* The device to stitch on. By default it is the CPU. */
+    WeftProgress progress; /* It reports the progress of the whole call. */
+    /* It receives the calibrator's warnings on the calling thread, such as that a picture was left
+     * out. They name the pictures "input 0", "input 1" and so on. Without this callback, a picture
+     * that joins no other makes the call fail with WEFT_ERROR_DATA, so that none is dropped
+     * unnoticed. */
+    WeftWarn warn;
+    void *user;
+} WeftPanoramaParams;
+
+WEFT_API void weft_panorama_defaults(WeftPanoramaParams *params, size_t size);
+
+/* Calibrates and stitches upright pictures in host memory, of any formats and sizes. A single
+ * picture must be a dual fisheye. The result is what a calibrator and then a stitcher with `still`
+ * set would give, in the pictures' format, or the richest if they differ. The call fills in all of
+ * `panorama`; release it with weft_image_free. After a failure it has no planes. */
+WEFT_API WeftStatus weft_stitch_pictures(const WeftImage *pictures, int count,
+                                         const WeftPanoramaParams *params, WeftImage *panorama,
+                                         WeftError *error);
 
 #endif

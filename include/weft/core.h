@@ -62,6 +62,9 @@ typedef struct WeftError {
  * handles. */
 typedef bool (*WeftProgress)(void *user, double done);
 
+/* Receives a warning, which is one line. */
+typedef void (*WeftWarn)(void *user, const char *message);
+
 /* Receives a named intermediate picture in host memory, which is valid until the callback returns.
  * It is called under the same rules as WeftProgress. The pictures are meant for people to look at,
  * and later releases may add some. */

@@ -24,8 +24,7 @@ typedef struct WeftPlacement {
     int x, y, canvas_width, canvas_height;
 } WeftPlacement;
 
-/* Both may be called on any thread, and on several at once. A message is one line. */
-typedef void (*WeftWarn)(void *user, const char *message);
+/* This library may call a WeftStop or a WeftWarn on any thread, and on several at once. */
 typedef bool (*WeftStop)(void *user);
 
 /* The libraries underneath print by themselves, and their switch is one for the whole process. This

@@ -10,3 +10,7 @@ if cmocka.found()
   test('media', executable('test_media', 'test_media.c',
     dependencies: [weft_media_static_dep, cmocka]), timeout: 300)
 endif
+if cmocka.found() and is_variable('weft_calib_static_dep')
+  test('panorama', executable('test_panorama', 'test_panorama.c',
+    dependencies: [weft_calib_static_dep, cmocka]), timeout: 300)
+endif
