@@ -19,6 +19,7 @@ SKIPPED = 77
 BENCHMARKS: dict[str, str] = {
     "stitch-cpu": "stitch_speed.py",
     "stitch-gpu": "stitch_gpu.py",
+    "command-gpu": "command_gpu.py",
     "stitch-quality": "stitch_quality.py",
     "long-run": "long_run.py",
     "calibrate": "calibrate_speed.py",
