@@ -14,12 +14,12 @@
 struct WeftSensor;
 struct WeftView;
 
-/* Frames a second, as a fraction. */
+/* A frame rate is a fraction: so many frames in so many seconds. */
 typedef struct WeftRate {
     int frames, seconds;
 } WeftRate;
 
-/* Where a layer lies on a canvas, as a TIFF's tags have it. What is not known is 0. */
+/* A placement says where a layer lies on a canvas, as a TIFF's tags do. Unknown fields are 0. */
 typedef struct WeftPlacement {
     int x, y, canvas_width, canvas_height;
 } WeftPlacement;
@@ -27,17 +27,17 @@ typedef struct WeftPlacement {
 /* This library may call a WeftStop or a WeftWarn on any thread, and on several at once. */
 typedef bool (*WeftStop)(void *user);
 
-/* The libraries underneath print by themselves, and their switch is one for the whole process. This
- * sets it. Their failures reach WeftError either way. */
+/* Turns the messages that FFmpeg and libvips print on or off, for the whole process. Their failures
+ * reach WeftError either way. */
 WEFT_API void weft_media_set_verbose(bool verbose);
 
 /* ---- Keeping frames ---- */
 
-/* A reference to a frame, from weft_reader_retain or weft_timeline_retain. It keeps the pixels
+/* weft_reader_retain and weft_timeline_retain give a reference to a frame. It keeps the pixels
  * valid without a copy, even after the timeline, the reader and the device have been closed. */
 typedef struct WeftFrame WeftFrame;
 
-/* The frame's description and its read-only pixels, which are valid until it is released. */
+/* Returns the frame's description and read-only pixels, which are valid until it is released. */
 WEFT_API const WeftImage *weft_frame_image(const WeftFrame *frame);
 
 /* Gives up the reference. Any thread may do so, at any time. NULL is fine. */
@@ -85,7 +85,7 @@ WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
 WEFT_API WeftStatus weft_reader_parse_headerless(const char *text, WeftReaderParams *params,
                                                  WeftError *error);
 
-/* What is not known is 0, NULL or empty. Later releases append fields. */
+/* A field that is not known is 0, NULL or empty. Later releases append fields. */
 typedef struct WeftMediaInfo {
     const char *name;
     WeftImage picture; /* format, size and colour of every frame; no planes */
@@ -102,9 +102,10 @@ typedef struct WeftMediaInfo {
     const struct WeftSensor *sensor; /* of a camera raw file, whose frame is its mosaic */
     const struct WeftView *view;     /* of a file that is tagged as a panorama */
     WeftPlacement placement;
-    WeftFormat software_format; /* of frames from NVDEC: what they would be without it */
-    int video_streams;          /* how many of this size the file has, such as one for each lens */
-    double pixel_aspect;        /* a pixel's width over its height */
+    /* If NVDEC decodes the input, this is the format that software would give; otherwise 0. */
+    WeftFormat software_format;
+    int video_streams;   /* how many of this size the file has, such as one for each lens */
+    double pixel_aspect; /* a pixel's width over its height */
 } WeftMediaInfo;
 
 /* `name` is a file, "-" for standard input, a URL that FFmpeg opens, a V4L2 device, numbered
@@ -138,14 +139,15 @@ typedef struct WeftTimeline WeftTimeline;
 
 typedef struct WeftTimelineParams {
     size_t size;
-    /* For each input, its time at one and the same moment, which becomes the timeline's 0; or a
-     * later moment does, if one is negative. NULL, the default, means all 0. */
+    /* Each input's own time at one common moment, such as a clap. The timeline's time 0 is that
+     * moment, or if an offset is negative, the moment when the last input starts. NULL, the
+     * default, means that all are 0. */
     const double *offsets;
     WeftRate rate;       /* by default the first moving input's */
     double start;        /* the first step is the one nearest to this time */
     int64_t frame_count; /* the most steps from there; 0, the default, means all */
     int lead_in;         /* up to this many steps before `start` come first; 0 by default */
-    /* The pixels of this many steps, the last that were read, stay valid: 1, the default, to 16. */
+    /* The pixels of the last `held` steps stay valid. It is 1 by default, and at most 16. */
     int held;
 } WeftTimelineParams;
 
@@ -165,9 +167,10 @@ typedef struct WeftTimelineInfo {
  * thread for each. A still serves every step. An input that ends early or stalls keeps its last
  * frame, with a warning through its reader; the timeline ends with its last input.
  *
- * Until it is destroyed, the timeline alone may read or seek the readers. One that is not seekable
- * must be fresh. A seekable one may have been read before, which ends the life of its last frame;
- * so a new timeline on the same readers serves as a seek. After a timeline, seek before you read.
+ * Until it is destroyed, the timeline alone may read or seek the readers. A reader that is not
+ * seekable must not have been read yet. A seekable one may have been, and its last frame is then no
+ * longer valid. So to seek a timeline, create a new one on the same readers. To read from a reader
+ * after its timeline, seek it first.
  *
  * With live inputs, this call waits up to two seconds for them to work off what they buffered. */
 WEFT_API WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
@@ -184,12 +187,12 @@ WEFT_API WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage *
  * gave none or there is no such input. */
 WEFT_API WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input);
 
-/* Whether the next read can do without waiting for a pipe, a stream or the clock. Files are always
- * ready. When it cannot, a caller with frames in flight should finish those first. */
+/* Returns false if the next read may have to wait for a pipe, a stream or the clock; files are
+ * always ready. A caller that finishes its frames in flight at that point adds no latency. */
 WEFT_API bool weft_timeline_ready(WeftTimeline *timeline);
 
-/* Waits until the files' decoders have run as far ahead as they may. With few cores, work that
- * needs all of them is then not interrupted. Pipes and live inputs are not waited for. */
+/* Waits until the files' decoders have filled their queues. On a machine with few cores, they then
+ * do not compete with the work that follows. Pipes and live inputs are not waited for. */
 WEFT_API void weft_timeline_settle(WeftTimeline *timeline);
 
 /* A live timeline follows the clock, and leaves out the steps that were not read in time. This
@@ -197,10 +200,10 @@ WEFT_API void weft_timeline_settle(WeftTimeline *timeline);
 WEFT_API int64_t weft_timeline_skipped(const WeftTimeline *timeline);
 
 /* Finds a timeline's `offsets` from the first minutes of sound, for inputs that were started up to
- * 90 seconds apart. `confidences` says for each how many times its match stands above the next
- * best: infinity for the one that the others are matched to. A silent input gets 0, that one's
- * offset and a warning. A match that is a guess, or fewer than two sounds, fail the call with
- * WEFT_ERROR_DATA. The readers stay fresh. */
+ * 90 seconds apart. The first input that is not silent is the reference, and its confidence is
+ * infinity. Any other's is the ratio of its best match to its next best. A silent input gets a
+ * confidence of 0, the reference's offset and a warning. The call fails with WEFT_ERROR_DATA if a
+ * match is unclear, or if fewer than two inputs have sound. It does not move the readers. */
 WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, double *offsets,
                                        double *confidences, WeftError *error);
 
@@ -221,8 +224,8 @@ typedef struct WeftWriterParams {
     const char *compression;
     WeftPlacement placement; /* of a TIFF */
     int threads;             /* 0, the default, means the cores that the process may use */
-    /* For a caller of weft_writer_settle: the encoder's threads share each frame, and rest when it
-     * is done. By default they work on several frames, and go on in the background. */
+    /* Set this if you call weft_writer_settle. The encoder then uses slice threads, which are idle
+     * once a frame is done. By default it uses frame threads, which go on in the background. */
     bool settles;
     const struct WeftView *view; /* tags the file as that panorama, where the file type can */
     const WeftReader *metadata;  /* a still gets this one's EXIF and ICC profile */
@@ -230,7 +233,7 @@ typedef struct WeftWriterParams {
     double sound_start;          /* that reader's time at the first frame */
     WeftDevice *device;          /* lent images are pinned for it */
     WeftWarn warn;
-    WeftStop stop; /* asked while a URL that listens waits for its caller */
+    WeftStop stop; /* asked while a listening URL waits for a connection */
     void *user;
     double pixel_aspect; /* of a video: a pixel's width over its height; 1 by default */
     /* If true, and the encoder takes frames from the memory of `device`, as NVENC does from CUDA's,

@@ -1,4 +1,4 @@
-/* What needs an optional library. A build without it links without_*.c instead. */
+/* These functions need an optional library. A build that lacks it links without_*.c instead. */
 #ifndef WEFT_MEDIA_BACKENDS_H
 #define WEFT_MEDIA_BACKENDS_H
 
@@ -10,7 +10,7 @@
 void still_set_verbose(bool verbose);
 WeftStatus still_open(Source *source, WeftError *error);
 
-/* `image` has the sink's format. */
+/* Encodes a still into the file. `image` must have the sink's format. */
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error);
 
@@ -18,8 +18,8 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
 
 void ffmpeg_set_verbose(bool verbose);
 
-/* Also opens the stills that libvips does not. For one that it does, under a name that does not
- * say so, this succeeds with `read` left NULL. */
+/* Opens a video, a stream, or a still that libvips cannot read. If the file is a still that libvips
+ * can read, under another extension, this succeeds and leaves `read` NULL. */
 WeftStatus video_open(Source *source, WeftError *error);
 
 WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,

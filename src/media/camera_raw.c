@@ -19,7 +19,7 @@ bool camera_raw_is_named(const char *name) {
 #include <stdio.h>
 
 typedef struct CameraRaw {
-    libraw_data_t *file; /* until the frame takes it over */
+    libraw_data_t *file; /* The frame takes this over once the file is unpacked. */
     Frame *frame;
     WeftSensor sensor;
     bool is_damaged;
@@ -97,7 +97,7 @@ static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
 static WeftStatus unpack(Source *source, CameraRaw *raw, WeftError *error) {
     const char *name = source->info.name;
     libraw_set_dataerror_handler(raw->file, note_damage, raw);
-    /* This also chooses the colour matrix that goes with the camera's balance. */
+    /* Asking for the camera's white balance also chooses the colour matrix that goes with it. */
     raw->file->params.use_camera_wb = 1;
     TRY(status_of(libraw_open_file(raw->file, name), name, error));
     const char *kind = camera_non_bayer_kind(raw->file);
@@ -129,7 +129,8 @@ WeftStatus camera_raw_open(Source *source, WeftError *error) {
     if (!raw->file)
         return FAIL_MEMORY(error);
 #if !LIBRAW_COMPILE_CHECK_VERSION_NOTLESS(0, 21)
-    libraw_set_memerror_handler(raw->file, NULL, NULL); /* the default one prints */
+    /* LibRaw's default handler of memory errors would print. */
+    libraw_set_memerror_handler(raw->file, NULL, NULL);
 #endif
     TRY(unpack(source, raw, error));
     WeftImage mosaic;

@@ -1,4 +1,5 @@
-/* Camera raw files. LibRaw unpacks the mosaic and reads the metadata; weft_demosaic develops it. */
+/* Reads camera raw files. LibRaw unpacks the mosaic and reads the metadata, and weft_demosaic
+ * develops the picture. */
 #ifndef WEFT_MEDIA_CAMERA_RAW_H
 #define WEFT_MEDIA_CAMERA_RAW_H
 

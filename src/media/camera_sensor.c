@@ -14,7 +14,8 @@ static int colour_of(libraw_data_t *file, int site) {
 }
 
 static WeftFormat bayer_format(libraw_data_t *file) {
-    /* Small values name special layouts. The others list 8 rows of 2 sites, 2 bits a site. */
+    /* Values under 1000 name special layouts. Any other lists the colours of 8 rows of 2 sites,
+     * with 2 bits for each site. */
     const unsigned filters = file->idata.filters;
     if (filters < 1000 || filters != (filters & 255) * 0x01010101U)
         return WEFT_FORMAT_NONE;
@@ -48,7 +49,8 @@ static bool has_uneven_black(libraw_data_t *file) {
            strstr(libraw_unpack_function_name(file), "phase_one");
 }
 
-/* LibRaw does this in a copy of four times the size, so it is left to the files that need it. */
+/* LibRaw subtracts black in a copy of four times the size, so only the files that need it take this
+ * way. */
 static int subtract_black(libraw_data_t *file, const WeftImage *mosaic) {
     const int code = libraw_raw2image(file);
     if (code)
@@ -92,8 +94,8 @@ static void fill_dead_sites(const WeftImage *mosaic) {
     }
 }
 
-/* The highest value, or one below it that far more samples share than exceed: hot pixels must not
- * hide where the others clip. */
+/* Returns the level at which the sensor clips. That is the highest value in the histogram, unless a
+ * lower value is far more common than all those above it, which are then only hot pixels. */
 static int find_clip_level(const uint32_t *histogram, int lowest, int stated) {
     enum { SPIKE_RATIO = 256 };
     int highest = 0;
@@ -107,8 +109,8 @@ static int find_clip_level(const uint32_t *histogram, int lowest, int stated) {
     return highest ? highest : stated;
 }
 
-/* Many sensors clip under their stated white, which would turn highlights pink. As in LibRaw, the
- * top of the samples takes its place if that lies in the last quarter of the range. */
+/* Many sensors clip below their stated white level, which would turn highlights pink. As in LibRaw,
+ * the measured level replaces the stated one if it lies in the top quarter of the range. */
 static int find_white(const WeftImage *mosaic, int stated, WeftSensor *sensor) {
     uint32_t *histogram = calloc((size_t)stated + 1, sizeof *histogram);
     if (!histogram)
@@ -128,7 +130,8 @@ static int find_white(const WeftImage *mosaic, int stated, WeftSensor *sensor) {
 static void read_colour(libraw_data_t *file, WeftSensor *sensor) {
     const libraw_colordata_t *colour = &file->color;
     const bool has_balance = colour->cam_mul[0] > 0 && colour->cam_mul[2] > 0;
-    const float *gains = has_balance ? colour->cam_mul : colour->pre_mul; /* or daylight */
+    /* A file without the camera's white balance gets LibRaw's gains for daylight. */
+    const float *gains = has_balance ? colour->cam_mul : colour->pre_mul;
     const double green = gains[1] > 0 ? gains[1] : 1;
     for (int site = 0; site < 4 && !colour->as_shot_wb_applied; site++) {
         const float gain = gains[colour_of(file, site)];
@@ -139,7 +142,8 @@ static void read_colour(libraw_data_t *file, WeftSensor *sensor) {
             sensor->matrix[row][column] = colour->rgb_cam[row][column];
 }
 
-/* A flip has bits for mirroring x, mirroring y and swapping them, or is in degrees. */
+/* Converts LibRaw's flip to an EXIF orientation. A flip is either an angle in degrees, or three
+ * bits that mirror x, mirror y and swap the two. */
 static int orientation_of(int flip) {
     static const int of_bits[8] = {1, 2, 4, 3, 5, 8, 6, 7}, of_quarter_turns[4] = {1, 6, 3, 8};
     return flip % 90 == 0 ? of_quarter_turns[flip / 90 & 3] : of_bits[flip & 7];

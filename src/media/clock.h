@@ -1,20 +1,21 @@
-/* Time that only runs forward, in seconds. */
+/* These helpers deal with frame rates and the monotonic clock. All times are in seconds. */
 #ifndef WEFT_MEDIA_CLOCK_H
 #define WEFT_MEDIA_CLOCK_H
 
 #include <time.h>
 #include <weft/media.h>
 
-/* How long a wait goes before it asks whether to stop. */
+/* A wait checks this often whether it should stop. */
 #define POLL_SECONDS 0.05
 
 /* A wait that delays the start of a live run looks at its input this often. */
 #define LIVE_POLL_SECONDS 0.001
 
-/* Two times this close are the same moment, rounded differently. */
+/* Two times that differ by less than this are the same moment, rounded differently. */
 #define TIME_EPSILON 1e-6
 
-/* Past any recording, and small enough for every count of frames or ticks to fit. */
+/* This is longer than any recording, and short enough that no count of frames or ticks
+ * overflows. */
 #define MAX_SECONDS 1e8
 
 enum { MAX_FRAME_RATE = 100000 };

@@ -1,4 +1,4 @@
-/* Reference-counted frames, and pools that recycle their memory. */
+/* Frames are reference-counted, and pools recycle their memory. */
 #ifndef WEFT_MEDIA_FRAME_H
 #define WEFT_MEDIA_FRAME_H
 
@@ -15,8 +15,8 @@ typedef struct WeftFrame {
     void *owner;
 } Frame;
 
-/* Makes a frame over existing memory, which `release(owner)` frees when the last reference goes.
- * If this call fails, it frees that memory at once. */
+/* Makes a frame over existing memory, which `release(owner)` frees when the last reference goes. If
+ * this call fails, it frees that memory at once. */
 WeftStatus frame_wrap(const WeftImage *image, void (*release)(void *owner), void *owner,
                       Frame **frame, WeftError *error);
 
@@ -33,8 +33,8 @@ void frame_unref(Frame **frame);
  * longer than filling them, and pinning them takes longer still. Any thread may use it. */
 typedef struct FramePool FramePool;
 
-/* The frames have tightly packed planes in host memory, which is pinned if there is a device.
- * They may outlive both the pool and the caller's handle of the device. */
+/* The frames have tightly packed planes in host memory, which is pinned if there is a device. They
+ * may outlive both the pool and the caller's handle of the device. */
 WeftStatus frame_pool_create(const WeftImage *picture, WeftDevice *device, FramePool **pool,
                              WeftError *error);
 WeftStatus frame_pool_take(FramePool *pool, Frame **frame, WeftError *error);

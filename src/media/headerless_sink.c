@@ -1,4 +1,4 @@
-/* Headerless frames to a file or a pipe. */
+/* Writes headerless frames to a file or a pipe. */
 #include "base/image.h"
 #include "media/report.h"
 #include "media/sink.h"
@@ -12,7 +12,7 @@ static WeftStatus write_frame(Sink *sink, Frame *frame, int64_t step, WeftError 
                              error);
 }
 
-/* Takes off the part of a frame that a failed write has left. */
+/* Cuts off the incomplete frame that a failed write may have left at the end. */
 static WeftStatus finish(Sink *sink, WeftError *error) {
     if (!sink->file.temporary)
         return WEFT_OK;

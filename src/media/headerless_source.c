@@ -1,4 +1,4 @@
-/* Headerless frames from a file or a pipe. */
+/* Reads headerless frames from a file or a pipe. */
 #include "base/cpu_level.h"
 #include "base/pool.h"
 #include "base/util.h"
@@ -123,7 +123,8 @@ WeftStatus headerless_open(Source *source, WeftError *error) {
         input->start = lseek(input->descriptor, 0, SEEK_CUR);
         const size_t bytes = (size_t)MAX(file.st_size - input->start, 0);
         info->frame_count = (int64_t)(bytes / input->frame_bytes);
-        /* Far more often a wrong size than a cut-off file, and then every frame is garbage. */
+        /* A partial frame far more often means a wrong frame size than a truncated file, and then
+         * every frame would be garbage. */
         if (!bytes || bytes % input->frame_bytes)
             return fail_partial_frame(source, info->frame_count, bytes % input->frame_bytes, error);
         info->duration = rate_seconds(info->rate, info->frame_count);

@@ -1,4 +1,4 @@
-/* "FORMAT:WxH[@FPS]". Digits are read by hand, so that no locale has a say. */
+/* Parses "FORMAT:WxH[@FPS]". Numbers are read digit by digit, so that the locale has no effect. */
 #include "base/image.h"
 #include "media/clock.h"
 #include "media/report.h"
@@ -8,7 +8,7 @@
 
 enum { MAX_DIGITS = 9 };
 
-/* Appends digits to `value`, and returns how many. */
+/* Appends the digits at `text` to `value`, and returns how many there were. */
 static int read_digits(const char **text, int64_t *value) {
     int count = 0;
     for (; isdigit((unsigned char)**text) && count < MAX_DIGITS; ++*text, count++)

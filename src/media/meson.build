@@ -2,10 +2,10 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
-media_sources = support_sources + files('prefetcher.c', 'timeline_input.c', 'frame.c', 'headerless_sink.c',
-  'headerless_source.c', 'headerless_text.c', 'mosaic.c', 'names.c', 'output_file.c', 'output_kind.c',
-  'pixels.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
-  'timeline.c', 'writer.c')
+media_sources = support_sources + files('frame.c', 'headerless_sink.c', 'headerless_source.c',
+  'headerless_text.c', 'mosaic.c', 'names.c', 'output_file.c', 'output_kind.c', 'pixels.c',
+  'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
+  'timeline.c', 'timeline_input.c', 'writer.c')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 
@@ -26,10 +26,10 @@ foreach name : ['libavcodec', 'libavdevice', 'libavutil', 'libswresample', 'libs
   ffmpeg += name == 'libavdevice' ? part.partial_dependency(compile_args: true) : part
 endforeach
 if have_ffmpeg
-  media_sources += files('video/av.c', 'video/chapters.c', 'video/cuda_frames.c', 'video/pinned_buffers.c', 'video/decoder.c', 'video/demuxer.c',
-    'video/audio_muxer.c', 'video/encoder.c', 'video/audio_decoder.c', 'video/muxer.c',
-    'video/audio_source.c', 'video/spherical.c', 'video/sync.c', 'video/video_sink.c',
-    'video/video_source.c')
+  media_sources += files('video/audio_decoder.c', 'video/audio_muxer.c', 'video/audio_source.c',
+    'video/av.c', 'video/chapters.c', 'video/cuda_frames.c', 'video/decoder.c', 'video/demuxer.c',
+    'video/encoder.c', 'video/muxer.c', 'video/pinned_buffers.c', 'video/spherical.c',
+    'video/sync.c', 'video/video_sink.c', 'video/video_source.c')
   media_libraries += ffmpeg
 else
   media_sources += files('without_ffmpeg.c')

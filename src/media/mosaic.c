@@ -8,15 +8,15 @@
 
 typedef struct Mosaic {
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
-    WeftImage picture; /* the mosaic */
+    WeftImage picture; /* This is the format and size of the mosaic. */
     FramePool *pool;   /* These frames hold the samples when they have to be gathered. */
     WeftSensor sensor;
     WeftDevice *demosaic_device;
-    Frame *still; /* read already, to find its pattern */
+    Frame *still; /* A still that was read early, to find its pattern, is kept here. */
     bool is_checked;
 } Mosaic;
 
-/* The component at each site of the top-left block. */
+/* For each pattern, this gives the RGB component at each site of the top-left 2x2 block. */
 static const int colors[][4] = {[WEFT_PATTERN_RGGB] = {0, 1, 1, 2},
                                 [WEFT_PATTERN_BGGR] = {2, 1, 1, 0},
                                 [WEFT_PATTERN_GRBG] = {1, 0, 2, 1},
@@ -33,7 +33,8 @@ static int sample_at(const WeftImage *image, int component, int x, int y) {
     return info->sample_bytes == 1 ? *at : *(const uint16_t *)at >> info->shift;
 }
 
-/* The one pattern that has zeros wherever it measures nothing, if there is just one. */
+/* Finds the pattern of an RGB picture that holds one colour at each site, and zeros in the other
+ * two. Returns WEFT_PATTERN_NONE unless exactly one pattern fits. */
 static WeftPattern find_pattern(const WeftImage *image) {
     bool is_used[4][3] = {{false}};
     for (int y = 0; y < image->height; y++)
@@ -80,7 +81,8 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
     return WEFT_OK;
 }
 
-/* Samples in the top bits of their words would give a white picture. */
+/* Refuses samples that lie in the top bits of their words, since they would give a white
+ * picture. */
 static WeftStatus check_bits(const Source *source, const WeftImage *image, WeftError *error) {
     int64_t beyond = 0;
     for (int y = 0; y < image->height && image->bits; y++)
@@ -148,7 +150,8 @@ static WeftStatus choose_pattern(Source *source, WeftPattern *pattern, WeftError
     return WEFT_OK;
 }
 
-/* A gain belongs to a colour, wherever that is said to lie. */
+/* Copies the file's sensor. If the caller overrides the pattern, each white balance gain moves with
+ * its colour. */
 static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
     const int *stated = colors[pattern_of(info->picture.format)];
     const int *wanted = colors[pattern_of(mosaic->picture.format)];

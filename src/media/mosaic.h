@@ -1,10 +1,12 @@
-/* A step after any source: takes its pictures for Bayer mosaics, or develops a camera's. */
+/* This optional stage follows any source. It reinterprets the pictures as Bayer mosaics, or
+ * demosaics those of a camera raw file. */
 #ifndef WEFT_MEDIA_MOSAIC_H
 #define WEFT_MEDIA_MOSAIC_H
 
 #include "media/source.h"
 
-/* Does what the source's params ask for, if anything, by changing its `info` and `read`. */
+/* Adds the stage if the source's parameters call for it, by replacing the source's `info` and
+ * `read`. */
 WeftStatus mosaic_attach(Source *source, WeftError *error);
 void mosaic_detach(Source *source);
 

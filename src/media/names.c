@@ -68,8 +68,8 @@ typedef struct Field {
 
 static Field find_field(const char *name) {
     for (const char *at = name_basename(name); (at = strchr(at, '%')); at++) {
-        /* The width starts with 0, and no letter follows, so that "my%20dog.jpg" and
-         * "50%done.jpg" are plain names. */
+        /* A width must start with 0, and no letter may follow a bare "%d", so that "my%20dog.jpg"
+         * and "50%done.jpg" are plain names. */
         const size_t length = at[1] == '0' ? strspn(at + 1, "0123456789") : 0;
         if (length <= 3 && at[1 + length] == 'd' && (length || !isalpha((unsigned char)at[2])))
             return (Field){at, at + length + 2, (int)strtol(at + 1, NULL, 10)};

@@ -1,4 +1,4 @@
-/* From an output's name and parameters to its kind and its stored format. */
+/* Chooses the kind of sink and the stored format from an output's name and parameters. */
 #include "media/output_kind.h"
 
 #include "base/params.h"
@@ -33,7 +33,7 @@ bool weft_writer_would_replace(const char *name, const WeftReader *reader) {
 static bool is_headerless(const char *name) {
     if (name_is_url(name) || name_is_camera_device(name))
         return false;
-    /* /dev/null, or a pipe that a shell has made. */
+    /* A device or a pipe without an extension, such as /dev/null, takes headerless frames. */
     struct stat file;
     const bool nameless = !*name_extension(name) && !stat(name, &file) &&
                           (S_ISFIFO(file.st_mode) || S_ISCHR(file.st_mode));

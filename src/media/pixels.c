@@ -55,7 +55,8 @@ WeftImage picture_oriented(const WeftImage *picture, int orientation) {
         oriented.width = picture->height;
         oriented.height = picture->width;
     }
-    /* Chroma that lay at the left comes to lie at another side, for which video has no name. */
+    /* Left-sited chroma ends up at another side of its pixels, for which video has no tag. Centred
+     * is the nearest. */
     if (orientation > 1 && weft_format_info(picture->format)->chroma_shift_x)
         oriented.color.siting = WEFT_SITING_CENTRE;
     return oriented;
@@ -69,7 +70,9 @@ static inline void gather(uint8_t *to, const uint8_t *from, ptrdiff_t step, int 
 
 static void orient_plane(const WeftImage *source, const WeftImage *target, int plane,
                          int orientation) {
-    enum { STRIP = 64 }; /* columns, so that the source rows of a quarter turn stay in the cache */
+    /* A quarter turn goes this many columns at a time, so that the source rows stay in the
+     * cache. */
+    enum { STRIP = 64 };
     const size_t bytes = pixel_bytes(source, plane);
     const bool from_right =
         orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
@@ -90,7 +93,7 @@ static void orient_plane(const WeftImage *source, const WeftImage *target, int p
             uint8_t *to = image_row(target, plane, y) + (size_t)left * bytes;
             const uint8_t *from = corner + left * step_x + y * step_y;
             const int count = MIN(strip, width - left);
-            /* A constant size makes each copy a plain move. */
+            /* With a constant size, the compiler turns each memcpy into a plain move. */
             if (bytes == 1)
                 gather(to, from, step_x, count, 1);
             else if (bytes == 2)

@@ -8,7 +8,7 @@
 
 #define RECONNECT_SECONDS 0.25
 
-/* Enough for any decoder, and hundreds of them fit under a cap on address space. */
+/* This stack is enough for any decoder, and hundreds of them fit under a limit on address space. */
 enum { STACK_BYTES = 2 << 20 };
 
 struct Prefetcher {
@@ -71,7 +71,7 @@ static void read_live(Prefetcher *prefetcher) {
         if (frame) {
             push(prefetcher, frame);
         } else if (!(connected = !connected && !status)) {
-            /* A wait that ran out is a stall. Anything else means that the sender has left. */
+            /* A timeout is only a stall. Any other failure means that the sender has hung up. */
             pthread_mutex_lock(&prefetcher->lock);
             prefetcher->is_disconnected |= status != WEFT_ERROR_CANCELLED;
             pthread_mutex_unlock(&prefetcher->lock);

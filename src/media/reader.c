@@ -10,9 +10,9 @@ struct WeftReader {
     Source source;
     char *name;
     WeftDevice *device;
-    Frame *current;  /* what the last read gave; of a still, its picture */
-    Frame *ahead[2]; /* what a seek has read, in order */
-    bool ended;      /* a still has been read */
+    Frame *current;  /* This is the frame that the last read gave. */
+    Frame *ahead[2]; /* A seek leaves the frames that it has read ahead here, in order. */
+    bool ended;      /* The input is a still, and its picture has been given out. */
 };
 
 void weft_reader_defaults(WeftReaderParams *params, size_t size) {
@@ -134,7 +134,7 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
         ahead[0] = frame_ref(reader->current);
     }
     const double position = ahead[0] ? ahead[0]->time : INFINITY;
-    /* Decoding through a second costs no more than starting again from a key frame. */
+    /* Decoding up to a second of video costs no more than starting again from a key frame. */
     if (source->info.seekable && (time < position || time > position + 1)) {
         unref_frames(reader);
         source->has_moved = true;

@@ -1,4 +1,4 @@
-/* Messages that name a file. */
+/* These helpers build errors and warnings that name a file. */
 #ifndef WEFT_MEDIA_REPORT_H
 #define WEFT_MEDIA_REPORT_H
 
@@ -8,7 +8,7 @@
 #include <string.h>
 #include <weft/media.h>
 
-/* Reports errno. */
+/* Fails with a message that says which action failed, and gives errno as the reason. */
 #define FAIL_SYSTEM(error, name, action)                                                           \
     FAIL(error, WEFT_ERROR_IO, "%s: cannot %s: %s", name, action, strerror(errno))
 
@@ -18,13 +18,14 @@
          "library, or use headerless frames",                                                      \
          name)
 
-/* Puts the name before the message of a failure that does not start with it. */
+/* Puts the name in front of a failure's message, unless it starts with that name already. */
 WeftStatus report_named(WeftStatus status, const char *name, WeftError *error);
 
-/* The same, with the time at which it happened. */
+/* Works as report_named does, and also gives the time in the video at which the failure
+ * happened. */
 WeftStatus report_time(WeftStatus status, const char *name, double time, WeftError *error);
 
-/* Hands over a failure that was kept, if there is one. */
+/* Copies a failure that was stored earlier, if there is one, to `error`, and returns its status. */
 static inline WeftStatus report_stored(const WeftError *kept, WeftError *error) {
     if (kept->status && error)
         *error = *kept;

@@ -1,4 +1,5 @@
-/* Numbered pictures as a video. A picture's number is its time, so a missing one is a gap. */
+/* Reads numbered pictures as a video. A picture's number gives its time, so a missing number is a
+ * gap. */
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/names.h"
@@ -12,7 +13,8 @@ typedef struct Sequence {
     int64_t *numbers;
     size_t count, capacity, next;
     char *first_name;
-    Source first; /* stays open, for what its description points to */
+    /* The first picture stays open, because the sequence's info points into it. */
+    Source first;
 } Sequence;
 
 static int compare_numbers(const void *a, const void *b) {

@@ -1,4 +1,4 @@
-/* What a kind of output implements for the writer. */
+/* Each kind of output implements this interface for the writer. */
 #ifndef WEFT_MEDIA_SINK_H
 #define WEFT_MEDIA_SINK_H
 
@@ -10,13 +10,13 @@
 
 enum { DEFAULT_QUALITY = 92 };
 
-/* The writer sets the first three fields, and later commits, keeps or removes `file`. A kind's open
- * call sets `close` as soon as there is something to free, even if it fails. */
+/* The writer sets the first three fields, and later commits, keeps or removes `file`. The kind's
+ * own open function sets `close` as soon as there is something to free, even if it fails later. */
 typedef struct Sink Sink;
 struct Sink {
     const char *name;
     WeftWriterParams params;
-    WeftImage picture; /* as it is stored */
+    WeftImage picture; /* This is the format, size and colour that the file stores. */
     OutputFile file;
     void *state;
     /* Allocates a frame in the device's memory. It is NULL if the sink takes host memory. */
@@ -25,7 +25,8 @@ struct Sink {
      * packed one. `step` is its time in frame periods, and may skip some. A video may keep a
      * reference. */
     WeftStatus (*write)(Sink *sink, Frame *frame, int64_t step, WeftError *error);
-    /* Makes the file whole, after a failed write too. NULL if a part of the output is no use. */
+    /* Completes the file, even after a failed write. It is NULL if an incomplete output is of no
+     * use. */
     WeftStatus (*finish)(Sink *sink, WeftError *error);
     void (*close)(Sink *sink);
 };
@@ -35,7 +36,7 @@ struct Sink {
 
 WeftStatus headerless_sink_open(Sink *sink, WeftError *error);
 
-/* One picture or numbered ones. */
+/* Tells whether the name is that of a still, or of numbered stills. */
 bool still_is_named(const char *name);
 WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *picture,
                                WeftError *error);

@@ -99,7 +99,7 @@ WeftStatus source_open_descriptor(const Source *source, int *descriptor, WeftErr
                                          : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
     if (*descriptor < 0)
         return FAIL_SYSTEM(error, name, "open it");
-    /* A frame crosses a larger pipe in fewer turns. What is no pipe ignores this. */
+    /* A larger pipe passes a frame in fewer reads. On any other file this call fails harmlessly. */
     fcntl(*descriptor, F_SETPIPE_SZ, 1 << 20);
     return WEFT_OK;
 }

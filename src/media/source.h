@@ -1,4 +1,4 @@
-/* What a kind of input implements for the reader. */
+/* Each kind of input implements this interface for the reader. */
 #ifndef WEFT_MEDIA_SOURCE_H
 #define WEFT_MEDIA_SOURCE_H
 
@@ -23,10 +23,11 @@ struct Source {
     double epoch;              /* A live input's times count from this reading of clock_now. */
     struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;
-    Frame *still;             /* A still's picture is kept here once it has been decoded. */
-    bool has_moved;           /* The next frame may no longer be the first. */
-    atomic_bool interrupted;  /* Setting this ends a wait, as `params.stop` does. */
-    atomic_bool is_caught_up; /* A live input has run out of buffered data and waited for more. */
+    Frame *still;            /* A still's picture is kept here once it has been decoded. */
+    bool has_moved;          /* The next frame may no longer be the first. */
+    atomic_bool interrupted; /* Setting this ends a wait, as `params.stop` does. */
+    /* A live input has run out of buffered data and waited for more. */
+    atomic_bool is_caught_up;
     void *state;
     /* Gives a new reference to the next frame, or leaves NULL at the end. */
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
@@ -40,7 +41,8 @@ struct Source {
     void (*close)(Source *source);
 };
 
-/* Picks the kind. `name` must outlive the source, which is to be closed even if this fails. */
+/* Opens the kind of source that the name calls for. `name` must outlive the source. Close the
+ * source even if this fails. */
 WeftStatus source_open(Source *source, const char *name, const WeftReaderParams *params,
                        WeftError *error);
 void source_close(Source *source);
@@ -48,8 +50,8 @@ void source_close(Source *source);
 /* Gives a new reference to a still's picture, which only the first call decodes. */
 WeftStatus source_read_still(Source *source, Frame **frame, WeftError *error);
 
-/* Returns the device for which the source's frames should be pinned, or NULL if that gains nothing.
- */
+/* Returns the device for which the source's frames should be pinned, or NULL if that gains
+ * nothing. */
 WeftDevice *source_pinning_device(const Source *source);
 
 /* Tells whether a wait should end because the caller or the timeline is stopping. */
@@ -58,7 +60,7 @@ bool source_is_stopped(Source *source);
 /* Opens a file or a pipe, or standard input for "-", without waiting for a pipe's writer. */
 WeftStatus source_open_descriptor(const Source *source, int *descriptor, WeftError *error);
 
-/* As read(), but fails with ECANCELED if the source is stopped while nothing comes. */
+/* Works as read() does, but fails with ECANCELED if the source is stopped while no data comes. */
 ssize_t source_read_bytes(Source *source, int descriptor, void *data, size_t bytes);
 
 #define SOURCE_WARN(source, ...)                                                                   \

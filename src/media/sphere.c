@@ -38,7 +38,7 @@ bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view) {
     view->stretch = 2.0 * crop->full_height / crop->full_width;
     view->window =
         (WeftRect){crop->left, crop->top, crop->left + crop->width, crop->top + crop->height};
-    /* A part that crosses the join is whole on a canvas that is turned towards it. */
+    /* A crop that wraps round the right edge becomes one piece if the view is turned towards it. */
     const int beyond = view->window.right - view->width;
     if (beyond > 0) {
         view->window.left -= beyond;
@@ -68,7 +68,7 @@ void gpano_write(const SphereCrop *crop, char *xmp, size_t capacity) {
              crop->full_width, crop->full_height, crop->left, crop->top, crop->width, crop->height);
 }
 
-/* A property is either an attribute or an element. Returns where its value starts. */
+/* Returns where the value of an XMP property starts, whether it is an attribute or an element. */
 static const char *find_value(const char *xmp, const char *end, const char *property) {
     const char *at = memmem(xmp, (size_t)(end - xmp), property, strlen(property));
     if (!at)
@@ -97,7 +97,8 @@ bool gpano_read(const char *xmp, size_t bytes, int width, int height, SphereCrop
     const char *end = xmp + bytes, *type = find_value(xmp, end, "GPano:ProjectionType");
     if ((size_t)(end - type) < strlen(equirect) || memcmp(type, equirect, strlen(equirect)) != 0)
         return false;
-    /* Programs that resize a picture leave its tags as they were. */
+    /* Programs that resize a picture often leave its tags as they were, so they are scaled to
+     * fit. */
     const double tagged_width = find_number(xmp, end, "GPano:CroppedAreaImageWidthPixels", width);
     const double tagged_height =
         find_number(xmp, end, "GPano:CroppedAreaImageHeightPixels", height);

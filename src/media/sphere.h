@@ -1,21 +1,23 @@
-/* Where a picture lies on the whole sphere, which is what panorama tags say. */
+/* Panorama tags say which part of the whole sphere a picture shows. These functions convert
+ * them. */
 #ifndef WEFT_MEDIA_SPHERE_H
 #define WEFT_MEDIA_SPHERE_H
 
 #include <weft/view.h>
 
-/* In pixels of the picture, on an equirectangular sphere. */
+/* This is a rectangle within a whole equirectangular panorama, in the picture's own pixels. */
 typedef struct SphereCrop {
     int full_width, full_height, left, top, width, height;
 } SphereCrop;
 
-/* For a picture that shows the view's window, at any scale. False if it is not equirectangular. */
+/* Finds the crop of a picture that shows the view's window, at any scale. Returns false if the view
+ * is not equirectangular. */
 bool sphere_crop_of_view(const WeftView *view, int width, int height, SphereCrop *crop);
 
-/* False if the numbers make no sense. */
+/* Makes the view that shows a crop. Returns false if the crop's numbers are invalid. */
 bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view);
 
-/* Google's photo sphere tags. */
+/* These write and read Google's Photo Sphere (GPano) tags in XMP. */
 void gpano_write(const SphereCrop *crop, char *xmp, size_t capacity);
 bool gpano_read(const char *xmp, size_t bytes, int width, int height, SphereCrop *crop);
 

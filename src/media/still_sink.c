@@ -1,4 +1,5 @@
-/* One picture, or numbered ones: what each file type holds, and PNM, which needs no encoder. */
+/* Writes a still, or numbered stills. This file knows what each file type can hold, and writes PNM
+ * itself. */
 #include "base/util.h"
 #include "media/backends.h"
 #include "media/names.h"

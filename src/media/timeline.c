@@ -10,9 +10,10 @@
 
 enum { MAX_HELD = 16, FRAMES_AHEAD = 3 };
 
-/* Live steps run this far behind the clock, so that frames that come unevenly are there in time. */
+/* Live steps run this far behind the clock, so that frames which arrive with jitter are still in
+ * time. */
 #define LIVE_DELAY 0.1
-/* Steps are left out once they are this late. */
+/* Live steps are skipped once they are this late. */
 #define LIVE_SLACK 0.25
 /* When every live input has hung up, the timeline waits this long for one to come back. */
 #define LIVE_GRACE 3.0
@@ -25,12 +26,13 @@ struct WeftTimeline {
     WeftTimelineParams params;
     int count;
     TimelineInput *inputs;
-    double *time_offsets, *origins; /* each input's time at step 0, and at the first step */
-    WeftImage *images;              /* `held` rows of `count`, used in turn */
-    Frame **frames;                 /* which keep those pixels */
-    Frame **last_row; /* These are the frames that the last read gave, if it gave any. */
+    /* These hold each input's own time at step 0, and at the start. */
+    double *time_offsets, *origins;
+    WeftImage *images; /* This ring has `held` rows, each with an image for every input. */
+    Frame **frames;    /* These references keep the pixels of `images` valid. */
+    Frame **last_row;  /* These are the frames that the last read gave, if it gave any. */
     int64_t first, next, skipped, reads, delivered;
-    double clock_zero; /* when live step 0 is due */
+    double clock_zero; /* Step 0 of a live run is due at this reading of clock_now. */
     bool ended;
 };
 
@@ -64,7 +66,7 @@ static double offset_of(const WeftTimeline *timeline, int index) {
     return timeline->params.offsets ? timeline->params.offsets[index] : 0;
 }
 
-/* Settles the rate, the first step and each input's time there. */
+/* Chooses the rate and the first step, and finds each input's own time at that step. */
 static void plan(WeftTimeline *timeline) {
     const WeftTimelineParams *params = &timeline->params;
     WeftTimelineInfo *info = &timeline->info;
@@ -277,7 +279,8 @@ static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
     return WEFT_OK;
 }
 
-/* Waits until the next live step is due, or moves on to the one that is. */
+/* Waits until the next live step is due. If it is long overdue, this skips to the step that is due
+ * now. */
 static WeftStatus wait_for_clock(WeftTimeline *timeline, WeftError *error) {
     const WeftRate rate = timeline->info.rate;
     const double called = clock_now(),

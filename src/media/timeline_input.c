@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-/* A frame that is held this long past its own end is worth a warning. */
+/* A warning is given when a frame is repeated for this long past its own end. */
 #define GAP_SECONDS 0.5
 
 static void set_current(TimelineInput *input, Frame *frame) {
@@ -16,7 +16,8 @@ static void set_current(TimelineInput *input, Frame *frame) {
 
 static WeftStatus advance_file(TimelineInput *input, double time, WeftError *error) {
     const double period = rate_seconds(input->source->info.rate, 1);
-    /* A frame that is right on time needs no look at the next, which a pipe may not have yet. */
+    /* A frame that is exactly on time is taken without a look at the next one, which a pipe may not
+     * have yet. */
     while (!input->ended && (!input->current || input->current->time < time - TIME_EPSILON)) {
         const Frame *next, *current = input->current;
         const WeftStatus status = prefetcher_peek(input->prefetcher, &next, error);

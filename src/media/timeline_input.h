@@ -1,4 +1,4 @@
-/* One input of a timeline: which of its frames is showing at each step. */
+/* For one input of a timeline, this chooses which frame is shown at each step. */
 #ifndef WEFT_MEDIA_TIMELINE_INPUT_H
 #define WEFT_MEDIA_TIMELINE_INPUT_H
 
@@ -6,22 +6,22 @@
 
 typedef struct TimelineInput {
     Source *source;
-    Prefetcher *prefetcher; /* none for a still */
+    Prefetcher *prefetcher; /* This is NULL for a still. */
     Frame *current;
-    bool ended;        /* a file is past its last frame */
-    bool is_frozen;    /* the frame stands in for missing ones, and a warning has said so */
-    WeftError failure; /* of decoding a still */
+    bool ended; /* The input is a file, and the timeline is past its last frame. */
+    /* The frame is being repeated in place of missing ones, and a warning has said so. */
+    bool is_frozen;
+    WeftError failure; /* If a still could not be decoded, this says why. */
 } TimelineInput;
 
-/* Moves on to the frame nearest to `time`, the input's own. In a gap, and after the end, the frame
- * before stays. */
+/* Moves on to the frame nearest to `time`, which is the input's own time. In a gap, and after the
+ * end, the previous frame stays. */
 WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *error);
 
 /* Tells whether advancing to `time` would not have to wait for a pipe or a stream. */
 bool timeline_input_is_ready(const TimelineInput *input, double time);
 
-/* Warns once when the frame has come to stand in for missing ones, and when a live input is back.
- */
+/* Warns once when the input freezes on a frame, and once when a live input is back. */
 void timeline_input_warn(TimelineInput *input, double time);
 
 #endif

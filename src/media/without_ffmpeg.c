@@ -1,4 +1,4 @@
-/* Linked in place of video/ when FFmpeg is missing. */
+/* This file is linked in place of video/ when FFmpeg is missing. */
 #include "media/backends.h"
 #include "media/report.h"
 

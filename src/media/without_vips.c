@@ -1,4 +1,4 @@
-/* Linked in place of stills/ when libvips is missing. */
+/* This file is linked in place of stills/ when libvips is missing. */
 #include "media/backends.h"
 #include "media/report.h"
 

@@ -1,4 +1,4 @@
-/* The queue and the thread in front of a sink. */
+/* The writer puts a queue and a thread in front of a sink. */
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/frame.h"
@@ -21,8 +21,9 @@ struct WeftWriter {
     char *name;
     WeftView view;
     WeftImage picture;
-    WeftDevice *device;    /* The writer holds a reference to the device of its parameters. */
-    WeftDevice *converter; /* if the sink stores another format or colour */
+    WeftDevice *device; /* The writer holds a reference to the device of its parameters. */
+    /* This is NULL unless the sink stores another format or colour. */
+    WeftDevice *converter;
     FramePool *pool, *converted_pool;
     Frame *lent[MAX_LENT];
     int64_t next_step, accepted;
@@ -139,7 +140,7 @@ WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftError *err
                 MAX_LENT);
 }
 
-/* The lent frame that has these pixels, or a copy of them. */
+/* Takes back the lent frame that has these pixels. If none has, it copies them into a new frame. */
 static WeftStatus take_frame(WeftWriter *writer, const WeftImage *image, Frame **frame,
                              WeftError *error) {
     for (int slot = 0; slot < MAX_LENT; slot++)
@@ -165,7 +166,7 @@ static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftEr
     if (writer->accepted++)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "holds one picture; write a video, or number them as in shot%%04d.png");
-    /* A still may be vast, so it is not copied without need. */
+    /* A still may be vast, so it is copied only if its rows are not tightly packed. */
     Frame *frame = NULL;
     if (!writer->converter && image->planes[0].stride != weft_image_row_bytes(image, 0))
         TRY(take_frame(writer, image, &frame, error));

@@ -34,7 +34,7 @@ static int trimmed_length(const char *text) {
 }
 
 void exif_name_camera(const char *make, const char *model, WeftMediaInfo *info) {
-    /* Many models start with the make already: "NIKON D90" by "NIKON CORPORATION". */
+    /* Many models already start with the make, as "NIKON D90" by "NIKON CORPORATION" does. */
     const int length = strncasecmp(make, model, strcspn(make, " ")) ? trimmed_length(make) : 0;
     snprintf(info->camera, sizeof info->camera, "%.*s%s%.*s", length, make,
              length && *model ? " " : "", trimmed_length(model), model);
@@ -54,8 +54,8 @@ void exif_describe(VipsImage *image, WeftMediaInfo *info) {
     info->focal_mm = find_number(image, "exif-ifd2-FocalLength");
     info->focal_35mm = find_number(image, "exif-ifd2-FocalLengthIn35mmFilm");
 
-    /* The resolution goes with the size that the camera wrote. A picture that was turned since has
-     * its width where the sensor had its height. */
+    /* The focal plane resolution refers to the size that the camera wrote. If the picture has been
+     * rotated since, its width corresponds to the sensor's height. */
     const double across = find_number(image, "exif-ifd2-PixelXDimension");
     const double down = find_number(image, "exif-ifd2-PixelYDimension");
     const bool is_rotated = down && (across > down) != (image->Xsize > image->Ysize);

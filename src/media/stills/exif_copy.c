@@ -10,7 +10,7 @@ enum { ENTRY_BYTES = 12, MAX_ENTRIES = 512, INTEROPERABILITY = 0xa005 };
 
 typedef struct TiffInput {
     FILE *file;
-    long start; /* of the TIFF header */
+    long start; /* Offsets count from this position, where the TIFF header is. */
     bool is_big_endian;
 } TiffInput;
 
@@ -33,7 +33,7 @@ static uint32_t fetch_number(const TiffInput *from, uint64_t at, size_t size) {
     return fetch(from, at, &value, size, 1) ? value : 0;
 }
 
-/* Zeros, at an even offset; NULL if they do not fit. */
+/* Reserves zeroed bytes at an even offset of the copy. Returns NULL if they do not fit. */
 static uint8_t *reserve_bytes(ExifCopy *copy, uint64_t bytes) {
     if (bytes >= EXIF_MAX_BYTES - copy->bytes)
         return NULL;
@@ -48,7 +48,7 @@ static uint32_t offset_of(const ExifCopy *copy, const uint8_t *place) {
 
 typedef struct Entry {
     uint16_t tag, type;
-    uint32_t count, value; /* or its offset, if it is longer */
+    uint32_t count, value; /* A value of more than four bytes is replaced by its offset. */
 } Entry;
 
 static Entry fetch_entry(const TiffInput *from, uint64_t at) {
@@ -56,7 +56,7 @@ static Entry fetch_entry(const TiffInput *from, uint64_t at) {
                    fetch_number(from, at + 4, 4), fetch_number(from, at + 8, 4)};
 }
 
-/* Stores the entry at `place`. Returns where its value went, or NULL if it is left out. */
+/* Copies a directory entry to `place`. Returns where its value went, or NULL if it is left out. */
 static uint8_t *copy_entry(const TiffInput *from, uint64_t at, ExifCopy *copy, uint8_t *place) {
     Entry entry = fetch_entry(from, at);
     const bool is_ratio = entry.type == TIFF_RATIONAL || entry.type == TIFF_SRATIONAL;
@@ -80,7 +80,7 @@ static void close_directory(uint8_t *directory, uint16_t count) {
     memset(directory + 2 + (size_t)count * ENTRY_BYTES, 0, 4);
 }
 
-/* Returns its new offset, or 0 if nothing is in it. */
+/* Copies a directory and returns its new offset, or 0 if it is empty. */
 static uint32_t copy_directory(const TiffInput *from, uint64_t at, ExifCopy *copy) {
     const size_t count = MIN(fetch_number(from, at, 2), MAX_ENTRIES);
     uint8_t *directory = reserve_bytes(copy, 2 + count * ENTRY_BYTES + 4);

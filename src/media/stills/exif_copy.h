@@ -1,5 +1,5 @@
-/* EXIF is a TIFF's directories, and so are the tags of most camera raw files. This copies them from
- * one such place to another, which libvips does not. */
+/* EXIF is stored as TIFF directories, in JPEGs, TIFFs and most camera raw files alike. This copies
+ * those directories from one file to another, which libvips cannot do. */
 #ifndef WEFT_MEDIA_STILLS_EXIF_COPY_H
 #define WEFT_MEDIA_STILLS_EXIF_COPY_H
 
@@ -7,13 +7,13 @@
 
 enum { EXIF_MAX_BYTES = 60000, EXIF_MAX_MAIN_TAGS = 8 };
 
-/* A tag of the main directory: a text, or else the offset of another directory. */
+/* A tag of the main directory holds either a text or the offset of another directory. */
 typedef struct ExifTag {
     uint32_t tag, offset;
     const char *text;
 } ExifTag;
 
-/* Little-endian directories with their values, the main one first. */
+/* A copy holds little-endian directories with their values. The main directory comes first. */
 typedef struct ExifCopy {
     uint8_t data[EXIF_MAX_BYTES];
     uint32_t bytes, base;
@@ -21,9 +21,9 @@ typedef struct ExifCopy {
     int tag_count;
 } ExifCopy;
 
-/* For a copy that is to lie `base` bytes after a TIFF header. It leaves out what describes the
- * pixels' layout, and the maker's notes, which cannot be moved. To be freed; NULL if there is none.
- */
+/* Copies a source's EXIF, to be stored `base` bytes after a TIFF header. It leaves out the tags of
+ * the pixels' layout, and the maker notes, which cannot be moved. The caller frees the result,
+ * which is NULL if there is no EXIF. */
 ExifCopy *exif_copy(const Source *source, uint32_t base);
 
 #endif

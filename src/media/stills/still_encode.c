@@ -1,4 +1,4 @@
-/* Writing a still with libvips. */
+/* Encodes stills with libvips. */
 #include "media/names.h"
 #include "media/sphere.h"
 #include "media/stills/exif_copy.h"
@@ -11,7 +11,7 @@ static bool profile_suits(Blob icc, const WeftFormatInfo *format) {
                    format->model == WEFT_MODEL_GRAY ? "GRAY" : "RGB ", 4);
 }
 
-/* For a TIFF or a camera raw file, whose EXIF is no block of its own. */
+/* Builds an EXIF block from a TIFF or a camera raw file, which keep those tags among their own. */
 static void add_copied_exif(const Source *source, VipsImage *image) {
     static const char header[] = {'E', 'x', 'i', 'f', 0, 0, 'I', 'I', 42, 0, 8, 0, 0, 0};
     ExifCopy *exif = exif_copy(source, 8);
@@ -32,7 +32,7 @@ static void add_tags(const Sink *sink, VipsImage *image) {
     else if (first)
         add_copied_exif(first, image);
     if (vips_image_get_typeof(image, VIPS_META_EXIF_NAME)) {
-        /* The pixels are upright now, and the thumbnail shows another picture. */
+        /* The pixels are now upright, and the input's thumbnail would show the wrong picture. */
         vips_image_set_int(image, VIPS_META_ORIENTATION, 1);
         vips_image_remove(image, "jpeg-thumbnail-data");
     }
@@ -59,7 +59,7 @@ static VipsForeignTiffCompression tiff_compression(const char *name) {
 static int save(const Sink *sink, VipsImage *image, void **data, size_t *bytes) {
     const char *name = sink->name;
     const int quality = sink->params.quality;
-    /* Light compression: the heavier kinds take many times longer than the stitch. */
+    /* PNG gets light compression, since heavier levels take many times longer than the stitch. */
     if (name_has_extension(name, "png"))
         return vips_pngsave_buffer(image, data, bytes, "compression", 1, "filter",
                                    VIPS_FOREIGN_PNG_FILTER_UP, NULL);
@@ -100,7 +100,8 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
     wrapped->Xres = wrapped->Yres = 72 / 25.4;
     add_tags(sink, wrapped);
 
-    /* Into memory first, so that a full disk is reported alike for every file type. */
+    /* The file is encoded into memory first, so that a full disk is reported alike for every file
+     * type. */
     void *data = NULL;
     size_t bytes = 0;
     const WeftStatus status =
@@ -108,7 +109,7 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
             ? stills_fail(error, WEFT_ERROR_UNSUPPORTED, file->name, "cannot encode it")
             : output_file_write(file, data, bytes, error);
     g_free(data);
-    /* Takes the steps that point to these pixels out of libvips's cache. */
+    /* This removes the operations that point to these pixels from libvips's cache. */
     vips_image_invalidate_all(wrapped);
     g_object_unref(wrapped);
     TRY(status);

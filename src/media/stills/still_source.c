@@ -1,18 +1,19 @@
-/* Reading a still with libvips. */
+/* Decodes stills with libvips. */
 #include "base/util.h"
 #include "media/pixels.h"
 #include "media/sphere.h"
 #include "media/stills/stills.h"
 
 typedef struct Still {
-    VipsImage *tags; /* the header's fields, with no file behind them */
+    /* This image has no pixels and no open file. It only keeps the header's metadata. */
+    VipsImage *tags;
     WeftView view;
     WeftImage stored;
     int orientation;
 } Still;
 
-/* The steps from the file to pixels of a WeftFormat. Nothing is decoded until they are asked for.
- */
+/* A pipeline is the libvips operations that lead from a file to pixels of a WeftFormat. Nothing is
+ * decoded until those pixels are asked for. */
 typedef struct Pipeline {
     VipsImage *header, *last;
     const char *loader;
@@ -23,7 +24,8 @@ static void pipeline_free(Pipeline *pipeline) {
     VIPS_UNREF(pipeline->last);
 }
 
-/* Runs a libvips call that reads `chain->last` and writes `next`. */
+/* Runs a libvips call that reads `pipeline->last` and writes `next`, and appends it to the
+ * pipeline. */
 #define STEP(call)                                                                                 \
     do {                                                                                           \
         VipsImage *next;                                                                           \
@@ -39,7 +41,7 @@ static bool keep_bands(Pipeline *pipeline, int count) {
     return true;
 }
 
-/* With no profile, each ink takes its share of the light, as browsers have it. */
+/* Converts CMYK that has no profile as browsers do: each channel is (1 - ink) * (1 - black). */
 static bool cmyk_to_rgb(Pipeline *pipeline) {
     const VipsBandFormat format = pipeline->last->BandFmt;
     const double white = format == VIPS_FORMAT_USHORT ? 65535 : 255;
@@ -96,7 +98,8 @@ static bool convert_to_gray_or_rgb(Pipeline *pipeline) {
            (pipeline->last->Bands != 2 || gray_alpha_to_rgba(pipeline));
 }
 
-/* libvips would also hand a file to programs for documents and drawings. */
+/* Only the loaders of photos are allowed, since libvips would also pass a file to PDF or SVG
+ * renderers. */
 static bool is_photo_loader(const char *loader) {
     static const char *const kinds[] = {"Jpeg", "Png", "Spng", "Tiff", "Webp",
                                         "Heif", "Jxl", "Jp2k", "Gif",  "Nsgif"};
@@ -108,7 +111,8 @@ static bool is_photo_loader(const char *loader) {
 
 static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, VipsFailOn strictness,
                                 WeftImage *picture, WeftError *error) {
-    /* A source, unlike a name, is not searched for options, and is never answered from a cache. */
+    /* libvips searches a file name for options and may answer it from a cache. It does neither with
+     * a VipsSource. */
     VipsSource *file = vips_source_new_from_file(name);
     if (!file)
         return stills_fail(error, WEFT_ERROR_IO, name, "cannot open it");
@@ -150,7 +154,8 @@ static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, VipsFailOn
     return WEFT_OK;
 }
 
-/* On this thread alone: decoders go row by row, and callers read several files at once. */
+/* Decodes on this thread alone, since decoders work row by row and callers read several files at
+ * once. */
 static bool pull_rows(VipsImage *image, const WeftImage *target) {
     enum { STRIP = 16 };
     VipsRegion *region = vips_region_new(image);
@@ -181,7 +186,8 @@ static WeftStatus decode(const char *name, VipsFailOn strictness, const WeftImag
 
 static WeftStatus decode_with_warning(Source *source, const WeftImage *target, WeftError *error) {
     WeftError first = {0};
-    /* To libjpeg, stray bytes that do no harm and data that runs out are both warnings. */
+    /* libjpeg gives a mere warning both for harmless stray bytes and for a truncated file, so only
+     * the message tells them apart. */
     if (!decode(source->info.name, VIPS_FAIL_ON_WARNING, target, &first) ||
         strcasestr(first.message, "premature end"))
         return report_stored(&first, error);

@@ -28,7 +28,7 @@ void still_set_verbose(bool verbose) {
 
 void stills_report(WeftError *error, WeftStatus status, const char *name, const char *what) {
     char *notes = vips_error_buffer_copy();
-    /* The first line is the cause, after the name of the part of libvips that met it. */
+    /* The first line gives the cause, after the name of the libvips module that met it. */
     notes[strcspn(notes, "\n")] = 0;
     const char *colon = strstr(notes, ": "), *cause = colon ? colon + 2 : notes;
     error_set(error, status, "%s: %s%s%s", name, what, *cause ? ": " : "", cause);

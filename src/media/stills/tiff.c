@@ -11,7 +11,7 @@ static int ignore_message(TIFF *tiff, void *user, const char *module, const char
     return 1;
 }
 
-/* By default libtiff prints. */
+/* Opens a TIFF with handlers that drop libtiff's messages, which it would otherwise print. */
 static TIFF *open_quietly(const char *name, const char *mode) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
@@ -40,7 +40,7 @@ static int find_side(TIFF *tiff, uint32_t tag) {
     return value <= INT32_MAX ? (int)value : INT32_MAX;
 }
 
-/* Positions are in the unit of the resolution. */
+/* Returns a position in pixels. A TIFF stores it in the unit of its resolution, such as inches. */
 static int find_position(TIFF *tiff, uint32_t position, uint32_t resolution) {
     const double scale = find_real(tiff, resolution);
     const double pixels = find_real(tiff, position) * (scale > 0 ? scale : 1);
@@ -84,7 +84,7 @@ void tiff_describe(const char *name, WeftMediaInfo *info) {
 }
 
 static void set_placement(TIFF *tiff, const WeftPlacement *at) {
-    /* A TIFF has no position left of or above its canvas. */
+    /* A TIFF cannot store a negative position. */
     TIFFSetField(tiff, TIFFTAG_XPOSITION, fmax(at->x, 0) / find_real(tiff, TIFFTAG_XRESOLUTION));
     TIFFSetField(tiff, TIFFTAG_YPOSITION, fmax(at->y, 0) / find_real(tiff, TIFFTAG_YRESOLUTION));
     if (at->canvas_width) {
@@ -93,7 +93,7 @@ static void set_placement(TIFF *tiff, const WeftPlacement *at) {
     }
 }
 
-/* A BigTIFF's directories have another layout, so it gets only the texts. */
+/* A BigTIFF's directories have another layout, so it gets only the text tags. */
 static void set_exif(TIFF *tiff, const ExifCopy *exif) {
     for (const ExifTag *tag = exif->tags; tag < exif->tags + exif->tag_count; tag++)
         if (tag->text)

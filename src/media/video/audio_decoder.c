@@ -31,7 +31,7 @@ void audio_decoder_close(AudioDecoder *decoder) {
     decoder->samples = NULL;
 }
 
-/* No frame makes the resampler give up what it holds. */
+/* Resamples a frame into the queue of samples. A NULL frame flushes the resampler. */
 static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
     AVFrame *output = decoder->resampled;
     av_frame_unref(output);
@@ -56,7 +56,8 @@ static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
 }
 
 static int resample(AudioDecoder *decoder, AVFrame *decoded) {
-    /* The resampler cannot mix channels that have no place, such as a 360 camera's ambisonics. */
+    /* The resampler cannot mix channels without speaker positions, such as a 360 camera's
+     * ambisonics, so they get the default layout. */
     if (decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
         const int channels = decoded->ch_layout.nb_channels;
         av_channel_layout_uninit(&decoded->ch_layout);

@@ -7,15 +7,16 @@
 
 enum { ENCODED_RATE = 48000, BIT_RATE_PER_CHANNEL = 128000 };
 
-/* A longer hole in copied sound is left as a leap in time. */
+/* Gaps in copied audio are filled by repeating packets, up to this length. A longer gap stays as a
+ * jump in the timestamps. */
 #define LONGEST_FILLED_SECONDS 0.1
 
 static bool can_copy(const AVOutputFormat *container, enum AVCodecID codec) {
     const char *name = avcodec_get_name(codec);
-    /* An MP4 can hold more, but players do not follow. */
+    /* An MP4 can hold other codecs too, but players do not support them. */
     if (word_in_list(container->name, "mp4 ipod mpegts hls rtp_mpegts"))
         return word_in_list(name, "aac mp3 ac3 eac3");
-    /* FFmpeg knows a tag for more than it will put into a MOV. */
+    /* FFmpeg knows MOV tags for codecs that its muxer then refuses, so its answer is not used. */
     if (!strcmp(container->name, "mov") && strncmp(name, "pcm_", 4) != 0)
         return word_in_list(name, "aac mp3 ac3 eac3 alac");
     if (word_in_list(container->name, "flv rtsp"))
@@ -54,7 +55,8 @@ WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, WeftError *error) {
         return WEFT_OK;
     audio->muxer = muxer;
     const AVCodecParameters *parameters = source->audio->codec;
-    /* AAC out of a transport stream has its description in each packet, and not up front. */
+    /* AAC from a transport stream has a header in each packet instead of extradata, which these
+     * containers need. */
     const bool lacks_header = parameters->codec_id == AV_CODEC_ID_AAC &&
                               !parameters->extradata_size &&
                               word_in_list(container->name, "matroska rtsp nut avi");
@@ -87,13 +89,14 @@ void audio_muxer_close(AudioMuxer *audio) {
     av_packet_free(&audio->packet);
 }
 
-/* Players put packets end to end whatever their stamps say. So where chapters meet, or a clock
- * drifts, one is dropped or doubled as soon as that brings the sound nearer to its time. */
+/* Players put audio packets end to end, whatever their timestamps say. So where chapters meet or a
+ * clock drifts, a packet is dropped or repeated as soon as that brings the audio nearer to its
+ * time. */
 static WeftStatus copy_packet(AudioMuxer *audio, WeftError *error) {
     const AVPacket *source = audio->pending;
     const int rate = audio->stream->codecpar->sample_rate;
     const int64_t length = MAX(source->duration, 1);
-    /* Only these files can say that their first packets are there to start the decoder. */
+    /* Only an edit list can mark the packets before time 0 as there just to prime the decoder. */
     const bool has_edit_list = audio->muxer->sink->file.temporary &&
                                word_in_list(audio->muxer->format->oformat->name, "mp4 mov ipod");
     if (!audio->has_started && source->pts < (has_edit_list ? 1 - 2 * length : 0))
@@ -113,7 +116,7 @@ static WeftStatus copy_packet(AudioMuxer *audio, WeftError *error) {
     return WEFT_OK;
 }
 
-/* No samples make the encoder give up what it holds. */
+/* Encodes this many samples from the decoder's queue. A count of 0 flushes the encoder. */
 static WeftStatus encode(AudioMuxer *audio, int samples, WeftError *error) {
     AVCodecContext *encoder = audio->encoder;
     AVFrame *frame = audio->decoder.resampled;

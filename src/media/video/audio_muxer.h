@@ -1,4 +1,5 @@
-/* An input's sound on its way into an output: copied if the container can hold it, else encoded. */
+/* An audio muxer puts an input's audio into an output. It copies the packets if the container can
+ * hold their codec, and otherwise encodes them again. */
 #ifndef WEFT_MEDIA_VIDEO_AUDIO_MUXER_H
 #define WEFT_MEDIA_VIDEO_AUDIO_MUXER_H
 
@@ -6,23 +7,24 @@
 #include "media/video/audio_source.h"
 #include "media/video/muxer.h"
 
-/* Start from zeros. */
+/* Zero this struct before its first use. */
 typedef struct AudioMuxer {
     Muxer *muxer;
-    AVStream *stream; /* NULL if the output gets no sound */
+    AVStream *stream; /* This is NULL if the output gets no audio. */
     AudioReader reader;
     AVPacket *pending, *packet;
-    int64_t next_pts; /* the sample that follows those written */
+    int64_t next_pts; /* This is the timestamp of the next sample to be written. */
     bool has_started;
     AudioDecoder decoder;
-    AVCodecContext *encoder; /* NULL for a copy */
+    AVCodecContext *encoder; /* This is NULL if packets are copied. */
 } AudioMuxer;
 
-/* Adds the stream, if the sink has a sound. Close the dubbing even after a failure. */
+/* Adds an audio stream to the output, if the sink has been given a sound. Close the audio muxer
+ * even after a failure. */
 WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, WeftError *error);
 void audio_muxer_close(AudioMuxer *audio);
 
-/* Writes the sound up to the output's time. At the end, also what an encoder holds back. */
+/* Writes the audio up to `time` of the output. With `is_end`, it also flushes the encoder. */
 WeftStatus audio_muxer_advance(AudioMuxer *audio, double time, bool is_end, WeftError *error);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Sound may be stored this far from the pictures that it goes with. */
+/* A file may store audio this far from the pictures that it goes with. */
 #define INTERLEAVE_SECONDS 2.0
 
 WeftStatus audio_source_create(const Demuxer *demuxer, AudioSource **result, WeftError *error) {
@@ -41,7 +41,8 @@ bool audio_is_compatible(const AVCodecParameters *first, const AVCodecParameters
            (!first->extradata_size || first->ch_layout.nb_channels == later->ch_layout.nb_channels);
 }
 
-/* Counts the packet's time in samples of the recording. False if it is not the origin's sound. */
+/* Rewrites a packet's timestamps as a count of samples from the recording's start. Returns false if
+ * the packet does not belong to this audio stream. */
 static bool rescale_timestamps(const AudioSource *audio, Demuxer *demuxer, AVPacket *packet,
                                double time_offset) {
     const AVStream *stream = demuxer->audio;
@@ -49,7 +50,8 @@ static bool rescale_timestamps(const AudioSource *audio, Demuxer *demuxer, AVPac
     if (!stream || packet->stream_index != stream->index ||
         !audio_is_compatible(audio->codec, stream->codecpar))
         return false;
-    /* Containers round durations, and shorten the last one. */
+    /* The codec's own duration is better, since containers round theirs and shorten the last
+     * one. */
     const int samples = av_get_audio_frame_duration2(stream->codecpar, packet->size);
     packet->duration =
         samples > 0 ? samples
@@ -93,7 +95,7 @@ void audio_reader_close(AudioReader *reader) {
     demuxer_close(&reader->demuxer);
 }
 
-/* Damage ends a chapter's sound. It is the pictures' reader that reports it. */
+/* Damage silently ends a chapter's audio, since the reader of the pictures reports it. */
 static WeftStatus read_file(AudioReader *reader, AVPacket *packet, WeftError *error) {
     Demuxer *demuxer = &reader->demuxer;
     while (!reader->ended) {

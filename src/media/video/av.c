@@ -14,7 +14,8 @@ void ffmpeg_set_verbose(bool verbose) {
     av_log_set_level(verbose ? AV_LOG_WARNING : AV_LOG_QUIET);
 }
 
-/* It is not linked, since it brings in SDL and OpenGL. FFmpeg keeps pointers into it for good. */
+/* libavdevice is loaded only on demand, since it brings in SDL and OpenGL. It is never unloaded,
+ * since FFmpeg keeps pointers into it. */
 bool av_load_devices(void) {
     void *library = dlopen("libavdevice.so." AV_STRINGIFY(LIBAVDEVICE_VERSION_MAJOR), RTLD_NOW);
     void (*register_all)(void) =
@@ -80,7 +81,7 @@ WeftColor color_from_av(const AVFrame *frame) {
         color.siting = WEFT_SITING_CENTRE;
     else if (frame->chroma_location == AVCHROMA_LOC_TOPLEFT)
         color.siting = WEFT_SITING_TOP_LEFT;
-    /* FFmpeg numbers these as H.273 does. */
+    /* FFmpeg numbers transfer functions and primaries as H.273 does. */
     color.transfer = frame->color_trc == AVCOL_TRC_UNSPECIFIED ? 0 : (int)frame->color_trc;
     color.primaries =
         frame->color_primaries == AVCOL_PRI_UNSPECIFIED ? 0 : (int)frame->color_primaries;
@@ -151,7 +152,7 @@ int frame_to_av(Frame *frame, AVFrame *target) {
     return 0;
 }
 
-/* swscale would demosaic. */
+/* A Bayer format is passed to swscale as grey, since it would otherwise be demosaiced. */
 static enum AVPixelFormat bayer_as_gray(enum AVPixelFormat format) {
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
     if (!(layout->flags & AV_PIX_FMT_FLAG_BAYER))
@@ -193,7 +194,8 @@ void parse_listen_query(char *url, AVDictionary **options) {
         return;
     *query = 0;
     av_dict_parse_string(options, "listen=1,rtsp_flags=listen,mode=listener", "=", ",", 0);
-    /* Weeks, in seconds: FFmpeg 8 refuses its own default of no limit. */
+    /* This timeout, in seconds, lasts for weeks. FFmpeg 8 refuses its own default, which is no
+     * limit. */
     if (name_has_scheme(url, "rtsp"))
         av_dict_set_int(options, "listen_timeout", INT_MAX / 1000, 0);
 }

@@ -1,4 +1,4 @@
-/* What the files that use FFmpeg share. */
+/* The files that use FFmpeg share these helpers. */
 #ifndef WEFT_MEDIA_VIDEO_AV_H
 #define WEFT_MEDIA_VIDEO_AV_H
 
@@ -9,10 +9,10 @@
 #include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 
-/* Fails with `what` and the reason behind one of FFmpeg's codes. */
+/* Fails with the message `what`, followed by the meaning of one of FFmpeg's status codes. */
 WeftStatus av_fail(WeftError *error, int code, const char *name, const char *what);
 
-/* Makes FFmpeg know V4L2 devices. False if libavdevice is not installed. */
+/* Registers V4L2 devices with FFmpeg. Returns false if libavdevice is not installed. */
 bool av_load_devices(void);
 
 #define TRY_AV(call, name, what)                                                                   \
@@ -22,11 +22,11 @@ bool av_load_devices(void);
             return av_fail(error, av_code, name, what);                                            \
     } while (0)
 
-/* The format with the very same layout, or none. */
+/* These return the format that has exactly the same layout, or none if there is no such format. */
 WeftFormat format_from_av(enum AVPixelFormat format);
 enum AVPixelFormat format_to_av(WeftFormat format);
 
-/* The same, or else the nearest that loses nothing. */
+/* Returns the format with the same layout, or else the nearest one that loses nothing. */
 WeftFormat format_nearest_av(enum AVPixelFormat format);
 
 WeftColor color_from_av(const AVFrame *frame);
@@ -44,18 +44,20 @@ WeftStatus frame_from_av(const WeftImage *picture, AVFrame *source, Frame **fram
  * reference to that frame. Returns FFmpeg's status code. */
 int frame_to_av(Frame *frame, AVFrame *target);
 
-/* Replaces a frame by its pixels in another layout, keeping range and matrix. swscale runs past the
- * ends of rows, so they must be FFmpeg's own. `scaler` is kept for the next call. */
+/* Converts a frame in place to another pixel format, keeping its range and matrix. swscale runs
+ * past the ends of rows, so they must be padded as FFmpeg pads them. `scaler` is cached for the
+ * next call. */
 struct SwsContext;
 int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
                      bool full_range);
 
-/* Cuts "?listen" off a URL, which may be NULL, and sets what each protocol calls that. */
+/* If the URL, which may be NULL, ends in "?listen", this cuts that off and sets the option by which
+ * each protocol listens. */
 void parse_listen_query(char *url, AVDictionary **options);
 
 const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type);
 
-/* Takes over `data`, from av_malloc, even if it fails. */
+/* Adds side data to a stream. It takes over `data`, which is from av_malloc, even if it fails. */
 int stream_add_side_data(AVStream *stream, enum AVPacketSideDataType type, void *data,
                          size_t bytes);
 

@@ -15,8 +15,9 @@ static WeftStatus append(Chapters *chapters, const char *name, size_t length, We
     return list[chapters->count++].name ? WEFT_OK : FAIL_MEMORY(error);
 }
 
-/* GOPR0042 goes on in GP010042, and GH010042 in GH020042. A Fusion's GPFR0042 and GPBK0042 go on in
- * GF010042 and GB010042. Returns the second chapter's number, or 0 for any other name. */
+/* Returns the number of the chapter that follows a GoPro's first file, or 0 for any other name, and
+ * changes `file` to that chapter's prefix. GOPR0042 continues in GP010042, and GH010042 in
+ * GH020042. A Fusion's GPFR0042 and GPBK0042 continue in GF010042 and GB010042. */
 static int second_gopro_chapter(char *file) {
     if (strcspn(file, ".") != 8 || strspn(file + 4, "0123456789") != 4)
         return 0;
@@ -46,7 +47,8 @@ static WeftStatus append_gopro_chapters(Chapters *chapters, WeftError *error) {
     return status;
 }
 
-/* A plus may also belong to a name, so each chapter is the shortest run of parts that exists. */
+/* Splits a name at its plus signs. A plus may also be part of a file's name, so each chapter is the
+ * shortest run of parts that names a file. */
 static WeftStatus split(Chapters *chapters, const char *name, size_t length, WeftError *error) {
     for (size_t start = 0, end = 0; end <= length; end++) {
         if (end < length && name[end] != '+')

@@ -1,4 +1,4 @@
-/* The files that make one recording. */
+/* Chapters are the files that together make one recording. */
 #ifndef WEFT_MEDIA_VIDEO_CHAPTERS_H
 #define WEFT_MEDIA_VIDEO_CHAPTERS_H
 
@@ -6,18 +6,19 @@
 
 typedef struct Chapter {
     char *name;
-    double first_timestamp; /* the file's own timestamp of its first frame */
-    double start;           /* when that frame shows in the recording */
+    /* This is the time of the first frame, by the file's own timestamps. */
+    double first_timestamp;
+    double start; /* This is the time of that frame in the whole recording. */
 } Chapter;
 
-/* Start from zeros. */
+/* Zero this struct before its first use. */
 typedef struct Chapters {
     Chapter *list;
     int count;
-    int stream; /* which of each file's video streams is meant */
+    int stream; /* This is the index of the video stream to read from each file. */
 } Chapters;
 
-/* Finds the names only. Release the chapters even after a failure. */
+/* Finds the chapters' names, but not their times. Release the chapters even after a failure. */
 WeftStatus chapters_find(Chapters *chapters, const char *name, WeftError *error);
 void chapters_release(Chapters *chapters);
 

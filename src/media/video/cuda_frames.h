@@ -1,4 +1,4 @@
-/* Frames in CUDA memory, as FFmpeg's NVDEC decoders make them and its NVENC encoders take them. */
+/* FFmpeg's NVDEC decoders make frames in CUDA memory, and its NVENC encoders take them. */
 #ifndef WEFT_MEDIA_VIDEO_CUDA_FRAMES_H
 #define WEFT_MEDIA_VIDEO_CUDA_FRAMES_H
 
@@ -13,8 +13,8 @@ AVBufferRef *cuda_device_context(WeftDevice *device);
  * pixel format. Returns NULL if that encoder or that format cannot have CUDA frames. */
 AVBufferRef *cuda_frames_for_encoder(WeftDevice *device, const AVCodecContext *encoder);
 
-/* Replaces the pixels of a CUDA frame by a copy, which is made on the card. Returns FFmpeg's
- * status code. */
+/* Replaces the pixels of a CUDA frame by a copy, which is made on the card. Returns FFmpeg's status
+ * code. */
 int cuda_frame_copy(AVFrame *frame);
 
 #endif

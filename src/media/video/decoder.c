@@ -14,7 +14,7 @@ enum {
     NVDEC_HELD_FRAMES = 10,
 };
 
-/* The signs of the display matrix say which of EXIF's eight it is. */
+/* Returns the EXIF orientation that a display matrix stands for, by the signs of its entries. */
 static int orientation_of(const int32_t *matrix) {
     if (!matrix)
         return 1;
@@ -23,7 +23,8 @@ static int orientation_of(const int32_t *matrix) {
     return matrix[1] > 0 ? (matrix[3] > 0 ? 5 : 6) : (matrix[3] > 0 ? 8 : 7);
 }
 
-/* The standards of these codecs fix every bit of a decoded frame. */
+/* NVDEC is used only for codecs whose standards fix every bit of a decoded frame, so that it gives
+ * the same bytes as software. */
 static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, int orientation) {
 
     const enum AVCodecID codec = stream->codec_id;
@@ -67,7 +68,8 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
         source->info.still ? 1 : MIN(DIVIDE_UP(threads, source->params.peers), MAX_THREADS);
     codec->pkt_timebase = stream->time_base;
     codec->max_pixels = WEFT_MAX_PIXELS;
-    /* H.264 marks the frames that it has patched up. The others say nothing unless told to. */
+    /* The H.264 decoder marks frames whose errors it has concealed. Other decoders report damage
+     * only if they are told to. */
     if (!source->info.live && implementation->id != AV_CODEC_ID_H264)
         codec->err_recognition =
             AV_EF_CRCCHECK * (implementation->id == AV_CODEC_ID_FFV1) | AV_EF_EXPLODE;
@@ -94,7 +96,8 @@ static enum AVPixelFormat software_pix_fmt(const AVFrame *frame) {
                                 : (enum AVPixelFormat)frame->format;
 }
 
-/* A turn needs chroma that is not packed, and a quarter turn chroma that is alike both ways. */
+/* Returns a format that can be reoriented. Any reorientation needs chroma that is not packed, and a
+ * quarter turn needs chroma that is subsampled equally in both directions. */
 static WeftFormat orientable_format(WeftFormat format, int orientation) {
     const WeftFormatInfo *info = weft_format_info(format);
     if (orientation == 1 || info->chroma_shift_x == info->chroma_shift_y ||
@@ -107,7 +110,7 @@ static WeftFormat orientable_format(WeftFormat format, int orientation) {
 
 static WeftStatus describe(Decoder *decoder, Source *source, const AVFrame *first,
                            WeftError *error) {
-    /* A piped JPEG has its EXIF orientation here. */
+    /* A piped JPEG gives its EXIF orientation as side data of the frame. */
     const AVFrameSideData *orientation = av_frame_get_side_data(first, AV_FRAME_DATA_DISPLAYMATRIX);
     if (orientation && decoder->codec->codec_id == AV_CODEC_ID_MJPEG && !source->params.as_stored)
         decoder->orientation = orientation_of((const int32_t *)orientation->data);

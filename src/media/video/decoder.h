@@ -1,14 +1,15 @@
-/* From a video stream's packets to frames in a WeftFormat, upright, on the host or on a GPU. */
+/* A decoder turns a video stream's packets into upright frames of a WeftFormat, on the host or on a
+ * GPU. */
 #ifndef WEFT_MEDIA_VIDEO_DECODER_H
 #define WEFT_MEDIA_VIDEO_DECODER_H
 
 #include "media/video/pinned_buffers.h"
 
-/* Start from zeros. */
+/* Zero this struct before its first use. */
 typedef struct Decoder {
     AVCodecContext *codec;
-    int orientation;  /* an EXIF orientation */
-    WeftImage stored; /* what the first frame was, before the turn */
+    int orientation;  /* This EXIF orientation is applied to every frame. */
+    WeftImage stored; /* This describes the frames before the orientation is applied. */
     struct SwsContext *scaler;
     FramePool *oriented;
     PinnedBuffers pinned;
@@ -16,12 +17,13 @@ typedef struct Decoder {
     AVBufferRef *surface_count;
 } Decoder;
 
-/* Replaces the codec that was open before. Close the decoder even after a failure. */
+/* Opens the codec, and closes any that was open before. Close the decoder even after a failure. */
 WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *stream,
                         WeftError *error);
 void decoder_close(Decoder *decoder);
 
-/* Takes over the pixels of `decoded`. The first call describes the source's picture. */
+/* Turns `decoded` into a frame, and takes over its pixels. The first call also sets the picture in
+ * the source's info. */
 WeftStatus decoder_deliver(Decoder *decoder, Source *source, AVFrame *decoded, Frame **frame,
                            WeftError *error);
 

@@ -33,7 +33,7 @@ static int read_pipe(void *state, uint8_t *data, int bytes) {
                                 : AVERROR(errno);
 }
 
-/* FFmpeg's own reading of a pipe cannot be interrupted. */
+/* A pipe is read through our own callback, since FFmpeg's reading of it cannot be interrupted. */
 static WeftStatus attach_pipe(Demuxer *demuxer, WeftError *error) {
     enum { BUFFER_BYTES = 1 << 16 };
     TRY(source_open_descriptor(demuxer->source, &demuxer->descriptor, error));
@@ -59,7 +59,7 @@ static int open_input(Demuxer *demuxer, const char *name) {
     const bool is_camera = name_is_camera_device(name);
     if (is_camera && !av_load_devices())
         return AVERROR_DEMUXER_NOT_FOUND;
-    /* With the prefix, no part of a file's name is taken for a protocol. */
+    /* The prefix keeps FFmpeg from taking part of a file's name for a protocol. */
     char *url = av_asprintf("%s%s", is_camera || name_is_url(name) ? "" : "file:", name);
     AVDictionary *options = NULL;
     av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
@@ -123,7 +123,7 @@ WeftStatus demuxer_open(Demuxer *demuxer, int chapter, WeftError *error) {
         TRY(attach_pipe(demuxer, error));
     TRY_AV(open_input(demuxer, name), name,
            is_remote ? "cannot connect" : "is damaged, cut off, or no picture or video");
-    /* FFmpeg would draw a text file as a terminal shows it. */
+    /* FFmpeg would otherwise render a text file as video of a terminal. */
     if (!strcmp(demuxer->format->iformat->name, "tty"))
         return FAIL(error, WEFT_ERROR_DATA, "%s: is text, and no picture or video", name);
     TRY_AV(avformat_find_stream_info(demuxer->format, NULL), name, "is damaged or cut off");
@@ -163,7 +163,7 @@ int demuxer_read(Demuxer *demuxer, AVPacket *packet) {
     const bool catches_up = demuxer->source->info.live && !demuxer->source->is_caught_up;
     const int code =
         catches_up ? read_live(demuxer, packet) : av_read_frame(demuxer->format, packet);
-    /* Some demuxers take an interrupted read for the end. */
+    /* Some demuxers report an interrupted read as the end of the file. */
     return code < 0 && should_interrupt(demuxer) ? AVERROR_EXIT : code;
 }
 
@@ -179,7 +179,7 @@ WeftStatus demuxer_seek(Demuxer *demuxer, double time, WeftError *error) {
     while (index + 1 < chapters->count && chapters->list[index + 1].start <= time)
         index++;
     const Chapter *chapter = &chapters->list[index];
-    /* Only a fresh start is sure to give the very first packets. */
+    /* Only reopening the file is sure to give its very first packets. */
     if (index != demuxer->chapter || !demuxer->video || time <= chapter->start)
         TRY(demuxer_open(demuxer, index, error));
     if (time <= chapter->start)
@@ -204,7 +204,7 @@ double demuxer_stated_duration(const Demuxer *demuxer) {
         return 0;
     if (video->duration > 0)
         return (double)video->duration * av_q2d(video->time_base);
-    /* Matroska has a tag, which is the time of the end. */
+    /* Matroska has a DURATION tag instead, which holds the time at which the stream ends. */
     const AVDictionaryEntry *tag = av_dict_get(video->metadata, "DURATION", NULL, 0);
     int64_t end;
     if (!tag || av_parse_time(&end, tag->value, 1) < 0)

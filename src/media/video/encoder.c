@@ -12,7 +12,7 @@ typedef struct Preset {
     const char *options, *live_options;
 } Preset;
 
-/* Quality at which a panorama stays sharp when a player shows a tenth of it. */
+/* At these settings a panorama stays sharp even when a player enlarges a tenth of it. */
 static const Preset presets[] = {
     {"libx264", "crf=18,preset=veryfast", "tune=zerolatency"},
     {"libx265", "crf=20,preset=veryfast,x265-params=log-level\\=none", "tune=zerolatency"},
@@ -53,7 +53,7 @@ static const enum AVPixelFormat *supported_pix_fmts(const AVCodec *codec) {
 #endif
 }
 
-/* Players of these codecs can be relied on for 4:2:0 alone. */
+/* Players of these codecs can be relied on to support only 4:2:0. */
 static bool is_delivery_codec(const AVCodec *codec) {
     return word_in_list(avcodec_get_name(codec->id), "h264 hevc vp8 vp9 av1 mpeg4 mpeg2video") &&
            !strstr(codec->name, "rgb");
@@ -142,7 +142,8 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
             color->primaries == BT2020_PRIMARIES ? WEFT_MATRIX_BT2020 : WEFT_MATRIX_BT709;
         color->range = WEFT_RANGE_LIMITED;
     }
-    /* These files have no place for a tag that would say otherwise. */
+    /* Motion JPEG and YUV4MPEG cannot be tagged with another colour coding, so they get the one
+     * that players assume. */
     if (codec->id == AV_CODEC_ID_MJPEG) {
         color->range = WEFT_RANGE_FULL;
         color->siting = WEFT_SITING_CENTRE;
@@ -172,9 +173,10 @@ static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary *
         char key[128];
         const int length = (int)strcspn(*given, "=");
         snprintf(key, sizeof key, "%.*s", length, *given);
-        /* The ffmpeg program's "b:v" is the encoder's "b". */
+        /* The ffmpeg command's stream specifier is dropped, so that "b:v" sets the encoder's
+         * "b". */
         key[strcspn(key, ":")] = 0;
-        /* One way of setting the quality takes the place of ours. */
+        /* A bit rate or a fixed quantizer from the caller replaces the preset's rate control. */
         if (word_in_list(key, "b qp")) {
             av_dict_set(options, "crf", NULL, 0);
             av_dict_set(options, "cq", NULL, 0);

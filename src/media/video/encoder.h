@@ -1,4 +1,4 @@
-/* Which container, encoder and pixel format a video gets. */
+/* These functions choose a video's container, encoder and pixel format, and open that encoder. */
 #ifndef WEFT_MEDIA_VIDEO_ENCODER_H
 #define WEFT_MEDIA_VIDEO_ENCODER_H
 
@@ -10,7 +10,8 @@ typedef struct Encoding {
     enum AVPixelFormat pix_fmt;
 } Encoding;
 
-/* Also changes the picture's format and colour to what the encoder is fed from. */
+/* Chooses the encoding, and changes the picture's format and colour to those that the encoder is
+ * given. */
 WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                            Encoding *encoding, WeftError *error);
 

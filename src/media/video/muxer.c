@@ -10,7 +10,8 @@
 
 #define NETWORK_SECONDS 15.0
 
-/* More than any container adds: to a file, and to each packet. */
+/* These bound what any container adds to a file, and to each packet: a fixed amount and a fraction
+ * of its size. */
 enum { FILE_OVERHEAD = 16 << 10, PACKET_OVERHEAD = 256, PACKET_OVERHEAD_DIVISOR = 24 };
 
 static int should_interrupt(void *state) {
@@ -33,7 +34,7 @@ WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *containe
     muxer->sink = sink;
     if (is_own_file)
         TRY(output_file_open(&sink->file, sink->name, error));
-    /* With the prefix, no part of a playlist's name is taken for a protocol. */
+    /* The prefix keeps FFmpeg from taking part of a playlist's name for a protocol. */
     const bool is_bare = !name_is_url(sink->name) && *sink->name != '/';
     char *url = !is_own_file      ? av_asprintf("%s%s", is_bare ? "./" : "", sink->name)
                 : file->temporary ? av_asprintf("file:%s", file->temporary)
@@ -49,7 +50,8 @@ WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *containe
     return WEFT_OK;
 }
 
-/* An MP4 without its index does not play, so a full disk has to show while that still fits. */
+/* Reserves disk space ahead of the writes. An MP4 without its index does not play, so a full disk
+ * has to be noticed while there is still room for the index. */
 static WeftStatus reserve(Muxer *muxer, off_t bytes, WeftError *error) {
     const OutputFile *file = &muxer->sink->file;
     muxer->needed += bytes;

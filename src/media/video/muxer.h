@@ -1,24 +1,27 @@
-/* An output container, over a file that always keeps room for its index, or over a connection. */
+/* A muxer writes a container to a connection, or to a file in which it always keeps room for the
+ * index. */
 #ifndef WEFT_MEDIA_VIDEO_MUXER_H
 #define WEFT_MEDIA_VIDEO_MUXER_H
 
 #include "media/video/av.h"
 
-/* Start from zeros. */
+/* Zero this struct before its first use. */
 typedef struct Muxer {
     Sink *sink;
     AVFormatContext *format;
     off_t needed, reserved;
-    double deadline; /* by the clock, for a network to take a packet; 0 for none */
+    /* A network must take a packet by this reading of clock_now, unless it is 0. */
+    double deadline;
     bool is_full;
 } Muxer;
 
-/* Add the streams between these two. Close the muxer even after a failure. */
+/* Add the streams after muxer_create and before muxer_start. Close the muxer even after a
+ * failure. */
 WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *container,
                         WeftError *error);
 WeftStatus muxer_start(Muxer *muxer, WeftError *error);
 
-/* Takes over the packet, whose timestamps count `ticks`. */
+/* Writes a packet, whose time base is `ticks`, and takes over its data. */
 WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRational ticks,
                        WeftError *error);
 

@@ -71,7 +71,7 @@ static uint8_t *start_box(uint8_t *at, const char *type, int bytes) {
     return at + BOX_HEADER;
 }
 
-/* Returns its size. `box` starts as zeros. */
+/* Builds the sv3d box in `box`, which must be zeroed, and returns its size. */
 static int make_sv3d(const AVSphericalMapping *tags, uint8_t *box) {
     static const char maker[] = "weft";
     const bool is_cube = tags->projection == AV_SPHERICAL_CUBEMAP;
@@ -90,7 +90,8 @@ static int make_sv3d(const AVSphericalMapping *tags, uint8_t *box) {
     return total;
 }
 
-/* Moves `at` to the next box of a type, and gives its size; 0 if there is none. */
+/* Moves `at` to the next box of this type, or of any type if that is NULL. Returns the box's size,
+ * or 0 if there is none. */
 static uint64_t find_box(int descriptor, const char *type, off_t *at) {
     for (uint8_t header[16]; pread(descriptor, header, sizeof header, *at) == sizeof header;) {
         const uint64_t bytes = AV_RB32(header) == 1 ? AV_RB64(header + 8) : AV_RB32(header);
@@ -101,8 +102,9 @@ static uint64_t find_box(int descriptor, const char *type, off_t *at) {
     return 0;
 }
 
-/* The video is the first track. Its boxes grow down to its sample entry, which gets the new one
- * after the first of its own: QuickTime may end those with a zero word. */
+/* Inserts a box into the sample entry of the first track, which is the video, and enlarges each box
+ * round it. The new box goes after the entry's first child, since QuickTime may end the children
+ * with a zero word. */
 static bool insert_box(int descriptor, const uint8_t *box, int bytes) {
     static const char *const path[] = {"moov", "trak", "mdia", "minf", "stbl", "stsd", NULL};
     enum { STSD_HEADER = 16, SAMPLE_ENTRY_HEADER = 86 };

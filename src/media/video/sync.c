@@ -1,4 +1,5 @@
-/* The offsets between inputs, from the whitened cross-correlation of their sound (GCC-PHAT). */
+/* Finds the offsets between inputs from the whitened cross-correlation of their audio
+ * (GCC-PHAT). */
 #include "base/util.h"
 #include "media/video/audio_decoder.h"
 #include "media/video/audio_source.h"
@@ -7,10 +8,11 @@
 
 enum {
     RATE = 8000,
-    MAX_SAMPLES = 170 * RATE, /* with the farthest offset, just under 2^21 */
+    /* Together with MAX_LAG, this just fits a transform of 2^21 samples. */
+    MAX_SAMPLES = 170 * RATE,
     MAX_LAG = 90 * RATE,
     FADE_SAMPLES = RATE / 20,
-    /* Clocks drift, so a match is spread over a few milliseconds; its echoes last longer. */
+    /* Clocks drift, so a peak is spread over a few milliseconds. Its echoes reach further. */
     PEAK_RADIUS = RATE / 250,
     ECHO_RADIUS = RATE / 10,
     LOWEST_HZ = 60,
@@ -22,7 +24,7 @@ enum {
 
 typedef struct Clip {
     float *samples;
-    int count; /* 0 if it is silent */
+    int count; /* This is 0 if the clip is silent. */
 } Clip;
 
 static WeftStatus decode_audio(Source *source, AudioReader *reader, AudioDecoder *decoder,
@@ -44,7 +46,7 @@ static WeftStatus decode_audio(Source *source, AudioReader *reader, AudioDecoder
     return WEFT_OK;
 }
 
-/* Abrupt ends would match each other. */
+/* Fades a clip in and out, since abrupt ends would match each other. A silent clip is emptied. */
 static void fade_ends(Clip *clip) {
     float loudest = 0;
     for (int at = 0; at < clip->count; at++) {
@@ -84,8 +86,8 @@ typedef struct Correlation {
     Complex *input, *spectrum, *twiddles;
 } Correlation;
 
-/* Stockham's FFT from `input`, which it overwrites, to `spectrum`. FFmpeg 5's own takes quadratic
- * time at these sizes. */
+/* Computes Stockham's FFT of `input`, which it overwrites, into `spectrum`. FFmpeg 5's own FFT
+ * takes quadratic time at these sizes. */
 static void fft(Correlation *work) {
     for (ptrdiff_t half = work->size / 2, span = 1; span <= half; span *= 2) {
         Complex *from = work->input, *to = work->spectrum;
@@ -133,7 +135,8 @@ static double power_at(const Correlation *work, int lag) {
     return (double)value.re * value.re + (double)value.im * value.im;
 }
 
-/* The lag with the most power round it, leaving out those near `excluded`. */
+/* Returns the lag that has the most power within PEAK_RADIUS of it, ignoring those near
+ * `excluded`. */
 static int strongest_lag(const Correlation *work, int excluded, double *most) {
     int best = work->earliest;
     double sum = 0;

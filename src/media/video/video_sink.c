@@ -1,4 +1,4 @@
-/* Frames into a video file or a live stream. */
+/* Writes frames to a video file or a live stream. */
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/names.h"
@@ -17,12 +17,12 @@ typedef struct VideoSink {
     AVFrame *frame;
     AVPacket *packet;
     struct SwsContext *scaler;
-    int64_t end;        /* the step after the last one in the file */
+    int64_t end;        /* This is the step that follows the last one in the file. */
     bool shares_frames; /* The encoder is given the writer's frames, with no copy. */
     bool has_failed;
 } VideoSink;
 
-/* No frame makes the encoder give up what it holds. */
+/* Sends a frame to the encoder and writes the packets that come out. A NULL frame flushes it. */
 static WeftStatus encode(Sink *sink, const AVFrame *frame, WeftError *error) {
     VideoSink *video = sink->state;
     AVPacket *packet = video->packet;
@@ -57,8 +57,8 @@ static bool takes_any_rows(const AVCodec *codec) {
     return word_in_list(codec->name, "libx264 libx265 libvpx-vp9 h264_nvenc hevc_nvenc av1_nvenc");
 }
 
-/* Makes `video->frame` show the pixels of `source`, and copies them only if the encoder needs it.
- */
+/* Makes `video->frame` show the pixels of `source`, and copies them only if the encoder needs
+ * it. */
 static int fill_frame(VideoSink *video, Frame *source) {
     const AVCodecContext *encoder = video->encoder;
     const WeftImage *image = &source->image;
@@ -108,7 +108,8 @@ static WeftStatus write_frame(Sink *sink, Frame *source, int64_t step, WeftError
     return status;
 }
 
-/* After a failure, the second call makes do with what is in the file. */
+/* Flushes the encoders and completes the file. After any failure, it skips the flush and completes
+ * the file with what it already holds. */
 static WeftStatus finish(Sink *sink, WeftError *error) {
     VideoSink *video = sink->state;
     if (!video->has_failed) {
@@ -170,7 +171,7 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     stream->time_base = video->encoder->time_base;
     stream->avg_frame_rate = video->encoder->framerate;
     stream->sample_aspect_ratio = video->encoder->sample_aspect_ratio;
-    /* Apple's players take HEVC under this name only. */
+    /* Apple's players accept HEVC only with the tag hvc1. */
     if (encoding.codec->id == AV_CODEC_ID_HEVC && word_in_list(encoding.container->name, "mp4 mov"))
         stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
     TRY(audio_muxer_open(&video->audio, &video->muxer, error));

@@ -1,4 +1,4 @@
-/* Videos, streams, and the stills that only FFmpeg reads: their frames in time. */
+/* Reads timed frames from videos, from streams, and from the stills that only FFmpeg can decode. */
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/names.h"
@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-/* A live clock that falls this far behind ours has jumped. */
+/* If a live stream's timestamps fall this far behind our clock, they are taken to have jumped. */
 #define LIVE_JUMP_SECONDS 1.0
-/* A file that ends this long before its header says is cut off. */
+/* A file that ends this long before its stated duration is taken to be truncated. */
 #define SHORTFALL_SECONDS 1.0
 
 typedef struct Video {
@@ -19,13 +19,16 @@ typedef struct Video {
     Decoder decoder;
     AVPacket *packet;
     AVFrame *decoded;
-    Frame *pending; /* read ahead, by opening or seeking */
+    Frame *pending; /* Opening and seeking read one frame ahead, which waits here. */
     WeftView view;
-    double time_offset;   /* from the recording's timestamps to the source's time */
-    double last_time;     /* of the last frame */
-    bool has_time_offset; /* `time_offset` is known */
-    bool has_good_frame;  /* a whole frame has come since the decoder started */
-    bool is_damaged;      /* which is reported after the frames before it */
+    /* Adding this to a time in the recording gives the source's time. */
+    double time_offset;
+    double last_time;     /* This is the time of the last frame that was decoded. */
+    bool has_time_offset; /* A frame has been decoded, so `time_offset` is known. */
+    /* An undamaged frame has been decoded since the decoder was opened. */
+    bool has_good_frame;
+    /* Damage was found, and is reported once the frames before it have been given out. */
+    bool is_damaged;
 } Video;
 
 static double period_of(const Source *source) {
@@ -53,7 +56,8 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
     Demuxer *demuxer = &video->demuxer;
     AVPacket *packet = video->packet;
     int code;
-    /* An empty packet repeats a frame, but a decoder takes it for damage or for the end. */
+    /* An empty packet means a repeated frame. It is skipped, since a decoder would take it for
+     * damage or for the end. */
     while ((code = demuxer_read(demuxer, packet)) >= 0 &&
            (packet->stream_index != demuxer->video->index || !packet->size)) {
         if (source->audio && source->audio->is_queued &&
@@ -64,7 +68,8 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
     if (code == AVERROR_EXIT || code == AVERROR(ENOMEM))
         return av_fail(error, code, source->info.name, "cannot read on");
     const bool is_strict = !source->info.live && (video->has_good_frame || source->info.still);
-    /* Transport streams that were joined have this mark too, so there the decoder is the judge. */
+    /* Transport streams that were concatenated also have packets marked as corrupt, so for them the
+     * decoder decides whether there is damage. */
     if (code >= 0 && is_strict && packet->flags & AV_PKT_FLAG_CORRUPT &&
         !strcmp(demuxer->format->iformat->name, "mpegts")) {
         SOURCE_WARN(source, "has a break at about %.3f s", video->last_time);
@@ -91,7 +96,8 @@ static WeftStatus restart_decoder(Source *source, WeftError *error) {
     return decoder_open(&video->decoder, source, video->demuxer.video, error);
 }
 
-/* Sets `more` unless that was the last chapter. */
+/* Checks that the chapter was whole and opens the next. `more` tells whether there was a next
+ * one. */
 static WeftStatus end_chapter(Source *source, bool *more, WeftError *error) {
     Video *video = source->state;
     Demuxer *demuxer = &video->demuxer;
@@ -108,7 +114,7 @@ static WeftStatus end_chapter(Source *source, bool *more, WeftError *error) {
     return restart_decoder(source, error);
 }
 
-/* Leaves `decoded` empty at the end. */
+/* Decodes the next frame into `video->decoded`, which is left empty at the end. */
 static WeftStatus decode(Source *source, WeftError *error) {
     Video *video = source->state;
     AVFrame *decoded = video->decoded;
@@ -135,7 +141,8 @@ static bool has_stamps(const Video *video) {
            video->demuxer.video->start_time != AV_NOPTS_VALUE;
 }
 
-/* A live frame cannot be from the future, so the shift settles where the quickest are on time. */
+/* Returns a frame's time in the source. A live frame cannot come from the future, so the offset is
+ * lowered until the frames with the least delay are exactly on time. */
 static double time_of(Source *source, const AVFrame *decoded) {
     Video *video = source->state;
     const double next = video->has_time_offset ? video->last_time + period_of(source) : 0;
@@ -149,7 +156,7 @@ static double time_of(Source *source, const AVFrame *decoded) {
         if (!video->has_good_frame || time > now || time < now - LIVE_JUMP_SECONDS)
             video->time_offset = now - stamp;
     } else if (!video->has_time_offset || (video->has_good_frame && time < video->last_time - 1)) {
-        /* Files that were joined end to end start their clocks again. */
+        /* The timestamps of concatenated files start again at each join. */
         video->time_offset = next - stamp;
     }
     video->has_time_offset = true;
@@ -175,7 +182,8 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
     return WEFT_OK;
 }
 
-/* A demuxer may land past the time, or where nothing can be decoded for a while. */
+/* A demuxer may seek to a point past the time, or to one from which nothing can be decoded for a
+ * while. The seek is then repeated from further back. */
 static WeftStatus seek(Source *source, double time, WeftError *error) {
     Video *video = source->state;
     if (video->demuxer.was_interrupted || !video->demuxer.video)
@@ -196,7 +204,7 @@ static WeftStatus seek(Source *source, double time, WeftError *error) {
 
 static WeftStatus reconnect(Source *source, WeftError *error) {
     Video *video = source->state;
-    /* A source that is not back yet is no news. */
+    /* A sender that is not back yet is not reported as bad data, which would give a warning. */
     const WeftStatus status = demuxer_open(&video->demuxer, 0, error);
     return status ? (status == WEFT_ERROR_DATA ? WEFT_ERROR_IO : status)
                   : restart_decoder(source, error);
@@ -233,7 +241,8 @@ static bool audio_streams_match(const AVStream *first, const AVStream *later) {
     return !later || (first && audio_is_compatible(first->codecpar, later->codecpar));
 }
 
-/* Each chapter starts where the frames of the one before end, whatever its sound does. */
+/* Finds each chapter's start, which is where the pictures of the one before end, however long its
+ * audio is. */
 static WeftStatus measure_chapters(Source *source, Demuxer *other, WeftError *error) {
     Video *video = source->state;
     const AVCodecParameters *first = video->demuxer.video->codecpar;
