@@ -44,6 +44,7 @@ weft_internal_dep = declare_dependency(dependencies: weft_static_dep,
 
 subdir('src/calib')
 subdir('src/media')
+subdir('src/job')
 subdir('cli')
 # Here, so that they lie at the top of the build folder. The program knows the second name.
 weft_command = executable('weft', weft_main, dependencies: weft_cli_dep, install: true)

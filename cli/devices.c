@@ -1,12 +1,11 @@
-#include "command.h"
+#include "run.h"
 
 #include <stdio.h>
 #include <string.h>
 
 enum { MAX_DEVICES = 256 };
 
-static WeftStatus list_devices(Run *run, void *settings, WeftError *error) {
-    (void)settings;
+static WeftStatus list_devices(Run *run, WeftError *error) {
     static WeftDeviceInfo devices[MAX_DEVICES];
     const int count = weft_device_list(devices, MAX_DEVICES);
     TRY(run_open_device(run, error));

@@ -1,4 +1,4 @@
-/* Failing with a message, in the library's manner. */
+/* Failing with a status and a message, as the libraries do. */
 #ifndef WEFT_CLI_FAIL_H
 #define WEFT_CLI_FAIL_H
 
@@ -11,11 +11,8 @@ void set_failure(WeftError *error, WeftStatus status, const char *format, ...)
 /* Puts "NAME: " before the message of a call that failed, and returns its status. */
 WeftStatus blame(const char *name, WeftStatus status, WeftError *error);
 
-/* The status that ends the program with 2, wrong usage. The library has none of this value. */
-#define WRONG_USAGE ((WeftStatus)100)
-
 #define FAIL(error, status, ...) (set_failure(error, status, __VA_ARGS__), (status))
-#define FAIL_USAGE(error, ...) FAIL(error, WRONG_USAGE, __VA_ARGS__)
+#define FAIL_USAGE(error, ...) FAIL(error, WEFT_ERROR_USAGE, __VA_ARGS__)
 #define FAIL_MEMORY(error) FAIL(error, WEFT_ERROR_MEMORY, "out of memory")
 
 #define TRY(call)                                                                                  \

@@ -23,9 +23,19 @@ static const Hint hints[] = {
      "; make it smaller (--width), or choose another codec (--codec ffv1, in a .mkv)"},
     {"; try another size, codec or codec option, or verbose output for its own message$",
      "; try another size (--width), --codec or --codec-opt, or -v for its own words"},
+    {": it has its lenses; hints about the lens are for calibrating without a rig$",
+     ": it has its lenses; --lens, --fov and --rig dual-fisheye are for calibrating without a "
+     "project (--hfov sets the panorama's field of view)"},
+    {"^((a rectilinear lens sees less than|each lens of a dual fisheye sees at least) [0-9]+ "
+     "degrees)$",
+     "--fov: %s"},
+    {"^the sound of input ([0-9]+)(: there are only [0-9]+ inputs)$", "--sound %s%s"},
+    {": it has no sound to carry over$", ": it has no sound for --sound"},
+    {"^(expected a time for each of the [0-9]+ inputs, not [0-9]+)$", "--sync: %s"},
+    {" \\(with a start of ([0-9.e+-]+) s\\)$", " (with --start %s)"},
 };
 
-enum { MAX_GROUPS = 2, GROUP_BYTES = 64 };
+enum { MAX_GROUPS = 2, GROUP_BYTES = 128 };
 
 static bool apply(const Hint *hint, char *message, size_t size) {
     regex_t expression;

@@ -31,7 +31,7 @@ static int dispatch(const char *name, int count, char **words) {
     for (const Command *const *command = commands; *command; command++)
         if (!strcmp(name, (*command)->name))
             return command_main(*command, count, words);
-    say(TALK_ERROR, "%s: no such command; see weft --help", name);
+    log_message(WEFT_LOG_ERROR, "%s: no such command; see weft --help", name);
     return 2;
 }
 

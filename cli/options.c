@@ -1,4 +1,5 @@
-/* Not getopt_long, which accepts abbreviations: those would break whenever an option is added. */
+/* This does not use getopt_long, because the abbreviations that it accepts would break whenever an
+ * option is added. */
 #include "options.h"
 
 #include "fail.h"
@@ -18,25 +19,21 @@ static bool has_name(const Option *option, const char *word, size_t length) {
     return false;
 }
 
-static const Option *find(const OptionGroup *groups, const char *word, size_t length,
-                          void **field) {
+static const Option *find(const OptionGroup *groups, const char *word, size_t length) {
     for (const OptionGroup *group = groups; group->options; group++)
         for (const Option *option = group->options; option->names; option++)
-            if (has_name(option, word, length)) {
-                *field = (char *)group->settings + option->offset;
+            if (has_name(option, word, length))
                 return option;
-            }
     return NULL;
 }
 
 /* Takes "--name value", "--name=value", "-n value" and "-nvalue". */
-static WeftStatus apply(const OptionGroup *groups, const char *word, const char *next,
-                        bool *took_next, WeftError *error) {
+static WeftStatus apply(const OptionGroup *groups, void *settings, const char *word,
+                        const char *next, bool *took_next, WeftError *error) {
     const bool is_long = word[1] == '-';
     const int length = is_long ? (int)strcspn(word, "=") : 2;
     const char *text = word[length] ? word + length + is_long : NULL;
-    void *field = NULL;
-    const Option *option = find(groups, word, (size_t)length, &field);
+    const Option *option = find(groups, word, (size_t)length);
     if (!option || (text && !option->value && !is_long))
         return FAIL_USAGE(error, "%.200s: no such option", word);
     if (text && !option->value)
@@ -47,12 +44,13 @@ static WeftStatus apply(const OptionGroup *groups, const char *word, const char 
         text = next;
         *took_next = true;
     }
-    if (option->parse(option, text, field, error))
+    if (option->parse(option, text, (char *)settings + option->offset, error))
         return FAIL_USAGE(error, "%.*s %.200s: %s", length, word, text ? text : "", error->message);
     return WEFT_OK;
 }
 
-WeftStatus options_parse(const OptionGroup *groups, char **words, int *count, WeftError *error) {
+WeftStatus options_parse(const OptionGroup *groups, void *settings, char **words, int *count,
+                         WeftError *error) {
     int kept = 0;
     bool ended = false;
     for (int index = 0; index < *count; index++) {
@@ -63,8 +61,8 @@ WeftStatus options_parse(const OptionGroup *groups, char **words, int *count, We
         else if (!strcmp(word, "--"))
             ended = true;
         else
-            TRY(apply(groups, word, index + 1 < *count ? words[index + 1] : NULL, &took_next,
-                      error));
+            TRY(apply(groups, settings, word, index + 1 < *count ? words[index + 1] : NULL,
+                      &took_next, error));
         index += took_next;
     }
     *count = kept;

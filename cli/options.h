@@ -27,11 +27,14 @@ struct Option {
         .help = __VA_ARGS__                                                                        \
     }
 
-/* A table, and the struct that it fills. A list ends in {0}. */
+/* An option that sets several fields. Its parser gets the whole struct as `field`. */
+#define COMPOUND_OPTION(names_, value_, parser, ...)                                               \
+    { .names = names_, .value = value_, .parse = parser, .help = __VA_ARGS__ }
+
+/* A table under its title in the help. A list of them ends in {0}. */
 typedef struct OptionGroup {
-    const char *title;
+    const char *title; /* NULL continues the group before */
     const Option *options;
-    void *settings;
 } OptionGroup;
 
 typedef struct Size {
@@ -60,8 +63,9 @@ OptionParser parse_format;    /* WeftFormat */
 bool take_int(const char **text, double low, double high, int *value);
 bool take_number(const char **text, double low, double high, double *value);
 
-/* Applies the options among `words`, and moves the other words to the front. */
-WeftStatus options_parse(const OptionGroup *groups, char **words, int *count, WeftError *error);
+/* Applies the options among `words` to `settings`, and moves the other words to the front. */
+WeftStatus options_parse(const OptionGroup *groups, void *settings, char **words, int *count,
+                         WeftError *error);
 
 void options_print_help(const OptionGroup *groups);
 

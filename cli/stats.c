@@ -17,8 +17,8 @@ void stats_add_frame(Stats *stats, double seconds) {
     stats->longest_frame = fmax(stats->longest_frame, seconds);
 }
 
-double stats_ms_per_frame(const Stats *stats) {
-    return stats->frames ? 1e3 * stats->frame_seconds / (double)stats->frames : 0;
+static double ms_per_frame(const Stats *stats, double seconds) {
+    return stats->frames ? 1e3 * seconds / (double)stats->frames : 0;
 }
 
 static double ms_p99(const Stats *stats) {
@@ -29,14 +29,21 @@ static double ms_p99(const Stats *stats) {
     return 1e3 * stats->longest_frame;
 }
 
+static void print_stats(FILE *file, const Stats *stats, const char *device) {
+    fprintf(file,
+            "{\"frames\": %lld, \"device\": \"%s\", \"setup_ms\": %.4f, \"ms_per_frame\": %.4f, "
+            "\"ms_p99\": %.4f",
+            (long long)stats->frames, device, 1e3 * stats->setup_seconds,
+            ms_per_frame(stats, stats->frame_seconds), ms_p99(stats));
+    if (stats->wall_seconds > 0)
+        fprintf(file, ", \"wall_ms_per_frame\": %.4f", ms_per_frame(stats, stats->wall_seconds));
+    fputs("}\n", file);
+}
+
 WeftStatus stats_write(const Stats *stats, const char *device, const char *path, WeftError *error) {
     FILE *file = strcmp(path, "-") != 0 ? fopen(path, "w") : stdout;
     if (file)
-        fprintf(file,
-                "{\"frames\": %lld, \"device\": \"%s\", \"setup_ms\": %.4f, "
-                "\"ms_per_frame\": %.4f, \"ms_p99\": %.4f}\n",
-                (long long)stats->frames, device, 1e3 * stats->setup_seconds,
-                stats_ms_per_frame(stats), ms_p99(stats));
+        print_stats(file, stats, device);
     if (!file || (file == stdout ? fflush(file) : fclose(file)))
         return FAIL(error, WEFT_ERROR_IO, "%s: cannot write it: %s", path, strerror(errno));
     return WEFT_OK;

@@ -123,8 +123,9 @@ WeftStatus parse_format(const Option *option, const char *text, void *field, Wef
     (void)option;
     if ((*(WeftFormat *)field = weft_format_find(text)))
         return WEFT_OK;
-    set_failure(error, WRONG_USAGE, "expected one of");
+    set_failure(error, WEFT_ERROR_USAGE, "expected one of");
     for (WeftFormat format = 1; weft_format_info(format); format++)
-        set_failure(error, WRONG_USAGE, "%s %s", error->message, weft_format_info(format)->name);
-    return WRONG_USAGE;
+        set_failure(error, WEFT_ERROR_USAGE, "%s %s", error->message,
+                    weft_format_info(format)->name);
+    return WEFT_ERROR_USAGE;
 }

@@ -1,5 +1,7 @@
 #include "view.h"
 
+#include "stitch_options.h"
+
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,17 +9,13 @@
 #include <unistd.h>
 
 static const Option window_options[] = {
-    OPTION("--window", "WxH", parse_size, ViewSettings, window, "its size; by default 1280x720",
+    OPTION("--window", "WxH", parse_size, Options, window, "its size; by default 1280x720",
            .low = 16, .high = 16384),
-    OPTION("--flat", NULL, parse_flag, ViewSettings, flat,
+    OPTION("--flat", NULL, parse_flag, Options, flat,
            "show a sphere flat at first, and not in perspective"),
-    OPTION("--paused", NULL, parse_flag, ViewSettings, paused, "wait at a video's first frame"),
+    OPTION("--paused", NULL, parse_flag, Options, paused, "wait at a video's first frame"),
     {0},
 };
-
-static void set_defaults(void *settings) {
-    stitch_options_defaults(&((ViewSettings *)settings)->stitch);
-}
 
 void launch_viewer(int count, char **words) {
     char own[PATH_MAX], path[PATH_MAX + 16];
@@ -31,8 +29,8 @@ void launch_viewer(int count, char **words) {
     free((void *)arguments);
 }
 
-static WeftStatus refuse(Run *run, void *settings, WeftError *error) {
-    (void)run, (void)settings;
+static WeftStatus refuse(Run *run, WeftError *error) {
+    (void)run;
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                 "weft-view: it cannot be started from weft's folder; build weft with SDL2 and "
                 "OpenGL, or write a file with weft stitch INPUT... -o pano.jpg");
@@ -50,15 +48,13 @@ const Command view_command = {
                 "weft view project.pto\n"
                 "weft view --rig rig.pto a.mp4 b.mp4\n"
                 "weft view --rig dual-fisheye in.mp4",
-    .tables = {{"Window", window_options, 0},
-               {"Rig", rig_options, offsetof(ViewSettings, stitch)},
-               {NULL, calibration_options, offsetof(ViewSettings, stitch.calibration)},
-               {"Panorama", view_options, offsetof(ViewSettings, stitch)},
-               {"Overlaps", overlap_options, offsetof(ViewSettings, stitch.params)},
-               {"Bayer inputs", mosaic_options, offsetof(ViewSettings, stitch.mosaic)}},
+    .tables = {{"Window", window_options},
+               {"Rig", rig_options},
+               {NULL, calibration_options},
+               {"Panorama", view_options},
+               {"Overlaps", overlap_options},
+               {"Bayer inputs", mosaic_options}},
     .reads = true,
     .syncs = true,
-    .settings_size = sizeof(ViewSettings),
-    .defaults = set_defaults,
     .execute = refuse,
 };

@@ -8,7 +8,7 @@ if not meson.is_cross_build()
     capture: true, install: true, install_dir: get_option('mandir') / 'man1')
 endif
 
-archives = {'weft': core_static, 'weft-media': media_static}
+archives = {'weft': core_static, 'weft-media': media_static, 'weft-job': job_static}
 if have_calibration
   archives += {'weft-calib': calib_static}
 endif
@@ -31,3 +31,7 @@ if have_calibration
   meson.override_dependency('weft-calib', declare_dependency(link_with: calib_shared,
     dependencies: weft_dep))
 endif
+pkgconfig.generate(job_shared, description: 'From input files to a finished panorama, with weft',
+  requires: ['weft-media'] + (have_calibration ? ['weft-calib'] : []) + ['weft'],
+  libraries_private: system_libraries)
+meson.override_dependency('weft-job', weft_job_dep)

@@ -35,6 +35,18 @@ def test_the_command_names_the_option(panorama, words, hint):
     assert hint in weft(*words.split(), status=1).stderr
 
 
+@pytest.mark.parametrize("words, status, line", [
+    ("rig.pto --sound 3", 2, "--sound 3: there are only 2 inputs; see weft stitch --help"),
+    ("rig.pto --sound 1", 1, "a.png: it has no sound for --sound"),
+    ("rig.pto --sync 0,1,2", 2, "--sync: expected a time for each of the 2 inputs, not 3; see"),
+    ("rig.pto --fov 90", 2, "rig.pto: it has its lenses; --lens, --fov and --rig dual-fisheye"),
+    ("a.png --rig dual-fisheye --fov 90", 2, "--fov: each lens of a dual fisheye sees at least"),
+    ("a.png b.png --lens rectilinear --fov 200", 2, "--fov: a rectilinear lens sees less than"),
+])
+def test_the_jobs_refusals_name_the_option(panorama, words, status, line):
+    assert line in weft("stitch", *words.split(), "-o", "out.png", status=status).stderr
+
+
 def test_a_name_that_looks_like_advice_is_left_alone(panorama):
     name = "%s; give their format and size"
     missing = weft("edges", name, "-o", "out.png", status=1).stderr

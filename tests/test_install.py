@@ -43,7 +43,7 @@ def test_the_command_its_manual_and_its_completion(prefix, panorama):
         assert run("bash", "-c", script).stdout.decode().strip() == wanted
 
 
-@pytest.mark.parametrize("name", ["weft", "weft-media", "weft-calib"])
+@pytest.mark.parametrize("name", ["weft", "weft-media", "weft-calib", "weft-job"])
 def test_a_library_has_a_soname_and_exports_only_its_api(prefix, name):
     shared = next(prefix.rglob(f"lib{name}.so"))
     assert flags(prefix, name)
@@ -72,17 +72,32 @@ def test_the_examples(prefix, tmp_path, name, linking, printed):
     assert re.search(printed, run(tmp_path / name).stdout.decode())
 
 
+def two_photos(folder):
+    sphere = ring.scene(2048, 1024)
+    return shots.save([shots.take(sphere, shots.camera((yaw, 0, 0), size=(320, 240)))
+                       for yaw in (0, 30)], folder)
+
+
 def test_the_example_of_one_call_gives_what_the_command_gives(prefix, tmp_path):
     tool("gcc", "-std=c11", *STRICT, ROOT / "examples/photos.c",
          *flags(prefix, "weft-calib", "weft-media"), "-o", tmp_path / "photos")
-    sphere = ring.scene(2048, 1024)
-    photos = shots.save([shots.take(sphere, shots.camera((yaw, 0, 0), size=(320, 240)))
-                         for yaw in (0, 30)], tmp_path)
+    photos = two_photos(tmp_path)
     run(tmp_path / "photos", tmp_path / "example.png", *photos)
     run(prefix / "bin/weft", "stitch", *photos, "-o", tmp_path / "command.png")
     panorama = ring.read(tmp_path / "example.png")
     assert panorama.shape[1] > 400
     assert ring.distance(panorama, ring.read(tmp_path / "command.png")) == 0
+
+
+@pytest.mark.parametrize("linking", [[], ["-Wl,-Bstatic", "-lweft-job", "-Wl,-Bdynamic"]])
+def test_the_job_example(prefix, tmp_path, linking):
+    tool("gcc", "-std=c11", *STRICT, ROOT / "examples/job.c", *linking, *flags(prefix, "weft-job"),
+         "-lm", "-o", tmp_path / "job")
+    photos = two_photos(tmp_path)
+    result = run(tmp_path / "job", tmp_path / "example.png", *photos)
+    assert result.stdout == b"frame 1 of 1\n" and "calibrated 2 of 2 cameras" in result.stderr
+    run(prefix / "bin/weft", "stitch", *photos, "-o", tmp_path / "command.png")
+    assert (tmp_path / "example.png").read_bytes() == (tmp_path / "command.png").read_bytes()
 
 
 def test_the_cuda_example(prefix, tmp_path):

@@ -6,7 +6,7 @@
 
 #define ZOOM_STEP 1.189207115002721 /* four of them double the size */
 #define SEEK_SECONDS 5.0
-#define REACH 10.0 /* of the pointer, in pixels */
+#define REACH 10.0 /* The pointer grabs what is within this many pixels. */
 
 const char common_keys[] = "Drag          turn or pan\n"
                            "Wheel + -     zoom\n"
@@ -32,9 +32,9 @@ const char rig_keys[] = "\n"
                         "U, Ctrl+Z     undo\n"
                         "W, Ctrl+S     write the pins into the rig\n";
 
-static void send_wish(Viewer *viewer) {
-    viewer->wish.dragging = viewer->grip == GRIP_PIN;
-    player_ask(viewer->player, &viewer->wish, &viewer->pins.now);
+static void send_request(Viewer *viewer) {
+    viewer->request.dragging = viewer->drag == DRAG_PIN;
+    player_request(viewer->player, &viewer->request, &viewer->pins.now);
 }
 
 /* ---- Pins ---- */
@@ -42,7 +42,7 @@ static void send_wish(Viewer *viewer) {
 static int pin_at_pointer(const Viewer *viewer) {
     int nearest = -1;
     double least = REACH;
-    for (int index = 0; viewer->frame->wish.seams && index < viewer->pins.now.count; index++) {
+    for (int index = 0; viewer->frame->request.seams && index < viewer->pins.now.count; index++) {
         Point at;
         if (!locate_pin(viewer, index, &at))
             continue;
@@ -80,7 +80,7 @@ static const Stroke *stroke_at_pointer(const Viewer *viewer) {
     return nearest;
 }
 
-/* A pin stays in the picture, where it can be found again. */
+/* The position is clamped to the picture, so that a pin cannot be dragged out of sight. */
 static bool direction_at_pointer(const Viewer *viewer, double direction[3]) {
     const Size size = viewer->look.picture;
     Point point;
@@ -88,13 +88,13 @@ static bool direction_at_pointer(const Viewer *viewer, double direction[3]) {
         return false;
     point.x = fmax(1e-3, fmin(point.x, size.width - 1e-3));
     point.y = fmax(1e-3, fmin(point.y, size.height - 1e-3));
-    return direction_of_point(&viewer->facts->view, point, direction);
+    return direction_of_point(&viewer->info->view, point, direction);
 }
 
 static WeftStatus grab(Viewer *viewer, WeftError *error) {
-    viewer->grip = GRIP_PICTURE;
+    viewer->drag = DRAG_PICTURE;
     viewer->held_pin = pin_at_pointer(viewer);
-    viewer->has_lifted = viewer->held_pin < 0;
+    viewer->has_begun_move = viewer->held_pin < 0;
     if (viewer->held_pin < 0) {
         const Stroke *stroke = stroke_at_pointer(viewer);
         WeftPin pin;
@@ -104,16 +104,16 @@ static WeftStatus grab(Viewer *viewer, WeftError *error) {
         TRY(pins_add(&viewer->pins, &pin, error));
         viewer->held_pin = viewer->pins.now.count - 1;
     }
-    viewer->grip = GRIP_PIN;
-    send_wish(viewer);
+    viewer->drag = DRAG_PIN;
+    send_request(viewer);
     return WEFT_OK;
 }
 
 static void let_go(Viewer *viewer) {
-    const bool held_a_pin = viewer->grip == GRIP_PIN;
-    viewer->grip = GRIP_NOTHING;
+    const bool held_a_pin = viewer->drag == DRAG_PIN;
+    viewer->drag = DRAG_NOTHING;
     if (held_a_pin)
-        send_wish(viewer);
+        send_request(viewer);
 }
 
 /* The window is drawn when the seam has followed, so that the two move together. */
@@ -121,11 +121,11 @@ static WeftStatus move_pin(Viewer *viewer, WeftError *error) {
     double direction[3];
     if (!direction_at_pointer(viewer, direction))
         return WEFT_OK;
-    if (!viewer->has_lifted)
-        TRY(pins_lift(&viewer->pins, viewer->held_pin, error));
-    viewer->has_lifted = true;
+    if (!viewer->has_begun_move)
+        TRY(pins_begin_move(&viewer->pins, viewer->held_pin, error));
+    viewer->has_begun_move = true;
     memcpy(viewer->pins.now.items[viewer->held_pin].direction, direction, sizeof direction);
-    send_wish(viewer);
+    send_request(viewer);
     return WEFT_OK;
 }
 
@@ -133,9 +133,9 @@ static WeftStatus remove_pin(Viewer *viewer, WeftError *error) {
     const int index = pin_at_pointer(viewer);
     if (index < 0)
         return WEFT_OK;
-    viewer->grip = GRIP_NOTHING;
+    viewer->drag = DRAG_NOTHING;
     TRY(pins_remove(&viewer->pins, index, error));
-    send_wish(viewer);
+    send_request(viewer);
     return WEFT_OK;
 }
 
@@ -146,7 +146,8 @@ void request_quit(Viewer *viewer) {
     viewer->is_done = pins_are_saved(&viewer->pins);
     viewer->asks_to_quit = viewer->needs_drawing = !viewer->is_done;
     if (viewer->asks_to_quit)
-        say(TALK_NORMAL, "the pins have changed; in the window, Y saves them and N drops them");
+        log_message(WEFT_LOG_INFO,
+                    "the pins have changed; in the window, Y saves them and N drops them");
 }
 
 static WeftStatus answer(Viewer *viewer, SDL_Keycode key, WeftError *error) {
@@ -159,48 +160,48 @@ static WeftStatus answer(Viewer *viewer, SDL_Keycode key, WeftError *error) {
 }
 
 static void step(Viewer *viewer, int64_t frames) {
-    viewer->wish.steps += frames;
-    viewer->wish.playing &= frames != 1 && frames != -1;
+    viewer->request.steps += frames;
+    viewer->request.playing &= frames != 1 && frames != -1;
 }
 
 static void press_time_key(Viewer *viewer, SDL_Keycode key) {
-    const Facts *facts = viewer->facts;
+    const FootageInfo *info = viewer->info;
     const Frame *frame = viewer->frame;
-    const int64_t leap = (int64_t)fmax(round(SEEK_SECONDS / facts->period), 2);
+    const int64_t leap = (int64_t)fmax(round(SEEK_SECONDS / info->period), 2);
     const int64_t far = INT32_MAX;
-    if (key == SDLK_SPACE && frame->at_end && facts->seekable)
+    if (key == SDLK_SPACE && frame->at_end && info->seekable)
         step(viewer, -far);
     if (key == SDLK_SPACE)
-        viewer->wish.playing = !viewer->wish.playing;
+        viewer->request.playing = !viewer->request.playing;
     else if (key == SDLK_LEFT || key == SDLK_RIGHT)
         step(viewer, key == SDLK_LEFT ? -1 : 1);
     else if (key == SDLK_DOWN || key == SDLK_UP)
         step(viewer, key == SDLK_DOWN ? -leap : leap);
-    else if (key == SDLK_HOME || (key == SDLK_END && facts->seekable && facts->frame_count))
+    else if (key == SDLK_HOME || (key == SDLK_END && info->seekable && info->frame_count))
         step(viewer, key == SDLK_HOME ? -far : far);
 }
 
 static WeftStatus press_rig_key(Viewer *viewer, SDL_Keysym key, WeftError *error) {
-    Wish *wish = &viewer->wish;
-    const int cameras = weft_rig_camera_count(viewer->facts->rig), digit = key.sym - SDLK_0;
+    Request *request = &viewer->request;
+    const int cameras = weft_rig_camera_count(viewer->info->rig), digit = key.sym - SDLK_0;
     if (key.sym == SDLK_w || key.sym == SDLK_s)
         return save_pins(viewer, error);
     if (key.sym == SDLK_DELETE || key.sym == SDLK_BACKSPACE)
         return remove_pin(viewer, error);
     if (key.sym == SDLK_u || key.sym == SDLK_z) {
-        viewer->grip = GRIP_NOTHING;
+        viewer->drag = DRAG_NOTHING;
         if (!pins_undo(&viewer->pins))
-            notify(viewer, TALK_VERBOSE, "there is nothing to undo");
+            notify(viewer, WEFT_LOG_VERBOSE, "there is nothing to undo");
     } else if (key.sym == SDLK_l) {
-        viewer->grip = GRIP_NOTHING;
-        wish->seams = !wish->seams;
+        viewer->drag = DRAG_NOTHING;
+        request->seams = !request->seams;
     } else if (key.sym == SDLK_a || key.sym == SDLK_k) {
-        wish->stage = key.sym == SDLK_a ? STAGE_AREAS : STAGE_COST;
-        wish->camera = ALL_CAMERAS;
+        request->stage = key.sym == SDLK_a ? STAGE_AREAS : STAGE_COST;
+        request->camera = ALL_CAMERAS;
     } else if (key.sym == SDLK_TAB || (digit >= 0 && digit <= 9 && digit < cameras)) {
-        const int next = key.sym == SDLK_TAB ? wish->camera + 1 : digit;
-        wish->camera = next == wish->camera || next == cameras ? ALL_CAMERAS : next;
-        wish->stage = wish->stage >= STAGE_AREAS ? STAGE_COLOUR : wish->stage;
+        const int next = key.sym == SDLK_TAB ? request->camera + 1 : digit;
+        request->camera = next == request->camera || next == cameras ? ALL_CAMERAS : next;
+        request->stage = request->stage >= STAGE_AREAS ? STAGE_COLOUR : request->stage;
     }
     return WEFT_OK;
 }
@@ -230,23 +231,23 @@ static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
         return answer(viewer, key.sym, error);
     if (press_look_key(&viewer->look, key.sym))
         return WEFT_OK;
-    if (key.sym == SDLK_s && !(key.mod & KMOD_CTRL && viewer->facts->rig))
+    if (key.sym == SDLK_s && !(key.mod & KMOD_CTRL && viewer->info->rig))
         return key.mod & KMOD_SHIFT ? save_picture(viewer, error) : save_window(viewer, error);
     if (key.sym == SDLK_q || key.sym == SDLK_ESCAPE) {
         request_quit(viewer);
     } else if (key.sym == SDLK_h) {
         viewer->shows_help = !viewer->shows_help;
     } else if (stage) {
-        viewer->wish.stage = (Stage)(stage - stage_keys);
-        if (viewer->wish.stage == STAGE_COLOUR)
-            viewer->wish.camera = ALL_CAMERAS;
+        viewer->request.stage = (Stage)(stage - stage_keys);
+        if (viewer->request.stage == STAGE_COLOUR)
+            viewer->request.camera = ALL_CAMERAS;
     } else {
-        if (!viewer->facts->still)
+        if (!viewer->info->still)
             press_time_key(viewer, key.sym);
-        if (viewer->facts->rig)
+        if (viewer->info->rig)
             TRY(press_rig_key(viewer, key, error));
     }
-    send_wish(viewer);
+    send_request(viewer);
     return WEFT_OK;
 }
 
@@ -260,11 +261,11 @@ static bool may_repeat(SDL_Keycode key) {
 static WeftStatus move_pointer(Viewer *viewer, int x, int y, WeftError *error) {
     const Point from = viewer->pointer, to = window_point(&viewer->window, x, y);
     viewer->pointer = to;
-    if (viewer->grip == GRIP_PICTURE) {
+    if (viewer->drag == DRAG_PICTURE) {
         look_drag(&viewer->look, (Point){to.x - from.x, to.y - from.y});
         viewer->needs_drawing = true;
     }
-    return viewer->grip == GRIP_PIN ? move_pin(viewer, error) : WEFT_OK;
+    return viewer->drag == DRAG_PIN ? move_pin(viewer, error) : WEFT_OK;
 }
 
 static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error) {
@@ -277,13 +278,13 @@ static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error
         return move_pointer(viewer, event->motion.x, event->motion.y, error);
     case SDL_MOUSEBUTTONDOWN:
         viewer->pointer = window_point(&viewer->window, event->button.x, event->button.y);
-        if (viewer->asks_to_quit || viewer->grip)
+        if (viewer->asks_to_quit || viewer->drag)
             break;
         if (event->button.button == SDL_BUTTON_RIGHT)
             return remove_pin(viewer, error);
         if (event->button.button == SDL_BUTTON_LEFT)
             return grab(viewer, error);
-        viewer->grip = GRIP_PICTURE;
+        viewer->drag = DRAG_PICTURE;
         break;
     case SDL_MOUSEBUTTONUP:
         let_go(viewer);
@@ -306,5 +307,5 @@ static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error
 void handle_event(Viewer *viewer, const SDL_Event *event) {
     WeftError error;
     if (react(viewer, event, &error))
-        notify(viewer, TALK_ERROR, "%s", error.message);
+        notify(viewer, WEFT_LOG_ERROR, "%s", error.message);
 }

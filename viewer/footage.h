@@ -1,14 +1,14 @@
-/* What is looked at: one input as it is, or a rig's inputs stitched; and the place in time. */
+/* What the viewer shows: a job that copies one input or stitches a rig's, and its place in time. */
 #ifndef WEFT_VIEWER_FOOTAGE_H
 #define WEFT_VIEWER_FOOTAGE_H
 
-#include "view.h"
+#include "command.h"
 
 enum { ALL_CAMERAS = -1 };
 
-/* What never changes once the footage is open, so any thread may read it. */
-typedef struct Facts {
-    char *name;
+/* This never changes once the footage is open, so any thread may read it. */
+typedef struct FootageInfo {
+    const char *name;
     const char *project; /* the rig's file; NULL if there is no rig, or it was calibrated */
     const WeftRig *rig;  /* NULL for an input that is shown as it is */
     WeftImage picture;   /* no planes */
@@ -18,30 +18,32 @@ typedef struct Facts {
     bool still, live, seekable;
     double period;       /* seconds from one frame to the next */
     int64_t frame_count; /* an estimate; 0 if unknown */
-} Facts;
+} FootageInfo;
 
-/* Start from zeros, and close it whatever fails. */
+/* Start from zeros, and close it whatever fails. The job belongs to the run. */
 typedef struct Footage {
-    Facts facts;
+    FootageInfo info;
     Run *run;
-    StitchJob job; /* without a rig, only its inputs and demosaic count */
-    WeftStitchParams params;
-    WeftStitcher *lone; /* of one camera */
-    int lone_camera;
-    int64_t index, limit; /* of the current frame, and of the one that --frames stops before */
+    const WeftJobFrame *frame; /* the current one */
+    int64_t limit;             /* the index that --frames stops before */
     bool at_end;
+    WeftStitcher *solo; /* shows one camera alone */
+    int solo_camera;
 } Footage;
 
-WeftStatus footage_open(Footage *footage, Run *run, const StitchOptions *options, WeftError *error);
+WeftStatus footage_open(Footage *footage, Run *run, WeftError *error);
 void footage_close(Footage *footage);
 
 /* Moves by a number of frames, as far as there are any. */
 WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error);
 
-/* Gives the current frame in colour. `room` is allocated if it is needed, on the run's device. */
-WeftStatus footage_render(Footage *footage, int camera, WeftImage *room, WeftImage *picture,
+/* Gives the current frame in colour. If that needs memory, `buffer` is allocated on first use. */
+WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftImage *picture,
                           WeftError *error);
 
-WeftStatus copy_rig(const WeftRig *rig, WeftRig **copy, WeftError *error);
+/* NULL for an input that is shown as it is. */
+static inline WeftStitcher *footage_stitcher(const Footage *footage) {
+    return weft_job_info(footage->run->job)->stitcher;
+}
 
 #endif

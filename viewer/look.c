@@ -25,22 +25,22 @@ static Point middle_of(Size size) {
     return (Point){size.width / 2.0, size.height / 2.0};
 }
 
-void look_init(Look *look, const Facts *facts, bool flat) {
-    const WeftProjection projection = facts->view.projection;
-    *look = (Look){.picture = {facts->picture.width, facts->picture.height},
+void look_init(Look *look, const FootageInfo *info, bool flat) {
+    const WeftProjection projection = info->view.projection;
+    *look = (Look){.picture = {info->picture.width, info->picture.height},
                    .window = {1, 1},
-                   .pixel_aspect = facts->pixel_aspect,
-                   .view = facts->view};
+                   .pixel_aspect = info->pixel_aspect,
+                   .view = info->view};
     look->view.yaw = look->view.pitch = look->view.roll = 0;
     const double aside = 1e-4;
     Point ahead, beside;
-    look->can_turn = facts->has_view && projection != WEFT_PROJECTION_CUBEMAP &&
+    look->can_turn = info->has_view && projection != WEFT_PROJECTION_CUBEMAP &&
                      projection != WEFT_PROJECTION_EAC &&
                      point_of_direction(&look->view, (const double[]){0, 0, 1}, &ahead) &&
                      point_of_direction(&look->view, (const double[]){aside, 0, 1}, &beside);
     if (look->can_turn) {
         look->pixels_per_radian = (beside.x - ahead.x) / aside;
-        /* A ring that is too low to fill the window is better seen whole. */
+        /* A panorama that is not tall enough to fill the window starts flat. */
         look->in_perspective = !flat && projection == WEFT_PROJECTION_EQUIRECT &&
                                look->picture.width > 1.99 * M_PI * look->pixels_per_radian &&
                                4.0 * look->picture.height > look->picture.width;
@@ -139,7 +139,7 @@ void look_axes(const Look *look, double axes[3][3]) {
         axes[index / 3][index % 3] = rows[index / 3][index % 3];
 }
 
-/* Where a flat picture's corner is: on a whole pixel, so that 1:1 shows the pixels as they are. */
+/* A flat picture's corner lies on a whole pixel, so that 1:1 shows the pixels as they are. */
 static Point flat_origin(const Look *look) {
     const Point middle = middle_of(look->window);
     const double scale = look_scale(look);

@@ -1,4 +1,4 @@
-/* How a picture lies in the window: flat, or round the eye in perspective.
+/* How a picture lies in the window: flat, or in perspective from the sphere's centre.
  *
  * Positions in both are in pixels from the top-left corner, so a pixel's centre is at a half. */
 #ifndef WEFT_VIEWER_LOOK_H
@@ -21,7 +21,7 @@ typedef struct Look {
     double yaw, pitch; /* radians */
 } Look;
 
-void look_init(Look *look, const Facts *facts, bool flat);
+void look_init(Look *look, const FootageInfo *info, bool flat);
 void look_reset(Look *look);
 void look_resize(Look *look, Size window);
 void look_toggle_perspective(Look *look);

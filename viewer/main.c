@@ -1,4 +1,5 @@
 /* weft-view, which `weft view` starts. */
+#include "view.h"
 #include "viewer.h"
 
 #include <stdio.h>
@@ -12,16 +13,16 @@ static void take_frame(Viewer *viewer) {
     viewer->needs_drawing = true;
     /* A failure does not end the viewer, which may hold pins that are not saved. */
     if (frame->failure.status && frame->failure.status != WEFT_ERROR_CANCELLED)
-        notify(viewer, TALK_ERROR, "%s", frame->failure.message);
+        notify(viewer, WEFT_LOG_ERROR, "%s", frame->failure.message);
     const bool has_stopped = frame->at_end || frame->failure.status;
-    if (has_stopped && viewer->wish.playing && frame->wish.steps == viewer->wish.steps) {
-        viewer->wish.playing = false;
-        player_ask(viewer->player, &viewer->wish, &viewer->pins.now);
+    if (has_stopped && viewer->request.playing && frame->request.steps == viewer->request.steps) {
+        viewer->request.playing = false;
+        player_request(viewer->player, &viewer->request, &viewer->pins.now);
     }
 }
 
 static void run_loop(Viewer *viewer) {
-    enum { POLL_MS = 100 }; /* for Ctrl-C, and for a notice's end */
+    enum { POLL_MS = 100 }; /* Ctrl-C and the end of a notice send no event. */
     bool was_interrupted = false;
     while (!viewer->is_done) {
         take_frame(viewer);
@@ -35,43 +36,43 @@ static void run_loop(Viewer *viewer) {
         for (int got = SDL_WaitEventTimeout(&event, POLL_MS); got && !viewer->is_done;
              got = SDL_PollEvent(&event))
             handle_event(viewer, &event);
-        if (!was_interrupted && (was_interrupted = is_interrupted(NULL)))
+        if (!was_interrupted && (was_interrupted = is_interrupted()))
             request_quit(viewer);
     }
 }
 
-static WeftStatus show(Viewer *viewer, Footage *footage, Run *run, const ViewSettings *settings,
-                       WeftError *error) {
+static WeftStatus show(Viewer *viewer, Footage *footage, Run *run, WeftError *error) {
+    const Options *options = &run->options;
     TRY(window_connect(error));
-    TRY(footage_open(footage, run, &settings->stitch, error));
-    const Facts *facts = viewer->facts = &footage->facts;
+    TRY(footage_open(footage, run, error));
+    const FootageInfo *info = viewer->info = &footage->info;
     snprintf(viewer->device_name, sizeof viewer->device_name, "%s",
              weft_device_info(run->device)->name);
-    pins_init(&viewer->pins, facts->rig);
-    viewer->wish = (Wish){.camera = ALL_CAMERAS, .playing = !facts->still && !settings->paused};
+    pins_init(&viewer->pins, info->rig);
+    viewer->request = (Request){.camera = ALL_CAMERAS, .playing = !info->still && !options->paused};
 
     WeftDeviceParams params;
     weft_device_defaults(&params, sizeof params);
     params.name = "cpu";
-    params.threads = 1; /* a pool would wait for cores that the player has */
+    params.threads = 1; /* More threads would wait for the cores that the player is using. */
     TRY(weft_device_open(&params, &viewer->device, error));
-    TRY(player_start(footage, &viewer->wish, &viewer->pins.now, &viewer->player, error));
-    TRY(window_open(&viewer->window, settings->window, error));
-    look_init(&viewer->look, facts, settings->flat);
+    TRY(player_start(footage, &viewer->request, &viewer->pins.now, &viewer->player, error));
+    TRY(window_open(&viewer->window, options->window, error));
+    look_init(&viewer->look, info, options->flat);
     look_resize(&viewer->look, window_size(&viewer->window));
     run_loop(viewer);
     return WEFT_OK;
 }
 
-static WeftStatus view(Run *run, void *settings, WeftError *error) {
-    if (!run->name_count && !((ViewSettings *)settings)->stitch.rig)
+static WeftStatus view(Run *run, WeftError *error) {
+    if (!run->name_count && !run->options.rig)
         return FAIL_USAGE(error, "no input is named");
     Footage footage = {0};
     Viewer *viewer = calloc(1, sizeof *viewer);
     if (!viewer)
         return FAIL_MEMORY(error);
-    const WeftStatus status = show(viewer, &footage, run, settings, error);
-    player_stop(viewer->player); /* first, since its events are sent to the window */
+    const WeftStatus status = show(viewer, &footage, run, error);
+    player_stop(viewer->player); /* It sends events to the window, so it stops first. */
     tiles_release(&viewer->picture_tiles);
     tiles_release(&viewer->overlay_tiles);
     window_close(&viewer->window);
@@ -79,8 +80,8 @@ static WeftStatus view(Run *run, void *settings, WeftError *error) {
     weft_device_close(viewer->device);
     pins_release(&viewer->pins);
     free(viewer);
-    /* No SDL_Quit: on X11 it can meet SDL's own last wake-up, sent to a window that has gone, and
-     * Xlib then ends the process with status 1. */
+    /* SDL_Quit is not called. On X11 it can receive SDL's last wake-up event for a window that has
+     * gone, and Xlib then ends the process with status 1. */
     return status;
 }
 

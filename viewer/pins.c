@@ -69,7 +69,7 @@ WeftStatus pins_remove(Pins *pins, int index, WeftError *error) {
     return WEFT_OK;
 }
 
-WeftStatus pins_lift(Pins *pins, int index, WeftError *error) {
+WeftStatus pins_begin_move(Pins *pins, int index, WeftError *error) {
     return remember(pins, (PinEdit){PIN_MOVED, index, pins->now.items[index], NULL}, error);
 }
 
@@ -101,11 +101,12 @@ static WeftStatus replace_pins(WeftRig *rig, const PinList *list, WeftError *err
     return WEFT_OK;
 }
 
-WeftStatus pins_save(Pins *pins, const Facts *facts, const char *path, WeftError *error) {
-    /* The file is read again: options have changed the rig in use, and Hugin may have the file. */
+WeftStatus pins_save(Pins *pins, const FootageInfo *info, const char *path, WeftError *error) {
+    /* The file is read again, because options have changed the rig in use, and Hugin may have
+     * changed the file. */
     WeftRig *rig = NULL;
-    TRY(facts->project ? weft_rig_load(facts->project, &rig, error)
-                       : copy_rig(facts->rig, &rig, error));
+    TRY(info->project ? weft_rig_load(info->project, &rig, error)
+                      : weft_rig_copy(info->rig, &rig, error));
     WeftStatus status = blame(path, replace_pins(rig, &pins->now, error), error);
     if (!status)
         status = weft_rig_save(rig, path, error);

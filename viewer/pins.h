@@ -1,4 +1,4 @@
-/* The pins that are being edited, their history, and the way into the rig's file. */
+/* The pins that are being edited, with undo and saving. */
 #ifndef WEFT_VIEWER_PINS_H
 #define WEFT_VIEWER_PINS_H
 
@@ -30,15 +30,15 @@ WeftStatus pins_add(Pins *pins, const WeftPin *pin, WeftError *error);
 WeftStatus pins_remove(Pins *pins, int index, WeftError *error);
 
 /* Remembers where a pin is, so that all that is done to it until the next edit is undone as one. */
-WeftStatus pins_lift(Pins *pins, int index, WeftError *error);
+WeftStatus pins_begin_move(Pins *pins, int index, WeftError *error);
 
 /* False if there is nothing to undo. */
 bool pins_undo(Pins *pins);
 
 bool pins_are_saved(const Pins *pins);
 
-/* Changes only the pins of the facts' project. Without one, writes the whole rig to `path`. */
-WeftStatus pins_save(Pins *pins, const Facts *facts, const char *path, WeftError *error);
+/* Changes only the pins of the footage's project. Without one, writes the whole rig to `path`. */
+WeftStatus pins_save(Pins *pins, const FootageInfo *info, const char *path, WeftError *error);
 
 void pin_list_copy(PinList *target, const PinList *source);
 bool pin_lists_match(const PinList *one, const PinList *other);

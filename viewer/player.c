@@ -5,29 +5,29 @@
 #include <stdlib.h>
 #include <weft/edges.h>
 
-/* A picture that takes longer than this would hold up a dragged seam, and waits for the drop. */
+/* If a picture takes longer than this, it is not remade until a dragged seam is dropped. */
 #define QUICK_SECONDS 0.008
 
-/* One may be in the window while the other is drawn on. */
-typedef struct Pair {
+/* The window may show one image while the next is made in the other. */
+typedef struct DoubleBuffer {
     WeftImage images[2];
     int latest;
-} Pair;
+} DoubleBuffer;
 
 struct Player {
     SDL_Thread *thread;
     SDL_mutex *lock;
     SDL_cond *changed;
 
-    /* Under the lock. */
-    Wish wish;
+    /* The lock guards these. */
+    Request request;
     PinList pins;
-    bool is_asked, has_frame, is_stopping;
+    bool has_request, has_frame, is_stopping;
 
-    /* The thread's own. It starts on a frame only once the last one is taken. */
+    /* Only the player's thread uses these. It starts on a frame once the last one is taken. */
     Footage *footage;
     Frame frames[2], *last;
-    Pair colours, greys;
+    DoubleBuffer colours, greys;
     WeftImage colour;
     CellTable table;
     PinList wanted_pins, applied_pins;
@@ -35,8 +35,8 @@ struct Player {
     uint64_t version;
 };
 
-static WeftImage *spare_of(Pair *pair) {
-    return &pair->images[!pair->latest];
+static WeftImage *spare_of(DoubleBuffer *buffers) {
+    return &buffers->images[!buffers->latest];
 }
 
 static bool is_filter(Stage stage) {
@@ -44,13 +44,13 @@ static bool is_filter(Stage stage) {
 }
 
 static WeftStatus filter(Player *player, Stage stage, WeftImage *result, WeftError *error) {
-    const Facts *facts = &player->footage->facts;
+    const FootageInfo *info = &player->footage->info;
     WeftDevice *device = player->footage->run->device;
     WeftImage *grey = spare_of(&player->greys);
     if (!grey->planes[0].data) {
         *grey = (WeftImage){.format = WEFT_FORMAT_GRAY,
-                            .width = facts->picture.width,
-                            .height = facts->picture.height};
+                            .width = info->picture.width,
+                            .height = info->picture.height};
         TRY(weft_device_alloc_image(device, grey, error));
     }
     WeftEdgesParams params;
@@ -59,8 +59,8 @@ static WeftStatus filter(Player *player, Stage stage, WeftImage *result, WeftErr
                    : stage == STAGE_BLURRED ? WEFT_EDGES_STAGE_BLUR
                                             : WEFT_EDGES_STAGE_EDGES;
     params.blur = stage != STAGE_SHARP_EDGES;
-    if (facts->has_view && facts->view.projection == WEFT_PROJECTION_EQUIRECT &&
-        facts->view.hfov == 360 && facts->view.width == grey->width)
+    if (info->has_view && info->view.projection == WEFT_PROJECTION_EQUIRECT &&
+        info->view.hfov == 360 && info->view.width == grey->width)
         params.border = WEFT_BORDER_WRAP;
     TRY(weft_edges(device, &player->colour, grey, &params, error));
     player->greys.latest ^= 1;
@@ -68,14 +68,15 @@ static WeftStatus filter(Player *player, Stage stage, WeftImage *result, WeftErr
     return WEFT_OK;
 }
 
-static WeftStatus make_picture(Player *player, Frame *frame, bool anew, WeftError *error) {
+static WeftStatus make_picture(Player *player, Frame *frame, bool rerender, WeftError *error) {
     Footage *footage = player->footage;
     Stats *stats = &footage->run->stats;
-    const double start = seconds_now() - stats->setup_seconds; /* a clock that planning stops */
-    if (anew) {
+    /* Time that goes into planning does not count as the frame's. */
+    const double start = seconds_now() - stats->setup_seconds;
+    if (rerender) {
         WeftImage colour;
-        frame->is_behind = false;
-        TRY(footage_render(footage, frame->wish.camera, spare_of(&player->colours), &colour,
+        frame->is_stale = false;
+        TRY(footage_render(footage, frame->request.camera, spare_of(&player->colours), &colour,
                            error));
         player->colour = colour;
         player->render_seconds = seconds_now() - stats->setup_seconds - start;
@@ -83,9 +84,9 @@ static WeftStatus make_picture(Player *player, Frame *frame, bool anew, WeftErro
     }
     const double rendered = seconds_now();
     WeftImage picture = player->colour;
-    if (is_filter(frame->wish.stage))
-        TRY(filter(player, frame->wish.stage, &picture, error));
-    player->colours.latest ^= anew;
+    if (is_filter(frame->request.stage))
+        TRY(filter(player, frame->request.stage, &picture, error));
+    player->colours.latest ^= rerender;
     frame->picture = picture;
     frame->picture_version = ++player->version;
     frame->seconds = player->render_seconds + seconds_now() - rendered;
@@ -94,38 +95,38 @@ static WeftStatus make_picture(Player *player, Frame *frame, bool anew, WeftErro
 
 static WeftStatus draw_seams(Player *player, Frame *frame, WeftError *error) {
     const Footage *footage = player->footage;
-    const bool cost = frame->wish.stage == STAGE_COST;
-    const bool overlay = cost || frame->wish.stage == STAGE_AREAS;
-    if (!frame->wish.seams && !overlay)
+    const bool cost = frame->request.stage == STAGE_COST;
+    const bool overlay = cost || frame->request.stage == STAGE_AREAS;
+    if (!frame->request.seams && !overlay)
         return WEFT_OK;
     const WeftSeamMap *map;
-    TRY(weft_stitcher_seams(footage->job.stitching.stitcher, cost, &map, error));
-    if (frame->wish.seams)
-        TRY(outline_trace(&frame->outline, map, &footage->facts, error));
+    TRY(weft_stitcher_seams(footage_stitcher(footage), cost, &map, error));
+    if (frame->request.seams)
+        TRY(outline_trace(&frame->outline, map, &footage->info, error));
     if (overlay) {
-        TRY(overlay_paint(&frame->overlay, &player->table, map, &footage->facts, cost, error));
+        TRY(overlay_paint(&frame->overlay, &player->table, map, &footage->info, cost, error));
         frame->overlay_version = ++player->version;
     }
     return WEFT_OK;
 }
 
-static bool is_running(const Player *player, const Wish *wish) {
-    return wish->playing && !wish->dragging && !player->footage->at_end;
+static bool is_running(const Player *player, const Request *request) {
+    return request->playing && !request->dragging && !player->footage->at_end;
 }
 
-static bool may_catch_up(const Player *player, const Wish *wish) {
-    return player->last->is_behind && (!wish->dragging || player->last->seconds < QUICK_SECONDS);
+static bool may_catch_up(const Player *player, const Request *request) {
+    return player->last->is_stale && (!request->dragging || player->last->seconds < QUICK_SECONDS);
 }
 
-static WeftStatus follow_time(Player *player, const Wish *wish, WeftError *error) {
+static WeftStatus follow_time(Player *player, const Request *request, WeftError *error) {
     Footage *footage = player->footage;
-    const double now = seconds_now(), period = footage->facts.live ? 0 : footage->facts.period;
-    int64_t steps = wish->steps - player->last->wish.steps;
-    if (steps || !is_running(player, &player->last->wish))
+    const double now = seconds_now(), period = footage->info.live ? 0 : footage->info.period;
+    int64_t steps = request->steps - player->last->request.steps;
+    if (steps || !is_running(player, &player->last->request))
         player->due = now + period;
-    else if (is_running(player, wish) && now >= player->due) {
+    else if (is_running(player, request) && now >= player->due) {
         steps = 1;
-        /* A late frame is made up for, but a slow machine shows every frame. */
+        /* Playback catches up by one period at most, and never leaves out a frame. */
         player->due = fmax(player->due + period, now - period);
     }
     return footage_move(footage, steps, error);
@@ -134,52 +135,51 @@ static WeftStatus follow_time(Player *player, const Wish *wish, WeftError *error
 static WeftStatus fill_frame(Player *player, Frame *frame, WeftError *error) {
     Footage *footage = player->footage;
     const Frame *last = player->last;
-    const Wish *wish = &frame->wish;
+    const Request *request = &frame->request;
     const PinList *pins = &player->wanted_pins;
     const bool pins_moved = !pin_lists_match(pins, &player->applied_pins);
     if (pins_moved) {
         pin_list_copy(&player->applied_pins, pins);
-        TRY(weft_stitcher_set_pins(footage->job.stitching.stitcher, pins->items, pins->count,
-                                   error));
-        frame->is_behind = true;
+        TRY(weft_stitcher_set_pins(footage_stitcher(footage), pins->items, pins->count, error));
+        frame->is_stale = true;
     }
-    /* Where time could not go, the rest of the wish still holds. */
-    const WeftStatus moved = follow_time(player, wish, error);
-    const bool anew = !last->picture_version || footage->index != last->index ||
-                      wish->camera != last->wish.camera ||
-                      (!pins_moved && may_catch_up(player, wish));
-    if (anew || wish->stage != last->wish.stage)
-        TRY(make_picture(player, frame, anew, error));
+    /* If the step or seek fails, the rest of the request is still carried out. */
+    const WeftStatus moved = follow_time(player, request, error);
+    const bool rerender = !last->picture_version || footage->frame->index != last->index ||
+                          request->camera != last->request.camera ||
+                          (!pins_moved && may_catch_up(player, request));
+    if (rerender || request->stage != last->request.stage)
+        TRY(make_picture(player, frame, rerender, error));
     TRY(draw_seams(player, frame, error));
     return moved;
 }
 
-static Frame *make_frame(Player *player, const Wish *wish) {
+static Frame *make_frame(Player *player, const Request *request) {
     const Frame *last = player->last;
     Frame *frame = &player->frames[last == player->frames];
-    *frame = (Frame){.wish = *wish,
+    *frame = (Frame){.request = *request,
                      .picture = last->picture,
                      .picture_version = last->picture_version,
                      .overlay = frame->overlay,
                      .outline = {frame->outline.strokes, 0, frame->outline.capacity},
-                     .is_behind = last->is_behind,
+                     .is_stale = last->is_stale,
                      .seconds = last->seconds};
     WeftError error;
     const WeftStatus status = fill_frame(player, frame, &error);
     if (status)
         set_failure(&frame->failure, status, "%s", error.message);
-    frame->index = player->footage->index;
+    frame->index = player->footage->frame->index;
     frame->at_end = player->footage->at_end;
     return frame;
 }
 
-/* With the lock held. False when it is time to stop. */
+/* The caller holds the lock. Returns false when it is time to stop. */
 static bool wait_for_work(Player *player) {
     while (!player->is_stopping) {
-        const bool ticks = !player->has_frame && is_running(player, &player->wish);
+        const bool ticks = !player->has_frame && is_running(player, &player->request);
         const double left = player->due - seconds_now();
         if (!player->has_frame &&
-            (player->is_asked || may_catch_up(player, &player->wish) || (ticks && left <= 0)))
+            (player->has_request || may_catch_up(player, &player->request) || (ticks && left <= 0)))
             return true;
         SDL_CondWaitTimeout(player->changed, player->lock,
                             ticks ? (Uint32)ceil(1e3 * left) : SDL_MUTEX_MAXWAIT);
@@ -197,11 +197,11 @@ static int work(void *user) {
     Player *player = user;
     SDL_LockMutex(player->lock);
     while (wait_for_work(player)) {
-        const Wish wish = player->wish;
+        const Request request = player->request;
         pin_list_copy(&player->wanted_pins, &player->pins);
-        player->is_asked = false;
+        player->has_request = false;
         SDL_UnlockMutex(player->lock);
-        Frame *frame = make_frame(player, &wish);
+        Frame *frame = make_frame(player, &request);
         SDL_LockMutex(player->lock);
         publish(player, frame);
     }
@@ -209,26 +209,24 @@ static int work(void *user) {
     return 0;
 }
 
-WeftStatus player_start(Footage *footage, const Wish *wish, const PinList *pins, Player **started,
-                        WeftError *error) {
+WeftStatus player_start(Footage *footage, const Request *request, const PinList *pins,
+                        Player **started, WeftError *error) {
     Player *player = *started = calloc(1, sizeof *player);
     if (!player)
         return FAIL_MEMORY(error);
     player->footage = footage;
     player->last = player->frames;
-    player->wish = *wish;
+    player->request = *request;
     pin_list_copy(&player->pins, pins);
     pin_list_copy(&player->wanted_pins, pins);
     pin_list_copy(&player->applied_pins, pins);
-    publish(player, make_frame(player, wish));
+    publish(player, make_frame(player, request));
     if (player->last->failure.status) {
         *error = player->last->failure;
-        return blame(footage->facts.name, error->status, error);
+        return blame(footage->info.name, error->status, error);
     }
-    if (footage->run->options.dump) {
-        const Work stitching = stitching_work(&footage->job.stitching);
-        TRY(stitching.dump(stitching.state, footage->job.inputs.frames, error));
-    }
+    if (footage->run->options.job.dump_folder)
+        TRY(weft_job_dump(footage->run->job, error));
     if (!(player->lock = SDL_CreateMutex()) || !(player->changed = SDL_CreateCond()) ||
         !(player->thread = SDL_CreateThread(work, "player", player)))
         return FAIL(error, WEFT_ERROR_MEMORY, "cannot start a thread: %s", SDL_GetError());
@@ -239,7 +237,7 @@ void player_stop(Player *player) {
     if (!player)
         return;
     if (player->thread) {
-        interrupt(); /* it may be waiting for a pipe */
+        interrupt(); /* The thread may be waiting for a pipe. */
         SDL_LockMutex(player->lock);
         player->is_stopping = true;
         SDL_CondSignal(player->changed);
@@ -258,11 +256,11 @@ void player_stop(Player *player) {
     free(player);
 }
 
-void player_ask(Player *player, const Wish *wish, const PinList *pins) {
+void player_request(Player *player, const Request *request, const PinList *pins) {
     SDL_LockMutex(player->lock);
-    player->wish = *wish;
+    player->request = *request;
     pin_list_copy(&player->pins, pins);
-    player->is_asked = true;
+    player->has_request = true;
     SDL_CondSignal(player->changed);
     SDL_UnlockMutex(player->lock);
 }

@@ -1,10 +1,10 @@
 /* The thread that reads, stitches and filters, so that the window answers meanwhile. The window
- * says what it wishes to see, and gets frames. */
+ * sends requests, and gets frames. */
 #ifndef WEFT_VIEWER_PLAYER_H
 #define WEFT_VIEWER_PLAYER_H
 
 #include "pins.h"
-#include "seam_art.h"
+#include "seam_overlay.h"
 
 typedef enum Stage {
     STAGE_COLOUR,
@@ -16,23 +16,23 @@ typedef enum Stage {
     STAGE_COST,
 } Stage;
 
-typedef struct Wish {
+typedef struct Request {
     Stage stage;
     int camera; /* the only one to show, or ALL_CAMERAS */
     bool seams, playing;
-    bool dragging; /* a pin is held: time stands still, and seams come before pictures */
+    bool dragging; /* a pin is held, so playback pauses and seams are updated first */
     int64_t steps; /* the sum of all steps and seeks so far, in frames */
-} Wish;
+} Request;
 
 typedef struct Frame {
-    Wish wish; /* that it answers */
+    Request request; /* the one that this frame answers */
     WeftImage picture, overlay;
     uint64_t picture_version, overlay_version; /* they change with the pixels; 0 for no picture */
     Outline outline;
     int64_t index;
     bool at_end;
-    bool is_behind; /* the picture has yet to follow the seams */
-    double seconds; /* that its picture took */
+    bool is_stale;  /* the seams have moved since the picture was made */
+    double seconds; /* how long its picture took to make */
     WeftError failure;
 } Frame;
 
@@ -40,11 +40,11 @@ typedef struct Player Player;
 
 /* Makes the first frame, and from then on has the footage and its device to itself. Each frame is
  * announced by an SDL_USEREVENT. Stop the player even after a failure. */
-WeftStatus player_start(Footage *footage, const Wish *wish, const PinList *pins, Player **player,
-                        WeftError *error);
+WeftStatus player_start(Footage *footage, const Request *request, const PinList *pins,
+                        Player **player, WeftError *error);
 void player_stop(Player *player);
 
-void player_ask(Player *player, const Wish *wish, const PinList *pins);
+void player_request(Player *player, const Request *request, const PinList *pins);
 
 /* A new frame, which is valid until the next new one is taken; or NULL. */
 const Frame *player_take(Player *player);

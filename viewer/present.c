@@ -1,6 +1,8 @@
 /* What the window and its title show. */
 #include "viewer.h"
 
+#include "hints.h"
+
 #include <SDL_opengl.h>
 #include <math.h>
 #include <stdarg.h>
@@ -9,19 +11,20 @@
 
 #define NOTICE_SECONDS 4.0
 
-void notify(Viewer *viewer, Talk level, const char *format, ...) {
+void notify(Viewer *viewer, WeftLogLevel level, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(viewer->notice, sizeof viewer->notice, format, arguments);
     va_end(arguments);
-    say(level, "%s", viewer->notice);
+    log_message(level, "%s", viewer->notice);
+    hints_add(viewer->notice, sizeof viewer->notice);
     viewer->notice_end = seconds_now() + NOTICE_SECONDS;
     viewer->needs_drawing = true;
 }
 
 bool locate_pin(const Viewer *viewer, int index, Point *in_window) {
     Point point;
-    return point_of_direction(&viewer->facts->view, viewer->pins.now.items[index].direction,
+    return point_of_direction(&viewer->info->view, viewer->pins.now.items[index].direction,
                               &point) &&
            look_to_window(&viewer->look, point, in_window);
 }
@@ -72,13 +75,13 @@ static void draw_pins(const Viewer *viewer) {
 WeftStatus draw_scene(Viewer *viewer, WeftError *error) {
     const Frame *frame = viewer->frame;
     window_begin(viewer->look.window);
-    if (frame->wish.stage != STAGE_COST)
+    if (frame->request.stage != STAGE_COST)
         TRY(tiles_draw(&viewer->picture_tiles, viewer->device, &frame->picture,
                        frame->picture_version, &viewer->look, error));
     if (frame->overlay_version)
         TRY(tiles_draw(&viewer->overlay_tiles, viewer->device, &frame->overlay,
                        frame->overlay_version, &viewer->look, error));
-    if (frame->wish.seams) {
+    if (frame->request.seams) {
         draw_pins(viewer);
         draw_seams(viewer);
     }
@@ -99,12 +102,12 @@ __attribute__((format(printf, 2, 3))) static void append(Text *text, const char 
 
 static void describe_time(const Viewer *viewer, Text *title) {
     const Frame *frame = viewer->frame;
-    const long long hundredths = llround(100 * (double)frame->index * viewer->facts->period);
+    const long long hundredths = llround(100 * (double)frame->index * viewer->info->period);
     append(title, " | frame %lld at %lld:%02lld.%02lld, %s", (long long)frame->index,
            hundredths / 6000, hundredths / 100 % 60, hundredths % 100,
-           frame->at_end         ? "the end"
-           : frame->wish.playing ? "playing"
-                                 : "paused");
+           frame->at_end            ? "the end"
+           : frame->request.playing ? "playing"
+                                    : "paused");
 }
 
 static void set_title(const Viewer *viewer) {
@@ -112,19 +115,20 @@ static void set_title(const Viewer *viewer) {
                                          "areas",  "cost"};
     const Frame *frame = viewer->frame;
     const Look *look = &viewer->look;
-    const char *name = viewer->facts->name, *slash = strrchr(name, '/');
+    const char *name = viewer->info->name, *slash = strrchr(name, '/');
     const int pins = viewer->pins.now.count;
     Text title = {0};
-    append(&title, "%.300s | %s", slash && slash[1] ? slash + 1 : name, stages[frame->wish.stage]);
-    if (frame->wish.camera != ALL_CAMERAS)
-        append(&title, ", camera %d", frame->wish.camera);
-    if (frame->wish.seams)
+    append(&title, "%.300s | %s", slash && slash[1] ? slash + 1 : name,
+           stages[frame->request.stage]);
+    if (frame->request.camera != ALL_CAMERAS)
+        append(&title, ", camera %d", frame->request.camera);
+    if (frame->request.seams)
         append(&title, ", seams");
     if (look->in_perspective)
         append(&title, " | yaw %ld, pitch %ld", lround(look->yaw * 180 / M_PI),
                lround(look->pitch * 180 / M_PI));
     append(&title, " | %.0f%%", 100 * look_scale(look));
-    if (!viewer->facts->still)
+    if (!viewer->info->still)
         describe_time(viewer, &title);
     if (pins || !pins_are_saved(&viewer->pins))
         append(&title, " | %d pin%s%s", pins, pins == 1 ? "" : "s",
@@ -137,10 +141,10 @@ static void set_title(const Viewer *viewer) {
 void present(Viewer *viewer) {
     WeftError error;
     if (draw_scene(viewer, &error))
-        notify(viewer, TALK_ERROR, "%s", error.message);
+        notify(viewer, WEFT_LOG_ERROR, "%s", error.message);
     Text top = {0}, bottom = {0};
     if (viewer->shows_help)
-        append(&top, "%s%s", common_keys, viewer->facts->rig ? rig_keys : "");
+        append(&top, "%s%s", common_keys, viewer->info->rig ? rig_keys : "");
     if (*viewer->notice)
         append(&bottom, "%s\n", viewer->notice);
     if (viewer->asks_to_quit)

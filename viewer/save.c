@@ -29,7 +29,7 @@ static WeftStatus write_png(Viewer *viewer, const WeftImage *picture, const Weft
         status = weft_writer_finish(writer, error);
     weft_writer_close(writer);
     if (!status)
-        notify(viewer, TALK_NORMAL, "saved %s", name);
+        notify(viewer, WEFT_LOG_INFO, "saved %s", name);
     return status;
 }
 
@@ -43,17 +43,17 @@ WeftStatus save_window(Viewer *viewer, WeftError *error) {
 }
 
 WeftStatus save_picture(Viewer *viewer, WeftError *error) {
-    const Facts *facts = viewer->facts;
-    return write_png(viewer, &viewer->frame->picture, facts->has_view ? &facts->view : NULL, error);
+    const FootageInfo *info = viewer->info;
+    return write_png(viewer, &viewer->frame->picture, info->has_view ? &info->view : NULL, error);
 }
 
 WeftStatus save_pins(Viewer *viewer, WeftError *error) {
-    const Facts *facts = viewer->facts;
-    if (!facts->project && !*viewer->new_project)
+    const FootageInfo *info = viewer->info;
+    if (!info->project && !*viewer->new_project)
         choose_name("pto", viewer->new_project, sizeof viewer->new_project);
-    const char *path = facts->project ? facts->project : viewer->new_project;
-    TRY(pins_save(&viewer->pins, facts, path, error));
+    const char *path = info->project ? info->project : viewer->new_project;
+    TRY(pins_save(&viewer->pins, info, path, error));
     const int count = viewer->pins.now.count;
-    notify(viewer, TALK_NORMAL, "saved %s with %d pin%s", path, count, count == 1 ? "" : "s");
+    notify(viewer, WEFT_LOG_INFO, "saved %s with %d pin%s", path, count, count == 1 ? "" : "s");
     return WEFT_OK;
 }

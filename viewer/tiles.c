@@ -21,8 +21,8 @@ enum {
 #define BLOCKY_SCALE 3.0
 
 typedef struct Tile {
-    WeftRect own, held;      /* in the picture: what it draws, and that with the margin */
-    Point stretch;           /* from there to the look's picture */
+    WeftRect own, held;      /* the part of the picture that it draws, without and with margin */
+    Point stretch;           /* the scale from that picture to the look's */
     double middle[3], reach; /* a cone round its directions; 0 until perspective needs it */
     GLuint texture, mesh;
     uint64_t version;
@@ -133,7 +133,7 @@ static bool ray_at(const Tile *tile, const Look *look, Point point, double ray[3
 
 static void find_cone(Tile *tile, const Look *look) {
     enum { STEPS = 2 };
-    const double slack = 1.1; /* for the points between those tried */
+    const double slack = 1.1; /* This allows for the points between those that are sampled. */
     tile->reach = ray_at(tile, look, point_in(tile, 0.5, 0.5), tile->middle) ? 1e-6 : M_PI;
     for (int row = 0; row <= STEPS; row++)
         for (int column = 0; column <= STEPS; column++) {

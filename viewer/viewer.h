@@ -8,14 +8,14 @@
 
 #include <limits.h>
 
-typedef enum Grip { GRIP_NOTHING, GRIP_PICTURE, GRIP_PIN } Grip;
+typedef enum Drag { DRAG_NOTHING, DRAG_PICTURE, DRAG_PIN } Drag;
 
 typedef struct Viewer {
-    const Facts *facts;
+    const FootageInfo *info;
     char device_name[32];
     Player *player;
     const Frame *frame;
-    Wish wish;
+    Request request;
     Pins pins;
     char new_project[PATH_MAX]; /* where a calibrated rig has been saved */
 
@@ -25,9 +25,9 @@ typedef struct Viewer {
     Look look;
 
     Point pointer;
-    Grip grip;
+    Drag drag;
     int held_pin;
-    bool has_lifted; /* the history knows where the held pin came from */
+    bool has_begun_move; /* the held pin's first position is in the undo history */
 
     char notice[sizeof(WeftError)];
     double notice_end;
@@ -46,8 +46,8 @@ WeftStatus draw_scene(Viewer *viewer, WeftError *error); /* all but text */
 bool locate_pin(const Viewer *viewer, int index, Point *in_window);
 bool locate_stroke(const Viewer *viewer, const Stroke *stroke, Point in_window[2]);
 
-/* In the window for a few seconds, and on standard error. */
-void notify(Viewer *viewer, Talk level, const char *format, ...)
+/* Shows a message in the window for a few seconds, and prints it on standard error. */
+void notify(Viewer *viewer, WeftLogLevel level, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* save.c. Each says where it has written. */

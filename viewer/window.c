@@ -34,7 +34,7 @@ WeftStatus window_open(Window *window, Size size, WeftError *error) {
     if (!window->handle || !(window->context = SDL_GL_CreateContext(window->handle)))
         return FAIL(error, WEFT_ERROR_DEVICE, "cannot open a window with OpenGL: %s; " WAY_OUT,
                     SDL_GetError());
-    SDL_StopTextInput(); /* or an input method would take the letters */
+    SDL_StopTextInput(); /* An input method would otherwise take the letter keys. */
     glBlendFunc(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA);
     glTexEnvi(GL_TEXTURE_ENV, GL_TEXTURE_ENV_MODE, GL_REPLACE);
     glPixelStorei(GL_PACK_ALIGNMENT, 1);
@@ -127,7 +127,7 @@ static void paint_panel(SDL_Renderer *renderer, const Lines *lines) {
         char line[sizeof(WeftError)];
         SDL_snprintf(line, sizeof line, "%.*s", lines->list[row].length, lines->list[row].start);
         for (char *letter = line; *letter; letter++)
-            *letter = *letter < ' ' || *letter > '~' ? '?' : *letter; /* the font has ASCII */
+            *letter = *letter < ' ' || *letter > '~' ? '?' : *letter; /* The font has only ASCII. */
         SDLTest_DrawString(renderer, PADDING,
                            PADDING + (LINE_HEIGHT - GLYPH) / 2 + row * LINE_HEIGHT, line);
     }

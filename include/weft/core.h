@@ -48,6 +48,7 @@ typedef enum WeftStatus {
     WEFT_ERROR_UNSUPPORTED = 6, /* valid, but not something that weft does */
     WEFT_ERROR_LIMIT = 7,       /* past a documented size limit */
     WEFT_ERROR_CANCELLED = 8,   /* by a callback */
+    WEFT_ERROR_USAGE = 9,       /* a job's inputs, outputs and parameters do not go together */
 } WeftStatus;
 
 /* A call that fails fills this in, and one that succeeds leaves it alone. Every call accepts NULL

@@ -28,11 +28,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         words[count] = owned[count] = strndup((const char *)data + at, size - at);
     Run run = {0};
     WeftError error = {0};
-    void *settings = calloc(1, command->settings_size + 1);
-    const WeftStatus status = command_parse(command, count, words, &run, settings, &error);
-    if (status && (status != WRONG_USAGE || !error.message[0]))
+    const WeftStatus status = command_parse(command, count, words, &run, &error);
+    if (status && (status != WEFT_ERROR_USAGE || !error.message[0]))
         abort();
-    free(settings);
     while (count)
         free(owned[--count]);
     return 0;

@@ -1,0 +1,161 @@
+#include "common_options.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static WeftStatus parse_raw(const Option *option, const char *text, void *field, WeftError *error) {
+    (void)option;
+    return weft_reader_parse_headerless(text, field, error);
+}
+
+static WeftStatus parse_rate(const Option *option, const char *text, void *field,
+                             WeftError *error) {
+    (void)option;
+    /* The library reads a rate only as a part of this form. */
+    char form[64];
+    WeftReaderParams parsed = {0};
+    snprintf(form, sizeof form, "gray:1x1@%s", text);
+    if (weft_reader_parse_headerless(form, &parsed, NULL))
+        return FAIL_USAGE(error, "expected frames a second, such as 25, 12.5 or 30000/1001");
+    *(WeftRate *)field = parsed.rate;
+    return WEFT_OK;
+}
+
+static WeftStatus parse_codec_option(const Option *option, const char *text, void *field,
+                                     WeftError *error) {
+    if (*text == '=' || !strchr(text, '='))
+        return FAIL_USAGE(error, "expected KEY=VALUE, such as crf=18");
+    return parse_text_list(option, text, field, error);
+}
+
+static WeftStatus parse_sound(const Option *option, const char *text, void *field,
+                              WeftError *error) {
+    *(int *)field = -1;
+    if (strcmp(text, "none") != 0 && parse_int(option, text, field, error))
+        return FAIL_USAGE(error, "expected none, or an input's number, where the first is 1");
+    return WEFT_OK;
+}
+
+const Option output_options[] = {
+    OPTION("-o, --output", "FILE", parse_text, Options, job.outputs,
+           "its type follows the extension; .raw, .yuv and - (standard output) are headerless "
+           "frames, and shot%04d.png is numbered pictures"),
+    OPTION("--pix-fmt", "FORMAT", parse_format, Options, writing.format,
+           "by default the input's, or the nearest that the file holds"),
+    OPTION("--codec", "NAME", parse_text, Options, writing.codec, "an FFmpeg encoder"),
+    OPTION("--codec-opt", "KEY=VALUE", parse_codec_option, Options, codec_options,
+           "an option of the encoder; may be repeated"),
+    OPTION("--sound", "N|none", parse_sound, Options, job.sound,
+           "a video gets the sound of the Nth input; by default the first that has any", .low = 1,
+           .high = INT_MAX),
+    OPTION("--quality", "N", parse_int, Options, writing.quality, "of a lossy still, 1 to 100",
+           .low = 1, .high = 100),
+    {0},
+};
+
+const Option input_options[] = {
+    OPTION("--raw", "FORMAT:WxH[@FPS]", parse_raw, Options, reading,
+           "the inputs are headerless frames, and - is standard input; FORMAT is gray, rgb24, "
+           "nv12, yuv422p10le, bayer_rggb16le, ..."),
+    OPTION("--fps", "RATE", parse_rate, Options, reading.rate,
+           "of numbered pictures and headerless frames; by default 30"),
+    OPTION("--start", "SECONDS", parse_seconds, Options, job.start,
+           "where in a video to start: 90.5 or 1:30.5"),
+    OPTION("--frames", "N", parse_int, Options, frames, "stop after this many", .low = 1,
+           .high = INT_MAX),
+    {0},
+};
+
+const Option work_options[] = {
+    OPTION("--device", "D", parse_text, Options, device,
+           "auto (the default), cpu, cpu:scalar, cpu:avx2, cpu:avx512, cpu:neon, cuda[:N] or "
+           "opencl[:N]"),
+    OPTION("--threads", "N", parse_int, Options, job.threads,
+           "by default the cores that the process may use", .high = WEFT_MAX_THREADS),
+    OPTION("--dump", "DIR", parse_text, Options, job.dump_folder,
+           "write the intermediate pictures there, as PNG"),
+    OPTION("--stats", "FILE", parse_text, Options, job.report, "write the timings there, as JSON"),
+    {0},
+};
+
+const Option log_options[] = {
+    OPTION("-q, --quiet", NULL, parse_flag, Options, quiet, "print only errors"),
+    OPTION("-v, --verbose", NULL, parse_flag, Options, verbose, "say what is being done"),
+    OPTION("-h, --help", NULL, parse_flag, Options, help, "print this"),
+    {0},
+};
+
+/* Counts the numbers in a list, and stores as many as there is room for. -1 if it is no list. */
+static int read_offsets(const char *text, double *offsets, int room) {
+    const double farthest = 1e7;
+    for (int count = 1;; count++) {
+        double offset;
+        if (!take_number(&text, -farthest, farthest, &offset))
+            return -1;
+        if (count <= room)
+            offsets[count - 1] = offset;
+        if (*text++ != ',')
+            return text[-1] ? -1 : count;
+    }
+}
+
+static WeftStatus parse_sync(const Option *option, const char *text, void *field,
+                             WeftError *error) {
+    (void)option;
+    Options *options = field;
+    WeftJobParams *job = &options->job;
+    job->sync = strcasecmp(text, "audio") != 0 ? WEFT_SYNC_OFFSETS : WEFT_SYNC_SOUND;
+    job->offsets = NULL;
+    if (job->sync == WEFT_SYNC_SOUND || !strcasecmp(text, "timestamps"))
+        return WEFT_OK;
+    job->offsets = options->offsets;
+    job->offset_count = read_offsets(text, options->offsets, WEFT_MAX_CAMERAS);
+    if (job->offset_count < 0)
+        return FAIL_USAGE(error, "expected timestamps, audio, or seconds such as 0,2.37");
+    return WEFT_OK;
+}
+
+const Option sync_options[] = {
+    COMPOUND_OPTION(
+        "--sync", "timestamps|audio|S1,S2,...", parse_sync,
+        "the videos start together; their sound says how they lie; or each one's time, in "
+        "seconds, at one and the same moment"),
+    {0},
+};
+
+const Option mosaic_options[] = {
+    OPTION("--pattern", "rggb|bggr|grbg|gbrg", parse_choice, Options, reading.pattern,
+           "the input is a mosaic whose top-left 2x2 block has these colours, row by row",
+           .low = WEFT_PATTERN_RGGB),
+    OPTION("--bits", "N", parse_int, Options, reading.bits,
+           "a sample fills only this many low bits of its word: 10, 12, 14, ...", .low = 8,
+           .high = 16),
+    OPTION("--method", "ahd|bilinear|fine", parse_choice, Options, demosaic.method,
+           "adaptive homogeneity-directed; fast, for previews; or with the fewest errors"),
+    OPTION("--radius", "1|2", parse_choice, Options, demosaic.radius, "of AHD's homogeneity test",
+           .low = 1),
+    OPTION("--median", "N", parse_int, Options, demosaic.median,
+           "passes against colour fringes, up to 8; by default 1 for ahd, and otherwise 0",
+           .high = WEFT_MAX_MEDIAN_PASSES),
+    {0},
+};
+
+void options_init(Options *options) {
+    WeftJobParams *job = &options->job;
+    weft_job_defaults(job, sizeof *job);
+    weft_reader_defaults(&options->reading, sizeof options->reading);
+    weft_writer_defaults(&options->writing, sizeof options->writing);
+    weft_stitch_defaults(&options->stitch, sizeof options->stitch);
+    weft_demosaic_defaults(&options->demosaic, sizeof options->demosaic);
+    weft_scale_defaults(&options->scale, sizeof options->scale);
+    weft_edges_defaults(&options->edges, sizeof options->edges);
+    job->reading = &options->reading;
+    job->writing = &options->writing;
+    job->stitch = &options->stitch;
+    job->demosaic = &options->demosaic;
+    job->scale = &options->scale;
+    job->edges = &options->edges;
+    options->writing.codec_options = options->codec_options.items;
+}

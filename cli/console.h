@@ -1,0 +1,27 @@
+/* Messages and progress on standard error, and Ctrl-C. Any thread may call these. */
+#ifndef WEFT_CLI_CONSOLE_H
+#define WEFT_CLI_CONSOLE_H
+
+#include <weft/job.h>
+
+/* Messages of a later level than this are not printed. */
+void set_log_level(WeftLogLevel level);
+
+/* Prints "weft: MESSAGE", with the options that its advice refers to. */
+void log_message(WeftLogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Shows a line that is updated in place. It appears only on a terminal, and only once the work has
+ * taken a while. */
+void show_progress(const WeftJobProgress *progress);
+void clear_progress(void);
+
+/* From here on the first Ctrl-C or SIGTERM asks to stop, and the second ends the process. */
+void catch_interrupts(void);
+
+/* Asks to stop, as Ctrl-C does. */
+void interrupt(void);
+bool is_interrupted(void);
+
+double seconds_now(void);
+
+#endif

@@ -1,0 +1,117 @@
+#include "stitch_options.h"
+
+#include <string.h>
+#include <strings.h>
+
+const Option rig_options[] = {
+    OPTION("--rig", "FILE|dual-fisheye", parse_text, Options, rig,
+           "a Hugin project, whose pictures the inputs replace in order; or two fisheyes back to "
+           "back, in one input or two"),
+    OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
+           "the true shape of frames whose pixels are not square, such as 4:3", .low = 0.001,
+           .high = 1000),
+    {0},
+};
+
+const Option calibration_options[] = {
+    OPTION("--lens", "auto|rectilinear|fisheye|dual-fisheye", parse_choice, Options, job.lens,
+           "the kind of lens, if the pictures should not decide"),
+    OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
+           "a hint: the field of view across a picture's width, or across a fisheye's circle",
+           .low = 0.1, .high = 360),
+    {0},
+};
+
+static WeftStatus parse_projection(const Option *option, const char *text, void *field,
+                                   WeftError *error) {
+    (void)option;
+    set_failure(error, WEFT_ERROR_USAGE, "expected one of");
+    for (WeftProjection projection = 0; weft_projection_name(projection); projection++) {
+        if (!strcasecmp(text, weft_projection_name(projection))) {
+            *(int *)field = (int)projection;
+            return WEFT_OK;
+        }
+        set_failure(error, WEFT_ERROR_USAGE, "%s %s", error->message,
+                    weft_projection_name(projection));
+    }
+    return WEFT_ERROR_USAGE;
+}
+
+const Option view_options[] = {
+    OPTION("--size", "WxH", parse_size, Options, size, "of the canvas; by default the rig's",
+           .low = 1, .high = WEFT_MAX_SIDE),
+    OPTION("--width", "W", parse_int, Options, job.width, "of the output, which keeps its shape",
+           .low = 1, .high = WEFT_MAX_SIDE),
+    OPTION("--projection", "P", parse_projection, Options, job.projection,
+           "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
+           "orthographic, equisolid or thoby; by default the rig's"),
+    OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
+           .high = 360),
+    OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,
+           .high = 360),
+    OPTION("--pitch", "DEGREES", parse_number, Options, job.pitch, "look up", .low = -360,
+           .high = 360),
+    OPTION("--roll", "DEGREES", parse_number, Options, job.roll, "lean clockwise", .low = -360,
+           .high = 360),
+    OPTION("--crop", "auto|none", parse_choice, Options, job.crop,
+           "to the largest rectangle that the cameras cover, or not at all; by default as the rig "
+           "says",
+           .low = WEFT_CROP_AUTO),
+    OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
+           "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
+    {0},
+};
+
+static WeftStatus parse_seam(const Option *option, const char *text, void *field,
+                             WeftError *error) {
+    return parse_choice(option, strcasecmp(text, "center") ? text : "centre", field, error);
+}
+
+const Option overlap_options[] = {
+    OPTION("--seam", "auto|hold|centre", parse_seam, Options, stitch.seam,
+           "follow the content; find once and keep; or by geometry alone"),
+    OPTION("--blend", "multiband|feather|none", parse_choice, Options, stitch.blend,
+           "how the two sides of a seam are mixed"),
+    OPTION("--exposure", "auto|rig|none", parse_choice, Options, stitch.exposure,
+           "match the cameras from their overlaps; as the project says; or not at all"),
+    {0},
+};
+
+bool is_project_name(const char *name) {
+    /* PTGui's projects count too, so that the rig's reader can say what they are. */
+    const char *extension = strrchr(name, '.');
+    return extension && (!strcasecmp(extension, ".pto") || !strcasecmp(extension, ".pts"));
+}
+
+bool is_dual_fisheye(const char *rig) {
+    return rig && !strcasecmp(rig, "dual-fisheye");
+}
+
+WeftStatus stitch_options_translate(Run *run, WeftError *error) {
+    const Options *options = &run->options;
+    WeftJobParams *job = &run->options.job;
+    if (options->size.width && job->width)
+        return FAIL_USAGE(error, "--size and --width: give one of them");
+    job->canvas_width = options->size.width;
+    job->canvas_height = options->size.height;
+
+    if (!is_dual_fisheye(options->rig))
+        job->project = options->rig;
+    else if (job->lens == WEFT_LENS_HINT_RECTILINEAR)
+        return FAIL_USAGE(error, "--rig dual-fisheye and --lens rectilinear: give one of them");
+    else
+        job->lens = WEFT_LENS_HINT_DUAL_FISHEYE;
+
+    int kept = 0;
+    for (int index = 0; index < run->name_count; index++) {
+        char *name = run->names[index];
+        if (!is_project_name(name))
+            run->names[kept++] = name;
+        else if (job->project)
+            return FAIL_USAGE(error, "%s: a second project after %s; give one", name, job->project);
+        else
+            job->project = name;
+    }
+    run->name_count = kept;
+    return WEFT_OK;
+}

@@ -1,0 +1,11 @@
+/* Finding a job's rig from a few frames of its inputs. */
+#ifndef WEFT_JOB_CALIBRATION_H
+#define WEFT_JOB_CALIBRATION_H
+
+#include <weft/job.h>
+
+/* Sets job->rig. The inputs are open and in step. Files are read through readers of their own. If
+ * an input cannot be read twice, the inputs are started instead, and their first frames serve. */
+WeftStatus calibration_find_rig(WeftJob *job, WeftError *error);
+
+#endif

@@ -1,0 +1,44 @@
+#include "job/calibration_report.h"
+
+#include "job/job.h"
+
+#include <stdio.h>
+
+static void describe_lens(const WeftCameraReport *camera, char *text, size_t size) {
+    static const char *const origins[] = {"found", "from the hint", "assumed"};
+    const char *kind = camera->lens == WEFT_LENS_RECTILINEAR ? "rectilinear"
+                       : camera->lens == WEFT_LENS_FISHEYE   ? "fisheye"
+                                                             : "circular fisheye";
+    snprintf(text, size, "%s lens of %.1f degrees (%s)", kind, camera->fov,
+             origins[camera->origin]);
+}
+
+void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
+    const WeftLogLevel detail =
+        job->settings.params.kind == WEFT_JOB_CALIBRATE ? WEFT_LOG_INFO : WEFT_LOG_VERBOSE;
+    const WeftCameraReport *camera, *first = NULL;
+    int count = 0, placed = 0, matches = 0;
+    double residuals = 0;
+    char lens[96];
+    for (; (camera = weft_calibrator_report(calibrator, count)); count++) {
+        if (!camera->placed)
+            continue;
+        first = first ? first : camera;
+        placed++;
+        matches += camera->matches;
+        residuals += camera->matches * camera->residual;
+        describe_lens(camera, lens, sizeof lens);
+        log_line(&job->log, detail, "%s: camera %d: %s, %d matches, residual %.2f pixels",
+                 job->inputs.infos[camera->input]->name, count, lens, camera->matches,
+                 camera->residual);
+    }
+    const char *warning;
+    for (int index = 0; (warning = weft_calibrator_warning(calibrator, index)); index++)
+        log_warning(&job->log, warning);
+    if (!first)
+        return;
+    describe_lens(first, lens, sizeof lens);
+    log_line(&job->log, WEFT_LOG_INFO,
+             "calibrated %d of %d cameras: %s, %d matches, residual %.2f pixels", placed, count,
+             lens, matches / 2, matches ? residuals / matches : 0);
+}

@@ -1,0 +1,9 @@
+/* Tells the log what calibration found: each camera's lens, the warnings and a summary. */
+#ifndef WEFT_JOB_CALIBRATION_REPORT_H
+#define WEFT_JOB_CALIBRATION_REPORT_H
+
+#include <weft/job.h>
+
+void calibration_report(WeftJob *job, const WeftCalibrator *calibrator);
+
+#endif

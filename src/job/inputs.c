@@ -1,0 +1,184 @@
+#include "job/inputs.h"
+
+#include "job/job.h"
+#include "job/outputs.h"
+#include "job/position.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static WeftStatus check_names(const WeftJobParams *params, const char *const *names, int count,
+                              WeftError *error) {
+    if (!count)
+        return FAIL(error, WEFT_ERROR_USAGE, "no input is named");
+    if (count > WEFT_MAX_CAMERAS)
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "%s: too many inputs: there are %d, and the limit is %d",
+                    names[WEFT_MAX_CAMERAS], count, WEFT_MAX_CAMERAS);
+    if (params->sound > count)
+        return FAIL(error, WEFT_ERROR_USAGE, "the sound of input %d: there are only %d inputs",
+                    params->sound, count);
+    int piped = 0;
+    for (int index = 0; index < count; index++)
+        if ((piped += !strcmp(names[index], "-")) > 1)
+            return FAIL(error, WEFT_ERROR_USAGE, "-: standard input can be only one of the inputs");
+    return WEFT_OK;
+}
+
+WeftReaderParams inputs_reader_params(WeftJob *job) {
+    const WeftJobKind kind = job->settings.params.kind;
+    WeftReaderParams params = job->settings.reading;
+    params.as_stored = kind == WEFT_JOB_STITCH || kind == WEFT_JOB_CALIBRATE;
+    params.undeveloped = params.as_stored || kind == WEFT_JOB_DEMOSAIC || kind == WEFT_JOB_COPY;
+    if (kind == WEFT_JOB_DEMOSAIC && !params.pattern)
+        params.pattern = WEFT_PATTERN_FIND;
+    params.warn = log_warning;
+    params.stop = log_should_stop;
+    params.user = &job->log;
+    return params;
+}
+
+static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    WeftReaderParams params = inputs_reader_params(job);
+    params.peers = inputs->count;
+    params.device = job->info.device;
+    TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
+    const WeftMediaInfo *info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
+    inputs->pictures[index] = info->picture;
+    /* An output's format must not depend on what decodes the input. */
+    if (info->software_format)
+        inputs->pictures[index].format = info->software_format;
+    inputs->still &= info->still;
+    inputs->seekable &= info->seekable;
+    log_line(&job->log, WEFT_LOG_VERBOSE, "%s: %dx%d %s%s", name, info->picture.width,
+             info->picture.height, weft_format_info(info->picture.format)->name,
+             info->software_format ? ", decoded by NVDEC" : "");
+    if (index + 1 == job->settings.params.sound && !info->has_sound)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: it has no sound to carry over", name);
+    return WEFT_OK;
+}
+
+WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    TRY(check_names(&job->settings.params, names, count, error));
+    inputs_close(inputs);
+    inputs->readers = (WeftReader **)calloc((size_t)count, sizeof *inputs->readers);
+    inputs->infos = (const WeftMediaInfo **)calloc((size_t)count, sizeof *inputs->infos);
+    inputs->pictures = calloc((size_t)count, sizeof *inputs->pictures);
+    inputs->offsets = calloc((size_t)count, sizeof *inputs->offsets);
+    if (!inputs->readers || !inputs->infos || !inputs->pictures || !inputs->offsets)
+        return FAIL_MEMORY(error);
+    inputs->count = count;
+    inputs->still = inputs->seekable = true;
+    for (int index = 0; index < count; index++)
+        TRY(open_input(job, index, names[index], error));
+    return outputs_check_against_inputs(job, error);
+}
+
+WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    TRY(inputs_open(job, names, count, error));
+    if (count > 1 || job->inputs.infos[0]->video_streams != 2 || !job->inputs.seekable)
+        return WEFT_OK;
+    char second[PATH_MAX];
+    snprintf(second, sizeof second, "%s#1", names[0]);
+    return inputs_open(job, (const char *const[]){names[0], second}, 2, error);
+}
+
+static WeftStatus sync_by_sound(WeftJob *job, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    double confidences[WEFT_MAX_CAMERAS];
+    TRY(weft_sync_by_sound(inputs->readers, inputs->count, inputs->offsets, confidences, error));
+    for (int index = 0; index < inputs->count; index++)
+        if (confidences[index] > 0 && isfinite(confidences[index]))
+            log_line(&job->log, WEFT_LOG_INFO,
+                     "%s: offset %.4f s by its sound, with a confidence of %.1f times the next "
+                     "best match",
+                     inputs->infos[index]->name, inputs->offsets[index], confidences[index]);
+    return WEFT_OK;
+}
+
+WeftStatus inputs_sync(WeftJob *job, WeftError *error) {
+    const WeftJobParams *params = &job->settings.params;
+    Inputs *inputs = &job->inputs;
+    if (params->sync == WEFT_SYNC_DEFAULT)
+        return WEFT_OK;
+    if (params->sync == WEFT_SYNC_SOUND)
+        return sync_by_sound(job, error);
+    if (params->offsets && params->offset_count != inputs->count)
+        return FAIL(error, WEFT_ERROR_USAGE, "expected a time for each of the %d inputs, not %d",
+                    inputs->count, params->offset_count);
+    for (int index = 0; index < inputs->count; index++)
+        inputs->offsets[index] = params->offsets ? params->offsets[index] : 0;
+    return WEFT_OK;
+}
+
+static WeftStatus limit_to_one_picture(WeftJob *job, WeftTimelineParams *params, WeftError *error) {
+    const char *output = job->settings.params.outputs[0];
+    const char *advice = "for more, name a video, or numbered pictures such as shot%04d.png";
+    if (params->frame_count > 1 && !job->inputs.still)
+        return FAIL(error, WEFT_ERROR_USAGE, "%s: it holds one picture, not %lld; %s", output,
+                    (long long)params->frame_count, advice);
+    if (!params->frame_count && job->inputs.infos[0]->frame_count > 1)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: it holds one picture, so it gets the frame at %g s; %s", output,
+                 params->start, advice);
+    params->frame_count = 1;
+    return WEFT_OK;
+}
+
+WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    WeftTimelineParams params;
+    weft_timeline_defaults(&params, sizeof params);
+    params.offsets = inputs->offsets;
+    params.start = start;
+    params.frame_count = job->settings.params.frame_count;
+    params.lead_in = lead_in;
+    params.held = frames_in_flight(job);
+    if (outputs_hold_one_picture(job))
+        TRY(limit_to_one_picture(job, &params, error));
+    weft_timeline_destroy(inputs->timeline);
+    inputs->frames = NULL;
+    TRY(weft_timeline_create(inputs->readers, inputs->count, &params, &inputs->timeline, error));
+    inputs->first = inputs->still ? 0 : llround(start / inputs_period(inputs));
+    inputs->next = inputs->first - weft_timeline_info(inputs->timeline)->lead_in;
+    const WeftStatus status = inputs_peek(inputs, error);
+    if (status == WEFT_ERROR_DATA && start > 0)
+        error_set(error, status, "%s (with a start of %g s)", error->message, start);
+    TRY(status);
+    if (!inputs->frames)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: it has no frames", inputs->infos[0]->name);
+    return WEFT_OK;
+}
+
+WeftStatus inputs_peek(Inputs *inputs, WeftError *error) {
+    if (inputs->frames || !inputs->timeline)
+        return WEFT_OK;
+    return weft_timeline_read(inputs->timeline, &inputs->frames, error);
+}
+
+int64_t inputs_take(Inputs *inputs) {
+    inputs->frames = NULL;
+    inputs->next += weft_timeline_skipped(inputs->timeline);
+    return inputs->next++;
+}
+
+double inputs_period(const Inputs *inputs) {
+    const WeftRate rate = weft_timeline_info(inputs->timeline)->rate;
+    return (double)rate.seconds / rate.frames;
+}
+
+void inputs_close(Inputs *inputs) {
+    weft_timeline_destroy(inputs->timeline);
+    for (int index = 0; index < inputs->count; index++)
+        weft_reader_close(inputs->readers[index]);
+    free((void *)inputs->readers);
+    free((void *)inputs->infos);
+    free(inputs->pictures);
+    free(inputs->offsets);
+    *inputs = (Inputs){0};
+}

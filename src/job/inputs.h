@@ -1,0 +1,49 @@
+/* A job's inputs, opened as its settings say and read in step. */
+#ifndef WEFT_JOB_INPUTS_H
+#define WEFT_JOB_INPUTS_H
+
+#include <weft/job.h>
+
+/* Start from zeros, and close it whatever fails. */
+typedef struct Inputs {
+    int count;
+    WeftReader **readers;
+    const WeftMediaInfo **infos;
+    WeftImage *pictures;  /* the format, size and colour of each, as a software decoder gives it */
+    double *offsets;      /* as in WeftTimelineParams */
+    bool still, seekable; /* all of them are */
+
+    /* These are set by inputs_start. Steps are counted from time 0. */
+    WeftTimeline *timeline;
+    int64_t first;           /* the step at the start; those before it are the lead-in */
+    int64_t next;            /* the step that comes next, unless a live timeline leaves it out */
+    const WeftImage *frames; /* of the step that has been read and not yet taken; or NULL */
+} Inputs;
+
+/* Reads only headers. Refuses an input that one of the job's outputs would replace. */
+WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftError *error);
+
+/* The same, except that a lone video with a stream for each of two lenses becomes two inputs. */
+WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error);
+
+/* How the job reads, without a device. */
+WeftReaderParams inputs_reader_params(WeftJob *job);
+
+/* Sets the offsets, unless the settings leave them as they are. */
+WeftStatus inputs_sync(WeftJob *job, WeftError *error);
+
+/* Goes to `start`, less up to `lead_in` steps, and reads a step. It fails if there is none. */
+WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error);
+
+/* Reads the next step, unless it has been read. `frames` stays NULL if there is none. */
+WeftStatus inputs_peek(Inputs *inputs, WeftError *error);
+
+/* Moves past the step that has been read, and returns its number. */
+int64_t inputs_take(Inputs *inputs);
+
+/* Seconds from one step to the next. The inputs have been started. */
+double inputs_period(const Inputs *inputs);
+
+void inputs_close(Inputs *inputs);
+
+#endif

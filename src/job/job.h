@@ -1,0 +1,44 @@
+/* The state of a job, which the files of this folder share. Below the public calls, `error` is
+ * never NULL. */
+#ifndef WEFT_JOB_JOB_H
+#define WEFT_JOB_JOB_H
+
+#include "job/filters.h"
+#include "job/inputs.h"
+#include "job/log.h"
+#include "job/settings.h"
+#include "job/stitching.h"
+
+/* The frame that the job is at. */
+typedef struct Position {
+    WeftJobFrame frame;
+    WeftImage *images;    /* what the frame points to */
+    WeftFrame **retained; /* for each input, so that its pixels outlast a seek */
+    int *sources;         /* which input each image comes from */
+    bool is_set;
+} Position;
+
+struct WeftJob {
+    WeftJobInfo info;
+    Settings settings;
+    Log log;
+    Inputs inputs;
+    Position position;
+    WeftRig *rig;
+    Stitching stitching;
+    WeftImage converted; /* a filter's input, where the decoder gives another layout */
+
+    /* What the outputs are told about their pictures. */
+    WeftImage pictures[WEFT_MAX_OUTPUTS];
+    WeftView view;
+    WeftPlacement placement;
+    double pixel_aspect; /* 0 if pixels are square */
+
+    WeftError dump_failure; /* the first is kept here, since a WeftDump cannot fail */
+};
+
+static inline bool job_is_filter(const WeftJob *job) {
+    return job->settings.params.kind >= WEFT_JOB_COPY;
+}
+
+#endif

@@ -1,0 +1,141 @@
+#include "job/outputs.h"
+
+#include "job/job.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_file_name(const char *name) {
+    return strcmp(name, "-") != 0 && !strstr(name, "://");
+}
+
+static const char *last_part(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static bool stat_folder_of(const char *path, struct stat *status) {
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(last_part(path) - path), path);
+    return !stat(folder, status);
+}
+
+static bool is_same_node(const struct stat *one, const struct stat *other) {
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
+
+static bool is_same_file(const char *one, const char *other) {
+    struct stat first, second;
+    if (!is_file_name(one) || !is_file_name(other))
+        return false;
+    if (!stat(one, &first) && !stat(other, &second))
+        return S_ISREG(first.st_mode) && is_same_node(&first, &second);
+    /* Files that do not exist yet, and patterns of numbered pictures, are compared by name. */
+    return !strcmp(last_part(one), last_part(other)) && stat_folder_of(one, &first) &&
+           stat_folder_of(other, &second) && is_same_node(&first, &second);
+}
+
+static WeftStatus check_place(const char *name, WeftError *error) {
+    struct stat status;
+    if (!is_file_name(name))
+        return WEFT_OK;
+    if (!stat_folder_of(name, &status))
+        return FAIL(error, WEFT_ERROR_IO, "%s: cannot write in its folder: %s", name,
+                    strerror(errno));
+    if (!stat(name, &status) && S_ISDIR(status.st_mode))
+        return FAIL(error, WEFT_ERROR_IO, "%s: it is a folder; name a file", name);
+    return WEFT_OK;
+}
+
+static WeftStatus make_folders(const char *path, WeftError *error) {
+    char partial[PATH_MAX];
+    for (size_t length = 1; length <= strlen(path); length++) {
+        if (path[length] && path[length] != '/')
+            continue;
+        /* With the slash, a file of that name is an error too. */
+        snprintf(partial, sizeof partial, "%.*s/", (int)length, path);
+        if ((mkdir(partial, 0777) && errno != EEXIST) || access(partial, F_OK))
+            return FAIL(error, WEFT_ERROR_IO, "%s: cannot make this folder: %s", path,
+                        strerror(errno));
+    }
+    return WEFT_OK;
+}
+
+/* Lists the outputs and the caller's report, and returns how many names that is. */
+static int list_names(const WeftJob *job, const char *names[WEFT_MAX_OUTPUTS + 1]) {
+    const Settings *settings = &job->settings;
+    int count = 0;
+    for (; count < settings->output_count; count++)
+        names[count] = settings->params.outputs[count];
+    if (settings->params.report)
+        names[count++] = settings->params.report;
+    return count;
+}
+
+static WeftStatus refuse_input(const char *output, WeftError *error) {
+    return FAIL(error, WEFT_ERROR_USAGE,
+                "%s: it is both an input and an output; choose another name", output);
+}
+
+/* With this rule, a command line whose project's name was forgotten overwrites no picture. */
+static WeftStatus check_project_name(const char *name, WeftError *error) {
+    const char *extension = strrchr(name, '.');
+    if (strcmp(name, "-") != 0 && (!extension || strcasecmp(extension, ".pto") != 0))
+        return FAIL(error, WEFT_ERROR_USAGE, "%s: a project's name ends in .pto", name);
+    return WEFT_OK;
+}
+
+WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
+    const WeftJobParams *params = &job->settings.params;
+    if (params->dump_folder)
+        TRY(make_folders(params->dump_folder, error));
+    if (params->kind == WEFT_JOB_CALIBRATE && params->outputs[0])
+        TRY(check_project_name(params->outputs[0], error));
+    const char *names[WEFT_MAX_OUTPUTS + 1];
+    const int count = list_names(job, names);
+    for (int index = 0; index < count; index++) {
+        const char *name = names[index];
+        TRY(check_place(name, error));
+        for (int earlier = 0; earlier < index; earlier++)
+            if (is_same_file(name, names[earlier]) ||
+                (!strcmp(name, "-") && !strcmp(names[earlier], "-")))
+                return FAIL(error, WEFT_ERROR_USAGE, "%s: two outputs have this name", name);
+        if (params->project && is_same_file(name, params->project))
+            return refuse_input(name, error);
+    }
+    return WEFT_OK;
+}
+
+WeftStatus output_spares_inputs(const WeftJob *job, const char *name, WeftError *error) {
+    for (int index = 0; index < job->inputs.count; index++)
+        if (weft_writer_would_replace(name, job->inputs.readers[index]))
+            return refuse_input(name, error);
+    return WEFT_OK;
+}
+
+bool outputs_hold_one_picture(const WeftJob *job) {
+    const WeftJobParams *params = &job->settings.params;
+    return params->kind != WEFT_JOB_CALIBRATE && params->outputs[0] &&
+           weft_writer_is_still(params->outputs[0]);
+}
+
+WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error) {
+    const char *names[WEFT_MAX_OUTPUTS + 1];
+    const int count = list_names(job, names);
+    for (int index = 0; index < count; index++)
+        TRY(output_spares_inputs(job, names[index], error));
+    const WeftJobParams *params = &job->settings.params;
+    if (outputs_hold_one_picture(job) || job->inputs.still || params->frame_count == 1)
+        return WEFT_OK;
+    for (int copy = 1; copy < job->settings.output_count; copy++)
+        if (weft_writer_is_still(params->outputs[copy]))
+            return FAIL(error, WEFT_ERROR_USAGE,
+                        "%s: it holds one picture, but %s gets many; name a video",
+                        params->outputs[copy], params->outputs[0]);
+    return WEFT_OK;
+}

@@ -1,0 +1,21 @@
+/* The one place that decides whether a job may write to a name. */
+#ifndef WEFT_JOB_OUTPUTS_H
+#define WEFT_JOB_OUTPUTS_H
+
+#include <weft/job.h>
+
+/* Before anything is opened: refuses names that cannot be created, that occur twice, or that are
+ * the project's. It also creates the dump folder. */
+WeftStatus outputs_check_names(const WeftJob *job, WeftError *error);
+
+/* Once the inputs are open: refuses outputs that would replace one of them, or that cannot hold
+ * their frames. */
+WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error);
+
+/* Refuses one more name if it would replace an input. */
+WeftStatus output_spares_inputs(const WeftJob *job, const char *name, WeftError *error);
+
+/* Whether the job has a main output, and that is a still. */
+bool outputs_hold_one_picture(const WeftJob *job);
+
+#endif

@@ -1,0 +1,236 @@
+/* The loop that takes every frame of a job to its outputs. */
+#include "job/job.h"
+#include "job/position.h"
+#include "job/view.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A frame that has been submitted, and is not written yet. */
+typedef struct Pending {
+    WeftImage pictures[WEFT_MAX_OUTPUTS]; /* lent by the writers */
+    int64_t skipped;                      /* live frames that were left out just before it */
+    double work_seconds;
+} Pending;
+
+typedef struct Run {
+    WeftJob *job;
+    WeftWriter *writers[WEFT_MAX_OUTPUTS];
+    int writer_count;
+    bool takes_turns;
+    Pending pending[WEFT_MAX_IN_FLIGHT]; /* a ring */
+    int oldest, pending_count;
+    WeftJobProgress progress;
+    double start, work_seconds;
+} Run;
+
+/* With few cores, codecs that run beside the work would only interrupt its threads. */
+static bool should_take_turns(const WeftJob *job) {
+    enum { FEW_CORES = 4 };
+    return !weft_device_info(job->info.device)->is_gpu && !job->info.live &&
+           weft_core_count() <= FEW_CORES;
+}
+
+/* Frames that the caller has stepped past since the start or the last seek. */
+static int64_t frames_passed(const Inputs *inputs) {
+    return inputs->next > inputs->first ? inputs->next - inputs->first : 0;
+}
+
+static void choose_sound(const WeftJob *job, WeftWriterParams *params) {
+    const Inputs *inputs = &job->inputs;
+    const int wanted = job->settings.params.sound;
+    for (int index = 0; index < inputs->count && !params->sound; index++)
+        if (wanted ? index + 1 == wanted : inputs->infos[index]->has_sound) {
+            params->sound = inputs->readers[index];
+            params->sound_start = weft_timeline_info(inputs->timeline)->origins[index] +
+                                  (double)frames_passed(inputs) * inputs_period(inputs);
+        }
+}
+
+static WeftStatus open_writer(Run *run, int index, WeftError *error) {
+    WeftJob *job = run->job;
+    const WeftImage *picture = &job->pictures[index];
+    WeftWriterParams params = job->settings.writing;
+    params.rate = job->info.rate;
+    params.metadata = job->inputs.readers[0];
+    choose_sound(job, &params);
+    WeftView view;
+    params.view = job->info.view;
+    if (job->rig) {
+        view = view_at_size(&job->view, picture->width, picture->height);
+        params.view = &view;
+    }
+    if (index == 0)
+        params.placement = job->placement;
+    if (job->pixel_aspect > 0)
+        params.pixel_aspect = job->pixel_aspect;
+    params.device = job->info.device;
+    params.lends_on_device = true;
+    params.settles = run->takes_turns;
+    params.warn = log_warning;
+    params.stop = log_should_stop;
+    params.user = &job->log;
+    return weft_writer_open(job->settings.params.outputs[index], picture, &params,
+                            &run->writers[index], error);
+}
+
+/* Starts the work on the frame that the job is at. */
+static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
+    WeftJob *job = run->job;
+    Pending *frame = &run->pending[(run->oldest + run->pending_count) % WEFT_MAX_IN_FLIGHT];
+    for (int index = 0; index < run->writer_count; index++)
+        TRY(weft_writer_lend(run->writers[index], &frame->pictures[index], error));
+    if (run->takes_turns) {
+        weft_timeline_settle(job->inputs.timeline);
+        for (int index = 0; index < run->writer_count; index++)
+            weft_writer_settle(run->writers[index]);
+    }
+    const double start = monotonic_seconds();
+    const WeftStatus status = job_is_filter(job)
+                                  ? filter_apply(job, frame->pictures, NULL, error)
+                                  : weft_stitcher_submit(job->info.stitcher, job->position.images,
+                                                         frame->pictures, error);
+    frame->work_seconds = monotonic_seconds() - start;
+    frame->skipped = skipped;
+    if (!status)
+        run->pending_count++;
+    else if (status != WEFT_ERROR_ARGUMENT)
+        run->pending_count = 0; /* The stitcher has given up all of its frames. */
+    return status;
+}
+
+static void report_frame(Run *run, double work_seconds) {
+    WeftJobProgress *progress = &run->progress;
+    progress->frames++;
+    if (progress->frame_count)
+        progress->done = fmin((double)progress->frames / (double)progress->frame_count, 1);
+    progress->work_seconds = work_seconds;
+    progress->wall_seconds = monotonic_seconds() - run->start;
+    run->work_seconds += work_seconds;
+    log_progress(&run->job->log, progress);
+}
+
+/* Waits for the oldest pending frame, and hands it to the writers. */
+static WeftStatus write_oldest(Run *run, WeftError *error) {
+    const Pending *frame = &run->pending[run->oldest];
+    run->oldest = (run->oldest + 1) % WEFT_MAX_IN_FLIGHT;
+    run->pending_count--;
+    const double start = monotonic_seconds();
+    WeftStitcher *stitcher = run->job->info.stitcher;
+    const WeftStatus status = stitcher ? weft_stitcher_wait(stitcher, error) : WEFT_OK;
+    if (status) {
+        run->pending_count = 0; /* The stitcher has given up all of its frames. */
+        return status;
+    }
+    const double waited = monotonic_seconds() - start;
+    for (int index = 0; index < run->writer_count; index++) {
+        weft_writer_skip(run->writers[index], frame->skipped);
+        TRY(weft_writer_write(run->writers[index], &frame->pictures[index], error));
+    }
+    report_frame(run, frame->work_seconds + waited);
+    return WEFT_OK;
+}
+
+static WeftStatus submit_frames(Run *run, WeftError *error) {
+    WeftJob *job = run->job;
+    TRY(position_lead_in(job, error));
+    run->start = monotonic_seconds();
+    for (;;) {
+        const int64_t expected = job->inputs.next;
+        bool moved;
+        TRY(position_advance(job, &moved, error));
+        if (!moved)
+            return WEFT_OK;
+        TRY(submit(run, job->position.frame.index - expected, error));
+        /* No frame is held back while the next one has yet to arrive. */
+        while (run->pending_count == frames_in_flight(job) ||
+               (run->pending_count && !weft_timeline_ready(job->inputs.timeline)))
+            TRY(write_oldest(run, error));
+    }
+}
+
+/* However the loop ends, the frames in flight are completed, since they use the writers' memory. */
+static WeftStatus make_frames(Run *run, WeftError *error) {
+    WeftStatus status = submit_frames(run, error);
+    while (run->pending_count) {
+        WeftError later = {0};
+        const WeftStatus written = write_oldest(run, &later);
+        if (written && (!status || status == WEFT_ERROR_CANCELLED))
+            status = return_failure(written, &later, error);
+    }
+    return status;
+}
+
+static WeftStatus write_outputs(Run *run, WeftError *error) {
+    WeftJob *job = run->job;
+    const char *name = job->settings.params.outputs[0];
+    for (int index = 0; index < run->writer_count; index++)
+        TRY(open_writer(run, index, error));
+    const WeftStatus status = make_frames(run, error);
+    const long long frames = run->progress.frames;
+    if (status == WEFT_ERROR_CANCELLED && frames)
+        log_line(&job->log, WEFT_LOG_WARNING, "%s: interrupted; it ends after %lld frames", name,
+                 frames);
+    else if (status)
+        return status;
+    for (int index = 0; index < run->writer_count; index++)
+        TRY(weft_writer_finish(run->writers[index], error));
+    job->info.finished = true;
+    log_line(&job->log, WEFT_LOG_VERBOSE, "%s: %dx%d, %lld frames, %.2f ms of work each", name,
+             job->pictures[0].width, job->pictures[0].height, frames,
+             1e3 * run->work_seconds / (double)frames);
+    return status;
+}
+
+static WeftStatus run_frames(WeftJob *job, WeftError *error) {
+    const Inputs *inputs = &job->inputs;
+    TRY(inputs_peek(&job->inputs, error));
+    if (!inputs->frames)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: no frame is left to write; seek first",
+                    job->info.name);
+    const int64_t left = weft_timeline_info(inputs->timeline)->frame_count - frames_passed(inputs);
+    Run run = {.job = job,
+               .writer_count = job->settings.output_count,
+               .takes_turns = should_take_turns(job),
+               .progress = {.stage = WEFT_JOB_STAGE_WRITING, .frame_count = left > 0 ? left : 0}};
+    const WeftStatus status = write_outputs(&run, error);
+    for (int index = 0; index < run.writer_count; index++) {
+        WeftWriter *writer = run.writers[index];
+        const char *kept = job->info.finished ? NULL : weft_writer_salvage(writer);
+        if (kept)
+            log_line(&job->log, WEFT_LOG_ERROR,
+                     "%s: it has the frames that were made before the failure", kept);
+        weft_writer_close(writer);
+    }
+    return status;
+}
+
+static WeftStatus print_project(const WeftRig *rig, WeftError *error) {
+    char *text = NULL;
+    TRY(weft_rig_format(rig, NULL, &text, error));
+    const int cause = dprintf(STDOUT_FILENO, "%s", text) < 0 ? errno : 0;
+    weft_free(text);
+    return cause ? FAIL(error, WEFT_ERROR_IO, "-: cannot write: %s", strerror(cause)) : WEFT_OK;
+}
+
+static WeftStatus run_job(WeftJob *job, WeftError *error) {
+    const char *name = job->settings.params.outputs[0];
+    job->info.finished = false;
+    TRY(log_check_cancelled(&job->log, error));
+    if (job->settings.params.kind != WEFT_JOB_CALIBRATE)
+        return run_frames(job, error);
+    TRY(strcmp(name, "-") != 0 ? weft_rig_save(job->rig, name, error)
+                               : print_project(job->rig, error));
+    job->info.finished = true;
+    return WEFT_OK;
+}
+
+WeftStatus weft_job_run(WeftJob *job, WeftError *error) {
+    if (!job || !job->settings.output_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the job is NULL, or has no output");
+    WeftError failure = {0};
+    return return_failure(run_job(job, &failure), &failure, error);
+}

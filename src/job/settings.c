@@ -1,0 +1,160 @@
+#include "job/settings.h"
+
+#include "base/error.h"
+#include "base/params.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Text {
+    struct Text *next;
+    char characters[];
+} Text;
+
+void weft_job_defaults(WeftJobParams *params, size_t size) {
+    const WeftJobParams defaults = {.lead_in = 60,
+                                    .projection = -1,
+                                    .hfov = NAN,
+                                    .yaw = NAN,
+                                    .pitch = NAN,
+                                    .roll = NAN,
+                                    .factor = 2};
+    params_write(params, size, &defaults, sizeof defaults);
+}
+
+/* Replaces a string, which may be NULL, by a copy that lasts as long as the settings. */
+static WeftStatus own_text(Settings *settings, const char **string, WeftError *error) {
+    if (!*string)
+        return WEFT_OK;
+    const size_t bytes = strlen(*string) + 1;
+    Text *text = malloc(sizeof *text + bytes);
+    if (!text)
+        return FAIL_MEMORY(error);
+    text->next = settings->texts;
+    settings->texts = text;
+    *string = memcpy(text->characters, *string, bytes);
+    return WEFT_OK;
+}
+
+static WeftStatus check_range(const char *name, double value, double low, double high,
+                              WeftError *error) {
+    if (!(value >= low && value <= high))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a job's %s is %g; expected %.0f to %.0f", name,
+                    value, low, high);
+    return WEFT_OK;
+}
+
+/* The fields that are missing here are checked by the call that they are passed to. */
+static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
+    const double farthest = 2.0 * WEFT_MAX_CANVAS_SIDE;
+    TRY(check_range("kind", params->kind, 0, WEFT_JOB_EDGES, error));
+    TRY(check_range("threads", params->threads, 0, WEFT_MAX_THREADS, error));
+    TRY(check_range("sync", params->sync, 0, WEFT_SYNC_SOUND, error));
+    TRY(check_range("start", params->start, 0, LATEST_START, error));
+    TRY(check_range("frame_count", (double)params->frame_count, 0, INFINITY, error));
+    TRY(check_range("lead_in", params->lead_in, 0, INFINITY, error));
+    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_DUAL_FISHEYE, error));
+    TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
+    TRY(check_range("crop", params->crop, 0, WEFT_CROP_NONE, error));
+    TRY(check_range("factor", params->factor, 1, WEFT_MAX_SCALE_FACTOR, error));
+    TRY(check_range("sound", params->sound, -1, INFINITY, error));
+    const WeftRect area = params->area;
+    const int edges[] = {area.left, area.top, area.right, area.bottom};
+    for (int edge = 0; edge < 4; edge++)
+        TRY(check_range("area", edges[edge], -farthest, farthest, error));
+    if (params->project && params->rig)
+        return FAIL(error, WEFT_ERROR_USAGE, "a project and a rig: give one of them");
+    return WEFT_OK;
+}
+
+#define READ_PARAMS(ours, defaults, theirs, error)                                                 \
+    (defaults(ours, sizeof *(ours)), params_read(ours, sizeof *(ours), theirs, error))
+
+static WeftStatus read_reading(Settings *settings, WeftError *error) {
+    WeftReaderParams given, *ours = &settings->reading;
+    TRY(READ_PARAMS(&given, weft_reader_defaults, settings->params.reading, error));
+    weft_reader_defaults(ours, sizeof *ours);
+    ours->headerless = given.headerless;
+    ours->rate = given.rate;
+    ours->pattern = given.pattern;
+    ours->bits = given.bits;
+    ours->threads = settings->params.threads;
+    return WEFT_OK;
+}
+
+static WeftStatus read_writing(Settings *settings, WeftError *error) {
+    WeftWriterParams given, *ours = &settings->writing;
+    TRY(READ_PARAMS(&given, weft_writer_defaults, settings->params.writing, error));
+    weft_writer_defaults(ours, sizeof *ours);
+    ours->format = given.format;
+    ours->codec = given.codec;
+    ours->quality = given.quality;
+    ours->compression = given.compression;
+    ours->threads = settings->params.threads;
+    TRY(own_text(settings, &ours->codec, error));
+    TRY(own_text(settings, &ours->compression, error));
+    size_t count = 0;
+    while (given.codec_options && given.codec_options[count])
+        count++;
+    const char **options = (const char **)calloc(count + 1, sizeof *options);
+    if (!options)
+        return FAIL_MEMORY(error);
+    ours->codec_options = settings->codec_options = options;
+    for (size_t index = 0; index < count; index++) {
+        options[index] = given.codec_options[index];
+        TRY(own_text(settings, &options[index], error));
+    }
+    return WEFT_OK;
+}
+
+static WeftStatus read_operations(Settings *settings, WeftError *error) {
+    const WeftJobParams *params = &settings->params;
+    TRY(READ_PARAMS(&settings->stitch, weft_stitch_defaults, params->stitch, error));
+    TRY(READ_PARAMS(&settings->view, weft_view_defaults, settings->stitch.view, error));
+    TRY(READ_PARAMS(&settings->demosaic, weft_demosaic_defaults, params->demosaic, error));
+    TRY(READ_PARAMS(&settings->scale, weft_scale_defaults, params->scale, error));
+    TRY(READ_PARAMS(&settings->edges, weft_edges_defaults, params->edges, error));
+    if (settings->stitch.view)
+        settings->stitch.view = &settings->view;
+    settings->stitch.demosaic = NULL;
+    settings->demosaic.dump = settings->edges.dump = NULL;
+    return WEFT_OK;
+}
+
+static WeftStatus read_names(Settings *settings, WeftError *error) {
+    WeftJobParams *params = &settings->params;
+    int wanted = 1;
+    if (params->kind == WEFT_JOB_STITCH || params->kind == WEFT_JOB_BLEND)
+        while (wanted < WEFT_MAX_OUTPUTS && settings->stitch.copy_factors[wanted - 1])
+            wanted++;
+    settings->output_count = params->outputs[0] ? wanted : 0;
+    for (int index = 0; index < WEFT_MAX_OUTPUTS; index++) {
+        if ((params->outputs[index] != NULL) != (index < settings->output_count))
+            return FAIL(error, WEFT_ERROR_USAGE,
+                        "this job has %d output%s; name each of them in order, or none", wanted,
+                        wanted == 1 ? "" : "s");
+        TRY(own_text(settings, &params->outputs[index], error));
+    }
+    TRY(own_text(settings, &params->project, error));
+    TRY(own_text(settings, &params->report, error));
+    return own_text(settings, &params->dump_folder, error);
+}
+
+WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error) {
+    TRY(READ_PARAMS(&settings->params, weft_job_defaults, given, error));
+    TRY(check_params(&settings->params, error));
+    TRY(read_reading(settings, error));
+    TRY(read_writing(settings, error));
+    TRY(read_operations(settings, error));
+    return read_names(settings, error);
+}
+
+void settings_release(Settings *settings) {
+    while (settings->texts) {
+        Text *text = settings->texts;
+        settings->texts = text->next;
+        free(text);
+    }
+    free((void *)settings->codec_options);
+}

@@ -1,0 +1,29 @@
+/* A job's own copy of its parameters, checked, and with every default spelled out. */
+#ifndef WEFT_JOB_SETTINGS_H
+#define WEFT_JOB_SETTINGS_H
+
+#include <weft/job.h>
+
+/* In seconds, as for a timeline. */
+#define LATEST_START 1e7
+
+/* Start from zeros, do not move it, and release it whatever fails. */
+typedef struct Settings {
+    /* Its `rig` and `offsets` are the caller's, and valid only while the job is being opened. */
+    WeftJobParams params;
+    WeftReaderParams reading;
+    WeftStitchParams stitch;
+    WeftView view; /* what `stitch.view` points to, if that is set */
+    WeftDemosaicParams demosaic;
+    WeftScaleParams scale;
+    WeftEdgesParams edges;
+    WeftWriterParams writing;
+    int output_count;
+    struct Text *texts;         /* the copies of the strings */
+    const char **codec_options; /* what `writing.codec_options` points to */
+} Settings;
+
+WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error);
+void settings_release(Settings *settings);
+
+#endif

@@ -1,0 +1,140 @@
+#include "job/stitching.h"
+
+#include "base/richest.h"
+#include "job/job.h"
+#include "job/outputs.h"
+#include "job/position.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Describes a picture that loses nothing of any input. Its size is left to set. */
+static WeftImage richest_picture(const Inputs *inputs) {
+    const WeftImage *pictures = inputs->pictures;
+    WeftImage richest = {.format = format_richest(pictures, inputs->count)};
+    /* A matrix and a range say nothing about another colour model. */
+    for (int index = inputs->count - 1; index >= 0; index--)
+        if (weft_format_info(pictures[index].format)->model ==
+            weft_format_info(richest.format)->model)
+            richest.color = pictures[index].color;
+    richest.color.transfer = pictures[0].color.transfer;
+    richest.color.primaries = pictures[0].color.primaries;
+    return richest;
+}
+
+/* The stitcher makes what the main output will store, so that no conversion follows it. */
+static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *error) {
+    const Settings *settings = &job->settings;
+    WeftStitchParams *params = &job->stitching.params;
+    WeftImage picture = richest_picture(&job->inputs);
+    if (!settings->output_count) {
+        params->format = params->format ? params->format : picture.format;
+        return WEFT_OK;
+    }
+    picture.width = width;
+    picture.height = height;
+    TRY(weft_writer_choose_format(settings->params.outputs[0], &settings->writing, &picture,
+                                  error));
+    params->format = picture.format;
+    params->color = picture.color;
+    return WEFT_OK;
+}
+
+int stitching_lead_in(const WeftJob *job) {
+    const WeftStitchParams *params = &job->stitching.params;
+    const bool remembers = params->seam == WEFT_SEAM_AUTO || params->exposure == WEFT_EXPOSURE_AUTO;
+    return !job_is_filter(job) && remembers && !params->still ? job->settings.params.lead_in : 0;
+}
+
+static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error) {
+    WeftStitchParams *params = &job->stitching.params;
+    *params = job->settings.stitch;
+    params->view = job->info.view;
+    params->still |= job->inputs.still || outputs_hold_one_picture(job);
+    params->progress = NULL;
+    params->user = NULL;
+    TRY(choose_format(job, width, height, error));
+    if (job->inputs.timeline)
+        return WEFT_OK;
+    return inputs_start(job, job->settings.params.start, stitching_lead_in(job), error);
+}
+
+static WeftStatus describe_sensors(WeftJob *job, WeftError *error) {
+    Stitching *stitching = &job->stitching;
+    const size_t count = (size_t)job->position.frame.image_count;
+    stitching->demosaic = calloc(count, sizeof *stitching->demosaic);
+    stitching->demosaic_list =
+        (const WeftDemosaicParams **)calloc(count, sizeof *stitching->demosaic_list);
+    if (!stitching->demosaic || !stitching->demosaic_list)
+        return FAIL_MEMORY(error);
+    for (size_t camera = 0; camera < count; camera++) {
+        stitching->demosaic[camera] = job->settings.demosaic;
+        stitching->demosaic[camera].sensor =
+            job->inputs.infos[job->position.sources[camera]]->sensor;
+        stitching->demosaic_list[camera] = &stitching->demosaic[camera];
+    }
+    stitching->params.demosaic = stitching->demosaic_list;
+    return WEFT_OK;
+}
+
+static bool report_planning(void *log, double done) {
+    return log_stage(log, WEFT_JOB_STAGE_PLANNING, done);
+}
+
+/* `canvas` is that of the layers, or NULL for a rig. The plan leaves out what is transparent in
+ * the first frames. */
+static WeftStatus create_stitcher(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
+    WeftJobInfo *info = &job->info;
+    const double start = monotonic_seconds();
+    WeftStitchParams params = job->stitching.params;
+    params.progress = report_planning;
+    params.user = &job->log;
+    WeftImage *frames = job->position.images;
+    const int count = job->position.frame.image_count;
+    position_gather(job, frames);
+    const WeftStatus status =
+        canvas ? weft_stitcher_create_for_layers(info->device, canvas, frames, count, &params,
+                                                 &info->stitcher, error)
+               : weft_stitcher_create(info->device, job->rig, frames, count, &params,
+                                      &info->stitcher, error);
+    TRY(name_failure(info->name, status, error));
+    info->setup_seconds += monotonic_seconds() - start;
+    info->stitch = &job->stitching.params;
+    for (const WeftImage *picture;
+         (picture = weft_stitcher_output(info->stitcher, info->picture_count));)
+        job->pictures[info->picture_count++] = *picture;
+    return WEFT_OK;
+}
+
+WeftStatus stitching_plan_rig(WeftJob *job, WeftError *error) {
+    const WeftRect window = weft_view_window(&job->view);
+    TRY(prepare(job, window.right - window.left, window.bottom - window.top, error));
+    TRY(describe_sensors(job, error));
+    return create_stitcher(job, NULL, error);
+}
+
+WeftStatus stitching_plan_layers(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
+    TRY(prepare(job, canvas->width, canvas->height, error));
+    TRY(describe_sensors(job, error));
+    Stitching *stitching = &job->stitching;
+    stitching->canvas = *canvas;
+    stitching->canvas.positions = memcpy(stitching->positions, canvas->positions,
+                                         2 * sizeof(int) * (size_t)job->inputs.count);
+    return create_stitcher(job, canvas, error);
+}
+
+WeftStatus stitching_reset(WeftJob *job, WeftError *error) {
+    /* A new stitcher would lose the pins of a viewer, which asks for no lead-in. */
+    if (!job->settings.params.lead_in)
+        return WEFT_OK;
+    weft_stitcher_destroy(job->info.stitcher);
+    job->info.picture_count = 0;
+    job->position.is_set = false;
+    return create_stitcher(job, job->rig ? NULL : &job->stitching.canvas, error);
+}
+
+void stitching_close(WeftJob *job) {
+    weft_stitcher_destroy(job->info.stitcher);
+    free(job->stitching.demosaic);
+    free((void *)job->stitching.demosaic_list);
+}

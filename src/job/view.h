@@ -1,0 +1,14 @@
+/* What a job's panorama shows. */
+#ifndef WEFT_JOB_VIEW_H
+#define WEFT_JOB_VIEW_H
+
+#include <weft/job.h>
+
+/* Changes a view of this rig as the job's parameters say. */
+WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
+                       WeftError *error);
+
+/* The view that a panorama has once it is scaled to this size. */
+WeftView view_at_size(const WeftView *view, int width, int height);
+
+#endif

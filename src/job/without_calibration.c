@@ -1,0 +1,10 @@
+/* Takes the place of calibration.c in a build without libweft-calib. */
+#include "job/calibration.h"
+#include "job/job.h"
+
+WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "%s: this weft was built without VLFeat and cminpack, so it cannot calibrate; "
+                "give a .pto project",
+                job->info.name);
+}
