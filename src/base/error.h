@@ -1,6 +1,8 @@
 #ifndef WEFT_BASE_ERROR_H
 #define WEFT_BASE_ERROR_H
 
+#include <errno.h>
+#include <string.h>
 #include <weft/core.h>
 
 void error_set(WeftError *error, WeftStatus status, const char *format, ...)
@@ -9,6 +11,10 @@ void error_set(WeftError *error, WeftStatus status, const char *format, ...)
 /* Macros, so that static analysis sees which status comes back. */
 #define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
 #define FAIL_MEMORY(error) FAIL(error, WEFT_ERROR_MEMORY, "out of memory")
+
+/* Fails with a message that says which action failed, and gives errno as the reason. */
+#define FAIL_SYSTEM(error, name, action)                                                           \
+    FAIL(error, WEFT_ERROR_IO, "%s: cannot %s: %s", name, action, strerror(errno))
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

@@ -3,7 +3,7 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
 have_vips = vips[0].found() and vips[1].found()
 
 media_sources = support_sources + files('frame.c', 'headerless_sink.c', 'headerless_source.c',
-  'headerless_text.c', 'mosaic.c', 'names.c', 'output_file.c', 'output_kind.c', 'pixels.c',
+  'headerless_text.c', 'mosaic.c', 'names.c', 'output_kind.c', 'pixels.c',
   'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
 media_libraries = system_libraries

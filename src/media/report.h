@@ -8,10 +8,6 @@
 #include <string.h>
 #include <weft/media.h>
 
-/* Fails with a message that says which action failed, and gives errno as the reason. */
-#define FAIL_SYSTEM(error, name, action)                                                           \
-    FAIL(error, WEFT_ERROR_IO, "%s: cannot %s: %s", name, action, strerror(errno))
-
 #define FAIL_WITHOUT(error, name, library, purpose)                                                \
     FAIL(error, WEFT_ERROR_UNSUPPORTED,                                                            \
          "%s: this build of weft has no " library ", which " purpose " need; build it with that "  \

@@ -2,8 +2,8 @@
 #ifndef WEFT_MEDIA_SINK_H
 #define WEFT_MEDIA_SINK_H
 
+#include "base/output_file.h"
 #include "media/frame.h"
-#include "media/output_file.h"
 
 #include <weft/media.h>
 #include <weft/view.h>

@@ -2,13 +2,12 @@
 #include <weft/rig.h>
 
 #include "base/error.h"
+#include "base/output_file.h"
 #include "base/util.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static WeftStatus fail_io(const char *path, const char *action, WeftError *error) {
@@ -50,35 +49,15 @@ WeftStatus weft_rig_load(const char *path, WeftRig **rig, WeftError *error) {
     return status;
 }
 
-static bool write_and_close(FILE *file, const char *text, bool sync) {
-    const bool written =
-        fputs(text, file) >= 0 && fflush(file) == 0 && (!sync || fsync(fileno(file)) == 0);
-    return fclose(file) == 0 && written;
-}
-
-static bool replace_file(const char *path, const char *text) {
-    char real[PATH_MAX], temporary[PATH_MAX + 32];
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    FILE *file = NULL;
-    if (exists && !S_ISREG(old.st_mode)) /* a pipe or a terminal cannot be replaced */
-        return (file = fopen(path, "wbe")) && write_and_close(file, text, false);
-    if (exists && (access(path, W_OK) != 0 || !(path = realpath(path, real))))
-        return false;
-    for (int attempt = 0; !file; attempt++) {
-        snprintf(temporary, sizeof temporary, "%s.%d.part", path, attempt);
-        file = fopen(temporary, "wbxe");
-        if (!file && errno != EEXIST)
-            return false;
-    }
-    if (exists)
-        fchmod(fileno(file), old.st_mode & 0777);
-    if (write_and_close(file, text, true) && rename(temporary, path) == 0)
-        return true;
-    const int cause = errno;
-    unlink(temporary);
-    errno = cause;
-    return false;
+static WeftStatus write_text(OutputFile *file, const char *path, const char *text,
+                             WeftError *error) {
+    /* To a rig, "-" is a file's name like any other, and not standard output. */
+    TRY(output_file_open(file, strcmp(path, "-") != 0 ? path : "./-", error));
+    TRY(output_file_write(file, text, strlen(text), error));
+    /* A power cut must not replace someone's project by an empty file. */
+    if (file->temporary && fsync(file->descriptor))
+        return fail_io(path, "write", error);
+    return output_file_commit(file, error);
 }
 
 WeftStatus weft_rig_save(const WeftRig *rig, const char *path, WeftError *error) {
@@ -86,7 +65,9 @@ WeftStatus weft_rig_save(const WeftRig *rig, const char *path, WeftError *error)
     if (!path)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a path is needed");
     TRY(weft_rig_format(rig, path, &text, error));
-    const WeftStatus status = replace_file(path, text) ? WEFT_OK : fail_io(path, "write", error);
+    OutputFile file = {0};
+    const WeftStatus status = write_text(&file, path, text, error);
+    output_file_close(&file);
     free(text);
     return status;
 }

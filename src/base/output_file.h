@@ -1,6 +1,6 @@
 /* A file that is written under a temporary name, and gets its own when it is whole. */
-#ifndef WEFT_MEDIA_OUTPUT_FILE_H
-#define WEFT_MEDIA_OUTPUT_FILE_H
+#ifndef WEFT_BASE_OUTPUT_FILE_H
+#define WEFT_BASE_OUTPUT_FILE_H
 
 #include <weft/core.h>
 

@@ -1,18 +1,18 @@
-#include "media/output_file.h"
+#include "base/output_file.h"
 
-#include "media/names.h"
-#include "media/report.h"
+#include "base/error.h"
 
 #include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 /* In the same folder, because only there is renaming one step. */
 static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
-    const char *own = name_basename(file->path);
+    const char *own = basename(file->path);
     for (int attempt = 0;; attempt++) {
         char *name;
         if (asprintf(&name, "%.*s.%.200s.%d-%d.tmp", (int)(own - file->path), file->path, own,
@@ -86,8 +86,8 @@ WeftStatus output_file_commit(OutputFile *file, WeftError *error) {
 const char *output_file_keep_partial(OutputFile *file) {
     if (!file->temporary)
         return NULL;
-    const char *extension = name_extension(file->path);
-    const int stem = (int)(strlen(file->path) - strlen(extension)) - (*extension != 0);
+    const char *dot = strrchr(basename(file->path), '.');
+    const int stem = dot && dot[1] ? (int)(dot - file->path) : (int)strlen(file->path);
     if (asprintf(&file->partial, "%.*s.partial%s", stem, file->path, file->path + stem) < 0)
         return file->partial = NULL;
     return close_as(file, file->partial) ? file->partial : NULL;
