@@ -9,8 +9,9 @@ test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: we
 if cmocka.found()
   test('media', executable('test_media', 'test_media.c',
     dependencies: [weft_media_static_dep, cmocka]), timeout: 300)
-  # tests/test_job.py makes its files, and runs it.
-  executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka])
+  # Its other cases need files, so tests/test_job.py runs them.
+  test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
+    args: ['null_is_refused', 'cpu'])
 endif
 if cmocka.found() and is_variable('weft_calib_static_dep')
   test('panorama', executable('test_panorama', 'test_panorama.c',

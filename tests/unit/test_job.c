@@ -308,6 +308,23 @@ static void assert_refused(WeftJobParams params, WeftStatus status, const char *
         assert_refused(params, status, cause);                                                     \
     } while (0)
 
+static void null_is_refused(void **state) {
+    (void)state;
+    WeftJob *job;
+    const WeftJobFrame *frame;
+    assert_int_equal(weft_job_open(NULL, 0, NULL, &job, NULL), WEFT_ERROR_USAGE);
+    assert_int_equal(weft_job_open(NULL, 2, NULL, &job, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_open(videos, -1, NULL, &job, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_open(videos, 2, NULL, NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_run(NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_step(NULL, &frame, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_render(NULL, NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_seek(NULL, 0, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_job_dump(NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_null(weft_job_info(NULL));
+    weft_job_close(NULL);
+}
+
 static void wrong_arguments_are_refused(void **state) {
     (void)state;
     Observer observer = {0};
@@ -335,18 +352,6 @@ static void wrong_arguments_are_refused(void **state) {
 
     WeftJob *job;
     const WeftJobFrame *frame;
-    assert_int_equal(weft_job_open(NULL, 0, NULL, &job, NULL), WEFT_ERROR_USAGE);
-    assert_int_equal(weft_job_open(NULL, 2, &good, &job, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_open(videos, -1, &good, &job, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_open(videos, 2, &good, NULL, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_run(NULL, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_step(NULL, &frame, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_render(NULL, NULL, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_seek(NULL, 0, NULL), WEFT_ERROR_ARGUMENT);
-    assert_int_equal(weft_job_dump(NULL, NULL), WEFT_ERROR_ARGUMENT);
-    assert_null(weft_job_info(NULL));
-    weft_job_close(NULL);
-
     assert_ok(weft_job_open(videos, 2, &good, &job, &error));
     WeftImage picture = weft_job_info(job)->pictures[0];
     assert_ok(weft_image_alloc(&picture, &error));
@@ -400,6 +405,7 @@ int main(int count, char **words) {
         cmocka_unit_test(sound_follows_a_seek_and_steps),
         cmocka_unit_test(cancelling_keeps_the_frames_so_far),
         cmocka_unit_test(a_wait_for_a_pipe_can_be_cancelled),
+        cmocka_unit_test(null_is_refused),
         cmocka_unit_test(wrong_arguments_are_refused),
         cmocka_unit_test(another_thread_may_close_it),
     };
