@@ -10,7 +10,7 @@ static const Npp32s *upload_weights(void) {
     Npp32s weights[BLUR_TAPS][BLUR_TAPS];
     for (int j = 0; j < BLUR_TAPS; j++)
         for (int i = 0; i < BLUR_TAPS; i++)
-            weights[j][i] = (4 - abs(j - BLUR_REACH)) * (4 - abs(i - BLUR_REACH));
+            weights[j][i] = (4 - abs(j - BLUR_RADIUS)) * (4 - abs(i - BLUR_RADIUS));
     void *on_device;
     CALL(cudaMalloc, &on_device, sizeof weights);
     CALL(cudaMemcpy, on_device, weights, sizeof weights, cudaMemcpyHostToDevice);
@@ -30,8 +30,8 @@ void npp_queue(WeftDevice *device, const Stages *stages, const WeftImage *magnit
     CALL(nppiColorToGray_8u_AC4C1R_Ctx, PLANE(stages->source), PLANE(stages->gray), size, shares,
          stream);
     CALL(nppiFilterBorder_8u_C1R_Ctx, PLANE(stages->gray), size, origin, PLANE(stages->blurred),
-         size, weights, (NppiSize){BLUR_TAPS, BLUR_TAPS}, (NppiPoint){BLUR_REACH, BLUR_REACH}, 256,
-         NPP_BORDER_REPLICATE, stream);
+         size, weights, (NppiSize){BLUR_TAPS, BLUR_TAPS}, (NppiPoint){BLUR_RADIUS, BLUR_RADIUS},
+         256, NPP_BORDER_REPLICATE, stream);
     CALL(nppiGradientVectorSobelBorder_8u16s_C1R_Ctx, PLANE(stages->blurred), size, origin, NULL, 0,
          NULL, 0, PLANE(*magnitude), NULL, 0, size, NPP_MASK_SIZE_3_X_3, nppiNormL2,
          NPP_BORDER_REPLICATE, stream);

@@ -4,9 +4,9 @@
 
 #include <weft/device.h>
 
-/* Source and target have one size and any formats but Bayer mosaics, and do not overlap. Each lies
- * in host memory or in the device's, and has its own matrix, range and chroma siting: to keep the
- * source's, copy its `color` to the target. Transfer and primaries are not converted.
+/* Source and target have the same size, any formats but Bayer mosaics, and do not overlap. Each
+ * lies in host memory or in the device's, and has its own matrix, range and chroma siting: to keep
+ * the source's, copy its `color` to the target. Transfer and primaries are not converted.
  *
  * Where only the layout differs (nv12 and yuv420p, rgb24 and bgra), no value changes. Otherwise
  * chroma is resampled linearly and each sample is rounded once. Grey is full-range luma. Alpha is

@@ -1,5 +1,5 @@
-/* Grey, a 7x7 blur and the Sobel magnitude, alone or in one pass. docs/edges.md gives the
- * arithmetic, which is exact. */
+/* Edge detection: conversion to grey, a 7x7 Gaussian blur and the Sobel magnitude, alone or in one
+ * pass. docs/edges.md gives the arithmetic, which is exact. */
 #ifndef WEFT_EDGES_H
 #define WEFT_EDGES_H
 
@@ -12,32 +12,34 @@ typedef enum WeftEdgesStage {
     WEFT_EDGES_STAGE_GRAY = 2,
 } WeftEdgesStage;
 
-/* What each stage reads outside its own input. */
+/* The border mode: what each stage reads outside its own input. */
 typedef enum WeftBorder {
-    WEFT_BORDER_CLAMP = 0, /* the nearest pixel */
+    WEFT_BORDER_CLAMP = 0, /* The nearest pixel is repeated. */
     WEFT_BORDER_ZERO = 1,
-    WEFT_BORDER_WRAP = 2, /* the left and right edges join, and rows are clamped: for panoramas */
+    WEFT_BORDER_WRAP = 2, /* Columns wrap around and rows are clamped, as suits a panorama. */
 } WeftBorder;
 
 typedef struct WeftEdgesParams {
     size_t size;
     WeftEdgesStage stage;
     WeftBorder border;
-    /* True by default. False takes the edges straight from grey, and contradicts the blur stage. */
+    /* It is true by default. If it is false, edges are computed straight from grey, and the last
+     * stage cannot be the blur. */
     bool blur;
-    /* Receives "gray", "blur" and "edges", as far as they are computed. Each costs a pass. */
+    /* It receives "gray", "blur" and "edges", as far as they are computed. Each costs an extra
+     * pass. */
     WeftDump dump;
     void *user;
 } WeftEdgesParams;
 
 WEFT_API void weft_edges_defaults(WeftEdgesParams *params, size_t size);
 
-/* The source has any format but a Bayer mosaic. Its top 8 bits count, and alpha is ignored. Of YUV,
- * the luma is taken as it is, in either range; rgb210 is cut off to 0 to 255. A grey source passes
- * the first stage unchanged, so the blur or the Sobel filter can run alone.
+/* The source has any format but a Bayer mosaic. Only its top 8 bits are used, and alpha is ignored.
+ * For YUV, the luma is used as it is, in either range; rgb210 is clamped to 0 to 255. A grey source
+ * passes the first stage unchanged, so the blur or the Sobel filter can run alone.
  *
- * The target is WEFT_FORMAT_GRAY of the same size and does not overlap the source. Each lies in
- * host memory or in the device's. No intermediate picture is written to either. */
+ * The target is WEFT_FORMAT_GRAY of the same size, and does not overlap the source. Each lies in
+ * host memory or in the device's. No intermediate picture is written to memory. */
 WEFT_API WeftStatus weft_edges(WeftDevice *device, const WeftImage *source, const WeftImage *target,
                                const WeftEdgesParams *params, WeftError *error);
 

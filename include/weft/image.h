@@ -8,7 +8,8 @@
 #define WEFT_MAX_PIXELS ((int64_t)1 << 30)
 #define WEFT_MAX_PLANES 4
 
-/* Words are little-endian. Halved chroma has ceil(width / 2) columns, and rows likewise. */
+/* Samples of 16 bits are little-endian. Subsampled chroma has ceil(width / 2) columns and, in
+ * 4:2:0, ceil(height / 2) rows. */
 typedef enum WeftFormat {
     WEFT_FORMAT_NONE = 0,
     WEFT_FORMAT_GRAY = 1,
@@ -19,7 +20,8 @@ typedef enum WeftFormat {
     WEFT_FORMAT_RGBA = 6,
     WEFT_FORMAT_BGRA = 7,
     WEFT_FORMAT_RGBA64 = 8,
-    WEFT_FORMAT_YUYV422 = 9, /* an odd width has whole groups; the spare luma repeats the last */
+    /* An odd width is padded to a whole pair, by repeating the last luma. */
+    WEFT_FORMAT_YUYV422 = 9,
     WEFT_FORMAT_UYVY422 = 10,
     WEFT_FORMAT_YUV420P = 11,
     WEFT_FORMAT_YV12 = 12, /* planes[1] is V and planes[2] is U */
@@ -49,7 +51,7 @@ typedef enum WeftModel {
     WEFT_MODEL_RGB = 1,
     WEFT_MODEL_YUV = 2,
     WEFT_MODEL_BAYER = 3,
-    WEFT_MODEL_DETAIL = 4, /* rgb210, whose components are not whole bytes */
+    WEFT_MODEL_DETAIL = 4, /* The model of rgb210, whose components are not whole bytes. */
 } WeftModel;
 
 /* Sample x of a component's row starts `offset + x * step` bytes into that row of `plane`. */
@@ -59,17 +61,17 @@ typedef struct WeftComponent {
 
 /* Later releases append fields. */
 typedef struct WeftFormatInfo {
-    const char *name; /* FFmpeg's, where it has one */
+    const char *name; /* It is FFmpeg's name, if FFmpeg has the format. */
     WeftModel model;
-    int depth;        /* bits of value */
+    int depth;        /* The significant bits of a sample. */
     int sample_bytes; /* 1, 2, or 4 for rgb210 */
-    int shift;        /* unused bits below the value */
+    int shift;        /* The unused bits below them. */
     int chroma_shift_x, chroma_shift_y;
     int plane_count, component_count;
     WeftComponent components[4]; /* R, G, B, A or Y, U, V */
 } WeftFormatInfo;
 
-/* Y'CbCr coefficients. The default is BT.601, as in FFmpeg and JPEG. */
+/* The Y'CbCr matrix. The default is BT.601, as in FFmpeg and JPEG. */
 typedef enum WeftMatrix {
     WEFT_MATRIX_DEFAULT = 0,
     WEFT_MATRIX_BT601 = 1,
@@ -77,14 +79,15 @@ typedef enum WeftMatrix {
     WEFT_MATRIX_BT2020 = 3,
 } WeftMatrix;
 
-/* YUV is limited by default. Every other model is always full. */
+/* YUV has limited range by default. Every other model always has full range. */
 typedef enum WeftRange {
     WEFT_RANGE_DEFAULT = 0,
     WEFT_RANGE_LIMITED = 1,
     WEFT_RANGE_FULL = 2,
 } WeftRange;
 
-/* Where a halved chroma sample lies among its luma samples. The default is left, as in H.264. */
+/* Chroma siting: where a subsampled chroma sample lies among its luma samples. The default is left,
+ * as in H.264. */
 typedef enum WeftSiting {
     WEFT_SITING_DEFAULT = 0,
     WEFT_SITING_LEFT = 1,
@@ -96,7 +99,8 @@ typedef struct WeftColor {
     WeftMatrix matrix;
     WeftRange range;
     WeftSiting siting;
-    int transfer, primaries; /* ITU-T H.273 codes, 0 if unknown; carried along, never applied */
+    /* ITU-T H.273 codes, or 0 if unknown. They are passed on, but never applied. */
+    int transfer, primaries;
 } WeftColor;
 
 typedef enum WeftMemory {
@@ -114,39 +118,45 @@ typedef struct WeftPlane {
     size_t offset, stride;
 } WeftPlane;
 
-/* The size of this struct is fixed, so that it can be kept in arrays. Start from zeros.
- * One with no planes describes pictures that are yet to come. A call that writes to a const image
+/* The size of this struct is fixed, so that it can be kept in arrays. Initialise it to zeros. An
+ * image with no planes serves as a description of frames. A call that writes to a const image
  * changes its pixels, and never the struct. */
 typedef struct WeftImage {
     WeftFormat format;
     int width, height;
-    int bits; /* of a Bayer sample in the low end of its word; 0 means all. Others ignore it. */
+    /* The significant low bits of a Bayer sample, or 0 for all. Other formats ignore it. */
+    int bits;
     WeftColor color;
     WeftMemory memory;
     WeftPlane planes[WEFT_MAX_PLANES];
-    uint64_t reserved[8]; /* must be 0 */
+    uint64_t reserved[8]; /* These must be 0. */
 } WeftImage;
 
-/* NULL if there is no such format. Formats are numbered from 1 without gaps. */
+/* Returns NULL if there is no such format. Formats are numbered from 1 without gaps. */
 WEFT_API const WeftFormatInfo *weft_format_info(WeftFormat format);
 
-/* WEFT_FORMAT_NONE if there is no such name. Case does not count, and "le" may go unsaid. */
+/* Returns WEFT_FORMAT_NONE if there is no such name. Case is ignored, and a final "le" may be left
+ * out. */
 WEFT_API WeftFormat weft_format_find(const char *name);
 
-/* The bytes in a row of a plane and the number of its rows; 0 if the format has no such plane. */
+/* These return the bytes in a row of a plane, and its number of rows, or 0 if the format has no
+ * such plane. */
 WEFT_API size_t weft_image_row_bytes(const WeftImage *image, int plane);
 WEFT_API int weft_image_rows(const WeftImage *image, int plane);
 
-/* The size of the image with its planes packed tight, one after another. */
+/* Returns the size of the image with its planes packed one after another, without padding. */
 WEFT_API size_t weft_image_packed_bytes(const WeftImage *image);
 
-/* Lays the planes tight over `data`, given the image's format and size. `memory` stays as it is. */
+/* Points the planes of an image whose format and size are set at `data`, packed without padding.
+ * `memory` stays as it is. */
 WEFT_API void weft_image_wrap(WeftImage *image, void *data);
 
-/* Gives an image whose format and size are set tight planes of host memory, not cleared. */
+/* Allocates packed, uninitialised planes in host memory, for an image whose format and size are
+ * set. */
 WEFT_API WeftStatus weft_image_alloc(WeftImage *image, WeftError *error);
 
-/* Frees what weft_image_alloc gave and clears the planes. An image without planes is fine. */
+/* Frees what weft_image_alloc allocated, and clears the planes. An image without planes is
+ * allowed. */
 WEFT_API void weft_image_free(WeftImage *image);
 
 #endif

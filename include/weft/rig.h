@@ -12,7 +12,7 @@
 
 typedef struct WeftRig WeftRig;
 
-/* A crop is a circle on the lenses marked so, and a rectangle on the rest. */
+/* A crop is a circle for the lenses that are marked "circle", and a rectangle for the others. */
 typedef enum WeftLens {
     WEFT_LENS_RECTILINEAR = 0,
     WEFT_LENS_CIRCULAR_FISHEYE = 1, /* equidistant; circle */
@@ -25,14 +25,14 @@ typedef enum WeftLens {
     WEFT_LENS_EQUIRECT = 8,
 } WeftLens;
 
-/* An `i` line; the comments give its keys. Lengths are in pixels of a picture of this width and
- * height, and are scaled for frames of another size. */
+/* A camera is an `i` line of the project, and the comments give its keys. Lengths are in pixels of
+ * a picture of this width and height, and are scaled for frames of another size. */
 typedef struct WeftCamera {
     size_t size;
     int width, height;
     WeftLens lens;
-    WeftRect crop;              /* S: it only masks; all zeros means none */
-    double hfov;                /* v: across the whole width */
+    WeftRect crop;              /* S: masks the picture; all zeros means no crop */
+    double hfov;                /* v: field of view across the whole width */
     double yaw, pitch, roll;    /* y p r: right, up, clockwise */
     double distortion[3];       /* a b c */
     double shift[2];            /* d e: of the lens's centre, right and down */
@@ -43,23 +43,26 @@ typedef struct WeftCamera {
     double balance[2];          /* Er Eb */
     double vignetting[4];       /* Va Vb Vc Vd; 1 0 0 0 for none */
     double vignetting_shift[2]; /* Vx Vy */
-    /* Width over height of the scene in a frame whose pixels are not square. It must agree with
-     * `width` and `height`, which describe the picture once unsqueezed. 0 if pixels are square. */
+    /* For frames whose pixels are not square, the true aspect ratio of the scene in them, and
+     * otherwise 0. It must agree with `width` and `height`, which describe the picture once it is
+     * unsqueezed. */
     double input_aspect;
     /* The rig's time 0 is this many seconds into this camera's recording. */
     double time_offset;
-    /* An earlier camera that has the same lens, or belongs to the same stack, or -1. Lens values
-     * that equal that camera's are written as links; masks can apply to a lens or a stack. */
+    /* An earlier camera that has the same lens, and one that belongs to the same stack, or -1. Lens
+     * values that equal that camera's are saved as links. Masks can apply to a whole lens or
+     * stack. */
     int same_lens_as, same_stack_as;
     bool linear;   /* Rt1: values are proportional to light; otherwise they are taken for sRGB */
-    bool disabled; /* it keeps its number and its input, but covers nothing */
+    bool disabled; /* A disabled camera keeps its number and its input, but covers nothing. */
 } WeftCamera;
 
-/* A `c` line: one spot of the scene in two pictures. The size of this struct is fixed. */
+/* A control point, or `c` line, is one point of the scene as seen in two pictures. The size of this
+ * struct is fixed. */
 typedef struct WeftControlPoint {
     int cameras[2];
     double x[2], y[2];
-    int type; /* 0, or Hugin's number for a line */
+    int type; /* 0 for an ordinary point, or Hugin's number for a line. */
 } WeftControlPoint;
 
 /* A direction that the seam between two cameras must pass through. Its size is fixed. */
@@ -68,26 +71,27 @@ typedef struct WeftPin {
     double direction[3];
 } WeftPin;
 
-/* A rig without cameras, whose view is the default one. */
+/* Creates a rig with no cameras and the default view. */
 WEFT_API WeftStatus weft_rig_create(WeftRig **rig, WeftError *error);
 
-/* docs/rig-files.md says what is read. */
+/* Loads a .pto project. docs/rig-files.md says which of its fields are read. */
 WEFT_API WeftStatus weft_rig_load(const char *path, WeftRig **rig, WeftError *error);
 
-/* `path`, which may be NULL, names the text in messages and says where its pictures lie. */
+/* Parses a project in memory. `path`, which may be NULL, names it in messages and says where its
+ * pictures are. */
 WEFT_API WeftStatus weft_rig_parse(const char *text, size_t length, const char *path, WeftRig **rig,
                                    WeftError *error);
 
 /* Makes a deep copy, which shares nothing with `rig` and saves as the same text. */
 WEFT_API WeftStatus weft_rig_copy(const WeftRig *rig, WeftRig **copy, WeftError *error);
 
-/* NULL is fine. */
+/* NULL is allowed. */
 WEFT_API void weft_rig_destroy(WeftRig *rig);
 
-/* Writes a project that Hugin opens and that loads as exactly the same numbers. Of a rig that was
- * read, all that has not changed stays as it was, comments and unknown fields too. Pictures are
- * named so that they are found from `path`. The file is replaced only once it is whole. A rig needs
- * a camera to be written. */
+/* Writes a project that Hugin can open, and that loads as exactly the same numbers. If the rig was
+ * read from a project, whatever has not changed keeps its text, including comments and unknown
+ * fields. Pictures are named so that they are found from `path`. An existing file is replaced only
+ * once the new one is complete. The rig must have at least one camera. */
 WEFT_API WeftStatus weft_rig_save(const WeftRig *rig, const char *path, WeftError *error);
 
 /* Returns the text that weft_rig_save would write. Release it with weft_free or free(). With a NULL
@@ -97,7 +101,8 @@ WEFT_API WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char *
 
 /* Cameras */
 
-/* A rectilinear lens of 51 degrees that looks ahead; the width and height are left to set. */
+/* The default camera looks ahead through a rectilinear lens of 51 degrees. The caller must still
+ * set the width and the height. */
 WEFT_API void weft_camera_defaults(WeftCamera *camera, size_t size);
 
 WEFT_API int weft_rig_camera_count(const WeftRig *rig);
@@ -106,32 +111,34 @@ WEFT_API int weft_rig_camera_count(const WeftRig *rig);
 WEFT_API WeftStatus weft_rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *path,
                                         WeftError *error);
 
-/* `size` is sizeof *camera. False if there is no such camera. */
+/* `size` is sizeof *camera. Returns false if there is no such camera. */
 WEFT_API bool weft_rig_get_camera(const WeftRig *rig, int index, WeftCamera *camera, size_t size);
 
 /* Changes this camera alone, even if others were linked to it. */
 WEFT_API WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamera *camera,
                                         WeftError *error);
 
-/* Where the camera's picture is: at the name that the project gives, taken from the project's
- * folder, or else at the longest tail of that name that exists there. So `C:\pics\a.jpg` is found
- * as `a.jpg` beside the project. If none exists it is the first of these. NULL if the camera names
- * no picture. The string belongs to the rig. */
+/* Returns the path of the camera's picture, or NULL if it names none. The project's name for it is
+ * resolved from the project's folder. If no file is there, leading folders are dropped from the
+ * name until one is found, so `C:\pics\a.jpg` is found as `a.jpg` beside the project. If none is
+ * found, the whole name is used. The string belongs to the rig. */
 WEFT_API const char *weft_rig_camera_path(const WeftRig *rig, int index);
 
 /* Cameras that name the same picture, as the two lenses of a dual fisheye do, share a source.
- * Sources are numbered in order of first use. -1 if there is no such camera. */
+ * Sources are numbered in order of first use. The source of an unknown camera is -1. */
 WEFT_API int weft_rig_source_count(const WeftRig *rig);
 WEFT_API int weft_rig_camera_source(const WeftRig *rig, int index);
 
-/* Between a position in the camera's picture and a direction. False where the lens has no answer;
- * the picture's edges, its crop and its masks are no limit. */
+/* These convert between a position in the camera's picture and a direction. They return false
+ * outside the range where the lens model is valid. They ignore the picture's edges, its crop and
+ * its masks. */
 WEFT_API bool weft_rig_to_direction(const WeftRig *rig, int index, double x, double y,
                                     double direction[3]);
 WEFT_API bool weft_rig_from_direction(const WeftRig *rig, int index, const double direction[3],
                                       double *x, double *y);
 
-/* Whether the direction falls in the camera's picture, inside its crop and outside its masks. */
+/* Returns whether the direction falls in the camera's picture, inside its crop and outside its
+ * masks. */
 WEFT_API bool weft_rig_camera_sees(const WeftRig *rig, int index, const double direction[3]);
 
 /* The view */
@@ -140,8 +147,8 @@ WEFT_API bool weft_rig_camera_sees(const WeftRig *rig, int index, const double d
 WEFT_API void weft_rig_get_view(const WeftRig *rig, WeftView *view, size_t size);
 WEFT_API WeftStatus weft_rig_set_view(WeftRig *rig, const WeftView *view, WeftError *error);
 
-/* Narrows the view's window to the largest rectangle in it that the cameras cover. A ring that
- * closes keeps its full width. A cube's faces cannot be cropped. */
+/* Shrinks the view's window to the largest rectangle in it that the cameras cover. A closed
+ * 360-degree ring keeps its full width. A cube's faces cannot be cropped. */
 WEFT_API WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error);
 
 /* Control points and pins. The arrays belong to the rig, and last until it is next changed. */

@@ -1,14 +1,16 @@
 /* Views: which direction each pixel of a panorama shows.
  *
- * Whole coordinates are pixel centres, and (0, 0) is the top-left pixel. A direction is x right,
- * y down, z ahead; those returned have length 1, and those passed in may have any length but 0.
- * Angles are degrees. */
+ * The canvas is the whole projected picture, and the window is the part of it that is output.
+ * Integer coordinates are pixel centres, and (0, 0) is the top-left pixel. In a direction, x is
+ * right, y is down and z is ahead. Directions that are returned have length 1, and those that are
+ * passed in may have any length but 0. Angles are in degrees. */
 #ifndef WEFT_VIEW_H
 #define WEFT_VIEW_H
 
 #include <weft/image.h>
 
-/* Of a canvas. The window, which is what gets stitched, has the limits of an image. */
+/* The longest side of a canvas. The window, which is what gets stitched, has the limits of an
+ * image. */
 #define WEFT_MAX_CANVAS_SIDE (1 << 24)
 
 /* `right` and `bottom` are the first column and row outside. The size of this struct is fixed. */
@@ -33,38 +35,43 @@ typedef enum WeftProjection {
 typedef struct WeftView {
     size_t size;
     WeftProjection projection;
-    int width, height;       /* of the canvas, whose centre is the direction looked in */
-    WeftRect window;         /* the part of the canvas that is output; all zeros means all of it */
-    double hfov;             /* across the canvas; it has no effect on a cube */
-    double yaw, pitch, roll; /* look right, look up, lean clockwise, as a camera does */
-    double stretch;          /* the vertical scale over the horizontal one; 1 for square pixels */
+    int width, height; /* The size of the canvas, whose centre is the viewing direction. */
+    WeftRect window;   /* The part of the canvas that is output. All zeros means all of it. */
+    double hfov;       /* The horizontal field of view of the canvas. It has no effect on a cube. */
+    /* Positive angles turn right, turn up and roll clockwise, as for a camera. */
+    double yaw, pitch, roll;
+    /* The vertical scale over the horizontal one, which is 1 for square pixels. */
+    double stretch;
 } WeftView;
 
-/* The whole sphere, equirectangular, 4096x2048. */
+/* The default view is the whole sphere, equirectangular, at 4096x2048. */
 WEFT_API void weft_view_defaults(WeftView *view, size_t size);
 
-/* "equirect", "eac" and so on; NULL if there is none. Projections are numbered without gaps. */
+/* Returns a name such as "equirect" or "eac", or NULL for an unknown value. Projections are
+ * numbered without gaps. */
 WEFT_API const char *weft_projection_name(WeftProjection projection);
 
-/* Says what is wrong with a view, if anything. */
+/* Validates a view, and says in the error what is wrong with it. */
 WEFT_API WeftStatus weft_view_check(const WeftView *view, WeftError *error);
 
-/* The window with its default spelled out: the output is right - left by bottom - top. */
+/* Returns the window with its default resolved. The output is right - left pixels wide, and bottom
+ * - top high. */
 WEFT_API WeftRect weft_view_window(const WeftView *view);
 
-/* Changes the projection, and chooses a field of view and a canvas that show what the view showed,
- * as far as the projection sensibly can, in about as much detail. The window is dropped. The
- * projection that the view already has changes nothing. */
+/* Changes the projection, and chooses a field of view and a canvas that show the same part of the
+ * scene at about the same resolution, as far as the new projection sensibly can. The window is
+ * reset. If the view already has this projection, nothing changes. */
 WEFT_API WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection,
                                              WeftError *error);
 
-/* With a height of 0, scales the canvas and the window so that the output is `width` wide. With a
- * height, makes the canvas that size and drops the window; an equirectangular canvas that would
- * reach past the poles is stretched to end at them. The horizontal field of view stays. */
+/* If `height` is 0, this scales the canvas and the window so that the output is `width` wide.
+ * Otherwise it gives the canvas that size and resets the window; an equirectangular canvas that
+ * would extend past the poles is stretched to end at them. The horizontal field of view does not
+ * change. */
 WEFT_API WeftStatus weft_view_resize(WeftView *view, int width, int height, WeftError *error);
 
-/* Between a position in the window and a direction. False where the projection has no answer, or
- * if the view is not valid; the window's edges are no limit. */
+/* These convert between a position in the window and a direction. They return false outside the
+ * projection's range, or if the view is not valid. A position may lie outside the window. */
 WEFT_API bool weft_view_to_direction(const WeftView *view, double x, double y, double direction[3]);
 WEFT_API bool weft_view_from_direction(const WeftView *view, const double direction[3], double *x,
                                        double *y);

@@ -7,15 +7,15 @@ int coding_depth(const WeftFormatInfo *info) {
 }
 
 Coding coding_of(const WeftImage *image, WeftMatrix matrix) {
-    static const double shares[][2] = {[WEFT_MATRIX_BT601] = {0.299, 0.114},
-                                       [WEFT_MATRIX_BT709] = {0.2126, 0.0722},
-                                       [WEFT_MATRIX_BT2020] = {0.2627, 0.0593}};
+    static const double coefficients[][2] = {[WEFT_MATRIX_BT601] = {0.299, 0.114},
+                                             [WEFT_MATRIX_BT709] = {0.2126, 0.0722},
+                                             [WEFT_MATRIX_BT2020] = {0.2627, 0.0593}};
     const WeftFormatInfo *info = weft_format_info(image->format);
     const bool limited = image_color(image).range == WEFT_RANGE_LIMITED;
     const double level = 1 << (coding_depth(info) - 8), full = 256 * level - 1;
     return (Coding){.model = info->model,
-                    .red = shares[matrix][0],
-                    .blue = shares[matrix][1],
+                    .red = coefficients[matrix][0],
+                    .blue = coefficients[matrix][1],
                     .black = limited ? 16 * level : 0,
                     .luma_span = limited ? 219 * level : full,
                     .neutral = 128 * level,

@@ -6,7 +6,8 @@
 void error_set(WeftError *error, WeftStatus status, const char *format, ...) {
     if (!error)
         return;
-    /* Formatted aside, so that an argument may be the message that is being replaced. */
+    /* The message is formatted into a copy, so that an argument may be the message that is being
+     * replaced. */
     WeftError next = {.status = status};
     va_list arguments;
     va_start(arguments, format);

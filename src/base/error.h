@@ -1,3 +1,4 @@
+/* Setting errors, and passing them up to the caller. */
 #ifndef WEFT_BASE_ERROR_H
 #define WEFT_BASE_ERROR_H
 
@@ -8,7 +9,7 @@
 void error_set(WeftError *error, WeftStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Macros, so that static analysis sees which status comes back. */
+/* These are macros so that static analysis can see which status is returned. */
 #define FAIL(error, status, ...) (error_set(error, status, __VA_ARGS__), (status))
 #define FAIL_MEMORY(error) FAIL(error, WEFT_ERROR_MEMORY, "out of memory")
 

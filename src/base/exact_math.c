@@ -6,18 +6,19 @@
 
 #include "base/util.h"
 
-/* The high parts end in zeros, so that their products with whole numbers are exact. */
+/* The high parts end in zero bits, so that their products with integers are exact. */
 #define HALF_PI_HIGH 0x1.921fb544p+0
 #define HALF_PI_LOW 0x1.0b4611a626331p-34
 #define LN2_HIGH 0x1.62e42feep-1
 #define LN2_LOW 0x1.a39ef35793c76p-33
 
-/* Adding this much leaves no bits for a fraction. */
-static double nearest_whole(double x) {
+/* Adding this constant leaves no bits for a fraction, which rounds to the nearest integer. */
+static double round_to_integer(double x) {
     return (x + 0x1.8p52) - 0x1.8p52;
 }
 
-/* Of x plus some quarter turns, where |x| <= pi / 4. Terms go in pairs for a shorter chain. */
+/* Returns the sine and cosine of x plus some quarter turns, where |x| <= pi / 4. Terms are grouped
+ * in pairs (Estrin's scheme) for a shorter dependency chain. */
 static inline SinCos sincos_reduced(double x, int64_t quarters) {
     const double x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
     const double odd = (-1.0 / 6 + x2 * (1.0 / 120)) + x4 * (-1.0 / 5040 + x2 * (1.0 / 362880)) +
@@ -32,14 +33,14 @@ static inline SinCos sincos_reduced(double x, int64_t quarters) {
 SinCos exact_sincos(double x) {
     if (!(fabs(x) < 1e15))
         return (SinCos){NAN, NAN};
-    const double quarters = nearest_whole(x * (2 / EXACT_PI));
+    const double quarters = round_to_integer(x * (2 / EXACT_PI));
     return sincos_reduced(x - quarters * HALF_PI_HIGH - quarters * HALF_PI_LOW, (int64_t)quarters);
 }
 
 SinCos exact_sincos_degrees(double degrees) {
     if (!(fabs(degrees) < 1e15))
         return (SinCos){NAN, NAN};
-    const double quarters = nearest_whole(degrees / 90);
+    const double quarters = round_to_integer(degrees / 90);
     return sincos_reduced(RADIANS(degrees - quarters * 90), (int64_t)quarters);
 }
 
@@ -57,7 +58,8 @@ double exact_tan(double x) {
 }
 
 double exact_atan2(double y, double x) {
-    static const double tangents[] = {0, 0.41421356237309504880, 1}; /* of 0, 1 and 2 pi / 8 */
+    /* These are the tangents of 0, pi / 8 and pi / 4. */
+    static const double tangents[] = {0, 0.41421356237309504880, 1};
     const double low = MIN(fabs(x), fabs(y)), high = MAX(fabs(x), fabs(y));
     if (high == 0)
         return 0;
@@ -88,7 +90,7 @@ double exact_acos(double x) {
     return exact_atan2(sqrt((1 - x) * (1 + x)), x);
 }
 
-/* e^x times 2^power, where |x| <= ln 2 / 2. */
+/* Returns e^x times 2^power, where |x| <= ln 2 / 2. */
 static double exp_reduced(double x, double power) {
     const double x2 = x * x, x4 = x2 * x2, x8 = x4 * x4;
     const double tail = (1.0 / 2 + x * (1.0 / 6)) + x2 * (1.0 / 24 + x * (1.0 / 120)) +
@@ -101,7 +103,7 @@ double exact_exp(double x) {
     if (isnan(x))
         return x;
     x = CLAMP(x, -800, 800);
-    const double power = nearest_whole(x * M_LOG2E);
+    const double power = round_to_integer(x * M_LOG2E);
     return exp_reduced(x - power * LN2_HIGH - power * LN2_LOW, power);
 }
 
@@ -109,7 +111,7 @@ double exact_exp2(double x) {
     if (isnan(x))
         return x;
     x = CLAMP(x, -1100, 1100);
-    const double power = nearest_whole(x);
+    const double power = round_to_integer(x);
     return exp_reduced((x - power) * M_LN2, power);
 }
 

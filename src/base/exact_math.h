@@ -11,15 +11,15 @@ typedef struct SinCos {
     double sin, cos;
 } SinCos;
 
-/* Accurate up to 1e6 radians; not a number past 1e15. */
+/* It is accurate up to 1e6 radians, and returns NaN past 1e15. */
 SinCos exact_sincos(double x);
-/* Exact at multiples of 90 degrees. */
+/* It is exact at multiples of 90 degrees. */
 SinCos exact_sincos_degrees(double degrees);
 double exact_sin(double x);
 double exact_cos(double x);
 double exact_tan(double x);
 
-/* 0 for (0, 0). The sign of a zero is ignored. */
+/* It returns 0 for (0, 0), and ignores the sign of a zero. */
 double exact_atan2(double y, double x);
 double exact_atan(double x);
 /* Arguments are clamped to -1..1. */
@@ -27,10 +27,10 @@ double exact_asin(double x);
 double exact_acos(double x);
 
 double exact_exp(double x);
-/* Exact for whole numbers. */
+/* It is exact for integers. */
 double exact_exp2(double x);
 double exact_log(double x);
-/* For a base of 0 or more. */
+/* The base must not be negative. */
 double exact_pow(double base, double exponent);
 double exact_sinh(double x);
 

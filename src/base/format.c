@@ -1,3 +1,4 @@
+/* The table of pixel formats. */
 #include "base/util.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static int halved(int length, int shift) {
+static int subsampled(int length, int shift) {
     return (int)(((int64_t)length + (1 << shift) - 1) >> shift);
 }
 
@@ -13,7 +13,7 @@ size_t weft_image_row_bytes(const WeftImage *image, int plane) {
     const WeftFormatInfo *info = image ? weft_format_info(image->format) : NULL;
     size_t bytes = 0;
     for (int index = 0; info && image->width > 0 && index < info->component_count; index++) {
-        const int samples = halved(image->width, index ? info->chroma_shift_x : 0);
+        const int samples = subsampled(image->width, index ? info->chroma_shift_x : 0);
         if (info->components[index].plane == plane)
             bytes = MAX(bytes, (size_t)samples * (size_t)info->components[index].step);
     }
@@ -24,7 +24,7 @@ int weft_image_rows(const WeftImage *image, int plane) {
     const WeftFormatInfo *info = image ? weft_format_info(image->format) : NULL;
     if (!info || plane < 0 || plane >= info->plane_count || image->height < 1)
         return 0;
-    return halved(image->height, plane ? info->chroma_shift_y : 0);
+    return subsampled(image->height, plane ? info->chroma_shift_y : 0);
 }
 
 size_t image_lay_out(WeftImage *image, void *data, size_t alignment) {

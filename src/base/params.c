@@ -18,7 +18,8 @@ WeftStatus params_read(void *ours, size_t our_size, const void *theirs, WeftErro
         return WEFT_OK;
     size_t size;
     memcpy(&size, theirs, sizeof size);
-    /* The size of a pointer to the struct is an easy slip, and would drop every field. */
+    /* Passing the size of a pointer to the struct is an easy mistake, and would drop every
+     * field. */
     if (size <= sizeof size)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "a parameter struct gives its size as %zu bytes; fill it with its defaults "

@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Stages of a frame follow each other within microseconds, far sooner than a sleeper wakes. */
+/* Workers spin before they sleep, since the stages of a frame follow each other within
+ * microseconds, which is far less than a sleeping thread needs to wake. */
 enum { SPINS_BEFORE_SLEEP = 4000, STACK_BYTES = 1 << 20 };
 
 typedef struct Worker {
@@ -22,7 +23,7 @@ struct Pool {
     PoolJob *run;
     void *context;
     int count;
-    /* Counts down, so that a late worker needs nothing else to see that a batch is over. */
+    /* It counts down, so that a late worker can tell from it alone that a batch is over. */
     atomic_int unclaimed;
     atomic_int unfinished;
     atomic_bool closing;
@@ -30,7 +31,7 @@ struct Pool {
     Worker workers[];
 };
 
-static void relax(void) {
+static void cpu_pause(void) {
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -38,7 +39,7 @@ static void relax(void) {
 #endif
 }
 
-static void announce(Pool *pool, pthread_cond_t *condition) {
+static void wake_all(Pool *pool, pthread_cond_t *condition) {
     pthread_mutex_lock(&pool->lock);
     pthread_cond_broadcast(condition);
     pthread_mutex_unlock(&pool->lock);
@@ -48,7 +49,7 @@ static void await(Pool *pool, bool (*ready)(Pool *), pthread_cond_t *condition) 
     for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
         if (ready(pool))
             return;
-        relax();
+        cpu_pause();
     }
     pthread_mutex_lock(&pool->lock);
     while (!ready(pool))
@@ -56,7 +57,7 @@ static void await(Pool *pool, bool (*ready)(Pool *), pthread_cond_t *condition) 
     pthread_mutex_unlock(&pool->lock);
 }
 
-static bool has_news(Pool *pool) {
+static bool has_work(Pool *pool) {
     return pool->unclaimed > 0 || pool->closing;
 }
 
@@ -69,13 +70,13 @@ static void take_jobs(Pool *pool, int worker) {
     for (int left; (left = atomic_fetch_sub(&pool->unclaimed, 1)) > 0; finished++)
         pool->run(pool->context, pool->count - left, worker);
     if (finished && atomic_fetch_sub(&pool->unfinished, finished) == finished && worker)
-        announce(pool, &pool->work_done);
+        wake_all(pool, &pool->work_done);
 }
 
 static void *work(void *argument) {
     const Worker *worker = argument;
     while (!worker->pool->closing) {
-        await(worker->pool, has_news, &worker->pool->work_posted);
+        await(worker->pool, has_work, &worker->pool->work_posted);
         take_jobs(worker->pool, worker->index);
     }
     return NULL;
@@ -92,7 +93,7 @@ void pool_run(Pool *pool, int count, PoolJob *run, void *context) {
     pool->count = count;
     pool->unfinished = count;
     pool->unclaimed = count;
-    announce(pool, &pool->work_posted);
+    wake_all(pool, &pool->work_posted);
     take_jobs(pool, 0);
     await(pool, is_finished, &pool->work_done);
 }
@@ -127,7 +128,7 @@ void pool_destroy(Pool *pool) {
     if (!pool)
         return;
     pool->closing = true;
-    announce(pool, &pool->work_posted);
+    wake_all(pool, &pool->work_posted);
     for (int index = 1; index < pool->threads; index++)
         pthread_join(pool->workers[index].thread, NULL);
     pthread_cond_destroy(&pool->work_done);

@@ -11,7 +11,7 @@ WeftStatus pool_create(int threads, Pool **pool, WeftError *error);
 void pool_destroy(Pool *pool);
 int pool_threads(const Pool *pool);
 
-/* Returns when jobs 0 to count - 1 are done. A job must not run the pool again. */
+/* Returns when jobs 0 to count - 1 are done. A job must not call pool_run on the same pool. */
 void pool_run(Pool *pool, int count, PoolJob *run, void *context);
 
 #endif

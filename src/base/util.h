@@ -12,7 +12,7 @@
 
 enum { CACHE_LINE = 64 };
 
-/* Starts on a cache line; not cleared; released with free(). */
+/* Allocates uninitialised memory that starts on a cache line. Release it with free(). */
 static inline void *alloc_aligned(size_t bytes) {
     return aligned_alloc(CACHE_LINE, ROUND_UP(MAX(bytes, 1), CACHE_LINE));
 }

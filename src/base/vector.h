@@ -21,20 +21,20 @@ static inline void vector_set(double vector[3], double x, double y, double z) {
     vector[2] = z;
 }
 
-/* Here and below, the result may be one of the arguments. */
+/* In this and the following functions, the result may be one of the arguments. */
 static inline void vector_cross(const double a[3], const double b[3], double result[3]) {
     vector_set(result, a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
                a[0] * b[1] - a[1] * b[0]);
 }
 
-/* False if the vector has no direction. */
+/* Returns false if the vector's length is zero or not finite. */
 static inline bool vector_normalize(double vector[3]) {
     const double scale = 1 / sqrt(vector_dot(vector, vector));
     vector_set(vector, vector[0] * scale, vector[1] * scale, vector[2] * scale);
     return scale > 0 && isfinite(scale);
 }
 
-/* In radians; accurate for small angles too. */
+/* Returns the angle between two vectors in radians. It is accurate for small angles too. */
 static inline double vector_angle(const double a[3], const double b[3]) {
     double normal[3];
     vector_cross(a, b, normal);
@@ -53,7 +53,7 @@ static inline void matrix_undo(const Matrix3 *matrix, const double vector[3], do
                m[0][1] * x + m[1][1] * y + m[2][1] * z, m[0][2] * x + m[1][2] * y + m[2][2] * z);
 }
 
-/* Applies `first`, then `second`. */
+/* Returns the matrix that applies `first`, and then `second`. */
 static inline Matrix3 matrix_product(const Matrix3 *second, const Matrix3 *first) {
     Matrix3 product;
     for (int row = 0; row < 3; row++)
@@ -61,15 +61,16 @@ static inline Matrix3 matrix_product(const Matrix3 *second, const Matrix3 *first
     return product;
 }
 
-/* From the rig's space to that of a camera posed so, in degrees. Its rows are the camera's axes. */
+/* Returns the rotation from the rig's space to that of a camera with this pose, in degrees. Its
+ * rows are the camera's axes. */
 static inline Matrix3 matrix_from_pose(double yaw, double pitch, double roll) {
     const SinCos y = exact_sincos_degrees(yaw), p = exact_sincos_degrees(pitch),
                  r = exact_sincos_degrees(roll);
-    const Matrix3 turn = {{{y.cos, 0, -y.sin}, {0, 1, 0}, {y.sin, 0, y.cos}}};
-    const Matrix3 tilt = {{{1, 0, 0}, {0, p.cos, p.sin}, {0, -p.sin, p.cos}}};
-    const Matrix3 lean = {{{r.cos, r.sin, 0}, {-r.sin, r.cos, 0}, {0, 0, 1}}};
-    const Matrix3 aim = matrix_product(&tilt, &turn);
-    return matrix_product(&lean, &aim);
+    const Matrix3 by_yaw = {{{y.cos, 0, -y.sin}, {0, 1, 0}, {y.sin, 0, y.cos}}};
+    const Matrix3 by_pitch = {{{1, 0, 0}, {0, p.cos, p.sin}, {0, -p.sin, p.cos}}};
+    const Matrix3 by_roll = {{{r.cos, r.sin, 0}, {-r.sin, r.cos, 0}, {0, 0, 1}}};
+    const Matrix3 by_yaw_and_pitch = matrix_product(&by_pitch, &by_yaw);
+    return matrix_product(&by_roll, &by_yaw_and_pitch);
 }
 
 #endif

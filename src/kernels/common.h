@@ -1,5 +1,6 @@
-/* What C, CUDA and OpenCL C all understand. An args.h includes this and nothing else.
- * Argument structs hold only these types, so that their layout is the same everywhere. */
+/* The types and macros that C, CUDA and OpenCL C share. An args.h includes this file and nothing
+ * else. Argument structs hold only these types, so that their layout is the same on every
+ * device. */
 #ifndef WEFT_KERNELS_COMMON_H
 #define WEFT_KERNELS_COMMON_H
 

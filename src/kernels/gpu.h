@@ -15,8 +15,8 @@
 #define KERNEL(name, threads) extern "C" __global__ void __launch_bounds__(threads) name
 #define BUFFER(name) u8 *__restrict__ name##_base
 #define AT(name) (name##_base)
-#define SHARED __shared__ /* declares, at a kernel's outermost scope */
-#define LOCAL             /* qualifies a pointer to SHARED memory */
+#define SHARED __shared__ /* It declares memory, at a kernel's outermost scope. */
+#define LOCAL             /* It qualifies a pointer to SHARED memory. */
 #define BARRIER() __syncthreads()
 #define THREAD_X ((i32)threadIdx.x)
 #define THREAD_Y ((i32)threadIdx.y)
@@ -46,7 +46,8 @@
 
 #endif
 
-/* NVIDIA's OpenCL takes inline PTX too; the OpenCL device defines this there. */
+/* NVIDIA's OpenCL accepts inline PTX too, so the OpenCL back end also defines this on NVIDIA's
+ * GPUs. */
 #ifdef __CUDACC__
 #define HAVE_PTX
 #endif
@@ -55,7 +56,7 @@ INLINE bool is_aligned(GLOBAL const u8 *address, u32 stride, u32 bytes) {
     return (((u32)(u64)address | stride) & (bytes - 1)) == 0;
 }
 
-/* The address is a multiple of the size. */
+/* The address must be a multiple of the size. */
 #define load4(address) (*(GLOBAL const u32 *)(address))
 #define load8(address) (*(GLOBAL const uint2 *)(address))
 #define load16(address) (*(GLOBAL const uint4 *)(address))
@@ -63,7 +64,8 @@ INLINE bool is_aligned(GLOBAL const u8 *address, u32 stride, u32 bytes) {
 #define store8(address, value) (*(GLOBAL uint2 *)(address) = (value))
 #define store16(address, value) (*(GLOBAL uint4 *)(address) = (value))
 
-/* The place is a multiple of the largest of 16, 8 and 4 bytes that divides the length. */
+/* Loads `count` words with the widest loads that divide their length: 16, 8 or 4 bytes. The address
+ * must be aligned to that width. */
 INLINE void load_words(GLOBAL const u8 *from, i32 count, u32 *words) {
     UNROLL
     for (i32 at = 0; at < count; at += count % 4 == 0 ? 4 : 2 - count % 2) {
@@ -80,7 +82,7 @@ INLINE void load_words(GLOBAL const u8 *from, i32 count, u32 *words) {
     }
 }
 
-/* sum plus the products of four unsigned bytes with four others. */
+/* Returns `sum` plus the dot product of four unsigned bytes with four others. */
 INLINE u32 dot4(u32 a, u32 b, u32 sum) {
 #ifdef HAVE_PTX
     asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
@@ -91,7 +93,8 @@ INLINE u32 dot4(u32 a, u32 b, u32 sum) {
     return sum;
 }
 
-/* Each of the selector's four low nibbles, 0 to 7, picks a byte of high:low. */
+/* This is CUDA's __byte_perm: each of the selector's four low nibbles, 0 to 7, selects a byte of
+ * high:low. */
 INLINE u32 pick_bytes(u32 low, u32 high, u32 selector) {
     u32 picked = 0;
 #ifdef HAVE_PTX

@@ -1,4 +1,5 @@
-/* What a kernel is to the devices: a shape, a function for each CPU level and a GPU program. */
+/* To a device, a kernel is a launch shape, a function for each CPU instruction set and a GPU
+ * program. */
 #ifndef WEFT_KERNELS_KERNEL_H
 #define WEFT_KERNELS_KERNEL_H
 
@@ -14,19 +15,20 @@ typedef struct GpuProgram {
     const void *cuda_image; /* NULL in a build without nvcc */
 } GpuProgram;
 
-/* How one launch is divided, given its arguments. */
+/* Says how one launch is divided into parallel work. It depends on the launch's arguments. */
 typedef struct KernelShape {
-    int jobs;             /* CPU: independent pieces, in any order on any thread */
-    size_t scratch_bytes; /* CPU: for each thread */
-    const char *entry;    /* GPU: a string literal; the kernel's name unless the shape sets it */
-    int blocks[2];        /* GPU: the second is at most 65535 */
-    int threads[2];       /* GPU: at most 256 in all, which every OpenCL GPU allows */
+    int jobs;             /* CPU: independent pieces, which run in any order on any thread. */
+    size_t scratch_bytes; /* CPU: the scratch memory that each thread needs. */
+    /* GPU: the entry point, as a string literal. By default it is the kernel's name. */
+    const char *entry;
+    int blocks[2];  /* GPU: the second is at most 65535. */
+    int threads[2]; /* GPU: at most 256 in all, which every OpenCL GPU allows. */
 } KernelShape;
 
 typedef struct KernelCall {
     u8 *const *buffers;
     const void *args;
-    void *scratch; /* starts on a cache line; not cleared */
+    void *scratch; /* It starts on a cache line, and is not cleared. */
 } KernelCall;
 
 typedef void CpuKernel(const KernelCall *call, int job);
@@ -36,7 +38,7 @@ typedef struct Kernel {
     int buffer_count;
     size_t args_size;
     void (*shape)(const void *args, KernelShape *shape);
-    CpuKernel *cpu[CPU_LEVELS]; /* a level that is NULL runs the scalar function */
+    CpuKernel *cpu[CPU_LEVELS]; /* A level that is NULL runs the scalar function. */
     const GpuProgram *program;
 } Kernel;
 

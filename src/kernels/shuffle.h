@@ -1,5 +1,7 @@
-/* Moving samples about in vectors: permutations, and loads and stores of other widths.
- * A slice is 16 bytes of a vector, the span within which every instruction set shuffles bytes. */
+/* Vector permutations, and widening and narrowing loads and stores.
+ *
+ * A slice is 128 bits of a vector, within which every instruction set can shuffle bytes. Intel
+ * calls that a lane, but here a lane is one element of a vector. */
 #ifndef WEFT_KERNELS_SHUFFLE_H
 #define WEFT_KERNELS_SHUFFLE_H
 
@@ -24,7 +26,7 @@ INLINE bool any_bit(vu8 vector) {
 #endif
 }
 
-/* Each lane takes the word that its index names, modulo LANES32. */
+/* Permutes 32-bit words: each lane takes the word at its index, modulo LANES32. */
 INLINE vu32 pick_words(vu32 words, vu32 index) {
 #if VECTOR_BYTES == 64
     return (vu32)_mm512_permutexvar_epi32((__m512i)index, (__m512i)words);
@@ -35,7 +37,7 @@ INLINE vu32 pick_words(vu32 words, vu32 index) {
 #endif
 }
 
-/* The same from two vectors, one after the other. */
+/* Does the same from the concatenation of two vectors. */
 INLINE vu32 pick_words_of_two(vu32 first, vu32 second, vu32 index) {
 #if VECTOR_BYTES == 64
     return (vu32)_mm512_permutex2var_epi32((__m512i)first, (__m512i)index, (__m512i)second);
@@ -44,7 +46,7 @@ INLINE vu32 pick_words_of_two(vu32 first, vu32 second, vu32 index) {
 #endif
 }
 
-/* Each byte takes the one of its own slice that its index names, or 0 for PICK_ZERO. */
+/* Shuffles bytes within slices: each takes the byte at its index, or 0 for PICK_ZERO. */
 INLINE vu8 pick_in_slices(vu8 bytes, vu8 index) {
 #ifdef X86
     return (vu8)X86(shuffle_epi8)((NativeVector)bytes, (NativeVector)index);
@@ -53,7 +55,7 @@ INLINE vu8 pick_in_slices(vu8 bytes, vu8 index) {
 #endif
 }
 
-/* narrow_u8 within each slice. */
+/* Does narrow_u8 within each slice. */
 INLINE vu8 narrow_in_slices(vu16 first, vu16 second) {
 #ifdef X86
     return (vu8)X86(packus_epi16)((NativeVector)first, (NativeVector)second);
@@ -62,7 +64,7 @@ INLINE vu8 narrow_in_slices(vu16 first, vu16 second) {
 #endif
 }
 
-/* Slice i is the 16 bytes at from + i * step. It reads no more than VECTOR_BYTES. */
+/* Loads slice i from the 16 bytes at from + i * step. It reads no more than VECTOR_BYTES. */
 INLINE vu8 load_slices(const u8 *from, int step) {
     if (step == SLICE_BYTES || SLICES == 1)
         return vload(from);
@@ -113,12 +115,13 @@ INLINE void store_three_of_four(u8 *to, vu8 pixels, int sample_bytes) {
     store_three_quarters(to, pick_in_slices(pixels, repeat_slice(kept[sample_bytes - 1])));
 }
 
-/* LANES32 units of 1, 2, 3, 4, 6 or 8 bytes, one in each lane; `high` has the bytes past four. */
+/* LANES32 units (pixels or samples) of 1, 2, 3, 4, 6 or 8 bytes, one in each lane. `high` holds
+ * each unit's bytes after the fourth. */
 typedef struct Units {
     vu32 low, high;
 } Units;
 
-/* Not for units of 3 or 6 bytes. */
+/* It does not support units of 3 or 6 bytes. */
 INLINE Units load_units(const u8 *from, int bytes) {
     if (bytes == 2)
         return (Units){.low = load_widen_u16((const u16 *)from)};
@@ -140,7 +143,7 @@ INLINE Units load_units(const u8 *from, int bytes) {
 #endif
 }
 
-/* The values fit in a byte, or in two. */
+/* Stores each lane as 1 or 2 bytes, in which its value must fit. */
 INLINE void store_narrowed(u8 *to, vu32 values, int bytes) {
 #if VECTOR_BYTES == 64
     if (bytes == 1)
@@ -184,7 +187,8 @@ INLINE void store_some_units(u8 *to, Units units, int bytes, int count) {
     }
 }
 
-/* Stores past the cache, at a multiple of VECTOR_BYTES. End a job with finish_streaming. */
+/* A non-temporal store, which bypasses the cache. The address must be a multiple of VECTOR_BYTES,
+ * and the job must end with finish_streaming. */
 INLINE void store_streaming(u8 *to, vu8 vector) {
 #if VECTOR_BYTES == 64
     _mm512_stream_si512((__m512i *)to, (__m512i)vector);

@@ -1,4 +1,5 @@
-/* Vectors for SIMD sources, which are compiled once for each instruction set. */
+/* Vector types and operations for the SIMD sources, which are compiled once for each instruction
+ * set. */
 #ifndef WEFT_KERNELS_SIMD_H
 #define WEFT_KERNELS_SIMD_H
 
@@ -35,7 +36,7 @@ typedef i32 vi32 __attribute__((vector_size(VECTOR_BYTES)));
 typedef u64 vu64 __attribute__((vector_size(VECTOR_BYTES)));
 typedef float vf32 __attribute__((vector_size(VECTOR_BYTES)));
 
-/* At any alignment. Cast the result to the lanes that you want. */
+/* Loads from any alignment. Cast the result to the lane type that you need. */
 INLINE vu8 vload(const void *from) {
     vu8 vector;
     memcpy(&vector, from, sizeof vector);
@@ -69,7 +70,7 @@ VECTOR_BINARY(max_i16, vi16, max_epi16, vmaxq_s16, int16x8_t)
 VECTOR_BINARY(min_i32, vi32, min_epi32, vminq_s32, int32x4_t)
 VECTOR_BINARY(max_i32, vi32, max_epi32, vmaxq_s32, int32x4_t)
 
-/* The top 16 bits of each product. */
+/* Returns the top 16 bits of each product. */
 INLINE vu16 multiply_high_u16(vu16 a, vu16 b) {
 #ifdef X86
     return (vu16)X86(mulhi_epu16)((NativeVector)a, (NativeVector)b);
@@ -80,7 +81,7 @@ INLINE vu16 multiply_high_u16(vu16 a, vu16 b) {
 #endif
 }
 
-/* Half a vector from memory, widened in order. */
+/* Loads half a vector of 16-bit values, and widens them to 32 bits. */
 INLINE vu32 load_widen_u16(const u16 *from) {
 #if VECTOR_BYTES == 64
     return (vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)from));
@@ -92,7 +93,7 @@ INLINE vu32 load_widen_u16(const u16 *from) {
 }
 
 #ifdef X86
-/* x86 packs within 16-byte lanes; this puts the halves back in order. */
+/* x86 packs within each 128 bits, so this puts the results back in order. */
 INLINE NativeVector order_packed(NativeVector packed) {
 #if VECTOR_BYTES == 64
     return _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), packed);
@@ -102,7 +103,7 @@ INLINE NativeVector order_packed(NativeVector packed) {
 }
 #endif
 
-/* All of `first`, then all of `second`, saturated. */
+/* Narrows with saturation: all of `first`, then all of `second`. */
 INLINE vu8 narrow_u8(vi16 first, vi16 second) {
 #ifdef X86
     return (vu8)order_packed(X86(packus_epi16)((NativeVector)first, (NativeVector)second));
@@ -119,7 +120,7 @@ INLINE vu16 narrow_u16(vi32 first, vi32 second) {
 #endif
 }
 
-/* a[2i] * b[2i] + a[2i + 1] * b[2i + 1]. */
+/* Returns a[2i] * b[2i] + a[2i + 1] * b[2i + 1] in lane i. */
 INLINE vi32 dot_pairs_i16(vi16 a, vi16 b) {
 #ifdef X86
     return (vi32)X86(madd_epi16)((NativeVector)a, (NativeVector)b);
@@ -129,7 +130,8 @@ INLINE vi32 dot_pairs_i16(vi16 a, vi16 b) {
 #endif
 }
 
-/* The same for unsigned by signed bytes. The caller keeps each sum within 16 signed bits. */
+/* Does the same for unsigned bytes times signed bytes. The caller keeps each sum within 16 signed
+ * bits. */
 INLINE vi16 dot_pairs_u8(vu8 a, vi8 b) {
 #ifdef X86
     return (vi16)X86(maddubs_epi16)((NativeVector)a, (NativeVector)b);

@@ -1,4 +1,5 @@
-/* Every kernel. A family's kernels.c defines `kernel_NAME`; the checker insists on a case each. */
+/* Declares every kernel. A family's kernels.c defines `kernel_NAME`, and the checker requires a
+ * test case for each. */
 #ifndef WEFT_KERNELS_TABLE_H
 #define WEFT_KERNELS_TABLE_H
 

@@ -9,8 +9,8 @@
 
 #include <math.h>
 
-/* The kernels skip gains of exactly 0. */
-static float without_noise(double value) {
+/* Rounding errors are flushed to 0, since the kernels skip gains of exactly 0. */
+static float flush_to_zero(double value) {
     return fabs(value) < 1e-9 ? 0 : (float)value;
 }
 
@@ -19,40 +19,42 @@ static void find_matrix(const WeftImage *source, const WeftImage *target, float 
                             weft_format_info(target->format)->model == WEFT_MODEL_GRAY;
     const Coding from = coding_of(source, image_color(source).matrix);
     const Coding to = coding_of(target, image_color(keeps_luma ? source : target).matrix);
-    double probes[4][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
-    for (int probe = 0; probe < 4; probe++) {
+    double basis[4][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+    for (int index = 0; index < 4; index++) {
         double rgb[3];
-        coding_decode(&from, probes[probe], rgb);
-        coding_encode(&to, rgb, probes[probe]);
+        coding_decode(&from, basis[index], rgb);
+        coding_encode(&to, rgb, basis[index]);
     }
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++)
-            matrix[row][column] = without_noise(probes[column][row] - probes[3][row]) / 16;
-        matrix[row][3] = without_noise(probes[3][row]);
+            matrix[row][column] = flush_to_zero(basis[column][row] - basis[3][row]) / 16;
+        matrix[row][3] = flush_to_zero(basis[3][row]);
     }
 }
 
-/* Where a component's samples lie along one axis. */
-typedef enum Grid { GRID_FULL, GRID_ON_EVEN, GRID_BETWEEN } Grid;
+/* Where a component's samples lie along one axis: at every pixel, at the even pixels, or between
+ * pairs of pixels. */
+typedef enum Sampling { SAMPLING_FULL, SAMPLING_COSITED, SAMPLING_CENTRED } Sampling;
 
-static Grid grid_of(const WeftImage *image, bool chroma, bool vertical) {
+static Sampling sampling_of(const WeftImage *image, bool chroma, bool vertical) {
     const WeftFormatInfo *info = weft_format_info(image->format);
     const WeftSiting siting = image_color(image).siting;
     if (!chroma || !(vertical ? info->chroma_shift_y : info->chroma_shift_x))
-        return GRID_FULL;
-    const bool on_even = vertical ? siting == WEFT_SITING_TOP_LEFT : siting != WEFT_SITING_CENTRE;
-    return on_even ? GRID_ON_EVEN : GRID_BETWEEN;
+        return SAMPLING_FULL;
+    const bool is_cosited =
+        vertical ? siting == WEFT_SITING_TOP_LEFT : siting != WEFT_SITING_CENTRE;
+    return is_cosited ? SAMPLING_COSITED : SAMPLING_CENTRED;
 }
 
-static ConvertAxis axis_between(Grid from, Grid to) {
+static ConvertAxis axis_between(Sampling from, Sampling to) {
 #define TAPS(before, at, after) ((before) | (at) << 8 | (after) << 16)
     static const ConvertAxis axes[3][3] = {
-        [GRID_FULL][GRID_ON_EVEN] = {0, 1, TAPS(1, 2, 1), TAPS(1, 2, 1)},
-        [GRID_FULL][GRID_BETWEEN] = {0, 1, TAPS(0, 2, 2), TAPS(0, 2, 2)},
-        [GRID_ON_EVEN][GRID_FULL] = {1, 0, TAPS(0, 4, 0), TAPS(0, 2, 2)},
-        [GRID_ON_EVEN][GRID_BETWEEN] = {0, 0, TAPS(0, 3, 1), TAPS(0, 3, 1)},
-        [GRID_BETWEEN][GRID_FULL] = {1, 0, TAPS(1, 3, 0), TAPS(0, 3, 1)},
-        [GRID_BETWEEN][GRID_ON_EVEN] = {0, 0, TAPS(1, 3, 0), TAPS(1, 3, 0)},
+        [SAMPLING_FULL][SAMPLING_COSITED] = {0, 1, TAPS(1, 2, 1), TAPS(1, 2, 1)},
+        [SAMPLING_FULL][SAMPLING_CENTRED] = {0, 1, TAPS(0, 2, 2), TAPS(0, 2, 2)},
+        [SAMPLING_COSITED][SAMPLING_FULL] = {1, 0, TAPS(0, 4, 0), TAPS(0, 2, 2)},
+        [SAMPLING_COSITED][SAMPLING_CENTRED] = {0, 0, TAPS(0, 3, 1), TAPS(0, 3, 1)},
+        [SAMPLING_CENTRED][SAMPLING_FULL] = {1, 0, TAPS(1, 3, 0), TAPS(0, 3, 1)},
+        [SAMPLING_CENTRED][SAMPLING_COSITED] = {0, 0, TAPS(1, 3, 0), TAPS(1, 3, 0)},
     };
     return from == to ? (ConvertAxis){0, 0, TAPS(0, 4, 0), TAPS(0, 4, 0)} : axes[from][to];
 #undef TAPS
@@ -85,8 +87,8 @@ static bool keeps_values(const WeftImage *source, const WeftImage *target) {
     return from->model != WEFT_MODEL_YUV ||
            (image_color(source).matrix == image_color(target).matrix &&
             image_color(source).range == image_color(target).range &&
-            grid_of(source, true, false) == grid_of(target, true, false) &&
-            grid_of(source, true, true) == grid_of(target, true, true));
+            sampling_of(source, true, false) == sampling_of(target, true, false) &&
+            sampling_of(source, true, true) == sampling_of(target, true, true));
 }
 
 void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target) {
@@ -101,8 +103,8 @@ void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage 
     for (int to = 0; to < 2; to++)
         for (int from = 0; from < 2; from++)
             args.filters[to][from] = (ConvertFilter){
-                axis_between(grid_of(source, from, false), grid_of(target, to, false)),
-                axis_between(grid_of(source, from, true), grid_of(target, to, true))};
+                axis_between(sampling_of(source, from, false), sampling_of(target, to, false)),
+                axis_between(sampling_of(source, from, true), sampling_of(target, to, true))};
     device_launch(device, &kernel_convert, buffers, &args);
 }
 

@@ -3,7 +3,7 @@
 
 #include <weft/convert.h>
 
-/* weft_convert for validated images in the device's memory: it only queues kernels. */
+/* Queues the kernels of weft_convert, for images that are validated and in the device's memory. */
 void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target);
 
 #endif

@@ -1,4 +1,4 @@
-/* The public calls, and all validation. */
+/* The public functions of weft/demosaic.h, and their validation. */
 #include "ops/demosaic.h"
 
 #include "base/error.h"
@@ -82,13 +82,13 @@ WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicPar
     return check_sensor(&settings->sensor, source->bits ? source->bits : info->depth, error);
 }
 
-static WeftImage described(const WeftImage *source, const DemosaicSettings *settings) {
-    const bool is_turned = settings->sensor.orientation >= 5;
+static WeftImage describe_target(const WeftImage *source, const DemosaicSettings *settings) {
+    const bool swaps_axes = settings->sensor.orientation >= 5;
     const bool is_deep = settings->params.sensor || weft_format_info(source->format)->depth > 8;
     WeftImage target = {
         .format = is_deep ? WEFT_FORMAT_RGB48 : WEFT_FORMAT_RGB24,
-        .width = is_turned ? source->height : source->width,
-        .height = is_turned ? source->width : source->height,
+        .width = swaps_axes ? source->height : source->width,
+        .height = swaps_axes ? source->width : source->height,
         .color = {.transfer = source->color.transfer, .primaries = source->color.primaries}};
     if (settings->params.sensor) {
         target.color.transfer = settings->params.linear ? H273_LINEAR : H273_SRGB;
@@ -103,7 +103,7 @@ WeftStatus weft_demosaic_describe(const WeftImage *source, const WeftDemosaicPar
     TRY(demosaic_settings_read(source, params, &settings, error));
     if (!target)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is NULL");
-    *target = described(source, &settings);
+    *target = describe_target(source, &settings);
     return WEFT_OK;
 }
 
@@ -117,7 +117,7 @@ WeftStatus weft_demosaic(WeftDevice *device, const WeftImage *source, const Weft
     if (target->format != WEFT_FORMAT_RGB24 && target->format != WEFT_FORMAT_RGB48)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "the target is %s; expected rgb24 or rgb48le",
                     weft_format_info(target->format)->name);
-    const WeftImage wanted = described(source, &settings);
+    const WeftImage wanted = describe_target(source, &settings);
     if (target->width != wanted.width || target->height != wanted.height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %dx%d; expected %dx%d",
                     target->width, target->height, wanted.width, wanted.height);

@@ -1,4 +1,5 @@
-/* The intermediate pictures. They never leave a tile, so the kernel runs again for each. */
+/* Dumps the intermediate pictures. The kernel never stores them, so it is run again for each
+ * one. */
 #include "ops/demosaic.h"
 
 #include "base/error.h"
@@ -9,7 +10,7 @@ typedef struct Dumper {
     const WeftImage *source;
     const WeftDemosaicParams *params;
     DemosaicPlan plan;
-    WeftImage colour, grey; /* with room for the padded mosaic */
+    WeftImage colour, grey; /* They have room for the padded mosaic. */
 } Dumper;
 
 enum { MEASURED = -1, RED, GREEN, BLUE };

@@ -1,4 +1,5 @@
-/* From the caller's parameters to the kernel's integers, and the tiles that it is launched on. */
+/* Converts the caller's parameters to the kernel's fixed-point arguments, and launches the kernel
+ * on tiles. */
 #include "ops/demosaic.h"
 
 #include "base/error.h"
@@ -21,7 +22,8 @@ static int source_bits(const WeftImage *source) {
 
 static void plan_levels(const WeftSensor *sensor, int bits, DemosaicArgs *args) {
     const double white = sensor->white ? sensor->white : (1 << bits) - 1;
-    /* All sites share one scale, or grey would be tinted: that of the first to clip. */
+    /* The four Bayer sites share one scale, or grey would be tinted. It is the scale of the site
+     * that clips first. */
     double ceiling = INFINITY;
     for (int site = 0; site < 4; site++)
         ceiling = MIN(ceiling, (white - sensor->black[site]) * sensor->gains[site]);
@@ -35,7 +37,7 @@ static void plan_levels(const WeftSensor *sensor, int bits, DemosaicArgs *args) 
     args->source_bits = 16;
 }
 
-/* Rounds running sums, so that a row that adds up to 1 keeps grey exactly. */
+/* Rounding the running sums makes a row that adds up to 1 preserve grey exactly. */
 static void plan_matrix(const WeftSensor *sensor, DemosaicArgs *args) {
     for (int row = 0; row < 3; row++) {
         double sum = 0;
@@ -50,7 +52,7 @@ static void plan_matrix(const WeftSensor *sensor, DemosaicArgs *args) {
 
 DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
                            const WeftDemosaicParams *params) {
-    static const int red_sites[] = {0, 3, 1, 2}; /* of RGGB, BGGR, GRBG and GBRG */
+    static const int red_sites[] = {0, 3, 1, 2}; /* For RGGB, BGGR, GRBG and GBRG. */
     static const int methods[] = {[WEFT_DEMOSAIC_AHD] = METHOD_AHD,
                                   [WEFT_DEMOSAIC_BILINEAR] = METHOD_BILINEAR,
                                   [WEFT_DEMOSAIC_FINE] = METHOD_FINE};
@@ -80,7 +82,7 @@ DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
     return plan;
 }
 
-/* What an EXIF orientation does to the mosaic's axes. */
+/* These three say what an EXIF orientation does to the mosaic's axes. */
 static bool reverses_x(int orientation) {
     return orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8;
 }
@@ -131,7 +133,7 @@ static WeftImage cropped(const WeftImage *image, Area area) {
     return part;
 }
 
-/* The part of the target that a tile of the plan's area fills. */
+/* Returns the part of the target that a tile of the plan's area fills. */
 static Area target_area(const DemosaicPlan *plan, Area tile) {
     if (reverses_x(plan->orientation))
         tile.x = plan->args.area_width - tile.x - tile.width;
@@ -140,7 +142,8 @@ static Area target_area(const DemosaicPlan *plan, Area tile) {
     return swaps_axes(plan->orientation) ? (Area){tile.y, tile.x, tile.height, tile.width} : tile;
 }
 
-/* What a tile has of the mosaic around it. An area past the edge needs what is mirrored there. */
+/* Returns the margin of the mosaic that a tile needs round it. An area that extends past the
+ * mosaic's edge also needs the pixels that are mirrored there. */
 static int margin_of(const DemosaicPlan *plan) {
     const DemosaicArgs *args = &plan->args;
     return demosaic_halo(args->method, args->radius, args->passes) - 2 * MIN(args->area_x, 0);

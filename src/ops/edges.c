@@ -10,7 +10,7 @@
 static int pixel_kind(const WeftFormatInfo *info) {
     const bool deep = info->sample_bytes == 2;
     if (info->model == WEFT_MODEL_DETAIL)
-        return PIXEL_DETAIL;
+        return PIXEL_RGB210;
     if (info->model != WEFT_MODEL_RGB)
         return info->components[0].step == 1 ? PIXEL_LUMA8 : PIXEL_LUMA16;
     if (info->component_count == 3)
@@ -69,7 +69,7 @@ static WeftStatus check_pair(const WeftImage *source, const WeftImage *target, W
     return WEFT_OK;
 }
 
-/* Chroma planes are never read, so they need not travel to a GPU. */
+/* Chroma planes are never read, so they need not be uploaded to a GPU. */
 static WeftImage without_chroma(const WeftImage *image) {
     const WeftFormatInfo *info = weft_format_info(image->format);
     WeftImage luma = *image;

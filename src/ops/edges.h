@@ -3,7 +3,7 @@
 
 #include <weft/edges.h>
 
-/* weft_edges for validated images in the device's memory: it only queues a kernel. */
+/* Queues the kernel of weft_edges, for images that are validated and in the device's memory. */
 void edges_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target, bool blur,
                  bool sobel, WeftBorder border);
 

@@ -10,7 +10,7 @@
 
 static ScaleLayout plane_layout(WeftFormat format, int plane) {
     if (format == WEFT_FORMAT_RGB210)
-        return (ScaleLayout){PACKING_DETAIL, 4, 1};
+        return (ScaleLayout){PACKING_RGB210, 4, 1};
     if (format == WEFT_FORMAT_YUYV422 || format == WEFT_FORMAT_UYVY422)
         return (ScaleLayout){format == WEFT_FORMAT_YUYV422 ? PACKING_YUYV : PACKING_UYVY, 4, 1};
     const WeftFormatInfo *info = weft_format_info(format);

@@ -1,4 +1,5 @@
-/* weft/scale.h for validated images in the device's memory: these only queue kernels. */
+/* These queue the kernels of weft/scale.h, for images that are validated and in the device's
+ * memory. */
 #ifndef WEFT_OPS_SCALE_H
 #define WEFT_OPS_SCALE_H
 

@@ -100,7 +100,7 @@ void staging_temporary(Staging *staging, WeftImage *image) {
     image_lay_out(image, staging_bytes(staging, bytes).handle, alignment);
 }
 
-/* Whether the image needed a stand-in, and got one. */
+/* Returns true if the image needed a staging buffer, and got one. */
 static bool stage(Staging *staging, const WeftImage *image, WeftImage *staged) {
     *staged = *image;
     if (image->memory == device_memory(staging->device))

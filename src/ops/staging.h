@@ -1,4 +1,4 @@
-/* Bringing a public call's images to the device, and its results back.
+/* Staging uploads a public call's images to the device, and downloads its results.
  *
  *     Staging staging = {.device = device};
  *     staging_input(&staging, source, &from);
@@ -7,7 +7,7 @@
  *         scale_down_queue(device, &from, &to, ...);
  *     return staging_finish(&staging, error);
  *
- * An image that is already in the device's memory is used where it lies. */
+ * An image that is already in the device's memory is used without a copy. */
 #ifndef WEFT_OPS_STAGING_H
 #define WEFT_OPS_STAGING_H
 
@@ -17,27 +17,29 @@ enum { STAGING_MAX_OUTPUTS = 4 };
 
 typedef struct Staging {
     WeftDevice *device;
-    WeftError failure; /* the first; later steps then do nothing */
+    WeftError failure; /* After the first failure, later steps do nothing. */
     int slots_taken, output_count;
-    bool copied; /* host memory takes part, so the call must wait */
+    bool copied; /* Host memory is involved, so the call must wait for its work. */
     WeftImage outputs[STAGING_MAX_OUTPUTS], staged_outputs[STAGING_MAX_OUTPUTS];
 } Staging;
 
-/* The images have passed device_check_image. */
+/* These set `staged` to the image's counterpart on the device. The image must have passed
+ * device_check_image. */
 void staging_input(Staging *staging, const WeftImage *image, WeftImage *staged);
 void staging_output(Staging *staging, const WeftImage *image, WeftImage *staged);
 
-/* Planes for an image whose format and size are set, or plain bytes, until the call ends. */
+/* These allocate device memory that lasts until the public call ends: planes for an image whose
+ * format and size are set, or plain bytes. */
 void staging_temporary(Staging *staging, WeftImage *image);
 DeviceRef staging_bytes(Staging *staging, size_t bytes);
 
 WeftStatus staging_finish(Staging *staging, WeftError *error);
 
-/* image_check, and that the device can reach the image's memory. */
+/* Does image_check, and also checks that the device can use the image's kind of memory. */
 WeftStatus device_check_image(const WeftDevice *device, const WeftImage *image, const char *role,
                               WeftError *error);
 
-/* The same, for a call that stages its images, which may then be surfaces too. */
+/* Does the same for a call that stages its images, which may then be surfaces too. */
 WeftStatus device_check_image_or_surface(const WeftDevice *device, const WeftImage *image,
                                          const char *role, WeftError *error);
 
@@ -45,8 +47,9 @@ WeftStatus device_check_image_or_surface(const WeftDevice *device, const WeftIma
 void copy_image_queue(WeftDevice *device, Queue queue, const WeftImage *source,
                       const WeftImage *target);
 
-/* Between the starts of a pinned block and of one on the device, in the work queue. Where it can, a
- * kernel does this, since a copy engine would first finish the frames that it has been given. */
+/* Queues a copy in the work queue between the start of a pinned block and a table on the device.
+ * Where possible a kernel does the copy, since a copy engine would first finish the frames that are
+ * queued on it. */
 void copy_table_queue(WeftDevice *device, CopyKind kind, void *pinned, DeviceRef table,
                       size_t bytes);
 

@@ -1,4 +1,4 @@
-/* What makes a camera valid. */
+/* The table of lens types, and the validation of cameras. */
 #include "base/error.h"
 #include "base/params.h"
 #include "base/util.h"
@@ -7,7 +7,8 @@
 #include "rig/rig.h"
 
 const LensKind *lens_kind(WeftLens lens) {
-    /* A fisheye that fills a part of its picture has a field of view of more than a turn. */
+    /* The field of view is measured across the whole width, so it can exceed 360 degrees for a
+     * fisheye whose circle is narrower than its picture. */
     static const LensKind kinds[] = {
         [WEFT_LENS_RECTILINEAR] = {PROJECTION_RECTILINEAR, 0, false, 180},
         [WEFT_LENS_CIRCULAR_FISHEYE] = {PROJECTION_EQUIDISTANT, 2, true, 3600},
@@ -55,10 +56,9 @@ static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *e
     TRY(check_picture(camera, error));
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         const double value = camera_number(camera, key);
-        if (!(value >= camera_keys[key].least && value <= camera_keys[key].most))
+        if (!(value >= camera_keys[key].min && value <= camera_keys[key].max))
             return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %g, and must be from %g to %g",
-                        camera_keys[key].name, value, camera_keys[key].least,
-                        camera_keys[key].most);
+                        camera_keys[key].name, value, camera_keys[key].min, camera_keys[key].max);
     }
     if (camera->hfov >= kind->hfov_limit)
         return FAIL(error, WEFT_ERROR_ARGUMENT,

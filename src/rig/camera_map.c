@@ -5,17 +5,18 @@
 #include "rig/kinds.h"
 #include "rig/rig.h"
 
-/* On the projection's plane: far beyond any picture, and small enough for its fourth power. */
+/* This radius on the projection plane is far beyond any picture, yet its fourth power does not
+ * overflow. */
 #define FAR_RADIUS 1e12
 /* As in Hugin, a picture covers this many pixels past its straight edges, so that pictures which
  * only touch, like a cube's faces, leave no holes. */
-#define FRINGE 0.3
+#define EDGE_MARGIN 0.3
 
 static double cubic(const double terms[4], double x) {
     return ((terms[0] * x + terms[1]) * x + terms[2]) * x + terms[3];
 }
 
-/* The least positive root, or FAR_RADIUS. */
+/* Returns the smallest positive root, or FAR_RADIUS if there is none. */
 static double first_root(const double terms[4]) {
     /* Between its turning points a cubic crosses zero at most once. */
     const double a = 3 * terms[0], b = 2 * terms[1], c = terms[2];
@@ -46,13 +47,13 @@ static void distortion_slope(const CameraMap *map, double terms[4]) {
         terms[index] = (4 - index) * map->distortion[index];
 }
 
-/* The radius that the distortion takes to `distorted`, or -1. */
+/* Returns the radius that the distortion maps to `distorted`, or -1 if there is none. */
 static double undistort(const CameraMap *map, double distorted) {
     double low = 0, high = map->max_radius, slope[4];
     if (!(distorted < high * cubic(map->distortion, high)))
         return -1;
     distortion_slope(map, slope);
-    /* Newton's steps, kept inside a bracket. */
+    /* This is Newton's method, with bisection whenever a step leaves the bracket. */
     double radius = MIN(distorted, high / 2);
     for (int step = 0; step < 200; step++) {
         const double excess = radius * cubic(map->distortion, radius) - distorted;
@@ -76,8 +77,8 @@ static double to_distorted_plane(const CameraMap *map, double x, double y, doubl
     return sqrt(point[0] * point[0] + point[1] * point[1]);
 }
 
-/* How far from the lens's centre the crop reaches, on the distorted plane. */
-static double crop_reach(const CameraMap *map) {
+/* Returns how far the crop extends from the lens's centre, on the distorted plane. */
+static double distorted_crop_radius(const CameraMap *map) {
     enum { SIDES = 64 };
     const CameraCrop *crop = &map->crop;
     double of_box = 0, of_ellipse = 0, point[2];
@@ -88,7 +89,8 @@ static double crop_reach(const CameraMap *map) {
     }
     if (!crop->is_ellipse)
         return of_box;
-    const double outward = 1 / exact_cos(EXACT_PI / SIDES); /* to a polygon that encloses it */
+    /* This factor makes the polygon enclose the ellipse. */
+    const double outward = 1 / exact_cos(EXACT_PI / SIDES);
     for (int corner = 0; corner < SIDES; corner++) {
         const SinCos at = exact_sincos_degrees(360.0 * corner / SIDES);
         const double reach =
@@ -102,7 +104,7 @@ static double crop_reach(const CameraMap *map) {
 static double cone_angle(const CameraMap *map) {
     if (map->translated)
         return EXACT_PI;
-    /* For a projection of longitude and latitude, the radius is at least the angle. */
+    /* For a projection by longitude and latitude, the radius is an upper bound on the angle. */
     const double angle = projection_angle(map->projection, map->crop_radius);
     return angle < 0 ? EXACT_PI : MIN(angle + 1e-9, EXACT_PI);
 }
@@ -114,10 +116,10 @@ static double to_frame_pixels(double position, double scale) {
 static void set_crop(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
     const WeftRect rect = camera->crop;
     CameraCrop *crop = &map->crop;
-    *crop = (CameraCrop){.left = -0.5 - FRINGE,
-                         .top = -0.5 - FRINGE,
-                         .right = map->width - 0.5 + FRINGE,
-                         .bottom = map->height - 0.5 + FRINGE};
+    *crop = (CameraCrop){.left = -0.5 - EDGE_MARGIN,
+                         .top = -0.5 - EDGE_MARGIN,
+                         .right = map->width - 0.5 + EDGE_MARGIN,
+                         .bottom = map->height - 0.5 + EDGE_MARGIN};
     if (rect.left == rect.right) {
         crop->lacks_circle = lens_kind(camera->lens)->crops_to_circle;
         return;
@@ -131,7 +133,7 @@ static void set_crop(CameraMap *map, const WeftCamera *camera, const double scal
         crop->centre[axis] =
             to_frame_pixels(middle[axis] - (crop->is_ellipse ? 0 : 0.5), scale[axis]);
         crop->radius[axis] = crop->is_ellipse ? MIN(half[0], half[1]) * scale[axis]
-                                              : half[axis] * scale[axis] + FRINGE;
+                                              : half[axis] * scale[axis] + EDGE_MARGIN;
     }
     crop->left = MAX(crop->left, crop->centre[0] - crop->radius[0]);
     crop->top = MAX(crop->top, crop->centre[1] - crop->radius[1]);
@@ -204,12 +206,12 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
     set_photometry(map, camera, scale, output_exposure);
     map->wraps = !projection_is_radial(map->projection) && camera->hfov == 360 &&
                  map->crop.left < -0.499 && map->crop.right > width - 0.501;
-    const double radius = map->distortion[3] > 0 ? undistort(map, crop_reach(map)) : -1;
+    const double radius = map->distortion[3] > 0 ? undistort(map, distorted_crop_radius(map)) : -1;
     map->crop_radius = radius < 0 ? map->max_radius : radius;
     map->cone_angle = cone_angle(map);
 }
 
-void camera_map_init_plain(CameraMap *map, const WeftCamera *camera) {
+void camera_map_init_native(CameraMap *map, const WeftCamera *camera) {
     init(map, camera, camera->width, camera->height, 0);
 }
 
@@ -218,8 +220,8 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
     if (index < 0 || index >= rig->camera_count || width < 1 || height < 1)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig has no camera %d for frames of %dx%d",
                     index, width, height);
-    const WeftCamera *camera = &rig->cameras[index].now;
-    /* Scalers round each side, often to an even number. */
+    const WeftCamera *camera = &rig->cameras[index].current;
+    /* Scalers round each side, often to an even number, so a small mismatch is allowed. */
     const int64_t mismatch = (int64_t)width * camera->height - (int64_t)height * camera->width;
     if (camera->input_aspect == 0 && llabs(mismatch) > (int64_t)camera->width + camera->height)
         return FAIL(error, WEFT_ERROR_DATA,
@@ -228,7 +230,7 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
                     index, camera->width, camera->height, width, height, camera->width,
                     camera->height);
     init(map, camera, width, height, rig->output_exposure);
-    map->photometry.output_linear = rig->output_linear || rig->cameras[0].now.linear;
+    map->photometry.output_linear = rig->output_linear || rig->cameras[0].current.linear;
     return WEFT_OK;
 }
 

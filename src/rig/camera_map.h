@@ -1,5 +1,6 @@
-/* A camera, prepared for frames of one size. Positions and lengths are in those frames' pixels, and
- * rays are in the rig's space. A map is a plain value that any number of threads may read. */
+/* A camera map converts between rays and positions in frames of one size. Positions and lengths are
+ * in those frames' pixels, and rays are in the rig's space. A map holds no pointers, and any number
+ * of threads may read it. */
 #ifndef WEFT_RIG_CAMERA_MAP_H
 #define WEFT_RIG_CAMERA_MAP_H
 
@@ -7,29 +8,31 @@
 
 #include "rig/projection.h"
 
-/* A position is inside if it lies in the box and, given an ellipse, strictly within that too. */
+/* A position is inside the crop if it lies in the box and, if there is an ellipse, strictly within
+ * that too. */
 typedef struct CameraCrop {
-    double left, top, right, bottom; /* never half a pixel beyond the frame's edges */
+    double left, top, right, bottom; /* The box reaches less than half a pixel beyond the frame. */
     bool is_ellipse;
-    bool lacks_circle; /* a circular picture with no crop, whose corners are likely dark */
+    bool lacks_circle; /* The lens is circular but has no crop, so its corners are probably dark. */
     double centre[2], radius[2];
 } CameraCrop;
 
 /* The output's light is the camera's times gain / (v[0] + v[1] q + v[2] q^2 + v[3] q^3), where q is
  * the sum over both axes of ((position - centre) / radius)^2. */
 typedef struct CameraPhotometry {
-    double gain[3]; /* red, green, blue */
+    double gain[3]; /* For red, green and blue. */
     double vignetting[4];
     double centre[2], radius[2];
-    bool linear, output_linear; /* otherwise the sRGB curve lies between light and values */
+    bool linear, output_linear; /* If false, the values are encoded with the sRGB curve. */
 } CameraPhotometry;
 
 typedef struct CameraMap {
     int width, height;
-    double pixels_per_radian; /* on the axis, along a row */
-    bool wraps;               /* the frame's left and right edges join */
-    bool disabled;            /* then no ray has a position */
-    /* All that it sees lies within this many radians of the axis; pi if there is no such bound. */
+    double pixels_per_radian; /* It is measured on the optical axis, along a row. */
+    bool wraps;               /* The frame's right edge continues at its left edge. */
+    bool disabled;            /* A disabled camera maps no ray to a position. */
+    /* Everything that the camera sees lies within `cone_angle` radians of its axis. The angle is pi
+     * if there is no such bound. */
     double axis[3], cone_angle;
     CameraCrop crop;
     CameraPhotometry photometry;
@@ -38,22 +41,22 @@ typedef struct CameraMap {
     Matrix3 from_rig;
     bool translated;
     double plane_normal[3], origin[3];
-    double distortion[4];  /* by falling powers of the distance from the centre of the projection's
-                              plane */
-    double max_radius;     /* there, where the distortion turns back */
+    /* The distortion polynomial, highest power first, in the radius on the projection plane. */
+    double distortion[4];
+    double max_radius;     /* The radius at which the distortion stops being monotonic. */
     double crop_radius;    /* The crop lies within this distance on the projection's plane. */
-    double to_frame[2][3]; /* from the distorted plane */
+    double to_frame[2][3]; /* The affine map from the distorted plane to the frame. */
 } CameraMap;
 
-/* Fails, with a message for users, if frames of this size do not have the camera's shape. */
+/* Fails, with a message for users, if frames of this size do not have the camera's aspect ratio. */
 WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int width, int height,
                            WeftError *error);
 
-/* For frames of the camera's own size, and an output whose exposure is 0. */
-void camera_map_init_plain(CameraMap *map, const WeftCamera *camera);
+/* Makes the map for frames of the camera's own size, and for an output whose exposure is 0. */
+void camera_map_init_native(CameraMap *map, const WeftCamera *camera);
 
-/* False only where the lens has no answer: the position may lie far outside the frame. The ray must
- * have length 1 or near it. */
+/* These return false only outside the range where the lens model is valid; a position may lie far
+ * outside the frame. The ray must have a length of about 1. */
 bool camera_map_position(const CameraMap *map, const double ray[3], double position[2]);
 bool camera_map_ray(const CameraMap *map, double x, double y, double ray[3]);
 

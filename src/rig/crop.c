@@ -1,5 +1,6 @@
-/* The largest rectangle that the cameras cover, found row by row from the heights of the covered
- * columns. Coverage is sampled on a grid, and for each pixel only where the grid is in doubt. */
+/* Finds the largest rectangle that the cameras cover, row by row, as the largest rectangle in a
+ * histogram of the covered columns' heights. Coverage is sampled at the nodes of a coarse lattice,
+ * and for each pixel only where the surrounding nodes disagree. */
 #include "base/error.h"
 #include "base/params.h"
 #include "base/util.h"
@@ -9,15 +10,15 @@
 
 #include <string.h>
 
-/* A node of the grid holds one of these, or a camera that sees it and all round it. */
+/* A node holds one of these, or the index of a camera that sees both it and its surroundings. */
 enum { UNCOVERED = -2, BARELY_COVERED = -1 };
 
 typedef struct Search {
     const WeftRig *rig;
     ViewMap map;
-    int cell, nodes; /* pixels between nodes, and nodes in a row */
+    int cell, nodes; /* The pixels between nodes, and the number of nodes in a row. */
     int *above, *below, *heights, *stack;
-    int recent; /* the camera to try first */
+    int recent; /* The camera that covered the last sample, which is tried first. */
     double cone_cosines[WEFT_MAX_CAMERAS];
     WeftRect best, best_ring;
 } Search;

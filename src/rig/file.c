@@ -1,4 +1,4 @@
-/* Rigs to and from files. */
+/* Loading and saving rig files. */
 #include <weft/rig.h>
 
 #include "base/error.h"
@@ -15,7 +15,8 @@ static WeftStatus fail_io(const char *path, const char *action, WeftError *error
                 path, action, strerror(errno));
 }
 
-/* Stops as soon as there is enough for the parser to refuse: too much, or what is not text. */
+/* Reading stops early if the file is too large or is not text, since the parser will then refuse
+ * it. */
 static WeftStatus read_text(FILE *file, const char *path, char **text, size_t *length,
                             WeftError *error) {
     for (size_t room = 1 << 16;; room = MIN(4 * room, WEFT_MAX_RIG_BYTES + 1)) {

@@ -1,4 +1,4 @@
-/* What there is to know of each lens and each projection. */
+/* The properties of each lens type and each output projection. */
 #ifndef WEFT_RIG_KINDS_H
 #define WEFT_RIG_KINDS_H
 
@@ -8,21 +8,22 @@
 
 typedef struct LensKind {
     Projection projection;
-    int pto_number; /* `f` on an `i` line */
+    int pto_number; /* The value of `f` on an `i` line. */
     bool crops_to_circle;
-    double hfov_limit; /* the field of view is less than this */
+    double hfov_limit; /* The field of view must be less than this. */
 } LensKind;
 
 typedef struct ProjectionKind {
     const char *name;
     Projection projection;
-    int pto_number; /* `f` on a `p` line; a cube stands there as equirectangular */
+    int pto_number; /* The value of `f` on a `p` line. A cube map is saved as equirectangular. */
     double max_hfov;
-    /* How many degrees aside and up of the centre it shows without looking absurd. */
-    double useful[2];
+    /* How many degrees from the centre it can show without extreme distortion, horizontally and
+     * vertically. */
+    double max_useful_angles[2];
 } ProjectionKind;
 
-/* NULL if there is none. Both are numbered without gaps. */
+/* These return NULL for an unknown value. Both enums are numbered without gaps. */
 const LensKind *lens_kind(WeftLens lens);
 const ProjectionKind *projection_kind(WeftProjection projection);
 

@@ -16,7 +16,7 @@ char *path_folder(const char *path) {
 }
 
 static char *join(const char *folder, const char *name) {
-    /* What a project names is a file, even if it looks like an address or standard input. */
+    /* A name in a project is always a file, even if it looks like a URL or like standard input. */
     if (!*folder && (strchr(name, ':') || !strcmp(name, "-")))
         folder = "./";
     char *path;
@@ -24,11 +24,12 @@ static char *join(const char *folder, const char *name) {
 }
 
 static bool is_file(const char *path) {
-    struct stat about;
-    return stat(path, &about) == 0 && !S_ISDIR(about.st_mode);
+    struct stat info;
+    return stat(path, &info) == 0 && !S_ISDIR(info.st_mode);
 }
 
-/* left/a.jpg and right/a.jpg must not both be taken for a.jpg. */
+/* Returns whether a camera with another name already has this path. Otherwise left/a.jpg and
+ * right/a.jpg could both be found as a.jpg. */
 static bool is_taken(const WeftRig *rig, const char *path, const char *name) {
     for (int index = 0; index < rig->camera_count; index++) {
         const RigCamera *camera = &rig->cameras[index];
@@ -57,7 +58,8 @@ char *path_find_picture(const WeftRig *rig, const char *name) {
     return first;
 }
 
-/* The folder that holds `path`, absolute, without links, and ending in a slash. */
+/* Finds the folder that holds `path`, as an absolute path without symbolic links that ends in a
+ * slash. */
 static bool real_folder(const char *path, char real[PATH_MAX + 1]) {
     char folder[PATH_MAX];
     const size_t length = folder_length(path);

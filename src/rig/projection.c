@@ -37,26 +37,27 @@ double projection_angle(Projection projection, double radius) {
     }
 }
 
-/* What takes a ray's x and y to the plane; not positive and finite where the projection has no
- * answer. */
+/* Returns the factor that maps a ray's x and y to the plane. It is positive and finite only within
+ * the projection's range. */
 static double radial_scale(Projection projection, const double ray[3]) {
-    const double aside2 = ray[0] * ray[0] + ray[1] * ray[1], z = ray[2];
+    const double lateral_squared = ray[0] * ray[0] + ray[1] * ray[1], z = ray[2];
     if (projection == PROJECTION_RECTILINEAR)
         return 1 / z;
     if (projection == PROJECTION_EQUIDISTANT || projection == PROJECTION_THOBY) {
-        const double aside = sqrt(aside2), angle = exact_atan2(aside, z);
-        if (aside == 0)
+        const double lateral = sqrt(lateral_squared), angle = exact_atan2(lateral, z);
+        if (lateral == 0)
             return 1 / z;
         if (projection == PROJECTION_EQUIDISTANT)
-            return angle / aside;
-        /* Past a quarter turn Thoby's projection folds back, and would paint a ghost. */
-        return THOBY_RATE * angle <= EXACT_PI / 2 ? projection_radius(projection, angle) / aside
+            return angle / lateral;
+        /* Beyond this angle Thoby's projection folds back, and would paint a ghost image. */
+        return THOBY_RATE * angle <= EXACT_PI / 2 ? projection_radius(projection, angle) / lateral
                                                   : 0;
     }
-    const double length = sqrt(aside2 + z * z);
+    const double length = sqrt(lateral_squared + z * z);
     if (projection == PROJECTION_ORTHOGRAPHIC)
         return z > 0 ? 1 / length : 0;
-    const double sum = z >= 0 ? length + z : aside2 / (length - z); /* without cancellation */
+    /* The second form avoids cancellation. */
+    const double sum = z >= 0 ? length + z : lateral_squared / (length - z);
     return projection == PROJECTION_STEREOGRAPHIC ? 2 / sum : sqrt(2 / (length * sum));
 }
 
@@ -67,13 +68,13 @@ bool projection_forward(Projection projection, const double ray[3], double point
         point[1] = ray[1] * scale;
         return scale > 0 && scale < INFINITY;
     }
-    const double level = sqrt(ray[0] * ray[0] + ray[2] * ray[2]);
+    const double horizontal = sqrt(ray[0] * ray[0] + ray[2] * ray[2]);
     point[0] = exact_atan2(ray[0], ray[2]);
     if (projection == PROJECTION_EQUIRECT) {
-        point[1] = exact_atan2(ray[1], level);
-        return level > 0 || fabs(ray[1]) > 0;
+        point[1] = exact_atan2(ray[1], horizontal);
+        return horizontal > 0 || fabs(ray[1]) > 0;
     }
-    const double slope = ray[1] / level;
+    const double slope = ray[1] / horizontal;
     point[1] = projection == PROJECTION_CYLINDRICAL
                    ? slope
                    : copysign(exact_log(fabs(slope) + sqrt(slope * slope + 1)), slope);
@@ -97,15 +98,15 @@ static bool unproject_by_longitude(Projection projection, double x, double y, do
 bool projection_inverse(Projection projection, double x, double y, double ray[3]) {
     if (!projection_is_radial(projection))
         return unproject_by_longitude(projection, x, y, ray);
-    const double radius2 = x * x + y * y;
+    const double radius_squared = x * x + y * y;
     double scale, z;
     if (projection == PROJECTION_RECTILINEAR) {
-        scale = z = 1 / sqrt(1 + radius2);
+        scale = z = 1 / sqrt(1 + radius_squared);
     } else if (projection == PROJECTION_STEREOGRAPHIC) {
-        scale = 4 / (4 + radius2);
+        scale = 4 / (4 + radius_squared);
         z = 2 * scale - 1;
     } else {
-        const double radius = sqrt(radius2), angle = projection_angle(projection, radius);
+        const double radius = sqrt(radius_squared), angle = projection_angle(projection, radius);
         if (angle < 0)
             return false;
         const SinCos of = exact_sincos(angle);
@@ -113,7 +114,7 @@ bool projection_inverse(Projection projection, double x, double y, double ray[3]
         z = of.cos;
     }
     vector_set(ray, x * scale, y * scale, z);
-    return isfinite(radius2);
+    return isfinite(radius_squared);
 }
 
 double projection_max_angle(Projection projection) {

@@ -1,4 +1,5 @@
-/* The projections that lenses and panoramas share, between rays and a plane at focal length 1. */
+/* The projections that lenses and views share. They map between rays and a plane at a focal length
+ * of 1. */
 #ifndef WEFT_RIG_PROJECTION_H
 #define WEFT_RIG_PROJECTION_H
 
@@ -13,7 +14,7 @@ typedef enum Projection {
     PROJECTION_STEREOGRAPHIC,
     PROJECTION_EQUISOLID,
     PROJECTION_THOBY,
-    /* In the rest, x is the longitude. */
+    /* In the remaining projections, x is the longitude. */
     PROJECTION_CYLINDRICAL,
     PROJECTION_EQUIRECT,
     PROJECTION_MERCATOR,
@@ -23,17 +24,17 @@ static inline bool projection_is_radial(Projection projection) {
     return projection < PROJECTION_CYLINDRICAL;
 }
 
-/* How far from the centre a ray lands that is `angle` radians to the right, and the inverse, which
- * is negative if no ray lands there. */
+/* The first returns the radius at which a ray `angle` radians to the right of the axis is imaged.
+ * The second is its inverse, and is negative if no ray is imaged there. */
 double projection_radius(Projection projection, double angle);
 double projection_angle(Projection projection, double radius);
 
 /* The largest angle from the centre that a radial projection can show. */
 double projection_max_angle(Projection projection);
 
-/* The ray may have any length. */
+/* Projects a ray of any length. Both calls return false outside the projection's range. */
 bool projection_forward(Projection projection, const double ray[3], double point[2]);
-/* Gives a unit ray. */
+/* Unprojects a point to a unit ray. */
 bool projection_inverse(Projection projection, double x, double y, double ray[3]);
 
 #endif

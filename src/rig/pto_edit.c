@@ -6,9 +6,9 @@
 
 void text_add(Text *text, Span span) {
     const size_t length = span.end - span.start;
-    if (!text->failed && text->length + length >= text->room) {
-        text->room = 2 * (text->length + length) + 4096;
-        char *grown = realloc(text->data, text->room);
+    if (!text->failed && text->length + length >= text->capacity) {
+        text->capacity = 2 * (text->length + length) + 4096;
+        char *grown = realloc(text->data, text->capacity);
         text->failed = !grown;
         if (grown)
             text->data = grown;
@@ -86,7 +86,7 @@ void text_add_edited(Text *text, const Line *line, const Edits *edits) {
     text_add(text, (Span){line->text.start, copied});
     for (Field field; field_next(&rest, &field); copied = rest.start) {
         if (leaves_quote_open(field.value))
-            break; /* it would swallow what is added after it */
+            break; /* The open quote would swallow any field appended after it. */
         int index = 0;
         while (index < edits->count && !span_is(field.key, edits->items[index].key))
             index++;

@@ -7,7 +7,7 @@
 /* Once memory has run out, `failed` is set and nothing more is added. */
 typedef struct Text {
     char *data;
-    size_t length, room;
+    size_t length, capacity;
     bool failed;
 } Text;
 
@@ -16,25 +16,26 @@ void text_add_string(Text *text, const char *string);
 
 enum { MAX_EDITS = 40 };
 
-/* Fields to put in a line, in place of those with their keys or else at its end. */
+/* Edits to a line. Each replaces the field that has its key, or else is appended. */
 typedef struct Edits {
     int count;
     struct Edit {
         const char *key;
-        char value[64];     /* empty to remove the field */
-        const char *string; /* if not NULL, this in quotes is the value; it is not copied */
+        char value[64]; /* An empty value removes the field. */
+        /* If this is set, it is quoted and used as the value. It is not copied. */
+        const char *string;
     } items[MAX_EDITS];
 } Edits;
 
 void edit_remove(Edits *edits, const char *key);
 void edit_string(Edits *edits, const char *key, const char *string);
 void edit_link(Edits *edits, const char *key, int image);
-/* In the fewest digits that read back as the same number. */
+/* Writes the fewest digits that read back as the same number. */
 void edit_number(Edits *edits, const char *key, double number);
 /* A rectangle of zeros removes the field. */
 void edit_rect(Edits *edits, const char *key, WeftRect rect);
 
-/* Adds the line, without its ending. */
+/* Appends the edited line, without its line ending. */
 void text_add_edited(Text *text, const Line *line, const Edits *edits);
 
 #endif

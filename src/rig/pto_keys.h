@@ -1,4 +1,5 @@
-/* The real numbers of an `i` line, which can be links, and where a camera keeps them. */
+/* The floating-point fields of an `i` line, which can be links such as `v=0`, and where a
+ * WeftCamera stores them. */
 #ifndef WEFT_RIG_PTO_KEYS_H
 #define WEFT_RIG_PTO_KEYS_H
 
@@ -8,15 +9,15 @@ enum { CAMERA_NUMBERS = 25 };
 
 typedef enum KeyGroup {
     KEY_OF_SHOT,
-    KEY_OF_LENS,       /* a link says that two cameras have one lens */
-    KEY_OF_VIGNETTING, /* likewise, and it counts only beside Vm5 */
+    KEY_OF_LENS,       /* A link means that two cameras share a lens. */
+    KEY_OF_VIGNETTING, /* The same, but the field counts only with Vm5. */
 } KeyGroup;
 
 typedef struct CameraKey {
     const char *name;
     size_t offset;
     KeyGroup group;
-    double least, most;
+    double min, max;
 } CameraKey;
 
 extern const CameraKey camera_keys[CAMERA_NUMBERS];

@@ -24,7 +24,7 @@ typedef struct Reader {
     WeftRig *rig;
     Image *images;
     int image_count;
-    int line; /* where it is, for messages; 0 for the whole file */
+    int line; /* The current line, for messages, or 0 for the whole file. */
     Line panorama, weft_view;
     bool next_is_disabled;
 } Reader;
@@ -33,7 +33,7 @@ typedef WeftStatus LineReader(Reader *reader, const Line *line, WeftError *error
 
 static WeftStatus read_lens(const Line *line, WeftLens *lens, WeftError *error) {
     int number = 0;
-    TRY(field_whole(line, "f", &number, error));
+    TRY(field_integer(line, "f", &number, error));
     for (*lens = 0; lens_kind(*lens); ++*lens)
         if (lens_kind(*lens)->pto_number == number)
             return WEFT_OK;
@@ -58,13 +58,13 @@ static WeftStatus read_image(Reader *reader, const Line *line, WeftError *error)
     double stack = 0;
     int response = 0;
     TRY(field_string(line, "n", &image->name, error));
-    TRY(field_whole(line, "w", &camera->width, error));
-    TRY(field_whole(line, "h", &camera->height, error));
+    TRY(field_integer(line, "w", &camera->width, error));
+    TRY(field_integer(line, "h", &camera->height, error));
     TRY(read_lens(line, &camera->lens, error));
     TRY(field_rect(line, "C", &camera->crop, error));
     TRY(field_rect(line, "S", &camera->crop, error));
-    TRY(field_whole(line, "Vm", &image->vignetting_mode, error));
-    TRY(field_whole(line, "Rt", &response, error));
+    TRY(field_integer(line, "Vm", &image->vignetting_mode, error));
+    TRY(field_integer(line, "Rt", &response, error));
     camera->linear = response == 1;
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         image->links[key] = NO_LINK;
@@ -82,10 +82,10 @@ static WeftStatus keep_only_line(Line *kept, const Line *line, WeftError *error)
     return WEFT_OK;
 }
 
-/* A later release gives its version where this one would misread its lines. */
+/* A later release raises the version only if this release would misread its lines. */
 static WeftStatus check_version(const Line *line, WeftError *error) {
     int version = FORMAT_VERSION;
-    TRY(field_whole(line, "version", &version, error));
+    TRY(field_integer(line, "version", &version, error));
     if (version > FORMAT_VERSION)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "its #weft lines are of version %d, and this weft reads %d; use a newer weft",
@@ -118,7 +118,7 @@ static WeftStatus need_image(const Reader *reader, int index, WeftError *error) 
                 index, reader->image_count - 1);
 }
 
-/* Records that two images have one lens or one stack, in the later of them. */
+/* Records in the later of two images that they share a lens or a stack. */
 static void join_images(Reader *reader, int a, int b, bool by_lens) {
     WeftCamera *later = &reader->images[MAX(a, b)].camera;
     int *same_as = by_lens ? &later->same_lens_as : &later->same_stack_as;
@@ -156,12 +156,12 @@ static WeftStatus second_pass(Reader *reader, const Line *line, WeftError *error
     int index = -1;
     if (line->kind != LINE_WEFT_CAMERA)
         return WEFT_OK;
-    TRY(field_whole(line, "i", &index, error));
+    TRY(field_integer(line, "i", &index, error));
     TRY(need_image(reader, index, error));
     Image *image = &reader->images[index];
     TRY(field_number(line, "aspect", &image->camera.input_aspect, error));
     TRY(field_number(line, "offset", &image->camera.time_offset, error));
-    return field_whole(line, "escaped", &image->escaped, error);
+    return field_integer(line, "escaped", &image->escaped, error);
 }
 
 static void unescape(char *name) {
@@ -193,8 +193,8 @@ static WeftStatus read_mask(Reader *reader, const Line *line, WeftError *error) 
     WeftRig *rig = reader->rig;
     int camera = -1, type = 0;
     Span rest = {line->next, line->next};
-    TRY(field_whole(line, "i", &camera, error));
-    TRY(field_whole(line, "t", &type, error));
+    TRY(field_integer(line, "i", &camera, error));
+    TRY(field_integer(line, "t", &type, error));
     TRY(field_string(line, "p", &rest, error));
     TRY(need_image(reader, camera, error));
     if (type < MASK_EXCLUDE || type > MASK_EXCLUDE_IN_LENS)
@@ -216,14 +216,14 @@ static WeftStatus read_mask(Reader *reader, const Line *line, WeftError *error) 
     return WEFT_OK;
 }
 
-/* A control point has no effect on the panorama, so one that makes no sense is passed over. */
+/* A control point has no effect on the panorama, so an invalid one is ignored. */
 static WeftStatus read_control_point(WeftRig *rig, const Line *line, WeftError *error) {
     WeftControlPoint point = {.cameras = {-1, -1}};
-    if (field_whole(line, "n", &point.cameras[0], NULL) ||
-        field_whole(line, "N", &point.cameras[1], NULL) ||
+    if (field_integer(line, "n", &point.cameras[0], NULL) ||
+        field_integer(line, "N", &point.cameras[1], NULL) ||
         field_number(line, "x", &point.x[0], NULL) || field_number(line, "y", &point.y[0], NULL) ||
         field_number(line, "X", &point.x[1], NULL) || field_number(line, "Y", &point.y[1], NULL) ||
-        field_whole(line, "t", &point.type, NULL))
+        field_integer(line, "t", &point.type, NULL))
         return WEFT_OK;
     const WeftStatus status = weft_rig_add_control_point(rig, &point, NULL);
     return status == WEFT_ERROR_MEMORY ? FAIL_MEMORY(error) : WEFT_OK;
@@ -244,14 +244,14 @@ static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error)
     }
 }
 
-/* Sets a cube, if the line names one. */
+/* Reads a `#weft view` line, which may replace the projection by a cube map. */
 static WeftStatus read_weft_view(const Line *line, WeftView *view, int *odd, WeftError *error) {
     Span cube = {0};
     TRY(field_number(line, "y", &view->yaw, error));
     TRY(field_number(line, "p", &view->pitch, error));
     TRY(field_number(line, "r", &view->roll, error));
     TRY(field_number(line, "stretch", &view->stretch, error));
-    TRY(field_whole(line, "odd", odd, error));
+    TRY(field_integer(line, "odd", odd, error));
     TRY(field_string(line, "projection", &cube, error));
     if (!cube.start)
         return WEFT_OK;
@@ -264,13 +264,13 @@ static WeftStatus read_weft_view(const Line *line, WeftView *view, int *odd, Wef
 static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, WeftError *error) {
     int number = 2, range = 0;
     view->width = view->height = 0;
-    TRY(field_whole(line, "f", &number, error));
-    TRY(field_whole(line, "w", &view->width, error));
-    TRY(field_whole(line, "h", &view->height, error));
+    TRY(field_integer(line, "f", &number, error));
+    TRY(field_integer(line, "w", &view->width, error));
+    TRY(field_integer(line, "h", &view->height, error));
     TRY(field_number(line, "v", &view->hfov, error));
     TRY(field_rect(line, "S", &view->window, error));
     TRY(field_number(line, "E", &rig->output_exposure, error));
-    TRY(field_whole(line, "R", &range, error));
+    TRY(field_integer(line, "R", &range, error));
     rig->output_linear = range == 1;
     if (fabs(rig->output_exposure) > 100)
         return FAIL(error, WEFT_ERROR_DATA, "E is %g, and must be from -100 to 100",
@@ -295,7 +295,8 @@ static WeftStatus read_view(Reader *reader, WeftError *error) {
     if ((reader->line = reader->weft_view.number))
         TRY(read_weft_view(&reader->weft_view, &view, &odd, error));
     reader->line = reader->panorama.number;
-    /* Hugin does both as it loads a project. */
+    /* Like Hugin, this rounds an equirectangular width up to even, and clips the window to the
+     * canvas. */
     if (view.projection == WEFT_PROJECTION_EQUIRECT && !odd && view.width < WEFT_MAX_CANVAS_SIDE)
         view.width += view.width & 1;
     const WeftRect window = view.window;
@@ -330,7 +331,8 @@ static WeftStatus read_project(Reader *reader, WeftError *error) {
     return read_view(reader, error);
 }
 
-/* Old PTGui projects look much like Hugin's and mean something else; new ones are JSON. */
+/* Old PTGui projects look much like Hugin's, but their fields mean something else. New ones are
+ * JSON. */
 static bool is_ptgui(const char *text) {
     static const char mark[] = "# ptGui project file";
     text += strspn(text, BYTE_ORDER_MARK " \t\r\n");
@@ -355,9 +357,9 @@ static WeftStatus read_text(Reader *reader, const char *text, size_t length, con
                     "it is a PTGui project, and weft reads Hugin's; make one with Hugin or with "
                     "`weft calibrate`");
     locale_t previous;
-    TRY(plain_numbers_enter(&previous, error));
+    TRY(c_locale_enter(&previous, error));
     const WeftStatus status = read_project(reader, error);
-    plain_numbers_leave(previous);
+    c_locale_leave(previous);
     return status;
 }
 

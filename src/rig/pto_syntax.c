@@ -33,15 +33,15 @@ bool span_number(Span span, double *number) {
     return end == span.end && isfinite(*number);
 }
 
-static bool span_whole(Span span, int *whole) {
+static bool span_integer(Span span, int *integer) {
     double number;
     if (!span_number(span, &number) || fabs(number) > INT_MAX || number != (int)number)
         return false;
-    *whole = (int)number;
+    *integer = (int)number;
     return true;
 }
 
-/* Takes the words that give the kind off `rest`. */
+/* Removes from `rest` the words that give the line's kind, and returns that kind. */
 static LineKind line_kind(Span *rest) {
     static const struct {
         const char *first, *second;
@@ -108,7 +108,8 @@ static WeftStatus reject(Field field, const char *cause, WeftError *error) {
     return FAIL(error, WEFT_ERROR_DATA, "`%s` %s", shown, cause);
 }
 
-/* printf spells some numbers in letters, which would pass for a part of an unknown key. */
+/* The letters of "nan" and "inf" belong to the value. Otherwise `vnan` would be ignored as an
+ * unknown key. */
 static bool has_key(Field *field, const char *key) {
     const size_t length = strlen(key), letters = field->key.end - field->key.start;
     if (letters < length || memcmp(field->key.start, key, length) != 0)
@@ -158,15 +159,15 @@ WeftStatus field_number_or_link(const Line *line, const char *key, double *numbe
     TRY(field_find(line, key, &field, error));
     if (!field.key.start || *field.value.start != '=')
         return read_number(field, number, error);
-    if (!span_whole((Span){field.value.start + 1, field.value.end}, link) || *link < 0)
+    if (!span_integer((Span){field.value.start + 1, field.value.end}, link) || *link < 0)
         return reject(field, "does not link to an image's number", error);
     return WEFT_OK;
 }
 
-WeftStatus field_whole(const Line *line, const char *key, int *whole, WeftError *error) {
+WeftStatus field_integer(const Line *line, const char *key, int *integer, WeftError *error) {
     Field field;
     TRY(field_find(line, key, &field, error));
-    if (field.key.start && !span_whole(field.value, whole))
+    if (field.key.start && !span_integer(field.value, integer))
         return reject(field, "is not a key and a whole number of at most ten digits", error);
     return WEFT_OK;
 }
@@ -180,7 +181,7 @@ WeftStatus field_rect(const Line *line, const char *key, WeftRect *rect, WeftErr
     Span rest = field.value, word;
     bool valid = true;
     for (int side = 0; side < 4; side++)
-        valid = valid && span_next(&rest, ",", &word) && span_whole(word, sides[side]);
+        valid = valid && span_next(&rest, ",", &word) && span_integer(word, sides[side]);
     if (!valid || rest.start != rest.end)
         return reject(field, "is not four whole numbers: left,right,top,bottom", error);
     return WEFT_OK;
@@ -208,21 +209,21 @@ Field line_disabled_word(const Line *line) {
 
 WeftStatus line_pin(const Line *line, WeftPin *pin, WeftError *error) {
     *pin = (WeftPin){.cameras = {-1, -1}, .direction = {NAN, NAN, NAN}};
-    TRY(field_whole(line, "n", &pin->cameras[0], error));
-    TRY(field_whole(line, "N", &pin->cameras[1], error));
+    TRY(field_integer(line, "n", &pin->cameras[0], error));
+    TRY(field_integer(line, "N", &pin->cameras[1], error));
     TRY(field_number(line, "x", &pin->direction[0], error));
     TRY(field_number(line, "y", &pin->direction[1], error));
     return field_number(line, "z", &pin->direction[2], error);
 }
 
-WeftStatus plain_numbers_enter(locale_t *previous, WeftError *error) {
-    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
+WeftStatus c_locale_enter(locale_t *previous, WeftError *error) {
+    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!c_locale)
         return FAIL_MEMORY(error);
-    *previous = uselocale(plain);
+    *previous = uselocale(c_locale);
     return WEFT_OK;
 }
 
-void plain_numbers_leave(locale_t previous) {
+void c_locale_leave(locale_t previous) {
     freelocale(uselocale(previous));
 }

@@ -1,4 +1,5 @@
-/* The lines, fields and numbers of a .pto. The text ends in a NUL and holds no other. */
+/* The tokeniser for the lines, fields and numbers of a .pto file. The text ends in a NUL, and
+ * contains no other. */
 #ifndef WEFT_RIG_PTO_SYNTAX_H
 #define WEFT_RIG_PTO_SYNTAX_H
 
@@ -18,7 +19,7 @@ typedef enum LineKind {
     LINE_IMAGE,         /* i */
     LINE_MASK,          /* k */
     LINE_CONTROL_POINT, /* c */
-    LINE_HUGIN_OPTIONS, /* #-hugin, about the next image */
+    LINE_HUGIN_OPTIONS, /* #-hugin, which describes the next image */
     LINE_WEFT_FORMAT,
     LINE_WEFT_VIEW,
     LINE_WEFT_CAMERA,
@@ -28,48 +29,52 @@ typedef enum LineKind {
 typedef struct Line {
     LineKind kind;
     int number;
-    Span text;        /* without its ending */
-    Span fields;      /* what follows the kind */
-    const char *next; /* the line after it */
+    Span text;        /* The line without its line ending. */
+    Span fields;      /* The text after the words that give its kind. */
+    const char *next; /* The start of the next line. */
 } Line;
 
+/* The key is a field's leading letters, and the value is the rest. In an absent field, the key's
+ * start is NULL. */
 typedef struct Field {
-    Span key,
-        value; /* the leading letters, and the rest; the key's start is NULL if it is absent */
+    Span key, value;
 } Field;
 
-/* Start with `Line line = {.next = text}`. False at the end. */
+/* Advances to the next line, or returns false at the end. Start with `Line line = {.next =
+ * text}`. */
 bool line_next(Line *line);
 
-/* Takes the first field off `rest`. False at the end, or at a comment. */
+/* Removes the first field from `rest`. Returns false at the end, or at a comment. */
 bool field_next(Span *rest, Field *field);
 
 /* These leave the result alone if the field is absent. */
 WeftStatus field_number(const Line *line, const char *key, double *number, WeftError *error);
-WeftStatus field_whole(const Line *line, const char *key, int *whole, WeftError *error);
+WeftStatus field_integer(const Line *line, const char *key, int *integer, WeftError *error);
 WeftStatus field_rect(const Line *line, const char *key, WeftRect *rect, WeftError *error);
 WeftStatus field_string(const Line *line, const char *key, Span *string, WeftError *error);
 
-/* `link` is set for `key=N`, and otherwise `number`. */
+/* Sets `link` if the field has the form `key=N`, and otherwise sets `number`. */
 WeftStatus field_number_or_link(const Line *line, const char *key, double *number, int *link,
                                 WeftError *error);
 
-/* The word `disabled` of a #-hugin line, or an absent field. */
+/* Returns the word `disabled` of a #-hugin line, or an absent field. */
 Field line_disabled_word(const Line *line);
 
-/* The pin of a `#weft pin` line, not yet validated. */
+/* Reads the pin of a `#weft pin` line, without validating it. */
 WeftStatus line_pin(const Line *line, WeftPin *pin, WeftError *error);
 
 bool span_is(Span span, const char *text);
 
-/* Takes the first run of other characters than `separators` off `rest`. False if none is left. */
+/* Removes the first word from `rest`, where words are delimited by `separators`. Returns false if
+ * none is left. */
 bool span_next(Span *rest, const char *separators, Span *word);
 
-/* False unless it is all one finite decimal number. */
+/* Returns false unless the whole span is one finite decimal number. */
 bool span_number(Span span, double *number);
 
-/* Makes this thread read and write numbers with a decimal point until they are left. */
-WeftStatus plain_numbers_enter(locale_t *previous, WeftError *error);
-void plain_numbers_leave(locale_t previous);
+/* Switches this thread to the C locale until c_locale_leave, so that numbers have a decimal
+ * point. */
+WeftStatus c_locale_enter(locale_t *previous, WeftError *error);
+void c_locale_leave(locale_t previous);
 
 #endif

@@ -1,5 +1,5 @@
-/* Writes a project: the text that was read, with what has changed edited in, and then what is new.
- * A new line is an edit of one that has no fields. */
+/* Writes a project: first the text that was read, with the changes edited in, and then the new
+ * lines. A new line is made by editing a line that has no fields. */
 #include "base/error.h"
 #include "base/util.h"
 #include "rig/kinds.h"
@@ -17,7 +17,7 @@ typedef struct Writer {
     const char *path, *ending;
     Text text;
     bool cameras_changed;
-    /* What has been written so far. */
+    /* These record what has been written so far. */
     int cameras, pins;
     bool panorama, weft_view, hugin_options, weft_camera[WEFT_MAX_CAMERAS];
 } Writer;
@@ -32,9 +32,9 @@ static void add_line(Writer *writer, const char *start, const Edits *edits) {
     text_add_string(&writer->text, writer->ending);
 }
 
-static void edit_if_changed(Edits *edits, const char *key, double now, double before) {
-    if (now != before)
-        edit_number(edits, key, now);
+static void edit_if_changed(Edits *edits, const char *key, double current, double before) {
+    if (current != before)
+        edit_number(edits, key, current);
 }
 
 static bool same_rect(WeftRect a, WeftRect b) {
@@ -42,17 +42,17 @@ static bool same_rect(WeftRect a, WeftRect b) {
 }
 
 static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
-    const WeftView *now = &rig->view, *before = &rig->view_as_read;
+    const WeftView *current = &rig->view, *before = &rig->view_as_read;
     /* The reader adjusts these to each other, so they are replaced together. */
-    if (!is_new && now->projection == before->projection && now->width == before->width &&
-        now->height == before->height && now->hfov == before->hfov &&
-        same_rect(now->window, before->window))
+    if (!is_new && current->projection == before->projection && current->width == before->width &&
+        current->height == before->height && current->hfov == before->hfov &&
+        same_rect(current->window, before->window))
         return;
-    edit_number(edits, "f", projection_kind(now->projection)->pto_number);
-    edit_number(edits, "w", now->width);
-    edit_number(edits, "h", now->height);
-    edit_number(edits, "v", now->hfov);
-    edit_rect(edits, "S", now->window);
+    edit_number(edits, "f", projection_kind(current->projection)->pto_number);
+    edit_number(edits, "w", current->width);
+    edit_number(edits, "h", current->height);
+    edit_number(edits, "v", current->hfov);
+    edit_rect(edits, "S", current->window);
     if (is_new) {
         edit_number(edits, "E", 0);
         edit_number(edits, "R", 0);
@@ -65,54 +65,56 @@ static bool has_odd_width(const WeftView *view) {
 }
 
 static void edit_weft_view(const WeftRig *rig, Edits *edits) {
-    const WeftView *now = &rig->view, *before = &rig->view_as_read;
-    if (now->projection != before->projection && projection_is_cube(now->projection))
-        edit_string(edits, "projection", weft_projection_name(now->projection));
-    else if (now->projection != before->projection && projection_is_cube(before->projection))
+    const WeftView *current = &rig->view, *before = &rig->view_as_read;
+    if (current->projection != before->projection && projection_is_cube(current->projection))
+        edit_string(edits, "projection", weft_projection_name(current->projection));
+    else if (current->projection != before->projection && projection_is_cube(before->projection))
         edit_remove(edits, "projection");
-    edit_if_changed(edits, "y", now->yaw, before->yaw);
-    edit_if_changed(edits, "p", now->pitch, before->pitch);
-    edit_if_changed(edits, "r", now->roll, before->roll);
-    edit_if_changed(edits, "stretch", now->stretch, before->stretch);
-    edit_if_changed(edits, "odd", has_odd_width(now), has_odd_width(before));
+    edit_if_changed(edits, "y", current->yaw, before->yaw);
+    edit_if_changed(edits, "p", current->pitch, before->pitch);
+    edit_if_changed(edits, "r", current->roll, before->roll);
+    edit_if_changed(edits, "stretch", current->stretch, before->stretch);
+    edit_if_changed(edits, "odd", has_odd_width(current), has_odd_width(before));
 }
 
 /* Without Vm5 the file's vignetting terms were not read, so all four change together. */
 static bool number_changed(const RigCamera *camera, int key) {
     if (camera_keys[key].group != KEY_OF_VIGNETTING)
-        return camera_number(&camera->now, key) != camera_number(&camera->as_read, key);
+        return camera_number(&camera->current, key) != camera_number(&camera->as_read, key);
     for (int term = 0; term < 4; term++)
-        if (camera->now.vignetting[term] != camera->as_read.vignetting[term])
+        if (camera->current.vignetting[term] != camera->as_read.vignetting[term])
             return true;
     return false;
 }
 
 static bool link_holds(const Writer *writer, int index, int key, int target) {
     const RigCamera *camera = &writer->rig->cameras[index], *other = &writer->rig->cameras[target];
-    /* New links lead back, so with one that leads forward they might close a cycle. */
+    /* New links point to earlier cameras, so keeping one that points to a later camera could make a
+     * cycle. */
     if (target > index)
         return !writer->cameras_changed;
     return number_changed(other, key)
-               ? camera_number(&camera->now, key) == camera_number(&other->now, key)
+               ? camera_number(&camera->current, key) == camera_number(&other->current, key)
                : !number_changed(camera, key);
 }
 
 /* `line` is NULL for a new camera. */
 static void edit_numbers(const Writer *writer, int index, const Line *line, Edits *edits) {
     const RigCamera *camera = &writer->rig->cameras[index];
-    const int lens = camera->now.same_lens_as;
+    const int lens = camera->current.same_lens_as;
     bool vignetting_changed = !line;
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         const char *name = camera_keys[key].name;
         const KeyGroup group = camera_keys[key].group;
-        const double value = camera_number(&camera->now, key);
+        const double value = camera_number(&camera->current, key);
         const bool relink = group != KEY_OF_SHOT && (!line || lens != camera->as_read.same_lens_as);
         double written;
         int link = -1;
         if (line)
             field_number_or_link(line, name, &written, &link, NULL);
         vignetting_changed |= group == KEY_OF_VIGNETTING && number_changed(camera, key);
-        if (relink && lens >= 0 && value == camera_number(&writer->rig->cameras[lens].now, key) &&
+        if (relink && lens >= 0 &&
+            value == camera_number(&writer->rig->cameras[lens].current, key) &&
             (group != KEY_OF_VIGNETTING || lens >= writer->rig->cameras_read))
             edit_link(edits, name, lens);
         else if (!line || relink ||
@@ -123,7 +125,8 @@ static void edit_numbers(const Writer *writer, int index, const Line *line, Edit
         edit_number(edits, "Vm", 5);
 }
 
-/* The name as it stands between quotes; NULL if memory ran out. */
+/* Returns the picture's name, escaped so that it can stand between quotes, or NULL if memory ran
+ * out. */
 static char *quotable_name(const Writer *writer, int index, bool *escaped) {
     const bool named = writer->rig->cameras[index].name;
     char *name = named ? path_name_picture(writer->rig, index, writer->path) : strdup("");
@@ -150,28 +153,28 @@ static bool name_changed(Writer *writer, int index) {
 
 static void write_image(Writer *writer, const Line *line) {
     const int index = writer->cameras++;
-    const WeftCamera *now = &writer->rig->cameras[index].now;
+    const WeftCamera *current = &writer->rig->cameras[index].current;
     const WeftCamera *before = &writer->rig->cameras[index].as_read;
     Edits edits = {0};
-    if (now->disabled && !writer->hugin_options)
+    if (current->disabled && !writer->hugin_options)
         add_line(writer, "#-hugin  cropFactor=1 disabled", &edits);
     writer->hugin_options = false;
 
-    edit_if_changed(&edits, "w", now->width, line ? before->width : 0);
-    edit_if_changed(&edits, "h", now->height, line ? before->height : 0);
-    if (!line || now->lens != before->lens)
-        edit_number(&edits, "f", lens_kind(now->lens)->pto_number);
+    edit_if_changed(&edits, "w", current->width, line ? before->width : 0);
+    edit_if_changed(&edits, "h", current->height, line ? before->height : 0);
+    if (!line || current->lens != before->lens)
+        edit_number(&edits, "f", lens_kind(current->lens)->pto_number);
     edit_numbers(writer, index, line, &edits);
-    edit_if_changed(&edits, "Rt", now->linear, line && before->linear);
-    if (!line || !same_rect(now->crop, before->crop)) {
+    edit_if_changed(&edits, "Rt", current->linear, line && before->linear);
+    if (!line || !same_rect(current->crop, before->crop)) {
         edit_remove(&edits, "C");
-        edit_rect(&edits, "S", now->crop);
+        edit_rect(&edits, "S", current->crop);
     }
-    if (!line || now->same_stack_as != before->same_stack_as) {
-        if (now->same_stack_as < 0)
+    if (!line || current->same_stack_as != before->same_stack_as) {
+        if (current->same_stack_as < 0)
             edit_number(&edits, "j", index);
         else
-            edit_link(&edits, "j", now->same_stack_as);
+            edit_link(&edits, "j", current->same_stack_as);
     }
     bool escaped;
     char *name = quotable_name(writer, index, &escaped);
@@ -185,13 +188,14 @@ static void write_image(Writer *writer, const Line *line) {
     free(name);
 }
 
-/* `line` is NULL if the camera has none yet; it gets one only if there is something to say. */
+/* `line` is NULL if the camera has no `#weft camera` line yet. It gets one only if a field needs
+ * it. */
 static void write_weft_camera(Writer *writer, int index, const Line *line) {
     const RigCamera *camera = &writer->rig->cameras[index];
     Edits edits = {0};
-    edit_if_changed(&edits, "aspect", camera->now.input_aspect,
+    edit_if_changed(&edits, "aspect", camera->current.input_aspect,
                     line ? camera->as_read.input_aspect : 0);
-    edit_if_changed(&edits, "offset", camera->now.time_offset,
+    edit_if_changed(&edits, "offset", camera->current.time_offset,
                     line ? camera->as_read.time_offset : 0);
     if (name_changed(writer, index)) {
         bool escaped;
@@ -217,11 +221,11 @@ static void write_hugin_options(Writer *writer, const Line *line) {
     const RigCamera *camera =
         writer->cameras < rig->cameras_read ? &rig->cameras[writer->cameras] : NULL;
     Edits edits = {0};
-    if (camera ? !camera->now.disabled && line_disabled_word(line).key.start
+    if (camera ? !camera->current.disabled && line_disabled_word(line).key.start
                : rig->camera_count > rig->cameras_read)
         edit_remove(&edits, "disabled");
     Line head = *line;
-    if (camera && camera->now.disabled && !camera->as_read.disabled) {
+    if (camera && camera->current.disabled && !camera->as_read.disabled) {
         text_add(&writer->text, (Span){line->text.start, line->fields.start});
         text_add_string(&writer->text, " disabled");
         head.text.start = line->fields.start;
@@ -230,8 +234,8 @@ static void write_hugin_options(Writer *writer, const Line *line) {
     writer->hugin_options = camera;
 }
 
-/* A pin's line stays if it gives the next pin. */
-static bool pin_stays(Writer *writer, const Line *line) {
+/* A `#weft pin` line is kept if it describes the rig's next pin. */
+static bool keeps_pin_line(Writer *writer, const Line *line) {
     WeftPin pin;
     if (writer->pins == writer->rig->pin_count || line_pin(line, &pin, NULL) != WEFT_OK ||
         !direction_read(pin.direction, pin.direction))
@@ -248,7 +252,7 @@ static void write_old_line(Writer *writer, const Line *line) {
     Edits edits;
     edits.count = 0;
     int camera = 0;
-    if (line->kind == LINE_WEFT_PIN && !pin_stays(writer, line))
+    if (line->kind == LINE_WEFT_PIN && !keeps_pin_line(writer, line))
         return;
     if (line->kind == LINE_PANORAMA) {
         edit_panorama(writer->rig, false, &edits);
@@ -261,7 +265,7 @@ static void write_old_line(Writer *writer, const Line *line) {
         write_image(writer, line);
     else if (line->kind == LINE_HUGIN_OPTIONS)
         write_hugin_options(writer, line);
-    else if (line->kind == LINE_WEFT_CAMERA && field_whole(line, "i", &camera, NULL) == WEFT_OK)
+    else if (line->kind == LINE_WEFT_CAMERA && field_integer(line, "i", &camera, NULL) == WEFT_OK)
         write_weft_camera(writer, camera, line);
     else
         text_add_edited(&writer->text, line, &edits);
@@ -316,7 +320,7 @@ static void write_new_lines(Writer *writer) {
 static bool any_camera_changed(const WeftRig *rig) {
     for (int index = 0; index < rig->cameras_read; index++) {
         const RigCamera *camera = &rig->cameras[index];
-        if (camera->now.same_lens_as != camera->as_read.same_lens_as)
+        if (camera->current.same_lens_as != camera->as_read.same_lens_as)
             return true;
         for (int key = 0; key < CAMERA_NUMBERS; key++)
             if (number_changed(camera, key))
@@ -338,7 +342,7 @@ WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text, We
                      .ending = strstr(old, "\r\n") ? "\r\n" : "\n",
                      .cameras_changed = any_camera_changed(rig)};
     locale_t previous;
-    TRY(plain_numbers_enter(&previous, error));
+    TRY(c_locale_enter(&previous, error));
     for (Line line = {.next = old}; line_next(&line);)
         write_old_line(&writer, &line);
     write_new_lines(&writer);
@@ -346,7 +350,7 @@ WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text, We
                                memmem(writer.text.data, writer.text.length, "#weft ", 6);
     if (!rig->text || (has_additions && !strstr(old, "#weft ")))
         add_line(&writer, "#weft format version1", &(Edits){0});
-    plain_numbers_leave(previous);
+    c_locale_leave(previous);
     if (writer.text.failed) {
         free(writer.text.data);
         return FAIL_MEMORY(error);

@@ -11,7 +11,8 @@
 enum { MAX_LIST = 1 << 24 };
 
 bool array_grow(void *array_pointer, int count, size_t item_size) {
-    /* The room is a power of two, so it is full when the count is one. */
+    /* The capacity is a power of two, so the array can be full only if the count is a power of
+     * two. */
     if (count & (count - 1))
         return true;
     void **array = array_pointer;
@@ -25,7 +26,8 @@ bool direction_read(double unit[3], const double direction[3]) {
     if (!direction)
         return false;
     vector_set(unit, direction[0], direction[1], direction[2]);
-    /* Left alone, a unit vector keeps its bits through a file. */
+    /* A vector that already has unit length is not scaled, so that it keeps its exact bits when it
+     * is saved and loaded. */
     if (fabs(vector_dot(unit, unit) - 1) < 1e-14)
         return true;
     const double largest = MAX(MAX(fabs(unit[0]), fabs(unit[1])), fabs(unit[2]));
@@ -90,16 +92,16 @@ WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *na
     RigCamera added = {0};
     if (rig->camera_count == WEFT_MAX_CAMERAS)
         return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d cameras", WEFT_MAX_CAMERAS);
-    TRY(camera_read(&added.now, camera, rig->camera_count, error));
+    TRY(camera_read(&added.current, camera, rig->camera_count, error));
     if (!array_grow(&rig->cameras, rig->camera_count, sizeof added))
         return FAIL_MEMORY(error);
     if (name && *name && (!(added.name = strdup(name)) || !(added.path = strdup(path)))) {
         free(added.name);
         return FAIL_MEMORY(error);
     }
-    added.as_read = added.now;
+    added.as_read = added.current;
     added.source = source_of(rig, added.path);
-    camera_map_init_plain(&added.map, &added.now);
+    camera_map_init_native(&added.map, &added.current);
     rig->cameras[rig->camera_count++] = added;
     return WEFT_OK;
 }
@@ -114,7 +116,7 @@ WeftStatus weft_rig_add_camera(WeftRig *rig, const WeftCamera *camera, const cha
 bool weft_rig_get_camera(const WeftRig *rig, int index, WeftCamera *camera, size_t size) {
     if (!has_camera(rig, index) || !camera)
         return false;
-    params_write(camera, size, &rig->cameras[index].now, sizeof *camera);
+    params_write(camera, size, &rig->cameras[index].current, sizeof *camera);
     return true;
 }
 
@@ -125,8 +127,8 @@ WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamera *camera
     if (!camera)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the camera is NULL");
     TRY(camera_read(&next, camera, index, error));
-    rig->cameras[index].now = next;
-    camera_map_init_plain(&rig->cameras[index].map, &next);
+    rig->cameras[index].current = next;
+    camera_map_init_native(&rig->cameras[index].map, &next);
     return WEFT_OK;
 }
 
@@ -193,7 +195,8 @@ WeftStatus weft_rig_add_control_point(WeftRig *rig, const WeftControlPoint *poin
                                       WeftError *error) {
     if (!point)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a control point is needed");
-    const WeftControlPoint added = *point; /* it may lie in the array that is about to move */
+    /* The point may lie in the array that is about to be reallocated. */
+    const WeftControlPoint added = *point;
     for (int end = 0; end < 2; end++) {
         TRY(need_camera(rig, added.cameras[end], error));
         if (!isfinite(added.x[end]) || !isfinite(added.y[end]) || added.type < 0)

@@ -1,4 +1,4 @@
-/* What a rig holds. */
+/* The contents of a WeftRig. */
 #ifndef WEFT_RIG_RIG_H
 #define WEFT_RIG_RIG_H
 
@@ -7,14 +7,16 @@
 #include "rig/camera_map.h"
 
 typedef struct RigCamera {
-    WeftCamera now;
-    WeftCamera as_read; /* the writer leaves alone what still equals this */
-    CameraMap map;      /* for frames of its own size */
-    char *name, *path;  /* of the picture, as given and as found; both or neither are NULL */
+    WeftCamera current;
+    /* When the rig is saved, fields that still equal this keep their original text. */
+    WeftCamera as_read;
+    CameraMap map; /* The map for frames of the camera's own size. */
+    /* The picture's name as given, and its path as found. Both are NULL, or neither. */
+    char *name, *path;
     int source;
 } RigCamera;
 
-/* Hugin's numbers. */
+/* The values are Hugin's mask types. */
 typedef enum MaskType {
     MASK_EXCLUDE,
     MASK_INCLUDE,
@@ -40,25 +42,27 @@ struct WeftRig {
     double output_exposure;
     bool output_linear;
 
-    /* The project that was read, if any. */
-    char *text, *folder; /* the folder is empty or ends in a slash */
+    /* These describe the project that the rig was read from, if there was one. */
+    char *text, *folder; /* The folder is empty or ends in a slash. */
     int cameras_read, points_read;
     WeftView view_as_read;
 };
 
-/* Each of these completes a caller's struct, of any release, and validates it. */
+/* Each of these copies a caller's struct, which may be from an older release, fills in the defaults
+ * and validates it. */
 WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, WeftError *error);
-/* The window may be larger than an image, since the view can yet be resized. */
+/* The window may be larger than an image can be, since the view may still be resized. */
 WeftStatus view_read(WeftView *view, const WeftView *theirs, WeftError *error);
 
 /* `name` is the picture as a project gives it, and `path` where it is. Both are copied. */
 WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *name,
                           const char *path, WeftError *error);
 
-/* Makes room for one more in an array of `count` items that has only ever been grown so. */
+/* Makes room for one more item in an array of `count` items. The array's capacity is implicit: it
+ * is the next power of two. */
 bool array_grow(void *array_pointer, int count, size_t item_size);
 
-/* A unit vector from one of any length. False if it has no direction. */
+/* Normalises a direction. Returns false if it is NULL, zero or not finite. */
 bool direction_read(double unit[3], const double direction[3]);
 
 #endif

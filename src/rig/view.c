@@ -108,18 +108,17 @@ static WeftStatus replace_view(WeftView *theirs, const WeftView *next, WeftError
     return WEFT_OK;
 }
 
-static int whole_side(double pixels) {
+static int rounded_side(double pixels) {
     return (int)CLAMP(pixels + 0.5, 1, 2.0 * WEFT_MAX_CANVAS_SIDE);
 }
 
-/* Video encoders want even sizes. */
+/* Video encoders need even sizes. */
 static int even_side(double pixels) {
-    return 2 * whole_side(pixels / 2);
+    return 2 * rounded_side(pixels / 2);
 }
 
-/* How far the window reaches from the centre of another projection's plane, up to `reach` as
- * passed. */
-static void narrow_reach(const ViewMap *map, Projection projection, double reach[2]) {
+/* Shrinks `extent` to how far the window extends from the centre of another projection's plane. */
+static void shrink_extent(const ViewMap *map, Projection projection, double extent[2]) {
     enum { STEPS = 64 };
     double found[2] = {1e-6, 1e-6};
     for (int row = 0; row <= STEPS; row++) {
@@ -130,7 +129,8 @@ static void narrow_reach(const ViewMap *map, Projection projection, double reach
                 continue;
             matrix_apply(&map->from_rig, ray, ray);
             if (!projection_forward(projection, ray, point)) {
-                /* It is out of the projection's range, on the side that it points to. */
+                /* The ray is outside the projection's range, so it counts as far out on its own
+                 * side. */
                 point[0] = ray[0] * 1e3;
                 point[1] = ray[1] * 1e3;
             }
@@ -140,30 +140,31 @@ static void narrow_reach(const ViewMap *map, Projection projection, double reach
     }
     /* The samples can miss the very edge of a whole sphere. */
     for (int axis = 0; axis < 2; axis++)
-        if (found[axis] < 0.95 * reach[axis])
-            reach[axis] = found[axis];
+        if (found[axis] < 0.95 * extent[axis])
+            extent[axis] = found[axis];
 }
 
-static void fit_flat_canvas(const ViewMap *from, WeftView *view) {
+static void fit_canvas(const ViewMap *from, WeftView *view) {
     const ProjectionKind *kind = projection_kind(view->projection);
-    const SinCos up = exact_sincos_degrees(kind->useful[1]);
-    double top[2] = {0, projection_radius(kind->projection, RADIANS(kind->useful[1]))};
+    const SinCos up = exact_sincos_degrees(kind->max_useful_angles[1]);
+    double top[2] = {0, projection_radius(kind->projection, RADIANS(kind->max_useful_angles[1]))};
     if (!projection_is_radial(kind->projection))
         projection_forward(kind->projection, (double[]){0, up.sin, up.cos}, top);
-    const double widest = projection_radius(kind->projection, RADIANS(kind->useful[0]));
-    double reach[2] = {widest, top[1]};
+    const double widest = projection_radius(kind->projection, RADIANS(kind->max_useful_angles[0]));
+    double extent[2] = {widest, top[1]};
     if (from->face_count == 1)
-        narrow_reach(from, kind->projection, reach);
-    view->hfov = reach[0] == widest ? 2 * kind->useful[0]
-                                    : 2 * DEGREES(projection_angle(kind->projection, reach[0]));
+        shrink_extent(from, kind->projection, extent);
+    view->hfov = extent[0] == widest ? 2 * kind->max_useful_angles[0]
+                                     : 2 * DEGREES(projection_angle(kind->projection, extent[0]));
 
-    /* A projection that magnifies its rim gives up some detail in the middle. */
-    const double sphere = 2 * EXACT_PI * EXACT_PI, area = 4 * reach[0] * reach[1];
+    /* A projection that magnifies its edges gives up some resolution in the middle, to limit the
+     * area. */
+    const double sphere = 2 * EXACT_PI * EXACT_PI, area = 4 * extent[0] * extent[1];
     const double scale = from->pixels_per_radian * sqrt(MIN(1, 2 * sphere / area));
-    view->width = even_side(2 * reach[0] * scale);
+    view->width = even_side(2 * extent[0] * scale);
     if (view->projection == WEFT_PROJECTION_EQUIRECT && view->hfov == 360)
         view->width = ROUND_UP(view->width, 4);
-    view->height = even_side(view->width * reach[1] / reach[0]);
+    view->height = even_side(view->width * extent[1] / extent[0]);
 }
 
 WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection, WeftError *error) {
@@ -175,7 +176,8 @@ WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection, W
         return WEFT_OK;
     ViewMap from;
     view_map_init_valid(&from, &next);
-    /* A plain face is coarsest at its centre; its mean is what a sphere of equal detail has. */
+    /* A cube map's face has its lowest resolution at the centre. The new view matches its mean
+     * resolution. */
     if (next.projection == WEFT_PROJECTION_CUBEMAP)
         from.pixels_per_radian *= 4 / EXACT_PI;
     next.projection = projection;
@@ -187,12 +189,12 @@ WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection, W
         next.height = 2 * face;
         next.hfov = 360;
     } else {
-        fit_flat_canvas(&from, &next);
+        fit_canvas(&from, &next);
     }
     return replace_view(view, &next, error);
 }
 
-/* The stretch at which an equirectangular canvas ends at the poles. */
+/* Returns the stretch at which an equirectangular canvas ends exactly at the poles. */
 static double pole_stretch(const WeftView *view) {
     return view->height * view->hfov / (180.0 * view->width);
 }
@@ -204,14 +206,14 @@ static void scale_view(WeftView *view, int width) {
     const bool has_poles = view->projection == WEFT_PROJECTION_EQUIRECT &&
                            fabs(pole_stretch(view) / view->stretch - 1) < 1e-9;
     const double scale = (double)width / (window.right - window.left);
-    view->width = whole_side(view->width * scale);
-    view->height = whole_side(view->height * scale);
+    view->width = rounded_side(view->width * scale);
+    view->height = rounded_side(view->height * scale);
     if (has_poles)
         view->stretch = pole_stretch(view);
     view->window = (WeftRect){0};
     if (whole || MAX(view->width, view->height) > WEFT_MAX_CANVAS_SIDE)
         return;
-    const int height = whole_side(window_height * scale);
+    const int height = rounded_side(window_height * scale);
     const int left = MIN((int)(window.left * scale + 0.5), view->width - width);
     const int top = MIN((int)(window.top * scale + 0.5), view->height - height);
     view->window = (WeftRect){left, top, left + width, top + height};

@@ -8,9 +8,9 @@
 /* An equi-angular cube map is two strips of three faces, each inside a margin this wide. */
 enum { EAC_MARGIN = 2 };
 
-/* The rows are a face's right, down and outward directions. */
+/* Returns a matrix whose rows are the face's right, down and outward directions. */
 static const Matrix3 *face_axes(const ViewMap *map, int face) {
-    static const Matrix3 plain[CUBE_FACES] = {
+    static const Matrix3 standard[CUBE_FACES] = {
         {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}}, {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}},
         {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}}, {{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
         {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},  {{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}},
@@ -20,10 +20,10 @@ static const Matrix3 *face_axes(const ViewMap *map, int face) {
         {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}},   {{{0, 0, -1}, {-1, 0, 0}, {0, 1, 0}}},
         {{{0, -1, 0}, {-1, 0, 0}, {0, 0, -1}}}, {{{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}},
     };
-    return map->view.projection == WEFT_PROJECTION_EAC ? &equiangular[face] : &plain[face];
+    return map->view.projection == WEFT_PROJECTION_EAC ? &equiangular[face] : &standard[face];
 }
 
-/* The first pixel of a column of faces, 0 to 3. */
+/* Returns the first pixel of a column of faces, for columns 0 to 3. */
 static int column_start(const ViewMap *map, int column) {
     if (map->view.projection == WEFT_PROJECTION_EAC && column % 3)
         return EAC_MARGIN + (column * (map->width - 2 * EAC_MARGIN) + 1) / 3;
@@ -42,7 +42,7 @@ WeftRect view_map_face_rect(const ViewMap *map, int face) {
                       row_start(map, row + 1)};
 }
 
-/* Where a face's centre is, and how many pixels from there its edges are. */
+/* Finds a face's centre, and the distance in pixels from there to its edges. */
 static void face_placement(const ViewMap *map, int face, double centre[2], double half[2]) {
     if (map->view.projection == WEFT_PROJECTION_EAC) {
         const int column = face % 3, row = face / 3;
@@ -82,12 +82,12 @@ static int face_at(const ViewMap *map, double x, double y) {
 }
 
 static int face_of_ray(const ViewMap *map, const double ray[3]) {
-    double turned[3];
-    matrix_apply(&map->from_rig, ray, turned);
+    double rotated[3];
+    matrix_apply(&map->from_rig, ray, rotated);
     int best = 0;
     for (int face = 1; face < map->face_count; face++)
-        if (vector_dot(face_axes(map, face)->rows[2], turned) >
-            vector_dot(face_axes(map, best)->rows[2], turned))
+        if (vector_dot(face_axes(map, face)->rows[2], rotated) >
+            vector_dot(face_axes(map, best)->rows[2], rotated))
             best = face;
     return best;
 }
@@ -146,9 +146,9 @@ static bool cube_ray(const ViewMap *map, int face, double x, double y, double ra
     if (map->view.projection == WEFT_PROJECTION_EAC) {
         if (!(fabs(ray[0]) < 2 && fabs(ray[1]) < 2))
             return false;
-        const SinCos aside = exact_sincos(ray[0] * (EXACT_PI / 4));
+        const SinCos across = exact_sincos(ray[0] * (EXACT_PI / 4));
         const SinCos down = exact_sincos(ray[1] * (EXACT_PI / 4));
-        vector_set(ray, aside.sin * down.cos, down.sin * aside.cos, aside.cos * down.cos);
+        vector_set(ray, across.sin * down.cos, down.sin * across.cos, across.cos * down.cos);
     }
     matrix_undo(face_axes(map, face), ray, ray);
     return vector_normalize(ray);
@@ -167,15 +167,15 @@ bool view_map_ray(const ViewMap *map, int face, double x, double y, double ray[3
 
 bool view_map_position(const ViewMap *map, int face, const double ray[3], double position[2]) {
     double centre[2] = {map->centre[0], map->centre[1]}, scale[2] = {map->scale[0], map->scale[1]};
-    double turned[3], point[2];
-    matrix_apply(&map->from_rig, ray, turned);
+    double rotated[3], point[2];
+    matrix_apply(&map->from_rig, ray, rotated);
     if (map->face_count == CUBE_FACES) {
         if (face == ANY_FACE)
             face = face_of_ray(map, ray);
         face_placement(map, face, centre, scale);
-        matrix_apply(face_axes(map, face), turned, turned);
+        matrix_apply(face_axes(map, face), rotated, rotated);
     }
-    if (!projection_forward(map->projection, turned, point))
+    if (!projection_forward(map->projection, rotated, point))
         return false;
     for (int axis = 0; axis < 2; axis++) {
         if (map->view.projection == WEFT_PROJECTION_EAC)

@@ -1,5 +1,6 @@
-/* One picture, from one format to another. Buffers: the planes that hold the source's four
- * components, then the target's; a component that is missing names the first plane. */
+/* Converts one picture from one format to another. The buffers are the planes that hold the
+ * source's four components, and then the target's. For a missing component, the first plane is
+ * passed. */
 #ifndef WEFT_KERNELS_CONVERT_ARGS_H
 #define WEFT_KERNELS_CONVERT_ARGS_H
 
@@ -15,13 +16,14 @@ typedef struct ConvertComponent {
 typedef struct ConvertSide {
     ConvertComponent components[CONVERT_COMPONENTS];
     i32 component_count, plane_count;
-    i32 sample_bytes; /* 4 for rgb210, which has four components here */
+    i32 sample_bytes; /* It is 4 for rgb210, which counts as four components here. */
     i32 shift, maximum;
     i32 chroma_shift_x, chroma_shift_y;
 } ConvertSide;
 
-/* Target sample i takes three source samples, centred on (i << down) >> up and clamped to the
- * picture. Their weights are the low bytes of `even` or `odd`, as i is, and add up to 4. */
+/* Target sample i is a weighted sum of three source samples, centred on (i << down) >> up and
+ * clamped to the picture. The weights add up to 4. They are the low bytes of `even` or of `odd`, by
+ * the parity of i. */
 typedef struct ConvertAxis {
     i32 up, down;
     u32 even, odd;
@@ -34,15 +36,17 @@ typedef struct ConvertFilter {
 typedef struct ConvertArgs {
     ConvertSide source, target;
     i32 width, height;
-    ConvertFilter filters[2][2]; /* [to component 1 or 2][from component 1 or 2] */
-    /* Rows of three gains, for filtered samples that are 16 times too large, and an offset. Every
-     * device rounds each product and sum of floats alike, so long as none is fused. */
+    ConvertFilter filters[2][2]; /* Indexed by [target is chroma][source is chroma]. */
+    /* Each row has three gains and an offset. The gains apply to filtered samples, which are 16
+     * times too large. Every device rounds float products and sums alike, as long as none is
+     * fused. */
     float matrix[3][4];
     float alpha_gain;
-    i32 repack; /* no value changes */
+    i32 repack; /* Only the layout changes, and no value. */
 } ConvertArgs;
 
-/* A plain copy. Buffers: the source and the target, both on multiples of 16 bytes. */
+/* The arguments of a plain copy. The buffers are the source and the target, both aligned to 16
+ * bytes. */
 typedef struct CopyArgs {
     i64 bytes;
 } CopyArgs;

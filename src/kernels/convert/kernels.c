@@ -23,5 +23,5 @@ static void copy_shape(const void *untyped, KernelShape *shape) {
     shape->blocks[0] = (int)DIVIDE_UP(((const CopyArgs *)untyped)->bytes, 16L * 256);
 }
 
-/* The CPU has no need of it. */
+/* It has no CPU function, since only GPUs copy with a kernel. */
 const Kernel kernel_copy = {"copy", 2, sizeof(CopyArgs), copy_shape, {NULL}, &gpu_program_convert};

@@ -33,7 +33,7 @@ INLINE i32 axis_tap(ConvertAxis axis, i32 position, i32 tap, i32 length) {
     return iclamp(((position << axis.down) >> axis.up) + tap - 1, 0, length - 1);
 }
 
-/* Sixteen times the value of a source component at a sample of a target component. */
+/* Returns 16 times the value of source component `from` at a sample of target component `to`. */
 INLINE i32 resample(const Planes *source, const ConvertArgs *args, i32 from, i32 to, i32 x, i32 y) {
     const ConvertFilter filter = args->filters[is_chroma(to)][is_chroma(from)];
     const i32 width = component_width(&args->source, from, args->width);
@@ -59,8 +59,8 @@ INLINE float unfused_product(float a, float b) {
 #endif
 }
 
-/* Added to a float under 2^22 in size, this leaves the nearest integer, or on a tie the even one,
- * in the low bits. */
+/* Adding this to a float of magnitude under 2^22 leaves the nearest integer in the low bits, with
+ * ties rounded to even. */
 #define ROUNDER 12582912.0f
 enum { ROUNDER_BITS = 0x4b400000 };
 
@@ -91,11 +91,12 @@ INLINE i32 convert_sample(const Planes *source, const ConvertArgs *args, i32 to,
     return round_to_even(value);
 }
 
-/* Writes the pixel's samples, and the halved chroma of the block that it is the first of. */
+/* Writes the pixel's samples. The first pixel of a block also writes that block's subsampled
+ * chroma. */
 INLINE void convert_pixel(const Planes *source, const Planes *target, const ConvertArgs *args,
                           i32 x, i32 y) {
     const ConvertSide *side = &args->target;
-    u32 detail = 0;
+    u32 rgb210 = 0;
     for (i32 to = 0; to < CONVERT_COMPONENTS; to++) {
         const i32 shift_x = is_chroma(to) ? side->chroma_shift_x : 0;
         const i32 shift_y = is_chroma(to) ? side->chroma_shift_y : 0;
@@ -108,9 +109,9 @@ INLINE void convert_pixel(const Planes *source, const Planes *target, const Conv
         else if (side->sample_bytes == 2)
             *(GLOBAL u16 *)at = (u16)(iclamp(value, 0, side->maximum) << side->shift);
         else if (to == CONVERT_ALPHA)
-            *(GLOBAL u32 *)at = detail | (u32)(value > 0) << 31;
+            *(GLOBAL u32 *)at = rgb210 | (u32)(value > 0) << 31;
         else
-            detail |= ((u32)iclamp(value, -512, 511) & 1023) << 10 * to;
+            rgb210 |= ((u32)iclamp(value, -512, 511) & 1023) << 10 * to;
         if (to == 0 && is_packed_yuv(side) && x == args->width - 1 && !(x & 1))
             at[2] = at[0];
     }

@@ -1,5 +1,5 @@
-/* A row at a time: each source component is resampled into floats, those are mixed, and each of the
- * target's planes is put together from the results. */
+/* Converts a row at a time. Each source component is resampled into floats, the matrix is applied,
+ * and the results are packed into the target's planes. */
 #include "kernels/convert/pixel.h"
 #include "kernels/kernel.h"
 #include "kernels/shuffle.h"
@@ -9,7 +9,7 @@ DECLARE_CPU_KERNEL(convert);
 typedef struct Rows {
     const ConvertArgs *args;
     Planes source, target;
-    i32 *sums; /* with room for one before the first */
+    i32 *sums; /* There is room for one element before the first. */
     float *resampled[3];
     i32 *codes[CONVERT_COMPONENTS];
 } Rows;
@@ -51,7 +51,8 @@ static void add_row(const Rows *rows, i32 component, i32 y, i32 weight, bool is_
 #undef SAMPLES
 }
 
-/* Unsigned, since the lanes past a row's end hold leftovers, whose sums may wrap. */
+/* The result is unsigned because lanes past a row's end hold stale values, whose sums may
+ * overflow. */
 INLINE vu32 load_taps(const i32 *sums, ConvertAxis axis) {
     const vu32 first = (vu32)vload(sums);
     if (axis.down)
@@ -95,20 +96,20 @@ static void mix_row(const Rows *rows, i32 to) {
     const float *given = rows->args->matrix[to];
     const float gains[4] = {given[0], given[1], given[2], given[3]};
     const float *const resampled[3] = {rows->resampled[0], rows->resampled[1], rows->resampled[2]};
-    const bool is_detail = side->sample_bytes == 4;
-    const vi32 least = (vi32){0} + (is_detail ? -512 : 0);
-    const vi32 most = (vi32){0} + (is_detail ? 511 : side->maximum);
+    const bool is_rgb210 = side->sample_bytes == 4;
+    const vi32 low = (vi32){0} + (is_rgb210 ? -512 : 0);
+    const vi32 high = (vi32){0} + (is_rgb210 ? 511 : side->maximum);
     i32 *codes = rows->codes[to];
     for (i32 x = 0, count = component_width(side, to, rows->args->width); x < count; x += LANES32) {
         vf32 value = (vf32){0} + gains[3];
         for (i32 from = 0; from < 3; from++)
             if (gains[from] != 0)
                 value += gains[from] * (vf32)vload(resampled[from] + x);
-        vstore(codes + x, min_i32(max_i32(round_lanes(value), least), most));
+        vstore(codes + x, min_i32(max_i32(round_lanes(value), low), high));
     }
 }
 
-/* The target's components `first` to `last`, which lie on one grid. */
+/* Computes the target's components `first` to `last`, which have the same resolution. */
 static void make_components(const Rows *rows, i32 first, i32 last, i32 y) {
     for (i32 from = 0; from < 3; from++) {
         bool is_needed = false;
@@ -128,15 +129,15 @@ static void make_alpha(const Rows *rows, i32 y) {
     if (has_alpha)
         add_row(rows, CONVERT_ALPHA, y, 1, true, codes);
     for (i32 x = 0; x < args->width; x += LANES32) {
-        const vi32 most = (vi32){0} + args->target.maximum, alpha = (vi32)vload(codes + x);
+        const vi32 high = (vi32){0} + args->target.maximum, alpha = (vi32)vload(codes + x);
         const vi32 scaled = round_lanes(__builtin_convertvector(alpha, vf32) * args->alpha_gain);
-        vstore(codes + x, !has_alpha                       ? most
+        vstore(codes + x, !has_alpha                       ? high
                           : args->target.sample_bytes == 4 ? alpha
-                                                           : min_i32(scaled, most));
+                                                           : min_i32(scaled, high));
     }
 }
 
-/* The plane that holds `count` components from `first` on, in units of `bytes`. */
+/* Stores the plane that holds `count` components from `first` on, in units of `bytes`. */
 INLINE void store_plane(const Rows *rows, i32 first, i32 count, i32 y, i32 bytes) {
     const ConvertSide side = rows->args->target;
     const i32 width = component_width(&side, first, rows->args->width);
@@ -158,7 +159,7 @@ INLINE void store_plane(const Rows *rows, i32 first, i32 count, i32 y, i32 bytes
     }
 }
 
-/* Returns how many components that plane holds. */
+/* Stores the plane of component `first`, and returns how many components it holds. */
 static i32 store_any_plane(const Rows *rows, i32 first, i32 y) {
     const ConvertSide *side = &rows->args->target;
     const i32 bytes = side->components[first].step;

@@ -6,9 +6,10 @@
 #include "kernels/demosaic/directions.h"
 
 enum {
-    PLANE_LAB = PLANE_RED,        /* L, a and b of H, then of V */
-    PLANE_GREENS = PLANE_LAB + 6, /* in slots */
-    PLANE_COUNTS,                 /* H's in the low byte, V's in the high one */
+    PLANE_LAB = PLANE_RED,        /* The planes of L, a and b for H, and then for V. */
+    PLANE_GREENS = PLANE_LAB + 6, /* Both candidates' greens, placed by slot_of. */
+    /* The homogeneity counts: H's in the low byte, and V's in the high byte. */
+    PLANE_COUNTS,
 };
 
 INLINE void ahd_greens(Site site) {
@@ -20,7 +21,7 @@ INLINE void ahd_greens(Site site) {
 }
 
 INLINE Lanes green_of(Site site, i32 candidate, i32 dx, i32 dy) {
-    return get(slot_of(beside(site, dx, dy), candidate), PLANE_GREENS, 0, 0);
+    return get(slot_of(site_offset(site, dx, dy), candidate), PLANE_GREENS, 0, 0);
 }
 
 INLINE Lanes green_across(Site site, i32 candidate, i32 dx, i32 dy) {
@@ -31,32 +32,34 @@ INLINE Lanes green_across(Site site, i32 candidate, i32 dx, i32 dy) {
 INLINE Colour candidate_colour(Site site, i32 candidate) {
     const Lanes own = get(site, PLANE_MOSAIC, 0, 0);
     if (is_green(site))
-        return colour_at(
-            site,
-            moved(own, mean_across(site, PLANE_MOSAIC, 1, 0), green_across(site, candidate, 1, 0)),
-            own,
-            moved(own, mean_across(site, PLANE_MOSAIC, 0, 1), green_across(site, candidate, 0, 1)));
+        return colour_at(site,
+                         add_difference(own, mean_across(site, PLANE_MOSAIC, 1, 0),
+                                        green_across(site, candidate, 1, 0)),
+                         own,
+                         add_difference(own, mean_across(site, PLANE_MOSAIC, 0, 1),
+                                        green_across(site, candidate, 0, 1)));
     const Lanes green = green_of(site, candidate, 0, 0);
     const Lanes around =
         mean(green_across(site, candidate, 1, 1), green_across(site, candidate, 1, -1));
-    return colour_at(site, own, green, moved(green, mean_diagonal(site, PLANE_MOSAIC), around));
+    return colour_at(site, own, green,
+                     add_difference(green, mean_diagonal(site, PLANE_MOSAIC), around));
 }
 
-INLINE Lanes weighed(Lanes value, i32 weight) {
-    return scaled(value, lanes_of(weight));
+INLINE Lanes weighted(Lanes value, i32 weight) {
+    return lanes_mul_high(value, lanes_of(weight));
 }
 
-/* CIELab with sRGB's primaries and a gamma of 1, in 15 bits: L is Y, a is 500 (X - Y) and b is
- * 200 (Y - Z), both times 0.0014. */
+/* Converts to a form of CIELab with sRGB's primaries and a gamma of 1, in 15 bits: L is Y, a is 500
+ * (X - Y) and b is 200 (Y - Z), the last two times 0.0014. */
 INLINE void put_lab(Site site, i32 candidate) {
     const Colour c = candidate_colour(site, candidate);
     const Lanes middle = lanes_of(16384);
     const i32 plane = PLANE_LAB + 3 * candidate;
-    put(site, plane, weighed(c.red, 6966) + weighed(c.green, 23436) + weighed(c.blue, 2366));
+    put(site, plane, weighted(c.red, 6966) + weighted(c.green, 23436) + weighted(c.blue, 2366));
     put(site, plane + 1,
-        middle + weighed(c.red, 10152) + weighed(c.blue, 5400) - weighed(c.green, 15552));
+        middle + weighted(c.red, 10152) + weighted(c.blue, 5400) - weighted(c.green, 15552));
     put(site, plane + 2,
-        middle + weighed(c.red, 3576) + weighed(c.green, 11115) - weighed(c.blue, 14691));
+        middle + weighted(c.red, 3576) + weighted(c.green, 11115) - weighted(c.blue, 14691));
 }
 
 INLINE void ahd_lab(Site site) {
@@ -65,59 +68,62 @@ INLINE void ahd_lab(Site site) {
 }
 
 typedef struct Distance {
-    Lanes light;
+    Lanes lightness;
     Squares chroma;
 } Distance;
 
 INLINE Distance lab_distance(Site site, i32 candidate, i32 dx, i32 dy) {
     const i32 l = PLANE_LAB + 3 * candidate, a = l + 1, b = l + 2;
-    const Distance apart = {short_gap(get(site, l, 0, 0), get(site, l, dx, dy)),
+    const Distance apart = {lanes_abs_diff15(get(site, l, 0, 0), get(site, l, dx, dy)),
                             squared_distance(get(site, a, 0, 0), get(site, b, 0, 0),
                                              get(site, a, dx, dy), get(site, b, dx, dy))};
     return apart;
 }
 
-INLINE Distance farther_across(Site site, i32 candidate, i32 dx, i32 dy) {
+INLINE Distance max_distance_across(Site site, i32 candidate, i32 dx, i32 dy) {
     const Distance before = lab_distance(site, candidate, -dx, -dy);
     const Distance after = lab_distance(site, candidate, dx, dy);
-    const Distance farther = {most(before.light, after.light),
-                              squares_most(before.chroma, after.chroma)};
+    const Distance farther = {lanes_max(before.lightness, after.lightness),
+                              squares_max(before.chroma, after.chroma)};
     return farther;
 }
 
 INLINE Distance tolerance_at(Site site) {
-    const Distance h = farther_across(site, ALONG_ROW, 1, 0);
-    const Distance v = farther_across(site, ALONG_COLUMN, 0, 1);
-    /* Differences under 1% do not count, or greens that are a little unequal would make a maze. */
-    const Lanes slight = weighed(get(site, PLANE_LAB, 0, 0), 655), zero = lanes_of(0);
-    const Distance tolerance = {most(least(h.light, v.light), slight),
-                                squares_most(squares_least(h.chroma, v.chroma),
-                                             squared_distance(slight, zero, zero, zero))};
+    const Distance h = max_distance_across(site, ALONG_ROW, 1, 0);
+    const Distance v = max_distance_across(site, ALONG_COLUMN, 0, 1);
+    /* Differences under 1% are ignored, or slightly unequal greens would cause maze artefacts. */
+    const Lanes floor_value = weighted(get(site, PLANE_LAB, 0, 0), 655), zero = lanes_of(0);
+    const Distance tolerance = {lanes_max(lanes_min(h.lightness, v.lightness), floor_value),
+                                squares_max(squares_min(h.chroma, v.chroma),
+                                            squared_distance(floor_value, zero, zero, zero))};
     return tolerance;
 }
 
-/* Takes one off the count for each of the pixels at (dx, dy) and opposite that is too unlike. */
-INLINE Lanes drop_across(Lanes count, Site site, i32 candidate, Distance limit, i32 dx, i32 dy) {
+/* Decrements the count for each of the two pixels at (dx, dy) and (-dx, -dy) that is outside the
+ * tolerance. */
+INLINE Lanes count_pair(Lanes count, Site site, i32 candidate, Distance limit, i32 dx, i32 dy) {
     const Distance before = lab_distance(site, candidate, -dx, -dy);
     const Distance after = lab_distance(site, candidate, dx, dy);
-    count = drop_if_beyond(count, before.light, limit.light, before.chroma, limit.chroma);
-    return drop_if_beyond(count, after.light, limit.light, after.chroma, limit.chroma);
+    count =
+        decrement_if_over(count, before.lightness, limit.lightness, before.chroma, limit.chroma);
+    return decrement_if_over(count, after.lightness, limit.lightness, after.chroma, limit.chroma);
 }
 
-INLINE Lanes count_alike(Site site, i32 candidate, Distance tolerance) {
-    Lanes count = drop_across(lanes_of(9), site, candidate, tolerance, 1, 0);
-    count = drop_across(count, site, candidate, tolerance, 0, 1);
-    count = drop_across(count, site, candidate, tolerance, 1, 1);
-    return drop_across(count, site, candidate, tolerance, 1, -1);
+INLINE Lanes homogeneity(Site site, i32 candidate, Distance tolerance) {
+    Lanes count = count_pair(lanes_of(9), site, candidate, tolerance, 1, 0);
+    count = count_pair(count, site, candidate, tolerance, 0, 1);
+    count = count_pair(count, site, candidate, tolerance, 1, 1);
+    return count_pair(count, site, candidate, tolerance, 1, -1);
 }
 
 INLINE void ahd_count(Site site) {
     const Distance tolerance = tolerance_at(site);
     put(site, PLANE_COUNTS,
-        count_alike(site, ALONG_ROW, tolerance) | count_alike(site, ALONG_COLUMN, tolerance) << 8);
+        homogeneity(site, ALONG_ROW, tolerance) | homogeneity(site, ALONG_COLUMN, tolerance) << 8);
 }
 
-/* Adds the sixteen pixels that radius 2 has beyond radius 1. Left rolled up: it is seldom used. */
+/* Adds the sixteen pixels that radius 2 has beyond radius 1. The loop is not unrolled, since it is
+ * seldom used. */
 INLINE void ahd_count_ring(Site site) {
     const Distance tolerance = tolerance_at(site);
     Lanes counts = get(site, PLANE_COUNTS, 0, 0);
@@ -125,7 +131,7 @@ INLINE void ahd_count_ring(Site site) {
     for (i32 index = 0; index < 16; index++) {
         const i32 candidate = index >> 3, along = (index & 3) - 2;
         const i32 dx = index & 4 ? 2 : along, dy = index & 4 ? along : -2;
-        counts += drop_across(lanes_of(2), site, candidate, tolerance, dx, dy) << 8 * candidate;
+        counts += count_pair(lanes_of(2), site, candidate, tolerance, dx, dy) << 8 * candidate;
     }
     put(site, PLANE_COUNTS, counts);
 }
@@ -145,47 +151,49 @@ INLINE Votes votes_at(Site site) {
     return votes;
 }
 
-/* A lead this small is mostly noise: it counts as a tie, which takes the mean of both. */
+/* A lead this small is mostly noise, so it counts as a tie, which takes the mean of both
+ * candidates. */
 enum { TIE_MARGIN = 8 };
 
-INLINE Lanes elected(Votes votes, Lanes h, Lanes v) {
+INLINE Lanes choose_candidate(Votes votes, Lanes h, Lanes v) {
     const Lanes margin = lanes_of(TIE_MARGIN);
     return mean(if_greater(votes.v, votes.h + margin, v, h),
                 if_greater(votes.h, votes.v + margin, h, v));
 }
 
-/* For the dumps, a candidate can be given more votes than the other can ever have. */
+/* For the dumps, a candidate is forced to win by giving it more votes than the other can have. */
 INLINE void ahd_choose(Site site, i32 view) {
     Votes votes = votes_at(site);
     votes.h += lanes_of(view == VIEW_ALONG_ROWS ? 1000 : 0);
     votes.v += lanes_of(view == VIEW_ALONG_COLUMNS ? 1000 : 0);
     const Colour h = candidate_colour(site, ALONG_ROW), v = candidate_colour(site, ALONG_COLUMN);
-    const Colour chosen = {elected(votes, h.red, v.red), elected(votes, h.green, v.green),
-                           elected(votes, h.blue, v.blue)};
+    const Colour chosen = {choose_candidate(votes, h.red, v.red),
+                           choose_candidate(votes, h.green, v.green),
+                           choose_candidate(votes, h.blue, v.blue)};
     put_colour(site, chosen);
 }
 
 INLINE void ahd_show_votes(Site site) {
     const Lanes counts = get(site, PLANE_COUNTS, 0, 0);
     const Colour shown = {counts & 255, counts >> 8,
-                          elected(votes_at(site), lanes_of(0), lanes_of(65535))};
+                          choose_candidate(votes_at(site), lanes_of(0), lanes_of(65535))};
     put_colour(site, shown);
 }
 
-/* `reach` is how far beyond the tile's own pixels later stages want the result. */
-INLINE void ahd_stages(Tile tile, i32 reach, i32 radius, i32 view) {
-    EACH_SITE(tile, reach + radius + 2, ahd_greens(site))
+/* `margin` is how far beyond the tile's output the later stages need the result. */
+INLINE void ahd_stages(Tile tile, i32 margin, i32 radius, i32 view) {
+    EACH_SITE(tile, margin + radius + 2, ahd_greens(site))
     STAGE_DONE();
-    EACH_SITE(tile, reach + radius + 1, ahd_lab(site))
+    EACH_SITE(tile, margin + radius + 1, ahd_lab(site))
     STAGE_DONE();
-    EACH_SITE(tile, reach + 1, ahd_count(site))
+    EACH_SITE(tile, margin + 1, ahd_count(site))
     if (radius == 2)
-        EACH_SITE_ROLLED(tile, reach + 1, ahd_count_ring(site))
+        EACH_SITE_ROLLED(tile, margin + 1, ahd_count_ring(site))
     STAGE_DONE();
     if (view == VIEW_VOTES) {
-        EACH_SITE_ROLLED(tile, reach, ahd_show_votes(site))
+        EACH_SITE_ROLLED(tile, margin, ahd_show_votes(site))
     } else {
-        EACH_SITE(tile, reach, ahd_choose(site, view))
+        EACH_SITE(tile, margin, ahd_choose(site, view))
     }
     STAGE_DONE();
 }

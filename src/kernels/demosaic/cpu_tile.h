@@ -1,4 +1,4 @@
-/* A tile on the CPU. The including file defines how a row enters and leaves the planes. */
+/* Runs a tile on the CPU. The file that includes this defines how a row is loaded and stored. */
 #ifndef WEFT_KERNELS_DEMOSAIC_CPU_TILE_H
 #define WEFT_KERNELS_DEMOSAIC_CPU_TILE_H
 
@@ -8,7 +8,7 @@
 /* Fills row y of the mosaic's plane, as far as the tile needs it, from a row of the source. */
 static void load_row(const Tile *tile, const DemosaicArgs *args, int y, const u8 *source);
 
-/* `target` is where the first pixel goes that the tile yields in row y of its planes. */
+/* Stores row y of the planes. `target` is the address of its first output pixel. */
 static void store_row(const Tile *tile, const DemosaicArgs *args, int y, u8 *target);
 
 /* Stages read a little before the first plane and after the last. */
@@ -25,7 +25,7 @@ INLINE u16 source_sample(const DemosaicArgs *args, const u8 *row, int x) {
 }
 
 INLINE void run_tile(const KernelCall *call, int job) {
-    /* A copy, which stores into the planes cannot change. */
+    /* The arguments are copied, so that the compiler knows that stores cannot change them. */
     const DemosaicArgs args = *(const DemosaicArgs *)call->args;
     const int halo = demosaic_halo(args.method, args.radius, args.passes);
     const int across = tiles_along(args.area_width, TILE_WIDTH, halo, COLUMN_MULTIPLE);

@@ -1,4 +1,5 @@
-/* What a camera's samples need besides demosaicing: levels before it, matrix and curve after it. */
+/* Raw development: black level and white balance before demosaicing, and the colour matrix and the
+ * sRGB curve after it. */
 #ifndef WEFT_KERNELS_DEMOSAIC_DEVELOP_H
 #define WEFT_KERNELS_DEMOSAIC_DEVELOP_H
 
@@ -18,8 +19,8 @@ INLINE void develop_levels(Site site, const DemosaicArgs *args) {
     }
 }
 
-/* The colours count from mid-grey, which leaves room for weights that add up to 15. */
-INLINE u16 mixed(i32 red, i32 green, i32 blue, const i32 *weights) {
+/* Colours are offset by mid-grey, so that weights whose magnitudes add up to 15 do not overflow. */
+INLINE u16 apply_matrix_row(i32 red, i32 green, i32 blue, const i32 *weights) {
     const i32 sum =
         (red - 32768) * weights[0] + (green - 32768) * weights[1] + (blue - 32768) * weights[2];
     const i32 grey = (weights[0] + weights[1] + weights[2]) * (32768 >> MATRIX_BITS);
@@ -31,14 +32,15 @@ INLINE void develop_matrix(Site site, const DemosaicArgs *args) {
     for (i32 lane = 0; lane < LANE_COUNT; lane++) {
         const i32 red = reds[lane], green = reds[lane + PLANE_SIZE],
                   blue = reds[lane + 2 * PLANE_SIZE];
-        reds[lane] = mixed(red, green, blue, args->matrix);
-        reds[lane + PLANE_SIZE] = mixed(red, green, blue, args->matrix + 3);
-        reds[lane + 2 * PLANE_SIZE] = mixed(red, green, blue, args->matrix + 6);
+        reds[lane] = apply_matrix_row(red, green, blue, args->matrix);
+        reds[lane + PLANE_SIZE] = apply_matrix_row(red, green, blue, args->matrix + 3);
+        reds[lane + 2 * PLANE_SIZE] = apply_matrix_row(red, green, blue, args->matrix + 6);
     }
 }
 
-/* Within one step of 65535. The power is a polynomial in the mantissa times one in the exponent:
- * that needs no table, and every device adds and multiplies floats alike. */
+/* Applies the sRGB curve, to within 1 in 65535. The power is a polynomial in the mantissa times a
+ * polynomial in the exponent. That needs no table, and every device adds and multiplies floats
+ * alike. */
 INLINE u16 srgb_encoded(i32 linear) {
     union {
         float number;
@@ -59,8 +61,8 @@ INLINE u16 srgb_encoded(i32 linear) {
                        e * (4.7247382f +
                             e * (0.27301973f + e * (0.013727949f + e * 0.00056172353f))))));
     const i32 curved = imin((i32)(of_mantissa * of_exponent - 3603.925f), 65535);
-    const i32 is_straight = -(linear < 206);
-    return (u16)(((linear * 26460 + 1024) >> 11 & is_straight) | (curved & ~is_straight));
+    const i32 is_linear = -(linear < 206);
+    return (u16)(((linear * 26460 + 1024) >> 11 & is_linear) | (curved & ~is_linear));
 }
 
 INLINE void develop_curve(Site site, i32 plane) {

@@ -1,7 +1,7 @@
-/* The operations that the stages are written in, on one 16-bit sample: their definition, for scalar
- * C and for a GPU's thread. lanes_vector.h has the same on many samples at once.
+/* Defines the operations in which the stages are written, on one 16-bit sample, for scalar C and
+ * for a GPU thread. lanes_vector.h has the same operations on vectors.
  *
- * The stages also use + - & | << >>, wherever the result stays within 0 to 65535. */
+ * The stages also use + - & | << and >>, wherever the result stays within 0 to 65535. */
 #ifndef WEFT_KERNELS_DEMOSAIC_LANES_SINGLE_H
 #define WEFT_KERNELS_DEMOSAIC_LANES_SINGLE_H
 
@@ -27,11 +27,11 @@ INLINE Lanes lanes_of(i32 value) {
     return value;
 }
 
-INLINE Lanes least(Lanes a, Lanes b) {
+INLINE Lanes lanes_min(Lanes a, Lanes b) {
     return imin(a, b);
 }
 
-INLINE Lanes most(Lanes a, Lanes b) {
+INLINE Lanes lanes_max(Lanes a, Lanes b) {
     return imax(a, b);
 }
 
@@ -39,64 +39,64 @@ INLINE Lanes mean(Lanes a, Lanes b) {
     return (a + b + 1) >> 1;
 }
 
-INLINE Lanes gap(Lanes a, Lanes b) {
+INLINE Lanes lanes_abs_diff(Lanes a, Lanes b) {
     return iabs(a - b);
 }
 
-/* The same for values under 32768. */
-INLINE Lanes short_gap(Lanes a, Lanes b) {
+/* Does the same for values under 32768, which is faster in vectors. */
+INLINE Lanes lanes_abs_diff15(Lanes a, Lanes b) {
     return iabs(a - b);
 }
 
-INLINE Lanes capped_sum(Lanes a, Lanes b) {
+INLINE Lanes lanes_add_sat(Lanes a, Lanes b) {
     return imin(a + b, 65535);
 }
 
-/* a times b / 65536. */
-INLINE Lanes scaled(Lanes a, Lanes b) {
+/* Returns a * b / 65536. */
+INLINE Lanes lanes_mul_high(Lanes a, Lanes b) {
     return (i32)((u32)a * (u32)b >> 16);
 }
 
-/* These three move `base` by the difference, by half of it and by twice it, within range. */
-INLINE Lanes moved(Lanes base, Lanes plus, Lanes minus) {
+/* These three add to `base` the difference, half of it and twice it, with saturation. */
+INLINE Lanes add_difference(Lanes base, Lanes plus, Lanes minus) {
     return iclamp(base + plus - minus, 0, 65535);
 }
 
-INLINE Lanes moved_half(Lanes base, Lanes plus, Lanes minus) {
+INLINE Lanes add_half_difference(Lanes base, Lanes plus, Lanes minus) {
     return iclamp(base + (plus >> 1) - (minus >> 1), 0, 65535);
 }
 
-INLINE Lanes moved_twice(Lanes base, Lanes plus, Lanes minus) {
+INLINE Lanes add_double_difference(Lanes base, Lanes plus, Lanes minus) {
     return iclamp(base + 2 * (plus - minus), 0, 65535);
 }
 
-/* For a and b under 32768. */
+/* Both a and b must be under 32768. */
 INLINE Lanes if_greater(Lanes a, Lanes b, Lanes then, Lanes otherwise) {
     return a > b ? then : otherwise;
 }
 
-/* part / whole in 256ths, for a part that is no greater. */
-INLINE Lanes share(Lanes part, Lanes whole) {
+/* Returns part / whole in 256ths. The part must not exceed the whole. */
+INLINE Lanes ratio256(Lanes part, Lanes whole) {
     return (i32)(((u32)part << 8) / (u32)imax(whole, 1));
 }
 
-/* Of the distance between two points whose coordinates are under 32768. */
+/* Returns the squared distance between two points, whose coordinates must be under 32768. */
 INLINE Squares squared_distance(Lanes a0, Lanes b0, Lanes a1, Lanes b1) {
     const u32 da = (u32)(a0 - a1), db = (u32)(b0 - b1);
     return da * da + db * db;
 }
 
-INLINE Squares squares_least(Squares a, Squares b) {
+INLINE Squares squares_min(Squares a, Squares b) {
     return a < b ? a : b;
 }
 
-INLINE Squares squares_most(Squares a, Squares b) {
+INLINE Squares squares_max(Squares a, Squares b) {
     return a > b ? a : b;
 }
 
-/* One less than `count` if either value is beyond its limit. */
-INLINE Lanes drop_if_beyond(Lanes count, Lanes value, Lanes limit, Squares square,
-                            Squares square_limit) {
+/* Decrements `count` if either value is over its limit. */
+INLINE Lanes decrement_if_over(Lanes count, Lanes value, Lanes limit, Squares square,
+                               Squares square_limit) {
     return count - ((value > limit) | (square > square_limit));
 }
 

@@ -9,14 +9,14 @@
 enum { LANE_COUNT = LANES16 };
 typedef vu16 Lanes;
 
-/* In the order that zip_low and zip_high leave. */
+/* The lanes are in the order that zip_low and zip_high produce. */
 typedef struct Squares {
     vi32 low, high;
 } Squares;
 
 VECTOR_BINARY(mean, Lanes, avg_epu16, vrhaddq_u16, uint16x8_t)
-VECTOR_BINARY(capped_sum, Lanes, adds_epu16, vqaddq_u16, uint16x8_t)
-VECTOR_BINARY(excess, Lanes, subs_epu16, vqsubq_u16, uint16x8_t)
+VECTOR_BINARY(lanes_add_sat, Lanes, adds_epu16, vqaddq_u16, uint16x8_t)
+VECTOR_BINARY(lanes_sub_sat, Lanes, subs_epu16, vqsubq_u16, uint16x8_t)
 /* These two work within each 16 bytes, and `unzip` undoes them. */
 VECTOR_BINARY(zip_low, Lanes, unpacklo_epi16, vzip1q_u16, uint16x8_t)
 VECTOR_BINARY(zip_high, Lanes, unpackhi_epi16, vzip2q_u16, uint16x8_t)
@@ -41,19 +41,19 @@ INLINE Lanes lanes_of(i32 value) {
     return (Lanes){0} + (u16)value;
 }
 
-INLINE Lanes least(Lanes a, Lanes b) {
+INLINE Lanes lanes_min(Lanes a, Lanes b) {
     return min_u16(a, b);
 }
 
-INLINE Lanes most(Lanes a, Lanes b) {
+INLINE Lanes lanes_max(Lanes a, Lanes b) {
     return max_u16(a, b);
 }
 
-INLINE Lanes gap(Lanes a, Lanes b) {
-    return most(a, b) - least(a, b);
+INLINE Lanes lanes_abs_diff(Lanes a, Lanes b) {
+    return lanes_max(a, b) - lanes_min(a, b);
 }
 
-INLINE Lanes short_gap(Lanes a, Lanes b) {
+INLINE Lanes lanes_abs_diff15(Lanes a, Lanes b) {
 #ifdef X86
     return (Lanes)X86(abs_epi16)((NativeVector)(a - b));
 #else
@@ -61,20 +61,21 @@ INLINE Lanes short_gap(Lanes a, Lanes b) {
 #endif
 }
 
-INLINE Lanes scaled(Lanes a, Lanes b) {
+INLINE Lanes lanes_mul_high(Lanes a, Lanes b) {
     return multiply_high_u16(a, b);
 }
 
-INLINE Lanes moved(Lanes base, Lanes plus, Lanes minus) {
-    return excess(capped_sum(base, excess(plus, minus)), excess(minus, plus));
+INLINE Lanes add_difference(Lanes base, Lanes plus, Lanes minus) {
+    return lanes_sub_sat(lanes_add_sat(base, lanes_sub_sat(plus, minus)),
+                         lanes_sub_sat(minus, plus));
 }
 
-INLINE Lanes moved_half(Lanes base, Lanes plus, Lanes minus) {
-    return moved(base, plus >> 1, minus >> 1);
+INLINE Lanes add_half_difference(Lanes base, Lanes plus, Lanes minus) {
+    return add_difference(base, plus >> 1, minus >> 1);
 }
 
-INLINE Lanes moved_twice(Lanes base, Lanes plus, Lanes minus) {
-    return moved(moved(base, plus, minus), plus, minus);
+INLINE Lanes add_double_difference(Lanes base, Lanes plus, Lanes minus) {
+    return add_difference(add_difference(base, plus, minus), plus, minus);
 }
 
 INLINE Lanes if_greater(Lanes a, Lanes b, Lanes then, Lanes otherwise) {
@@ -82,16 +83,17 @@ INLINE Lanes if_greater(Lanes a, Lanes b, Lanes then, Lanes otherwise) {
     return (then & greater) | (otherwise & ~greater);
 }
 
-/* A dividend under 2^24 is too small for the quotient to round up to a whole number. */
-INLINE vi32 share_wide(Lanes part, Lanes whole) {
+/* The float division is exact enough: with a dividend under 2^24, the quotient never rounds up to
+ * an integer. */
+INLINE vi32 ratio256_wide(Lanes part, Lanes whole) {
     const vf32 dividend = __builtin_convertvector((vi32)part << 8, vf32);
     return __builtin_convertvector(dividend / __builtin_convertvector((vi32)whole, vf32), vi32);
 }
 
-INLINE Lanes share(Lanes part, Lanes whole) {
-    const Lanes zero = {0}, divisor = most(whole, lanes_of(1));
-    return unzip(share_wide(zip_low(part, zero), zip_low(divisor, zero)),
-                 share_wide(zip_high(part, zero), zip_high(divisor, zero)));
+INLINE Lanes ratio256(Lanes part, Lanes whole) {
+    const Lanes zero = {0}, divisor = lanes_max(whole, lanes_of(1));
+    return unzip(ratio256_wide(zip_low(part, zero), zip_low(divisor, zero)),
+                 ratio256_wide(zip_high(part, zero), zip_high(divisor, zero)));
 }
 
 INLINE Squares squared_distance(Lanes a0, Lanes b0, Lanes a1, Lanes b1) {
@@ -99,16 +101,16 @@ INLINE Squares squared_distance(Lanes a0, Lanes b0, Lanes a1, Lanes b1) {
     return (Squares){dot_pairs_i16(low, low), dot_pairs_i16(high, high)};
 }
 
-INLINE Squares squares_least(Squares a, Squares b) {
+INLINE Squares squares_min(Squares a, Squares b) {
     return (Squares){min_i32(a.low, b.low), min_i32(a.high, b.high)};
 }
 
-INLINE Squares squares_most(Squares a, Squares b) {
+INLINE Squares squares_max(Squares a, Squares b) {
     return (Squares){max_i32(a.low, b.low), max_i32(a.high, b.high)};
 }
 
-INLINE Lanes drop_if_beyond(Lanes count, Lanes value, Lanes limit, Squares square,
-                            Squares square_limit) {
+INLINE Lanes decrement_if_over(Lanes count, Lanes value, Lanes limit, Squares square,
+                               Squares square_limit) {
     const Lanes far = unzip(square.low > square_limit.low, square.high > square_limit.high);
     return count + (far | (Lanes)((vi16)value > (vi16)limit));
 }

@@ -4,7 +4,7 @@
 
 DECLARE_CPU_KERNEL(demosaic);
 
-/* A vector of even columns and one of odd columns. */
+/* Each step handles a vector of even columns and a vector of odd columns. */
 enum { STEP = 2 * LANE_COUNT };
 
 static void load_row(const Tile *tile, const DemosaicArgs *args, int y, const u8 *source) {

@@ -1,4 +1,4 @@
-/* All that happens to a tile between loading and storing it, on every device. */
+/* Runs every stage between loading a tile and storing it, on every device. */
 #ifndef WEFT_KERNELS_DEMOSAIC_STAGES_H
 #define WEFT_KERNELS_DEMOSAIC_STAGES_H
 

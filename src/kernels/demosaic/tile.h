@@ -1,8 +1,9 @@
-/* A tile's planes, and how a stage walks them. Include one of the lanes headers first.
+/* A tile's planes, and the loops that run a stage over them. Include one of the lanes headers
+ * first.
  *
- * A tile starts at a red site, so its stages know one pattern only: quads of RGGB. Each row of a
- * plane holds its even columns and then its odd ones, so all lanes are at one kind of site. Samples
- * are 16-bit whatever the mosaic's depth. */
+ * A tile starts at a red site, so the stages handle only one pattern: quads of RGGB. Each row of a
+ * plane holds its even columns and then its odd ones, so all lanes of a vector are at the same kind
+ * of site. Samples have 16 bits, whatever the mosaic's depth. */
 #ifndef WEFT_KERNELS_DEMOSAIC_TILE_H
 #define WEFT_KERNELS_DEMOSAIC_TILE_H
 
@@ -34,9 +35,9 @@ enum { PLANE_MOSAIC, PLANE_RED, PLANE_GREEN, PLANE_BLUE, PLANE_SPARE };
 
 typedef struct Tile {
     LOCAL u16 *planes;
-    i32 x, y, width, height; /* the part of the area that it yields */
-    i32 left, top;           /* where that part starts in the planes */
-    i32 source_x, source_y;  /* where the planes start in the mosaic */
+    i32 x, y, width, height; /* The part of the area that the tile outputs. */
+    i32 left, top;           /* Where that part starts in the planes. */
+    i32 source_x, source_y;  /* Where the planes start in the mosaic. */
     i32 halo;
 } Tile;
 
@@ -44,8 +45,8 @@ INLINE Tile tile_at(LOCAL u16 *planes, const DemosaicArgs *args, i32 column, i32
     Tile tile;
     tile.planes = planes;
     tile.halo = demosaic_halo(args->method, args->radius, args->passes);
-    const i32 width = tile_yield(TILE_WIDTH, tile.halo, COLUMN_MULTIPLE);
-    const i32 height = tile_yield(TILE_HEIGHT, tile.halo, ROW_MULTIPLE);
+    const i32 width = tile_output_size(TILE_WIDTH, tile.halo, COLUMN_MULTIPLE);
+    const i32 height = tile_output_size(TILE_HEIGHT, tile.halo, ROW_MULTIPLE);
     tile.x = column * width;
     tile.y = row * height;
     tile.width = imin(width, args->area_width - tile.x);
@@ -57,7 +58,7 @@ INLINE Tile tile_at(LOCAL u16 *planes, const DemosaicArgs *args, i32 column, i32
     return tile;
 }
 
-/* Reflects without repeating the edge, which keeps the pattern. */
+/* Reflects a coordinate without repeating the edge, which preserves the Bayer pattern. */
 INLINE i32 mirrored(i32 at, i32 length) {
     while ((u32)at >= (u32)length)
         at = at < 0 ? -at : 2 * length - 2 - at;
@@ -68,13 +69,14 @@ INLINE i32 plane_index(i32 plane, i32 x, i32 y) {
     return plane * PLANE_SIZE + y * TILE_WIDTH + (x & 1) * TILE_QUADS + (x >> 1);
 }
 
-/* A pixel, counted from the red site of a quad. Once inlined, x and y are constants. */
+/* A site is a pixel's offset from the red pixel of a quad. After inlining, x and y are
+ * constants. */
 typedef struct Site {
     LOCAL u16 *quad;
     i32 x, y;
 } Site;
 
-INLINE Site beside(Site site, i32 dx, i32 dy) {
+INLINE Site site_offset(Site site, i32 dx, i32 dy) {
     const Site other = {site.quad, site.x + dx, site.y + dy};
     return other;
 }
@@ -91,7 +93,7 @@ INLINE void put(Site site, i32 plane, Lanes value) {
     lanes_store(site.quad + plane_index(plane, site.x, site.y), value);
 }
 
-/* Of the two samples at (dx, dy) and opposite. */
+/* Returns the mean of the samples at (dx, dy) and (-dx, -dy). */
 INLINE Lanes mean_across(Site site, i32 plane, i32 dx, i32 dy) {
     return mean(get(site, plane, -dx, -dy), get(site, plane, dx, dy));
 }
@@ -116,30 +118,31 @@ INLINE void put_colour(Site site, Colour colour) {
     put(site, PLANE_BLUE, colour.blue);
 }
 
-/* (a - b) / 2, counted from 32768. */
+/* Returns 32768 + (a - b) / 2. */
 INLINE Lanes half_difference(Lanes a, Lanes b) {
     return mean(a, lanes_of(65535) - b);
 }
 
-/* Runs a statement for each `site` within `reach` of what the tile yields. It also runs for the
- * rest of their quads and vectors, on whatever the planes hold; no pixel depends on those. */
-#define EACH_SITE(tile, reach, statement)                                                          \
-    EACH_QUAD(tile, reach, statement; site.x = 1; statement; site.y = 1; statement; site.x = 0;    \
+/* Runs a statement for each `site` within `margin` of the tile's output. It also runs for the rest
+ * of their quads and vectors, on stale data that no output pixel depends on. */
+#define EACH_SITE(tile, margin, statement)                                                         \
+    EACH_QUAD(tile, margin, statement; site.x = 1; statement; site.y = 1; statement; site.x = 0;   \
               statement)
 
-/* The same in a quarter of the code, for stages that gain little from knowing their site. */
-#define EACH_SITE_ROLLED(tile, reach, statement)                                                   \
+/* Does the same without unrolling, for stages that gain little from a constant site. */
+#define EACH_SITE_ROLLED(tile, margin, statement)                                                  \
     EACH_QUAD(                                                                                     \
-        tile, reach, ROLLED for (i32 corner = 0; corner < 4; corner++) {                           \
+        tile, margin, ROLLED for (i32 corner = 0; corner < 4; corner++) {                          \
             site.x = corner & 1;                                                                   \
             site.y = corner >> 1;                                                                  \
             statement;                                                                             \
         })
 
-#define EACH_QUAD(tile, reach, statements)                                                         \
-    EACH_ROW(row, ((tile).top - (reach)) >> 1, ((tile).top + (tile).height - 1 + (reach)) >> 1) {  \
-        EACH_COLUMN(column, ((tile).left - (reach)) >> 1,                                          \
-                    ((tile).left + (tile).width - 1 + (reach)) >> 1) {                             \
+#define EACH_QUAD(tile, margin, statements)                                                        \
+    EACH_ROW(row, ((tile).top - (margin)) >> 1,                                                    \
+             ((tile).top + (tile).height - 1 + (margin)) >> 1) {                                   \
+        EACH_COLUMN(column, ((tile).left - (margin)) >> 1,                                         \
+                    ((tile).left + (tile).width - 1 + (margin)) >> 1) {                            \
             Site site = {(tile).planes + (2 * row * TILE_WIDTH + column), 0, 0};                   \
             statements;                                                                            \
         }                                                                                          \
@@ -147,11 +150,11 @@ INLINE Lanes half_difference(Lanes a, Lanes b) {
 
 /* Stretches a sample of `bits` to 16 by repeating its top bits. */
 INLINE Lanes widened(Lanes sample, i32 bits) {
-    const Lanes value = least(sample, lanes_of((1 << bits) - 1));
+    const Lanes value = lanes_min(sample, lanes_of((1 << bits) - 1));
     return value << (16 - bits) | value >> (bits - 8) >> (bits - 8);
 }
 
-/* The nearest sample of `bits`; undoes `widened`. */
+/* Rounds to a sample of `bits`, which undoes `widened`. */
 INLINE Lanes narrowed(Lanes value, i32 bits) {
     return (value - (value >> 1 >> (bits - 1)) + lanes_of(32768 >> bits)) >> (16 - bits);
 }

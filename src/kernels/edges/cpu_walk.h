@@ -1,5 +1,6 @@
-/* One tile on the CPU: each source row passes through all stages while it is in the cache.
- * This file has the order of the work and the border rules. Its includer has the arithmetic. */
+/* Runs one tile on the CPU. Each source row passes through all stages while it is in the cache.
+ * This file has the order of the work and the border modes, and the file that includes it has the
+ * arithmetic. */
 #ifndef WEFT_KERNELS_EDGES_CPU_WALK_H
 #define WEFT_KERNELS_EDGES_CPU_WALK_H
 
@@ -9,28 +10,31 @@
 
 #include <string.h>
 
-/* The source row that comes next. The later stages fetch it, so that memory is never idle. */
-typedef struct Ahead {
+/* The part of the next source row that is still to be prefetched. The later stages do that, so that
+ * the memory bus is never idle. */
+typedef struct Prefetch {
     const u8 *next, *end;
-} Ahead;
+} Prefetch;
 
-/* Each makes `count` values. Value i of a filter comes from its input's values i, i + 1 and on.
- * The order of the sums within `across` is the includer's own. */
+/* Each of these computes `count` values. A filter's value i comes from its input's values i, i + 1
+ * and so on. The including file may store the sums in `across` in any order. */
 static void gray_row(const EdgesArgs *args, const u8 *source, u8 *gray, int count);
-static void blur_across(const u8 *gray, u16 *across, int count, Ahead *ahead);
-static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count, Ahead *ahead);
-static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Ahead *ahead);
+static void blur_across(const u8 *gray, u16 *across, int count, Prefetch *prefetch);
+static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count,
+                      Prefetch *prefetch);
+static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Prefetch *prefetch);
 
 typedef struct Walk {
     const EdgesArgs *args;
     const u8 *source;
     TileRows *rows;
-    int left, count; /* the columns that the Sobel filter reads, or else the tile's */
-    int next_across; /* the first row that has not been blurred along x */
-    Ahead ahead;
+    /* The columns that the Sobel filter reads or, without it, the tile's columns. */
+    int left, count;
+    int next_across; /* The first row that has not been blurred along x. */
+    Prefetch prefetch;
 } Walk;
 
-/* Grey for `count` columns from `left`, any of which may lie outside. */
+/* Converts `count` columns from `left` on to grey. Any of them may lie outside the picture. */
 static void bordered_gray(Walk *walk, int y, int left, int count, u8 *gray) {
     const EdgesArgs *args = walk->args;
     if (reads_zero(args, y, args->height)) {
@@ -51,32 +55,33 @@ static void bordered_gray(Walk *walk, int y, int left, int count, u8 *gray) {
     }
     if (y + 1 < args->height)
         row += args->source_stride;
-    walk->ahead = (Ahead){row + first * bytes, row + end * bytes};
+    walk->prefetch = (Prefetch){row + first * bytes, row + end * bytes};
 }
 
 static u16 *across_row(const Walk *walk, int y) {
     return walk->rows->across[(y + BLUR_TAPS) % BLUR_TAPS];
 }
 
-/* Row y of the grey or blurred picture. Rows are asked for in order. */
+/* Computes row y of the grey or blurred picture. Rows must be requested in order. */
 static void smooth_row(Walk *walk, int y, u8 *smooth) {
     if (!walk->args->blur) {
         bordered_gray(walk, y, walk->left, walk->count, smooth);
         return;
     }
-    for (; walk->next_across <= y + BLUR_REACH; walk->next_across++) {
-        bordered_gray(walk, walk->next_across, walk->left - BLUR_REACH,
-                      walk->count + 2 * BLUR_REACH, walk->rows->gray);
+    for (; walk->next_across <= y + BLUR_RADIUS; walk->next_across++) {
+        bordered_gray(walk, walk->next_across, walk->left - BLUR_RADIUS,
+                      walk->count + 2 * BLUR_RADIUS, walk->rows->gray);
         blur_across(walk->rows->gray, across_row(walk, walk->next_across), walk->count,
-                    &walk->ahead);
+                    &walk->prefetch);
     }
     const u16 *across[BLUR_TAPS];
     for (int tap = 0; tap < BLUR_TAPS; tap++)
-        across[tap] = across_row(walk, y - BLUR_REACH + tap);
-    blur_down(across, smooth, walk->count, &walk->ahead);
+        across[tap] = across_row(walk, y - BLUR_RADIUS + tap);
+    blur_down(across, smooth, walk->count, &walk->prefetch);
 }
 
-/* The Sobel filter applies the border rule to its own input. Wrapped columns are right already. */
+/* The Sobel filter applies the border mode to its own input. Wrapped columns are already
+ * correct. */
 static void bordered_smooth(Walk *walk, int y, u8 *smooth) {
     const EdgesArgs *args = walk->args;
     if (reads_zero(args, y, args->height)) {
@@ -105,7 +110,7 @@ static void walk_tile(const KernelCall *call, int job) {
                  .rows = call->scratch,
                  .left = left - margin,
                  .count = count + 2 * margin,
-                 .next_across = imax(top - margin, 0) - BLUR_REACH};
+                 .next_across = imax(top - margin, 0) - BLUR_RADIUS};
     u8(*ring)[TILE_PITCH] = walk.rows->smooth;
     for (int y = top - 1; args->sobel && y <= top; y++)
         bordered_smooth(&walk, y, ring[(y + 3) % 3]);
@@ -114,7 +119,7 @@ static void walk_tile(const KernelCall *call, int job) {
         if (args->sobel) {
             bordered_smooth(&walk, y + 1, ring[(y + 1) % 3]);
             const u8 *const smooth[3] = {ring[(y + 2) % 3], ring[y % 3], ring[(y + 1) % 3]};
-            sobel_row(smooth, target, count, &walk.ahead);
+            sobel_row(smooth, target, count, &walk.prefetch);
         } else {
             smooth_row(&walk, y, target);
         }

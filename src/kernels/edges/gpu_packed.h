@@ -10,7 +10,7 @@
 #define BYTES(a, b, c, d)                                                                          \
     (((u32)(a)&255) | ((u32)(b)&255) << 8 | ((u32)(c)&255) << 16 | ((u32)(d)&255) << 24)
 
-/* sum plus the products of four unsigned bytes with four signed ones. */
+/* Returns `sum` plus the dot product of four unsigned bytes with four signed ones. */
 INLINE i32 dot4_signed(u32 bytes, u32 weights, i32 sum) {
 #ifdef HAVE_PTX
     asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
@@ -21,7 +21,7 @@ INLINE i32 dot4_signed(u32 bytes, u32 weights, i32 sum) {
     return sum;
 }
 
-/* The products of four unsigned bytes with weights of 16 bits. */
+/* Returns the dot product of four unsigned bytes with four 16-bit weights. */
 INLINE u32 dot4_wide(u32 bytes, u32 a, u32 b, u32 c, u32 d) {
 #ifdef HAVE_PTX
     u32 sum = 0;
@@ -33,14 +33,15 @@ INLINE u32 dot4_wide(u32 bytes, u32 a, u32 b, u32 c, u32 d) {
 #endif
 }
 
-/* Byte `which` of each of four words. */
+/* Packs byte `which` of each of four words into one word. */
 INLINE u32 pack_four(const u32 words[4], u32 which) {
     const u32 pair = which * 0x11 + 0x40;
     return pick_bytes(pick_bytes(words[0], words[1], pair), pick_bytes(words[2], words[3], pair),
                       0x5410);
 }
 
-/* The four pixels that fill `pixel_bytes(pixel)` words. Doubled weights leave grey in byte 2. */
+/* Converts four pixels, which fill `pixel_bytes(pixel)` words, to grey. The weights are doubled so
+ * that grey lands in byte 2. */
 INLINE u32 gray_four(const EdgesArgs *args, i32 pixel, const u32 *words) {
     if (pixel == PIXEL_LUMA8)
         return words[0];
@@ -56,13 +57,13 @@ INLINE u32 gray_four(const EdgesArgs *args, i32 pixel, const u32 *words) {
             rgb = pick_bytes(rgb, words[imin(word + 1, 2)], 0x210 + start % 4 * 0x111);
         if (pixel == PIXEL_RGB48 || pixel == PIXEL_RGBA64)
             rgb = pick_bytes(rgb, words[word + 1], 0x531 + start % 4 * 0x111);
-        sums[index] = pixel == PIXEL_DETAIL ? gray_of_detail(rgb) << 16
+        sums[index] = pixel == PIXEL_RGB210 ? gray_of_rgb210(rgb) << 16
                                             : dot4_wide(rgb, first, 2 * GRAY_GREEN, last, 0);
     }
     return pack_four(sums, 2);
 }
 
-/* The blur along x of the pixels of `centre`, as two words of two sums. */
+/* Blurs the four pixels of `centre` along x, into two words of two sums each. */
 INLINE void blur_four_across(u32 left, u32 centre, u32 right, u32 sums[2]) {
     const u32 a = dot4(left, BYTES(0, 1, 2, 3), dot4(centre, BYTES(4, 3, 2, 1), 0));
     const u32 b = dot4(left, BYTES(0, 0, 1, 2),
@@ -74,13 +75,14 @@ INLINE void blur_four_across(u32 left, u32 centre, u32 right, u32 sums[2]) {
     sums[1] = pick_bytes(c, d, 0x5410);
 }
 
-/* What the blur along y remembers of two columns. Start from zeros. */
+/* The state of the blur along y for two columns. Initialise it to zeros. */
 typedef struct BlurHistory {
     u32 rows[2], pairs[2], boxes[2], box_pairs[2];
 } BlurHistory;
 
-/* 1 2 3 4 3 2 1 is two boxes of four, and a box is 1 1 followed by 1 0 1: four additions a row.
- * `parity` alternates from row to row. The sum is centred three rows back. */
+/* The filter 1 2 3 4 3 2 1 is two box filters of four taps, and such a box is 1 1 followed by 1 0
+ * 1, so a row takes four additions. `parity` alternates from row to row. The sum is centred three
+ * rows back. */
 INLINE u32 blur_two_down(BlurHistory *history, u32 row, i32 parity) {
     const u32 pair = row + history->rows[!parity], box = pair + history->pairs[parity];
     const u32 box_pair = box + history->boxes[!parity], sum = box_pair + history->box_pairs[parity];

@@ -1,29 +1,32 @@
-/* One warp walks a band of a strip, a row at a time. Each lane has eight columns, keeps their past
- * rows in registers, and gets the columns beside them from its neighbours. */
+/* The sliding-window kernel: one warp walks down a band of a strip, a row at a time. Each lane has
+ * eight columns, keeps their past rows in registers, and gets the adjacent columns from its
+ * neighbours. */
 #ifndef WEFT_KERNELS_EDGES_GPU_WALK_H
 #define WEFT_KERNELS_EDGES_GPU_WALK_H
 
 #include "kernels/edges/gpu_packed.h"
 
-enum { MAX_LANE_WORDS = 16, MAX_ROWS_AHEAD = 4, MAILBOX_WORDS = 4 * WALK_LANES };
+enum { MAX_LANE_WORDS = 16, MAX_ROWS_AHEAD = 4, EXCHANGE_WORDS = 4 * WALK_LANES };
 
-/* Constants of one kernel. The tuning ladder in bench/ varies them. */
+/* These are compile-time constants of one kernel. The tuning ladder in bench/ varies them. */
 typedef struct WalkStyle {
     i32 pixel;
-    i32 rows_ahead; /* 1, 2 or 4 rows are loaded before their turn */
-    bool alternate; /* odd bands walk upwards, so that two bands want their shared rows at once */
+    i32 rows_ahead; /* How many rows are loaded in advance: 1, 2 or 4. */
+    /* Odd bands walk upwards, so that two bands read the rows that they share at the same time. */
+    bool alternate;
 } WalkStyle;
 
 typedef struct Lane {
-    i32 x;        /* the first of its columns, which may lie outside */
-    i32 source_x; /* the first of the columns that stand for them */
-    bool whole;   /* those can be loaded as aligned words */
+    i32 x;        /* The lane's first column, which may lie outside the picture. */
+    i32 source_x; /* That column after the border mode is applied. */
+    bool whole;   /* The lane's source pixels can be loaded as aligned words. */
     bool stores, stores_whole;
     /* Selectors that repeat the edge columns, and masks that clear what reads as zero. */
     u32 gray_picks[2], window_picks[4], keep[2];
 } Lane;
 
-/* Picks four columns from `first` on, out of eight that start at `base`. */
+/* Returns the selector that picks four columns from `first` on, out of eight that start at
+ * `base`. */
 INLINE u32 column_picks(const EdgesArgs *args, i32 first, i32 base) {
     u32 picks = 0;
     UNROLLED for (i32 index = 0; index < 4; index++) {
@@ -38,7 +41,7 @@ INLINE Lane lane_make(const EdgesArgs *args, i32 pixel, GLOBAL const u8 *source,
                       GLOBAL const u8 *target) {
     Lane lane;
     const i32 x = lane.x = BLOCK_X * STRIP_PIXELS + (THREAD_X - 1) * LANE_PIXELS;
-    const bool needed = x < args->width + BLUR_REACH + 1;
+    const bool needed = x < args->width + BLUR_RADIUS + 1;
     lane.source_x = needed ? border_column(args, x) : 0;
     if (args->border != BORDER_WRAP)
         lane.source_x &= -LANE_PIXELS;
@@ -81,7 +84,8 @@ INLINE void lane_load(const Lane *lane, i32 pixel, GLOBAL const u8 *row, u32 *wo
     }
 }
 
-/* For a lane that is not whole: grey for the same columns, a pixel at a time. */
+/* Converts the lane's columns to grey a pixel at a time, if they cannot be loaded as aligned
+ * words. */
 INLINE void lane_gather(const EdgesArgs *args, const Lane *lane, i32 pixel, GLOBAL const u8 *row,
                         u32 gray[2]) {
     const i32 after_last = args->border == BORDER_WRAP ? 0 : args->width - 1;
@@ -93,18 +97,18 @@ INLINE void lane_gather(const EdgesArgs *args, const Lane *lane, i32 pixel, GLOB
     }
 }
 
-/* Puts the neighbours' nearest words on both sides of a lane's two. Without a warp's shuffles they
- * go through `mailbox`, and a barrier must pass before that is used again. */
-INLINE void meet_neighbours(u32 words[4], LOCAL u32 *mailbox) {
+/* Fills words 0 and 3 with the nearest words of the neighbouring lanes. Without warp shuffles they
+ * pass through the shared memory `exchange`, which needs a barrier before it is used again. */
+INLINE void exchange_halo(u32 words[4], LOCAL u32 *exchange) {
 #ifdef HAVE_PTX
     asm volatile("shfl.sync.up.b32 %0, %1, 1, 0, -1;" : "=r"(words[0]) : "r"(words[2]));
     asm volatile("shfl.sync.down.b32 %0, %1, 1, 31, -1;" : "=r"(words[3]) : "r"(words[1]));
 #else
-    mailbox[2 * THREAD_X] = words[1];
-    mailbox[2 * THREAD_X + 1] = words[2];
+    exchange[2 * THREAD_X] = words[1];
+    exchange[2 * THREAD_X + 1] = words[2];
     BARRIER();
-    words[0] = mailbox[imax(2 * THREAD_X - 1, 0)];
-    words[3] = mailbox[imin(2 * THREAD_X + 2, 2 * WALK_LANES - 1)];
+    words[0] = exchange[imax(2 * THREAD_X - 1, 0)];
+    words[3] = exchange[imin(2 * THREAD_X + 2, 2 * WALK_LANES - 1)];
 #endif
 }
 
@@ -119,16 +123,16 @@ INLINE void lane_store(const EdgesArgs *args, const Lane *lane, GLOBAL u8 *to, u
     }
 }
 
-/* What a lane remembers of the rows behind it. */
-typedef struct Trail {
+/* What a lane keeps from earlier rows. */
+typedef struct RowHistory {
     BlurHistory blur[4];
-    u32 above[4], level[4]; /* Sobel windows */
-} Trail;
+    u32 above[4], level[4]; /* The Sobel filter's windows of the last two rows. */
+} RowHistory;
 
 /* Takes row y of the Sobel filter's input, and leaves the edges of the row before it in words 1
  * and 2. The filter is the same upside down. */
-INLINE void sobel_step(const EdgesArgs *args, const Lane *lane, Trail *trail, u32 words[4], i32 y,
-                       i32 direction) {
+INLINE void sobel_step(const EdgesArgs *args, const Lane *lane, RowHistory *history, u32 words[4],
+                       i32 y, i32 direction) {
     const bool inside = (u32)y < (u32)args->height;
     u32 below[4];
     UNROLLED for (i32 window = 0; window < 4; window++) {
@@ -139,51 +143,51 @@ INLINE void sobel_step(const EdgesArgs *args, const Lane *lane, Trail *trail, u3
         const u32 keep = args->border == BORDER_ZERO ? 0 : ~0u;
         UNROLLED for (i32 window = 0; window < 4; window++) {
             if (inside)
-                trail->level[window] = below[window] & keep;
+                history->level[window] = below[window] & keep;
             else
-                below[window] = trail->level[window] & keep;
+                below[window] = history->level[window] & keep;
         }
     }
-    words[1] = sobel_four(trail->above, trail->level, below);
-    words[2] = sobel_four(trail->above + 2, trail->level + 2, below + 2);
+    words[1] = sobel_four(history->above, history->level, below);
+    words[2] = sobel_four(history->above + 2, history->level + 2, below + 2);
     UNROLLED for (i32 window = 0; window < 4; window++) {
-        trail->above[window] = trail->level[window];
-        trail->level[window] = below[window];
+        history->above[window] = history->level[window];
+        history->level[window] = below[window];
     }
 }
 
 /* Takes grey row y in words 1 and 2, and leaves the result of an earlier row there. */
-INLINE void filter_step(const EdgesArgs *args, const Lane *lane, Trail *trail, u32 words[4], i32 y,
-                        i32 direction, i32 parity, LOCAL u32 *mailbox) {
-    meet_neighbours(words, mailbox);
+INLINE void filter_step(const EdgesArgs *args, const Lane *lane, RowHistory *history, u32 words[4],
+                        i32 y, i32 direction, i32 parity, LOCAL u32 *exchange) {
+    exchange_halo(words, exchange);
     if (args->blur) {
         u32 sums[4];
         blur_four_across(words[0], words[1], words[2], sums);
         blur_four_across(words[1], words[2], words[3], sums + 2);
-        words[1] = blur_four_down(trail->blur, sums, parity) & lane->keep[0];
-        words[2] = blur_four_down(trail->blur + 2, sums + 2, parity) & lane->keep[1];
-        y -= BLUR_REACH * direction;
+        words[1] = blur_four_down(history->blur, sums, parity) & lane->keep[0];
+        words[2] = blur_four_down(history->blur + 2, sums + 2, parity) & lane->keep[1];
+        y -= BLUR_RADIUS * direction;
     }
-    meet_neighbours(words, mailbox + MAILBOX_WORDS / 2);
+    exchange_halo(words, exchange + EXCHANGE_WORDS / 2);
     if (args->sobel)
-        sobel_step(args, lane, trail, words, y, direction);
+        sobel_step(args, lane, history, words, y, direction);
 }
 
 INLINE void walk_band(GLOBAL const u8 *source, GLOBAL u8 *target, const EdgesArgs *args,
-                      const WalkStyle style, i32 band_rows, LOCAL u32 *mailbox) {
+                      const WalkStyle style, i32 band_rows, LOCAL u32 *exchange) {
     const Lane lane = lane_make(args, style.pixel, source, target);
     const i32 top = BLOCK_Y * band_rows, rows = imin(band_rows, args->height - top);
     const i32 direction = style.alternate && BLOCK_Y % 2 ? -1 : 1;
-    const i32 lag = BLUR_REACH * args->blur + args->sobel, steps = rows + 2 * lag;
+    const i32 lag = BLUR_RADIUS * args->blur + args->sobel, steps = rows + 2 * lag;
     const i32 start = direction > 0 ? top - lag : top + rows - 1 + lag;
-    Trail trail = {0};
+    RowHistory history = {0};
     u32 loaded[MAX_ROWS_AHEAD][MAX_LANE_WORDS] = {0};
     UNROLLED for (i32 step = 0; step < style.rows_ahead; step++) {
         if (lane.whole)
             lane_load(&lane, style.pixel, source_row(args, source, start + step * direction),
                       loaded[step]);
     }
-    /* Unrolled so far that every array index is a constant. */
+    /* The loop is unrolled far enough for every array index to be a constant. */
     const i32 unroll = imax(style.rows_ahead, 2);
     for (i32 first = 0; first < steps; first += unroll) {
         UNROLLED for (i32 index = 0; index < unroll; index++) {
@@ -202,7 +206,7 @@ INLINE void walk_band(GLOBAL const u8 *source, GLOBAL u8 *target, const EdgesArg
                 words[word + 1] =
                     pick_bytes(gray[0], gray[1], lane.gray_picks[word]) & lane.keep[word] & keep;
             }
-            filter_step(args, &lane, &trail, words, y, direction, index % 2, mailbox);
+            filter_step(args, &lane, &history, words, y, direction, index % 2, exchange);
             if (lane.stores && (u32)(step - 2 * lag) < (u32)rows)
                 lane_store(args, &lane,
                            target + (u64)(u32)(y - lag * direction) * args->target_stride + lane.x,

@@ -8,15 +8,15 @@ INLINE u32 gray_of(u32 red, u32 green, u32 blue) {
     return (GRAY_RED * red + GRAY_GREEN * green + GRAY_BLUE * blue) >> GRAY_SHIFT;
 }
 
-INLINE u32 detail_level(u32 word, i32 channel) {
+INLINE u32 rgb210_level(u32 word, i32 channel) {
     return (u32)iclamp((i32)(word << (22 - 10 * channel)) >> 22, 0, 255);
 }
 
-INLINE u32 gray_of_detail(u32 word) {
-    return gray_of(detail_level(word, 0), detail_level(word, 1), detail_level(word, 2));
+INLINE u32 gray_of_rgb210(u32 word) {
+    return gray_of(rgb210_level(word, 0), rgb210_level(word, 1), rgb210_level(word, 2));
 }
 
-/* `pixel` is args->pixel, apart so that it can be a constant. */
+/* `pixel` equals args->pixel, and is passed separately so that it can be a constant. */
 INLINE u32 gray_at(const EdgesArgs *args, i32 pixel, GLOBAL const u8 *row, i32 x) {
     GLOBAL const u8 *at = row + x * pixel_bytes(pixel);
     switch (pixel) {
@@ -27,8 +27,8 @@ INLINE u32 gray_at(const EdgesArgs *args, i32 pixel, GLOBAL const u8 *row, i32 x
     case PIXEL_RGB24:
     case PIXEL_RGBA:
         return args->blue_first ? gray_of(at[2], at[1], at[0]) : gray_of(at[0], at[1], at[2]);
-    case PIXEL_DETAIL:
-        return gray_of_detail(*(GLOBAL const u32 *)at);
+    case PIXEL_RGB210:
+        return gray_of_rgb210(*(GLOBAL const u32 *)at);
     default:
         return gray_of(at[1], at[3], at[5]);
     }

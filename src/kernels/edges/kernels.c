@@ -10,7 +10,7 @@ static void edges_shape(const void *untyped, KernelShape *shape) {
         [PIXEL_LUMA8] = "edges_luma8",  [PIXEL_LUMA16] = "edges_luma16",
         [PIXEL_RGB24] = "edges_rgb24",  [PIXEL_RGBA] = "edges_rgba",
         [PIXEL_RGB48] = "edges_rgb48",  [PIXEL_RGBA64] = "edges_rgba64",
-        [PIXEL_DETAIL] = "edges_detail"};
+        [PIXEL_RGB210] = "edges_rgb210"};
     const EdgesArgs *args = untyped;
     shape->jobs = tiles_across(args) * DIVIDE_UP(args->height, tile_height(args));
     shape->scratch_bytes = sizeof(TileRows);
@@ -19,7 +19,7 @@ static void edges_shape(const void *untyped, KernelShape *shape) {
     shape->blocks[1] = DIVIDE_UP(args->height, band_height(args));
     shape->threads[0] = WALK_LANES;
     shape->threads[1] = 1;
-    if (!suits_tiles(args))
+    if (!can_use_tiles(args))
         return;
     static const char *const tiled[] = {"tiles_luma8", "tiles_luma16", "tiles_rgb24", "tiles_rgba"};
     shape->entry = tiled[args->pixel];

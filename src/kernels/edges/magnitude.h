@@ -4,8 +4,8 @@
 
 #include "kernels/common.h"
 
-/* Within 4 units in the last place, which is all that OpenCL promises. */
-INLINE float rough_root(float square) {
+/* The result is within 4 units in the last place, which is all that OpenCL promises. */
+INLINE float approximate_sqrt(float square) {
 #if defined(__CUDACC__) || defined(HAVE_PTX)
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(square));
     return square;
@@ -16,12 +16,12 @@ INLINE float rough_root(float square) {
 #endif
 }
 
-/* min(255, floor(sqrt(gx^2 + gy^2))), for gx and gy within +-32767.
+/* Returns min(255, floor(sqrt(gx^2 + gy^2))), for gx and gy within +-32767.
  *
- * Up to 255^2, a whole number plus a half has its root at least 1/1024 away from every whole
- * number. That is 64 units in the last place, so a rough root has the same floor. */
+ * Up to 255^2, the square root of an integer plus a half is at least 1/1024 away from every
+ * integer. That is 64 units in the last place, so an approximate root has the same floor. */
 INLINE i32 sobel_magnitude(i32 gx, i32 gy) {
-    return (i32)rough_root((float)imin(gx * gx + gy * gy, 255 * 255) + 0.5f);
+    return (i32)approximate_sqrt((float)imin(gx * gx + gy * gy, 255 * 255) + 0.5f);
 }
 
 #endif

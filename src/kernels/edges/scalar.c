@@ -10,8 +10,8 @@ static void gray_row(const EdgesArgs *args, const u8 *source, u8 *gray, int coun
         gray[x] = (u8)gray_at(args, args->pixel, source, x);
 }
 
-static void blur_across(const u8 *gray, u16 *across, int count, Ahead *ahead) {
-    (void)ahead;
+static void blur_across(const u8 *gray, u16 *across, int count, Prefetch *prefetch) {
+    (void)prefetch;
     for (int x = 0; x < count; x++) {
         int sum = 0;
         for (int tap = 0; tap < BLUR_TAPS; tap++)
@@ -20,8 +20,9 @@ static void blur_across(const u8 *gray, u16 *across, int count, Ahead *ahead) {
     }
 }
 
-static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count, Ahead *ahead) {
-    (void)ahead;
+static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count,
+                      Prefetch *prefetch) {
+    (void)prefetch;
     for (int x = 0; x < count; x++) {
         int sum = 0;
         for (int tap = 0; tap < BLUR_TAPS; tap++)
@@ -30,8 +31,8 @@ static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count
     }
 }
 
-static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Ahead *ahead) {
-    (void)ahead;
+static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Prefetch *prefetch) {
+    (void)prefetch;
     for (int x = 0; x < count; x++) {
         const u8 *above = smooth[0] + x, *level = smooth[1] + x, *below = smooth[2] + x;
         const int gx = above[2] - above[0] + 2 * (level[2] - level[0]) + below[2] - below[0];

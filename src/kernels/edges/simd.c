@@ -8,13 +8,13 @@ DECLARE_CPU_KERNEL(edges);
 
 enum { LINE_BYTES = 64 };
 
-/* Asks for as many bytes of the next source row as `vectors` hold. */
-INLINE void fetch_ahead(Ahead *ahead, int vectors) {
-    if (ahead->next >= ahead->end)
+/* Prefetches `vectors` vectors' worth of the next source row. */
+INLINE void prefetch_next(Prefetch *prefetch, int vectors) {
+    if (prefetch->next >= prefetch->end)
         return;
     for (int at = 0; at < vectors * VECTOR_BYTES; at += LINE_BYTES)
-        __builtin_prefetch(ahead->next + at, 0, 2);
-    ahead->next += vectors * VECTOR_BYTES;
+        __builtin_prefetch(prefetch->next + at, 0, 2);
+    prefetch->next += vectors * VECTOR_BYTES;
 }
 
 INLINE void store_up_to(u8 *to, vu16 pairs, int count) {
@@ -54,47 +54,49 @@ static void gray_row(const EdgesArgs *args, const u8 *source, u8 *gray, int coun
     else if (args->pixel == PIXEL_RGBA64)
         gray_vectors(args, PIXEL_RGBA64, source, gray, count);
     else
-        gray_vectors(args, PIXEL_DETAIL, source, gray, count);
+        gray_vectors(args, PIXEL_RGB210, source, gray, count);
 }
 
 INLINE vi16 weigh(vu8 pairs, short first, short second) {
     return dot_pairs_u8(pairs, (vi8)((vi16){0} + (short)(first | second << 8)));
 }
 
-static void blur_across(const u8 *gray, u16 *across, int count, Ahead *ahead) {
-    Ahead fetch = *ahead;
+static void blur_across(const u8 *gray, u16 *across, int count, Prefetch *prefetch) {
+    Prefetch fetch = *prefetch;
     for (int x = 0; x < count; x += LANES8) {
         const vu8 a = vload(gray + x), b = vload(gray + x + 2);
         const vu8 c = vload(gray + x + 4), d = vload(gray + x + 6);
         vstore(across + x, weigh(a, 1, 2) + weigh(b, 3, 4) + weigh(c, 3, 2) + weigh(d, 1, 0));
         vstore(across + x + LANES16,
                weigh(a, 0, 1) + weigh(b, 2, 3) + weigh(c, 4, 3) + weigh(d, 2, 1));
-        fetch_ahead(&fetch, 1);
+        prefetch_next(&fetch, 1);
     }
-    *ahead = fetch;
+    *prefetch = fetch;
 }
 
 /* The weights 1 2 3 4 3 2 1 are the sum of four nested boxes. */
 INLINE vu16 sum_down(const u16 *const rows[BLUR_TAPS], int at) {
-    vu16 box = (vu16)vload(rows[BLUR_REACH] + at), sum = box;
-    for (int reach = 1; reach <= BLUR_REACH; reach++) {
-        box +=
-            (vu16)vload(rows[BLUR_REACH - reach] + at) + (vu16)vload(rows[BLUR_REACH + reach] + at);
+    vu16 box = (vu16)vload(rows[BLUR_RADIUS] + at), sum = box;
+    for (int reach = 1; reach <= BLUR_RADIUS; reach++) {
+        box += (vu16)vload(rows[BLUR_RADIUS - reach] + at) +
+               (vu16)vload(rows[BLUR_RADIUS + reach] + at);
         sum += box;
     }
     return sum;
 }
 
-static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count, Ahead *ahead) {
-    const u16 *rows[BLUR_TAPS]; /* a copy, which the stores cannot change */
+static void blur_down(const u16 *const across[BLUR_TAPS], u8 *blurred, int count,
+                      Prefetch *prefetch) {
+    /* The pointers are copied, so that the compiler knows that stores cannot change them. */
+    const u16 *rows[BLUR_TAPS];
     memcpy(rows, across, sizeof rows);
-    Ahead fetch = *ahead;
+    Prefetch fetch = *prefetch;
     for (int x = 0; x < count; x += LANES8) {
         const vu16 even = sum_down(rows, x), odd = sum_down(rows, x + LANES16);
         store_up_to(blurred + x, even >> 8 | (odd & 0xff00), count - x);
-        fetch_ahead(&fetch, 1);
+        prefetch_next(&fetch, 1);
     }
-    *ahead = fetch;
+    *prefetch = fetch;
 }
 
 /* The Sobel filter's vertical halves, for the even and the odd columns of a vector. */
@@ -109,9 +111,9 @@ INLINE Columns columns_at(const u8 *above, const u8 *level, const u8 *below) {
                      {(vi16)((c & 255) - (a & 255)), (vi16)((c >> 8) - (a >> 8))}};
 }
 
-static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Ahead *ahead) {
+static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Prefetch *prefetch) {
     const u8 *above = smooth[0], *level = smooth[1], *below = smooth[2];
-    Ahead fetch = *ahead;
+    Prefetch fetch = *prefetch;
     for (int x = 0; x < count; x += LANES8) {
         const Columns left = columns_at(above + x, level + x, below + x);
         const Columns right = columns_at(above + x + 2, level + x + 2, below + x + 2);
@@ -121,9 +123,9 @@ static void sobel_row(const u8 *const smooth[3], u8 *edges, int count, Ahead *ah
         const vu16 odd = magnitude_vector(right.sum[1] - left.sum[1],
                                           middle + right.difference[0] + right.difference[1]);
         store_up_to(edges + x, even | odd << 8, count - x);
-        fetch_ahead(&fetch, 2);
+        prefetch_next(&fetch, 2);
     }
-    *ahead = fetch;
+    *prefetch = fetch;
 }
 
 void SIMD_NAME(edges)(const KernelCall *call, int job) {

@@ -1,4 +1,4 @@
-/* Grey, a vector at a time. Nothing past the last pixel is read. */
+/* Converts to grey a vector at a time. Nothing past the last pixel is read. */
 #ifndef WEFT_KERNELS_EDGES_SIMD_GRAY_H
 #define WEFT_KERNELS_EDGES_SIMD_GRAY_H
 
@@ -19,7 +19,7 @@ _Static_assert(RED_PART *RED_FACTOR == GRAY_RED && BLUE_PART * BLUE_FACTOR == GR
                    RED_GREEN_PART * RED_FACTOR + BLUE_GREEN_PART * BLUE_FACTOR == GRAY_GREEN,
                "the parts make up the weights");
 
-/* LANES32 pixels, four at the start of each 16 bytes. */
+/* Loads LANES32 pixels, with four at the start of each 16 bytes. */
 INLINE NativeVector load_quads(const u8 *from, int bytes) {
     if (bytes == 4)
         return (NativeVector)vload(from);
@@ -34,7 +34,7 @@ INLINE NativeVector load_quads(const u8 *from, int bytes) {
 }
 
 INLINE vu8 gray_of_rgb(const u8 *from, int bytes, bool blue_first) {
-    vu32 order; /* red, green, blue, green */
+    vu32 order; /* It shuffles each pixel to red, green, blue, green. */
     for (int lane = 0; lane < LANES32; lane++)
         order[lane] = (u32)(lane % 4 * bytes) * 0x01010101;
     order += blue_first ? 0x01000102 : 0x01020100;
@@ -60,7 +60,8 @@ INLINE vu8 gray_of_rgb(const u8 *from, int bytes, bool blue_first) {
 
 #else
 
-/* The weights' low bytes, then their high bytes. Neither sum passes 16 bits. */
+/* This multiplies by the weights' low bytes and then by their high bytes, so that neither sum
+ * exceeds 16 bits. */
 INLINE uint8x8_t gray_of_eight(uint8x8_t red, uint8x8_t green, uint8x8_t blue) {
     uint16x8_t sum = vmull_u8(red, vdup_n_u8(GRAY_RED & 255));
     sum = vmlal_u8(sum, green, vdup_n_u8(GRAY_GREEN & 255));
@@ -88,7 +89,7 @@ INLINE vu8 gray_of_rgb(const u8 *from, int bytes, bool blue_first) {
 
 #endif
 
-INLINE vu32 detail_levels(vi32 words) {
+INLINE vu32 rgb210_levels(vi32 words) {
     vi32 levels = {0};
     for (int channel = 0; channel < 3; channel++) {
         const vi32 value = (vi32)((vu32)words << (22 - 10 * channel)) >> 22;
@@ -97,7 +98,7 @@ INLINE vu32 detail_levels(vi32 words) {
     return (vu32)levels;
 }
 
-/* LANES8 pixels. Deep colour is first cut to 8 bits. */
+/* Converts LANES8 pixels. Deeper samples are first truncated to 8 bits. */
 INLINE vu8 gray_vector(const u8 *from, int pixel, int shift, bool blue_first) {
     if (pixel == PIXEL_LUMA8)
         return vload(from);
@@ -108,7 +109,7 @@ INLINE vu8 gray_vector(const u8 *from, int pixel, int shift, bool blue_first) {
     const int channels = pixel == PIXEL_RGB48 ? 3 : 4;
     vu8 cut[4];
     for (int index = 0; index < channels; index++)
-        cut[index] = pixel == PIXEL_DETAIL ? (vu8)detail_levels((vi32)vload(from + index * LANES8))
+        cut[index] = pixel == PIXEL_RGB210 ? (vu8)rgb210_levels((vi32)vload(from + index * LANES8))
                                            : top_bytes(from + 2 * index * LANES8, 8);
     return gray_of_rgb((const u8 *)cut, channels, false);
 }

@@ -1,4 +1,4 @@
-/* sobel_magnitude for a vector of gradients within +-1020. */
+/* Computes sobel_magnitude for a vector of gradients within +-1020. */
 #ifndef WEFT_KERNELS_EDGES_SIMD_MAGNITUDE_H
 #define WEFT_KERNELS_EDGES_SIMD_MAGNITUDE_H
 
@@ -6,8 +6,9 @@
 
 #ifdef X86
 
-/* The root of gx^2 + gy^2, off by under 0.1 up to 256, then rounded: its floor, or one more.
- * Zero gives NaN and so the lowest integer, which the caller's packing turns into 0. */
+/* Rounds an approximate square root, whose error is under 0.1 up to 256, so the result is the true
+ * root's floor or one more. Zero gives NaN and so the lowest integer, which the caller's packing
+ * turns into 0. */
 INLINE NativeVector nearest_root(NativeVector square) {
     const vf32 value = (vf32)X86(cvtepi32_ps)(square);
 #if VECTOR_BYTES == 64
@@ -30,7 +31,8 @@ INLINE vu16 magnitude_vector(vi16 gx, vi16 gy) {
 
 #else
 
-/* The square root is correctly rounded here, and no square below 2^16 rounds up to a whole root. */
+/* The square root is correctly rounded here, and for no value below 2^16 does it round up to an
+ * integer. */
 INLINE uint16x4_t floor_root(int16x4_t gx, int16x4_t gy) {
     const float32x4_t square = vcvtq_f32_s32(vmlal_s16(vmull_s16(gx, gx), gy, gy));
     return vmovn_u32(vcvtq_u32_f32(vsqrtq_f32(square)));

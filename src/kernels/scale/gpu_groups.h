@@ -7,7 +7,7 @@
 #include "kernels/gpu.h"
 #include "kernels/scale/unit.h"
 
-enum { GROUP_WORDS = 6, MOST_FAST_FACTOR = 4, MARGIN_WORDS = 2 };
+enum { GROUP_WORDS = 6, MAX_FAST_FACTOR = 4, MARGIN_WORDS = 2 };
 
 INLINE void store_group(GLOBAL u8 *to, ScaleLayout layout, i32 bytes, const u32 *values) {
     u32 words[GROUP_WORDS];
@@ -31,17 +31,17 @@ INLINE u32 sample_in(const u32 *words, ScaleLayout layout, i32 shift, i32 index)
     return (words[index / 2] >> 16 * (index % 2) & 65535) >> shift;
 }
 
-/* Adds `count` taps. Bytes that share a word take one instruction. */
+/* Adds the taps to `sum`. Taps in the same word take a single instruction. */
 INLINE u32 add_taps(const u32 *words, ScaleLayout layout, i32 shift, Taps taps, u32 unit, u32 sum) {
     u32 weights = 0;
     UNROLL
     for (i32 tap = 0; tap < taps.count; tap++) {
-        const i32 index = taps.first + tap * taps.jump;
+        const i32 index = taps.first + tap * taps.spacing;
         const u32 weight = tap ? unit : unit * (u32)taps.first_weight;
         weights |= weight << 8 * (index % 4);
         if (layout.sample_bytes == 2) {
             sum += weight * sample_in(words, layout, shift, index);
-        } else if (tap + 1 == taps.count || (index + taps.jump) / 4 != index / 4) {
+        } else if (tap + 1 == taps.count || (index + taps.spacing) / 4 != index / 4) {
             sum = dot4(words[index / 4], weights, sum);
             weights = 0;
         }
@@ -49,7 +49,7 @@ INLINE u32 add_taps(const u32 *words, ScaleLayout layout, i32 shift, Taps taps, 
     return sum;
 }
 
-/* Whether alpha has a say in these words. */
+/* Returns whether any pixel in these words is not opaque, so that the alpha rule matters. */
 INLINE bool is_translucent(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 count) {
     u32 common = ~0u;
     UNROLL
@@ -59,7 +59,7 @@ INLINE bool is_translucent(const ScaleArgs *args, ScaleLayout layout, const u32 
            common < (layout.sample_bytes == 1 ? 0xff000000u : 0xffff0000u);
 }
 
-/* An RGBA sample by the alpha rule. Its rows of taps are `pitch` words apart. */
+/* Computes an RGBA sample by the alpha rule. Its rows of taps are `pitch` words apart. */
 INLINE u32 weigh_by_alpha(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 pitch,
                           Taps across, Taps down) {
     const i32 channel = across.first % 4;
@@ -68,8 +68,8 @@ INLINE u32 weigh_by_alpha(const ScaleArgs *args, ScaleLayout layout, const u32 *
     UNROLL
     for (i32 tap = 0; tap < across.count * down.count; tap++) {
         const i32 i = tap % across.count, j = tap / across.count;
-        const u32 *row = words + (down.first + j * down.jump) * pitch;
-        const i32 index = across.first + i * across.jump;
+        const u32 *row = words + (down.first + j * down.spacing) * pitch;
+        const i32 index = across.first + i * across.spacing;
         u32 weight = (u32)((i ? 1 : across.first_weight) * (j ? 1 : down.first_weight));
         if (channel != ALPHA_CHANNEL)
             weight *= (u32)alpha_weight(args->alpha, (i32)sample_in(row, layout, 0, index | 3));
@@ -81,7 +81,8 @@ INLINE u32 weigh_by_alpha(const ScaleArgs *args, ScaleLayout layout, const u32 *
     return (u32)resolve(args, layout, channel, (i64)(sum & 0xffffff), total & 0xffff) << 8;
 }
 
-/* Bytes are left in their second byte, where weights that total 256 put them. */
+/* Divides a sum by its total weight. An 8-bit result is returned in byte 1, where it already is if
+ * the weights total 256. */
 INLINE u32 plain_value(const ScaleArgs *args, ScaleLayout layout, u32 sum, u32 total) {
     if (layout.sample_bytes == 2)
         return sum / total << args->shift;
@@ -91,14 +92,14 @@ INLINE u32 plain_value(const ScaleArgs *args, ScaleLayout layout, u32 sum, u32 t
 INLINE void scale_by_units(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
                            ScaleLayout layout, i32 first, i32 count, i32 y) {
 #ifndef HAVE_PTX
-    layout = args->layout; /* with a constant here, PoCL 6.0's compiler aborts */
+    layout = args->layout; /* With a constant here, PoCL 6.0's compiler aborts. */
 #endif
     for (i32 x = first; x < imin(first + count, unit_count(layout, args->target_width)); x++)
         scale_unit(source, target, args, layout, x, y);
 }
 
-INLINE void shrink_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
-                         ScaleLayout layout, i32 factor) {
+INLINE void downscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
+                            ScaleLayout layout, i32 factor) {
     const i32 bytes = scale_group_bytes(layout, factor), units = bytes / unit_bytes(layout);
     const i32 pitch = bytes * factor / 4, group = GLOBAL_X, y = GLOBAL_Y;
     if ((group + 1) * units > whole_units(args, layout, factor) ||
@@ -107,7 +108,7 @@ INLINE void shrink_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scale
             scale_by_units(source, target, args, layout, group * units, units, y);
         return;
     }
-    u32 words[MOST_FAST_FACTOR * MOST_FAST_FACTOR * GROUP_WORDS], values[4 * GROUP_WORDS];
+    u32 words[MAX_FAST_FACTOR * MAX_FAST_FACTOR * GROUP_WORDS], values[4 * GROUP_WORDS];
     UNROLL
     for (i32 row = 0; row < factor; row++)
         load_words(source + (u64)(y * factor + row) * args->source_stride + group * 4 * pitch,
@@ -136,7 +137,7 @@ INLINE void shrink_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scale
     store_group(target + (u64)y * args->target_stride + group * bytes, layout, bytes, values);
 }
 
-/* A word of a source row that may lie outside it. */
+/* Reads a word that may lie outside the source row. */
 INLINE u32 margin_word(GLOBAL const u8 *row, const ScaleArgs *args, ScaleLayout layout, i32 at,
                        bool is_inside) {
     if (is_inside)
@@ -148,9 +149,9 @@ INLINE u32 margin_word(GLOBAL const u8 *row, const ScaleArgs *args, ScaleLayout 
     return word;
 }
 
-/* The two target rows that lie between two source rows, whose words are `pitch` apart. */
-INLINE void grow_pair(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 pitch,
-                      i32 margin, u32 values[2][4 * GROUP_WORDS]) {
+/* Computes the two target rows that lie between two source rows, whose words are `pitch` apart. */
+INLINE void upscale_pair(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 pitch,
+                         i32 margin, u32 values[2][4 * GROUP_WORDS]) {
     const i32 bytes = scale_group_bytes(layout, 0), before = 4 * margin / layout.sample_bytes;
     const u32 unit = layout.sample_bytes == 1 ? 16 : 1, bias = args->nearest ? 2 * unit : 0;
     if (is_translucent(args, layout, words, 2 * pitch)) {
@@ -174,8 +175,8 @@ INLINE void grow_pair(const ScaleArgs *args, ScaleLayout layout, const u32 *word
     }
 }
 
-INLINE void grow_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
-                       ScaleLayout layout) {
+INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
+                          ScaleLayout layout) {
     const i32 bytes = scale_group_bytes(layout, 0), units = bytes / unit_bytes(layout);
     const i32 margin = (unit_bytes(layout) + 3) / 4, pitch = bytes / 8 + 2 * margin;
     const i32 pairs = scale_group_pairs(layout);
@@ -188,7 +189,7 @@ INLINE void grow_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleAr
         return;
     }
     const i32 whole_bytes = (args->source_width >> is_packed_422(layout)) * unit_bytes(layout);
-    u32 words[(SCALE_MOST_PAIRS + 1) * (GROUP_WORDS / 2 + 2 * MARGIN_WORDS)],
+    u32 words[(SCALE_MAX_PAIRS + 1) * (GROUP_WORDS / 2 + 2 * MARGIN_WORDS)],
         values[2][4 * GROUP_WORDS];
     UNROLL
     for (i32 row = 0; row <= pairs; row++) {
@@ -206,7 +207,7 @@ INLINE void grow_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleAr
     }
     UNROLL
     for (i32 pair = 0; pair < pairs; pair++) {
-        grow_pair(args, layout, words + pair * pitch, pitch, margin, values);
+        upscale_pair(args, layout, words + pair * pitch, pitch, margin, values);
         UNROLL
         for (i32 row = 0; row < 2; row++) {
             const i32 line = 2 * (y + pair) - 1 + row;
@@ -217,9 +218,9 @@ INLINE void grow_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleAr
     }
 }
 
-/* A pixel down by any factor, with each tap read once for all channels. */
-INLINE void shrink_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
-                         ScaleLayout layout) {
+/* Computes one pixel for any factor, reading each tap once for all channels. */
+INLINE void downscale_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
+                            ScaleLayout layout) {
     const i32 x = GLOBAL_X, y = GLOBAL_Y, bytes = unit_bytes(layout);
     if (x >= args->target_width || y >= args->target_height)
         return;

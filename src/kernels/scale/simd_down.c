@@ -1,5 +1,6 @@
-/* Scaling down. Small factors shuffle each slice of the source so that a block's taps lie side by
- * side, and add them there. All else sums the columns of a strip first, and then runs of those. */
+/* Scaling down. For small factors, each slice of the source is shuffled so that a block's taps lie
+ * side by side, and they are added there. Otherwise the columns of a strip are summed first, and
+ * then runs of those sums. */
 #include "kernels/scale/simd_sums.h"
 #include "kernels/scale/unit.h"
 
@@ -13,8 +14,8 @@ typedef struct Row {
     u8 *target;
     int source_rows, units;
     u32 *columns;
-    vu8 slice_taps;  /* brings the taps of each of a slice's means together */
-    vu32 first_taps; /* the first column of each of a vector's means */
+    vu8 slice_taps;  /* The shuffle that puts each mean's taps side by side in a slice. */
+    vu32 first_taps; /* The first column of each mean in a vector. */
 } Row;
 
 /* A slice gives 8 bytes of means when halving, and otherwise 4. RGB counts as four channels. */
@@ -35,7 +36,8 @@ static vu8 find_slice_taps(ScaleLayout layout, int factor) {
     return repeat_slice(slice);
 }
 
-/* One vector of means. `common` loses the bits that any tap lacks. */
+/* Computes one vector of means. Every tap is ANDed into `common`, which reveals translucent
+ * pixels. */
 INLINE vu8 slice_block(const u8 *source, size_t stride, vu8 taps, int factor, int size, int step,
                        Rules rules, vu8 *common) {
     const int parts = factor == 2 ? 2 : 4;
@@ -69,8 +71,9 @@ INLINE vu8 slice_block(const u8 *source, size_t stride, vu8 taps, int factor, in
     return narrow_u8((vi16)means[0], (vi16)means[1]);
 }
 
-/* Goes from unit x as far as it can read, or to a pixel that is not opaque, and says how far. */
-INLINE int shrink_slices(const Row *row, int x, int factor, int size, bool rgb) {
+/* Scales from unit x on, as far as whole vectors can be read or up to a pixel that is not opaque.
+ * Returns the first unit that is not done. */
+INLINE int downscale_slices(const Row *row, int x, int factor, int size, bool rgb) {
     const ScaleArgs *args = row->args;
     const int step = slice_means(factor, size) * size * factor * (rgb ? 3 : 4) / 4;
     const int block = rgb ? VECTOR_BYTES * 3 / 4 : VECTOR_BYTES, unit = unit_bytes(args->layout);
@@ -98,18 +101,19 @@ INLINE int shrink_slices(const Row *row, int x, int factor, int size, bool rgb) 
     return done / unit;
 }
 
-static int shrink_any_slices(const Row *row, int x) {
+static int downscale_any_slices(const Row *row, int x) {
     const ScaleLayout layout = row->args->layout;
     const bool rgb = layout.channels == 3;
 #define SLICES_OF(factor, size)                                                                    \
-    (rgb ? shrink_slices(row, x, factor, size, true) : shrink_slices(row, x, factor, size, false))
+    (rgb ? downscale_slices(row, x, factor, size, true)                                            \
+         : downscale_slices(row, x, factor, size, false))
     if (row->args->factor == 2)
         return layout.sample_bytes == 1 ? SLICES_OF(2, 1) : SLICES_OF(2, 2);
     return row->args->factor == 3 ? SLICES_OF(3, 1) : SLICES_OF(4, 1);
 #undef SLICES_OF
 }
 
-/* The last vector steps back, so that it ends where the strip does. */
+/* The last vector overlaps the one before it, so that it ends where the strip does. */
 INLINE void sum_columns(const Row *row, const u8 *source, int count, int rows, Lane lane) {
     const size_t stride = row->args->source_stride;
     const Rules rules = rules_of(row->args);
@@ -143,8 +147,8 @@ INLINE int lanes_in_unit(ScaleLayout layout, Lane lane) {
     return lane <= LANE_WORD ? layout.channels : 1;
 }
 
-/* Makes one strip from unit x, and says how far that is. */
-INLINE int shrink_strip(const Row *row, int x, int factor, int rows, Lane lane) {
+/* Scales one strip from unit x on, and returns the first unit that is not done. */
+INLINE int downscale_strip(const Row *row, int x, int factor, int rows, Lane lane) {
     const ScaleLayout layout = row->args->layout;
     const Rules rules = rules_of(row->args);
     const int unit = lanes_in_unit(layout, lane), used = LANES32 / unit * unit;
@@ -171,32 +175,32 @@ INLINE int shrink_strip(const Row *row, int x, int factor, int rows, Lane lane) 
     return x + count / unit;
 }
 
-INLINE int shrink_strip_of(const Row *row, int x, Lane lane) {
+INLINE int downscale_strip_of(const Row *row, int x, Lane lane) {
     const int factor = row->args->factor;
     switch (row->source_rows == factor && lane != LANE_BYTE ? factor : 0) {
     case 2:
-        return shrink_strip(row, x, 2, 2, lane);
+        return downscale_strip(row, x, 2, 2, lane);
     case 3:
-        return shrink_strip(row, x, 3, 3, lane);
+        return downscale_strip(row, x, 3, 3, lane);
     case 4:
-        return shrink_strip(row, x, 4, 4, lane);
+        return downscale_strip(row, x, 4, 4, lane);
     default:
-        return shrink_strip(row, x, factor, row->source_rows, lane);
+        return downscale_strip(row, x, factor, row->source_rows, lane);
     }
 }
 
-static int shrink_any_strip(const Row *row, int x) {
+static int downscale_any_strip(const Row *row, int x) {
     switch (lane_of(row->args)) {
     case LANE_BYTE:
-        return shrink_strip_of(row, x, LANE_BYTE);
+        return downscale_strip_of(row, x, LANE_BYTE);
     case LANE_WORD:
-        return shrink_strip_of(row, x, LANE_WORD);
+        return downscale_strip_of(row, x, LANE_WORD);
     case LANE_RGBA:
-        return shrink_strip_of(row, x, LANE_RGBA);
+        return downscale_strip_of(row, x, LANE_RGBA);
     case LANE_RGBA64:
-        return shrink_strip_of(row, x, LANE_RGBA64);
+        return downscale_strip_of(row, x, LANE_RGBA64);
     default:
-        return shrink_strip_of(row, x, LANE_DETAIL);
+        return downscale_strip_of(row, x, LANE_RGB210);
     }
 }
 
@@ -206,7 +210,7 @@ static void scale_down(const KernelCall *call, int job) {
     const int factor = args->factor, rows = scale_job_rows(factor);
     const Lane lane = lane_of(args);
     const bool has_slices =
-        lane != LANE_DETAIL && factor >= 2 && factor <= (layout.sample_bytes == 1 ? 4 : 2);
+        lane != LANE_RGB210 && factor >= 2 && factor <= (layout.sample_bytes == 1 ? 4 : 2);
     const bool is_copy = factor == 1 && args->alpha == ALPHA_PLAIN && !args->shift;
     Row row = {.args = args, .units = whole_units(args, layout, factor)};
     if (row.units * factor * lanes_in_unit(layout, lane) < LANES32)
@@ -226,9 +230,9 @@ static void scale_down(const KernelCall *call, int job) {
         memcpy(row.target, row.source, (size_t)x * (size_t)unit_bytes(layout));
         while (x < row.units) {
             if (has_slices && row.source_rows == factor)
-                x = shrink_any_slices(&row, x);
+                x = downscale_any_slices(&row, x);
             if (x < row.units)
-                x = shrink_any_strip(&row, x);
+                x = downscale_any_strip(&row, x);
         }
         for (; x < unit_count(layout, args->target_width); x++)
             scale_unit(call->buffers[0], call->buffers[1], args, layout, x, y);

@@ -8,21 +8,22 @@
 
 CpuKernel SIMD_NAME(scale_up);
 
-/* What a lane holds: one sample, or where alpha has a say a whole pixel. */
-typedef enum Lane { LANE_BYTE, LANE_WORD, LANE_RGBA, LANE_RGBA64, LANE_DETAIL } Lane;
+/* A lane holds one sample or, if the alpha rule matters, a whole pixel. */
+typedef enum Lane { LANE_BYTE, LANE_WORD, LANE_RGBA, LANE_RGBA64, LANE_RGB210 } Lane;
 
-/* A sample has one plane. A pixel has its weighted colours and their weight; 16-bit products
- * would overflow, so their high halves are summed apart, in three more planes. */
+/* A sample needs one plane. A pixel needs one for each weighted colour and one for the weight. Sums
+ * of 16-bit products would overflow, so their high halves go in three more planes. */
 typedef struct Sums {
     vu32 plane[SCALE_SUM_PLANES];
 } Sums;
 
 enum { HIGH_PLANES = 4 };
 
-/* Copied out of the arguments, since any store of bytes might be a store to those. */
+/* These are copied out of the arguments, since the compiler must assume that any store of bytes may
+ * change those. */
 typedef struct Rules {
     i32 alpha, shift;
-    u32 nearest; /* all ones or 0 */
+    u32 nearest; /* It is all ones or 0. */
 } Rules;
 
 INLINE Rules rules_of(const ScaleArgs *args) {
@@ -30,8 +31,8 @@ INLINE Rules rules_of(const ScaleArgs *args) {
 }
 
 INLINE Lane lane_of(const ScaleArgs *args) {
-    if (args->layout.packing == PACKING_DETAIL)
-        return LANE_DETAIL;
+    if (args->layout.packing == PACKING_RGB210)
+        return LANE_RGB210;
     if (args->alpha == ALPHA_PLAIN)
         return args->layout.sample_bytes == 1 ? LANE_BYTE : LANE_WORD;
     return args->layout.sample_bytes == 1 ? LANE_RGBA : LANE_RGBA64;
@@ -45,7 +46,8 @@ INLINE int plane_count(Lane lane) {
     return lane <= LANE_WORD ? 1 : lane == LANE_RGBA64 ? SCALE_SUM_PLANES : 4;
 }
 
-/* The bytes of a slice that are all ones where no alpha rule differs from a plain mean. */
+/* Returns a mask of the alpha bytes. Where those are all ones, every alpha rule gives the plain
+ * mean. */
 INLINE vu8 opacity_bytes(const ScaleArgs *args) {
     const u64 alphas = args->layout.sample_bytes == 1 ? 0xff000000ff000000u : 0xffff000000000000u;
     return (vu8)((vu64){0} + (args->alpha == ALPHA_PLAIN ? 0 : alphas));
@@ -56,7 +58,7 @@ INLINE Sums load_taps(const u8 *from, Lane lane, Rules rules) {
     const vu32 low = units.low, high = units.high;
     if (lane <= LANE_WORD)
         return (Sums){{lane == LANE_WORD ? low >> rules.shift : low}};
-    if (lane == LANE_DETAIL) {
+    if (lane == LANE_RGB210) {
         const vu32 covered = low & (vu32)((vi32)low >> 31);
         return (Sums){{(vu32)((vi32)(covered << 22) >> 22), (vu32)((vi32)(covered << 12) >> 22),
                        (vu32)((vi32)(covered << 2) >> 22), low >> 31}};
@@ -76,7 +78,7 @@ INLINE Sums load_taps(const u8 *from, Lane lane, Rules rules) {
     return taps;
 }
 
-/* a * weight + b. */
+/* Returns a * weight + b. */
 INLINE Sums add_sums(Sums a, u32 weight, Sums b, Lane lane) {
     for (int plane = 0; plane < plane_count(lane); plane++)
         b.plane[plane] += a.plane[plane] * weight;
@@ -87,8 +89,9 @@ INLINE vf32 as_floats(vu32 values) {
     return __builtin_convertvector((vi32)values, vf32);
 }
 
-/* (high * 65536 + low) / divisor. A quotient has 16 bits, so a float's estimate, lowered by a half,
- * is right or one short; the remainder tells which, and needs only its low 32 bits. */
+/* Returns (high * 65536 + low) / divisor. The quotient has 16 bits, so a float estimate lowered by
+ * a half is either right or one too small. The remainder tells which, and only its low 32 bits are
+ * needed. */
 INLINE vu32 divide(vu32 high, vu32 low, bool has_high, vu32 divisor, vf32 reciprocal) {
     const vf32 dividend = has_high ? as_floats(high) * 65536.0f + as_floats(low) : as_floats(low);
     const vu32 estimate = (vu32) __builtin_convertvector(dividend * reciprocal - 0.5f, vi32);
@@ -103,13 +106,14 @@ INLINE vu32 plain_mean(vu32 sum, u32 count, Rules rules) {
     return divide(sum, sum, false, (vu32){0} + count, (vf32){0} + 1.0f / (float)count);
 }
 
-/* The target's samples or pixels from sums whose plain weights add up to `count`. */
+/* Computes the target's samples or pixels from sums whose weights, before alpha, add up to
+ * `count`. */
 INLINE Units resolve_sums(Sums sums, u32 count, Lane lane, Rules rules) {
     if (lane <= LANE_WORD) {
         const vu32 mean = plain_mean(sums.plane[0], count, rules);
         return (Units){.low = lane == LANE_WORD ? mean << rules.shift : mean};
     }
-    const i32 rule = lane == LANE_DETAIL ? ALPHA_MASK : rules.alpha;
+    const i32 rule = lane == LANE_RGB210 ? ALPHA_MASK : rules.alpha;
     const u32 full = lane == LANE_RGBA ? 255 : 65535;
     const vu32 total = sums.plane[ALPHA_CHANNEL];
     const vu32 divisor =
@@ -118,7 +122,7 @@ INLINE Units resolve_sums(Sums sums, u32 count, Lane lane, Rules rules) {
     vu32 colours[3];
     for (int colour = 0; colour < 3; colour++) {
         const vu32 sum = sums.plane[colour];
-        const vu32 sign = lane == LANE_DETAIL ? (vu32)((vi32)sum >> 31) : (vu32){0};
+        const vu32 sign = lane == LANE_RGB210 ? (vu32)((vi32)sum >> 31) : (vu32){0};
         const vu32 size = (sum ^ sign) - sign + (divisor / 2 & rules.nearest);
         const vu32 mean = divide(sums.plane[HIGH_PLANES + colour], size, lane == LANE_RGBA64,
                                  divisor, reciprocal);

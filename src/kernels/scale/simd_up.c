@@ -1,8 +1,9 @@
-/* Scaling up. Two source rows are copied between margins that hold what lies past their ends, so
- * no loop knows of an edge, and give the two target rows that lie between them. */
+/* Scaling up. Two source rows are copied into padded buffers, so that no loop has to handle an
+ * edge. They give the two target rows that lie between them. */
 #include "kernels/scale/simd_sums.h"
 
-/* A target this large would only push the source, and then itself, out of the cache. */
+/* A target this large is written with non-temporal stores, since it would only evict the source
+ * from the cache. */
 enum { STREAMING_BYTES = 6 << 20 };
 
 typedef struct RowPair {
@@ -10,8 +11,11 @@ typedef struct RowPair {
     u8 *source[2], *target[2];
     int target_bytes;
     bool streams;
-    vu8 slice_taps[2]; /* the near and far tap of a slice's first 8 target bytes, and the rest's */
-    vu32 zips[2];      /* put the even and odd pixels of a vector of each in order */
+    /* The shuffles that gather the near and far taps of a slice's first 8 target bytes, and of its
+     * last 8. */
+    vu8 slice_taps[2];
+    /* The permutations that interleave a vector of even pixels with a vector of odd pixels. */
+    vu32 zips[2];
 } RowPair;
 
 static void find_tables(RowPair *rows) {
@@ -57,8 +61,9 @@ INLINE void store_block(u8 *to, vu8 bytes, bool rgb, bool streams, int room) {
         memcpy(to, all, (size_t)room);
 }
 
-/* Bytes: goes from target byte `at` to the end, or to a pixel that is not opaque. */
-INLINE int grow_slices(const RowPair *pair, int at, bool rgb) {
+/* Scales 8-bit samples from target byte `at` to the end, or up to a pixel that is not opaque.
+ * Returns the first byte that is not done. */
+INLINE int upscale_slices(const RowPair *pair, int at, bool rgb) {
     const RowPair rows = *pair;
     const int step = rgb ? 6 : 8, margin = rows.args->layout.channels;
     const vu8 opacity = opacity_bytes(rows.args);
@@ -87,8 +92,9 @@ INLINE int grow_slices(const RowPair *pair, int at, bool rgb) {
     return at;
 }
 
-/* Goes from target byte `at` to `end` or a little past it, and says how far. */
-INLINE int grow_sums(const RowPair *pair, int at, int end, Lane lane) {
+/* Scales from target byte `at` to `end` or a little past it, and returns the first byte that is not
+ * done. */
+INLINE int upscale_sums(const RowPair *pair, int at, int end, Lane lane) {
     const RowPair rows = *pair;
     const Rules rules = rules_of(rows.args);
     const int size = lane_bytes(lane), unit = unit_bytes(rows.args->layout);
@@ -118,21 +124,21 @@ INLINE int grow_sums(const RowPair *pair, int at, int end, Lane lane) {
     return at;
 }
 
-static void grow_rows(const RowPair *rows) {
+static void upscale_rows(const RowPair *rows) {
     enum { TRANSLUCENT_RUN = 512 };
     const ScaleLayout layout = rows->args->layout;
     const Lane lane = lane_of(rows->args);
     if (lane == LANE_WORD)
-        grow_sums(rows, 0, rows->target_bytes, LANE_WORD);
+        upscale_sums(rows, 0, rows->target_bytes, LANE_WORD);
     else if (lane == LANE_RGBA64)
-        grow_sums(rows, 0, rows->target_bytes, LANE_RGBA64);
-    else if (lane == LANE_DETAIL)
-        grow_sums(rows, 0, rows->target_bytes, LANE_DETAIL);
+        upscale_sums(rows, 0, rows->target_bytes, LANE_RGBA64);
+    else if (lane == LANE_RGB210)
+        upscale_sums(rows, 0, rows->target_bytes, LANE_RGB210);
     else if (layout.channels == 3)
-        grow_slices(rows, 0, true);
+        upscale_slices(rows, 0, true);
     else
-        for (int at = 0; (at = grow_slices(rows, at, false)) < rows->target_bytes;)
-            at = grow_sums(rows, at, at + TRANSLUCENT_RUN, LANE_RGBA);
+        for (int at = 0; (at = upscale_slices(rows, at, false)) < rows->target_bytes;)
+            at = upscale_sums(rows, at, at + TRANSLUCENT_RUN, LANE_RGBA);
     if (is_packed_422(layout) && rows->args->target_width % 2)
         for (int row = 0; row < 2; row++) {
             u8 *luma =
@@ -141,8 +147,8 @@ static void grow_rows(const RowPair *rows) {
         }
 }
 
-/* Pair j is source rows j - 1 and j, and target rows 2j - 1 and 2j. At the top and the bottom both
- * are one row twice. */
+/* Pair j is source rows j - 1 and j, and target rows 2j - 1 and 2j. At the top and the bottom, the
+ * two rows of a pair are the same row. */
 void SIMD_NAME(scale_up)(const KernelCall *call, int job) {
     const ScaleArgs *args = call->args;
     u8 *scratch = (u8 *)call->scratch + SCALE_MARGIN, *target = call->buffers[1];
@@ -162,7 +168,7 @@ void SIMD_NAME(scale_up)(const KernelCall *call, int job) {
             rows.target[row] =
                 target +
                 (size_t)iclamp(2 * j - 1 + row, 0, args->target_height - 1) * args->target_stride;
-        grow_rows(&rows);
+        upscale_rows(&rows);
     }
     finish_streaming();
 }
