@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* In the same folder, because only there is renaming one step. */
+/* The temporary file is in the same folder, because only there is renaming atomic. */
 static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
     const char *own = basename(file->path);
     for (int attempt = 0;; attempt++) {

@@ -1,27 +1,27 @@
-/* A file that is written under a temporary name, and gets its own when it is whole. */
+/* An output file is written under a temporary name, and renamed once it is complete. */
 #ifndef WEFT_BASE_OUTPUT_FILE_H
 #define WEFT_BASE_OUTPUT_FILE_H
 
 #include <weft/core.h>
 
-/* Start from zeros. */
+/* Initialise it to zeros. */
 typedef struct OutputFile {
-    const char *name; /* as the user gave it */
-    char *path;       /* with links followed */
-    char *temporary;  /* NULL for a pipe or a device, which is written directly */
+    const char *name; /* The name as the user gave it. */
+    char *path;       /* The name with symbolic links resolved. */
+    char *temporary;  /* It is NULL for a pipe or a device, which is written directly. */
     char *partial;
     int descriptor;
     bool is_open;
 } OutputFile;
 
-/* "-" is standard output. `name` must outlive the file, which is to be closed even on failure. */
+/* "-" is standard output. `name` must outlive the file. Close the file even after a failure. */
 WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error);
 WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, WeftError *error);
 
-/* Gives the file its name. */
+/* Renames the file to its final name. */
 WeftStatus output_file_commit(OutputFile *file, WeftError *error);
 
-/* Names it "NAME.partial.EXT" instead, and returns that; NULL if it cannot. */
+/* Renames the file to "NAME.partial.EXT" instead, and returns that name, or NULL if it cannot. */
 const char *output_file_keep_partial(OutputFile *file);
 
 /* Removes a file that is still temporary. */

@@ -4,15 +4,16 @@
 
 #include <weft/image.h>
 
-/* RGB for a mosaic, and any other format itself. */
+/* Returns an RGB format for a Bayer mosaic, and any other format unchanged. */
 WeftFormat format_developed(WeftFormat format);
 
-/* The grey, RGB or planar YUV format of this depth. `halvings` counts the axes along which chroma
- * is halved. */
+/* Returns the grey, RGB or planar YUV format of this depth. `halvings` counts the axes along which
+ * chroma is subsampled. */
 WeftFormat format_plain(WeftModel model, int depth, int halvings);
 
-/* The pictures' own format if they share one, with mosaics counting as RGB. Otherwise a plain one
- * that has the most depth, colour and alpha of any. */
+/* Returns the pictures' own format if they share one, with mosaics counting as RGB. Otherwise it
+ * returns a grey, RGB or planar YUV format that has the most depth, colour and alpha of any of
+ * them. */
 WeftFormat format_richest(const WeftImage *inputs, int count);
 
 #endif

@@ -6,6 +6,7 @@
 #include <cminpack.h>
 #include <string.h>
 
+#include "base/cholesky.h"
 #include "calib/picture.h"
 
 enum {
@@ -241,10 +242,10 @@ static bool evaluate(const Bundle *bundle, const double *unknowns, double *resid
         if (link->used)
             cost += add_link(bundle, link, 0) + add_link(bundle, link, 1);
     }
-    if (!cholesky_factor(bundle->normal, size))
+    if (!cholesky_factor(bundle->normal, size, NULL, 0))
         return false;
     memcpy(residuals, bundle->gradient, size * sizeof(double));
-    cholesky_forward(bundle->normal, size, residuals);
+    cholesky_forward(bundle->normal, size, NULL, residuals);
     for (int i = 0; i < size; i++)
         cost -= square(residuals[i]);
     residuals[size] = sqrt(MAX(cost, 0));
@@ -273,7 +274,7 @@ static void set_lens_origins(const Bundle *bundle, double *scratch) {
         const int slot = bundle->slots[i][ROTATION_SLOTS + LOG_FOCAL];
         memset(scratch, 0, bundle->size * sizeof *scratch);
         scratch[slot] = 1;
-        cholesky_forward(bundle->normal, bundle->size, scratch);
+        cholesky_forward(bundle->normal, bundle->size, NULL, scratch);
         double variance = 0;
         for (int j = 0; j < bundle->size; j++)
             variance += square(scratch[j]);

@@ -1,5 +1,6 @@
 #include "calib/circle.h"
 
+#include "base/cholesky.h"
 #include "calib/numeric.h"
 
 enum { SPOKES = 720, RANSAC_TRIALS = 600, MAX_DARK_SURROUND = 64, MAX_EDGE_CONTRAST = 48 };

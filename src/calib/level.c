@@ -2,6 +2,7 @@
  * upright width or, for a camera that is mounted on its side, its height. */
 #include "calib/level.h"
 
+#include "base/cholesky.h"
 #include "calib/picture.h"
 
 /* An edge that is tilted by up to this many radians still counts as level. */

@@ -44,43 +44,6 @@ bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *ro
     return true;
 }
 
-static double dot(const double *a, const double *b, int count) {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += a[i] * b[i];
-    return sum;
-}
-
-bool cholesky_factor(double *matrix, int size) {
-    for (int i = 0; i < size; i++) {
-        double *row = matrix + i * size;
-        for (int j = 0; j < i; j++)
-            row[j] = (row[j] - dot(row, matrix + j * size, j)) / matrix[j * size + j];
-        const double rest = row[i] - dot(row, row, i);
-        if (!(rest > 0))
-            return false;
-        row[i] = sqrt(rest);
-    }
-    return true;
-}
-
-void cholesky_forward(const double *factor, int size, double *vector) {
-    for (int i = 0; i < size; i++)
-        vector[i] = (vector[i] - dot(factor + i * size, vector, i)) / factor[i * size + i];
-}
-
-bool cholesky_solve(double *matrix, int size, double *vector) {
-    if (!cholesky_factor(matrix, size))
-        return false;
-    cholesky_forward(matrix, size, vector);
-    for (int i = size - 1; i >= 0; i--) {
-        for (int j = i + 1; j < size; j++)
-            vector[i] -= matrix[j * size + i] * vector[j];
-        vector[i] /= matrix[i * size + i];
-    }
-    return true;
-}
-
 static int compare_doubles(const void *a, const void *b) {
     const double first = *(const double *)a, second = *(const double *)b;
     return (first > second) - (first < second);

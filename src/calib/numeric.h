@@ -40,14 +40,6 @@ double rotation_difference(const Matrix3 *a, const Matrix3 *b);
  * Returns false if the two are parallel. */
 bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation);
 
-/* Replaces the lower triangle of a symmetric matrix with L, where L L' is that matrix. False if it
- * is not positive definite. */
-bool cholesky_factor(double *matrix, int size);
-/* Replaces the vector v with the x of L x = v. */
-void cholesky_forward(const double *factor, int size, double *vector);
-/* Factors the matrix M, and replaces v with the x of M x = v. */
-bool cholesky_solve(double *matrix, int size, double *vector);
-
 /* Sorts the values and returns their median, or 0 if there are none. */
 double median(double *values, int count);
 

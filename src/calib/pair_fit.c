@@ -1,5 +1,7 @@
 #include "calib/pair_fit.h"
 
+#include "base/cholesky.h"
+
 enum { MAX_RAYS = 128, DRAWS = 400, TRIALS = 60, REFINEMENTS = 3 };
 
 typedef struct RayPair {

@@ -1,5 +1,6 @@
 #include "stitch/light_model.h"
 
+#include "base/cholesky.h"
 #include "base/util.h"
 
 #include <math.h>
@@ -64,32 +65,12 @@ static inline void add_equation(LightModel *model, int size, const Entry *entrie
     }
 }
 
-/* Cholesky's method, within each row's envelope. The vectors become the solutions. */
+/* Replaces the vectors by the solutions. The floor on pivots means that factoring cannot fail. */
 static void solve_system(LightModel *model, int size) {
-    for (int row = 0; row < size; row++) {
-        double *line = model->matrix + (size_t)row * size;
-        for (int column = model->starts[row]; column <= row; column++) {
-            const double *other = model->matrix + (size_t)column * size;
-            double rest = line[column];
-            for (int at = MAX(model->starts[row], model->starts[column]); at < column; at++)
-                rest -= line[at] * other[at];
-            line[column] = column < row ? rest / other[column] : sqrt(fmax(rest, DAMPING));
-        }
-    }
+    cholesky_factor(model->matrix, size, model->starts, DAMPING);
     for (int side = 0; side < 2; side++) {
-        double *vector = model->vectors[side];
-        for (int row = 0; row < size; row++) {
-            const double *line = model->matrix + (size_t)row * size;
-            for (int column = model->starts[row]; column < row; column++)
-                vector[row] -= line[column] * vector[column];
-            vector[row] /= line[row];
-        }
-        for (int row = size - 1; row >= 0; row--) {
-            const double *line = model->matrix + (size_t)row * size;
-            vector[row] /= line[row];
-            for (int column = model->starts[row]; column < row; column++)
-                vector[column] -= line[column] * vector[row];
-        }
+        cholesky_forward(model->matrix, size, model->starts, model->vectors[side]);
+        cholesky_backward(model->matrix, size, model->starts, model->vectors[side]);
     }
 }
 
