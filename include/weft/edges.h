@@ -1,5 +1,5 @@
-/* Edge detection: conversion to grey, a 7x7 Gaussian blur and the Sobel magnitude, alone or in one
- * pass. docs/edges.md gives the arithmetic, which is exact. */
+/* Edge detection: conversion to grey, a 7x7 blur and the Sobel magnitude, alone or in one pass.
+ * docs/edges.md gives the arithmetic, which is exact. */
 #ifndef WEFT_EDGES_H
 #define WEFT_EDGES_H
 

@@ -34,15 +34,15 @@ typedef struct WeftCamera {
     WeftRect crop;              /* S: masks the picture; all zeros means no crop */
     double hfov;                /* v: field of view across the whole width */
     double yaw, pitch, roll;    /* y p r: right, up, clockwise */
-    double distortion[3];       /* a b c */
-    double shift[2];            /* d e: of the lens's centre, right and down */
+    double distortion[3];       /* a b c: the radial distortion polynomial */
+    double shift[2];            /* d e: shift of the lens's centre, right and down */
     double shear[2];            /* g t */
-    double translation[3];      /* TrX TrY TrZ */
+    double translation[3];      /* TrX TrY TrZ: the camera's position */
     double plane[2];            /* Tpy Tpp: yaw and pitch of the plane that translation assumes */
-    double exposure;            /* Eev */
-    double balance[2];          /* Er Eb */
-    double vignetting[4];       /* Va Vb Vc Vd; 1 0 0 0 for none */
-    double vignetting_shift[2]; /* Vx Vy */
+    double exposure;            /* Eev: the exposure value, in stops */
+    double balance[2];          /* Er Eb: white balance factors for red and blue */
+    double vignetting[4];       /* Va Vb Vc Vd: the radial polynomial; 1 0 0 0 for none */
+    double vignetting_shift[2]; /* Vx Vy: shift of the centre of vignetting */
     /* For frames whose pixels are not square, the true aspect ratio of the scene in them, and
      * otherwise 0. It must agree with `width` and `height`, which describe the picture once it is
      * unsqueezed. */
@@ -53,7 +53,8 @@ typedef struct WeftCamera {
      * values that equal that camera's are saved as links. Masks can apply to a whole lens or
      * stack. */
     int same_lens_as, same_stack_as;
-    bool linear;   /* Rt1: values are proportional to light; otherwise they are taken for sRGB */
+    /* Rt1: the values are proportional to light. Otherwise they are taken to be sRGB. */
+    bool linear;
     bool disabled; /* A disabled camera keeps its number and its input, but covers nothing. */
 } WeftCamera;
 

@@ -24,8 +24,10 @@ typedef enum WeftProjection {
     WEFT_PROJECTION_CYLINDRICAL = 2,
     WEFT_PROJECTION_STEREOGRAPHIC = 3,
     WEFT_PROJECTION_FISHEYE = 4, /* equidistant */
-    WEFT_PROJECTION_CUBEMAP = 5, /* FFmpeg v360's c3x2: right, left, up above down, front, back */
-    WEFT_PROJECTION_EAC = 6,     /* FFmpeg v360's and YouTube's equi-angular cube map */
+    /* FFmpeg v360's c3x2. The top row has the right, left and up faces, and the bottom row has the
+     * down, front and back faces. */
+    WEFT_PROJECTION_CUBEMAP = 5,
+    WEFT_PROJECTION_EAC = 6, /* FFmpeg v360's and YouTube's equi-angular cube map */
     WEFT_PROJECTION_MERCATOR = 7,
     WEFT_PROJECTION_ORTHOGRAPHIC = 8,
     WEFT_PROJECTION_EQUISOLID = 9,
