@@ -13,7 +13,7 @@ void set_failure(WeftError *error, WeftStatus status, const char *format, ...) {
     *error = fresh;
 }
 
-WeftStatus blame(const char *name, WeftStatus status, WeftError *error) {
+WeftStatus prefix_failure(const char *name, WeftStatus status, WeftError *error) {
     const size_t length = strlen(name);
     if (status && (strncmp(error->message, name, length) != 0 || error->message[length] != ':'))
         set_failure(error, status, "%s: %s", name, error->message);

@@ -9,7 +9,7 @@ void set_failure(WeftError *error, WeftStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 /* Puts "NAME: " before the message of a call that failed, and returns its status. */
-WeftStatus blame(const char *name, WeftStatus status, WeftError *error);
+WeftStatus prefix_failure(const char *name, WeftStatus status, WeftError *error);
 
 #define FAIL(error, status, ...) (set_failure(error, status, __VA_ARGS__), (status))
 #define FAIL_USAGE(error, ...) FAIL(error, WEFT_ERROR_USAGE, __VA_ARGS__)

@@ -105,3 +105,23 @@ def test_a_pipe_gets_each_frame_back_while_it_waits(backend):
                 received += len(data)
         process.communicate()
     assert process.returncode == 0
+
+
+def test_frames_in_flight_are_salvaged_when_an_input_fails(backend):
+    for index in range(7):
+        ring.write(f"shot{index}.png", ring.read("a.png"))
+    Path("shot7.png").write_bytes(Path("a.png").read_bytes()[:200])
+    counts = []
+    for device in ("cpu:scalar", backend):
+        said = weft("stitch", "ring.pto", "shot%d.png", "b.png", "--device", device, "-o",
+                    "out.mp4", status=1).stderr
+        assert "out.partial.mp4: it has the frames" in said and not Path("out.mp4").exists()
+        counts.append(int(clips.probe("out.partial.mp4")["nb_frames"]))
+    assert counts[0] == counts[1] >= 6
+
+
+def test_a_failed_write_ends_the_frames_in_flight(backend):
+    os.symlink("/dev/full", "full.raw")
+    said = weft("stitch", "ring.pto", *RAW, "a.raw", "b.raw", "--device", backend, "-o", "full.raw",
+                status=1).stderr
+    assert said.startswith("weft: full.raw: ") and "No space" in said and said.count("\n") == 1

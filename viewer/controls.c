@@ -82,9 +82,9 @@ static const Stroke *stroke_at_pointer(const Viewer *viewer) {
 
 /* The position is clamped to the picture, so that a pin cannot be dragged out of sight. */
 static bool direction_at_pointer(const Viewer *viewer, double direction[3]) {
-    const Size size = viewer->look.picture;
+    const Size size = viewer->viewport.picture;
     Point point;
-    if (!look_to_picture(&viewer->look, viewer->pointer, &point))
+    if (!viewport_to_picture(&viewer->viewport, viewer->pointer, &point))
         return false;
     point.x = fmax(1e-3, fmin(point.x, size.width - 1e-3));
     point.y = fmax(1e-3, fmin(point.y, size.height - 1e-3));
@@ -206,18 +206,18 @@ static WeftStatus press_rig_key(Viewer *viewer, SDL_Keysym key, WeftError *error
     return WEFT_OK;
 }
 
-static bool press_look_key(Look *look, SDL_Keycode key) {
-    const Point middle = {look->window.width / 2.0, look->window.height / 2.0};
+static bool press_viewport_key(Viewport *viewport, SDL_Keycode key) {
+    const Point middle = {viewport->window.width / 2.0, viewport->window.height / 2.0};
     if (key == SDLK_PLUS || key == SDLK_EQUALS || key == SDLK_KP_PLUS)
-        look_zoom(look, ZOOM_STEP, middle);
+        viewport_zoom(viewport, ZOOM_STEP, middle);
     else if (key == SDLK_MINUS || key == SDLK_KP_MINUS)
-        look_zoom(look, 1 / ZOOM_STEP, middle);
+        viewport_zoom(viewport, 1 / ZOOM_STEP, middle);
     else if (key == SDLK_p)
-        look_zoom(look, 1 / look_scale(look), middle);
+        viewport_zoom(viewport, 1 / viewport_scale(viewport), middle);
     else if (key == SDLK_f)
-        look_toggle_perspective(look);
+        viewport_toggle_perspective(viewport);
     else if (key == SDLK_r)
-        look_reset(look);
+        viewport_reset(viewport);
     else
         return false;
     return true;
@@ -229,7 +229,7 @@ static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
     viewer->needs_drawing = true;
     if (viewer->asks_to_quit)
         return answer(viewer, key.sym, error);
-    if (press_look_key(&viewer->look, key.sym))
+    if (press_viewport_key(&viewer->viewport, key.sym))
         return WEFT_OK;
     if (key.sym == SDLK_s && !(key.mod & KMOD_CTRL && viewer->info->rig))
         return key.mod & KMOD_SHIFT ? save_picture(viewer, error) : save_window(viewer, error);
@@ -262,7 +262,7 @@ static WeftStatus move_pointer(Viewer *viewer, int x, int y, WeftError *error) {
     const Point from = viewer->pointer, to = window_point(&viewer->window, x, y);
     viewer->pointer = to;
     if (viewer->drag == DRAG_PICTURE) {
-        look_drag(&viewer->look, (Point){to.x - from.x, to.y - from.y});
+        viewport_drag(&viewer->viewport, (Point){to.x - from.x, to.y - from.y});
         viewer->needs_drawing = true;
     }
     return viewer->drag == DRAG_PIN ? move_pin(viewer, error) : WEFT_OK;
@@ -290,11 +290,11 @@ static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error
         let_go(viewer);
         break;
     case SDL_MOUSEWHEEL:
-        look_zoom(&viewer->look, pow(ZOOM_STEP, event->wheel.y), viewer->pointer);
+        viewport_zoom(&viewer->viewport, pow(ZOOM_STEP, event->wheel.y), viewer->pointer);
         viewer->needs_drawing = true;
         break;
     case SDL_WINDOWEVENT:
-        look_resize(&viewer->look, window_size(&viewer->window));
+        viewport_resize(&viewer->viewport, window_size(&viewer->window));
         viewer->needs_drawing = true;
         break;
     case SDL_QUIT:

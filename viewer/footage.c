@@ -150,7 +150,7 @@ static WeftStatus plan_solo(Footage *footage, int camera, WeftError *error) {
                                  footage->frame->image_count, job->stitch, &footage->solo, error);
     weft_rig_destroy(rig);
     footage->run->stats.setup_seconds += seconds_now() - start;
-    return blame(job->name, status, error);
+    return prefix_failure(job->name, status, error);
 }
 
 WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftImage *picture,

@@ -58,8 +58,8 @@ static WeftStatus show(Viewer *viewer, Footage *footage, Run *run, WeftError *er
     TRY(weft_device_open(&params, &viewer->device, error));
     TRY(player_start(footage, &viewer->request, &viewer->pins.now, &viewer->player, error));
     TRY(window_open(&viewer->window, options->window, error));
-    look_init(&viewer->look, info, options->flat);
-    look_resize(&viewer->look, window_size(&viewer->window));
+    viewport_init(&viewer->viewport, info, options->flat);
+    viewport_resize(&viewer->viewport, window_size(&viewer->window));
     run_loop(viewer);
     return WEFT_OK;
 }

@@ -107,7 +107,7 @@ WeftStatus pins_save(Pins *pins, const FootageInfo *info, const char *path, Weft
     WeftRig *rig = NULL;
     TRY(info->project ? weft_rig_load(info->project, &rig, error)
                       : weft_rig_copy(info->rig, &rig, error));
-    WeftStatus status = blame(path, replace_pins(rig, &pins->now, error), error);
+    WeftStatus status = prefix_failure(path, replace_pins(rig, &pins->now, error), error);
     if (!status)
         status = weft_rig_save(rig, path, error);
     weft_rig_destroy(rig);

@@ -223,7 +223,7 @@ WeftStatus player_start(Footage *footage, const Request *request, const PinList 
     publish(player, make_frame(player, request));
     if (player->last->failure.status) {
         *error = player->last->failure;
-        return blame(footage->info.name, error->status, error);
+        return prefix_failure(footage->info.name, error->status, error);
     }
     if (footage->run->options.job.dump_folder)
         TRY(weft_job_dump(footage->run->job, error));

@@ -26,12 +26,12 @@ bool locate_pin(const Viewer *viewer, int index, Point *in_window) {
     Point point;
     return point_of_direction(&viewer->info->view, viewer->pins.now.items[index].direction,
                               &point) &&
-           look_to_window(&viewer->look, point, in_window);
+           viewport_to_window(&viewer->viewport, point, in_window);
 }
 
 bool locate_stroke(const Viewer *viewer, const Stroke *stroke, Point in_window[2]) {
-    return look_to_window(&viewer->look, stroke->ends[0], &in_window[0]) &&
-           look_to_window(&viewer->look, stroke->ends[1], &in_window[1]);
+    return viewport_to_window(&viewer->viewport, stroke->ends[0], &in_window[0]) &&
+           viewport_to_window(&viewer->viewport, stroke->ends[1], &in_window[1]);
 }
 
 static void draw_seams(const Viewer *viewer) {
@@ -74,13 +74,13 @@ static void draw_pins(const Viewer *viewer) {
 
 WeftStatus draw_scene(Viewer *viewer, WeftError *error) {
     const Frame *frame = viewer->frame;
-    window_begin(viewer->look.window);
+    window_begin(viewer->viewport.window);
     if (frame->request.stage != STAGE_COST)
         TRY(tiles_draw(&viewer->picture_tiles, viewer->device, &frame->picture,
-                       frame->picture_version, &viewer->look, error));
+                       frame->picture_version, &viewer->viewport, error));
     if (frame->overlay_version)
         TRY(tiles_draw(&viewer->overlay_tiles, viewer->device, &frame->overlay,
-                       frame->overlay_version, &viewer->look, error));
+                       frame->overlay_version, &viewer->viewport, error));
     if (frame->request.seams) {
         draw_pins(viewer);
         draw_seams(viewer);
@@ -114,7 +114,7 @@ static void set_title(const Viewer *viewer) {
     static const char *const stages[] = {"colour", "grey", "blurred", "edges", "edges without blur",
                                          "areas",  "cost"};
     const Frame *frame = viewer->frame;
-    const Look *look = &viewer->look;
+    const Viewport *viewport = &viewer->viewport;
     const char *name = viewer->info->name, *slash = strrchr(name, '/');
     const int pins = viewer->pins.now.count;
     Text title = {0};
@@ -124,10 +124,10 @@ static void set_title(const Viewer *viewer) {
         append(&title, ", camera %d", frame->request.camera);
     if (frame->request.seams)
         append(&title, ", seams");
-    if (look->in_perspective)
-        append(&title, " | yaw %ld, pitch %ld", lround(look->yaw * 180 / M_PI),
-               lround(look->pitch * 180 / M_PI));
-    append(&title, " | %.0f%%", 100 * look_scale(look));
+    if (viewport->in_perspective)
+        append(&title, " | yaw %ld, pitch %ld", lround(viewport->yaw * 180 / M_PI),
+               lround(viewport->pitch * 180 / M_PI));
+    append(&title, " | %.0f%%", 100 * viewport_scale(viewport));
     if (!viewer->info->still)
         describe_time(viewer, &title);
     if (pins || !pins_are_saved(&viewer->pins))
@@ -151,9 +151,9 @@ void present(Viewer *viewer) {
         append(&bottom, "The pins have changed. Save them?\nY saves and quits, N only quits, "
                         "Escape goes back.");
     if (*top.letters)
-        window_write(viewer->look.window, top.letters, true);
+        window_write(viewer->viewport.window, top.letters, true);
     if (*bottom.letters)
-        window_write(viewer->look.window, bottom.letters, false);
+        window_write(viewer->viewport.window, bottom.letters, false);
     SDL_GL_SwapWindow(viewer->window.handle);
     set_title(viewer);
     viewer->needs_drawing = false;

@@ -36,7 +36,7 @@ static WeftStatus write_png(Viewer *viewer, const WeftImage *picture, const Weft
 WeftStatus save_window(Viewer *viewer, WeftError *error) {
     WeftImage shown;
     TRY(draw_scene(viewer, error));
-    TRY(window_read(viewer->look.window, &shown, error));
+    TRY(window_read(viewer->viewport.window, &shown, error));
     const WeftStatus status = write_png(viewer, &shown, NULL, error);
     weft_image_free(&shown);
     return status;

@@ -2,7 +2,7 @@
 #ifndef WEFT_VIEWER_SEAM_OVERLAY_H
 #define WEFT_VIEWER_SEAM_OVERLAY_H
 
-#include "look.h"
+#include "viewport.h"
 
 /* A short straight piece of a seam. */
 typedef struct Stroke {

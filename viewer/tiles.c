@@ -22,7 +22,7 @@ enum {
 
 typedef struct Tile {
     WeftRect own, held;      /* the part of the picture that it draws, without and with margin */
-    Point stretch;           /* the scale from that picture to the look's */
+    Point stretch;           /* the scale from that picture to the viewport's */
     double middle[3], reach; /* a cone round its directions; 0 until perspective needs it */
     GLuint texture, mesh;
     uint64_t version;
@@ -122,43 +122,43 @@ static Point stretched(const Tile *tile, Point point) {
     return (Point){point.x * tile->stretch.x, point.y * tile->stretch.y};
 }
 
-static bool ray_at(const Tile *tile, const Look *look, Point point, double ray[3]) {
+static bool ray_at(const Tile *tile, const Viewport *viewport, Point point, double ray[3]) {
     /* Rounding must not take an edge past a pole. */
     const double inset = 1e-6;
     point = stretched(tile, point);
-    point.x = fmax(inset, fmin(point.x, look->picture.width - inset));
-    point.y = fmax(inset, fmin(point.y, look->picture.height - inset));
-    return direction_of_point(&look->view, point, ray);
+    point.x = fmax(inset, fmin(point.x, viewport->picture.width - inset));
+    point.y = fmax(inset, fmin(point.y, viewport->picture.height - inset));
+    return direction_of_point(&viewport->view, point, ray);
 }
 
-static void find_cone(Tile *tile, const Look *look) {
+static void find_cone(Tile *tile, const Viewport *viewport) {
     enum { STEPS = 2 };
     const double slack = 1.1; /* This allows for the points between those that are sampled. */
-    tile->reach = ray_at(tile, look, point_in(tile, 0.5, 0.5), tile->middle) ? 1e-6 : M_PI;
+    tile->reach = ray_at(tile, viewport, point_in(tile, 0.5, 0.5), tile->middle) ? 1e-6 : M_PI;
     for (int row = 0; row <= STEPS; row++)
         for (int column = 0; column <= STEPS; column++) {
             double ray[3];
             const Point point = point_in(tile, (double)column / STEPS, (double)row / STEPS);
-            const double cosine = ray_at(tile, look, point, ray) ? dot(ray, tile->middle) : -1;
+            const double cosine = ray_at(tile, viewport, point, ray) ? dot(ray, tile->middle) : -1;
             tile->reach = fmax(tile->reach, slack * acos(fmax(-1, fmin(cosine, 1))));
         }
 }
 
-static bool is_in_sight(Tile *tile, const Look *look) {
-    if (!look->in_perspective) {
+static bool is_in_sight(Tile *tile, const Viewport *viewport) {
+    if (!viewport->in_perspective) {
         Point first, last;
-        look_to_window(look, stretched(tile, point_in(tile, 0, 0)), &first);
-        look_to_window(look, stretched(tile, point_in(tile, 1, 1)), &last);
-        return last.x > 0 && last.y > 0 && first.x < look->window.width &&
-               first.y < look->window.height;
+        viewport_to_window(viewport, stretched(tile, point_in(tile, 0, 0)), &first);
+        viewport_to_window(viewport, stretched(tile, point_in(tile, 1, 1)), &last);
+        return last.x > 0 && last.y > 0 && first.x < viewport->window.width &&
+               first.y < viewport->window.height;
     }
     if (!tile->reach)
-        find_cone(tile, look);
+        find_cone(tile, viewport);
     double axes[3][3];
-    look_axes(look, axes);
+    viewport_axes(viewport, axes);
     for (int axis = 0; axis < 2 && tile->reach < M_PI / 2; axis++) {
-        const double side = axis ? look->window.height : look->window.width;
-        const double half = atan(side / 2 / look_focal_length(look));
+        const double side = axis ? viewport->window.height : viewport->window.width;
+        const double half = atan(side / 2 / viewport_focal_length(viewport));
         const double outside = fabs(dot(tile->middle, axes[axis])) * cos(half) -
                                dot(tile->middle, axes[2]) * sin(half);
         if (outside > sin(tile->reach))
@@ -173,22 +173,22 @@ static void set_texture_point(const Tile *tile, int factor, Point point) {
                  (point.y - tile->held.top) / factor / size.height);
 }
 
-static void draw_flat(const Tile *tile, int factor, const Look *look) {
+static void draw_flat(const Tile *tile, int factor, const Viewport *viewport) {
     glBegin(GL_TRIANGLE_STRIP);
     for (int corner = 0; corner < 4; corner++) {
         const Point point = point_in(tile, corner & 1, corner >> 1);
         Point shown;
-        look_to_window(look, stretched(tile, point), &shown);
+        viewport_to_window(viewport, stretched(tile, point), &shown);
         set_texture_point(tile, factor, point);
         glVertex2d(shown.x, shown.y);
     }
     glEnd();
 }
 
-static void build_mesh(Tile *tile, int factor, const Look *look) {
+static void build_mesh(Tile *tile, int factor, const Viewport *viewport) {
     /* Flat cells of this many pixels stray from the sphere by a quarter of a texel at most. */
-    const double cell = fmin(sqrt(look->pixels_per_radian * factor * tile->stretch.x),
-                             look->pixels_per_radian / 12);
+    const double cell = fmin(sqrt(viewport->pixels_per_radian * factor * tile->stretch.x),
+                             viewport->pixels_per_radian / 12);
     const int columns = (int)ceil((tile->own.right - tile->own.left) * tile->stretch.x / cell);
     const int rows = (int)ceil((tile->own.bottom - tile->own.top) * tile->stretch.y / cell);
     tile->mesh = glGenLists(1);
@@ -199,7 +199,8 @@ static void build_mesh(Tile *tile, int factor, const Look *look) {
             const Point ends[2] = {point_in(tile, (double)column / columns, (double)row / rows),
                                    point_in(tile, (double)column / columns, (row + 1.0) / rows)};
             double rays[2][3];
-            if (!ray_at(tile, look, ends[0], rays[0]) || !ray_at(tile, look, ends[1], rays[1])) {
+            if (!ray_at(tile, viewport, ends[0], rays[0]) ||
+                !ray_at(tile, viewport, ends[1], rays[1])) {
                 glEnd();
                 glBegin(GL_TRIANGLE_STRIP);
                 continue;
@@ -214,11 +215,11 @@ static void build_mesh(Tile *tile, int factor, const Look *look) {
     glEndList();
 }
 
-static void use_perspective(const Look *look) {
-    const double near = 0.05, unit = near / 2 / look_focal_length(look);
-    const double right = look->window.width * unit, top = look->window.height * unit;
+static void use_perspective(const Viewport *viewport) {
+    const double near = 0.05, unit = near / 2 / viewport_focal_length(viewport);
+    const double right = viewport->window.width * unit, top = viewport->window.height * unit;
     double axes[3][3], turn[16] = {[15] = 1};
-    look_axes(look, axes);
+    viewport_axes(viewport, axes);
     /* OpenGL's eye has y up, and looks down z. */
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
@@ -229,44 +230,44 @@ static void use_perspective(const Look *look) {
 }
 
 static WeftStatus draw_tile(const Tiles *tiles, Tile *tile, WeftDevice *device,
-                            const WeftImage *picture, uint64_t version, const Look *look,
+                            const WeftImage *picture, uint64_t version, const Viewport *viewport,
                             WeftError *error) {
     if (tile->version != version)
         TRY(upload(tiles, tile, device, picture, error));
     tile->version = version;
     const GLint filter =
-        look_scale(look) * tile->stretch.y >= BLOCKY_SCALE ? GL_NEAREST : GL_LINEAR;
+        viewport_scale(viewport) * tile->stretch.y >= BLOCKY_SCALE ? GL_NEAREST : GL_LINEAR;
     glBindTexture(GL_TEXTURE_2D, tile->texture);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, filter);
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MAG_FILTER, filter);
-    if (look->in_perspective && !tile->mesh)
-        build_mesh(tile, tiles->factor, look);
-    if (look->in_perspective)
+    if (viewport->in_perspective && !tile->mesh)
+        build_mesh(tile, tiles->factor, viewport);
+    if (viewport->in_perspective)
         glCallList(tile->mesh);
     else
-        draw_flat(tile, tiles->factor, look);
+        draw_flat(tile, tiles->factor, viewport);
     return WEFT_OK;
 }
 
 WeftStatus tiles_draw(Tiles *tiles, WeftDevice *device, const WeftImage *picture, uint64_t version,
-                      const Look *look, WeftError *error) {
-    const Point stretch = {(double)look->picture.width / picture->width,
-                           (double)look->picture.height / picture->height};
-    const double pixels = 1 / (look_scale(look) * stretch.y);
+                      const Viewport *viewport, WeftError *error) {
+    const Point stretch = {(double)viewport->picture.width / picture->width,
+                           (double)viewport->picture.height / picture->height};
+    const double pixels = 1 / (viewport_scale(viewport) * stretch.y);
     const int factor = (int)fmax(1, fmin(pixels + 1e-6, WEFT_MAX_SCALE_FACTOR));
     if (factor != tiles->factor)
         TRY(lay_out(tiles, picture, factor, stretch, error));
     glPushMatrix();
     glPushAttrib(GL_ENABLE_BIT);
-    if (look->in_perspective)
-        use_perspective(look);
+    if (viewport->in_perspective)
+        use_perspective(viewport);
     glEnable(GL_TEXTURE_2D);
     if (weft_format_info(picture->format)->component_count == 4)
         glEnable(GL_BLEND);
     WeftStatus status = WEFT_OK;
     for (Tile *tile = tiles->list; tile < tiles->list + tiles->count && !status; tile++)
-        if (is_in_sight(tile, look))
-            status = draw_tile(tiles, tile, device, picture, version, look, error);
+        if (is_in_sight(tile, viewport))
+            status = draw_tile(tiles, tile, device, picture, version, viewport, error);
         else
             drop(tile);
     glPopAttrib();

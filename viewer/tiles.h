@@ -3,7 +3,7 @@
 #ifndef WEFT_VIEWER_TILES_H
 #define WEFT_VIEWER_TILES_H
 
-#include "look.h"
+#include "viewport.h"
 
 /* Start from zeros. It serves pictures of one size. */
 typedef struct Tiles {
@@ -13,10 +13,10 @@ typedef struct Tiles {
     uint8_t *shrunk, *converted;
 } Tiles;
 
-/* The picture is stretched over the look's. Its `version` changes with its pixels. `device` is the
- * caller's own, and works on the host. */
+/* The picture is stretched over the viewport's. Its `version` changes with its pixels. `device` is
+ * the caller's own, and works on the host. */
 WeftStatus tiles_draw(Tiles *tiles, WeftDevice *device, const WeftImage *picture, uint64_t version,
-                      const Look *look, WeftError *error);
+                      const Viewport *viewport, WeftError *error);
 
 void tiles_release(Tiles *tiles);
 

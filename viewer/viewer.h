@@ -22,7 +22,7 @@ typedef struct Viewer {
     Window window;
     WeftDevice *device; /* for the tiles */
     Tiles picture_tiles, overlay_tiles;
-    Look look;
+    Viewport viewport;
 
     Point pointer;
     Drag drag;

@@ -2,7 +2,7 @@
 #ifndef WEFT_VIEWER_WINDOW_H
 #define WEFT_VIEWER_WINDOW_H
 
-#include "look.h"
+#include "viewport.h"
 
 #include <SDL.h>
 

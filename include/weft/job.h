@@ -128,7 +128,7 @@ typedef struct WeftJobParams {
     /* With neither, the rig is found from a few frames, and these are the hints of
      * WeftCalibrateParams. A stitch takes the frames from the whole recording, so that every part
      * of it gets the same rig; WEFT_JOB_CALIBRATE keeps to `start` and `frame_count`. If an input
-     * cannot be read twice, the first frames serve. */
+     * cannot be read twice, the first frames serve, and there is no lead-in. */
     WeftLensHint lens;
     double fov;
     double input_aspect; /* the true width over height of frames whose pixels are not square */

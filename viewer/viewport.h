@@ -1,8 +1,8 @@
 /* How a picture lies in the window: flat, or in perspective from the sphere's centre.
  *
  * Positions in both are in pixels from the top-left corner, so a pixel's centre is at a half. */
-#ifndef WEFT_VIEWER_LOOK_H
-#define WEFT_VIEWER_LOOK_H
+#ifndef WEFT_VIEWER_VIEWPORT_H
+#define WEFT_VIEWER_VIEWPORT_H
 
 #include "footage.h"
 
@@ -10,7 +10,7 @@ typedef struct Point {
     double x, y;
 } Point;
 
-typedef struct Look {
+typedef struct Viewport {
     Size picture, window;
     double pixel_aspect;
     bool can_turn, in_perspective;
@@ -19,29 +19,29 @@ typedef struct Look {
     double zoom;  /* 1 fits a flat picture, and is 90 degrees along the window in perspective */
     Point centre; /* of the window, in a flat picture */
     double yaw, pitch; /* radians */
-} Look;
+} Viewport;
 
-void look_init(Look *look, const FootageInfo *info, bool flat);
-void look_reset(Look *look);
-void look_resize(Look *look, Size window);
-void look_toggle_perspective(Look *look);
+void viewport_init(Viewport *viewport, const FootageInfo *info, bool flat);
+void viewport_reset(Viewport *viewport);
+void viewport_resize(Viewport *viewport, Size window);
+void viewport_toggle_perspective(Viewport *viewport);
 
 /* The picture follows a pointer that has moved by this much. */
-void look_drag(Look *look, Point moved);
+void viewport_drag(Viewport *viewport, Point moved);
 
 /* What is at `fixed` in the window stays there. */
-void look_zoom(Look *look, double factor, Point fixed);
+void viewport_zoom(Viewport *viewport, double factor, Point fixed);
 
 /* Pixels of the window for one of the picture's rows, at the window's centre. */
-double look_scale(const Look *look);
+double viewport_scale(const Viewport *viewport);
 
 /* In perspective: the distance of the window from the eye, and its right, down and ahead. */
-double look_focal_length(const Look *look);
-void look_axes(const Look *look, double axes[3][3]);
+double viewport_focal_length(const Viewport *viewport);
+void viewport_axes(const Viewport *viewport, double axes[3][3]);
 
 /* False where there is no answer. Neither the picture's edges nor the window's are a limit. */
-bool look_to_window(const Look *look, Point in_picture, Point *in_window);
-bool look_to_picture(const Look *look, Point in_window, Point *in_picture);
+bool viewport_to_window(const Viewport *viewport, Point in_picture, Point *in_window);
+bool viewport_to_picture(const Viewport *viewport, Point in_window, Point *in_picture);
 
 bool direction_of_point(const WeftView *view, Point point, double direction[3]);
 bool point_of_direction(const WeftView *view, const double direction[3], Point *point);
