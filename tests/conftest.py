@@ -1,16 +1,41 @@
-"""Fixtures. A test that takes `device` runs once for each device; harness.py has the helpers."""
+"""Fixtures, and the division of the tests between CI's builds. harness.py has the helpers.
+
+A test that takes `device` runs once for each device of the machine.
+"""
 
 import os
+import re
+import shutil
 from pathlib import Path
 
 import harness
 import pytest
 
 
+def pytest_addoption(parser):
+    parser.addoption("--part", choices=["plain", "sanitized"],
+                     help="only the tests that CI runs in that build")
+
+
 def pytest_generate_tests(metafunc):
     chosen = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
     if "device" in metafunc.fixturenames and not any("device" in names for names in chosen):
         metafunc.parametrize("device", harness.devices())
+
+
+def parts_of(test):
+    """The sanitized build has no GPU driver, so a case for a GPU device runs in the plain one."""
+    values = test.callspec.params.values() if hasattr(test, "callspec") else ()
+    on_gpu = any(re.fullmatch(r"(cuda|opencl)(:\d+)?", str(value)) for value in values)
+    if on_gpu or test.get_closest_marker("plain") or not test.get_closest_marker("sanitize"):
+        return {"plain"}
+    return {"plain", "sanitized"} if test.get_closest_marker("both_builds") else {"sanitized"}
+
+
+def pytest_collection_modifyitems(config, items):
+    if part := config.getoption("part"):
+        config.hook.pytest_deselected(items=[test for test in items if part not in parts_of(test)])
+        items[:] = [test for test in items if part in parts_of(test)]
 
 
 @pytest.fixture(scope="session")
@@ -21,6 +46,14 @@ def samples():
         pytest.skip("WEFT_SAMPLES is not set")
     assert Path(folder).is_dir(), f"WEFT_SAMPLES names {folder}, which is not a folder"
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """An installation of the build. It has been moved, so it cannot rely on its first path."""
+    stage = tmp_path_factory.mktemp("stage")
+    harness.tool("meson", "install", "-C", harness.BUILD, "--no-rebuild", "--destdir", stage)
+    return Path(shutil.move(next(stage.rglob("bin")).parent, stage / "moved"))
 
 
 @pytest.fixture

@@ -1,22 +1,25 @@
 """Scenes filmed by bench/rigsim.py, and flat ones whose right panorama is plain."""
 
+import shutil
 from pathlib import Path
 
-import landscape
 import numpy as np
 import rigsim
 import ring
+from cache import made_once
+from shots import painted
+
+
+@made_once
+def filmed(folder, scene, raw):
+    rigsim.make(scene, painted(scene.width) / "landscape.png", folder, raw)
 
 
 def film(folder, layout, width=512, frames=1, balls=0, distance=0, exposure=0, noise=0, seed=1,
          raw=False, **light):
     """Returns the folder, which gets rig.pto, truth.png and camN.png."""
-    folder.mkdir(exist_ok=True)
-    landscape.paint(folder / "landscape.png", width)
-    rigsim.make(
-        rigsim.Scene(layout, width, frames, balls, distance, exposure, noise, seed, **light),
-        folder / "landscape.png", folder, raw)
-    return folder
+    scene = rigsim.Scene(layout, width, frames, balls, distance, exposure, noise, seed, **light)
+    return shutil.copytree(filmed(scene, raw), folder, dirs_exist_ok=True)
 
 
 def project(cameras, panorama="f2 w512 h256 v360"):

@@ -7,13 +7,18 @@ import cv2
 import landscape
 import numpy as np
 import rigsim
+from cache import made_once
 
 RECTILINEAR, CIRCULAR, FISHEYE = 0, 2, 3
 
 
-def paint(path, width):
-    landscape.paint(path, width)
-    return cv2.imread(str(path))
+@made_once
+def painted(folder, width):
+    landscape.paint(folder / "landscape.png", width)
+
+
+def sphere(width):
+    return cv2.imread(str(painted(width) / "landscape.png"))
 
 
 def camera(pose, lens=RECTILINEAR, hfov=60, size=(480, 360)):

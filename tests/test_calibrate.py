@@ -12,8 +12,8 @@ from shots import camera, lines, save, take, worst_error
 
 
 @pytest.fixture(scope="module")
-def sphere(tmp_path_factory):
-    return shots.paint(tmp_path_factory.mktemp("sphere") / "sphere.png", 2560)
+def sphere():
+    return shots.sphere(2560)
 
 
 @pytest.fixture(scope="module")

@@ -1,34 +1,16 @@
-"""What is installed works by itself, and what was released stays."""
+"""What is installed works by itself."""
 
 import json
 import re
-import shlex
 import shutil
-from pathlib import Path
 
-import abi
 import pytest
 import ring
 import shots
-from harness import BUILD, ROOT, devices, need, run, tool
+from harness import ROOT, devices, need, run, tool
+from installation import STRICT, compile_cuda, flags
 
 HEADERS = sorted(path.name for path in (ROOT / "include/weft").iterdir())
-STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    """An installation that has been moved to where it was never told of."""
-    stage = tmp_path_factory.mktemp("stage")
-    tool("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", stage)
-    return Path(shutil.move(next(stage.rglob("bin")).parent, stage / "moved"))
-
-
-def flags(prefix, *words):
-    folder = next(prefix.rglob("pkgconfig"))
-    found = tool("pkg-config", f"--with-path={folder}", f"--define-variable=prefix={prefix}",
-                 "--cflags", "--libs", *words)
-    return [*shlex.split(found.stdout.decode()), f"-Wl,-rpath,{folder.parent}"]
 
 
 def test_the_command_its_manual_and_its_completion(prefix, panorama):
@@ -101,9 +83,7 @@ def test_the_job_example(prefix, tmp_path, linking):
 
 
 def test_the_cuda_example(prefix, tmp_path):
-    *words, rpath = flags(prefix, "weft")
-    tool("nvcc", ROOT / "examples/cuda_memory.c", *words, "-Xlinker", rpath.removeprefix("-Wl,"),
-         "-o", tmp_path / "example")
+    compile_cuda(ROOT / "examples/cuda_memory.c", tmp_path / "example", flags(prefix, "weft"))
     if "cuda:0" not in devices():
         pytest.skip("it compiles, but there is no CUDA device to run it on")
     assert b"is 128" in run(tmp_path / "example").stdout
@@ -122,7 +102,3 @@ def test_it_configures_as_a_subproject(tmp_path):
     kernel = next(one["command"] for one in json.loads(
         (tmp_path / "build/compile_commands.json").read_text()) if "simd" in one["file"])
     assert re.findall(r" -O\w", kernel)[-1] == " -O3"
-
-
-def test_nothing_that_was_released_has_changed():
-    assert set((ROOT / "tests/abi.txt").read_text().splitlines()) - set(abi.facts(BUILD)) == set()

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""abi.py BUILD: prints what programs and scripts can rely on, a fact a line.
+"""abi.py BUILD: prints each declaration and option that programs and scripts can rely on.
 
-tests/abi.txt is this output at the last release. Lines may be added, but none may go.
+tests/abi.txt holds this output. Lines may be added to it, but none may be changed or removed.
 A field's line gives its offset, its size and the offset of what follows it.
 """
 
@@ -29,8 +29,8 @@ def declared_facts(text: str, handed_out: list[str]) -> Iterator[str]:
     for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", text, re.S):
         fields = re.findall(r"(\w+)(?:\[\w+\])*\s*[,;]", body)
         starts = [*(f"offsetof({name}, {field})" for field in fields), f"sizeof({name})"]
-        # Where the next field starts is a fact too: a new one in an older struct's last padding
-        # would leave the size unchanged, and be read from what the older program never set.
+        # The next field's offset is recorded too. A new field in a struct's final padding would
+        # leave its size unchanged, and the library would read bytes that older programs never set.
         for field, start, following in zip(fields, starts, starts[1:]):
             if field != "reserved":
                 yield show(f"{name}.{field}", start, f"sizeof((({name} *)0)->{field})", following)
@@ -38,8 +38,8 @@ def declared_facts(text: str, handed_out: list[str]) -> Iterator[str]:
             yield show(name, f"sizeof({name})")
 
 
-def library_facts() -> list[str]:
-    headers = sorted(INCLUDE.glob("weft/*.h"))
+def library_facts(include: Path = INCLUDE) -> list[str]:
+    headers = sorted(include.glob("weft/*.h"))
     prose = "".join(path.read_text() for path in headers)
     handed_out = re.findall(r"append\W+fields\. \*/\ntypedef struct (\w+)", prose)
     text = re.sub(r"/\*.*?\*/", "", prose, flags=re.S)
@@ -49,7 +49,7 @@ def library_facts() -> list[str]:
         source.write_text("\n".join([*(f'#include "{path}"' for path in headers),
                                      "#include <stdio.h>", "int main(void) {",
                                      *declared_facts(text, handed_out), "}"]))
-        subprocess.run(["gcc", f"-I{INCLUDE}", "-aux-info", calls, source, "-o", f"{name}/facts"],
+        subprocess.run(["gcc", f"-I{include}", "-aux-info", calls, source, "-o", f"{name}/facts"],
                        check=True)
         return (subprocess.check_output([f"{name}/facts"], text=True).splitlines()
                 + re.findall(r"extern (.*\bweft_\w+ \(.*);", calls.read_text())

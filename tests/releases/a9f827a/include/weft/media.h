@@ -1,0 +1,254 @@
+/* libweft-media: stills, videos, streams and headerless frames, in and out.
+ *
+ * Stills need a build with libvips, and videos, streams and PNM one with FFmpeg; what is missing is
+ * reported as WEFT_ERROR_UNSUPPORTED. Times are in seconds. A write to a closed pipe or past the
+ * file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status. */
+#ifndef WEFT_MEDIA_H
+#define WEFT_MEDIA_H
+
+#include <weft/device.h>
+
+struct WeftSensor;
+struct WeftView;
+
+/* Frames a second, as a fraction. */
+typedef struct WeftRate {
+    int frames, seconds;
+} WeftRate;
+
+/* Where a layer lies on a canvas, as a TIFF's tags have it. What is not known is 0. */
+typedef struct WeftPlacement {
+    int x, y, canvas_width, canvas_height;
+} WeftPlacement;
+
+/* Both may be called on any thread, and on several at once. A message is one line. */
+typedef void (*WeftWarn)(void *user, const char *message);
+typedef bool (*WeftStop)(void *user);
+
+/* The libraries underneath print by themselves, and their switch is one for the whole process. This
+ * sets it. Their failures reach WeftError either way. */
+WEFT_API void weft_media_set_verbose(bool verbose);
+
+/* ---- Reading one input ---- */
+
+typedef struct WeftReader WeftReader;
+
+/* The colours of a Bayer mosaic's top-left 2x2 block, row by row. */
+typedef enum WeftPattern {
+    WEFT_PATTERN_NONE = 0,
+    WEFT_PATTERN_RGGB = 1,
+    WEFT_PATTERN_BGGR = 2,
+    WEFT_PATTERN_GRBG = 3,
+    WEFT_PATTERN_GBRG = 4,
+    WEFT_PATTERN_FIND = 5, /* the file's own, or that of an RGB still with one colour a site */
+} WeftPattern;
+
+typedef struct WeftReaderParams {
+    size_t size;
+    /* If this has a format, the input is headerless frames of that format, size and colour. */
+    WeftImage headerless;
+    WeftRate rate;  /* of headerless frames and numbered pictures; 30 by default */
+    bool as_stored; /* leave a still's EXIF orientation unapplied, as a rig's geometry expects */
+    int threads;    /* for decoding; 0, the default, means the cores that the process may use */
+    int peers;      /* how many videos are decoded at once, and share those threads; 1 by default */
+    /* With a CUDA device, video that NVDEC can decode arrives in that device's memory. By default
+     * every frame is in host memory. The device must outlive the reader. */
+    WeftDevice *device;
+    bool undeveloped; /* a camera raw file gives its mosaic; by default it gives an RGB photo */
+    /* With either of these the input is a mosaic, whatever it says: grey or luma as it is, and RGB
+     * sampled as a sensor would. `bits` is as in WeftImage. */
+    WeftPattern pattern;
+    int bits;
+    WeftWarn warn;
+    WeftStop stop; /* asked while waiting; true ends the wait with WEFT_ERROR_CANCELLED */
+    void *user;
+} WeftReaderParams;
+
+WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
+
+/* Sets `headerless`, and `rate` if it is given, from "FORMAT:WxH[@FPS]". FPS may be a fraction. */
+WEFT_API WeftStatus weft_reader_parse_headerless(const char *text, WeftReaderParams *params,
+                                                 WeftError *error);
+
+/* What is not known is 0, NULL or empty. Later releases append fields. */
+typedef struct WeftMediaInfo {
+    const char *name;
+    WeftImage picture; /* format, size and colour of every frame; no planes */
+    bool still;        /* one picture, as opposed to frames in time */
+    bool live;         /* frames arrive by the clock, and do not wait to be read */
+    bool seekable, has_sound;
+    WeftRate rate;       /* nominal; never 0 */
+    double duration;     /* as the file claims */
+    int64_t frame_count; /* likewise */
+    int orientation;     /* 1 to 8, as in EXIF: what has yet to be applied to the frames */
+    char camera[128];    /* make and model */
+    double focal_mm, focal_35mm;
+    double sensor_width_mm;          /* across the stored width */
+    const struct WeftSensor *sensor; /* of a camera raw file, whose frame is its mosaic */
+    const struct WeftView *view;     /* of a file that is tagged as a panorama */
+    WeftPlacement placement;
+    WeftFormat software_format; /* of frames from NVDEC: what they would be without it */
+    int video_streams;          /* how many of this size the file has, such as one for each lens */
+    double pixel_aspect;        /* a pixel's width over its height */
+} WeftMediaInfo;
+
+/* `name` is a file, "-" for standard input, a URL that FFmpeg opens, a V4L2 device, numbered
+ * pictures ("shot%04d.png"), or the chapters of one recording ("a1.mp4+a2.mp4"). "a.mp4#1" is a
+ * file's second video stream. A file that has the very name comes first. The later chapters of a
+ * GoPro's first file are found by themselves.
+ *
+ * Pixels keep their depth, and come in the nearest WeftFormat that loses nothing. Palettes and CMYK
+ * become RGB. A video is turned as its rotation tag says. */
+WEFT_API WeftStatus weft_reader_open(const char *name, const WeftReaderParams *params,
+                                     WeftReader **reader, WeftError *error);
+WEFT_API void weft_reader_close(WeftReader *reader);
+WEFT_API const WeftMediaInfo *weft_reader_info(const WeftReader *reader);
+
+/* Gives the next frame, or NULL after the last. Its pixels are read-only, and valid until the next
+ * read, seek or close. `time`, which may be NULL, counts from the input's first frame. */
+WEFT_API WeftStatus weft_reader_read(WeftReader *reader, const WeftImage **frame, double *time,
+                                     WeftError *error);
+
+/* Makes the frame that is showing at `time` the next. Any input can go forward, and one that is
+ * seekable can go back. */
+WEFT_API WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error);
+
+/* ---- Reading several inputs in step ---- */
+
+typedef struct WeftTimeline WeftTimeline;
+
+typedef struct WeftTimelineParams {
+    size_t size;
+    /* For each input, its time at one and the same moment, which becomes the timeline's 0; or a
+     * later moment does, if one is negative. NULL, the default, means all 0. */
+    const double *offsets;
+    WeftRate rate;       /* by default the first moving input's */
+    double start;        /* the first step is the one nearest to this time */
+    int64_t frame_count; /* the most steps from there; 0, the default, means all */
+    int lead_in;         /* up to this many steps before `start` come first; 0 by default */
+    /* The pixels of this many steps, the last that were read, stay valid: 1, the default, to 16. */
+    int held;
+} WeftTimelineParams;
+
+WEFT_API void weft_timeline_defaults(WeftTimelineParams *params, size_t size);
+
+/* Later releases append fields. */
+typedef struct WeftTimelineInfo {
+    bool still; /* every input is a still, so there is one step */
+    bool live;
+    WeftRate rate;
+    int lead_in;           /* how many steps before the start there really are */
+    int64_t frame_count;   /* an estimate, without those; 0 if unknown */
+    const double *origins; /* each input's own time at the start */
+} WeftTimelineInfo;
+
+/* Steps through time at a steady rate, and gives each input's nearest frame, decoded ahead on a
+ * thread for each. A still serves every step. An input that ends early or stalls keeps its last
+ * frame, with a warning through its reader; the timeline ends with its last input.
+ *
+ * The readers must be fresh. Until it is destroyed, the timeline alone may read or seek them. */
+WEFT_API WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
+                                         const WeftTimelineParams *params, WeftTimeline **timeline,
+                                         WeftError *error);
+WEFT_API void weft_timeline_destroy(WeftTimeline *timeline);
+WEFT_API const WeftTimelineInfo *weft_timeline_info(const WeftTimeline *timeline);
+
+/* Gives an array with a frame for each input, or NULL after the last step. */
+WEFT_API WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames,
+                                       WeftError *error);
+
+/* Waits until the files' decoders have run as far ahead as they may. With few cores, work that
+ * needs all of them is then not interrupted. Pipes and live inputs are not waited for. */
+WEFT_API void weft_timeline_settle(WeftTimeline *timeline);
+
+/* A live timeline follows the clock, and leaves out the steps that were not read in time. This
+ * says how many came just before the step that was read last. */
+WEFT_API int64_t weft_timeline_skipped(const WeftTimeline *timeline);
+
+/* Finds a timeline's `offsets` from the first minutes of sound, for inputs that were started up to
+ * 90 seconds apart. `confidences` says for each how many times its match stands above the next
+ * best: infinity for the one that the others are matched to. A silent input gets 0, that one's
+ * offset and a warning. A match that is a guess, or fewer than two sounds, fail the call with
+ * WEFT_ERROR_DATA. The readers stay fresh. */
+WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, double *offsets,
+                                       double *confidences, WeftError *error);
+
+/* ---- Writing ---- */
+
+typedef struct WeftWriter WeftWriter;
+
+/* The view is copied. All else that these point to must outlive the writer. */
+typedef struct WeftWriterParams {
+    size_t size;
+    WeftFormat format; /* to store; by default the frames', or the nearest that the file holds */
+    WeftRate rate;     /* 30 by default */
+    const char *codec; /* an FFmpeg encoder; by default one that plays everywhere */
+    const char *const *codec_options; /* "KEY=VALUE" each, and then NULL */
+    int quality;                      /* of a lossy still, 1 to 100; 92 by default */
+    /* Of a TIFF: "lzw" (the default), "none", "deflate", "packbits" or "jpeg". */
+    const char *compression;
+    WeftPlacement placement; /* of a TIFF */
+    int threads;             /* 0, the default, means the cores that the process may use */
+    /* For a caller of weft_writer_settle: the encoder's threads share each frame, and rest when it
+     * is done. By default they work on several frames, and go on in the background. */
+    bool settles;
+    const struct WeftView *view; /* tags the file as that panorama, where the file type can */
+    const WeftReader *metadata;  /* a still gets this one's EXIF and ICC profile */
+    WeftReader *sound;           /* a video gets this one's sound */
+    double sound_start;          /* that reader's time at the first frame */
+    WeftDevice *device;          /* lent images are pinned for it */
+    WeftWarn warn;
+    WeftStop stop; /* asked while a URL that listens waits for its caller */
+    void *user;
+    double pixel_aspect; /* of a video: a pixel's width over its height; 1 by default */
+} WeftWriterParams;
+
+WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
+
+/* Whether an output of this name holds only one picture. */
+WEFT_API bool weft_writer_is_still(const char *name);
+
+/* Whether an output of this name, or one of its numbered pictures, would replace a file that the
+ * reader reads: its own, a chapter, or a numbered picture. */
+WEFT_API bool weft_writer_would_replace(const char *name, const WeftReader *reader);
+
+/* Changes the format and colour of `picture` to what would be stored for such frames. Frames that
+ * are made that way need no conversion. Creates nothing. */
+WEFT_API WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *params,
+                                              WeftImage *picture, WeftError *error);
+
+/* The file type follows the extension, in either case. ".raw", ".yuv" and "-", standard output,
+ * are headerless frames; "shot%04d.png" is numbered pictures, from 0; a URL is a live stream.
+ * `picture` gives the format, size and colour of the frames to come.
+ *
+ * A file is written under a temporary name, so an older one is untouched until the finish. */
+WEFT_API WeftStatus weft_writer_open(const char *name, const WeftImage *picture,
+                                     const WeftWriterParams *params, WeftWriter **writer,
+                                     WeftError *error);
+
+/* Lends host memory for a frame, which is then written without a copy. Up to four may be out at
+ * once; writing one gives it back. */
+WEFT_API WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftError *error);
+
+/* Adds a frame in host memory. Frames are encoded on a thread, behind a short queue, so a failure
+ * may show only in a later call. */
+WEFT_API WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftError *error);
+
+/* Waits until the frames so far are encoded: the counterpart of weft_timeline_settle. */
+WEFT_API void weft_writer_settle(WeftWriter *writer);
+
+/* Lets the time of `count` frames pass before the next one, so that a video stays in step with its
+ * sound and the clock. Other outputs have no time, and ignore this. */
+WEFT_API void weft_writer_skip(WeftWriter *writer, int64_t count);
+
+/* Completes the file and gives it its name. */
+WEFT_API WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error);
+
+/* After a failure, the writer's or any other: completes what a video has so far as
+ * "NAME.partial.EXT". Returns that name, valid until the close, or NULL if nothing was kept. */
+WEFT_API const char *weft_writer_salvage(WeftWriter *writer);
+
+/* Removes a file that was neither finished nor salvaged. NULL is fine. */
+WEFT_API void weft_writer_close(WeftWriter *writer);
+
+#endif

@@ -1,0 +1,114 @@
+/* The stitcher: plan once for a rig, then turn each set of frames into a panorama. */
+#ifndef WEFT_STITCH_H
+#define WEFT_STITCH_H
+
+#include <weft/demosaic.h>
+#include <weft/rig.h>
+#include <weft/seam.h>
+
+#define WEFT_MAX_COPIES 8
+#define WEFT_MAX_IN_FLIGHT 3
+
+typedef struct WeftStitcher WeftStitcher;
+
+typedef enum WeftInterp {
+    WEFT_INTERP_DEFAULT = 0, /* cubic for a still, bilinear for video */
+    WEFT_INTERP_BILINEAR = 1,
+    WEFT_INTERP_CUBIC = 2,
+} WeftInterp;
+
+typedef enum WeftBlendMode {
+    WEFT_BLEND_MULTIBAND = 0,
+    WEFT_BLEND_FEATHER = 1,
+    WEFT_BLEND_NONE = 2,
+} WeftBlendMode;
+
+typedef enum WeftExposureMode {
+    WEFT_EXPOSURE_AUTO = 0, /* gain, white balance and vignetting, solved from the overlaps */
+    WEFT_EXPOSURE_RIG = 1,  /* the rig's photometry */
+    WEFT_EXPOSURE_NONE = 2,
+} WeftExposureMode;
+
+typedef struct WeftStitchParams {
+    size_t size;
+    const WeftView *view; /* of the panorama; by default the rig's */
+    /* By default the inputs' format, the richest if they differ, and RGB for a mosaic. In a format
+     * with alpha, that is coverage; pixels that no camera covers are black. */
+    WeftFormat format;
+    WeftColor color; /* fields left at their default follow the first input */
+    bool still;      /* each frame stands alone, and quality counts for more than time */
+    WeftInterp interp;
+    WeftSeamMode seam;
+    WeftBlendMode blend;
+    WeftExposureMode exposure;
+    /* For each input, how it is demosaiced if it is a mosaic. NULL, in place of the array or in it,
+     * means the defaults. A sensor's orientation, `keep_values`, `memory_limit` and `dump` have no
+     * effect. */
+    const WeftDemosaicParams *const *demosaic;
+    /* Further outputs, each as weft_scale_down makes it by its factor. A 0 ends the list. */
+    int copy_factors[WEFT_MAX_COPIES];
+    WeftProgress progress; /* of planning */
+    void *user;
+} WeftStitchParams;
+
+WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);
+
+/* `inputs` describes each camera's frames, in the rig's order: format, size and colour. Planes are
+ * optional. If an input has alpha and planes in host memory, its transparent pixels are left out
+ * of every frame. The stitcher keeps nothing that it is passed but the device, which must outlive
+ * it. */
+WEFT_API WeftStatus weft_stitcher_create(WeftDevice *device, const WeftRig *rig,
+                                         const WeftImage *inputs, int input_count,
+                                         const WeftStitchParams *params, WeftStitcher **stitcher,
+                                         WeftError *error);
+
+/* A stitcher whose inputs are layers, placed as they are; `view` and `interp` have no effect. */
+WEFT_API WeftStatus weft_stitcher_create_for_layers(WeftDevice *device, const WeftCanvas *canvas,
+                                                    const WeftImage *inputs, int input_count,
+                                                    const WeftStitchParams *params,
+                                                    WeftStitcher **stitcher, WeftError *error);
+
+/* Waits for frames in flight. NULL is fine. */
+WEFT_API void weft_stitcher_destroy(WeftStitcher *stitcher);
+
+/* The format, size and colour of output 0, the panorama, or of a copy; NULL past the last. The
+ * description has no planes, and lasts as long as the stitcher. */
+WEFT_API const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int index);
+
+/* Stitches one frame. `inputs` and `outputs` are arrays that match the descriptions, each image in
+ * host memory or the device's; their colour is taken to be as described. Outputs overlap no input.
+ * Memory is allocated only the first time that a kind is met. */
+WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
+                                      const WeftImage *outputs, WeftError *error);
+
+/* The same in two steps, so that a GPU's copies overlap its work. Up to WEFT_MAX_IN_FLIGHT frames
+ * may be submitted; each wait ends the oldest. Until then, leave that frame's pixels alone.
+ * WEFT_ERROR_ARGUMENT changes nothing; after any other failure, no frame is in flight. */
+WEFT_API WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
+                                         const WeftImage *outputs, WeftError *error);
+WEFT_API WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error);
+
+/* The seams, on the grid where they are sought, in host memory. Later releases append fields. */
+typedef struct WeftSeamMap {
+    const WeftView *view; /* which direction each cell shows; NULL for layers */
+    WeftImage labels;     /* GRAY16: the camera that owns each cell, or WEFT_NO_LAYER */
+    WeftImage cost;       /* GRAY, as last asked for: brighter where a seam costs more */
+} WeftSeamMap;
+
+/* The map belongs to the stitcher, and is valid until its next call. No frame may be in flight. */
+WEFT_API WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost,
+                                        const WeftSeamMap **map, WeftError *error);
+
+/* Replaces all pins, which are the rig's at first, in every seam mode. The map shows the result at
+ * once, by the last frame's costs, and the next frame is blended with it. No frame may be in
+ * flight, and a stitcher for layers takes no pins. A pin between cameras that have no seam in this
+ * view has no effect. */
+WEFT_API WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, int count,
+                                           WeftError *error);
+
+/* Hands over the intermediate pictures for `inputs`, the frame that was stitched last. No frame may
+ * be in flight. */
+WEFT_API WeftStatus weft_stitcher_dump(WeftStitcher *stitcher, const WeftImage *inputs,
+                                       WeftDump dump, void *user, WeftError *error);
+
+#endif
