@@ -11,6 +11,9 @@ APT ?= yes
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 1200
+# The compute capability of this machine's oldest NVIDIA card, such as 86, or none.
+GPU_CARD ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
+	sed -n 's/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p' | sort -n | head -n 1),none)
 FEATURES = ffmpeg vips libraw calibrate viewer
 
 PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
@@ -30,17 +33,26 @@ PACKAGES_ci = $(PACKAGES_lint) \
 
 export WEFT_BUILD = $(abspath $(BUILD))
 SETUP = meson setup $(BUILD) $(FEATURES:%=-D%=enabled) $(OPTIONS)
-C_FILES = $(shell git ls-files '*.c' '*.h' '*.gpu' '*.cu')
+NINJA = ninja -C $(BUILD) -j$(JOBS)
+# The copies of earlier releases are frozen, so no linter reads them.
+C_FILES = $(shell git ls-files '*.c' '*.h' '*.gpu' '*.cu' ':!tests/releases/*/*')
 
-.PHONY: all demo install deb test bench lint lint-format lint-tidy lint-python lint-types fuzz clean
+.PHONY: setup all demo install deb test bench fuzz clean
+.PHONY: lint lint-format lint-tidy lint-python lint-types
 .NOTPARALLEL:
 
-all: packages-build
-	@test -f $(BUILD)/build.ninja || $(SETUP)
-	ninja -C $(BUILD) -j$(JOBS)
+all: setup
+	$(NINJA)
+
+# Where `make demo` or `make test` sets up the folder, it compiles one GPU generation.
+demo test: ONE_GENERATION = -Dgpu_card=$(GPU_CARD)
+setup: packages-build
+	@test -f $(BUILD)/build.ninja || $(SETUP) $(ONE_GENERATION)
+	@$(NINJA) build.ninja >/dev/null
 
 DEMO = $(BUILD)/demo
-demo: packages-demo all
+demo: packages-demo setup
+	$(NINJA) programs
 	@mkdir -p $(DEMO)
 	$(PYTHON) bench/landscape.py $(DEMO)/landscape.png
 	$(PYTHON) bench/rigsim.py make $(DEMO)/landscape.png $(DEMO) --frames 60 --balls 6 --distance 8 \
@@ -48,19 +60,23 @@ demo: packages-demo all
 	$(BUILD)/weft stitch --rig $(DEMO)/rig.pto $(DEMO)/cam?.mp4 -o $(DEMO)/panorama.mp4
 	@echo "Six cameras are now one video. Look round in it: $(BUILD)/weft view $(DEMO)/panorama.mp4"
 
-install: all
-	meson configure $(BUILD) --prefix="$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)" --libdir=lib
+# What is installed may run on any card, so it gets every generation.
+install: setup
+	meson configure $(BUILD) -Dgpu_card= --libdir=lib \
+		--prefix="$(if $(filter /%,$(firstword $(PREFIX))),,$(CURDIR)/)$(PREFIX)"
+	$(NINJA)
 	meson install -C $(BUILD) --quiet
 	@[ -n "$(DESTDIR)" ] || [ "$$(id -u)" != 0 ] || ldconfig
 
-deb: packages-deb all
-	meson configure $(BUILD) --prefix=/usr --libdir=lib
+deb: packages-deb setup
+	meson configure $(BUILD) -Dgpu_card= --libdir=lib --prefix=/usr
+	$(NINJA)
 	packaging/deb.sh $(BUILD)
 
 test: packages-test all
 	@status=0; \
-	meson test -C $(BUILD) --no-rebuild --print-errorlogs || status=1; \
-	$(PYTHON) -m pytest -q -n $(JOBS) --junitxml=$(BUILD)/pytest.xml || status=1; \
+	meson test -C $(BUILD) --no-rebuild --print-errorlogs $(MESON_TEST_ARGS) || status=1; \
+	$(PYTHON) -m pytest -q -n $(JOBS) --junitxml=$(BUILD)/pytest.xml $(PYTEST_ARGS) || status=1; \
 	exit $$status
 
 bench: packages-bench all

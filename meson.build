@@ -8,7 +8,6 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
   '-DWEFT_HAVE_CUDA=@0@'.format(nvcc.found() ? 1 : 0),
-  '-DWEFT_OLDEST_CUDA_ARCH=@0@'.format(get_option('gpu_archs')[0]),
   # Fused multiply-adds would make results depend on the machine.
   '-ffp-contract=off', '-fno-math-errno',
   # Kernels view one buffer as bytes, words and vectors.
@@ -48,13 +47,16 @@ subdir('src/job')
 subdir('cli')
 # Here, so that they lie at the top of the build folder. The program knows the second name.
 weft_command = executable('weft', weft_main, dependencies: weft_cli_dep, install: true)
-custom_target('weft-blend', output: 'weft-blend', command: ['ln', '-sf', 'weft', '@OUTPUT@'],
-  depends: weft_command, build_by_default: true)
+blend_link = custom_target('weft-blend', output: 'weft-blend',
+  command: ['ln', '-sf', 'weft', '@OUTPUT@'], depends: weft_command, build_by_default: true)
 install_symlink('weft-blend', pointing_to: 'weft', install_dir: get_option('bindir'))
 subdir('viewer')
+programs = [weft_command, blend_link]
 if viewer_dep.found()
-  executable('weft-view', viewer_sources, dependencies: [weft_cli_dep, viewer_dep], install: true)
+  programs += executable('weft-view', viewer_sources, dependencies: [weft_cli_dep, viewer_dep],
+    install: true)
 endif
+alias_target('programs', programs)
 subdir('packaging')
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')

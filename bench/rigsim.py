@@ -169,23 +169,44 @@ def paint_ball(image: Array, origin: Array, rays: Array, centre: Array) -> None:
     image[hit] = shade[:, None] * [120, 210, 160] + [10, 15, 80]
 
 
+def ball_window(origin: Array, rays: Array, centre: Array) -> tuple[slice, slice]:
+    """The rows and columns that hold every pixel of a ball, found from a coarse grid of rays."""
+    step, offset = 4, centre - origin
+    coarse = rays[::step, ::step]
+    # The ball is widened by three of the grid's largest steps, so that it covers whole cells.
+    row = coarse[len(coarse) // 2]
+    slack = 3 * np.linalg.norm(np.diff(row, axis=0), axis=1).max()
+    distance = np.linalg.norm(offset)
+    near = coarse @ offset > distance * np.cos(min(np.arcsin(BALL_RADIUS / distance) + slack, 3))
+    rows, columns = (step * np.flatnonzero(near.any(axis)) for axis in (1, 0))
+    if not rows.size:
+        return slice(0), slice(0)
+    return slice(rows[0], rows[-1] + step), slice(columns[0], columns[-1] + step)
+
+
 def film(scene: Scene, photo: Array, camera: Camera, index: int) -> Iterator[Array]:
     rng = np.random.default_rng([scene.seed, index])
     stops = scene.exposure * (-1) ** index * rng.uniform(0.5, 1)
     gains = 2 ** (stops - scene.exposure) * (1 - 2 * scene.tint * rng.uniform(0, 1, 3))
     y, x = np.indices((camera.height, camera.width), np.float32)
     reach = np.hypot(2 * x - camera.width, 2 * y - camera.height) / np.hypot(*x.shape)
+    # The light only ever darkens, so nothing clips.
     light = np.float32((gains * (1 - scene.vignette * reach[..., None] ** 2)) ** (1 / 2.2))
     rays, lit = camera.rays()
-    still = backdrop(photo, camera.origin, rays, scene.distance)
+    origin, mask = camera.origin, np.uint8(lit)
+    still = backdrop(photo, origin, rays, scene.distance).astype(np.float32)
+    image = np.empty_like(still)
     for frame in range(scene.frames):
-        image = still.astype(np.float32)
+        np.copyto(image, still)
         for centre in ball_centres(scene, frame):
-            paint_ball(image, camera.origin, rays, centre)
-        image *= light  # only ever darker, so nothing clips
+            window = ball_window(origin, rays, centre)
+            paint_ball(image[window], origin, rays[window], centre)
+        image *= light
         if scene.noise:
-            image += scene.noise * rng.standard_normal(image.shape[:2], np.float32)[..., None]
-        yield (np.clip(image + 0.5, 0, 255) * lit[..., None]).astype(np.uint8)
+            image += cv2.merge([scene.noise * rng.standard_normal(lit.shape, np.float32)] * 3)
+        image += 0.5
+        picture = np.clip(image, 0, 255, out=image).astype(np.uint8)
+        yield cv2.bitwise_and(picture, picture, mask=mask)
 
 
 def write_video(path: Path, camera: Camera, frames: Iterator[Array]) -> None:

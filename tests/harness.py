@@ -3,9 +3,9 @@
 import ctypes
 import functools
 import os
+import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -32,6 +32,9 @@ def run(*command, status=0, stdin=b"", timeout=300, **options):
 
 def weft(*arguments, **options):
     """Runs the command, with the options of run()."""
+    # Loading PoCL takes half of a short run. Without a GPU only a run that asks for it can use it.
+    if not re.search("opencl|devices", str(arguments)) and not has_gpu():
+        options.setdefault("env", os.environ | {"OCL_ICD_VENDORS": str(BUILD / "no-drivers")})
     return run(WEFT, *arguments, **options)
 
 
@@ -46,11 +49,6 @@ def tool(name, *arguments, **options):
     """Runs an outside program, or skips the test if it is not installed."""
     need(name)
     return run(name, *arguments, **options)
-
-
-def rigsim(*arguments):
-    """Runs bench/rigsim.py and returns what it printed."""
-    return run(sys.executable, ROOT / "bench/rigsim.py", *arguments).stdout.decode()
 
 
 @functools.cache
@@ -68,8 +66,15 @@ class DeviceInfo(ctypes.Structure):
 
 
 @functools.cache
+def device_infos():
+    infos = (DeviceInfo * 64)()
+    return infos[:library().weft_device_list(infos, len(infos))]
+
+
 def devices():
     """The name of each device of this machine, as --device takes it."""
-    infos = (DeviceInfo * 64)()
-    count = library().weft_device_list(infos, len(infos))
-    return [info.name.decode() for info in infos[:count]]
+    return [info.name.decode() for info in device_infos()]
+
+
+def has_gpu():
+    return any(info.is_gpu for info in device_infos())

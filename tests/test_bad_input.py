@@ -11,8 +11,9 @@ import pytest
 import ring
 from harness import WEFT, run, tool
 
-pytestmark = pytest.mark.sanitize
-# Processor seconds, so that a busy machine changes nothing. ASan needs terabytes of addresses.
+pytestmark = [pytest.mark.sanitize, pytest.mark.both_builds]
+# The time limit is in processor seconds, so a busy machine changes nothing. ASan needs terabytes of
+# addresses, so the sanitized command is checked for memory errors and the plain one for the limits.
 LIMITS = "" if "WEFT_COMMAND" in os.environ else "ulimit -v 4194304 -t 5; "
 VAST = 900000
 

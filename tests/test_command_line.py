@@ -40,6 +40,7 @@ def test_version():
     assert re.fullmatch(rb"weft \d+\.\d+\.\d+\n", weft("--version").stdout)
 
 
+@pytest.mark.both_builds
 def test_devices_lists_what_the_library_has():
     lines = weft("devices").stdout.decode().splitlines()
     assert [line.split()[0] for line in lines] == harness.devices()

@@ -8,6 +8,7 @@ import clips
 import numpy as np
 import pytest
 import ring
+from cache import made_once
 from filming import film
 from harness import ROOT, WEFT, run
 from mosaics import dng, mosaic_of
@@ -25,10 +26,9 @@ def test_links(page):
             re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
 
 
-@pytest.fixture(scope="module")
-def files(tmp_path_factory):
-    """A folder with a fitting file for each name that the docs use."""
-    folder = tmp_path_factory.mktemp("docs")
+@made_once
+def files_of_the_docs(folder):
+    """Makes a fitting file for each name that the docs use."""
     film(folder / "dual", "dual", 1024)
     sphere = ring.read(folder / "dual/truth.png")
     ring.write(folder / "in.png",
@@ -49,8 +49,6 @@ def files(tmp_path_factory):
     for name in "ab":
         (folder / f"{name}.raw").write_bytes(mosaic.tobytes() * 2)
     run("nona", "-o", "layer", "rig.pto", cwd=folder)
-    (folder / "examples").symlink_to(ROOT / "examples")
-    return folder
 
 
 def commands_of(page):
@@ -58,12 +56,23 @@ def commands_of(page):
     return re.findall(r"^    ((?:weft (?!view)|nona |examples/).*)", page.read_text(), re.M)
 
 
-@pytest.mark.parametrize("page", filter(commands_of, PAGES), ids=lambda page: page.name)
-def test_commands(page, files, tmp_path):
-    run("cp", "-r", *files.iterdir(), tmp_path)
+def new_commands_of(page):
+    """Leaves out a command that an earlier page shows, unless this page uses its output."""
+    def words(line):
+        return line.split("#")[0].split()
+
+    earlier = [words(line) for other in PAGES[:PAGES.index(page)] for line in commands_of(other)]
+    lines = commands_of(page)
+    inputs = {word for line in lines for word in line.split(" -o ")[0].split()}
+    return [line for line in lines if words(line) not in earlier or words(line)[-1] in inputs]
+
+
+@pytest.mark.parametrize("page", filter(new_commands_of, PAGES), ids=lambda page: page.name)
+def test_commands(page, tmp_path):
+    run("cp", "-r", *files_of_the_docs().iterdir(), ROOT / "examples", tmp_path)
     environment = os.environ | {
         "PATH": f"{WEFT.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    for line in commands_of(page):
+    for line in new_commands_of(page):
         run("bash", "-c", line, cwd=tmp_path, env=environment, stdin=bytes(1920 * 1080 * 2))
         output = re.search(r"-o (\w\S*)", line)
         assert not output or list(Path(tmp_path).glob(output[1] + "*")), line

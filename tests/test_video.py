@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import os
 import signal
 import subprocess
 import time
@@ -211,13 +210,13 @@ def test_a_damaged_stretch_is_named_with_its_time(tmp_path, monkeypatch, name, c
     assert np.ptp(times[:-6], axis=1).max() == 0 and Path("out.mp4").read_text() == "older"
 
 
+@pytest.mark.plain
 def test_memory_stays_flat_into_a_slow_pipe(panorama):
     """The input never ends, so only the queues' bounds hold it back."""
     words = [
         WEFT, "stitch", "rig.pto", "--raw", f"gray:{SIZE}", "/dev/zero", "/dev/zero", "--width",
         "64", "--frames", "22000", "-o", "-"]
-    environment = os.environ | {"ASAN_OPTIONS": "quarantine_size_mb=0"}
-    with subprocess.Popen(words, stdout=subprocess.PIPE, env=environment) as process:
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         pages = []
         for _ in range(10):
             assert len(process.stdout.read(2000 * 64 * 32)) == 2000 * 64 * 32

@@ -10,7 +10,7 @@ INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 
 def flatten(path: Path, root: Path, seen: list[Path]) -> str:
-    """The source with each of its includes pasted in once: a driver has no files to read."""
+    """Pastes each include into the source once, because an OpenCL driver cannot read files."""
     if path in seen:
         return ""
     seen.append(path)
@@ -22,17 +22,24 @@ def flatten(path: Path, root: Path, seen: list[Path]) -> str:
     return INCLUDE.sub(paste, path.read_text())
 
 
-def compile_cuda(nvcc: str, archs: list[str], source: Path, root: Path, fatbin: Path) -> bytes:
-    targets = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in archs]
-    targets.append(f"-gencode=arch=compute_{archs[-1]},code=compute_{archs[-1]}")
+def cuda_targets(archs: list[str], ptx_only: bool) -> list[str]:
+    """Machine code for each generation, and PTX that the driver compiles for any newer card."""
+    pairs = [] if ptx_only else [(arch, "sm") for arch in archs]
+    return [f"-gencode=arch=compute_{arch},code={kind}_{arch}"
+            for arch, kind in [*pairs, (archs[-1], "compute")]]
+
+
+def compile_cuda(nvcc: str, targets: list[str], source: Path, root: Path, fatbin: Path) -> bytes:
     subprocess.run([nvcc, "-x", "cu", "--fatbin", "--fmad=false", f"-I{root}", *targets,
                     "-o", str(fatbin), str(source)], check=True)
     return fatbin.read_bytes()
 
 
 def c_array(name: str, data: bytes) -> str:
-    rows = (",".join(map(str, data[start:start + 64])) for start in range(0, len(data), 64))
-    return f"_Alignas(16) static const unsigned char {name}[] = {{\n" + ",\n".join(rows) + "};\n"
+    """A string literal, which a compiler reads many times as fast as a list of numbers."""
+    rows = ('"\\x' + data[start:start + 64].hex(" ").replace(" ", "\\x") + '"'
+            for start in range(0, len(data), 64))
+    return f"_Alignas(16) static const unsigned char {name}[] =\n" + "\n".join(rows) + ";\n"
 
 
 def main() -> None:
@@ -41,14 +48,16 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--nvcc")
     parser.add_argument("--archs", default="")
+    parser.add_argument("--ptx-only", action="store_true")
     args = parser.parse_args()
 
     seen: list[Path] = []
     source = flatten(args.source.resolve(), args.include, seen)
-    text = '#include "kernels/kernel.h"\n' + c_array("source", source.encode() + b"\0")
+    text = '#include "kernels/kernel.h"\n' + c_array("source", source.encode())
     if args.nvcc:
-        text += c_array("image", compile_cuda(args.nvcc, args.archs.split(","), args.source,
-                                              args.include, args.output.with_suffix(".fatbin")))
+        targets = cuda_targets(args.archs.split(","), args.ptx_only)
+        text += c_array("image", compile_cuda(args.nvcc, targets, args.source, args.include,
+                                              args.output.with_suffix(".fatbin")))
     name, image = args.source.stem, "image" if args.nvcc else "NULL"
     text += f'const GpuProgram gpu_program_{name} = {{"{name}", (const char *)source, {image}}};\n'
     args.output.write_text(text)

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "device/cuda_api.h"
 #include "device/driver.h"
+#include "kernels/cuda_arch.h"
 
 #include <stdio.h>
 

@@ -16,8 +16,14 @@ typedef long i64;
 #if defined(__OPENCL_VERSION__)
 #pragma OPENCL FP_CONTRACT OFF
 #define GLOBAL __global
+/* On a CPU, OpenCL serves to test the kernels, and these hints would triple PoCL's compile time. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define UNROLL
+#define INLINE static inline
+#else
 #define UNROLL _Pragma("unroll")
 #define INLINE static inline __attribute__((always_inline))
+#endif
 #elif defined(__CUDACC__)
 #define GLOBAL
 #define UNROLL _Pragma("unroll")
@@ -27,7 +33,12 @@ typedef long i64;
 #include <stddef.h>
 #define GLOBAL
 #define UNROLL
+/* A sanitizer instruments every inlined copy, which would take most of the build's time. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define INLINE static inline
+#else
 #define INLINE static inline __attribute__((always_inline))
+#endif
 _Static_assert(sizeof(u64) == 8, "weft needs a 64-bit long");
 #endif
 

@@ -19,9 +19,24 @@ foreach level, flags : simd_sources.length() > 0 ? simd_levels.get(host_machine.
     override_options: optimized)
 endforeach
 
+# A card runs the code of the newest generation that is not newer than itself.
+gpu_archs = get_option('gpu_archs')
+gpu_card = get_option('gpu_card')
+if gpu_card != ''
+  gpu_archs = [gpu_archs[0]]
+  foreach arch : gpu_card == 'none' ? [] : get_option('gpu_archs')
+    if gpu_card.version_compare('>=' + arch)
+      gpu_archs = [arch]
+    endif
+  endforeach
+endif
+# This is a header and not a flag, so that a change of generations recompiles one C file.
+configure_file(output: 'cuda_arch.h', configuration: {'WEFT_OLDEST_CUDA_ARCH': gpu_archs[0]})
+
 embed_options = ['--include', meson.project_source_root() / 'src']
 if nvcc.found()
-  embed_options += ['--nvcc', nvcc.full_path(), '--archs', ','.join(get_option('gpu_archs'))]
+  embed_options += ['--nvcc', nvcc.full_path(), '--archs', ','.join(gpu_archs)]
+  embed_options += gpu_card == 'none' ? ['--ptx-only'] : []
 endif
 embed_gpu = generator(find_program('../../tools/embed_gpu.py'),
   output: '@BASENAME@_gpu.c', depfile: '@BASENAME@_gpu.d',

@@ -33,8 +33,21 @@ typedef struct Options {
     const char *device, *spoiled_kernel;
     int seed, rounds, threads;
     bool timing;
-    char **prefixes; /* ends in NULL */
+    char **prefixes; /* The list ends in NULL. */
 } Options;
+
+/* A device under test. */
+typedef struct Subject {
+    Check check;
+    CheckState state;
+    Watch watch;
+    bool has_failed; /* Whether the current case has failed on it. */
+} Subject;
+
+/* The reference has several threads too, but not the subjects' number, so that a result that
+ * depends on the threads shows in scalar C as well. */
+enum { REFERENCE_THREADS = 2 };
+static const char reference_name[] = "cpu:scalar";
 
 static char crash_report[256];
 
@@ -93,42 +106,57 @@ static bool same_buffers(const Case *test, const Check *reference, const Check *
     return true;
 }
 
-static bool compare_rounds(const Case *test, Check *reference, Check *other,
-                           const Options *options) {
-    bool same = true;
-    for (int seed = options->seed; same && seed < options->seed + options->rounds; seed++) {
-        same = run_case(test, reference, seed);
-        same &= run_case(test, other, seed);
-        same = same && same_buffers(test, reference, other, seed);
-        check_release(reference);
-        check_release(other);
-    }
-    return same;
+static void open_subject(Subject *subject, const char *name, const Options *options) {
+    subject->check = (Check){open_device(name, options->threads), options->timing, &subject->state};
+    subject->watch = (Watch){.timing = options->timing,
+                             .spoiled_kernel = options->spoiled_kernel,
+                             .state = &subject->state};
+    watch_device(&subject->watch, subject->check.device);
 }
 
-static void check_device(const char *name, const Options *options, int *passed, int *failed) {
-    static CheckState states[2];
-    Check reference = {open_device("cpu:scalar", 1), false, &states[0]};
-    Check other = {open_device(name, options->threads), options->timing, &states[1]};
-    Watch watch = {
-        .timing = options->timing, .spoiled_kernel = options->spoiled_kernel, .state = other.state};
-    watch_device(&watch, other.device);
-    /* After the drivers have loaded, since some install handlers of their own. */
-    signal(SIGSEGV, report_crash);
-    for (const Case *test = cases; test->name; test++) {
-        if (!is_chosen(test, options))
-            continue;
-        bool good;
-        if (options->timing) {
-            good = run_case(test, &other, options->seed);
-            check_release(&other);
-        } else if ((good = compare_rounds(test, &reference, &other, options))) {
-            printf("ok %s on %s\n", test->name, name);
-        }
-        ++*(good ? passed : failed);
+/* Scalar C is the reference, so it is a subject only if it is timed or no other is chosen. */
+static int open_subjects(Subject subjects[BACKEND_MAX_DEVICES], const Options *options) {
+    WeftDeviceInfo infos[BACKEND_MAX_DEVICES];
+    const int found = weft_device_list(infos, BACKEND_MAX_DEVICES);
+    int count = 0;
+    for (int index = 0; index < MIN(found, BACKEND_MAX_DEVICES); index++) {
+        const char *name = infos[index].name;
+        if (starts_with(name, options->device) && strcmp(name, reference_name) != 0)
+            open_subject(&subjects[count++], name, options);
     }
-    weft_device_close(other.device);
-    weft_device_close(reference.device);
+    if (starts_with(reference_name, options->device) && (options->timing || !count))
+        open_subject(&subjects[count++], reference_name, options);
+    return count;
+}
+
+static void time_case(const Case *test, Subject *subjects, int count, const Options *options) {
+    for (Subject *subject = subjects; subject < subjects + count; subject++) {
+        subject->has_failed = !run_case(test, &subject->check, options->seed);
+        check_release(&subject->check);
+    }
+}
+
+/* Each seed's reference is computed once for all devices. A device stops at its first failure. */
+static void compare_case(const Case *test, Check *reference, Subject *subjects, int count,
+                         const Options *options) {
+    for (Subject *subject = subjects; subject < subjects + count; subject++)
+        subject->has_failed = false;
+    int left = count;
+    for (int seed = options->seed; left && seed < options->seed + options->rounds; seed++) {
+        const bool has_reference = run_case(test, reference, seed);
+        for (Subject *subject = subjects; subject < subjects + count; subject++) {
+            if (subject->has_failed)
+                continue;
+            subject->has_failed = !run_case(test, &subject->check, seed) || !has_reference ||
+                                  !same_buffers(test, reference, &subject->check, seed);
+            left -= subject->has_failed;
+            check_release(&subject->check);
+        }
+        check_release(reference);
+    }
+    for (const Subject *subject = subjects; subject < subjects + count; subject++)
+        if (!subject->has_failed)
+            printf("ok %s on %s\n", test->name, subject->check.device->info.name);
 }
 
 static Options parse(int count, char **words) {
@@ -163,12 +191,26 @@ static Options parse(int count, char **words) {
 int main(int count, char **words) {
     const Options options = parse(count, words);
     setvbuf(stdout, NULL, _IOLBF, 0);
-    WeftDeviceInfo infos[BACKEND_MAX_DEVICES];
-    const int found = weft_device_list(infos, BACKEND_MAX_DEVICES);
+    static Subject subjects[BACKEND_MAX_DEVICES];
+    static CheckState reference_state;
+    Check reference = {open_device(reference_name, REFERENCE_THREADS), false, &reference_state};
+    const int subject_count = open_subjects(subjects, &options);
+    /* This comes after the drivers have loaded, because some install handlers of their own. */
+    signal(SIGSEGV, report_crash);
     int passed = 0, failed = 0;
-    for (int index = 0; index < MIN(found, BACKEND_MAX_DEVICES); index++)
-        if (starts_with(infos[index].name, options.device))
-            check_device(infos[index].name, &options, &passed, &failed);
+    for (const Case *test = cases; test->name; test++) {
+        if (!is_chosen(test, &options))
+            continue;
+        if (options.timing)
+            time_case(test, subjects, subject_count, &options);
+        else
+            compare_case(test, &reference, subjects, subject_count, &options);
+        for (int index = 0; index < subject_count; index++)
+            ++*(subjects[index].has_failed ? &failed : &passed);
+    }
+    for (int index = 0; index < subject_count; index++)
+        weft_device_close(subjects[index].check.device);
+    weft_device_close(reference.device);
     if (passed && !options.prefixes[0] && !options.timing)
         failed += watch_report_unused();
     printf("checker: %d passed, %d failed\n", passed, failed);

@@ -9,10 +9,8 @@ threads = executable('weft-threads', 'lifetimes.c', 'threads.c', link_with: tria
   dependencies: weft_internal_dep)
 
 test('allocations on cpu', allocations, args: 'cpu', timeout: 600)
-# After the checker, so that the driver has the kernels in its cache.
-test('allocations on opencl', allocations, args: 'opencl', priority: -1, is_parallel: false,
-  timeout: 600)
+test('allocations on opencl', allocations, args: 'opencl', suite: 'plain', timeout: 600)
 test('threads', threads, args: 'cpu', timeout: 300)
-test('lifetimes on opencl', threads, args: ['opencl', 'lifetimes'], priority: -1, timeout: 300)
+test('lifetimes on opencl', threads, args: ['opencl', 'lifetimes'], suite: 'plain', timeout: 300)
 test('rounds', executable('weft-rounds', 'rounds.c', link_with: trials,
-  dependencies: weft_internal_dep), suite: 'memory', timeout: 300)
+  dependencies: weft_internal_dep), suite: 'plain', timeout: 300)

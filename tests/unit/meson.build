@@ -1,14 +1,14 @@
 cmocka = dependency('cmocka', required: false)
 
-foreach name : cmocka.found() ? ['api', 'device'] : []
+foreach name, suite : cmocka.found() ? {'api': [], 'device': 'devices'} : {}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
-    dependencies: [weft_internal_dep, cmocka]), timeout: 300)
+    dependencies: [weft_internal_dep, cmocka]), suite: suite, timeout: 300)
 endforeach
 test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: weft_internal_dep),
-  timeout: 300)
+  suite: 'plain', timeout: 300)
 if cmocka.found()
   test('media', executable('test_media', 'test_media.c',
-    dependencies: [weft_media_static_dep, cmocka]), timeout: 300)
+    dependencies: [weft_media_static_dep, cmocka]), suite: 'devices', timeout: 300)
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
