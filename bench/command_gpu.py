@@ -1,15 +1,17 @@
 #!/usr/bin/env python3
 """The whole of `weft stitch` on a GPU, from six files in memory to /dev/null, beside reading alone.
 
-The time of a frame is the difference in wall time between a long run and a short one, divided by
-the difference in frames. That leaves out the start: opening the device and the files, and planning.
+A frame's time is wall time once the run has started: the first frames, during which the device is
+set up and memory is pinned, are left out. The command is timed from outside, by the kernel's count
+of the bytes that it has written, so any build of it can be compared.
 """
 
 import argparse
 import shutil
-import statistics
+import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -20,9 +22,10 @@ import rigsim
 import scenes
 from run import BUILD, SKIPPED
 
-SHORT_RUN = 20
+WARM_UP_FRAMES = 20
+POLL_SECONDS = 0.002
 BIT_RATE = "60M"  # as action cameras record 4K
-# Compressed files take little room, so their long run is this many times as long.
+# Compressed files take little room, so their run is this many times as long.
 H264_LENGTHS = 3
 
 
@@ -53,35 +56,44 @@ def write_h264(form: str, filmed: int, frames: int, source: Path) -> Path:
     return path
 
 
-def ms_per_frame(commands: list[list[object]], frames: int, rounds: int) -> list[list[float]]:
-    """Each command's time in each round. The commands take turns, and None is their frame count."""
-    def seconds(command: list[object], count: int) -> float:
-        return scenes.seconds(*(count if word is None else word for word in command))
+def time_command(command: list[object], frames: int, frame_bytes: int) -> float:
+    """Returns the milliseconds a frame, from the end of the warm-up to the last frame written."""
+    first_seen: dict[int, float] = {}
+    with subprocess.Popen([str(word) for word in command]) as process:
+        counters = Path(f"/proc/{process.pid}/io")
+        while frames not in first_seen and process.poll() is None:
+            written = int(counters.read_text().split("wchar:")[1].split()[0]) // frame_bytes
+            first_seen.setdefault(written, time.perf_counter())
+            time.sleep(POLL_SECONDS)
+    if process.returncode:
+        sys.exit(process.returncode)
+    first, last = min(count for count in first_seen if count >= WARM_UP_FRAMES), max(first_seen)
+    return 1e3 * (first_seen[last] - first_seen[first]) / (last - first)
 
-    times: list[list[float]] = [[] for _ in commands]
-    for _ in range(rounds):
-        for found, command in zip(times, commands):
-            extra = seconds(command, frames) - seconds(command, SHORT_RUN)
-            found.append(1e3 * extra / (frames - SHORT_RUN))
-    return times
+
+def time_reading(inputs: Inputs, device: str) -> tuple[float, str]:
+    """Returns the milliseconds a frame, and what decoded the frames."""
+    ms, decoder = scenes.output_of(BUILD / "bench/bench-decode", device, WARM_UP_FRAMES,
+                                   inputs.frames, inputs.raw or "-", *inputs.files).split()
+    return float(ms), decoder
 
 
 def measure(inputs: Inputs, rig: Path, args: argparse.Namespace) -> None:
-    def reading(count: int | None) -> list[object]:
-        return [BUILD / "bench/bench-decode", args.device, count, inputs.raw or "-", *inputs.files]
-
-    # This also warms the driver and the files' pages.
-    reader = scenes.output_of(*reading(inputs.frames)).strip()
     programs = [scenes.WEFT, *args.beside]
-    commands = [[program, "stitch", rig, *inputs.files, "--device", args.device, "--frames", None,
-                 *(["--raw", inputs.raw] if inputs.raw else []), "-o", "/dev/null"]
-                for program in programs]
-    times = ms_per_frame([reading(None), *commands], inputs.frames, args.rounds)
-    names = [f"reading alone, by {reader}", "weft stitch", *map(str, args.beside)]
-    for name, found in zip(names, times):
-        middle = statistics.median(found)
-        print(f"| {inputs.title} | {name} | {middle:.2f} | {min(found):.2f} to {max(found):.2f} | "
-              f"{middle / statistics.median(times[0]):.2f} |", flush=True)
+    words = ["stitch", rig, *inputs.files, "--device", args.device, "--frames", inputs.frames,
+             *(["--raw", inputs.raw] if inputs.raw else []), "-q", "-o", "/dev/null"]
+    frame_bytes = args.width * (args.width // 2) * 3 // 2
+    rounds = []
+    for _ in range(args.rounds):
+        alone, decoder = time_reading(inputs, args.device)
+        rounds.append([alone, *(time_command([program, *words], inputs.frames, frame_bytes)
+                                for program in programs)])
+    names = ["reading alone" if inputs.raw else f"decoding alone, by {decoder}", "weft stitch",
+             *map(str, args.beside)]
+    medians = np.median(rounds, axis=0)
+    for name, median, times in zip(names, medians, zip(*rounds)):
+        print(f"| {inputs.title} | {name} | {median:.2f} | {min(times):.2f} to {max(times):.2f} | "
+              f"{median / medians[0]:.2f} |", flush=True)
 
 
 def main() -> int:
@@ -89,14 +101,14 @@ def main() -> int:
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--width", type=int, default=7680, help="of the panorama")
     parser.add_argument("--filmed", type=int, default=16, help="frames, which are then repeated")
-    parser.add_argument("--frames", type=int, default=270, help="of the long headerless run")
+    parser.add_argument("--frames", type=int, default=200, help="of the headerless run")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--memory", type=Path, default=Path("/dev/shm"), help="a folder in RAM")
     parser.add_argument("--beside", type=Path, nargs="*", default=[],
                         help="other builds of the command, to time in the same run")
     args = parser.parse_args()
-    if args.filmed < 2 or args.frames < max(2 * args.filmed, 2 * SHORT_RUN):
-        parser.error(f"film two frames or more, and run twice as many, and {2 * SHORT_RUN}")
+    if args.filmed < 2 or args.frames < max(2 * args.filmed, 2 * WARM_UP_FRAMES):
+        parser.error(f"--filmed is at least 2, and --frames twice that and {2 * WARM_UP_FRAMES}")
     if args.device not in scenes.output_of(scenes.WEFT, "devices"):
         print(f"there is no {args.device} device")
         return SKIPPED
@@ -116,7 +128,7 @@ def main() -> int:
         frames = H264_LENGTHS * args.frames
         h264 = list(pool.map(partial(write_h264, form, args.filmed, frames), headerless))
         print(f"Six cameras of {size} to {args.width}x{args.width // 2}, on {args.device}.\n")
-        print("| Inputs | Work | ms a frame | Range of the rounds | Times reading alone |")
+        print("| Inputs | Work | ms a frame | Range of the rounds | Times the first row |")
         print("|---" * 5 + "|")
         measure(Inputs("headerless NV12", headerless, args.frames, form), filmed / "rig.pto", args)
         measure(Inputs("H.264", h264, frames), filmed / "rig.pto", args)

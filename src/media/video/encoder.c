@@ -198,15 +198,15 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
             return FAIL(error, WEFT_ERROR_ARGUMENT,
                         "%s: %s follows from the frames, and cannot be set as a codec option",
                         sink->name, own_options[index]);
+    const char *format =
+        av_get_pix_fmt_name(encoder->hw_frames_ctx ? encoder->sw_pix_fmt : encoder->pix_fmt);
     const int code = avcodec_open2(encoder, codec, options);
     if (code < 0)
-        return FAIL(
-            error, WEFT_ERROR_UNSUPPORTED,
-            "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
-            "or verbose output for its own message",
-            sink->name, codec->name, encoder->width, encoder->height,
-            av_get_pix_fmt_name(encoder->hw_frames_ctx ? encoder->sw_pix_fmt : encoder->pix_fmt),
-            av_err2str(code));
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
+                    "or verbose output for its own message",
+                    sink->name, codec->name, encoder->width, encoder->height, format,
+                    av_err2str(code));
     const AVDictionaryEntry *unknown = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (unknown)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
