@@ -24,9 +24,10 @@ from run import BUILD, SKIPPED
 
 WARM_UP_FRAMES = 20
 POLL_SECONDS = 0.002
-BIT_RATE = "60M"  # as action cameras record 4K
+# Action cameras record 4K at about this bit rate. The small buffer holds a short clip to it.
+RATE_CONTROL = ["b=60M", "maxrate=60M", "bufsize=12M"]
 # Compressed files take little room, so their run is this many times as long.
-H264_LENGTHS = 3
+H264_LENGTHS = 2
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,13 @@ def write_headerless(filmed: int, frames: int, folder: Path, source: Path) -> Pa
     return folder / source.name
 
 
-def write_h264(form: str, filmed: int, frames: int, source: Path) -> Path:
+def write_h264(form: str, trip: int, frames: int, source: Path) -> Path:
     """Encodes one trip forward and back, and repeats it: H.264 streams can be joined as bytes."""
-    path, trip = source.with_suffix(".h264"), 2 * filmed - 2
+    path = source.with_suffix(".h264")
     scenes.output_of(scenes.WEFT, "scale", "--raw", form, source, "--down", 1, "--frames", trip,
-                     "--device", "cpu", "--codec-opt", f"b={BIT_RATE}", "-o", path)
-    path.write_bytes(path.read_bytes() * (frames // trip + 1))
+                     "--device", "cpu", *(f"--codec-opt={option}" for option in RATE_CONTROL),
+                     "-o", path)
+    path.write_bytes(path.read_bytes() * (frames // trip))
     return path
 
 
@@ -125,13 +127,15 @@ def main() -> int:
         headerless = list(pool.map(
             partial(write_headerless, args.filmed, args.frames, Path(folder)),
             scenes.cameras(filmed, "yuv")))
-        frames = H264_LENGTHS * args.frames
-        h264 = list(pool.map(partial(write_h264, form, args.filmed, frames), headerless))
+        trip = 2 * args.filmed - 2
+        frames = H264_LENGTHS * args.frames // trip * trip
+        h264 = list(pool.map(partial(write_h264, form, trip, frames), headerless))
         print(f"Six cameras of {size} to {args.width}x{args.width // 2}, on {args.device}.\n")
         print("| Inputs | Work | ms a frame | Range of the rounds | Times the first row |")
         print("|---" * 5 + "|")
         measure(Inputs("headerless NV12", headerless, args.frames, form), filmed / "rig.pto", args)
-        measure(Inputs("H.264", h264, frames), filmed / "rig.pto", args)
+        rate = h264[0].stat().st_size * 8 * 30 / frames / 1e6
+        measure(Inputs(f"H.264, {rate:.0f} Mbit/s each", h264, frames), filmed / "rig.pto", args)
     return 0
 
 

@@ -1,18 +1,14 @@
 /* Reads headerless frames from a file or a pipe. */
 #include "base/cpu_level.h"
-#include "base/pool.h"
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/pixels.h"
 #include "media/report.h"
+#include "media/sliced_reader.h"
 #include "media/source.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* One thread cannot copy a large frame out of the page cache as fast as a GPU stitches it, so up to
- * MAX_SLICES threads each read a slice of at least MIN_SLICE_BYTES. */
-enum { MIN_SLICE_BYTES = 2 << 20, MAX_SLICES = 4 };
 
 typedef struct Headerless {
     int descriptor;
@@ -20,7 +16,7 @@ typedef struct Headerless {
     size_t frame_bytes;
     int64_t next;
     FramePool *pool;
-    Pool *threads; /* This is NULL if frames are not read in slices. */
+    SlicedReader *sliced; /* This is NULL if frames are not read in slices. */
 } Headerless;
 
 static WeftStatus fail_partial_frame(const Source *source, int64_t frames, size_t rest,
@@ -34,41 +30,12 @@ static WeftStatus fail_partial_frame(const Source *source, int64_t frames, size_
                 weft_image_packed_bytes(picture));
 }
 
-typedef struct SlicedRead {
-    const Headerless *input;
-    uint8_t *data;
-    off_t position;
-    atomic_bool is_short;
-} SlicedRead;
-
-static void read_slice(void *context, int slice, int worker) {
-    (void)worker;
-    SlicedRead *sliced = context;
-    const Headerless *input = sliced->input;
-    const size_t count = (size_t)pool_threads(input->threads);
-    const size_t start = input->frame_bytes * (size_t)slice / count;
-    const size_t bytes = input->frame_bytes * (size_t)(slice + 1) / count - start;
-    if (pread(input->descriptor, sliced->data + start, bytes, sliced->position + (off_t)start) !=
-        (ssize_t)bytes)
-        sliced->is_short = true;
-}
-
-/* Reads the next frame and returns its size. At the end of the file, or on any error, it returns 0
- * and leaves the file's position alone, so that a plain read can tell what is wrong. */
-static size_t read_slices(const Headerless *input, uint8_t *data) {
-    SlicedRead sliced = {
-        .input = input, .data = data, .position = lseek(input->descriptor, 0, SEEK_CUR)};
-    pool_run(input->threads, pool_threads(input->threads), read_slice, &sliced);
-    if (sliced.is_short || lseek(input->descriptor, (off_t)input->frame_bytes, SEEK_CUR) < 0)
-        return 0;
-    return input->frame_bytes;
-}
-
 static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
     Headerless *input = source->state;
     TRY(frame_pool_take(input->pool, frame, error));
     uint8_t *data = image_row(&(*frame)->image, 0, 0);
-    for (size_t done = input->threads ? read_slices(input, data) : 0; done < input->frame_bytes;) {
+    const bool is_read = input->sliced && sliced_reader_read(input->sliced, data);
+    for (size_t done = is_read ? input->frame_bytes : 0; done < input->frame_bytes;) {
         const ssize_t count =
             source_read_bytes(source, input->descriptor, data + done, input->frame_bytes - done);
         if (count <= 0) {
@@ -100,7 +67,7 @@ static void close_input(Source *source) {
     Headerless *input = source->state;
     if (input->descriptor >= 0)
         close(input->descriptor);
-    pool_destroy(input->threads);
+    sliced_reader_destroy(input->sliced);
     frame_pool_destroy(input->pool);
     free(input);
 }
@@ -132,9 +99,8 @@ WeftStatus headerless_open(Source *source, WeftError *error) {
         info->still = info->frame_count == 1;
     }
     const int threads = source->params.threads ? source->params.threads : cpu_core_count();
-    const int slices = (int)MIN(input->frame_bytes / MIN_SLICE_BYTES,
-                                (size_t)MIN(threads / source->params.peers, MAX_SLICES));
-    if (info->seekable && source_pinning_device(source) && slices > 1)
-        TRY(pool_create(slices, &input->threads, error));
+    if (info->seekable && source_pinning_device(source))
+        TRY(sliced_reader_create(input->descriptor, input->frame_bytes,
+                                 threads / source->params.peers, &input->sliced, error));
     return frame_pool_create(&info->picture, source_pinning_device(source), &input->pool, error);
 }

@@ -4,7 +4,8 @@ have_vips = vips[0].found() and vips[1].found()
 
 media_sources = support_sources + files('frame.c', 'headerless_sink.c', 'headerless_source.c',
   'headerless_text.c', 'mosaic.c', 'names.c', 'output_kind.c', 'pixels.c',
-  'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'source.c', 'sphere.c', 'still_sink.c',
+  'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
+  'source.c', 'sphere.c', 'still_sink.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
