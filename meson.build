@@ -10,6 +10,8 @@ add_project_arguments(
   '-DWEFT_HAVE_CUDA=@0@'.format(nvcc.found() ? 1 : 0),
   # Fused multiply-adds would make results depend on the machine.
   '-ffp-contract=off', '-fno-math-errno',
+  # No floating-point trap is ever enabled. Saying so lets loops with conditions become vector code.
+  '-fno-trapping-math',
   # Kernels view one buffer as bytes, words and vectors.
   '-fno-strict-aliasing',
   '-Wshadow', '-Wvla', '-Wmissing-prototypes',

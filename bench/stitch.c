@@ -1,14 +1,18 @@
 /* Times the stitcher alone on a folder that `rigsim.py make --raw` has filled.
  *
- *     bench-stitch FOLDER DEVICE auto|hold|centre device|pinned [THREADS [FRAMES]]
+ *     bench-stitch FOLDER DEVICE auto|hold|centre device|pinned [THREADS [FRAMES [VARIANT]]]
  *
  * The frames lie in the device's memory, or in pinned host memory with copies overlapped. They are
- * played forwards and backwards, so that subjects move smoothly. Prints one line of JSON. */
+ * played forwards and backwards, so that subjects move smoothly. Prints one line of JSON.
+ *
+ * A variant takes turns with the plain run, so that both meet the same machine. `moving` turns the
+ * view in every frame, and `queued` keeps several frames in flight. */
 #include "gpu_timing.h"
 
 #include "base/image.h"
 #include "base/util.h"
 
+#include <math.h>
 #include <string.h>
 #include <weft/rig.h>
 #include <weft/stitch.h>
@@ -50,13 +54,24 @@ static int compare_times(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-/* Gives the time from each frame's end to the next one's. */
-static void play(const Film *film, WeftStitcher *stitcher, int in_flight, int steps,
-                 double *times) {
+/* The view sways by up to 20 degrees as it pans, as a stabilised camera's does. */
+static void turn_view(WeftStitcher *stitcher, WeftView view, int step) {
+    WeftError error;
+    view.yaw += 0.7 * step;
+    view.pitch += 20 * sin(0.11 * step);
+    view.roll += 20 * sin(0.07 * step);
+    gpu_insist(weft_stitcher_set_view(stitcher, &view, &error), &error);
+}
+
+/* Gives the time from each frame's end to the next one's. The view moves if one is given. */
+static void play(const Film *film, WeftStitcher *stitcher, int in_flight, const WeftView *moving,
+                 int steps, double *times) {
     WeftError error;
     double last = now_ms();
     for (int step = 0; step < steps + in_flight - 1; step++) {
         const int phase = step % (2 * film->count - 2);
+        if (moving)
+            turn_view(stitcher, *moving, step + 1);
         if (step < steps)
             gpu_insist(weft_stitcher_submit(stitcher,
                                             film->frames[MIN(phase, 2 * film->count - 2 - phase)],
@@ -89,15 +104,24 @@ static double bus_ms(const Film *film) {
     return (gpu_finish_us(film->device) - start) / ROUNDS / 1e3;
 }
 
-static void measure(Film *film, const WeftRig *rig, const char *seam, int steps) {
-    static double times[MOST_STEPS];
+static double mean_of(const double *times, int count) {
+    double sum = 0;
+    for (int step = 0; step < count; step++)
+        sum += times[step];
+    return sum / count;
+}
+
+static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
+                    const char *variant) {
+    static double times[MOST_STEPS], variant_times[MOST_STEPS];
     WeftError error;
     WeftView view;
     weft_rig_get_view(rig, &view, sizeof view);
     const bool is_gpu = device_memory(film->device) != WEFT_MEMORY_HOST;
     const bool is_pinned = is_gpu && film->memory == WEFT_MEMORY_HOST;
     const int in_flight = is_pinned ? WEFT_MAX_IN_FLIGHT : 1;
-    for (WeftImage *panorama = film->panoramas; panorama < film->panoramas + in_flight;
+    const int variant_in_flight = !strcmp(variant, "queued") ? WEFT_MAX_IN_FLIGHT : in_flight;
+    for (WeftImage *panorama = film->panoramas; panorama < film->panoramas + variant_in_flight;
          panorama++) {
         *panorama = (WeftImage){WEFT_FORMAT_NV12, view.width, view.height, .memory = film->memory};
         gpu_insist(weft_device_alloc_image(film->device, panorama, &error), &error);
@@ -115,24 +139,36 @@ static void measure(Film *film, const WeftRig *rig, const char *seam, int steps)
                                     &stitcher, &error),
                &error);
     const double planning = now_ms() - start;
-    play(film, stitcher, in_flight, 2 * film->count - 2, times);
+    const int cycle = 2 * film->count - 2;
+    play(film, stitcher, in_flight, NULL, cycle, times);
     const double first = times[0];
-    play(film, stitcher, in_flight, steps, times);
-    double sum = 0;
-    for (int step = 0; step < steps; step++)
-        sum += times[step];
+    const int turn = *variant ? ROUND_UP(DIVIDE_UP(steps, 4), cycle) : steps;
+    for (int done = 0; done < steps; done += turn) {
+        const int count = MIN(turn, steps - done);
+        play(film, stitcher, in_flight, NULL, count, times + done);
+        if (!*variant)
+            continue;
+        play(film, stitcher, variant_in_flight, !strcmp(variant, "moving") ? &view : NULL, count,
+             variant_times + done);
+        /* The plain run's tiles are planned again outside its time. */
+        double unused[2 * MOST_FRAMES];
+        gpu_insist(weft_stitcher_set_view(stitcher, &view, &error), &error);
+        play(film, stitcher, in_flight, NULL, cycle, unused);
+    }
     qsort(times, (size_t)steps, sizeof *times, compare_times);
     printf("{\"device\": \"%s\", \"plan_ms\": %.1f, \"first_ms\": %.1f, \"ms_per_frame\": %.3f, "
-           "\"ms_p99\": %.3f, \"mib\": %.0f, \"bus_ms\": %.3f}\n",
-           weft_device_info(film->device)->description, planning, first, sum / steps,
-           times[(steps - 1) * 99 / 100], peak_mib() - before, is_pinned ? bus_ms(film) : 0);
+           "\"ms_p99\": %.3f, \"variant_ms\": %.3f, \"mib\": %.0f, \"bus_ms\": %.3f}\n",
+           weft_device_info(film->device)->description, planning, first, mean_of(times, steps),
+           times[(steps - 1) * 99 / 100], mean_of(variant_times, steps), peak_mib() - before,
+           is_pinned ? bus_ms(film) : 0);
     weft_stitcher_destroy(stitcher);
 }
 
 int main(int count, char **words) {
     static Film film;
     if (count < 5) {
-        fputs("bench-stitch FOLDER DEVICE auto|hold|centre device|pinned [THREADS [FRAMES]]\n",
+        fputs("bench-stitch FOLDER DEVICE auto|hold|centre device|pinned "
+              "[THREADS [FRAMES [moving|queued]]]\n",
               stderr);
         return 2;
     }
@@ -152,7 +188,7 @@ int main(int count, char **words) {
     for (int index = 0; index < film.cameras; index++)
         load_camera(&film, words[1], rig, index);
     const int steps = count > 6 ? (int)strtol(words[6], NULL, 10) : 200;
-    measure(&film, rig, words[3], CLAMP(steps, 1, MOST_STEPS));
+    measure(&film, rig, words[3], CLAMP(steps, 1, MOST_STEPS), count > 7 ? words[7] : "");
     weft_rig_destroy(rig);
     return 0;
 }

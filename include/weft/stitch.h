@@ -1,4 +1,8 @@
-/* The stitcher: plan once for a rig, then turn each set of frames into a panorama. */
+/* The stitcher is planned once for a rig, and then turns each set of frames into a panorama.
+ *
+ * It has two parts. The rig model learns exposure, seams and blending from the cameras' overlaps,
+ * on the rig's own sphere. The renderer draws that in a view. So the view can change from frame to
+ * frame, and one frame can be drawn in several views. */
 #ifndef WEFT_STITCH_H
 #define WEFT_STITCH_H
 
@@ -80,12 +84,36 @@ WEFT_API const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int
 WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
                                       const WeftImage *outputs, WeftError *error);
 
-/* The same in two steps, so that a GPU's copies overlap its work. Up to WEFT_MAX_IN_FLIGHT frames
- * may be submitted; each wait ends the oldest. Until then, leave that frame's pixels alone.
- * WEFT_ERROR_ARGUMENT changes nothing; after any other failure, no frame is in flight. */
+/* The same in two steps, so that copies and the seam search overlap a GPU's work. Up to
+ * WEFT_MAX_IN_FLIGHT frames may be submitted; each wait ends the oldest. Until then, leave that
+ * frame's pixels alone. WEFT_ERROR_ARGUMENT changes nothing; after any other failure, no frame is
+ * in flight. */
 WEFT_API WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                                          const WeftImage *outputs, WeftError *error);
 WEFT_API WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error);
+
+/* Changes the view from the next submitted frame on, also while frames are in flight. Its window
+ * must have the size of output 0. Seams and exposure carry on as they were, and what no camera sees
+ * is black. A stitcher for layers has no view.
+ *
+ * With subsampled chroma, a cube map whose faces start on odd pixels is WEFT_ERROR_UNSUPPORTED,
+ * unless the stitcher was made for one. The same holds for weft_stitcher_render. */
+WEFT_API WeftStatus weft_stitcher_set_view(WeftStitcher *stitcher, const WeftView *view,
+                                           WeftError *error);
+
+/* Draws `inputs`, the frame that was stitched last, in another view of any size, with the same
+ * seams, exposure and blending. `output` has the format of output 0 and the size of the view's
+ * window. Windows of one canvas have the same bytes where they overlap, if their corners are
+ * multiples of 32 pixels apart; otherwise their samples may lie a fraction of a pixel apart.
+ *
+ * No frame may be in flight. Inputs in host memory are copied to a GPU again in each call. */
+WEFT_API WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage *inputs,
+                                         const WeftView *view, const WeftImage *output,
+                                         WeftError *error);
+
+/* Forgets all frames so far, as is right after a seek or a cut: the next frame is stitched as a new
+ * stitcher would stitch it. The view and the pins stay. No frame may be in flight. */
+WEFT_API WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error);
 
 /* The seams, on the grid where they are sought, in host memory. Later releases append fields. */
 typedef struct WeftSeamMap {
@@ -100,8 +128,8 @@ WEFT_API WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost,
 
 /* Replaces all pins, which are the rig's at first, in every seam mode. The map shows the result at
  * once, by the last frame's costs, and the next frame is blended with it. No frame may be in
- * flight, and a stitcher for layers takes no pins. A pin between cameras that have no seam in this
- * view has no effect. */
+ * flight, and a stitcher for layers takes no pins. A pin between cameras that have no seam
+ * has no effect. */
 WEFT_API WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, int count,
                                            WeftError *error);
 

@@ -24,21 +24,28 @@ typedef long i64;
 #define UNROLL _Pragma("unroll")
 #define INLINE static inline __attribute__((always_inline))
 #endif
+#define NO_UNROLL _Pragma("unroll 1")
+#define NOINLINE static __attribute__((noinline))
 #elif defined(__CUDACC__)
 #define GLOBAL
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
 #define INLINE static __device__ __forceinline__
+#define NOINLINE static __device__ __noinline__ __attribute__((unused))
+#define restrict __restrict__
 #else
 #include <stdbool.h>
 #include <stddef.h>
 #define GLOBAL
 #define UNROLL
+#define NO_UNROLL
 /* A sanitizer instruments every inlined copy, which would take most of the build's time. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define INLINE static inline
 #else
 #define INLINE static inline __attribute__((always_inline))
 #endif
+#define NOINLINE static __attribute__((noinline, unused))
 _Static_assert(sizeof(u64) == 8, "weft needs a 64-bit long");
 #endif
 

@@ -26,11 +26,9 @@ static WeftStatus plan_optimizer(SeamFinder *finder, WeftError *error) {
                               .has_motion_cost = finder->params.has_motion_cost});
     snapshot_plan(&finder->unpinned.snapshot, arena, &finder->optimizer);
     finder->pins = arena_host(arena, WEFT_MAX_PINS * sizeof *finder->pins);
-    if (finder->params.still)
-        snapshot_plan(&finder->initial, arena, &finder->optimizer);
+    snapshot_plan(&finder->initial, arena, &finder->optimizer);
     TRY(arena_status(arena, error));
-    if (finder->params.still)
-        snapshot_take(&finder->initial, &finder->optimizer);
+    snapshot_take(&finder->initial, &finder->optimizer);
     finder->has_optimizer = true;
     return WEFT_OK;
 }
@@ -72,13 +70,22 @@ bool seam_finder_needs_cells(const SeamFinder *finder) {
             (finder->pin_count && !finder->is_measured));
 }
 
-static WeftStatus measure(SeamFinder *finder, DeviceRef cells, WeftError *error) {
+static void queue_costs(SeamFinder *finder, DeviceRef cells) {
     pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells,
                   is_live(finder) ? finder->frames : 0);
+}
+
+static WeftStatus wait_for_costs(SeamFinder *finder, WeftError *error) {
+    fence_wait(finder->arena.device, &finder->optimizer.pairs.measured);
     finder->optimizer.version++;
     TRY(device_status(finder->arena.device, error));
     finder->is_measured = true;
     return WEFT_OK;
+}
+
+void seam_finder_measure(SeamFinder *finder, DeviceRef cells) {
+    if (seam_finder_needs_cells(finder))
+        queue_costs(finder, cells);
 }
 
 static void apply_pins(SeamFinder *finder) {
@@ -98,12 +105,11 @@ static void search_from_scratch(SeamFinder *finder) {
     apply_pins(finder);
 }
 
-WeftStatus seam_finder_update(SeamFinder *finder, DeviceRef cells, bool *changed,
-                              WeftError *error) {
+WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *error) {
     WeftDevice *device = finder->arena.device;
     LabelMap *label_map = &finder->optimizer.label_map;
     if (seam_finder_needs_cells(finder)) {
-        TRY(measure(finder, cells, error));
+        TRY(wait_for_costs(finder, error));
         if (is_live(finder) && finder->frames)
             temporal_update(&finder->optimizer, finder->frames);
         else
@@ -134,7 +140,18 @@ WeftStatus seam_finder_update(SeamFinder *finder, DeviceRef cells, bool *changed
 
 WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *error) {
     TRY(plan_optimizer(finder, error));
-    return finder->is_measured ? WEFT_OK : measure(finder, cells, error);
+    if (finder->is_measured)
+        return WEFT_OK;
+    queue_costs(finder, cells);
+    return wait_for_costs(finder, error);
+}
+
+void seam_finder_reset(SeamFinder *finder) {
+    if (finder->has_optimizer)
+        snapshot_restore(&finder->initial, &finder->optimizer);
+    finder->frames = 0;
+    finder->is_measured = false;
+    finder->skips_fade = true;
 }
 
 WeftStatus seam_finder_feather(const SeamFinder *finder, int reach, u8 *weights, WeftError *error) {

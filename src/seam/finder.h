@@ -35,7 +35,7 @@ typedef struct SeamFinder {
     /* With centre seams, the optimizer is planned only when pins or pictures need it. */
     bool has_optimizer;
     SeamOptimizer optimizer;
-    Snapshot initial; /* The initial seams, from which the search of each still starts. */
+    Snapshot initial; /* The initial seams, from which each search from scratch starts. */
     Unpinned unpinned;
     WeftSeamPin *pins;
     int pin_count;
@@ -53,10 +53,16 @@ void seam_finder_release(SeamFinder *finder);
 /* Returns whether the next update reads its cells. If it does not, they need not be computed. */
 bool seam_finder_needs_cells(const SeamFinder *finder);
 
-/* Call this once per frame, after queuing the work that writes `cells` and before composing. It
- * waits for that work if it needs the cells, and allocates nothing. `changed` is set if the weights
- * differ from those of the last update, and in the first update. */
-WeftStatus seam_finder_update(SeamFinder *finder, DeviceRef cells, bool *changed, WeftError *error);
+/* Each frame takes two calls, so that a GPU can have other work queued while the host searches.
+ * This one queues the cost kernels, after the work that writes `cells`, if the cells are needed. */
+void seam_finder_measure(SeamFinder *finder, DeviceRef cells);
+
+/* Waits for the costs, searches, and queues the upload of the weights. It allocates nothing.
+ * `changed` is set if the weights differ from those of the last update, and in the first update. */
+WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *error);
+
+/* Forgets all frames so far, but not the pins. */
+void seam_finder_reset(SeamFinder *finder);
 
 /* Plans the optimizer and measures the costs from `cells`, unless that has been done already. */
 WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *error);

@@ -204,5 +204,4 @@ void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlie
         copy_table_queue(device, COPY_DOWNLOAD, pairs->results, pairs->buffers[COSTS_RESULTS],
                          (size_t)args->plane_cells * COST_RESULT_BYTES);
     fence_set(device, &pairs->measured, QUEUE_WORK);
-    fence_wait(device, &pairs->measured);
 }

@@ -35,7 +35,7 @@ typedef struct Pairs {
  * failure is left in the arena. */
 void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args);
 
-/* Queues the cost kernels, and waits for their results. */
+/* Queues the cost kernels, whose results are on the host once `measured` has passed. */
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames);
 
 /* Returns NULL if there is no seam between the two layers. */

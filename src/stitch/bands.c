@@ -5,27 +5,27 @@
 
 enum { CELL_BYTES = 4 * sizeof(i16) };
 
-static Spread spread_of_row(const Canvas *canvas, int level, int y) {
-    const SeamGrid *cells = &canvas->cells;
+static TapSpacing spacing_of_row(const Grid *grid, int level, int y) {
+    const SeamGrid *cells = &grid->cells;
     const int fine_width = cells->width >> (level - 1);
     if (!cells->sphere_height)
-        return (Spread){0, 1};
+        return (TapSpacing){0, 1};
     const double row = cells->top + (y + 0.5) * (1 << level);
     const double stretch = fmin(1 / exact_sin(EXACT_PI * row / cells->sphere_height), fine_width);
     if (cells->wrap && stretch > 1.5 && 7.5 * stretch > fine_width)
-        return (Spread){POLAR_ROW, POLAR_ROW};
-    return (Spread){(i32)(stretch / 2), (i32)(1.5 * stretch)};
+        return (TapSpacing){POLAR_ROW, POLAR_ROW};
+    return (TapSpacing){(i32)(stretch / 2), (i32)(1.5 * stretch)};
 }
 
 /* The coarse cells that have a tap in the fine box. */
-static Box coarser_box(Box fine, Level level, const Spread *spreads) {
+static Box coarser_box(Box fine, Level level, const TapSpacing *spacings) {
     if (!fine.height)
         return fine;
     const int top = MAX((fine.y - 1) >> 1, 0);
     const int bottom = MIN((fine.y + fine.height) >> 1, level.height - 1);
     int reach = 0;
     for (int y = top; y <= bottom; y++)
-        reach = MAX(reach, spreads[y].inner == POLAR_ROW ? 2 * level.width : spreads[y].outer);
+        reach = MAX(reach, spacings[y].inner == POLAR_ROW ? 2 * level.width : spacings[y].outer);
     int left = (fine.x - reach) >> 1, right = (fine.x + fine.width - 1 + reach) >> 1;
     if (!level.wraps || right - left + 1 >= level.width) {
         left = level.wraps ? 0 : MAX(left, 0);
@@ -34,40 +34,41 @@ static Box coarser_box(Box fine, Level level, const Spread *spreads) {
     return (Box){left < 0 ? left + level.width : left, top, right - left + 1, bottom - top + 1};
 }
 
-/* Lays out a level's windows, given their boxes. Returns how many cells they have. */
-static size_t hold_windows(BandLevel *level, Plan *plan, const Box *boxes) {
+/* Lays out a level's ROIs, given their boxes. Returns how many cells they have. */
+static size_t lay_out_rois(BandLevel *level, Plan *plan, const Box *boxes) {
     const int count = plan->scene.count;
-    Window *windows = malloc(count * sizeof *windows);
+    Roi *rois = malloc(count * sizeof *rois);
     size_t cells = 0;
-    for (int camera = 0; windows && camera < count; camera++) {
+    for (int camera = 0; rois && camera < count; camera++) {
         const Box box = boxes[camera];
-        windows[camera] = (Window){box, (i32)cells};
+        rois[camera] = (Roi){box, (i32)cells};
         cells += (size_t)box.width * box.height;
         level->most_cells = MAX(level->most_cells, box.width * box.height);
         level->most_rows = MAX(level->most_rows, box.height);
     }
-    level->windows = arena_table(&plan->arena, windows, count * sizeof *windows);
+    level->rois = arena_table(&plan->arena, rois, count * sizeof *rois);
     return cells;
 }
 
 static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
-    const SeamGrid *canvas = &plan->canvas.cells;
-    const Level level = {canvas->width >> index, canvas->height >> index, canvas->wrap};
+    const SeamGrid *grid = &plan->grid.cells;
+    const Level level = {grid->width >> index, grid->height >> index, grid->wrap};
     Arena *arena = &plan->arena;
-    Spread *spreads = calloc(level.height, sizeof *spreads);
-    for (int y = 0; spreads && y < level.height; y++)
-        spreads[y] = spread_of_row(&plan->canvas, index, y);
-    for (int camera = 0; spreads && camera < plan->scene.count; camera++)
-        boxes[camera] = coarser_box(boxes[camera], level, spreads);
-    const size_t cells = hold_windows(band, plan, boxes);
+    TapSpacing *spacings = calloc(level.height, sizeof *spacings);
+    for (int y = 0; spacings && y < level.height; y++)
+        spacings[y] = spacing_of_row(&plan->grid, index, y);
+    for (int camera = 0; spacings && camera < plan->scene.count; camera++)
+        boxes[camera] = coarser_box(boxes[camera], level, spacings);
+    const size_t cells = lay_out_rois(band, plan, boxes);
     band->level = level;
-    band->spreads = arena_table(arena, spreads, level.height * sizeof *spreads);
+    band->spacings = arena_table(arena, spacings, level.height * sizeof *spacings);
     band->cells = arena_device(arena, cells * CELL_BYTES);
     band->weights = arena_device(arena, cells * sizeof(u16));
     band->blend = arena_device(arena, (size_t)level.width * level.height * CELL_BYTES);
 }
 
-/* Memory gives a frame's rows far faster one after another than in the canvas's order. */
+/* Sorts the probes by where they lie in their frames, which memory serves far faster than the order
+ * of the grid. */
 static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
     enum { BAND_ROWS = 16, RUN_COLUMNS = 64 };
     size_t firsts[SEAM_MAX_LAYERS + 1] = {0};
@@ -95,7 +96,7 @@ static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
 }
 
 void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights) {
-    const SeamGrid *canvas = &plan->canvas.cells;
+    const SeamGrid *grid = &plan->grid.cells;
     Arena *arena = &plan->arena;
     Box boxes[SEAM_MAX_LAYERS];
     for (int camera = 0; camera < plan->scene.count; camera++) {
@@ -103,8 +104,8 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
         boxes[camera] = (Box){layer->x, layer->y, layer->width, layer->height};
     }
     BandLevel *base = &bands->levels[0];
-    const size_t cells = MAX(hold_windows(base, plan, boxes), 1);
-    base->level = (Level){canvas->width, canvas->height, canvas->wrap};
+    const size_t cells = MAX(lay_out_rois(base, plan, boxes), 1);
+    base->level = (Level){grid->width, grid->height, grid->wrap};
     base->weights = weights;
     base->cells = arena_table(arena, calloc(cells, CELL_BYTES), cells * CELL_BYTES);
     bands->pictures = arena_table(arena, calloc(cells, sizeof(u32)), cells * sizeof(u32));
@@ -114,7 +115,7 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
     bands->groups = arena_table(arena, overlaps->probes, bands->probe_count * sizeof(Probe));
     overlaps->probes = NULL;
     if (plan->params.blend == WEFT_BLEND_MULTIBAND && bands->probe_count)
-        bands->top = plan->canvas.levels;
+        bands->top = plan->grid.levels;
     for (int index = 1; index <= bands->top; index++)
         plan_level(&bands->levels[index], plan, index, boxes);
 }
@@ -129,14 +130,6 @@ void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceR
     device_launch(plan->device, &kernel_probe, buffers, &args);
 }
 
-void bands_share(const Bands *bands, const Plan *plan, const Tiling *tiling, int only_camera) {
-    const BandLevel *base = &bands->levels[0];
-    const LatticeArgs args = {base->level, tiling->patch_count, only_camera, false};
-    const DeviceRef buffers[LATTICE_BUFFERS] = {tiling->tiles, tiling->patches, tiling->places,
-                                                base->windows, base->weights,   tiling->shares};
-    device_launch(plan->device, &kernel_patch_shares, buffers, &args);
-}
-
 void bands_blend(const Bands *bands, const Plan *plan) {
     const int count = plan->scene.count;
     const CentreArgs centring = {bands->probe_count};
@@ -146,33 +139,24 @@ void bands_blend(const Bands *bands, const Plan *plan) {
                       &centring);
     for (int index = 1; index <= bands->top; index++) {
         const BandLevel *band = &bands->levels[index], *fine = band - 1;
-        const ShrinkArgs args = {fine->level,        band->level,     count,
+        const ReduceArgs args = {fine->level,        band->level,     count,
                                  band->most_cells,   band->most_rows, index == 1,
                                  index == bands->top};
-        const DeviceRef buffers[SHRINK_BUFFERS] = {fine->windows, band->windows, band->spreads,
-                                                   fine->cells,   fine->weights, band->cells,
+        const DeviceRef buffers[REDUCE_BUFFERS] = {fine->rois,   band->rois,    band->spacings,
+                                                   fine->cells,  fine->weights, band->cells,
                                                    band->weights};
-        device_launch(plan->device, &kernel_band_shrink, buffers, &args);
+        device_launch(plan->device, &kernel_band_reduce, buffers, &args);
     }
     for (int index = bands->top; index >= 1; index--) {
         const BandLevel none = {0}, *band = &bands->levels[index];
         const BandLevel *coarse = index == bands->top ? &none : band + 1;
-        const MergeArgs args = {band->level, coarse->level, count, index == bands->top, index == 1};
-        const DeviceRef buffers[MERGE_BUFFERS] = {
-            band->windows, index == bands->top ? band->windows : coarse->windows,
+        const CollapseArgs args = {band->level, coarse->level, count, index == bands->top,
+                                   index == 1};
+        const DeviceRef buffers[COLLAPSE_BUFFERS] = {
+            band->rois,    index == bands->top ? band->rois : coarse->rois,
             band->weights, band->cells,
             coarse->cells, band->blend,
             coarse->blend};
-        device_launch(plan->device, &kernel_band_merge, buffers, &args);
+        device_launch(plan->device, &kernel_band_collapse, buffers, &args);
     }
-}
-
-void bands_tone(const Bands *bands, const Plan *plan, const Tiling *tiling, DeviceRef cameras,
-                bool banded) {
-    const BandLevel *band = &bands->levels[1];
-    const LatticeArgs args = {band->level, tiling->patch_count, NO_INDEX, banded && bands->top};
-    const DeviceRef buffers[LATTICE_BUFFERS] = {tiling->tiles, tiling->patches, tiling->places,
-                                                band->windows, band->cells,     tiling->shares,
-                                                cameras,       tiling->tones};
-    device_launch(plan->device, &kernel_patch_tones, buffers, &args);
 }

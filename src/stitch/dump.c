@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "base/image.h"
+#include "base/util.h"
+#include "kernels/tiles/view.h"
 #include "ops/staging.h"
 #include "seam/pictures.h"
 
@@ -13,7 +15,8 @@
 
 typedef struct Dumper {
     WeftStitcher *stitcher;
-    DeviceRef frames;
+    const FrameSet *set;
+    const RenderView *view;
     WeftImage on_device, on_host;
     WeftDump dump;
     void *user;
@@ -21,37 +24,51 @@ typedef struct Dumper {
 
 /* Leaves in `on_host` the panorama, or one camera alone and not blended. */
 static WeftStatus render(const Dumper *dumper, int only_camera, WeftError *error) {
-    const WeftStitcher *stitcher = dumper->stitcher;
+    WeftStitcher *stitcher = dumper->stitcher;
     const Plan *plan = &stitcher->plan;
-    bands_share(&stitcher->bands, plan, &stitcher->tiling, only_camera);
-    bands_tone(&stitcher->bands, plan, &stitcher->tiling, stitcher->cameras,
-               only_camera == NO_INDEX);
-    stitcher_compose(stitcher, dumper->frames, &dumper->on_device);
+    renderer_draw(&stitcher->renderer, plan, &stitcher->model, dumper->set, dumper->view,
+                  only_camera, &dumper->on_device);
     copy_image_queue(plan->device, QUEUE_WORK, &dumper->on_device, &dumper->on_host);
     return device_finish(plan->device, error);
 }
 
-static int owner_at(const WeftStitcher *stitcher, int x, int y) {
-    const Plan *plan = &stitcher->plan;
-    double spot[3], place[2];
-    if (!scene_spot(&plan->scene, ANY_FACE, x, y, spot))
-        return WEFT_NO_LAYER;
-    canvas_place(&plan->canvas, spot, place);
-    const ptrdiff_t cell =
-        grid_cell(&plan->canvas.cells, (int)floor(place[0]), (int)floor(place[1]));
-    return cell < 0 ? WEFT_NO_LAYER : stitcher->seam_finder.labels[cell];
+/* Finds the camera that owns each pixel in a row of one face. */
+static void find_owners(const WeftStitcher *stitcher, const Face *face, int y, u16 *owners) {
+    const Grid *grid = &stitcher->plan.grid;
+    const int right = face->pixels.x + face->pixels.width;
+    for (int left = face->pixels.x; left < right; left += POINT_BATCH) {
+        const int count = MIN(POINT_BATCH, right - left);
+        Points points;
+        for (int at = 0; at < count; at++)
+            set_point(&points, at, (float)(left + at), (float)y, 0);
+        pixels_to_rays(&face->view, count, &points);
+        rays_to_grid(grid->geometry, count, &points);
+        for (int at = 0; at < count; at++) {
+            const ptrdiff_t cell =
+                grid_cell(&grid->cells, real_floor(points.x[at]), real_floor(points.y[at]));
+            owners[left + at] = cell < 0 || !points.valid[at]
+                                    ? WEFT_NO_LAYER
+                                    : stitcher->model.seam_finder.labels[cell];
+        }
+    }
 }
 
-static void draw_seams(const WeftStitcher *stitcher, const WeftImage *rgb, u16 *above) {
-    for (int y = 0; y < rgb->height; y++)
+/* `rows` has room for the owners of two rows. */
+static void draw_seams(const Dumper *dumper, const WeftImage *rgb, u16 *rows) {
+    const RenderView *view = dumper->view;
+    for (int y = 0; y < rgb->height; y++) {
+        u16 *owners = rows + (size_t)(y % 2) * rgb->width;
+        const u16 *above = y ? rows + (size_t)((y - 1) % 2) * rgb->width : owners;
+        for (const Face *face = view->faces; face < view->faces + view->face_count; face++)
+            if (y >= face->pixels.y && y < face->pixels.y + face->pixels.height)
+                find_owners(dumper->stitcher, face, y, owners);
         for (int x = 0; x < rgb->width; x++) {
-            const int own = owner_at(stitcher, x, y);
-            const int left = x ? above[x - 1] : own, upper = y ? above[x] : own;
+            const int own = owners[x], left = owners[MAX(x - 1, 0)];
             if (own != WEFT_NO_LAYER && ((own != left && left != WEFT_NO_LAYER) ||
-                                         (own != upper && upper != WEFT_NO_LAYER)))
+                                         (own != above[x] && above[x] != WEFT_NO_LAYER)))
                 memcpy(image_row(rgb, 0, y) + 3 * (size_t)x, (const u8[]){255, 0, 0}, 3);
-            above[x] = (u16)own;
         }
+    }
 }
 
 static WeftStatus dump_seams(const Dumper *dumper, WeftError *error) {
@@ -60,15 +77,15 @@ static WeftStatus dump_seams(const Dumper *dumper, WeftError *error) {
                      .height = dumper->on_host.height};
     TRY(render(dumper, NO_INDEX, error));
     TRY(weft_image_alloc(&rgb, error));
-    u16 *above = malloc((size_t)rgb.width * sizeof *above);
+    u16 *rows = calloc(2 * (size_t)rgb.width, sizeof *rows);
     const WeftStatus status =
-        above ? weft_convert(dumper->stitcher->plan.device, &dumper->on_host, &rgb, error)
-              : FAIL_MEMORY(error);
+        rows ? weft_convert(dumper->stitcher->plan.device, &dumper->on_host, &rgb, error)
+             : FAIL_MEMORY(error);
     if (!status) {
-        draw_seams(dumper->stitcher, &rgb, above);
+        draw_seams(dumper, &rgb, rows);
         dumper->dump(dumper->user, "seams", &rgb);
     }
-    free(above);
+    free(rows);
     weft_image_free(&rgb);
     return status;
 }
@@ -85,31 +102,21 @@ static WeftStatus dump_pictures(Dumper *dumper, WeftError *error) {
         dumper->dump(dumper->user, name, &dumper->on_host);
     }
     TRY(dump_seams(dumper, error));
-    WeftStitcher *stitcher = dumper->stitcher;
-    bands_probe(&stitcher->bands, plan, dumper->frames, stitcher->cameras);
-    TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
-    return seam_finder_dump(&stitcher->seam_finder, dumper->dump, dumper->user, error);
+    RigModel *model = &dumper->stitcher->model;
+    bands_probe(&model->bands, plan, frame_set_base(dumper->set), dumper->set->cameras);
+    TRY(seam_finder_prepare(&model->seam_finder, model->bands.pictures, error));
+    return seam_finder_dump(&model->seam_finder, dumper->dump, dumper->user, error);
 }
 
 WeftStatus weft_stitcher_dump(WeftStitcher *stitcher, const WeftImage *inputs, WeftDump dump,
                               void *user, WeftError *error) {
     if (!stitcher || !dump)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher or the callback is NULL");
-    if (stitcher->in_flight || !stitcher->has_stitched)
-        return FAIL(error, WEFT_ERROR_ARGUMENT,
-                    "a dump needs a finished frame, and none in flight");
-    Slot *slot = NULL;
-    TRY(stitcher_land(stitcher, inputs, &slot, error));
-    Dumper dumper = {stitcher,
-                     stitcher_prepare(stitcher, slot),
-                     stitcher->outputs[0],
-                     stitcher->outputs[0],
-                     dump,
-                     user};
-    const WeftStatus status = dump_pictures(&dumper, error);
-    bands_share(&stitcher->bands, &stitcher->plan, &stitcher->tiling, NO_INDEX);
-    const WeftStatus restored = device_finish(stitcher->plan.device, status ? NULL : error);
+    Dumper dumper = {stitcher, NULL, &stitcher->view, stitcher->outputs[0], stitcher->outputs[0],
+                     dump,     user};
+    TRY(stitcher_reload(stitcher, inputs, dumper.view, &dumper.set, error));
+    const WeftStatus status = stitcher_finish(stitcher, dump_pictures(&dumper, error), error);
     weft_device_free_image(stitcher->plan.device, &dumper.on_device);
     weft_image_free(&dumper.on_host);
-    return status ? status : restored;
+    return status;
 }

@@ -17,8 +17,8 @@ enum {
 
 #define DARKEST 0.02
 #define BRIGHTEST 0.96
-/* Of the way to the solution in each frame. */
-#define FOLLOWING 0.15
+/* The gains go this share of the way to the solution in each frame. */
+#define SMOOTHING_RATE 0.15
 /* Corrections smaller than these are dropped, and those under twice as large are faded in. */
 #define GAIN_TOLERANCE 0.003
 #define VIGNETTE_TOLERANCE 0.008
@@ -26,37 +26,37 @@ enum {
  * fill the overlaps. All but the cameras' levels then fades out, and is gone at twice as much. */
 #define CREDIBLE_SPREAD 0.3
 
-/* How much of the scene a probe's cell holds, beside one on the equator. */
+/* The area of a probe's cell, where a cell on the equator has 1. */
 static double cell_area(const Plan *plan, const Overlaps *overlaps, const Probe *probe,
                         int *known_row, double *known_area) {
-    const SeamGrid *canvas = &plan->canvas.cells;
+    const SeamGrid *grid = &plan->grid.cells;
     const SeamLayer *layer = &overlaps->layers[probe->camera];
     const int row = layer->y + (int)(probe->cell - layer->offset) / layer->width;
-    if (canvas->sphere_height && row != *known_row)
-        *known_area = exact_sin(EXACT_PI * (canvas->top + row + 0.5) / canvas->sphere_height);
+    if (grid->sphere_height && row != *known_row)
+        *known_area = exact_sin(EXACT_PI * (grid->top + row + 0.5) / grid->sphere_height);
     *known_row = row;
     return *known_area;
 }
 
-/* Draws one of a cell's probes by where it lies in its frame, so that the cameras' order plays no
- * part. Those that lie alike take turns. */
-static int draw_probe(const Probe *group, int turn, int taken) {
-    int drawn = NO_INDEX;
+/* Picks one of a cell's probes by a hash of its position, so that the cameras' order plays no part.
+ * Probes with the same position take turns. */
+static int pick_probe(const Probe *group, int turn, int taken) {
+    int picked = NO_INDEX;
     u32 least = 0;
     for (int step = 0; step < group->group; step++) {
         const int at = (turn + step) % group->group;
-        u32 lot = (((u32)turn * 40503U + (u32)group[at].x) * 2654435761U + (u32)group[at].y);
-        lot = (lot ^ lot >> 15) * 2246822519U;
-        if (at != taken && (drawn == NO_INDEX || lot < least)) {
-            drawn = at;
-            least = lot;
+        u32 hash = (((u32)turn * 40503U + (u32)group[at].x) * 2654435761U + (u32)group[at].y);
+        hash = (hash ^ hash >> 15) * 2246822519U;
+        if (at != taken && (picked == NO_INDEX || hash < least)) {
+            picked = at;
+            least = hash;
         }
     }
-    return drawn;
+    return picked;
 }
 
 /* Takes a pair each time that the shared area so far passes a mark, and returns the whole area.
- * The marks are jittered, lest they fall in step with the overlaps' rows. */
+ * The marks are jittered, so that they do not fall in step with the overlaps' rows. */
 static double choose_pairs(Exposure *exposure, const Plan *plan, const Overlaps *overlaps,
                            double spacing, int room) {
     double area = 0, row_area = 1, mark = 0;
@@ -66,8 +66,8 @@ static double choose_pairs(Exposure *exposure, const Plan *plan, const Overlaps 
         const int index = exposure->pair_count;
         if (area <= mark || group->group < 2 || index == room)
             continue;
-        const int first = draw_probe(group, index, NO_INDEX);
-        const int second = draw_probe(group, index, first);
+        const int first = pick_probe(group, index, NO_INDEX);
+        const int second = pick_probe(group, index, first);
         Probe *pair = exposure->pairs + 2 * (size_t)exposure->pair_count++;
         for (int side = 0; side < 2; side++) {
             pair[side] = group[side ? MAX(first, second) : MIN(first, second)];
@@ -106,7 +106,7 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     exposure->colors = arena_device(arena, 2 * (size_t)wanted * sizeof *exposure->host_colors);
     exposure->to_rgb = arena_host(arena, count * sizeof *exposure->to_rgb);
     exposure->logarithms = arena_host(arena, LOG_STEPS * sizeof *exposure->logarithms);
-    exposure->shown.cameras = arena_host(arena, count * sizeof *exposure->shown.cameras);
+    exposure->smoothed.cameras = arena_host(arena, count * sizeof *exposure->smoothed.cameras);
     light_model_plan(&exposure->model, arena, count);
     if (arena->failure.status)
         return;
@@ -132,9 +132,10 @@ void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, De
     copy_table_queue(plan->device, COPY_DOWNLOAD, exposure->host_colors, exposure->colors,
                      args.count * sizeof *exposure->host_colors);
     fence_set(plan->device, &exposure->measured, QUEUE_WORK);
+    exposure->is_pending = true;
 }
 
-/* False if the pair says nothing about gain: it is clipped, or lost in noise. */
+/* Returns false if the pair says nothing about gain: it is clipped, or lost in noise. */
 static bool read_pair(const Exposure *exposure, int pair, LightSample *sample) {
     double logs[2][3], darkest = 1;
     for (int side = 0; side < 2; side++) {
@@ -160,7 +161,7 @@ static bool read_pair(const Exposure *exposure, int pair, LightSample *sample) {
     return true;
 }
 
-void exposure_follow(Exposure *exposure, const Plan *plan, bool afresh) {
+void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
     fence_wait(plan->device, &exposure->measured);
     int count = 0;
     for (int pair = 0; pair < exposure->pair_count; pair++)
@@ -169,39 +170,41 @@ void exposure_follow(Exposure *exposure, const Plan *plan, bool afresh) {
         light_model_forget(&exposure->model);
     light_model_refine(&exposure->model, exposure->samples, count, afresh ? FIRST_ROUNDS : 1);
     const Light *solved = &exposure->model.light;
-    Light *shown = &exposure->shown;
-    const double kept = afresh ? 0 : 1 - FOLLOWING;
-    const double believed = (1 - kept) * CLAMP(2 - exposure->model.spread / CREDIBLE_SPREAD, 0, 1);
+    Light *smoothed = &exposure->smoothed;
+    const double kept = afresh ? 0 : 1 - SMOOTHING_RATE;
+    const double trusted = (1 - kept) * CLAMP(2 - exposure->model.spread / CREDIBLE_SPREAD, 0, 1);
     for (int camera = 0; camera < plan->scene.count; camera++)
         for (int term = 0; term < TERMS; term++)
-            shown->cameras[camera][term] =
-                kept * shown->cameras[camera][term] +
-                (term == TERM_LEVEL ? 1 - kept : believed) * solved->cameras[camera][term];
-    shown->slope = kept * shown->slope + believed * solved->slope;
-    shown->bend = kept * shown->bend + believed * solved->bend;
+            smoothed->cameras[camera][term] =
+                kept * smoothed->cameras[camera][term] +
+                (term == TERM_LEVEL ? 1 - kept : trusted) * solved->cameras[camera][term];
+    smoothed->slope = kept * smoothed->slope + trusted * solved->slope;
+    smoothed->bend = kept * smoothed->bend + trusted * solved->bend;
     exposure->has_begun = true;
+    exposure->is_pending = false;
 }
 
 static double share_applied(double size, double tolerance) {
     return CLAMP(size / tolerance - 1, 0, 1);
 }
 
-Tint exposure_tint(const Exposure *exposure, int camera) {
-    Tint tint = tint_none();
+ColorGain exposure_gain(const Exposure *exposure, int camera) {
+    ColorGain gain = color_gain_none();
     if (!exposure->has_begun || !exposure->model.is_seen[camera])
-        return tint;
-    const double *terms = exposure->shown.cameras[camera];
+        return gain;
+    const double *terms = exposure->smoothed.cameras[camera];
     const double green = terms[TERM_LEVEL] - (terms[TERM_RED] + terms[TERM_BLUE]) / 4;
     const double logs[3] = {green + terms[TERM_RED], green, green + terms[TERM_BLUE]};
     double share =
         share_applied(fmax(fabs(green), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
     for (int color = 0; color < 3; color++)
-        tint.gains[color] = exact_exp(-share * logs[color]);
-    const double slope = exposure->shown.slope + terms[TERM_SLOPE], bend = exposure->shown.bend;
+        gain.gains[color] = exact_exp(-share * logs[color]);
+    const double slope = exposure->smoothed.slope + terms[TERM_SLOPE],
+                 bend = exposure->smoothed.bend;
     share = share_applied(fmax(fabs(slope + bend), fabs(slope / 2 + bend / 4)), VIGNETTE_TOLERANCE);
     for (int step = 0; step <= GAIN_STEPS && share > 0; step++) {
         const double radius = fmax((double)step / GAIN_STEPS - exposure->innermost, 0);
-        tint.vignette[step] = exact_exp(-share * radius * (slope + radius * bend));
+        gain.vignette[step] = exact_exp(-share * radius * (slope + radius * bend));
     }
-    return tint;
+    return gain;
 }

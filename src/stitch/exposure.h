@@ -1,10 +1,11 @@
-/* Automatic exposure: tints that make the cameras agree, from a sample of their shared cells. */
+/* Automatic exposure finds colour gains that make the cameras agree, from a sample of their shared
+ * cells. */
 #ifndef WEFT_STITCH_EXPOSURE_H
 #define WEFT_STITCH_EXPOSURE_H
 
+#include "stitch/color_gain.h"
 #include "stitch/light_model.h"
 #include "stitch/overlaps.h"
-#include "stitch/tint.h"
 
 typedef struct Exposure {
     int pair_count; /* 0 if there is nothing to match */
@@ -19,8 +20,9 @@ typedef struct Exposure {
      * at its rim may darken steeply there, and that says nothing of its middle. */
     double innermost;
     LightModel model;
-    Light shown; /* follows the model smoothly */
+    Light smoothed; /* This follows the model slowly, and is what gets applied. */
     bool has_begun;
+    bool is_pending; /* A measurement has been queued, and not used yet. */
 } Exposure;
 
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
@@ -28,9 +30,10 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
 /* Queues the probes, which need only where the cameras' frames lie. */
 void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras);
 
-/* Waits for what was measured, and follows it; at once if `afresh`. */
-void exposure_follow(Exposure *exposure, const Plan *plan, bool afresh);
+/* Waits for the measurement, and moves the gains towards its solution, or all the way if `afresh`.
+ */
+void exposure_update(Exposure *exposure, const Plan *plan, bool afresh);
 
-Tint exposure_tint(const Exposure *exposure, int camera);
+ColorGain exposure_gain(const Exposure *exposure, int camera);
 
 #endif

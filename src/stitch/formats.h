@@ -3,22 +3,20 @@
 #ifndef WEFT_STITCH_FORMATS_H
 #define WEFT_STITCH_FORMATS_H
 
-#include "kernels/warp/args.h"
+#include "stitch/render_view.h"
 #include "stitch/scene.h"
 
 typedef struct Formats {
     WeftFormat source;
     SourceLayout layout;
-    WeftImage target, output; /* descriptions */
+    WeftImage target, output; /* descriptions, at the size of the stitcher's own view */
 } Formats;
 
-WeftStatus formats_choose(Formats *formats, const Scene *scene, const WeftImage *inputs,
-                          const WeftStitchParams *params, WeftError *error);
-
-/* RGB for a mosaic, and any other format itself. */
-WeftFormat developed_format(WeftFormat format);
+WeftStatus formats_choose(Formats *formats, const Scene *scene, const RenderView *view,
+                          const WeftImage *inputs, const WeftStitchParams *params,
+                          WeftError *error);
 
 /* Where the first chroma sample lies, in luma pixels; 0 along an axis that is not halved. */
-void chroma_offset(const SourceLayout *layout, WeftSiting siting, double offset[2]);
+void chroma_offset(const SourceLayout *layout, WeftSiting siting, float offset[2]);
 
 #endif

@@ -1,29 +1,23 @@
-/* One frame's way through a stitcher. */
+/* One frame's way through a stitcher: upload, measure, blend, render.
+ *
+ * Blending has to wait for the host's seam search. So when frames are in flight on a GPU, each is
+ * measured before the one ahead of it is rendered, and the host searches during that rendering:
+ *
+ *     GPU    measure 1   render 0    blend 1   measure 2   render 1    blend 2
+ *     host               search 1                          search 2
+ *
+ * Only the order of the queue differs from that of blocking calls, so the bytes are the same. */
 #include "stitch/stitcher.h"
 
 #include "base/error.h"
 #include "base/image.h"
-#include "ops/convert.h"
 #include "ops/scale.h"
 #include "ops/staging.h"
 
 #include <stdio.h>
-#include <string.h>
 
-void stitcher_tint(WeftStitcher *stitcher) {
-    const Plan *plan = &stitcher->plan;
-    for (int camera = 0; camera < plan->scene.count; camera++) {
-        const bool by_rig = plan->params.exposure == WEFT_EXPOSURE_RIG && plan->scene.is_rig &&
-                            !stitcher->feeds[camera].curves.handle;
-        const Tint tint = by_rig ? tint_of_rig(&plan->scene.eyes[camera])
-                                 : exposure_tint(&stitcher->exposure, camera);
-        tint_camera(plan, camera, &tint, &stitcher->tinted[camera]);
-    }
-}
-
-static WeftStatus check_images(const WeftDevice *device, const WeftImage *images,
-                               const WeftImage *planned, int count, const char *kind,
-                               WeftError *error) {
+WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const WeftImage *planned,
+                        int count, const char *kind, WeftError *error) {
     if (!images)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the %ss are NULL", kind);
     for (int index = 0; index < count; index++) {
@@ -40,83 +34,113 @@ static WeftStatus check_images(const WeftDevice *device, const WeftImage *images
     return WEFT_OK;
 }
 
-static Slot *slot_at(WeftStitcher *stitcher, int age) {
-    return &stitcher->slots[(stitcher->oldest + age) % WEFT_MAX_IN_FLIGHT];
+WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
+    if (!stitcher || stitcher->in_flight)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher is NULL, or has frames in flight");
+    return WEFT_OK;
 }
 
-WeftStatus stitcher_land(WeftStitcher *stitcher, const WeftImage *inputs, Slot **taken,
-                         WeftError *error) {
-    Plan *plan = &stitcher->plan;
+static bool is_gpu(const WeftStitcher *stitcher) {
+    return device_memory(stitcher->plan.device) != WEFT_MEMORY_HOST;
+}
+
+/* The CPU is done with a frame once it is queued, so there one slot's memory serves all. */
+static Slot *slot_at(WeftStitcher *stitcher, int age) {
+    return &stitcher->slots[is_gpu(stitcher) ? (stitcher->oldest + age) % WEFT_MAX_IN_FLIGHT : 0];
+}
+
+WeftStatus stitcher_finish(WeftStitcher *stitcher, WeftStatus status, WeftError *error) {
+    const WeftStatus finished = device_finish(stitcher->plan.device, status ? NULL : error);
+    if (status || finished) {
+        stitcher->in_flight = 0;
+        stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
+    }
+    return status ? status : finished;
+}
+
+/* After a failure nothing is in flight, so the caller may free every frame. */
+static WeftStatus abandon(WeftStitcher *stitcher, WeftStatus status) {
+    return status ? stitcher_finish(stitcher, status, NULL) : WEFT_OK;
+}
+
+/* Checks a frame's inputs, and queues their upload into the slot after those in flight. */
+static WeftStatus upload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
+                         Slot **taken, WeftError *error) {
+    const Plan *plan = &stitcher->plan;
     if (stitcher->in_flight == WEFT_MAX_IN_FLIGHT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%d frames are in flight; wait for one first",
                     WEFT_MAX_IN_FLIGHT);
     TRY(check_images(plan->device, inputs, plan->inputs, plan->scene.count, "input", error));
-    /* The CPU is done with a frame once it is queued, so one slot's memory serves all. */
-    const bool is_gpu = device_memory(plan->device) != WEFT_MEMORY_HOST;
-    Slot *slot = *taken = is_gpu ? slot_at(stitcher, stitcher->in_flight) : stitcher->slots;
+    Slot *slot = *taken = slot_at(stitcher, stitcher->in_flight);
     fence_wait(plan->device, &slot->done);
-    TRY(feeds_land(stitcher->feeds, plan, inputs, &slot->set, error));
+    TRY(abandon(stitcher,
+                frame_set_upload(&slot->set, stitcher->sources, plan, view, inputs, error)));
+    slot->view = *view;
+    slot->stage = FRAME_UPLOADED;
     slot->uploads = slot->downloads = slot->has_cameras = false;
     for (int camera = 0; camera < plan->scene.count; camera++)
         slot->uploads |= inputs[camera].memory != device_memory(plan->device);
     if (slot->uploads)
-        fence_set(plan->device, &slot->landed, QUEUE_UPLOAD);
+        fence_set(plan->device, &slot->uploaded, QUEUE_UPLOAD);
     return WEFT_OK;
 }
 
 static void upload_cameras(WeftStitcher *stitcher, Slot *slot) {
-    const Plan *plan = &stitcher->plan;
-    memcpy(slot->cameras, stitcher->tinted, plan->scene.count * sizeof(WarpCamera));
-    feeds_locate(plan, &slot->set, slot->cameras);
-    copy_table_queue(plan->device, COPY_UPLOAD, slot->cameras, stitcher->cameras,
-                     plan->scene.count * sizeof(WarpCamera));
+    if (slot->has_cameras)
+        return;
+    model_update_gains(&stitcher->model, &stitcher->plan);
+    frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.next_gains);
+    slot->has_cameras = true;
 }
 
-DeviceRef stitcher_prepare(WeftStitcher *stitcher, Slot *slot) {
-    const Plan *plan = &stitcher->plan;
-    if (!slot->has_cameras)
-        upload_cameras(stitcher, slot);
+static void prepare(const WeftStitcher *stitcher, const Slot *slot) {
     if (slot->uploads)
-        fence_hold_queue(plan->device, &slot->landed, QUEUE_WORK);
-    return feeds_prepare(stitcher->feeds, plan, &slot->set);
+        fence_hold_queue(stitcher->plan.device, &slot->uploaded, QUEUE_WORK);
+    frame_set_prepare(&slot->set, stitcher->sources, &stitcher->plan);
 }
 
-void stitcher_compose(const WeftStitcher *stitcher, DeviceRef frames, const WeftImage *panorama) {
-    const bool converts = stitcher->target.format;
-    tiling_compose(&stitcher->tiling, &stitcher->plan, frames, stitcher->cameras,
-                   converts ? &stitcher->target : panorama);
-    if (converts)
-        convert_queue(stitcher->plan.device, &stitcher->target, panorama);
+WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
+                           const FrameSet **set, WeftError *error) {
+    if (stitcher->in_flight || !stitcher->model.has_frame)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "this needs a frame that is finished, and none in flight");
+    Slot *slot = NULL;
+    TRY(upload(stitcher, inputs, view, &slot, error));
+    frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.gains);
+    prepare(stitcher, slot);
+    *set = &slot->set;
+    return WEFT_OK;
 }
 
 static WeftStatus take_outputs(const WeftStitcher *stitcher, const WeftImage *outputs, Slot *slot,
                                WeftError *error) {
     WeftDevice *device = stitcher->plan.device;
     for (int index = 0; index < stitcher->output_count; index++) {
-        WeftImage *stand_in = &slot->stand_ins[index];
+        WeftImage *staging = &slot->staging[index];
         slot->outputs[index] = outputs[index];
         slot->outputs[index].color = stitcher->outputs[index].color;
         if (outputs[index].memory == device_memory(device))
             continue;
         slot->downloads = true;
-        if (stand_in->planes[0].data)
+        if (staging->planes[0].data)
             continue;
-        *stand_in = stitcher->outputs[index];
-        stand_in->memory = device_memory(device);
-        TRY(weft_device_alloc_image(device, stand_in, error));
+        *staging = stitcher->outputs[index];
+        staging->memory = device_memory(device);
+        TRY(weft_device_alloc_image(device, staging, error));
     }
     return WEFT_OK;
 }
 
 static const WeftImage *output_on_device(const WeftDevice *device, const Slot *slot, int index) {
     const bool is_there = slot->outputs[index].memory == device_memory(device);
-    return is_there ? &slot->outputs[index] : &slot->stand_ins[index];
+    return is_there ? &slot->outputs[index] : &slot->staging[index];
 }
 
-static void queue_outputs(const WeftStitcher *stitcher, Slot *slot, DeviceRef frames) {
+static void render(WeftStitcher *stitcher, Slot *slot) {
     WeftDevice *device = stitcher->plan.device;
     const WeftImage *panorama = output_on_device(device, slot, 0);
-    stitcher_compose(stitcher, frames, panorama);
+    renderer_draw(&stitcher->renderer, &stitcher->plan, &stitcher->model, &slot->set, &slot->view,
+                  NO_INDEX, panorama);
     for (int index = 1; index < stitcher->output_count; index++)
         scale_down_queue(device, panorama, output_on_device(device, slot, index),
                          stitcher->plan.params.copy_factors[index - 1], WEFT_ROUND_NEAREST,
@@ -127,56 +151,44 @@ static void queue_outputs(const WeftStitcher *stitcher, Slot *slot, DeviceRef fr
     }
     for (int index = 0; index < stitcher->output_count; index++)
         if (slot->outputs[index].memory != device_memory(device))
-            copy_image_queue(device, QUEUE_DOWNLOAD, &slot->stand_ins[index],
-                             &slot->outputs[index]);
+            copy_image_queue(device, QUEUE_DOWNLOAD, &slot->staging[index], &slot->outputs[index]);
     fence_set(device, &slot->done, slot->downloads ? QUEUE_DOWNLOAD : QUEUE_WORK);
 }
 
-static WeftStatus queue_blend(WeftStitcher *stitcher, DeviceRef frames, WeftError *error) {
-    const Plan *plan = &stitcher->plan;
-    const Bands *bands = &stitcher->bands;
-    bool changed = false;
-    if (bands->top || seam_finder_needs_cells(&stitcher->seam_finder))
-        bands_probe(bands, plan, frames, stitcher->cameras);
-    TRY(seam_finder_update(&stitcher->seam_finder, bands->pictures, &changed, error));
-    if (changed)
-        bands_share(bands, plan, &stitcher->tiling, NO_INDEX);
-    bands_blend(bands, plan);
-    bands_tone(bands, plan, &stitcher->tiling, stitcher->cameras, true);
-    return WEFT_OK;
+/* Queues what a frame lacks to reach a stage. NULL stands for no frame. */
+static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, WeftError *error) {
+    for (; slot && slot->stage < goal; slot->stage++) {
+        if (slot->stage == FRAME_UPLOADED) {
+            upload_cameras(stitcher, slot);
+            prepare(stitcher, slot);
+            model_measure(&stitcher->model, &stitcher->plan, &slot->set);
+        } else if (slot->stage == FRAME_MEASURED) {
+            TRY(model_blend(&stitcher->model, &stitcher->plan, error));
+        } else {
+            render(stitcher, slot);
+        }
+    }
+    return device_status(stitcher->plan.device, error);
 }
 
-/* In video, exposure lags by a frame, so that it is solved while a GPU composes. */
-static WeftStatus queue_frame(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
-    const Plan *plan = &stitcher->plan;
-    Exposure *exposure = &stitcher->exposure;
-    const bool afresh = plan->params.still || !exposure->has_begun;
-    slot->is_held = false;
-    stitcher->has_stitched = true;
-    const DeviceRef frames = stitcher_prepare(stitcher, slot);
-    if (exposure->pair_count)
-        exposure_measure(exposure, plan, frames, stitcher->cameras);
-    if (exposure->pair_count && afresh) {
-        exposure_follow(exposure, plan, true);
-        stitcher_tint(stitcher);
-        upload_cameras(stitcher, slot);
-    }
-    TRY(queue_blend(stitcher, frames, error));
-    queue_outputs(stitcher, slot, frames);
-    if (exposure->pair_count && !afresh) {
-        exposure_follow(exposure, plan, false);
-        stitcher_tint(stitcher);
-    }
-    return device_status(plan->device, error);
+/* Blends a frame that another follows. The gains come first, as their measurement is ready first.
+ */
+static WeftStatus blend_ahead(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
+    TRY(advance(stitcher, slot, FRAME_MEASURED, error));
+    model_update_gains(&stitcher->model, &stitcher->plan);
+    return advance(stitcher, slot, FRAME_BLENDED, error);
 }
 
-/* After a failure nothing is in flight, so the caller may free every frame. */
-static WeftStatus abandon(WeftStitcher *stitcher, WeftStatus status) {
-    if (status) {
-        device_finish(stitcher->plan.device, NULL);
-        stitcher->in_flight = 0;
-    }
-    return status;
+static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, WeftError *error) {
+    /* Measuring a frame waits for its upload. It is put off until the next upload is under way, so
+     * that the bus is never idle. */
+    if (slot->uploads)
+        return advance(stitcher, before, FRAME_RENDERED, error);
+    TRY(blend_ahead(stitcher, before, error));
+    TRY(advance(stitcher, slot, FRAME_MEASURED, error));
+    TRY(advance(stitcher, before, FRAME_RENDERED, error));
+    const bool searches = seam_finder_needs_cells(&stitcher->model.seam_finder);
+    return is_gpu(stitcher) && searches ? WEFT_OK : advance(stitcher, slot, FRAME_RENDERED, error);
 }
 
 WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
@@ -188,30 +200,28 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                      "output", error));
     for (int camera = 0; inputs && camera < stitcher->plan.scene.count; camera++)
         TRY(image_check_apart(&inputs[camera], outputs, error));
-    Slot *before = stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
+    Slot *before =
+        is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */
-    if (before && before->is_held && !before->has_cameras) {
+    if (before)
         upload_cameras(stitcher, before);
-        before->has_cameras = true;
-    }
-    const WeftStatus landed = stitcher_land(stitcher, inputs, &slot, error);
-    TRY(landed == WEFT_ERROR_ARGUMENT ? landed : abandon(stitcher, landed));
+    TRY(upload(stitcher, inputs, &stitcher->view, &slot, error));
     TRY(abandon(stitcher, take_outputs(stitcher, outputs, slot, error)));
     stitcher->in_flight++;
-    if (before && before->is_held)
-        TRY(abandon(stitcher, queue_frame(stitcher, before, error)));
-    /* Queuing a frame's work waits for its upload. Held until the next one's is under way, it
-     * leaves the bus no idle time. */
-    slot->is_held = slot->uploads;
-    return slot->is_held ? WEFT_OK : abandon(stitcher, queue_frame(stitcher, slot, error));
+    return abandon(stitcher, queue_work(stitcher, before, slot, error));
 }
 
 WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher || !stitcher->in_flight)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "no frame is in flight");
     Slot *slot = slot_at(stitcher, 0);
-    if (slot->is_held)
-        TRY(abandon(stitcher, queue_frame(stitcher, slot, error)));
+    TRY(abandon(stitcher, advance(stitcher, slot, FRAME_RENDERED, error)));
+    /* While the GPU renders this frame, the host does its part of the next one. */
+    Slot *next = stitcher->in_flight > 1 ? slot_at(stitcher, 1) : NULL;
+    if (next && next->stage == FRAME_MEASURED)
+        TRY(abandon(stitcher, blend_ahead(stitcher, next, error)));
+    else if (!next)
+        model_update_gains(&stitcher->model, &stitcher->plan);
     fence_wait(stitcher->plan.device, &slot->done);
     /* Frames that come one at a time keep to one slot, and its memory. */
     if (--stitcher->in_flight)
@@ -224,10 +234,19 @@ WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
     if (stitcher && stitcher->in_flight)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "frames are in flight; wait for them first");
     TRY(weft_stitcher_submit(stitcher, inputs, outputs, error));
-    const Slot *slot = slot_at(stitcher, 0);
+    Slot *slot = slot_at(stitcher, 0);
     if (!device_is_asynchronous(stitcher->plan.device) || slot->uploads || slot->downloads)
         return weft_stitcher_wait(stitcher, error);
+    TRY(abandon(stitcher, advance(stitcher, slot, FRAME_RENDERED, error)));
     stitcher->in_flight = 0;
     stitcher->oldest = (stitcher->oldest + 1) % WEFT_MAX_IN_FLIGHT;
+    return WEFT_OK;
+}
+
+WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
+    TRY(check_at_rest(stitcher, error));
+    /* An asynchronous device may still be reading what the model is about to change. */
+    TRY(stitcher_finish(stitcher, WEFT_OK, error));
+    model_reset(&stitcher->model, &stitcher->plan);
     return WEFT_OK;
 }

@@ -1,3 +1,3 @@
-core_sources += files('bands.c', 'canvas.c', 'dump.c', 'exposure.c', 'feeds.c', 'fit.c',
-  'formats.c', 'frame.c', 'light_model.c', 'overlaps.c', 'patch.c', 'plan.c',
-  'relight.c', 'scene.c', 'seams.c', 'stitcher.c', 'tiling.c', 'tint.c')
+core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'formats.c', 'frame.c',
+  'grid.c', 'lens.c', 'light_model.c', 'model.c', 'overlaps.c', 'plan.c', 'relight.c',
+  'render_view.c', 'renderer.c', 'scene.c', 'seams.c', 'sources.c', 'stitcher.c', 'views.c')

@@ -1,4 +1,4 @@
-/* Which cameras see each cell of the canvas, and where in their frames the shared cells lie. */
+/* Which cameras see each cell of the grid, and where in their frames the shared cells lie. */
 #ifndef WEFT_STITCH_OVERLAPS_H
 #define WEFT_STITCH_OVERLAPS_H
 
@@ -8,7 +8,7 @@ typedef struct Overlaps {
     SeamLayer *layers; /* one for each camera */
     size_t cell_count; /* of all layers */
     u8 *coverage;      /* for each of those */
-    Probe *probes;     /* for each camera in each shared cell, in the canvas's reading order */
+    Probe *probes;     /* for each camera in each shared cell, in the grid's reading order */
     int probe_count;
 } Overlaps;
 

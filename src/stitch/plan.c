@@ -16,16 +16,14 @@ static void run_in_batch(void *context, int job, int worker) {
     batch->run(batch->context, batch->first + job, worker);
 }
 
-WeftStatus plan_run(const Plan *plan, int count, PoolJob *run, void *context, double from,
-                    double to, WeftError *error) {
+WeftStatus plan_run(const Plan *plan, int count, PoolJob *run, void *context, WeftError *error) {
     const WeftProgress progress = plan->params.progress;
     Pool *pool = device_pool(plan->device);
     const int size = progress ? MAX(count / REPORTS, 2 * pool_threads(pool)) : count;
     for (Batch batch = {run, context, 0}; batch.first < count; batch.first += size) {
         const int jobs = MIN(size, count - batch.first);
         pool_run(pool, jobs, run_in_batch, &batch);
-        if (progress &&
-            !progress(plan->params.user, from + (to - from) * (batch.first + jobs) / count))
+        if (progress && !progress(plan->params.user, (double)(batch.first + jobs) / count))
             return FAIL(error, WEFT_ERROR_CANCELLED, "planning was cancelled");
     }
     return WEFT_OK;

@@ -1,24 +1,25 @@
-/* What every part of a stitcher is planned from. */
+/* What is settled when a stitcher is made. The rig model and the renderers both read it. */
 #ifndef WEFT_STITCH_PLAN_H
 #define WEFT_STITCH_PLAN_H
 
-#include "stitch/canvas.h"
 #include "stitch/formats.h"
+#include "stitch/grid.h"
 
 typedef struct Plan {
     WeftDevice *device;
     Arena arena;
-    WeftStitchParams params; /* its pointers serve only while planning */
+    WeftStitchParams params; /* Its pointers serve only while planning. */
     Scene scene;
+    DeviceRef lenses; /* the scene's, on the device */
     Formats formats;
-    Canvas canvas;
-    WeftImage *inputs;  /* for each camera, a description of its frames as they are given */
-    WeftImage *sources; /* and as the warp reads them */
+    Grid grid;
+    WeftImage *inputs;  /* For each camera, this describes its frames as they are given. */
+    WeftImage *sources; /* This describes them as the warp reads them, at mip level 0. */
+    int *probe_levels;  /* the mip level that the rig model reads of each camera */
     int taps;
 } Plan;
 
-/* Runs jobs on the pool, while the progress that is reported goes from `from` to `to`. */
-WeftStatus plan_run(const Plan *plan, int count, PoolJob *run, void *context, double from,
-                    double to, WeftError *error);
+/* Runs jobs on the pool, and reports their progress. */
+WeftStatus plan_run(const Plan *plan, int count, PoolJob *run, void *context, WeftError *error);
 
 #endif

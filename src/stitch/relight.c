@@ -2,9 +2,10 @@
 
 #include "base/util.h"
 #include "kernels/table.h"
+#include "stitch/lens.h"
 
-double vignetting_gain(const Eye *eye, double share) {
-    const double *terms = eye->map.photometry.vignetting, q = share * eye->widest;
+double vignetting_gain(const CameraMap *map, double share) {
+    const double *terms = map->photometry.vignetting, q = share * widest_radius(map);
     return 1 / fmax(terms[0] + q * (terms[1] + q * (terms[2] + q * terms[3])), 1.0 / 256);
 }
 
@@ -28,8 +29,8 @@ static bool changes_light(const CameraPhotometry *photometry) {
     return changes;
 }
 
-static void draw_curves(const Eye *eye, bool is_gray, Curves *curves) {
-    const CameraPhotometry *photometry = &eye->map.photometry;
+static void draw_curves(const CameraMap *map, bool is_gray, Curves *curves) {
+    const CameraPhotometry *photometry = &map->photometry;
     for (int step = 0; step < CURVE_STEPS + 2; step++) {
         const double value = step * (65536.0 / CURVE_STEPS / 65535);
         const double light = fmin((double)step / CURVE_STEPS, 1);
@@ -41,27 +42,27 @@ static void draw_curves(const Eye *eye, bool is_gray, Curves *curves) {
     for (int color = 0; color < 3; color++)
         for (int step = 0; step < VIGNETTE_STEPS + 2; step++) {
             const double gain = photometry->gain[is_gray ? 1 : color] *
-                                vignetting_gain(eye, (double)step / VIGNETTE_STEPS);
+                                vignetting_gain(map, (double)step / VIGNETTE_STEPS);
             curves->gains[color][step] = (u32)(fmin(gain, 65535) * 65536 + 0.5);
         }
 }
 
 DeviceRef relight_plan(Plan *plan, int camera) {
-    const Eye *eye = &plan->scene.eyes[camera];
+    const CameraMap *map = plan->scene.is_rig ? &plan->scene.maps[camera] : NULL;
     const WeftModel model = weft_format_info(plan->formats.source)->model;
-    if (plan->params.exposure != WEFT_EXPOSURE_RIG || !plan->scene.is_rig ||
-        model == WEFT_MODEL_YUV || !changes_light(&eye->map.photometry))
+    if (plan->params.exposure != WEFT_EXPOSURE_RIG || !map || model == WEFT_MODEL_YUV ||
+        !changes_light(&map->photometry))
         return (DeviceRef){0};
     Curves *curves = malloc(sizeof *curves);
     if (curves)
-        draw_curves(eye, model == WEFT_MODEL_GRAY, curves);
+        draw_curves(map, model == WEFT_MODEL_GRAY, curves);
     return arena_table(&plan->arena, curves, sizeof *curves);
 }
 
 void relight_queue(const Plan *plan, int camera, DeviceRef curves, const WeftImage *source,
                    const WeftImage *target) {
-    const Eye *eye = &plan->scene.eyes[camera];
-    const CameraPhotometry *photometry = &eye->map.photometry;
+    const CameraMap *map = &plan->scene.maps[camera];
+    const CameraPhotometry *photometry = &map->photometry;
     const WeftFormatInfo *info = weft_format_info(source->format);
     RelightArgs args = {
         .width = source->width,
@@ -78,7 +79,8 @@ void relight_queue(const Plan *plan, int camera, DeviceRef curves, const WeftIma
         args.offsets[component] = info->components[component].offset;
     for (int axis = 0; axis < 2; axis++)
         args.centre[axis] = (i32)floor(4 * CLAMP(photometry->centre[axis], -1e6, 1e6) + 0.5);
-    double farthest = fmax(16 * photometry->radius[0] * photometry->radius[0] * eye->widest, 512);
+    double farthest =
+        fmax(16 * photometry->radius[0] * photometry->radius[0] * widest_radius(map), 512);
     for (; farthest >= 1 << 20; farthest /= 2)
         args.radius_shift++;
     args.radius_scale = (u32)(65535.0 * (1 << 24) / farthest);

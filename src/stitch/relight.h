@@ -7,10 +7,11 @@
 #define SRGB_POWER 2.4
 #define SRGB_PIVOT 0.055
 
-/* What undoes the vignetting, at a share of the largest squared radius that the camera sees. */
-double vignetting_gain(const Eye *eye, double share);
+/* The gain that undoes the vignetting, at a share of the largest squared radius that the camera
+ * sees. */
+double vignetting_gain(const CameraMap *map, double share);
 
-/* The kernel's curves, or nothing if the camera's frames are not to be relit. */
+/* Returns the kernel's curves, or nothing if the camera's frames are not to be relit. */
 DeviceRef relight_plan(Plan *plan, int camera);
 
 void relight_queue(const Plan *plan, int camera, DeviceRef curves, const WeftImage *source,

@@ -3,29 +3,26 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "kernels/tiles/view.h"
 #include "seam/pictures.h"
 
 static WeftStatus place_pin(const Plan *plan, const WeftPin *pin, WeftSeamPin *placed,
                             WeftError *error) {
-    const SeamGrid *cells = &plan->canvas.cells;
+    const SeamGrid *cells = &plan->grid.cells;
     const double length = sqrt(vector_dot(pin->direction, pin->direction));
     if (!(length > 0 && isfinite(length)) || MIN(pin->cameras[0], pin->cameras[1]) < 0 ||
         MAX(pin->cameras[0], pin->cameras[1]) >= plan->scene.count ||
         pin->cameras[0] == pin->cameras[1])
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "a pin has no direction, or does not name two cameras of the rig");
-    double place[2];
-    canvas_place(&plan->canvas, pin->direction, place);
-    const int x = (int)CLAMP(floor(place[0] + 0.5), 0, cells->width);
-    *placed =
-        (WeftSeamPin){{pin->cameras[0], pin->cameras[1]},
-                      {grid_column(cells, x), (int)CLAMP(floor(place[1] + 0.5), 0, cells->height)}};
-    return WEFT_OK;
-}
-
-static WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
-    if (!stitcher || stitcher->in_flight)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher is NULL, or has frames in flight");
+    Points point;
+    set_point(&point, 0, (float)(pin->direction[0] / length), (float)(pin->direction[1] / length),
+              (float)(pin->direction[2] / length));
+    rays_to_grid(plan->grid.geometry, 1, &point);
+    const int x = (int)CLAMP(floor(point.x[0] + 0.5), 0, cells->width);
+    *placed = (WeftSeamPin){
+        {pin->cameras[0], pin->cameras[1]},
+        {grid_column(cells, x), (int)CLAMP(floor(point.y[0] + 0.5), 0, cells->height)}};
     return WEFT_OK;
 }
 
@@ -40,20 +37,21 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
     WeftSeamPin placed[WEFT_MAX_PINS];
     for (int index = 0; index < count; index++)
         TRY(place_pin(&stitcher->plan, &pins[index], &placed[index], error));
-    if (count && stitcher->has_stitched && stitcher->bands.top)
-        TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
-    return seam_finder_set_pins(&stitcher->seam_finder, placed, count, error);
+    if (count && stitcher->model.has_frame && stitcher->model.bands.top)
+        TRY(seam_finder_prepare(&stitcher->model.seam_finder, stitcher->model.bands.pictures,
+                                error));
+    return seam_finder_set_pins(&stitcher->model.seam_finder, placed, count, error);
 }
 
-/* The canvas is a window of a sphere, which is turned so that the window does not pass its join. */
-static void describe_canvas(const Canvas *canvas, WeftView *view) {
-    const SeamGrid *cells = &canvas->cells;
+/* The grid is a window of a sphere, which is turned so that the window does not pass its join. */
+static void describe_grid(const Grid *grid, WeftView *view) {
+    const SeamGrid *cells = &grid->cells;
     const int left = (cells->sphere_width - cells->width) / 2;
     weft_view_defaults(view, sizeof *view);
     view->width = cells->sphere_width;
     view->height = cells->sphere_height;
     view->window = (WeftRect){left, cells->top, left + cells->width, cells->top + cells->height};
-    view->yaw = (canvas->origin[0] + cells->width * canvas->cell[0] / 2) * 180 / EXACT_PI;
+    view->yaw = (grid->origin[0] + cells->width * grid->cell[0] / 2) * 180 / EXACT_PI;
 }
 
 WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost, const WeftSeamMap **result,
@@ -62,20 +60,21 @@ WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost, const Wef
     if (!result)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the map is NULL");
     WeftSeamMap *map = &stitcher->seam_map;
-    map->labels = seam_finder_label_picture(&stitcher->seam_finder);
+    map->labels = seam_finder_label_picture(&stitcher->model.seam_finder);
     if (stitcher->plan.scene.is_rig) {
-        describe_canvas(&stitcher->plan.canvas, &stitcher->canvas_view);
-        map->view = &stitcher->canvas_view;
+        describe_grid(&stitcher->plan.grid, &stitcher->grid_view);
+        map->view = &stitcher->grid_view;
     }
     if (with_cost && !map->cost.planes[0].data) {
         map->cost = (WeftImage){
             .format = WEFT_FORMAT_GRAY, .width = map->labels.width, .height = map->labels.height};
         TRY(weft_image_alloc(&map->cost, error));
     }
-    if (with_cost && stitcher->has_stitched)
-        TRY(seam_finder_prepare(&stitcher->seam_finder, stitcher->bands.pictures, error));
+    if (with_cost && stitcher->model.has_frame)
+        TRY(seam_finder_prepare(&stitcher->model.seam_finder, stitcher->model.bands.pictures,
+                                error));
     if (with_cost)
-        seam_finder_draw_costs(&stitcher->seam_finder, &map->cost);
+        seam_finder_draw_costs(&stitcher->model.seam_finder, &map->cost);
     *result = map;
     return WEFT_OK;
 }

@@ -1,20 +1,13 @@
-/* Making and unmaking a stitcher. */
+/* Creating and destroying a stitcher. */
 #include "stitch/stitcher.h"
 
 #include "base/error.h"
 #include "base/image.h"
 #include "base/params.h"
 #include "base/util.h"
-#include "ops/staging.h"
 
 #include <stdio.h>
 #include <weft/scale.h>
-
-/* A feathered seam's ramp reaches this share of the canvas's size to each side. */
-#define FEATHER_SHARE (1.0 / 60)
-
-/* So that noise and the slightest gains leave a seam in the middle of its overlap. */
-enum { FIRST_MOVE_PENALTY = 24 };
 
 void weft_stitch_defaults(WeftStitchParams *params, size_t size) {
     params_write(params, size, &(const WeftStitchParams){0}, sizeof *params);
@@ -53,7 +46,7 @@ static WeftStatus describe_input(const WeftImage *input, int index, WeftImage *d
     return WEFT_OK;
 }
 
-/* What both kinds of stitcher start with. */
+/* Both kinds of stitcher start with this. */
 static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
                         const WeftStitchParams *params, WeftStitcher **created, WeftError *error) {
     if (!device || !inputs || count < 1)
@@ -74,17 +67,8 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     return arena_status(&plan->arena, error);
 }
 
-static void plan_frames(WeftStitcher *stitcher) {
-    Plan *plan = &stitcher->plan;
-    Arena *arena = &plan->arena;
-    const size_t count = plan->scene.count;
-    stitcher->tinted = arena_host(arena, count * sizeof(WarpCamera));
-    stitcher->cameras = arena_device(arena, count * sizeof(WarpCamera));
-    for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
-        slot->cameras = arena_pinned(arena, count * sizeof(WarpCamera));
-        slot->set.results = arena_host(arena, count * sizeof *slot->set.results);
-        slot->set.is_fresh = arena_host(arena, count * sizeof *slot->set.is_fresh);
-    }
+static void describe_outputs(WeftStitcher *stitcher) {
+    const Plan *plan = &stitcher->plan;
     const WeftImage *panorama = &plan->formats.output;
     stitcher->outputs[stitcher->output_count++] = *panorama;
     for (int copy = 0; copy < WEFT_MAX_COPIES && plan->params.copy_factors[copy]; copy++) {
@@ -93,51 +77,26 @@ static void plan_frames(WeftStitcher *stitcher) {
         output->width = DIVIDE_UP(panorama->width, plan->params.copy_factors[copy]);
         output->height = DIVIDE_UP(panorama->height, plan->params.copy_factors[copy]);
     }
-    if (plan->formats.target.format != panorama->format) {
-        WeftImage *target = &stitcher->target;
-        *target = plan->formats.target;
-        target->memory = device_memory(plan->device);
-        const size_t bytes = image_lay_out(target, NULL, DEVICE_ROW_ALIGNMENT);
-        image_lay_out(target, arena_device(arena, bytes).handle, DEVICE_ROW_ALIGNMENT);
-    }
 }
 
-static WeftStatus plan_seams(WeftStitcher *stitcher, Overlaps *overlaps, WeftError *error) {
-    Plan *plan = &stitcher->plan;
-    const SeamGrid *canvas = &plan->canvas.cells;
-    SeamFinderParams params = {.mode = plan->params.seam,
-                               .still = plan->params.still,
-                               .has_motion_cost = true,
-                               .move_penalty = FIRST_MOVE_PENALTY};
-    weft_seam_defaults(&params.costs, sizeof params.costs);
-    if (plan->params.blend == WEFT_BLEND_FEATHER)
-        params.feather = MAX((int)(sqrt(2.0 * canvas->width * canvas->height) * FEATHER_SHARE), 1);
-    TRY(overlaps_find(overlaps, plan, error));
-    TRY(seam_finder_plan(&stitcher->seam_finder, plan->device, canvas, overlaps->layers,
-                         plan->scene.count, overlaps->coverage, &params, error));
-    exposure_plan(&stitcher->exposure, plan, overlaps);
-    bands_plan(&stitcher->bands, plan, overlaps, stitcher->seam_finder.weights);
-    return WEFT_OK;
-}
-
-/* What both kinds of stitcher do once their scene is known. */
+/* Both kinds of stitcher do this once their scene and their view are known. */
 static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
+    const RenderView *view = &stitcher->view;
     const WeftInterp interp = plan->params.interp;
     const bool cubic = interp ? interp == WEFT_INTERP_CUBIC : plan->params.still;
     plan->taps = cubic && plan->scene.is_rig ? 4 : 2;
-    TRY(formats_choose(&plan->formats, &plan->scene, plan->inputs, &plan->params, error));
-    plan->canvas = canvas_choose(&plan->scene, plan->params.still);
-    TRY(feeds_plan(plan, &stitcher->feeds, error));
-    plan_frames(stitcher);
-    TRY(arena_status(&plan->arena, error));
-    TRY(tiling_plan(&stitcher->tiling, plan, error));
-    Overlaps overlaps;
-    const WeftStatus status = plan_seams(stitcher, &overlaps, error);
-    overlaps_release(&overlaps);
-    TRY(status);
-    TRY(arena_status(&plan->arena, error));
-    stitcher_tint(stitcher);
+    TRY(formats_choose(&plan->formats, &plan->scene, view, plan->inputs, &plan->params, error));
+    describe_outputs(stitcher);
+    plan->grid = grid_choose(&plan->scene, render_view_step(view),
+                             (double)view->width * view->height, plan->params.still);
+    TRY(sources_plan(plan, view, &stitcher->sources, error));
+    if (!view_is_seen(plan, view))
+        return FAIL(error, WEFT_ERROR_DATA, "no camera sees any of the panorama");
+    for (int index = 0; index < WEFT_MAX_IN_FLIGHT; index++)
+        frame_set_plan(&stitcher->slots[index].set, plan);
+    TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
+    TRY(model_plan(&stitcher->model, plan, stitcher->sources, error));
     return device_finish(plan->device, error);
 }
 
@@ -158,8 +117,8 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
     Plan *plan = &stitcher->plan;
     WeftView own;
     weft_rig_get_view(rig, &own, sizeof own);
-    TRY(scene_of_rig(&plan->scene, &plan->arena, rig, plan->params.view ? plan->params.view : &own,
-                     inputs, error));
+    TRY(render_view_init(&stitcher->view, plan->params.view ? plan->params.view : &own, error));
+    TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, weft_rig_camera_count(rig), error));
     TRY(plan_stages(stitcher, error));
     int count;
     const WeftPin *pins = weft_rig_pins(rig, &count);
@@ -192,6 +151,10 @@ static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
         if (inputs[index].width > canvas.width)
             return FAIL(error, WEFT_ERROR_DATA, "layer %d is %d wide, and the canvas wraps at %d",
                         index, inputs[index].width, canvas.width);
+    const WeftImage shape = {
+        .format = WEFT_FORMAT_GRAY, .width = canvas.width, .height = canvas.height};
+    TRY(image_check_description(&shape, "the panorama", error));
+    render_view_of_canvas(&stitcher->view, &canvas);
     TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count, error));
     return plan_stages(stitcher, error);
 }
@@ -219,13 +182,14 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
         device_free(device, slot->set.memory);
         for (int index = 0; index < stitcher->output_count; index++)
-            weft_device_free_image(device, &slot->stand_ins[index]);
-        fence_destroy(device, &slot->landed);
+            weft_device_free_image(device, &slot->staging[index]);
+        fence_destroy(device, &slot->uploaded);
         fence_destroy(device, &slot->composed);
         fence_destroy(device, &slot->done);
     }
-    fence_destroy(device, &stitcher->exposure.measured);
-    seam_finder_release(&stitcher->seam_finder);
+    renderer_release(&stitcher->renderer, device);
+    renderer_release(&stitcher->extra_renderer, device);
+    model_release(&stitcher->model, device);
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->plan.arena);
     free(stitcher);

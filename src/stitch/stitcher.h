@@ -1,55 +1,57 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
-#include "seam/finder.h"
-#include "stitch/bands.h"
-#include "stitch/exposure.h"
-#include "stitch/feeds.h"
+#include "stitch/renderer.h"
 
 enum { MOST_OUTPUTS = 1 + WEFT_MAX_COPIES };
+
+/* How much of a frame's work has been queued. */
+typedef enum FrameStage {
+    FRAME_UPLOADED,
+    FRAME_MEASURED,
+    FRAME_BLENDED,
+    FRAME_RENDERED
+} FrameStage;
 
 /* What one frame in flight needs to itself. */
 typedef struct Slot {
     FrameSet set;
-    WarpCamera *cameras; /* pinned */
+    RenderView view;
     WeftImage outputs[MOST_OUTPUTS];
-    WeftImage stand_ins[MOST_OUTPUTS]; /* on the device, for outputs that are not */
+    WeftImage staging[MOST_OUTPUTS]; /* on the device, for outputs that are not */
+    FrameStage stage;
     bool uploads, downloads;
-    bool is_held;     /* its work is yet to be queued */
-    bool has_cameras; /* but the copy of its camera table is */
-    Fence landed, composed, done;
+    bool has_cameras; /* The camera table's upload has been queued. */
+    Fence uploaded, composed, done;
 } Slot;
 
 struct WeftStitcher {
     Plan plan;
-    Feed *feeds;
-    Tiling tiling;
-    SeamFinder seam_finder;
+    Source *sources;
+    RigModel model;
+    RenderView view; /* of the next frame */
+    /* The second is for weft_stitcher_render, so that other views leave the first one's tiles. */
+    Renderer renderer, extra_renderer;
     WeftSeamMap seam_map;
-    WeftView canvas_view;
-    Bands bands;
-    Exposure exposure;
-    WarpCamera *tinted; /* for the next frame */
-    DeviceRef cameras;
-    WeftImage target; /* on the device; without planes if the warp writes the panorama itself */
+    WeftView grid_view;
     WeftImage outputs[MOST_OUTPUTS]; /* descriptions */
     int output_count;
     Slot slots[WEFT_MAX_IN_FLIGHT];
     int oldest, in_flight;
-    bool has_stitched;
 };
 
-/* Brings `tinted` up to date with the exposure. */
-void stitcher_tint(WeftStitcher *stitcher);
+/* Checks that each image has the format and size of its description. */
+WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const WeftImage *planned,
+                        int count, const char *kind, WeftError *error);
 
-/* Checks a frame's inputs and takes the slot after those in flight for them. */
-WeftStatus stitcher_land(WeftStitcher *stitcher, const WeftImage *inputs, Slot **slot,
-                         WeftError *error);
+/* Fails if the stitcher is NULL or has frames in flight. */
+WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error);
 
-/* Queues the stages before the warp, and the camera table. Returns the kernels' `frames`. */
-DeviceRef stitcher_prepare(WeftStitcher *stitcher, Slot *slot);
+/* Brings the frames that were stitched last to the device once more, for drawing them in `view`. */
+WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
+                           const FrameSet **set, WeftError *error);
 
-/* Queues the warp into a panorama on the device. */
-void stitcher_compose(const WeftStitcher *stitcher, DeviceRef frames, const WeftImage *panorama);
+/* Waits for all work. After a failure, nothing that was planned on the device is trusted. */
+WeftStatus stitcher_finish(WeftStitcher *stitcher, WeftStatus status, WeftError *error);
 
 #endif

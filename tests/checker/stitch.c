@@ -11,7 +11,7 @@ static double any_number(Check *check, double low, double high) {
     return low + (high - low) * check_random(check, 0, 1000) / 1000;
 }
 
-/* Half are the two formats that have kernels of their own. */
+/* Half of the rounds take one of the two formats that have kernels of their own. */
 static WeftFormat any_format(Check *check) {
     if (check_random(check, 0, 1))
         return check_random(check, 0, 1) ? WEFT_FORMAT_NV12 : WEFT_FORMAT_YUV420P;
@@ -33,7 +33,8 @@ static WeftStitchParams any_params(Check *check) {
     return params;
 }
 
-/* Descriptions without planes, so that no device's plan depends on where the alpha lies. */
+/* The inputs are descriptions without planes, so that no device's plan depends on where the alpha
+ * lies. */
 static void any_inputs(Check *check, int count, WeftImage *inputs) {
     const WeftFormat format = any_format(check);
     const int largest = check_random(check, 0, 5) ? 200 : 12;
@@ -49,17 +50,66 @@ static void any_inputs(Check *check, int count, WeftImage *inputs) {
     }
 }
 
-static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count) {
+static WeftView any_view(Check *check) {
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    view.width = 2 * check_random(check, 20, 200);
+    view.height = view.width / 2;
+    if (check_random(check, 0, 1))
+        return view;
+    view.projection = (WeftProjection)check_random(check, 0, WEFT_PROJECTION_THOBY);
+    view.hfov = any_number(check, 20, 150);
+    view.height = check_random(check, 9, view.width);
+    if (view.projection == WEFT_PROJECTION_CUBEMAP || view.projection == WEFT_PROJECTION_EAC) {
+        view.width = view.width / 6 * 3;
+        view.height = view.width / 3 * 2;
+    }
+    check_describe(check, "to %s ", weft_projection_name(view.projection));
+    return view;
+}
+
+static WeftView turned(Check *check, WeftView view) {
+    view.yaw = any_number(check, -180, 180);
+    view.pitch = any_number(check, -90, 90);
+    view.roll = any_number(check, -180, 180);
+    check_describe(check, "turned ");
+    return view;
+}
+
+/* A small view of a wide angle reads coarse mip levels. */
+static void render_thumbnail(Check *check, WeftStitcher *stitcher, const WeftImage *frames) {
+    WeftView view;
+    WeftError error;
+    weft_view_defaults(&view, sizeof view);
+    view.projection =
+        (WeftProjection)check_random(check, WEFT_PROJECTION_ORTHOGRAPHIC, WEFT_PROJECTION_THOBY);
+    view.hfov = 170;
+    view.width = check_random(check, 4, 80);
+    view.height = check_random(check, 4, 80);
+    const WeftImage output =
+        check_image(check, weft_stitcher_output(stitcher, 0)->format, view.width, view.height);
+    check_require(weft_stitcher_render(stitcher, frames, &view, &output, &error), &error);
+}
+
+/* The view, which layers lack, may turn after the first frame. */
+static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count,
+                       const WeftView *view) {
     const WeftImage *shape = weft_stitcher_output(stitcher, 0);
+    WeftImage frames[MOST_CAMERAS];
     for (int frame = check->timing ? 1 : check_random(check, 1, 2); frame > 0; frame--) {
-        WeftImage frames[MOST_CAMERAS];
         WeftError error;
         for (int index = 0; index < count; index++)
             frames[index] =
                 check_image(check, inputs[index].format, inputs[index].width, inputs[index].height);
         const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
         check_require(weft_stitcher_run(stitcher, frames, &output, &error), &error);
+        if (view && frame > 1 && check_random(check, 0, 1)) {
+            const WeftView next = turned(check, *view);
+            check_require(weft_stitcher_set_view(stitcher, &next, &error), &error);
+        }
     }
+    if (view && !check->timing && !check_random(check, 0, 3))
+        render_thumbnail(check, stitcher, frames);
     weft_stitcher_destroy(stitcher);
 }
 
@@ -82,24 +132,6 @@ static WeftCamera any_camera(Check *check, const WeftImage *input, int index) {
     camera.balance[0] = any_number(check, 0.8, 1.2);
     camera.vignetting[1] = any_number(check, -0.3, 0);
     return camera;
-}
-
-static WeftView any_view(Check *check) {
-    WeftView view;
-    weft_view_defaults(&view, sizeof view);
-    view.width = 2 * check_random(check, 20, 200);
-    view.height = view.width / 2;
-    if (check_random(check, 0, 1))
-        return view;
-    view.projection = (WeftProjection)check_random(check, 0, WEFT_PROJECTION_EAC);
-    view.hfov = any_number(check, 20, 150);
-    view.height = check_random(check, 9, view.width);
-    if (view.projection >= WEFT_PROJECTION_CUBEMAP) {
-        view.width = view.width / 6 * 3;
-        view.height = view.width / 3 * 2;
-    }
-    check_describe(check, "to %s ", weft_projection_name(view.projection));
-    return view;
 }
 
 /* Six cameras on a cube's faces, to 3840x1920. */
@@ -131,7 +163,7 @@ void check_stitch(Check *check) {
         count = typical_rig(cameras, inputs, &view);
     } else {
         params = any_params(check);
-        count = check_random(check, 1, 4);
+        count = check_random(check, 0, 7) ? check_random(check, 1, 4) : MOST_CAMERAS;
         any_inputs(check, count, inputs);
         for (int index = 0; index < count; index++)
             cameras[index] = any_camera(check, &inputs[index], index);
@@ -148,7 +180,7 @@ void check_stitch(Check *check) {
         weft_stitcher_create(check->device, rig, inputs, count, &params, &stitcher, &error),
         &error);
     weft_rig_destroy(rig);
-    run_frames(check, stitcher, inputs, count);
+    run_frames(check, stitcher, inputs, count, &view);
 }
 
 void check_blend(Check *check) {
@@ -170,5 +202,5 @@ void check_blend(Check *check) {
     check_require(weft_stitcher_create_for_layers(check->device, &canvas, inputs, count, &params,
                                                   &stitcher, &error),
                   &error);
-    run_frames(check, stitcher, inputs, count);
+    run_frames(check, stitcher, inputs, count, NULL);
 }

@@ -1,3 +1,3 @@
 core_sources += files('kernels.c', 'scalar.c')
-simd_sources += files('lattice_simd.c', 'simd.c')
+simd_sources += files('simd.c')
 gpu_sources += files('bands.gpu')

@@ -4,8 +4,8 @@
 
 #include "kernels/bands/args.h"
 
-/* The window's column for a level's column, which may be up to one turn out. May lie outside. */
-INLINE i32 window_column(const Level level, const Box box, i32 x) {
+/* Turns a level's column, which may be up to one turn out, into the ROI's. It may lie outside. */
+INLINE i32 roi_column(const Level level, const Box box, i32 x) {
     x -= box.x;
     if (level.wraps) {
         x += x < 0 ? level.width : 0;
@@ -15,9 +15,9 @@ INLINE i32 window_column(const Level level, const Box box, i32 x) {
     return x;
 }
 
-/* The same, or the nearest that the window has. */
+/* The ROI's column that is nearest to a level's column. */
 INLINE i32 nearest_column(const Level level, const Box box, i32 x) {
-    const i32 column = window_column(level, box, x);
+    const i32 column = roi_column(level, box, x);
     if (level.wraps && column >= box.width && level.width - column <= column - box.width)
         return 0;
     return iclamp(column, 0, box.width - 1);
@@ -27,7 +27,7 @@ INLINE i32 nearest_row(const Box box, i32 y) {
     return iclamp(y - box.y, 0, box.height - 1);
 }
 
-INLINE bool window_has(const Box box, i32 column, i32 row) {
+INLINE bool roi_has(const Box box, i32 column, i32 row) {
     return (u32)column < (u32)box.width && (u32)row < (u32)box.height;
 }
 
@@ -35,6 +35,7 @@ INLINE i16 to_word(i32 value) {
     return (i16)iclamp(value, -32768, 32767);
 }
 
+/* Subtracts the mean of all cameras that see a grid cell from each one's colour there. */
 INLINE void centre_group(GLOBAL const Probe *group, GLOBAL i16 *cells) {
     const i32 count = group->group;
     i32 sums[3] = {0, 0, 0};
@@ -49,11 +50,11 @@ INLINE void centre_group(GLOBAL const Probe *group, GLOBAL i16 *cells) {
     }
 }
 
-/* Tap `tap` of four, or of POLAR_TAPS, under coarse column x. */
-INLINE i32 tap_column(const Level fine, const Spread spread, i32 x, i32 tap) {
-    if (spread.inner == POLAR_ROW)
+/* The fine column of a tap under coarse column x. There are four taps, or POLAR_TAPS. */
+INLINE i32 tap_column(const Level fine, const TapSpacing spacing, i32 x, i32 tap) {
+    if (spacing.inner == POLAR_ROW)
         return (2 * tap + 1) * fine.width / (2 * POLAR_TAPS);
-    const i32 reach = tap == 0 || tap == 3 ? spread.outer : spread.inner;
+    const i32 reach = tap == 0 || tap == 3 ? spacing.outer : spacing.inner;
     return tap < 2 ? 2 * x - reach : 2 * x + 1 + reach;
 }
 
@@ -61,42 +62,45 @@ INLINE i32 tap_weight(i32 tap) {
     return tap == 0 || tap == 3 ? 1 : 3;
 }
 
-/* From sums whose weights total 64. Cells hold their colour times how well it is known. That
+/* The weights in the sums total 64. A cell holds its colour times its confidence. The confidence
  * doubles with each level, so that a thin overlap soon counts as much as a broad one. */
-INLINE void store_shrunk(const ShrinkArgs args, const i32 sums[4], i32 weight, GLOBAL i16 *cell,
-                         GLOBAL u16 *weights) {
-    const i32 known = args.is_top && sums[3] ? KNOWN : imin((sums[3] + 31) >> 5, KNOWN);
-    const i32 scale = sums[3] == 64 * KNOWN ? 1 << 16 : sums[3] ? (known << 22) / sums[3] : 0;
+INLINE void store_reduced(const ReduceArgs args, const i32 sums[4], i32 weight, GLOBAL i16 *cell,
+                          GLOBAL u16 *weights) {
+    const i32 confidence =
+        args.is_top && sums[3] ? FULL_CONFIDENCE : imin((sums[3] + 31) >> 5, FULL_CONFIDENCE);
+    const i32 scale = sums[3] == 64 * FULL_CONFIDENCE ? 1 << 16
+                      : sums[3]                       ? (confidence << 22) / sums[3]
+                                                      : 0;
     for (i32 field = 0; field < 3; field++)
         cell[field] = to_word((i32)(((i64)sums[field] * scale + (1 << 21)) >> 22));
-    cell[3] = (i16)known;
+    cell[3] = (i16)confidence;
     *weights = (u16)(args.from_base ? weight : (weight + 63) >> 6);
 }
 
-typedef struct ShrinkData {
-    GLOBAL const Window *fine_windows, *windows;
-    GLOBAL const Spread *spreads;
+typedef struct ReduceData {
+    GLOBAL const Roi *fine_rois, *rois;
+    GLOBAL const TapSpacing *spacings;
     GLOBAL const i16 *fine_cells;
     GLOBAL const u8 *fine_weights;
     GLOBAL i16 *cells;
     GLOBAL u16 *weights;
-} ShrinkData;
+} ReduceData;
 
-INLINE void shrink_cell(const ShrinkArgs args, const ShrinkData data, i32 camera, i32 column,
+INLINE void reduce_cell(const ReduceArgs args, const ReduceData data, i32 camera, i32 column,
                         i32 row) {
-    const Window fine = data.fine_windows[camera], window = data.windows[camera];
-    const i32 y = window.box.y + row;
-    i32 x = window.box.x + column;
+    const Roi fine = data.fine_rois[camera], roi = data.rois[camera];
+    const i32 y = roi.box.y + row;
+    i32 x = roi.box.x + column;
     x -= x >= args.level.width ? args.level.width : 0;
-    const Spread spread = data.spreads[y];
-    const bool polar = spread.inner == POLAR_ROW;
+    const TapSpacing spacing = data.spacings[y];
+    const bool polar = spacing.inner == POLAR_ROW;
     i32 sums[4] = {0, 0, 0, 0}, weight = 0;
     for (i32 across = 0; across < (polar ? POLAR_TAPS : 4); across++) {
-        const i32 i = window_column(args.fine, fine.box, tap_column(args.fine, spread, x, across));
+        const i32 i = roi_column(args.fine, fine.box, tap_column(args.fine, spacing, x, across));
         UNROLL
         for (i32 down = 0; down < 4; down++) {
             const i32 j = iclamp(2 * y - 1 + down, 0, args.fine.height - 1) - fine.box.y;
-            if (!window_has(fine.box, i, j))
+            if (!roi_has(fine.box, i, j))
                 continue;
             const i32 at = fine.first + j * fine.box.width + i;
             const i32 factor = tap_weight(down) * (polar ? 1 : 2 * tap_weight(across));
@@ -108,60 +112,60 @@ INLINE void shrink_cell(const ShrinkArgs args, const ShrinkData data, i32 camera
     }
     for (i32 field = 0; field < 4; field++)
         sums[field] = (sums[field] + 1) >> 1;
-    const i32 at = window.first + row * window.box.width + column;
-    store_shrunk(args, sums, (weight + 1) >> 1, data.cells + 4 * (i64)at, data.weights + at);
+    const i32 at = roi.first + row * roi.box.width + column;
+    store_reduced(args, sums, (weight + 1) >> 1, data.cells + 4 * (i64)at, data.weights + at);
 }
 
-/* The coarse window at the finer level's cell (x, y): weights 9, 3, 3 and 1. */
-INLINE void expand_cell(const Level coarse, const Window window, GLOBAL const i16 *cells, i32 x,
-                        i32 y, i32 color[3]) {
-    const Box box = window.box;
+/* Interpolates a coarse ROI at the finer level's cell (x, y), with the weights 9, 3, 3 and 1. */
+INLINE void expand_cell(const Level coarse, const Roi roi, GLOBAL const i16 *cells, i32 x, i32 y,
+                        i32 color[3]) {
+    const Box box = roi.box;
     const i32 near_x = nearest_column(coarse, box, x >> 1), near_y = nearest_row(box, y >> 1);
     const i32 far_x = nearest_column(coarse, box, (x >> 1) + 2 * (x & 1) - 1);
     const i32 far_y = nearest_row(box, (y >> 1) + 2 * (y & 1) - 1);
-    GLOBAL const i16 *near_row = cells + 4 * (i64)(window.first + near_y * box.width);
-    GLOBAL const i16 *far_row = cells + 4 * (i64)(window.first + far_y * box.width);
+    GLOBAL const i16 *near_row = cells + 4 * (i64)(roi.first + near_y * box.width);
+    GLOBAL const i16 *far_row = cells + 4 * (i64)(roi.first + far_y * box.width);
     for (i32 field = 0; field < 3; field++)
         color[field] = (9 * near_row[4 * near_x + field] + 3 * near_row[4 * far_x + field] +
                         3 * far_row[4 * near_x + field] + far_row[4 * far_x + field] + 8) >>
                        4;
 }
 
-typedef struct MergeData {
-    GLOBAL const Window *windows, *coarse_windows;
+typedef struct CollapseData {
+    GLOBAL const Roi *rois, *coarse_rois;
     GLOBAL const u16 *weights;
     GLOBAL i16 *cells;
     GLOBAL const i16 *coarse_cells;
     GLOBAL i16 *blend;
     GLOBAL const i16 *coarse_blend;
-} MergeData;
+} CollapseData;
 
 /* Where the camera keeps the level's cell (x, y), or NO_INDEX. */
-INLINE i32 window_index(const Level level, const Window window, i32 x, i32 y) {
-    const i32 column = window_column(level, window.box, x), row = y - window.box.y;
-    return window_has(window.box, column, row) ? window.first + row * window.box.width + column
-                                               : NO_INDEX;
+INLINE i32 roi_index(const Level level, const Roi roi, i32 x, i32 y) {
+    const i32 column = roi_column(level, roi.box, x), row = y - roi.box.y;
+    return roi_has(roi.box, column, row) ? roi.first + row * roi.box.width + column : NO_INDEX;
 }
 
 /* Fills in what each camera does not know from the coarser level, and adds the cameras' bands, by
  * their weights, to the coarser blend. Where one camera alone has weight, the blend is its cell. */
-INLINE void merge_cell(const MergeArgs args, const MergeData data, i32 x, i32 y) {
+INLINE void collapse_cell(const CollapseArgs args, const CollapseData data, i32 x, i32 y) {
     i32 sums[3] = {0, 0, 0}, total = 0, blend[3] = {0, 0, 0};
     for (i32 camera = 0; camera < args.camera_count; camera++) {
-        const i32 at = window_index(args.level, data.windows[camera], x, y);
+        const i32 at = roi_index(args.level, data.rois[camera], x, y);
         if (at == NO_INDEX)
             continue;
         GLOBAL i16 *cell = data.cells + 4 * (i64)at;
         i32 coarse[3] = {0, 0, 0};
         if (!args.is_top)
-            expand_cell(args.coarse, data.coarse_windows[camera], data.coarse_cells, x, y, coarse);
+            expand_cell(args.coarse, data.coarse_rois[camera], data.coarse_cells, x, y, coarse);
         for (i32 field = 0; field < 3; field++) {
-            cell[field] = to_word(cell[field] + (((KNOWN - cell[3]) * coarse[field] + 128) >> 8));
+            cell[field] =
+                to_word(cell[field] + (((FULL_CONFIDENCE - cell[3]) * coarse[field] + 128) >> 8));
             sums[field] += data.weights[at] * (cell[field] - coarse[field]);
         }
         total += data.weights[at];
     }
-    const Window whole = {{0, 0, args.coarse.width, args.coarse.height}, 0};
+    const Roi whole = {{0, 0, args.coarse.width, args.coarse.height}, 0};
     if (!args.is_top)
         expand_cell(args.coarse, whole, data.coarse_blend, x, y, blend);
     for (i32 field = 0; field < 3; field++) {
@@ -170,7 +174,7 @@ INLINE void merge_cell(const MergeArgs args, const MergeData data, i32 x, i32 y)
     }
     data.blend[4 * ((i64)y * args.level.width + x) + 3] = 0;
     for (i32 camera = 0; args.is_last && camera < args.camera_count; camera++) {
-        const i32 at = window_index(args.level, data.windows[camera], x, y);
+        const i32 at = roi_index(args.level, data.rois[camera], x, y);
         for (i32 field = 0; at != NO_INDEX && field < 3; field++)
             data.cells[4 * (i64)at + field] =
                 to_word(blend[field] - data.cells[4 * (i64)at + field]);

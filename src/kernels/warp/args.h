@@ -1,79 +1,35 @@
-/* The panorama is cut into tiles. A patch is one camera's part in one tile.
- *
- * Colour is computed on a 16-bit scale, whatever the depth: a code value shifted to the top. */
+/* How the kernels find the cameras' frames and match their colours, and the two kernels that read
+ * those frames for the rig model. Colour is computed on a 16-bit scale, whatever the depth: a code
+ * value is shifted to the top. */
 #ifndef WEFT_KERNELS_WARP_ARGS_H
 #define WEFT_KERNELS_WARP_ARGS_H
 
 #include "kernels/common.h"
 
 enum {
-    TILE = 32,
-    TILE_PIXELS = TILE * TILE,
-    PHASE_BITS = 7, /* source positions are in 128ths of a sample */
+    PHASE_BITS = 7, /* Source coordinates are in 128ths of a sample. */
     PHASES = 1 << PHASE_BITS,
-    MESH_BITS = 22,  /* of a mesh coefficient's fraction */
-    CUBIC_BITS = 11, /* of a cubic weight's */
-    TINT_BITS = 12,  /* of a gain's or a matrix entry's */
+    CUBIC_BITS = 11, /* A cubic weight has this many fraction bits. */
+    COLOR_BITS = 12, /* A gain or a matrix entry has this many fraction bits. */
     GAIN_STEPS = 64,
-    /* Smooth fields are known on lattices of pixel corners, and are bilinear in between. */
-    SHARE_SPACING = 4,
-    SHARE_SIDE = TILE / SHARE_SPACING + 1,
-    SHARE_POINTS = SHARE_SIDE * SHARE_SIDE,
-    TONE_SPACING = 8,
-    TONE_SIDE = TILE / TONE_SPACING + 1,
-    TONE_POINTS = TONE_SIDE * TONE_SIDE,
+    MIP_LEVELS = 7, /* Level n is the frame scaled down by 2^n. */
     NO_INDEX = -1,
 };
 
-/* Part of a plane or of the canvas. On a canvas that wraps, x + width may pass the join. */
+/* Part of a plane or of the grid. On a grid that wraps, x + width may pass the join. */
 typedef struct Box {
     i32 x, y, width, height;
 } Box;
 
-typedef struct Tile {
-    Box pixels;
-    Box cells; /* holds every canvas cell that the tile's lattice touches */
-    i32 first_patch, patch_count;
-} Tile;
-
-/* Where the samples of a tile's luma or chroma grid come from. With u and v counted from the
- * grid's middle, coordinate k is origin[k] + the sum of terms[k][3 * n + m] u^m v^n, modulo 2^32
- * and shifted from MESH_BITS to PHASE_BITS. */
-typedef struct Mesh {
-    Box source; /* holds every tap */
-    i32 origin[2];
-    i32 terms[2][9];
-} Mesh;
-
-typedef struct Patch {
-    i32 tile, camera;
-    i32 mask;   /* TILE words, a bit for each pixel that the camera has; NO_INDEX if it has all */
-    i32 map;    /* in place of the meshes: all x, then all y, for each grid; or NO_INDEX */
-    i32 inside; /* a word can be read at every tap without leaving the plane */
-    Mesh meshes[2];
-    u16 radii[TONE_POINTS + 1]; /* squared distance from the lens's centre, 0 to 65535 */
-} Patch;
-
-enum { ABSENT, PRESENT, HIDDEN };
-
-typedef struct Shares {
-    u8 points[SHARE_POINTS];
-    u8 presence; /* an absent patch has no share, and fills only what the others leave */
-    u8 unused[2];
-} Shares;
-
-enum { TONE_GAIN = 3 };
-
-/* What the coarse bands add to each component, halved, and the gain. */
-typedef struct Tones {
-    i16 points[TONE_POINTS][4];
-} Tones;
-
-/* Colour becomes gain * (matrix * colour) + lift, where the matrix's last column is a constant. */
+/* One mip level of a camera's frame. Its colour becomes gain * (matrix * colour) + lift, where the
+ * matrix's last column is a constant.
+ *
+ * A table of these starts with each camera at the level that is probed. Each camera at level 0
+ * follows, then each at level 1, and so on. */
 typedef struct WarpCamera {
     i64 components[3]; /* where each starts, from the `frames` buffer */
     i32 strides[3];
-    i32 widths[2], heights[2]; /* of the luma and chroma grids */
+    i32 widths[2], heights[2]; /* in luma and in chroma samples */
     i32 wraps;
     i32 matrix[3][4];
     i32 lift[3];
@@ -85,40 +41,16 @@ typedef struct SourceLayout {
     i32 components; /* 1 or 3 */
     i32 bits;       /* up to the top of the value: 8 in bytes, else in words */
     i32 shift_x, shift_y;
-    i32 steps[2]; /* bytes from one sample to the next, in each grid */
+    i32 steps[2]; /* bytes from one sample to the next, for luma and for chroma */
 } SourceLayout;
 
-enum {
-    COMPOSE_FRAMES,
-    COMPOSE_CAMERAS,
-    COMPOSE_TILES,
-    COMPOSE_PATCHES,
-    COMPOSE_MASKS,
-    COMPOSE_MAPS,
-    COMPOSE_SHARES,
-    COMPOSE_TONES,
-    COMPOSE_TARGET, /* the plane of each of three components */
-    COMPOSE_BUFFERS = COMPOSE_TARGET + 3,
-};
-
-/* The target has the sources' subsampling and sample size. Alpha lies in the first plane. */
-typedef struct ComposeArgs {
-    SourceLayout source;
-    i32 tile_count;
-    i32 taps; /* 2 for bilinear, 4 for cubic */
-    i32 hard; /* the largest share takes all */
-    i32 depth, value_shift, has_alpha;
-    i32 offsets[4], steps[3], strides[3];
-    i32 black[3];
-} ComposeArgs;
-
-/* The mean of a square of one camera's frame, for one canvas cell. */
+/* A probe takes the mean of a square of one camera's frame, for one grid cell. */
 typedef struct Probe {
     i32 x, y;
     u32 cell;
     u16 camera, radius;
     u16 size_log2; /* at most 4, and at least the chroma shifts */
-    u16 group;     /* on the first probe of a canvas cell, how many it has; else 0 */
+    u16 group;     /* The first probe of a grid cell says how many it has. Others say 0. */
 } Probe;
 
 enum { PROBE_FRAMES, PROBE_CAMERAS, PROBE_LIST, PROBE_COLORS, PROBE_CELLS, PROBE_BUFFERS };
@@ -132,7 +64,8 @@ typedef struct ProbeArgs {
 
 enum { CURVE_BITS = 12, CURVE_STEPS = 1 << CURVE_BITS, LIGHT_BITS = 24, VIGNETTE_STEPS = 256 };
 
-/* Value to light, and light to value; gains in light by squared radius, with 16 fraction bits. */
+/* The tables from value to light and back, and the gains in light by squared radius, which have 16
+ * fraction bits. */
 typedef struct Curves {
     u32 to_light[CURVE_STEPS + 2], to_value[CURVE_STEPS + 2];
     u32 gains[3][VIGNETTE_STEPS + 2];

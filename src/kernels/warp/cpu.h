@@ -3,7 +3,7 @@
 #define WEFT_KERNELS_WARP_CPU_H
 
 #include "kernels/kernel.h"
-#include "kernels/warp/compose.h"
+#include "kernels/warp/mix.h"
 #include "kernels/warp/probe.h"
 
 enum {
@@ -21,11 +21,13 @@ static inline ComposeInputs compose_inputs(const KernelCall *call) {
     u8 *const *buffers = call->buffers;
     return (ComposeInputs){buffers[COMPOSE_FRAMES],
                            (const WarpCamera *)buffers[COMPOSE_CAMERAS],
+                           (const Lens *)buffers[COMPOSE_LENSES],
+                           (const Tile *)buffers[COMPOSE_TILES],
                            (const Patch *)buffers[COMPOSE_PATCHES],
-                           (const u32 *)buffers[COMPOSE_MASKS],
-                           (const i32 *)buffers[COMPOSE_MAPS],
-                           (const Shares *)buffers[COMPOSE_SHARES],
-                           (const Tones *)buffers[COMPOSE_TONES]};
+                           (const Roi *)buffers[COMPOSE_WEIGHT_ROIS],
+                           buffers[COMPOSE_WEIGHTS],
+                           (const Roi *)buffers[COMPOSE_BAND_ROIS],
+                           (const i16 *)buffers[COMPOSE_BANDS]};
 }
 
 #endif

@@ -5,18 +5,20 @@
 extern const GpuProgram gpu_program_compose, gpu_program_probe;
 
 static const char *compose_entry(const ComposeArgs *args) {
-    const SourceLayout *source = &args->source;
-    if (args->taps != 2 || !source->shift_y || source->bits != 8)
-        return "compose";
-    return source->steps[1] == 2 ? "compose_nv12" : "compose_yuv420p";
+    const SourceLayout *source = &args->render.source;
+    const bool is_common = args->render.taps == 2 && source->shift_y && source->bits == 8;
+    if (args->selection == COMPOSE_OTHER_TILES)
+        return is_common ? "mixed_420" : "mixed_any";
+    return !is_common ? "single_any" : source->steps[1] == 2 ? "single_nv12" : "single_yuv420p";
 }
 
 static void compose_shape(const void *given, KernelShape *shape) {
     const ComposeArgs *args = given;
-    shape->jobs = DIVIDE_UP(args->tile_count, TILES_A_JOB);
+    const int count = args->render.tile_count;
+    shape->jobs = DIVIDE_UP(count, TILES_A_JOB);
     shape->scratch_bytes = COMPOSE_SCRATCH_BYTES;
     shape->entry = compose_entry(args);
-    shape->blocks[0] = args->tile_count;
+    shape->blocks[0] = args->selection == COMPOSE_OTHER_TILES ? mixed_block_count(count) : count;
     shape->threads[0] = TILE / BLOCK_WIDTH;
     shape->threads[1] = TILE / BLOCK_HEIGHT;
 }

@@ -2,12 +2,12 @@
 #ifndef WEFT_KERNELS_WARP_PROBE_H
 #define WEFT_KERNELS_WARP_PROBE_H
 
-#include "kernels/warp/shade.h"
+#include "kernels/warp/sample.h"
 
 /* On a GPU, neighbouring threads read neighbouring columns of one square. */
 enum { PROBE_LANES = 8, PROBES_A_BLOCK = 32 };
 
-/* The probe's square on a component's grid. */
+/* The probe's square, in a component's own samples. */
 INLINE Box probe_box(const SourceLayout layout, const Probe probe, i32 component) {
     const i32 shift_x = component ? layout.shift_x : 0, shift_y = component ? layout.shift_y : 0;
     const Box box = {probe.x >> shift_x, probe.y >> shift_y, 1 << probe.size_log2 >> shift_x,
@@ -15,7 +15,7 @@ INLINE Box probe_box(const SourceLayout layout, const Probe probe, i32 component
     return box;
 }
 
-/* Of every `lanes`th column of the square, from column `lane`. */
+/* Adds up every `lanes`th column of the square, starting from column `lane`. */
 INLINE u32 probe_sum(const SourceLayout layout, GLOBAL const u8 *frames,
                      GLOBAL const WarpCamera *camera, const Probe probe, i32 component, i32 lane,
                      i32 lanes) {
@@ -75,7 +75,7 @@ INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, c
                 colors, cells);
 }
 
-/* Linear between the entries of a table whose positions have `bits` bits of fraction. */
+/* Interpolates between the entries of a table whose positions have `bits` bits of fraction. */
 INLINE u32 look_up(GLOBAL const u32 *table, u32 position, i32 bits) {
     const u32 phase = position & ((1u << bits) - 1);
     GLOBAL const u32 *pair = table + (position >> bits);

@@ -1,7 +1,7 @@
-/* Interpolating a patch's samples. */
+/* Interpolating a tile's samples from a frame. */
 #include "kernels/warp/tile_simd.h"
 
-/* For each sample of a grid, the byte offset of its first tap and its two phases. Offsets go
+/* For each luma or chroma sample, the byte offset of its first tap and its two phases. Offsets go
  * through memory because loads from scalar addresses beat every processor's gather. */
 typedef struct Taps {
     _Alignas(64) u32 offsets[TILE_PIXELS];
@@ -85,19 +85,18 @@ INLINE void note_far_taps(vi32 x, vi32 y, i32 step, i32 stride, Taps *taps, i32 
     vstore(&taps->phases[at], (x & (PHASES - 1)) | (y & (PHASES - 1)) << 16);
 }
 
-INLINE void find_taps(const ComposeArgs *args, const ComposeInputs *in, const Patch *patch,
-                      i32 grid, i32 step, i32 stride, bool near, Taps *taps) {
-    const Mesh *mesh = &patch->meshes[grid];
-    const i32 width = grid_width(args->source, grid), height = grid_height(args->source, grid);
+INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chroma, i32 step,
+                      i32 stride, bool near, Taps *taps) {
+    const Mesh *mesh = &sampling->meshes[chroma];
+    const i32 width = tile_width(args->source, chroma), height = tile_height(args->source, chroma);
     const i32 lead = args->taps / 2 - 1;
     const i32 corner[2] = {(mesh->source.x + lead) * PHASES, (mesh->source.y + lead) * PHASES};
     const vi16 pitches = (vi16)((vu32){0} + ((u32)step | (u32)stride << 16));
-    if (patch->map != NO_INDEX) {
-        const i32 *map =
-            in->maps + (i64)patch->map * map_words(args->source) + grid * 2 * TILE_PIXELS;
+    if (sampling->maps) {
+        const SampleMap *map = &sampling->maps[chroma];
         for (i32 at = 0; at < width * height; at += LANES32)
-            note_far_taps(load_i32(map + at) - corner[0],
-                          load_i32(map + width * height + at) - corner[1], step, stride, taps, at);
+            note_far_taps(load_i32(map->axes[0] + at) - corner[0],
+                          load_i32(map->axes[1] + at) - corner[1], step, stride, taps, at);
         return;
     }
     for (i32 left = 0; left < width; left += LANES32) {
@@ -175,7 +174,7 @@ static void bilinear_interleaved(const u8 *base, i32 stride, const Taps *taps, i
     }
 }
 
-INLINE void find_weights(i32 tap_count, vi32 t, vu32 weights[4]) {
+INLINE void tap_weights(i32 tap_count, vi32 t, vu32 weights[4]) {
     const vi32 s = PHASES - t;
     if (tap_count == 2) {
         weights[0] = (vu32)s;
@@ -213,8 +212,8 @@ INLINE void interpolate_bundle(const Bundle *bundle, i32 tap_count, bool bytes, 
         look_ahead(ahead);
         const vi32 phases = load_i32(taps->phases + at);
         vu32 across[4], down[4], sums[3] = {0}, word = {0};
-        find_weights(tap_count, phases & 0xffff, across);
-        find_weights(tap_count, phases >> 16, down);
+        tap_weights(tap_count, phases & 0xffff, across);
+        tap_weights(tap_count, phases >> 16, down);
         for (i32 row = 0; row < tap_count; row++) {
             const u8 *line = bundle->base + (i64)row * bundle->stride;
             vu32 along[3] = {0};
@@ -280,7 +279,7 @@ static Bundle find_bundle(const SourceLayout *layout, const u8 *frames, const Wa
     i64 low = camera->components[first], high = low;
     for (i32 next = first + 1; next < layout->components; next++, bundle.count++) {
         const i64 at = camera->components[next];
-        if (grid_of(*layout, next) != grid_of(*layout, first) ||
+        if (is_chroma(*layout, next) != is_chroma(*layout, first) ||
             camera->strides[next] != bundle.stride || at - low > span || high - at > span ||
             at == low)
             break;
@@ -295,79 +294,88 @@ static Bundle find_bundle(const SourceLayout *layout, const u8 *frames, const Wa
     return bundle;
 }
 
-static void warp_at_edge(const ComposeArgs *args, const ComposeInputs *in, const Patch *patch,
-                         TileValues *values) {
+INLINE i32 sample_coordinate(const Sampling *sampling, i32 chroma, i32 axis, i32 width, i32 height,
+                             i32 i, i32 j) {
+    if (sampling->maps)
+        return sampling->maps[chroma].axes[axis][j * width + i];
+    const Mesh *mesh = &sampling->meshes[chroma];
+    return mesh->origin[axis] +
+           mesh_coordinate(mesh, axis, (u32)(i - width / 2), (u32)(j - height / 2));
+}
+
+static void warp_at_edge(const RenderArgs *args, const Sampling *sampling, TileValues *values) {
     const SourceLayout layout = args->source;
-    const WarpCamera *camera = &in->cameras[patch->camera];
+    const WarpCamera *camera = sampling->source;
     for (i32 component = 0; component < layout.components; component++) {
-        const i32 grid = grid_of(layout, component), width = grid_width(layout, grid);
-        for (i32 j = 0; j < grid_height(layout, grid); j++)
+        const i32 chroma = is_chroma(layout, component), width = tile_width(layout, chroma);
+        const i32 height = tile_height(layout, chroma);
+        for (i32 j = 0; j < height; j++)
             for (i32 i = 0; i < width; i++) {
-                const i32 x = patch_coordinate(layout, patch, in->maps, grid, 0, i, j);
-                const i32 y = patch_coordinate(layout, patch, in->maps, grid, 1, i, j);
+                const i32 x = sample_coordinate(sampling, chroma, 0, width, height, i, j);
+                const i32 y = sample_coordinate(sampling, chroma, 1, width, height, i, j);
                 values->components[component][j * width + i] =
                     args->taps == 2
-                        ? interpolate(layout, 2, false, in->frames, camera, component, x, y)
-                        : interpolate(layout, 4, false, in->frames, camera, component, x, y);
+                        ? interpolate(layout, 2, false, sampling->frames, camera, component, x, y)
+                        : interpolate(layout, 4, false, sampling->frames, camera, component, x, y);
             }
     }
 }
 
 /* Returns how many components from `first` on are done. */
-static i32 try_windows(const ComposeArgs *args, const ComposeInputs *in, const Patch *patch,
-                       i32 first, Lookahead *ahead, TileValues *values) {
+static i32 try_windows(const RenderArgs *args, const Sampling *sampling, i32 first,
+                       Lookahead *ahead, TileValues *values) {
     const SourceLayout layout = args->source;
-    const WarpCamera *camera = &in->cameras[patch->camera];
-    const i32 grid = grid_of(layout, first), step = layout.steps[first > 0];
+    const WarpCamera *camera = sampling->source;
+    const i32 chroma = is_chroma(layout, first), step = layout.steps[first > 0];
     const bool is_pair = first == 1 && camera->strides[1] == camera->strides[2];
     const bool alternates =
         step == 2 && is_pair && camera->components[2] == camera->components[1] + 1;
-    if (args->taps != 2 || layout.bits != 8 || patch->map != NO_INDEX || (step != 1 && !alternates))
+    if (args->taps != 2 || layout.bits != 8 || sampling->maps || (step != 1 && !alternates))
         return 0;
-    const Mesh *mesh = &patch->meshes[grid];
+    const Mesh *mesh = &sampling->meshes[chroma];
     WindowPlanes planes = {.stride = camera->strides[first],
                            .step = step,
                            .count = 1 + is_pair,
-                           .rows = camera->heights[grid]};
+                           .rows = camera->heights[chroma]};
     for (i32 index = 0; index < planes.count; index++) {
-        planes.bases[index] = in->frames + camera->components[first + index] +
+        planes.bases[index] = sampling->frames + camera->components[first + index] +
                               mesh->source.y * planes.stride + mesh->source.x * step;
         planes.values[index] = values->components[first + index];
     }
-    return warp_by_windows(mesh, &planes, grid_width(layout, grid), grid_height(layout, grid),
+    return warp_by_windows(mesh, &planes, tile_width(layout, chroma), tile_height(layout, chroma),
                            ahead)
                ? planes.count
                : 0;
 }
 
-void warp_patch(const ComposeArgs *args, const ComposeInputs *in, const Patch *patch,
-                Lookahead *ahead, TileValues *values) {
+void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                 TileValues *values) {
     const SourceLayout *layout = &args->source;
-    const WarpCamera *camera = &in->cameras[patch->camera];
+    const WarpCamera *camera = sampling->source;
     const i64 longest = imax(camera->strides[0], imax(camera->strides[1], camera->strides[2]));
-    if (!patch->inside || longest * (patch->meshes[0].source.height + 4) > 1 << 30) {
-        warp_at_edge(args, in, patch, values);
+    if (!sampling->inside || longest * (sampling->meshes[0].source.height + 4) > 1 << 30) {
+        warp_at_edge(args, sampling, values);
         return;
     }
     Taps taps;
-    i32 known_grid = NO_INDEX, known_stride = 0;
+    i32 known_chroma = NO_INDEX, known_stride = 0;
     for (i32 first = 0; first < layout->components;) {
-        const i32 done = try_windows(args, in, patch, first, ahead, values);
+        const i32 done = try_windows(args, sampling, first, ahead, values);
         first += done;
         if (done)
             continue;
-        const i32 grid = grid_of(*layout, first);
-        const Bundle bundle =
-            find_bundle(layout, in->frames, camera, &patch->meshes[grid].source, first, values);
-        if (grid != known_grid || bundle.stride != known_stride) {
+        const i32 chroma = is_chroma(*layout, first);
+        const Bundle bundle = find_bundle(layout, sampling->frames, camera,
+                                          &sampling->meshes[chroma].source, first, values);
+        if (chroma != known_chroma || bundle.stride != known_stride) {
             if (bundle.stride < 1 << 15)
-                find_taps(args, in, patch, grid, bundle.step, bundle.stride, true, &taps);
+                find_taps(args, sampling, chroma, bundle.step, bundle.stride, true, &taps);
             else
-                find_taps(args, in, patch, grid, bundle.step, bundle.stride, false, &taps);
+                find_taps(args, sampling, chroma, bundle.step, bundle.stride, false, &taps);
         }
-        known_grid = grid;
+        known_chroma = chroma;
         known_stride = bundle.stride;
-        warp_bundle(&bundle, args->taps, &taps, grid_samples(*layout, grid), ahead);
+        warp_bundle(&bundle, args->taps, &taps, tile_samples(*layout, chroma), ahead);
         first += bundle.count;
     }
 }

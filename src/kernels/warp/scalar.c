@@ -1,24 +1,49 @@
 #include "kernels/warp/cpu.h"
 
-static void compose_tile(const KernelCall *call, const Tile *tile) {
+static void store_block(const KernelCall *call, const Box pixels, i32 left, i32 top,
+                        const Block *block) {
+    const ComposeArgs *args = call->args;
+    for (i32 component = 0; component < args->render.source.components; component++)
+        store_component(args->render.source, args, call->buffers[COMPOSE_TARGET + component],
+                        component, pixels, left, top, block);
+}
+
+static void compose_single(const KernelCall *call, const ComposeInputs in, i32 index) {
+    const ComposeArgs *args = call->args;
+    const RenderArgs render = args->render;
+    const Contributor from = slot_contributor(&render, in, index, 0);
+    const Box pixels = from.tile->pixels;
+    Correction corrections[CORRECTION_POINTS], corners[4];
+    for (i32 point = 0; point < CORRECTION_POINTS; point++)
+        corrections[point] = single_correction(args, in, &from, point);
+    for (i32 top = 0; top < pixels.height; top += BLOCK_HEIGHT)
+        for (i32 left = 0; left < pixels.width; left += BLOCK_WIDTH) {
+            Block block = {.covered = 255};
+            for (i32 corner = 0; corner < 4; corner++)
+                corners[corner] = corrections[correction_corner(left, top, corner)];
+            warp_block(render.source, render.taps, true, &render, in, &from, left, top, &block);
+            correct_block(render.source, &in.cameras[from.camera], corners, left, top, &block);
+            store_block(call, pixels, left, top, &block);
+        }
+}
+
+static void compose_mixed(const KernelCall *call, const ComposeInputs in, i32 index) {
     const ComposeArgs args = *(const ComposeArgs *)call->args;
-    const ComposeInputs in = compose_inputs(call);
-    for (i32 top = 0; top < tile->pixels.height; top += BLOCK_HEIGHT)
-        for (i32 left = 0; left < tile->pixels.width; left += BLOCK_WIDTH) {
+    const Box pixels = in.tiles[index].pixels;
+    for (i32 top = 0; top < pixels.height; top += BLOCK_HEIGHT)
+        for (i32 left = 0; left < pixels.width; left += BLOCK_WIDTH) {
             Block block = {0};
-            compose_block(args.source, args.taps, args, in, tile, left, top, &block);
-            for (i32 component = 0; component < args.source.components; component++)
-                store_component(args.source, args, call->buffers[COMPOSE_TARGET + component],
-                                component, tile->pixels, left, top, &block);
+            mix_block(args.render.source, args.render.taps, &args, in, index, left, top, &block);
+            store_block(call, pixels, left, top, &block);
         }
 }
 
 void compose_scalar(const KernelCall *call, int job) {
     const ComposeArgs *args = call->args;
-    const Tile *tiles = (const Tile *)call->buffers[COMPOSE_TILES];
-    for (i32 tile = job * TILES_A_JOB; tile < imin((job + 1) * TILES_A_JOB, args->tile_count);
-         tile++)
-        compose_tile(call, &tiles[tile]);
+    const ComposeInputs in = compose_inputs(call);
+    const i32 end = imin((job + 1) * TILES_A_JOB, args->render.tile_count);
+    for (i32 index = job * TILES_A_JOB; index < end; index++)
+        (in.tiles[index].kind == TILE_SINGLE ? compose_single : compose_mixed)(call, in, index);
 }
 
 void probe_scalar(const KernelCall *call, int job) {

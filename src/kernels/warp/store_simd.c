@@ -55,11 +55,11 @@ INLINE void copy_rows(u8 *to, i32 stride, const u8 *from, i32 pitch, i32 bytes, 
 
 void store_tile(const ComposeArgs *args, u8 *const planes[3], const Box *pixels,
                 const TileValues *values, const i32 *totals) {
-    const SourceLayout layout = args->source;
+    const SourceLayout layout = args->render.source;
     const i32 size = args->depth == 8 ? 1 : 2;
     Packed apart, together;
     for (i32 first = 0, ways; first < layout.components; first += ways) {
-        const i32 grid = grid_of(layout, first), count = grid_samples(layout, grid);
+        const i32 chroma = is_chroma(layout, first), count = tile_samples(layout, chroma);
         const i32 step = args->steps[first], stride = args->strides[first];
         ways = step / size;
         i32 component = first;
@@ -78,8 +78,8 @@ void store_tile(const ComposeArgs *args, u8 *const planes[3], const Box *pixels,
         else if (ways > 1)
             interleave_ways(apart.bytes, 2, ways, count, together.bytes);
         const u8 *from = ways > 1 ? together.bytes : apart.bytes;
-        const i32 shift_x = grid ? layout.shift_x : 0, shift_y = grid ? layout.shift_y : 0;
-        const i32 pitch = grid_width(layout, grid) * step;
+        const i32 shift_x = chroma ? layout.shift_x : 0, shift_y = chroma ? layout.shift_y : 0;
+        const i32 pitch = tile_width(layout, chroma) * step;
         const i32 bytes = ((pixels->width + shift_x) >> shift_x) * step;
         const i32 rows = (pixels->height + shift_y) >> shift_y;
         u8 *to =

@@ -1,12 +1,11 @@
-/* The SIMD path takes a tile through its stages a whole grid at a time, in the first-level cache.
- */
+/* The SIMD path takes a whole tile through each stage in turn, in the first-level cache. */
 #ifndef WEFT_KERNELS_WARP_TILE_SIMD_H
 #define WEFT_KERNELS_WARP_TILE_SIMD_H
 
 #include "kernels/simd.h"
 #include "kernels/warp/cpu.h"
 
-/* Each component on its own grid, rows tight. */
+/* Each component has its own subsampling, and tight rows. */
 typedef struct TileValues {
     _Alignas(64) i32 components[3][TILE_PIXELS];
 } TileValues;
@@ -43,16 +42,39 @@ INLINE void look_ahead(Lookahead *ahead) {
     }
 }
 
-#define warp_patch SIMD_NAME(warp_patch)
+#define warp_tile SIMD_NAME(warp_tile)
+#define sample_tile SIMD_NAME(sample_tile)
 #define warp_by_windows SIMD_NAME(warp_by_windows)
-#define tone_patch SIMD_NAME(tone_patch)
+#define find_lattice SIMD_NAME(find_lattice)
+#define find_corrections SIMD_NAME(find_corrections)
+#define find_weights SIMD_NAME(find_weights)
+#define correct_tile SIMD_NAME(correct_tile)
+#define mix_tile SIMD_NAME(mix_tile)
 #define store_tile SIMD_NAME(store_tile)
 
-void warp_patch(const ComposeArgs *args, const ComposeInputs *in, const Patch *patch,
-                Lookahead *ahead, TileValues *values);
+/* Source coordinates of each of a tile's luma or chroma samples: all x, then all y. */
+typedef struct SampleMap {
+    _Alignas(64) i32 axes[2][TILE_PIXELS];
+} SampleMap;
 
-/* One or two components of bytes on one grid, from the corner of the mesh's source box. A step of 2
- * means two that alternate. */
+/* Where one subsample of each pixel comes from, for luma and for chroma. */
+typedef struct Sampling {
+    const u8 *frames;
+    const WarpCamera *source;
+    const Mesh *meshes;    /* With maps, only their source boxes count. */
+    const SampleMap *maps; /* NULL if the meshes serve */
+    bool inside;
+} Sampling;
+
+void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                 TileValues *values);
+
+/* Gives each pixel the mean of its subsamples. */
+void warp_tile(const RenderArgs *args, const ComposeInputs *in, const Contributor *from,
+               Lookahead *ahead, TileValues *values);
+
+/* One or two components of bytes that are sampled alike, from the corner of the mesh's source box.
+ * A step of 2 means two that alternate. */
 typedef struct WindowPlanes {
     const u8 *bases[2];
     i32 *values[2];
@@ -64,8 +86,51 @@ typedef struct WindowPlanes {
 bool warp_by_windows(const Mesh *mesh, const WindowPlanes *planes, i32 width, i32 height,
                      Lookahead *ahead);
 
-void tone_patch(const SourceLayout *layout, const WarpCamera *camera, const Tones *tones,
-                TileValues *values);
+/* The points of a lattice, in reading order, padded to whole batches. */
+enum { LATTICE_ROOM = (WEIGHT_POINTS + POINT_BATCH - 1) / POINT_BATCH * POINT_BATCH };
+typedef struct Lattice {
+    i32 x[LATTICE_ROOM], y[LATTICE_ROOM];
+} Lattice;
+
+/* Finds the grid points of the lattice of weights. */
+void find_lattice(const RenderArgs *args, const Tile *tile, Lattice *lattice);
+
+/* Gives each pixel the camera's blend weight, times 64. Returns false, instead, if all are 0. */
+bool find_weights(const RenderArgs *args, const ComposeInputs *in, i32 camera,
+                  const Lattice *lattice, i32 *weights);
+
+void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                      Correction corrections[CORRECTION_POINTS]);
+
+void correct_tile(const SourceLayout *layout, const WarpCamera *camera,
+                  const Correction *corrections, TileValues *values);
+
+typedef struct Workspace {
+    TileValues values, sums;
+    _Alignas(64) i32 weights[2][TILE_PIXELS], totals[2][TILE_PIXELS]; /* for luma and chroma */
+    Lookahead ahead;
+} Workspace;
+
+INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                       Workspace *work) {
+    Correction corrections[CORRECTION_POINTS];
+    find_corrections(args, in, from, corrections);
+    warp_tile(&args->render, in, from, &work->ahead, &work->values);
+    correct_tile(&args->render.source, &in->cameras[from->camera], corrections, &work->values);
+}
+
+/* Leaves the tile in the workspace's values, and its coverage in the luma totals. */
+void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work);
+
+/* Sets a batch of points to the samples of a tile from number `first` on. Widths are powers of 2.
+ */
+INLINE void tile_sample_batch(i32 width, i32 first, Points *restrict points) {
+    const i32 shift = __builtin_ctz((u32)width);
+    for (i32 at = 0; at < POINT_BATCH; at++) {
+        points->x[at] = (float)((first + at) & (width - 1));
+        points->y[at] = (float)((first + at) >> shift);
+    }
+}
 
 /* `totals` is nonzero where a pixel is covered; NULL if all are. */
 void store_tile(const ComposeArgs *args, u8 *const planes[3], const Box *pixels,

@@ -86,8 +86,8 @@ INLINE void store_block(i32 *to, i32 width, vi32 block) {
 }
 
 /* `places` has x and y in each lane's words, counted from the window's corner. */
-VBMI INLINE void warp_block(const WindowPlanes *planes, i32 step, i32 count, i64 corner,
-                            vu16 places, i32 at, i32 width) {
+VBMI INLINE void warp_square(const WindowPlanes *planes, i32 step, i32 count, i64 corner,
+                             vu16 places, i32 at, i32 width) {
     const vi16 pitches = (vi16)((vu32){0} + (u32)(step | WINDOW_BYTES << 16));
     const vu8 first_taps =
         within_lanes((vu16)dot_pairs_i16((vi16)(places >> PHASE_BITS), pitches), 0);
@@ -153,10 +153,10 @@ VBMI INLINE void warp_blocks(const Windows *windows, const WindowPlanes planes, 
             const u32 both = windows->corners[block];
             if (count == 2 || block % 2)
                 look_ahead(ahead);
-            warp_block(&planes, step, count,
-                       (both >> (16 + PHASE_BITS)) * planes.stride +
-                           ((u16)both >> PHASE_BITS) * step,
-                       windows->places[block], top * width + left, width);
+            warp_square(&planes, step, count,
+                        (both >> (16 + PHASE_BITS)) * planes.stride +
+                            ((u16)both >> PHASE_BITS) * step,
+                        windows->places[block], top * width + left, width);
         }
 }
 

@@ -1,0 +1,23 @@
+/* Every CPU level runs the same source, which the compiler turns into that level's vector code. */
+#ifndef WEFT_KERNELS_TILES_CPU_H
+#define WEFT_KERNELS_TILES_CPU_H
+
+#include "kernels/kernel.h"
+#include "kernels/tiles/plan.h"
+
+enum { PLANNED_TILES_A_JOB = 64 };
+
+DECLARE_CPU_KERNEL(plan_tiles);
+
+INLINE void plan_tiles_job(const KernelCall *call, int job) {
+    const TilesArgs *args = call->args;
+    u8 *const *buffers = call->buffers;
+    const TilesData data = {(Tile *)buffers[TILES_TILES], (Patch *)buffers[TILES_PATCHES],
+                            (const Lens *)buffers[TILES_LENSES], (const Roi *)buffers[TILES_ROIS],
+                            buffers[TILES_WEIGHTS]};
+    const i32 end = imin((job + 1) * PLANNED_TILES_A_JOB, args->render.tile_count);
+    for (i32 index = job * PLANNED_TILES_A_JOB; index < end; index++)
+        plan_tile(args, data, index);
+}
+
+#endif

@@ -1,0 +1,258 @@
+/* Planning one tile: the definition, shared by every device. */
+#ifndef WEFT_KERNELS_TILES_PLAN_H
+#define WEFT_KERNELS_TILES_PLAN_H
+
+#include "kernels/bands/pyramid.h"
+#include "kernels/tiles/fit.h"
+
+/* A fit may be off by this much of an output pixel, or of a grid cell. */
+#define FIT_TOLERANCE 0.0625f
+/* Single precision moves a ray by up to this many radians, which no fit can follow. */
+#define RAY_NOISE 1e-6f
+/* A tile remembers, of this many cameras, which ones see none of it. */
+enum { REMEMBERED_CAMERAS = 64 };
+
+typedef struct TilesData {
+    GLOBAL Tile *tiles;
+    GLOBAL Patch *patches;
+    GLOBAL const Lens *lenses;
+    GLOBAL const Roi *rois;
+    GLOBAL const u8 *weights;
+} TilesData;
+
+INLINE void locate_tile(const TilesArgs *args, i32 index, GLOBAL Tile *tile) {
+    Face face = args->faces[0];
+    UNROLL
+    for (i32 other = 1; other < MOST_FACES; other++)
+        if (other < args->face_count && index >= args->faces[other].first_tile)
+            face = args->faces[other];
+    const i32 columns = (face.pixels.width + TILE - 1) / TILE;
+    const i32 left = (index - face.first_tile) % columns * TILE;
+    const i32 top = (index - face.first_tile) / columns * TILE;
+    const Box pixels = {face.pixels.x + left, face.pixels.y + top,
+                        imin(TILE, face.pixels.width - left), imin(TILE, face.pixels.height - top)};
+    face.view.origin[0] += (float)pixels.x;
+    face.view.origin[1] += (float)pixels.y;
+    tile->pixels = pixels;
+    tile->view = face.view;
+}
+
+INLINE bool is_outside_disc(GLOBAL const ViewGeometry *view) {
+    const float x = real_clamp(0, view->origin[0], view->origin[0] + TILE) * view->scale[0];
+    const float y = real_clamp(0, view->origin[1], view->origin[1] + TILE) * view->scale[1];
+    return x * x + y * y > disc_radius(view->projection) * disc_radius(view->projection);
+}
+
+/* Finds the cone that holds the tile's rays, and the angle between them. */
+INLINE void bound_rays(const Points *rays, GLOBAL Tile *tile) {
+    const float x = rays->x[FIT_MIDDLE], y = rays->y[FIT_MIDDLE], z = rays->z[FIT_MIDDLE];
+    float farthest = 0;
+    for (i32 at = 0; at < FIT_SAMPLES; at++) {
+        const float dx = rays->x[at] - x, dy = rays->y[at] - y, dz = rays->z[at] - z;
+        farthest = real_max(farthest, dx * dx + dy * dy + dz * dz);
+    }
+    tile->centre[0] = x;
+    tile->centre[1] = y;
+    tile->centre[2] = z;
+    /* The margin is for the rays between the samples. A very coarse tile may hold any ray. */
+    tile->reach = real_sqrt(farthest) * (farthest > 0.5f ? 3.0f : 1.1f) + RAY_NOISE;
+    if (is_outside_disc(&tile->view))
+        tile->reach = -FAR_POSITION;
+    UNROLL
+    for (i32 axis = 0; axis < 2; axis++)
+        tile->steps[axis] = real_max(sample_pitch(rays, axis, true), tile->view.scale[axis]);
+}
+
+INLINE Box cells_under(const GridGeometry grid, const Points *samples, bool is_smooth) {
+    const float width = (float)grid.level.width, height = (float)grid.level.height;
+    float low[2], high[2];
+    bound_samples(samples, low, high);
+    /* Half a cell is for interpolating the weights. Near a pole the samples bound the tile badly.
+     */
+    const float margin = is_smooth ? 0.5f : 1 + 0.25f * (high[1] - low[1]);
+    const i32 top = real_floor(real_clamp(low[1] - margin, 0, height - 1));
+    const i32 bottom = real_floor(real_clamp(high[1] + margin, 0, height - 1));
+    const bool is_wide = grid.period > 0 && high[0] - low[0] > 0.25f * grid.period;
+    const float first = grid.level.wraps ? -width : 0, last = grid.level.wraps ? 2 * width : width;
+    i32 left = real_floor(real_clamp(low[0] - margin, first, last - 1));
+    i32 right = real_floor(real_clamp(high[0] + margin, first, last - 1));
+    if (is_wide || right - left >= grid.level.width) {
+        left = 0;
+        right = grid.level.width - 1;
+    }
+    const Box cells = {left < 0 ? left + grid.level.width : left, top, right - left + 1,
+                       bottom - top + 1};
+    return cells;
+}
+
+/* Works out all that depends on the view but not on which cameras are needed. */
+INLINE void survey_tile(const TilesArgs *args, GLOBAL const Lens *lenses, i32 index,
+                        GLOBAL Tile *tile, Points *rays) {
+    const GridGeometry grid = args->render.grid;
+    locate_tile(args, index, tile);
+    fit_sample_rays(tile, rays);
+    bound_rays(rays, tile);
+    u64 unseen = 0;
+    for (i32 camera = 0; camera < imin(args->render.camera_count, REMEMBERED_CAMERAS); camera++)
+        unseen |= (u64)!may_see(&lenses[camera], tile->centre[0], tile->centre[1], tile->centre[2],
+                                tile->reach)
+                  << camera;
+    tile->unseen = unseen;
+    UNROLL
+    for (i32 slot = 0; slot < TILE_SLOTS; slot++)
+        tile->cameras[slot] = NO_INDEX;
+    Points samples;
+    Fit fit;
+    copy_fit_samples(rays, &samples);
+    rays_to_grid(grid, FIT_SAMPLES, &samples);
+    const float noise = grid.on_sphere ? RAY_NOISE * grid.scale[0] : 0;
+    tile->has_grid_fit = fit_samples(&samples, grid.period, FIT_TOLERANCE + noise, &fit);
+    tile->grid_fit = fit;
+    tile->cells = cells_under(grid, &samples, tile->has_grid_fit);
+}
+
+INLINE bool is_candidate(GLOBAL const Tile *tile, GLOBAL const Lens *lenses, i32 camera) {
+    if (camera < REMEMBERED_CAMERAS)
+        return !(tile->unseen >> camera & 1);
+    return may_see(&lenses[camera], tile->centre[0], tile->centre[1], tile->centre[2], tile->reach);
+}
+
+/* Whether the camera has a blend weight in any of the cells. */
+INLINE bool has_weight(const Level level, const Roi roi, GLOBAL const u8 *weights,
+                       const Box cells) {
+    const i32 top = imax(cells.y - roi.box.y, 0);
+    const i32 bottom = imin(cells.y + cells.height - roi.box.y, roi.box.height);
+    /* On a grid that wraps, the cells may meet the camera's region at both of its ends. */
+    i32 start = roi_column(level, roi.box, cells.x);
+    for (i32 turn = 0; turn <= level.wraps; turn++, start -= level.width) {
+        const i32 left = imax(start, 0), right = imin(start + cells.width, roi.box.width);
+        for (i32 row = top; row < bottom && left < right; row++) {
+            GLOBAL const u8 *line = weights + roi.first + row * roi.box.width;
+            u8 any = 0;
+            for (i32 column = left; column < right; column++)
+                any |= line[column];
+            if (any)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* For a map that is too bent for a fit, but not so bent that it could leave its samples behind. */
+INLINE bool is_far_from_frame(GLOBAL const Lens *lens, const Points *positions, float size) {
+    float low[2], high[2];
+    bound_samples(positions, low, high);
+    const float slack = 0.25f * real_max(high[0] - low[0], high[1] - low[1]);
+    UNROLL
+    for (i32 axis = 0; axis < 2; axis++) {
+        low[axis] -= slack;
+        high[axis] += slack;
+    }
+    return box_visibility(lens, size, low, high) == SEES_NONE;
+}
+
+/* For a patch whose fit is close enough. Returns its kind. */
+INLINE i32 mesh_patch(const RenderArgs *args, GLOBAL const Lens *lens, Patch *patch) {
+    const Fit *fit = &patch->fit;
+    const Detail detail = patch->detail;
+    const i32 has_chroma = args->source.shift_x;
+    float extents[2], low[2], high[2];
+    UNROLL
+    for (i32 axis = 0; axis < 2; axis++) {
+        const float *terms = fit->terms[axis];
+        extents[axis] = fit_extent(fit, axis);
+        const float reach =
+            extents[axis] + (float)(1 + has_chroma) * (real_abs(terms[1]) * detail.offsets[0] +
+                                                       real_abs(terms[3]) * detail.offsets[1]);
+        low[axis] = fit->base[axis] + terms[0] - reach;
+        high[axis] = fit->base[axis] + terms[0] + reach;
+    }
+    const i32 visibility = box_visibility(lens, sample_size(detail), low, high);
+    if (visibility == SEES_NONE)
+        return PATCH_UNSEEN;
+    const Region clear = crop_region(lens, tap_reach(args, lens, detail.level, has_chroma));
+    if (visibility == SEES_SOME || !region_holds_box(clear, low, high) ||
+        real_max(extents[0], extents[1]) > MESH_RANGE * (float)(1 << detail.level))
+        return PATCH_FITTED;
+    patch->meshes[0] = patch->meshes[1] = fit_mesh(args, lens, fit, extents, detail, 0);
+    patch->inside = taps_are_inside(args, lens, detail.level, 0, patch->meshes[0].source);
+    if (has_chroma) {
+        patch->meshes[1] = fit_mesh(args, lens, fit, extents, detail, 1);
+        patch->inside &= taps_are_inside(args, lens, detail.level, 1, patch->meshes[1].source);
+    }
+    return PATCH_MESH;
+}
+
+/* Returns the patch's kind. */
+INLINE i32 fit_patch(const RenderArgs *args, GLOBAL const Tile *tile, GLOBAL const Lens *lens,
+                     const Points *rays, Patch *patch) {
+    Points positions;
+    copy_fit_samples(rays, &positions);
+    rays_to_positions(lens, FIT_SAMPLES, &positions);
+    const i32 valid = count_valid_samples(&positions);
+    const bool is_whole = valid == FIT_SAMPLES;
+    const float density = lens->pixels_per_radian;
+    const float tolerance = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
+                            RAY_NOISE * density;
+    const bool fits = fit_samples(&positions, lens->period, tolerance, &patch->fit);
+    patch->inside = false;
+    patch->detail = choose_detail(args, tile, lens,
+                                  is_whole ? sample_pitch(&positions, 0, false) : FAR_POSITION,
+                                  is_whole ? sample_pitch(&positions, 1, false) : FAR_POSITION);
+    if (is_whole && fits)
+        return mesh_patch(args, lens, patch);
+    /* A tile that is large beside the camera could hold all of its picture between the samples. */
+    if (tile->reach > 0.25f * lens->cone || count_valid_samples(rays) < FIT_SAMPLES)
+        return PATCH_EXACT;
+    return !valid || (is_whole && is_far_from_frame(lens, &positions, sample_size(patch->detail)))
+               ? PATCH_UNSEEN
+               : PATCH_EXACT;
+}
+
+/* Lists the cameras that have weights in the tile. Unless one of those sees all of it, the other
+ * cameras that see any of it follow. A patch is fitted only if its slot does not hold it yet. */
+INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index) {
+    const RenderArgs *render = &args->render;
+    GLOBAL Tile *tile = &data.tiles[index];
+    Points rays;
+    bool has_rays = args->is_new_view, is_covered = false;
+    if (args->is_new_view)
+        survey_tile(args, data.lenses, index, tile, &rays);
+    i32 count = 0;
+    for (i32 filling = 0; filling < 2; filling++) {
+        for (i32 camera = 0; camera < render->camera_count && !(filling && is_covered); camera++) {
+            if (!is_candidate(tile, data.lenses, camera) ||
+                (args->only_camera != NO_INDEX
+                     ? !filling || camera != args->only_camera
+                     : filling == has_weight(render->grid.level, data.rois[camera], data.weights,
+                                             tile->cells)))
+                continue;
+            if (count == TILE_SLOTS || tile->cameras[count] != camera) {
+                if (!has_rays)
+                    fit_sample_rays(tile, &rays);
+                has_rays = true;
+                Patch patch;
+                patch.kind = fit_patch(render, tile, &data.lenses[camera], &rays, &patch);
+                if (patch.kind == PATCH_UNSEEN) {
+                    tile->unseen |= camera < REMEMBERED_CAMERAS ? (u64)1 << camera : 0;
+                    continue;
+                }
+                if (count == TILE_SLOTS) {
+                    tile->kind = TILE_CROWDED;
+                    return;
+                }
+                data.patches[(i64)count * render->tile_count + index] = patch;
+                tile->cameras[count] = camera;
+            }
+            is_covered |=
+                data.patches[(i64)count++ * render->tile_count + index].kind == PATCH_MESH;
+        }
+        if (!filling)
+            tile->weighted_count = count;
+    }
+    tile->patch_count = count;
+    tile->kind =
+        count == 1 && data.patches[index].inside && tile->has_grid_fit ? TILE_SINGLE : TILE_MIXED;
+}
+
+#endif

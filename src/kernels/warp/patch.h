@@ -1,0 +1,245 @@
+/* One camera's part in one tile: where its samples come from, and its blend weights and colour
+ * corrections there. This is the definition, shared by every device. */
+#ifndef WEFT_KERNELS_WARP_PATCH_H
+#define WEFT_KERNELS_WARP_PATCH_H
+
+#include "kernels/tiles/plan.h"
+#include "kernels/warp/compose_args.h"
+#include "kernels/warp/sample.h"
+
+typedef struct ComposeInputs {
+    GLOBAL const u8 *frames;
+    GLOBAL const WarpCamera *cameras;
+    GLOBAL const Lens *lenses;
+    GLOBAL const Tile *tiles;
+    GLOBAL const Patch *patches;
+    GLOBAL const Roi *weight_rois;
+    GLOBAL const u8 *weights;
+    GLOBAL const Roi *band_rois;
+    GLOBAL const i16 *bands;
+} ComposeInputs;
+
+/* A camera that contributes to a tile. In a crowded tile it has no patch of its own. */
+typedef struct Contributor {
+    GLOBAL const Tile *tile;
+    GLOBAL const Patch *patch;
+    GLOBAL const Lens *lens;
+    i32 camera, kind;
+    Detail detail;
+} Contributor;
+
+/* Cameras first contribute by their weights, and then fill the pixels that are still uncovered. */
+INLINE i32 contributor_count(const RenderArgs *args, GLOBAL const Tile *tile, i32 filling) {
+    return tile->kind == TILE_CROWDED ? args->camera_count
+           : filling                  ? tile->patch_count
+                                      : tile->weighted_count;
+}
+
+INLINE Contributor slot_contributor(const RenderArgs *args, const ComposeInputs in, i32 index,
+                                    i32 slot) {
+    GLOBAL const Tile *tile = &in.tiles[index];
+    GLOBAL const Patch *patch = &in.patches[(i64)slot * args->tile_count + index];
+    const i32 camera = tile->cameras[slot];
+    const Contributor found = {tile, patch, &in.lenses[camera], camera, patch->kind, patch->detail};
+    return found;
+}
+
+INLINE Contributor find_contributor(const RenderArgs *args, const ComposeInputs in, i32 index,
+                                    i32 number) {
+    GLOBAL const Tile *tile = &in.tiles[index];
+    if (tile->kind != TILE_CROWDED)
+        return slot_contributor(args, in, index, number);
+    GLOBAL const Lens *lens = &in.lenses[number];
+    Contributor found = {tile, in.patches, lens, number, PATCH_UNSEEN, {0, {0, 0}}};
+    if (may_see(lens, tile->centre[0], tile->centre[1], tile->centre[2], tile->reach)) {
+        found.kind = PATCH_EXACT;
+        found.detail = choose_detail(args, tile, lens, FAR_POSITION, FAR_POSITION);
+    }
+    return found;
+}
+
+/* The mip level that the contributor reads. */
+INLINE GLOBAL const WarpCamera *source_of(const RenderArgs *args, const ComposeInputs in,
+                                          const Contributor *from) {
+    return &in.cameras[(1 + from->detail.level) * args->camera_count + from->camera];
+}
+
+INLINE i32 tile_width(const SourceLayout layout, i32 chroma) {
+    return chroma ? TILE >> layout.shift_x : TILE;
+}
+
+INLINE i32 tile_height(const SourceLayout layout, i32 chroma) {
+    return chroma ? TILE >> layout.shift_y : TILE;
+}
+
+INLINE i32 tile_samples(const SourceLayout layout, i32 chroma) {
+    return tile_width(layout, chroma) * tile_height(layout, chroma);
+}
+
+INLINE i32 mesh_origin(GLOBAL const Mesh *mesh, const Detail detail, i32 subsample, i32 axis) {
+    return mesh->origin[axis] + subsample_side(detail, subsample, 0) * mesh->offsets[axis][0] +
+           subsample_side(detail, subsample, 1) * mesh->offsets[axis][1];
+}
+
+/* A source coordinate, counted from the mesh's origin. */
+INLINE i32 mesh_coordinate(GLOBAL const Mesh *mesh, i32 axis, u32 u, u32 v) {
+    GLOBAL const u32 *terms = (GLOBAL const u32 *)mesh->terms[axis];
+    const u32 fixed = terms[0] + v * (terms[3] + v * terms[6]);
+    const u32 linear = terms[1] + v * (terms[4] + v * terms[7]);
+    const u32 square = terms[2] + v * (terms[5] + v * terms[8]);
+    return (i32)(fixed + u * (linear + u * square)) >> (MESH_BITS - PHASE_BITS);
+}
+
+/* Turns pixels into the fit's values, in place. */
+INLINE void apply_fit(GLOBAL const Fit *stored, i32 count, Points *restrict points) {
+    const Fit fit = *stored;
+    EACH_POINT {
+        const float x = points->x[at], y = points->y[at];
+        points->x[at] = fit_value(&fit, 0, x, y);
+        points->y[at] = fit_value(&fit, 1, x, y);
+        points->valid[at] = 1;
+    }
+}
+
+/* Turns the tile's pixels into the camera's positions, in place. */
+INLINE void pixels_to_positions(const Contributor *from, i32 count, Points *restrict points) {
+    if (from->kind == PATCH_EXACT) {
+        pixels_to_rays(&from->tile->view, count, points);
+        rays_to_positions(from->lens, count, points);
+        return;
+    }
+    apply_fit(&from->patch->fit, count, points);
+    const float period = from->lens->period, middle = 0.5f * (float)(from->lens->width - 1);
+    if (from->kind == PATCH_FITTED && period > 0) {
+        const float inverse_period = real_inverse(period);
+        EACH_POINT points->x[at] = real_wrap(points->x[at], middle, period, inverse_period);
+    }
+}
+
+/* Turns the tile's pixels into grid coordinates, in place. */
+INLINE void pixels_to_grid(const RenderArgs *args, GLOBAL const Tile *tile, i32 count,
+                           Points *restrict points) {
+    if (tile->has_grid_fit) {
+        apply_fit(&tile->grid_fit, count, points);
+    } else {
+        pixels_to_rays(&tile->view, count, points);
+        rays_to_grid(args->grid, count, points);
+    }
+}
+
+/* Leaves valid those of the tile's pixels that the camera sees. */
+INLINE void find_seen_pixels(const Contributor *from, i32 count, Points *restrict points) {
+    pixels_to_positions(from, count, points);
+    keep_seen(from->lens, sample_size(from->detail), count, points);
+}
+
+/* For a patch without meshes: turns luma or chroma samples of the tile into source coordinates. */
+INLINE void find_coordinates(const RenderArgs *args, const Contributor *from, i32 chroma,
+                             i32 subsample, i32 count, Points *restrict points, i32 *restrict x,
+                             i32 *restrict y) {
+    const Detail detail = from->detail;
+    const Affine to_pixels = samples_to_pixels(args, chroma);
+    const Affine to_source = positions_to_source(args, from->lens, detail.level, chroma);
+    const float u = (float)subsample_side(detail, subsample, 0) * detail.offsets[0];
+    const float v = (float)subsample_side(detail, subsample, 1) * detail.offsets[1];
+    EACH_POINT {
+        points->x[at] = (points->x[at] + u) * to_pixels.scale[0] + to_pixels.offset[0];
+        points->y[at] = (points->y[at] + v) * to_pixels.scale[1] + to_pixels.offset[1];
+    }
+    pixels_to_positions(from, count, points);
+    pull_into_region(crop_region(from->lens, tap_reach(args, from->lens, detail.level, chroma)),
+                     count, points);
+    EACH_POINT {
+        x[at] = real_round((points->x[at] * to_source.scale[0] + to_source.offset[0]) * PHASES);
+        y[at] = real_round((points->y[at] * to_source.scale[1] + to_source.offset[1]) * PHASES);
+    }
+}
+
+INLINE i32 cell_weight(const Level level, const Roi roi, GLOBAL const u8 *weights, i32 x, i32 y) {
+    const i32 at = roi_index(level, roi, level.wraps ? x : iclamp(x, 0, level.width - 1),
+                             iclamp(y, 0, level.height - 1));
+    return at == NO_INDEX ? 0 : weights[at];
+}
+
+/* A camera's blend weight at a point of the grid, 0 to 255. */
+INLINE i32 weight_at_point(const Level level, const Roi roi, GLOBAL const u8 *weights,
+                           const GridPoint point) {
+    const i32 whole = 1 << GRID_POINT_BITS, right = point.x & (whole - 1);
+    const i32 down = point.y & (whole - 1);
+    const i32 x = (point.x >> GRID_POINT_BITS) - 1, y = (point.y >> GRID_POINT_BITS) - 1;
+    const i32 upper = cell_weight(level, roi, weights, x, y) * (whole - right) +
+                      cell_weight(level, roi, weights, x + 1, y) * right;
+    const i32 lower = cell_weight(level, roi, weights, x, y + 1) * (whole - right) +
+                      cell_weight(level, roi, weights, x + 1, y + 1) * right;
+    return (upper * (whole - down) + lower * down + whole * whole / 2) >> 2 * GRID_POINT_BITS;
+}
+
+/* The first three fields are what the low-frequency bands add to each component, halved. */
+enum { CORRECTION_GAIN = 3 };
+
+typedef struct Correction {
+    i16 fields[4];
+} Correction;
+
+/* A cell of level 1 is this many steps of a grid point wide. */
+enum { BAND_CELL = 2 << GRID_POINT_BITS };
+
+INLINE Level band_level(const RenderArgs *args) {
+    const Level base = args->grid.level, level = {base.width >> 1, base.height >> 1, base.wraps};
+    return level;
+}
+
+/* A camera that sees only between the grid's cells has no ROI, and so no bands. */
+INLINE bool has_bands(const ComposeArgs *args, const ComposeInputs in, i32 camera) {
+    return args->banded && in.band_rois[camera].box.height > 0;
+}
+
+/* `radius` is the camera's vignette radius at that point of the grid. */
+INLINE Correction correction_at_point(const ComposeArgs *args, const ComposeInputs in, i32 camera,
+                                      const GridPoint point, i32 radius) {
+    i32 sums[3] = {512, 512, 512};
+    if (has_bands(args, in, camera)) {
+        const Level level = band_level(&args->render);
+        const Roi roi = in.band_rois[camera];
+        /* Level 1's cell -1 lies half a cell of level 0 before the grid points' origin. */
+        const u32 x = (u32)point.x + BAND_CELL / 4, y = (u32)point.y + BAND_CELL / 4;
+        const i32 across = (i32)(x % BAND_CELL), down = (i32)(y % BAND_CELL);
+        UNROLL
+        for (i32 tap = 0; tap < 4; tap++) {
+            const i32 column = nearest_column(level, roi.box, (i32)(x / BAND_CELL) - 1 + tap % 2);
+            const i32 row = nearest_row(roi.box, (i32)(y / BAND_CELL) - 1 + tap / 2);
+            const i32 weight =
+                (tap % 2 ? across : BAND_CELL - across) * (tap / 2 ? down : BAND_CELL - down);
+            const u64 cell =
+                ((GLOBAL const u64 *)in.bands)[roi.first + row * roi.box.width + column];
+            UNROLL
+            for (i32 field = 0; field < 3; field++)
+                sums[field] += weight * (i16)(cell >> 16 * field);
+        }
+    }
+    const Correction correction = {{(i16)(sums[0] >> 10), (i16)(sums[1] >> 10),
+                                    (i16)(sums[2] >> 10),
+                                    (i16)gain_at(&in.cameras[camera], radius)}};
+    return correction;
+}
+
+/* The correction at a point of the lattice, in a single tile. */
+INLINE Correction single_correction(const ComposeArgs *args, const ComposeInputs in,
+                                    const Contributor *from, i32 point) {
+    const Fit to_grid = from->tile->grid_fit, to_frame = from->patch->fit;
+    const i32 column = point % CORRECTION_SIDE, row = point / CORRECTION_SIDE;
+    const float x = (float)(column * CORRECTION_SPACING) - 0.5f;
+    const float y = (float)(row * CORRECTION_SPACING) - 0.5f;
+    return correction_at_point(
+        args, in, from->camera,
+        grid_point(args->render.grid.level, fit_value(&to_grid, 0, x, y),
+                   fit_value(&to_grid, 1, x, y)),
+        vignette_radius(from->lens, fit_value(&to_frame, 0, x, y), fit_value(&to_frame, 1, x, y)));
+}
+
+/* How far a luma or chroma sample lies into its lattice cell, in half pixels. */
+INLINE i32 lattice_phase(i32 index, i32 shift, i32 spacing) {
+    return ((2 * index + 1) << shift) & (2 * spacing - 1);
+}
+
+#endif

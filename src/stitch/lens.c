@@ -1,0 +1,139 @@
+#include "stitch/lens.h"
+
+#include "base/util.h"
+
+/* The radial table reaches this much farther than the crop, so that tiles on the rim can be fitted.
+ */
+#define TABLE_MARGIN 1.25
+/* No picture reaches this far on a projection's plane, and its cube still fits a float. */
+#define FARTHEST_RADIUS 1e5
+
+static double squared_radius(const CameraPhotometry *photometry, double x, double y) {
+    const double u = (x - photometry->centre[0]) / photometry->radius[0];
+    const double v = (y - photometry->centre[1]) / photometry->radius[1];
+    return u * u + v * v;
+}
+
+double widest_radius(const CameraMap *map) {
+    const CameraCrop *crop = &map->crop;
+    const CameraPhotometry *photometry = &map->photometry;
+    double corners = 0;
+    for (int corner = 0; corner < 4; corner++)
+        corners = fmax(corners, squared_radius(photometry, corner & 1 ? crop->right : crop->left,
+                                               corner & 2 ? crop->bottom : crop->top));
+    if (!crop->is_ellipse)
+        return corners;
+    const double rim =
+        sqrt(squared_radius(photometry, crop->centre[0], crop->centre[1])) +
+        fmax(crop->radius[0] / photometry->radius[0], crop->radius[1] / photometry->radius[1]);
+    return fmin(corners, rim * rim);
+}
+
+static int base_projection(Projection projection) {
+    switch (projection) {
+    case PROJECTION_RECTILINEAR:
+        return LENS_PERSPECTIVE;
+    case PROJECTION_CYLINDRICAL:
+        return LENS_CYLINDRICAL;
+    case PROJECTION_EQUIRECT:
+        return LENS_EQUIRECT;
+    default:
+        return LENS_EQUIDISTANT;
+    }
+}
+
+/* Turns a distance on the plane of the camera's projection into one on that of its base. */
+static double base_radius(const CameraMap *map, double radius) {
+    if (base_projection(map->projection) != LENS_EQUIDISTANT)
+        return fmin(radius, FARTHEST_RADIUS);
+    const double angle = projection_angle(map->projection, radius);
+    return angle < 0 ? projection_max_angle(map->projection) : angle;
+}
+
+/* What takes a point at this distance on the base's plane to the distorted plane. */
+static double radial_factor(const CameraMap *map, double distance) {
+    distance = fmax(distance, 1e-12);
+    const double radius = base_projection(map->projection) == LENS_EQUIDISTANT
+                              ? projection_radius(map->projection, distance)
+                              : distance;
+    const double *terms = map->distortion;
+    const double factor = ((terms[0] * radius + terms[1]) * radius + terms[2]) * radius + terms[3];
+    return CLAMP(factor * radius / distance, -FARTHEST_RADIUS, FARTHEST_RADIUS);
+}
+
+/* Each step's cubic passes through four evenly spaced values, by Newton's differences. */
+static void tabulate_radial(Lens *lens, const CameraMap *map) {
+    const double reach = base_radius(map, fmin(TABLE_MARGIN * map->crop_radius, map->max_radius));
+    const double step = fmax(reach, 1e-9) / RADIAL_STEPS;
+    lens->radial_scale = (float)(1 / step);
+    /* The slack keeps rounding from cutting a ray at the very limit. */
+    lens->max_radius = (float)(base_radius(map, map->max_radius) * (1 + 1e-6));
+    for (int index = 0; index < RADIAL_STEPS; index++) {
+        double f[4];
+        for (int node = 0; node < 4; node++)
+            f[node] = radial_factor(map, (index + node / 3.0) * step);
+        const double first = f[1] - f[0], second = f[2] - 2 * f[1] + f[0];
+        const double third = f[3] - 3 * (f[2] - f[1]) - f[0];
+        const double terms[4] = {f[0], 3 * first - 1.5 * second + third, 4.5 * (second - third),
+                                 4.5 * third};
+        for (int power = 0; power < 4; power++)
+            lens->radial[index][power] = (float)terms[power];
+    }
+}
+
+/* Hugin's translation is linear in the ray, so it joins the rotation. */
+static void set_pose(Lens *lens, const CameraMap *map) {
+    for (int row = 0; row < 3; row++) {
+        const double moved = vector_dot(map->from_rig.rows[row], map->origin);
+        for (int column = 0; column < 3; column++)
+            lens->from_rig[row][column] =
+                (float)(map->from_rig.rows[row][column] - moved * map->plane_normal[column]);
+        lens->front[row] = map->translated ? (float)map->plane_normal[row] : 0;
+        lens->axis[row] = (float)map->axis[row];
+    }
+    lens->cone = map->disabled ? -1e9f : (float)(2 * exact_sin(map->cone_angle / 2));
+}
+
+void lens_of_camera(Lens *lens, const CameraMap *map) {
+    const CameraCrop *crop = &map->crop;
+    const double widest = widest_radius(map);
+    lens->projection = base_projection(map->projection);
+    lens->width = map->width;
+    lens->height = map->height;
+    lens->top_level = MIP_LEVELS - 1;
+    lens->period = map->wraps ? (float)map->width : 0;
+    /* A frame that is squeezed has more pixels to a radian along one axis. */
+    lens->pixels_per_radian =
+        (float)(map->pixels_per_radian * fmax(map->to_frame[1][1] / map->to_frame[0][0], 1));
+    set_pose(lens, map);
+    tabulate_radial(lens, map);
+    for (int axis = 0; axis < 2; axis++) {
+        for (int column = 0; column < 3; column++)
+            lens->to_frame[axis][column] = (float)map->to_frame[axis][column];
+        lens->crop_low[axis] = (float)(axis ? crop->top : crop->left);
+        lens->crop_high[axis] = (float)(axis ? crop->bottom : crop->right);
+        lens->crop_centre[axis] = (float)crop->centre[axis];
+        lens->crop_radius[axis] = crop->is_ellipse ? (float)crop->radius[axis] : 0;
+        lens->vignette_centre[axis] = (float)map->photometry.centre[axis];
+        lens->vignette_scale[axis] =
+            widest > 0 ? (float)(1 / (map->photometry.radius[axis] * sqrt(widest))) : 0;
+    }
+}
+
+void lens_of_layer(Lens *lens, const WeftImage *layer, const int position[2], int period) {
+    const int size[2] = {layer->width, layer->height};
+    lens->projection = LENS_PLANE;
+    lens->width = layer->width;
+    lens->height = layer->height;
+    lens->period = (float)period;
+    lens->pixels_per_radian = 1;
+    lens->cone = period ? 1e9f : (float)(size[0] + size[1]) / 2;
+    for (int axis = 0; axis < 2; axis++) {
+        const int start = !axis && period ? position[axis] % period : position[axis];
+        lens->to_frame[axis][axis] = 1;
+        lens->to_frame[axis][2] = -(float)start;
+        lens->axis[axis] = (float)start + (float)(size[axis] - 1) / 2;
+        lens->crop_low[axis] = -0.5f;
+        lens->crop_high[axis] = (float)size[axis] - 0.5f;
+    }
+}

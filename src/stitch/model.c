@@ -1,0 +1,97 @@
+#include "stitch/model.h"
+
+#include "base/error.h"
+#include "base/util.h"
+
+#include <string.h>
+
+/* A feathered seam's ramp reaches this share of the grid's size to each side. */
+#define FEATHER_SHARE (1.0 / 60)
+
+/* This keeps noise and very small savings from moving a seam off the middle of its overlap. */
+enum { FIRST_MOVE_PENALTY = 24 };
+
+static void set_next_gains(RigModel *model, const Plan *plan) {
+    for (int camera = 0; camera < plan->scene.count; camera++) {
+        const bool by_rig = plan->params.exposure == WEFT_EXPOSURE_RIG && plan->scene.is_rig &&
+                            !model->sources[camera].curves.handle;
+        const ColorGain gain = by_rig ? color_gain_of_rig(&plan->scene.maps[camera])
+                                      : exposure_gain(&model->exposure, camera);
+        color_gain_encode(plan, camera, &gain, &model->next_gains[camera]);
+    }
+}
+
+static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps, WeftError *error) {
+    const SeamGrid *grid = &plan->grid.cells;
+    SeamFinderParams params = {.mode = plan->params.seam,
+                               .still = plan->params.still,
+                               .has_motion_cost = true,
+                               .move_penalty = FIRST_MOVE_PENALTY};
+    weft_seam_defaults(&params.costs, sizeof params.costs);
+    if (plan->params.blend == WEFT_BLEND_FEATHER)
+        params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_SHARE), 1);
+    TRY(overlaps_find(overlaps, plan, error));
+    TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
+                         plan->scene.count, overlaps->coverage, &params, error));
+    exposure_plan(&model->exposure, plan, overlaps);
+    bands_plan(&model->bands, plan, overlaps, model->seam_finder.weights);
+    return WEFT_OK;
+}
+
+WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftError *error) {
+    model->sources = sources;
+    model->gains = arena_host(&plan->arena, plan->scene.count * sizeof *model->gains);
+    model->next_gains = arena_host(&plan->arena, plan->scene.count * sizeof *model->gains);
+    Overlaps overlaps;
+    const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
+    overlaps_release(&overlaps);
+    TRY(status);
+    TRY(arena_status(&plan->arena, error));
+    set_next_gains(model, plan);
+    return WEFT_OK;
+}
+
+void model_release(RigModel *model, WeftDevice *device) {
+    fence_destroy(device, &model->exposure.measured);
+    seam_finder_release(&model->seam_finder);
+}
+
+void model_reset(RigModel *model, const Plan *plan) {
+    seam_finder_reset(&model->seam_finder);
+    model->exposure.has_begun = model->exposure.is_pending = model->has_frame = false;
+    set_next_gains(model, plan);
+}
+
+static bool starts_afresh(const RigModel *model, const Plan *plan) {
+    return plan->params.still || !model->exposure.has_begun;
+}
+
+void model_update_gains(RigModel *model, const Plan *plan) {
+    if (!model->exposure.is_pending)
+        return;
+    exposure_update(&model->exposure, plan, starts_afresh(model, plan));
+    set_next_gains(model, plan);
+}
+
+void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
+    const DeviceRef frames = frame_set_base(set);
+    if (model->exposure.pair_count)
+        exposure_measure(&model->exposure, plan, frames, set->cameras);
+    if (model->exposure.pair_count && starts_afresh(model, plan)) {
+        model_update_gains(model, plan);
+        frame_set_upload_cameras(set, plan, model->next_gains);
+    }
+    memcpy(model->gains, model->next_gains, plan->scene.count * sizeof *model->gains);
+    if (model->bands.top || seam_finder_needs_cells(&model->seam_finder))
+        bands_probe(&model->bands, plan, frames, set->cameras);
+    seam_finder_measure(&model->seam_finder, model->bands.pictures);
+}
+
+WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
+    bool changed = false;
+    TRY(seam_finder_update(&model->seam_finder, &changed, error));
+    model->weights_version += changed;
+    model->has_frame = true;
+    bands_blend(&model->bands, plan);
+    return WEFT_OK;
+}

@@ -1,0 +1,43 @@
+/* The rig model holds what is learnt from the cameras' overlaps: exposure, seams and the
+ * low-frequency bands. It lives on the grid, and knows nothing of the view.
+ *
+ * A frame goes through model_measure and then model_blend. The first only queues work, and the
+ * second waits for it and searches the seams on the host, so a GPU can render another frame in
+ * between. */
+#ifndef WEFT_STITCH_MODEL_H
+#define WEFT_STITCH_MODEL_H
+
+#include "seam/finder.h"
+#include "stitch/bands.h"
+#include "stitch/exposure.h"
+#include "stitch/sources.h"
+
+typedef struct RigModel {
+    SeamFinder seam_finder;
+    Bands bands;
+    Exposure exposure;
+    const Source *sources;
+    /* Each camera's colour gain: in the frame that was measured last, and in the next one. */
+    WarpCamera *gains, *next_gains;
+    i64 weights_version; /* This goes up whenever the blend weights change. */
+    bool has_frame;
+} RigModel;
+
+/* Start from zeros, and release the model even after a failure. */
+WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftError *error);
+void model_release(RigModel *model, WeftDevice *device);
+
+/* Forgets all frames so far. */
+void model_reset(RigModel *model, const Plan *plan);
+
+/* Solves the gains for the next frame, if the last measurement has not been used yet. In video the
+ * gains lag by one frame, so this can run whenever the host has time. */
+void model_update_gains(RigModel *model, const Plan *plan);
+
+/* Queues the probes and the seams' costs. The set is prepared, and has `next_gains`. */
+void model_measure(RigModel *model, const Plan *plan, FrameSet *set);
+
+/* Updates the seams, and queues the pyramids. */
+WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* A view as the kernels take it. It is a plain value, which each frame in flight keeps a copy of.
+ */
+#ifndef WEFT_STITCH_RENDER_VIEW_H
+#define WEFT_STITCH_RENDER_VIEW_H
+
+#include "kernels/tiles/args.h"
+
+#include <weft/seam.h>
+#include <weft/view.h>
+
+typedef struct RenderView {
+    int width, height, tile_count, face_count;
+    float least_step, most_step; /* radians a pixel, where the view is finest and coarsest */
+    Face faces[MOST_FACES];
+} RenderView;
+
+/* Takes a caller's view, and validates it. */
+WeftStatus render_view_init(RenderView *result, const WeftView *view, WeftError *error);
+
+void render_view_of_canvas(RenderView *result, const WeftCanvas *canvas);
+
+/* Whether two faces of a cube would share a subsampled chroma sample. */
+bool render_view_has_odd_faces(const RenderView *view);
+
+/* A bit for each mip level of the camera's frames that the view may read. */
+unsigned render_view_levels(const RenderView *view, const Lens *lens);
+
+/* Radians a pixel along a row, at the centre of the view or of a face. */
+static inline double render_view_step(const RenderView *view) {
+    return view->faces[0].view.scale[0];
+}
+
+#endif

@@ -1,0 +1,149 @@
+#include "stitch/renderer.h"
+
+#include "base/error.h"
+#include "base/image.h"
+#include "base/util.h"
+#include "kernels/table.h"
+#include "kernels/warp/patch.h"
+#include "ops/convert.h"
+#include "ops/staging.h"
+
+#include <string.h>
+
+enum { TABLE_ALIGNMENT = 256 };
+
+WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int height,
+                            WeftError *error) {
+    /* Each face of a cube map starts a column and a row of tiles of its own. */
+    const int tiles = (DIVIDE_UP(width, TILE) + 2) * (DIVIDE_UP(height, TILE) + 1);
+    const size_t tile_bytes = ROUND_UP(tiles * sizeof(Tile), TABLE_ALIGNMENT);
+    const size_t patch_bytes =
+        ROUND_UP((size_t)tiles * TILE_SLOTS * sizeof(Patch), TABLE_ALIGNMENT);
+    WeftImage target = plan->formats.target;
+    target.width = width;
+    target.height = height;
+    target.memory = device_memory(plan->device);
+    const bool converts = target.format != plan->formats.output.format;
+    const size_t bytes = tile_bytes + patch_bytes +
+                         (converts ? image_lay_out(&target, NULL, DEVICE_ROW_ALIGNMENT) : 0);
+    if (bytes > renderer->bytes) {
+        renderer_release(renderer, plan->device);
+        TRY(device_alloc(plan->device, bytes, &renderer->memory, error));
+        renderer->bytes = bytes;
+    }
+    renderer->tiles = renderer->memory;
+    renderer->patches = ref_plus(renderer->memory, tile_bytes);
+    image_lay_out(&target, renderer->memory.handle, DEVICE_ROW_ALIGNMENT);
+    for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
+        target.planes[plane].offset += tile_bytes + patch_bytes;
+    renderer->target = converts ? target : (WeftImage){0};
+    return WEFT_OK;
+}
+
+void renderer_release(Renderer *renderer, WeftDevice *device) {
+    device_free(device, renderer->memory);
+    *renderer = (Renderer){0};
+}
+
+static TilesArgs tiles_args(const Plan *plan, const RenderView *view) {
+    TilesArgs args = {.render = {.source = plan->formats.layout,
+                                 .taps = plan->taps,
+                                 .camera_count = plan->scene.count,
+                                 .tile_count = view->tile_count,
+                                 .least_step = view->least_step,
+                                 .most_step = view->most_step,
+                                 .grid = plan->grid.geometry},
+                      .face_count = view->face_count};
+    chroma_offset(&plan->formats.layout, plan->formats.target.color.siting,
+                  args.render.chroma_offset);
+    memcpy(args.faces, view->faces, sizeof args.faces);
+    return args;
+}
+
+static void compose(const Renderer *renderer, const Plan *plan, const RigModel *model,
+                    const FrameSet *set, const RenderArgs *render, const WeftImage *target) {
+    const WeftFormatInfo *info = weft_format_info(target->format);
+    const BandLevel *levels = model->bands.levels;
+    ComposeArgs args = {.render = *render,
+                        .hard = plan->params.blend == WEFT_BLEND_NONE,
+                        .banded = model->bands.top && renderer->only_camera == NO_INDEX,
+                        .depth = info->depth,
+                        .value_shift = info->shift,
+                        .has_alpha = info->component_count == 4,
+                        .offsets = {[3] = info->components[3].offset}};
+    DeviceRef buffers[COMPOSE_BUFFERS] = {frame_set_base(set), set->cameras,      plan->lenses,
+                                          renderer->tiles,     renderer->patches, levels[0].rois,
+                                          levels[0].weights,   levels[1].rois,    levels[1].cells};
+    for (int index = 0; index < 3; index++) {
+        const WeftComponent *component = &info->components[index];
+        buffers[COMPOSE_TARGET + index] = plane_ref(target, component->plane);
+        args.offsets[index] = component->offset;
+        args.steps[index] = component->step;
+        args.strides[index] = (i32)target->planes[component->plane].stride;
+    }
+    if (info->model == WEFT_MODEL_YUV) {
+        args.black[0] = plan->formats.target.color.range == WEFT_RANGE_LIMITED ? 16 << 8 : 0;
+        args.black[1] = args.black[2] = 128 << 8;
+    }
+    if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
+        args.selection = COMPOSE_OTHER_TILES;
+        device_launch(plan->device, &kernel_compose, buffers, &args);
+        args.selection = COMPOSE_SINGLE_TILES;
+    }
+    device_launch(plan->device, &kernel_compose, buffers, &args);
+}
+
+void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, const FrameSet *set,
+                   const RenderView *view, int only_camera, const WeftImage *output) {
+    const BandLevel *base = &model->bands.levels[0];
+    TilesArgs args = tiles_args(plan, view);
+    args.only_camera = only_camera;
+    args.is_new_view = memcmp((const u8 *)view, (const u8 *)&renderer->view, sizeof *view) != 0;
+    if (args.is_new_view || renderer->weights_version != model->weights_version ||
+        renderer->only_camera != only_camera)
+        device_launch(plan->device, &kernel_plan_tiles,
+                      (const DeviceRef[TILES_BUFFERS]){renderer->tiles, renderer->patches,
+                                                       plan->lenses, base->rois, base->weights},
+                      &args);
+    renderer->view = *view;
+    renderer->weights_version = model->weights_version;
+    renderer->only_camera = only_camera;
+    const bool converts = renderer->target.format;
+    compose(renderer, plan, model, set, &args.render, converts ? &renderer->target : output);
+    if (converts)
+        convert_queue(plan->device, &renderer->target, output);
+}
+
+static bool sees_any_pixel(const Contributor *from) {
+    const Box *pixels = &from->tile->pixels;
+    for (int y = 0; y < pixels->height; y++) {
+        Points points;
+        for (int x = 0; x < pixels->width; x++)
+            set_point(&points, x, (float)x, (float)y, 0);
+        find_seen_pixels(from, pixels->width, &points);
+        for (int x = 0; x < pixels->width; x++)
+            if (points.valid[x])
+                return true;
+    }
+    return false;
+}
+
+bool view_is_seen(const Plan *plan, const RenderView *view) {
+    const TilesArgs args = tiles_args(plan, view);
+    const Lens *lenses = plan->scene.lenses;
+    for (int index = 0; index < view->tile_count; index++) {
+        Tile tile;
+        Points rays;
+        survey_tile(&args, lenses, index, &tile, &rays);
+        for (int camera = 0; camera < plan->scene.count; camera++) {
+            if (!is_candidate(&tile, lenses, camera))
+                continue;
+            Patch patch;
+            const int kind = fit_patch(&args.render, &tile, &lenses[camera], &rays, &patch);
+            const Contributor from = {&tile, &patch, &lenses[camera], camera, kind, patch.detail};
+            if (kind != PATCH_UNSEEN && sees_any_pixel(&from))
+                return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,242 @@
+#include "stitch/sources.h"
+
+#include "base/error.h"
+#include "base/image.h"
+#include "base/richest.h"
+#include "base/util.h"
+#include "ops/convert.h"
+#include "ops/scale.h"
+#include "ops/staging.h"
+#include "stitch/lens.h"
+#include "stitch/relight.h"
+
+#include <string.h>
+
+enum {
+    IMAGE_ALIGNMENT = 256,
+    DEMOSAIC_REACH = 5, /* A demosaiced pixel depends on samples this far away. */
+};
+
+static WeftStatus plan_source(Plan *plan, int camera, Source *source, WeftError *error) {
+    WeftImage image = source->results[SOURCE_UPLOAD] = plan->inputs[camera];
+    if (format_developed(image.format) != image.format) {
+        const WeftDemosaicParams *const *given = plan->params.demosaic;
+        TRY(demosaic_settings_read(&image, given ? given[camera] : NULL, &source->demosaic, error));
+        source->demosaic.sensor.orientation = 1;
+        source->demosaic.params.keep_values = false;
+        image.format = format_developed(image.format);
+        image.bits = 0;
+        source->results[SOURCE_DEMOSAIC] = image;
+    }
+    if (image.format != plan->formats.source) {
+        if (weft_format_info(image.format)->model != WEFT_MODEL_YUV)
+            image.color = plan->formats.target.color;
+        image.format = plan->formats.source;
+        image.color = image_color(&image);
+        source->results[SOURCE_CONVERT] = image;
+    }
+    source->curves = relight_plan(plan, camera);
+    if (source->curves.handle)
+        source->results[SOURCE_RELIGHT] = image;
+    plan->sources[camera] = image;
+    for (int level = 1; level < MIP_LEVELS; level++) {
+        image.width = DIVIDE_UP(image.width, 2);
+        image.height = DIVIDE_UP(image.height, 2);
+        source->results[SOURCE_LEVEL_0 + level] = image;
+    }
+    return WEFT_OK;
+}
+
+WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, WeftError *error) {
+    const Scene *scene = &plan->scene;
+    plan->sources = arena_host(&plan->arena, scene->count * sizeof *plan->sources);
+    plan->probe_levels = arena_host(&plan->arena, scene->count * sizeof *plan->probe_levels);
+    *sources = arena_host(&plan->arena, scene->count * sizeof **sources);
+    TRY(arena_status(&plan->arena, error));
+    for (int camera = 0; camera < scene->count; camera++) {
+        Source *source = *sources + camera;
+        Lens *lens = &scene->lenses[camera];
+        TRY(plan_source(plan, camera, source, error));
+        chroma_offset(&plan->formats.layout, plan->sources[camera].color.siting,
+                      lens->chroma_offset);
+        lens->demosaic_reach = source->results[SOURCE_DEMOSAIC].format ? DEMOSAIC_REACH : 0;
+        /* The rig model reads a level that the first view makes anyway. */
+        const unsigned levels = render_view_levels(view, lens);
+        while (!(levels >> plan->probe_levels[camera] & 1))
+            plan->probe_levels[camera]++;
+    }
+    plan->lenses = (DeviceRef){scene->lenses, 0};
+    if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
+        plan->lenses = arena_device(&plan->arena, scene->lens_bytes);
+        TRY(arena_status(&plan->arena, error));
+        device_upload(plan->device, plan->lenses, scene->lenses, scene->lens_bytes);
+    }
+    return arena_status(&plan->arena, error);
+}
+
+void frame_set_plan(FrameSet *set, Plan *plan) {
+    const size_t table_bytes = (size_t)(1 + MIP_LEVELS) * plan->scene.count * sizeof(WarpCamera);
+    set->frames = arena_host(&plan->arena, plan->scene.count * sizeof *set->frames);
+    set->host_cameras = arena_pinned(&plan->arena, table_bytes);
+    set->cameras = arena_device(&plan->arena, table_bytes);
+}
+
+static bool are_alike(const WeftImage *a, const WeftImage *b) {
+    return a->format == b->format && a->width == b->width && a->height == b->height &&
+           a->bits == b->bits && !memcmp(&a->color, &b->color, sizeof a->color);
+}
+
+/* Returns an earlier camera that is given the very same picture, as the two lenses of a dual
+ * fisheye are, or NO_INDEX. */
+static int find_twin(const Plan *plan, const WeftImage *inputs, int camera) {
+    const WeftImage *mine = &inputs[camera];
+    const size_t bytes = weft_format_info(mine->format)->plane_count * sizeof(WeftPlane);
+    for (int other = 0; other < camera; other++)
+        if (!memcmp(inputs[other].planes, mine->planes, bytes) &&
+            inputs[other].memory == mine->memory &&
+            are_alike(&plan->inputs[other], &plan->inputs[camera]))
+            return other;
+    return NO_INDEX;
+}
+
+/* Without addresses, a frame that no other stage rewrites must be copied into the set's block. */
+static bool needs_upload(const Plan *plan, const Source *source, const WeftImage *input) {
+    if (input->memory != device_memory(plan->device))
+        return true;
+    for (int stage = SOURCE_UPLOAD + 1; stage <= SOURCE_LEVEL_0; stage++)
+        if (source->results[stage].format)
+            return false;
+    return !device_has_addresses(plan->device);
+}
+
+static bool is_needed(const Plan *plan, const Source *source, const SourceFrame *frame,
+                      const WeftImage *input, int stage) {
+    if (stage == SOURCE_UPLOAD)
+        return needs_upload(plan, source, input);
+    return stage > SOURCE_LEVEL_0 ? frame->levels >> (stage - SOURCE_LEVEL_0) & 1
+                                  : source->results[stage].format;
+}
+
+/* Whether a stage's result is the twin's, given that the result before it is. */
+static bool is_shared(const FrameSet *set, const Source *sources, const Plan *plan, int camera,
+                      int twin, int stage, bool needed) {
+    if (stage > SOURCE_LEVEL_0 && plan->probe_levels[camera] != plan->probe_levels[twin])
+        return false;
+    return !(needed && stage == SOURCE_RELIGHT) && needed == set->frames[twin].has_work[stage] &&
+           are_alike(&sources[camera].results[stage], &sources[twin].results[stage]);
+}
+
+/* Lays the pictures out in the set's block, and returns how large that must be. */
+static size_t lay_out(FrameSet *set, const Source *sources, const Plan *plan,
+                      const WeftImage *inputs) {
+    size_t bytes = 0;
+    for (int camera = 0; camera < plan->scene.count; camera++) {
+        SourceFrame *frame = &set->frames[camera];
+        int twin = find_twin(plan, inputs, camera);
+        WeftImage image = plan->inputs[camera];
+        image.memory = inputs[camera].memory;
+        memcpy(image.planes, inputs[camera].planes, sizeof image.planes);
+        for (int stage = 0; stage < SOURCE_STAGES; stage++) {
+            const bool needed = is_needed(plan, &sources[camera], frame, &inputs[camera], stage);
+            if (twin != NO_INDEX && !is_shared(set, sources, plan, camera, twin, stage, needed))
+                twin = NO_INDEX;
+            frame->has_work[stage] = needed && twin == NO_INDEX;
+            if (twin != NO_INDEX) {
+                image = set->frames[twin].results[stage];
+            } else if (needed) {
+                image = sources[camera].results[stage];
+                image.memory = device_memory(plan->device);
+                const size_t size = image_lay_out(&image, set->memory.handle, DEVICE_ROW_ALIGNMENT);
+                for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
+                    image.planes[plane].offset += bytes;
+                bytes += ROUND_UP(size, IMAGE_ALIGNMENT);
+            }
+            frame->results[stage] = image;
+        }
+    }
+    return bytes;
+}
+
+WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *plan,
+                            const RenderView *view, const WeftImage *inputs, WeftError *error) {
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        set->frames[camera].levels = render_view_levels(view, &plan->scene.lenses[camera]) |
+                                     1U << plan->probe_levels[camera];
+    const size_t bytes = lay_out(set, sources, plan, inputs);
+    if (bytes > set->bytes) {
+        device_free(plan->device, set->memory);
+        set->bytes = 0;
+        TRY(device_alloc(plan->device, bytes, &set->memory, error));
+        set->bytes = lay_out(set, sources, plan, inputs);
+    }
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        if (set->frames[camera].has_work[SOURCE_UPLOAD])
+            copy_image_queue(plan->device,
+                             inputs[camera].memory == WEFT_MEMORY_HOST ? QUEUE_UPLOAD : QUEUE_WORK,
+                             &inputs[camera], &set->frames[camera].results[SOURCE_UPLOAD]);
+    return WEFT_OK;
+}
+
+/* Each level comes from the nearest finer one. Only the probed level always comes from level 0, so
+ * that the rig model does not depend on which other levels a view needs. */
+static void queue_levels(const SourceFrame *frame, const Plan *plan, int camera) {
+    const WeftImage *levels = frame->results + SOURCE_LEVEL_0;
+    for (int level = 1, finer = 0; level < MIP_LEVELS; level++) {
+        const int from = level == plan->probe_levels[camera] ? 0 : finer;
+        if (frame->has_work[SOURCE_LEVEL_0 + level])
+            scale_down_queue(plan->device, &levels[from], &levels[level], 1 << (level - from),
+                             WEFT_ROUND_NEAREST, WEFT_ALPHA_PLAIN);
+        finer = frame->levels >> level & 1 ? level : finer;
+    }
+}
+
+void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *plan) {
+    for (int camera = 0; camera < plan->scene.count; camera++) {
+        const SourceFrame *frame = &set->frames[camera];
+        const WeftImage *results = frame->results;
+        if (frame->has_work[SOURCE_DEMOSAIC])
+            demosaic_queue(plan->device, &results[SOURCE_UPLOAD], &results[SOURCE_DEMOSAIC],
+                           &sources[camera].demosaic.params);
+        if (frame->has_work[SOURCE_CONVERT])
+            convert_queue(plan->device, &results[SOURCE_DEMOSAIC], &results[SOURCE_CONVERT]);
+        if (frame->has_work[SOURCE_RELIGHT])
+            relight_queue(plan, camera, sources[camera].curves, &results[SOURCE_CONVERT],
+                          &results[SOURCE_RELIGHT]);
+        queue_levels(frame, plan, camera);
+    }
+}
+
+static void locate_level(const FrameSet *set, const Plan *plan, int camera, int level,
+                         WarpCamera *entry) {
+    const SourceLayout *layout = &plan->formats.layout;
+    const WeftImage *image = &set->frames[camera].results[SOURCE_LEVEL_0 + level];
+    const WeftFormatInfo *info = weft_format_info(plan->formats.source);
+    const uintptr_t base = (uintptr_t)frame_set_base(set).handle;
+    for (int index = 0; index < layout->components; index++) {
+        const WeftComponent *component = &info->components[index];
+        const WeftPlane *plane = &image->planes[component->plane];
+        entry->components[index] =
+            (i64)((uintptr_t)plane->data - base + plane->offset) + component->offset;
+        entry->strides[index] = (i32)plane->stride;
+    }
+    for (int chroma = 0; chroma < 2; chroma++) {
+        entry->widths[chroma] = DIVIDE_UP(image->width, 1 << chroma * layout->shift_x);
+        entry->heights[chroma] = DIVIDE_UP(image->height, 1 << chroma * layout->shift_y);
+    }
+    entry->wraps = lens_wraps(&plan->scene.lenses[camera]);
+}
+
+void frame_set_upload_cameras(FrameSet *set, const Plan *plan, const WarpCamera *gains) {
+    const int count = plan->scene.count;
+    unsigned levels = 0;
+    for (int camera = 0; camera < count; camera++)
+        levels |= set->frames[camera].levels;
+    WarpCamera *entry = set->host_cameras;
+    for (int level = -1; level < 0 || levels >> level; level++)
+        for (int camera = 0; camera < count; camera++, entry++) {
+            *entry = gains[camera];
+            locate_level(set, plan, camera, level < 0 ? plan->probe_levels[camera] : level, entry);
+        }
+    copy_table_queue(plan->device, COPY_UPLOAD, set->host_cameras, set->cameras,
+                     (size_t)(entry - set->host_cameras) * sizeof *entry);
+}

@@ -1,0 +1,62 @@
+/* Bringing the cameras' frames to the device, in the format and at the mip levels that are read. */
+#ifndef WEFT_STITCH_SOURCES_H
+#define WEFT_STITCH_SOURCES_H
+
+#include "ops/demosaic.h"
+#include "stitch/plan.h"
+#include "stitch/render_view.h"
+
+typedef enum SourceStage {
+    SOURCE_UPLOAD, /* a copy of the frame as it is given */
+    SOURCE_DEMOSAIC,
+    SOURCE_CONVERT,
+    SOURCE_RELIGHT,
+    SOURCE_LEVEL_0 = SOURCE_RELIGHT, /* Each later stage makes one more mip level. */
+    SOURCE_STAGES = SOURCE_LEVEL_0 + MIP_LEVELS,
+} SourceStage;
+
+/* How one camera's frames are prepared. */
+typedef struct Source {
+    WeftImage results[SOURCE_STAGES]; /* descriptions, without a format where a stage is skipped */
+    DemosaicSettings demosaic;
+    DeviceRef curves;
+} Source;
+
+/* One camera's frame after each stage. A stage that is skipped repeats the last result. */
+typedef struct SourceFrame {
+    WeftImage results[SOURCE_STAGES];
+    bool has_work[SOURCE_STAGES];
+    unsigned levels; /* a bit for each mip level that is made */
+} SourceFrame;
+
+/* All cameras' frames of one moment, on the device. They lie in one block, since only so can an
+ * OpenCL kernel reach any number of cameras. */
+typedef struct FrameSet {
+    SourceFrame *frames;
+    DeviceRef memory;
+    size_t bytes;
+    WarpCamera *host_cameras; /* pinned */
+    DeviceRef cameras;        /* the kernels' table of cameras */
+} FrameSet;
+
+/* Also completes the plan's sources, probe levels and lenses. The view sets the probe levels. */
+WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, WeftError *error);
+
+void frame_set_plan(FrameSet *set, Plan *plan);
+
+/* Finds room for the frames, and queues their copies. The set's last frames must be done with. */
+WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *plan,
+                            const RenderView *view, const WeftImage *inputs, WeftError *error);
+
+/* Queues the other stages. */
+void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *plan);
+
+/* Queues the upload of the table of cameras, with the colour gains of `gains`. */
+void frame_set_upload_cameras(FrameSet *set, const Plan *plan, const WarpCamera *gains);
+
+/* The kernels' `frames` buffer. */
+static inline DeviceRef frame_set_base(const FrameSet *set) {
+    return (DeviceRef){set->frames[0].results[SOURCE_LEVEL_0].planes[0].data, 0};
+}
+
+#endif
