@@ -145,7 +145,7 @@ static WeftStatus seek(WeftJob *job, double time, WeftError *error) {
     TRY(log_check_cancelled(&job->log, error));
     TRY(inputs_start(job, time, stitching_lead_in(job), error));
     if (job->info.stitcher)
-        TRY(stitching_reset(job, error));
+        TRY(weft_stitcher_reset(job->info.stitcher, error));
     return position_lead_in(job, error);
 }
 

@@ -6,7 +6,6 @@
 #include "job/position.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Describes a picture that loses nothing of any input. Its size is left to set. */
 static WeftImage richest_picture(const Inputs *inputs) {
@@ -116,21 +115,7 @@ WeftStatus stitching_plan_rig(WeftJob *job, WeftError *error) {
 WeftStatus stitching_plan_layers(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
     TRY(prepare(job, canvas->width, canvas->height, error));
     TRY(describe_sensors(job, error));
-    Stitching *stitching = &job->stitching;
-    stitching->canvas = *canvas;
-    stitching->canvas.positions = memcpy(stitching->positions, canvas->positions,
-                                         2 * sizeof(int) * (size_t)job->inputs.count);
     return create_stitcher(job, canvas, error);
-}
-
-WeftStatus stitching_reset(WeftJob *job, WeftError *error) {
-    /* A new stitcher would lose the pins of a viewer, which asks for no lead-in. */
-    if (!job->settings.params.lead_in)
-        return WEFT_OK;
-    weft_stitcher_destroy(job->info.stitcher);
-    job->info.picture_count = 0;
-    job->position.is_set = false;
-    return create_stitcher(job, job->rig ? NULL : &job->stitching.canvas, error);
 }
 
 void stitching_close(WeftJob *job) {

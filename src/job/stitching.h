@@ -9,8 +9,6 @@ typedef struct Stitching {
     /* For each camera: how it is demosaiced, and the pointer to that which `params` needs. */
     WeftDemosaicParams *demosaic;
     const WeftDemosaicParams **demosaic_list;
-    WeftCanvas canvas; /* of layers */
-    int positions[2 * WEFT_MAX_CAMERAS];
 } Stitching;
 
 /* Each chooses the format, starts the inputs if that is still to do, and creates the stitcher. */
@@ -19,9 +17,6 @@ WeftStatus stitching_plan_layers(WeftJob *job, const WeftCanvas *canvas, WeftErr
 
 /* How many frames before the start are stitched and dropped, so that seams and gains settle. */
 int stitching_lead_in(const WeftJob *job);
-
-/* Replaces the stitcher by one that has seen no frame. The inputs have read a step. */
-WeftStatus stitching_reset(WeftJob *job, WeftError *error);
 
 void stitching_close(WeftJob *job);
 
