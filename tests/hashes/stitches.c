@@ -24,6 +24,7 @@ typedef struct Stitch {
     int frames; /* One frame is stitched as a still. */
     WeftStitchParams params;
     WeftView view; /* Without a width, it is the whole sphere. */
+    bool view_moves;
 } Stitch;
 
 static const Stitch stitches[] = {
@@ -42,6 +43,7 @@ static const Stitch stitches[] = {
      .params = {.seam = WEFT_SEAM_HOLD}},
     {"video_cube_yuv420p_and_copy", &cube, WEFT_FORMAT_YUV420P, MAX_FRAMES,
      .params = {.copy_factors = {2}}},
+    {"video_cube_moving_view", &cube, WEFT_FORMAT_NV12, MAX_FRAMES, .view_moves = true},
     {"video_flat_view_p010", &dual, WEFT_FORMAT_P010, 4, .params = {.blend = WEFT_BLEND_FEATHER},
      .view = {.projection = WEFT_PROJECTION_RECTILINEAR,
               .width = 160,
@@ -99,12 +101,23 @@ static WeftRig *new_rig(Run *run, const Layout *layout) {
     return rig;
 }
 
-static WeftStitcher *new_stitcher(Run *run, int index) {
-    const Stitch *stitch = &stitches[index];
+static WeftView view_of(const Stitch *stitch, int frame) {
     WeftView view =
         stitch->view.width ? stitch->view : (WeftView){.width = 384, .height = 192, .hfov = 360};
     view.size = sizeof view;
     view.stretch = 1;
+    if (stitch->view_moves) {
+        view.yaw = 31 * frame;
+        view.pitch = 17 * frame;
+        view.roll = -11 * frame;
+        view.hfov -= 40 * frame;
+    }
+    return view;
+}
+
+static WeftStitcher *new_stitcher(Run *run, int index) {
+    const Stitch *stitch = &stitches[index];
+    const WeftView view = view_of(stitch, 0);
     WeftStitchParams params = stitch->params;
     params.size = sizeof params;
     params.view = &view;
@@ -175,6 +188,9 @@ void run_stitch(Run *run, int index, Delivery delivery) {
             continue;
         for (int camera = 0; camera < cameras; camera++)
             fill_image(run, &filmed(run, index, frame)[camera], &slot->inputs[camera]);
+        const WeftView view = view_of(&stitches[index], frame);
+        require(run,
+                stitches[index].view_moves && weft_stitcher_set_view(stitcher, &view, &run->error));
         require(run, (delivery.in_flight ? weft_stitcher_submit : weft_stitcher_run)(
                          stitcher, slot->inputs, slot->outputs, &run->error));
     }
