@@ -63,6 +63,6 @@ def seconds(*command: object, rounds: int = 1) -> float:
 
 
 def stitcher_alone(folder: Path, device: str, seam: str = "auto", memory: str = "device",
-                   threads: int = 0, frames: int = 200) -> dict[str, float]:
+                   threads: int = 0, frames: int = 200, variant: str = "") -> dict[str, float]:
     return json.loads(output_of(BUILD / "bench/bench-stitch", folder, device, seam, memory, threads,
-                                frames))
+                                frames, variant))

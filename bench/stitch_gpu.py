@@ -2,6 +2,7 @@
 """Six NV12 cameras to 7680x3840 on a GPU, and on one core and all of them."""
 
 import argparse
+import itertools
 import os
 import sys
 
@@ -19,7 +20,8 @@ def main() -> int:
         return SKIPPED
     folder = scenes.film(scenes.moving("cube6", 7680, args.frames), raw=True)
     cores = len(os.sched_getaffinity(0))
-    rows = [(device, seam, memory, 0, 400) for device in ("cuda", "opencl") if device in listed
+    gpus = [device for device in ("cuda", "opencl") if device in listed]
+    rows = [(device, seam, memory, 0, 400) for device in gpus
             for seam, memory in [("centre", "device"), ("hold", "device"), ("auto", "device"),
                                  ("auto", "pinned")]]
     rows += [("cpu", "auto", "device", 1, 10), ("cpu", "auto", "device", cores, 80)]
@@ -33,6 +35,12 @@ def main() -> int:
         print(
             f"| {name} | {seam} | {memory} | {found['ms_per_frame']:.2f} | {found['ms_p99']:.2f} | "
             f"{bus} | {found['plan_ms']:.0f} |", flush=True)
+    print("\n| Live seams, on the device | Variant | ms a frame | Without it | Ratio |")
+    print("|---" * 5 + "|")
+    for device, variant in itertools.product(gpus, ("moving", "queued")):
+        found = scenes.stitcher_alone(folder, device, frames=400, variant=variant)
+        plain, varied = found["ms_per_frame"], found["variant_ms"]
+        print(f"| {device} | {variant} | {varied:.2f} | {plain:.2f} | {varied / plain:.2f} |")
     return 0
 
 

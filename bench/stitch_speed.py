@@ -97,8 +97,18 @@ def growth() -> None:
               f"{found['mib']} |", flush=True)
 
 
+def moving_view() -> None:
+    print("\n| The stitcher alone, 4K | A fixed view, ms | A moving view | Ratio |")
+    print("|---" * 4 + "|")
+    for layout in ("dual", "cube6"):
+        folder = scenes.film(scenes.moving(layout, 3840, 6), raw=True)
+        found = scenes.stitcher_alone(folder, "cpu", variant="moving")
+        fixed, moving = found["ms_per_frame"], found["variant_ms"]
+        print(f"| {layout} | {fixed:.1f} | {moving:.1f} | {moving / fixed:.2f} |", flush=True)
+
+
 def main() -> int:
-    parts = {part.__name__: part for part in (videos, whole_runs, still, growth)}
+    parts = {part.__name__: part for part in (videos, whole_runs, still, growth, moving_view)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
     chosen = parser.parse_args().parts

@@ -158,6 +158,24 @@ def test_a_small_output_does_not_alias():
     assert abs(stitched(project(cube([checks] * 6)), "--width", 200) - 120.0).max() <= 10
 
 
+@pytest.mark.parametrize("interp", ["bilinear", "cubic"])
+@pytest.mark.parametrize("layout", ["dual", "cube6"])
+def test_half_the_size_is_as_the_full_size_scaled_down(tmp_path, layout, interp):
+    film(tmp_path, layout, 1024)
+    full, half = (stitched("rig.pto", *PLAIN, "--interp", interp, "--width", width)
+                  for width in (1024, 512))
+    scaled = cv2.resize(full, (512, 256), interpolation=cv2.INTER_AREA)
+    ours, theirs = (cv2.Laplacian(np.float32(one), -1).std() for one in (half, scaled))
+    assert 0.95 < ours / theirs < 1.08 and cv2.PSNR(half, scaled) > 42
+
+
+def test_the_outskirts_of_a_wide_view_keep_detail_that_its_centre_cannot_show():
+    stripes = flat(0, 2048, 1024)
+    stripes[:, np.arange(2048) % 6 < 3] = 255
+    row = stitched(project([("f4 v360", stripes)], "f0 w512 h64 v150"))[32, :, 0]
+    assert row[250:262].std() < 40 and row[:24].std() > 90
+
+
 @pytest.mark.parametrize("ours, theirs, size, more", [
     ("cubemap", "c3x2", "384x256", ""), ("eac", "eac", "384x256", ""),
     ("rectilinear", "flat", "200x200", ":h_fov=100:v_fov=100"),

@@ -153,7 +153,18 @@ static WeftStatus stitch_video(Trial *trial, WeftError *error) {
     WeftStitchParams params;
     weft_stitch_defaults(&params, sizeof params);
     params.copy_factors[0] = 2;
-    return stitch_ring(trial, inputs, &params, PLACE_PINNED, error);
+    TRY(stitch_ring(trial, inputs, &params, PLACE_PINNED, error));
+    /* This view is so small that it needs mip levels that the panorama did not. */
+    WeftView view;
+    weft_rig_get_view(trial->rig, &view, sizeof view);
+    view.pitch = 30;
+    TRY(weft_stitcher_set_view(trial->stitcher, &view, error));
+    TRY(weft_view_resize(&view, 16, 0, error));
+    WeftImage small = {weft_stitcher_output(trial->stitcher, 0)->format, .width = 16, .height = 8};
+    TRY(trial_image(trial, PLACE_HOST, &small, error));
+    TRY(weft_stitcher_render(trial->stitcher, inputs, &view, &small, error));
+    TRY(weft_stitcher_reset(trial->stitcher, error));
+    return trial_note_image(trial, &small, error);
 }
 
 /* The last input is so large that it is scaled down before the warp. */

@@ -7,6 +7,8 @@ endforeach
 test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: weft_internal_dep),
   suite: 'plain', timeout: 300)
 if cmocka.found()
+  test('views', executable('test_views', 'test_views.c', '../hashes/scene.c',
+    dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
   test('media', executable('test_media', 'test_media.c',
     dependencies: [weft_media_static_dep, cmocka]), suite: 'devices', timeout: 300)
   # Its other cases need files, so tests/test_job.py runs them.
