@@ -22,9 +22,9 @@ def main() -> None:
           f'height="{ROW * (len(rows) + 1) + 8}" font-family="sans-serif" font-size="13">')
     print(f'<rect width="100%" height="100%" fill="white"/>'
           f'<text x="{LABELS}" y="16" font-weight="bold">{escape(titles[column])}</text>')
-    for place, row in enumerate(rows, 1):
+    for number, row in enumerate(rows, 1):
         label = f"{row[0]}: {row[1]}" if column == 2 else f"{row[0]}, beside {row[2]}"
-        length, top = round(BARS * float(row[column]) / largest), ROW * place + 2
+        length, top = round(BARS * float(row[column]) / largest), ROW * number + 2
         print(f'<text x="{LABELS - 8}" y="{top + 13}" text-anchor="end">'
               f'{escape(label.replace("`", ""))}</text>'
               f'<rect x="{LABELS}" y="{top}" width="{length}" height="{ROW - 5}" fill="#3b6ea5"/>'

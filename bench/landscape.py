@@ -24,8 +24,8 @@ def noise(x: Array, y: Array, seed: int, octaves: int = 5) -> Array:
     return total
 
 
-def mix(under: Array, colour: object, share: Array) -> Array:
-    return under + (single(colour) - under) * np.clip(share, 0, 1)[..., None]
+def mix(under: Array, colour: object, alpha: Array) -> Array:
+    return under + (single(colour) - under) * np.clip(alpha, 0, 1)[..., None]
 
 
 def paint_sky(rays: Array) -> Array:

@@ -11,7 +11,7 @@ Scores (on luma, except banding):
   psnr     dB against the scene seen from the rig's centre (meaningful without parallax)
   banding  RMS of the slowly varying error once each colour's overall gain is taken out
   holes    pixels that are black in the panorama and bright in the scene
-  cut      share of the balls inside an overlap that match no single camera's view of them
+  cut      fraction of the balls inside an overlap that match no single camera's view of them
   flicker  pixels per million that jump by over 16 levels between frames, balls left out
 """
 
@@ -36,7 +36,7 @@ Array = np.ndarray
 class Layout:
     lens: int  # Hugin's lens type: 0 rectilinear, 2 circular fisheye, 3 full-frame fisheye
     hfov: float
-    size: tuple[float, float]  # of one camera, as a share of the panorama's width
+    size: tuple[float, float]  # of one camera, as a fraction of the panorama's width
     poses: tuple[tuple[float, float, float], ...]  # yaw, pitch, roll in degrees
 
 
@@ -116,7 +116,7 @@ def cameras(scene: Scene) -> list[Camera]:
     """The layout's cameras, each mounted up to two degrees off, as on a real rig."""
     layout = LAYOUTS[scene.layout]
     rng = np.random.default_rng(scene.seed)
-    width, height = (round(scene.width * share / 2) * 2 for share in layout.size)
+    width, height = (round(scene.width * fraction / 2) * 2 for fraction in layout.size)
     return [Camera(layout, width, height, tuple(np.round(pose + rng.uniform(-2, 2, 3), 3)))
             for pose in layout.poses]
 
@@ -345,8 +345,8 @@ def main() -> None:
     maker.add_argument("--balls", type=int, default=0, help="near objects that circle the rig")
     maker.add_argument("--distance", type=float, default=0, help="metres to the scene; 0: infinite")
     maker.add_argument("--exposure", type=float, default=0, help="stops each camera may be off")
-    maker.add_argument("--tint", type=float, default=0, help="share each colour's gain may be off")
-    maker.add_argument("--vignette", type=float, default=0, help="share of light lost in a corner")
+    maker.add_argument("--tint", type=float, default=0, help="relative error of each colour's gain")
+    maker.add_argument("--vignette", type=float, default=0, help="fraction of light lost in corners")
     maker.add_argument("--raw", action="store_true", help="camN.yuv (NV12, BT.601); no ffmpeg")
     maker.add_argument("--noise", type=float, default=0, help="sensor noise, 8-bit levels")
     maker.add_argument("--seed", type=int, default=1)

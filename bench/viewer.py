@@ -55,9 +55,9 @@ def drag_times(viewer: Viewer, hand: Hand) -> list[float]:
     times: list[float] = []
     for x, y in np.random.default_rng(1).integers((-45, -150), (45, 150), (150, 2)).tolist():
         x, y = centre + x, middle + y
-        spot = pixels[y - NEAR:y + NEAR + 1, x - NEAR:x + NEAR + 1]
-        if not is_seam(spot).any():
-            times.append(milliseconds(lambda: hand.move(x, y), lambda: bool(is_seam(spot).any())))
+        nearby = pixels[y - NEAR:y + NEAR + 1, x - NEAR:x + NEAR + 1]
+        if not is_seam(nearby).any():
+            times.append(milliseconds(lambda: hand.move(x, y), lambda: bool(is_seam(nearby).any())))
     viewer.desktop.xdotool("mouseup", 1)
     return times
 

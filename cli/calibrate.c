@@ -39,7 +39,7 @@ const Command calibrate_command = {
     .summary = "find the rig from photos or videos, as a Hugin project",
     .usage = "INPUT... -o PROJECT.pto [OPTIONS]",
     .description = "The inputs may come in any order. They must overlap, and be taken from about\n"
-                   "one spot. One that joins no other is named, and left out.",
+                   "one point. An input that joins no other is reported, and left out.",
     .examples = "weft calibrate a.mp4 b.mp4 -o rig.pto\n"
                 "weft calibrate --lens dual-fisheye in.mp4 -o rig.pto",
     .tables = {{"Calibration", calibration_options}, {NULL, own_options}},

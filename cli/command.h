@@ -1,4 +1,5 @@
-/* What a command is, and what it is given. A new one is a file, and a row in commands.def. */
+/* Commands and their options. To add a command, write a file for it and add a row to
+ * commands.def. */
 #ifndef WEFT_CLI_COMMAND_H
 #define WEFT_CLI_COMMAND_H
 
@@ -56,7 +57,7 @@ typedef struct Command {
     bool reads;  /* it takes inputs, and --raw, --start, --device and so on */
     bool writes; /* it needs -o, and takes --pix-fmt, --codec and so on */
     bool syncs;  /* it takes --sync */
-    /* A failure is printed for it. The exit status is 2 for WEFT_ERROR_USAGE, and otherwise 1. */
+    /* The caller prints a failure. The exit status is 2 for WEFT_ERROR_USAGE, and otherwise 1. */
     WeftStatus (*execute)(Run *run, WeftError *error);
 } Command;
 

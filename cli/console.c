@@ -44,7 +44,8 @@ void log_message(WeftLogLevel level, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     hints_add(message, sizeof message);
-    /* A message is one line, and what it quotes from a file must not steer the terminal. */
+    /* Control characters are replaced, so that a message stays on one line and text that it quotes
+     * from a file cannot steer the terminal. */
     for (char *at = message; *at; at++)
         if ((unsigned char)*at < ' ')
             *at = '?';

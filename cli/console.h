@@ -4,7 +4,7 @@
 
 #include <weft/job.h>
 
-/* Messages of a later level than this are not printed. */
+/* Messages that are more verbose than this level are not printed. */
 void set_log_level(WeftLogLevel level);
 
 /* Prints "weft: MESSAGE", with the options that its advice refers to. */

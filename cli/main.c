@@ -41,7 +41,7 @@ int main(int count, char **words) {
         return 2;
     }
     const char *first = words[1], *slash = strrchr(words[0], '/');
-    /* Hugin's preferences name a program, not a command of one. */
+    /* Hugin's preferences take only a program's name, so `weft blend` also runs as weft-blend. */
     if (!strcmp(slash ? slash + 1 : words[0], "weft-blend"))
         return dispatch("blend", count - 1, words + 1);
     if (!strcmp(first, "--version")) {

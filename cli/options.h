@@ -56,7 +56,7 @@ OptionParser parse_number;    /* double, from `low` to `high` */
 OptionParser parse_ratio;     /* double, likewise, written as 1.5, 3:2 or 3/2 */
 OptionParser parse_seconds;   /* double, written as 90.5 or [H:]MM:SS[.S] */
 OptionParser parse_size;      /* Size, written as WxH, each from `low` to `high` */
-OptionParser parse_choice;    /* an int or enum: `low` plus the place in a `value` of "a|b|c" */
+OptionParser parse_choice;    /* an int or enum: `low` plus the index in a `value` of "a|b|c" */
 OptionParser parse_format;    /* WeftFormat */
 
 /* For parsers of compound values. These read a number at `*text` and move past it. */

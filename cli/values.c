@@ -108,10 +108,10 @@ WeftStatus parse_size(const Option *option, const char *text, void *field, WeftE
 
 WeftStatus parse_choice(const Option *option, const char *text, void *field, WeftError *error) {
     const char *choice = option->value;
-    for (int place = 0; *choice; place++) {
+    for (int index = 0; *choice; index++) {
         const size_t length = strcspn(choice, "|");
         if (strlen(text) == length && !strncasecmp(text, choice, length)) {
-            *(int *)field = (int)option->low + place;
+            *(int *)field = (int)option->low + index;
             return WEFT_OK;
         }
         choice += length + (choice[length] == '|');

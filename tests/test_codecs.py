@@ -127,7 +127,7 @@ def test_pixels_that_are_not_square_stay_so():
     assert probe("out.mp4")["sample_aspect_ratio"] == "4:3"
 
 
-def test_habits_from_other_programs_work_or_are_explained():
+def test_conventions_of_other_programs_work_or_are_explained():
     Path("12:30").mkdir()
     copy(clip("a.mp4", 3), "12:30/out.m3u8", "--codec-opt", "b:v=100k")
     assert len(frames_of("./12:30/out.m3u8", clips.WIDTH)) == 90

@@ -84,11 +84,11 @@ def test_its_script_spreads_a_video(prefix, tmp_path, monkeypatch, release):
 
 def test_no_recorded_declaration_or_option_has_changed():
     recorded = Path(ROOT, "tests/abi.txt").read_text().splitlines()
-    assert set(recorded) - set(abi.facts(BUILD)) == set()
+    assert set(recorded) - set(abi.entries(BUILD)) == set()
 
 
 @each_release
 def test_the_record_has_all_that_its_headers_declare(release):
-    """So rewriting tests/abi.txt cannot hide a change to what was released."""
+    """This ensures that rewriting tests/abi.txt cannot hide a change to a release."""
     recorded = Path(ROOT, "tests/abi.txt").read_text().splitlines()
-    assert set(abi.library_facts(release / "include")) - set(recorded) == set()
+    assert set(abi.library_entries(release / "include")) - set(recorded) == set()

@@ -122,9 +122,9 @@ def test_every_picture_equals_the_model(device):
                 assert_array_equal(
                     seams.picture("composite", seams.images),
                     sum(one * (labels == index)[..., None] for index, one in enumerate(placed)))
-                shares = np.array([seams.picture("feather", index, 4) for index in range(3)])
-                assert_array_equal(shares.sum(0), 255 * covered.any(0))
-                assert not shares[~covered].any()
+                weights = np.array([seams.picture("feather", index, 4) for index in range(3)])
+                assert_array_equal(weights.sum(0), 255 * covered.any(0))
+                assert not weights[~covered].any()
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -189,8 +189,8 @@ def test_a_rigs_stages(view, panorama):
 
     viewer.press("l", "a")
     viewer.await_title("areas |")
-    tint = viewer.screenshot() - stitched * (1 - 112 / 255)
-    first, second = tint[labels == 0], tint[labels == 1]
+    overlay = viewer.screenshot() - stitched * (1 - 112 / 255)
+    first, second = overlay[labels == 0], overlay[labels == 1]
     assert first.std(axis=0).max() < 1 and second.std(axis=0).max() < 1
     assert np.abs(first[0] - second[0]).max() > 50
 

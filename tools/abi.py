@@ -15,7 +15,7 @@ from pathlib import Path
 INCLUDE = Path(__file__).resolve().parent.parent / "include"
 
 
-def declared_facts(text: str, handed_out: list[str]) -> Iterator[str]:
+def printing_statements(text: str, handed_out: list[str]) -> Iterator[str]:
     """Statements of C that print the values and layouts which the headers declare."""
     def show(name: str, *values: str) -> str:
         numbers = "".join(f", (long long)({value})" for value in values)
@@ -38,25 +38,25 @@ def declared_facts(text: str, handed_out: list[str]) -> Iterator[str]:
             yield show(name, f"sizeof({name})")
 
 
-def library_facts(include: Path = INCLUDE) -> list[str]:
+def library_entries(include: Path = INCLUDE) -> list[str]:
     headers = sorted(include.glob("weft/*.h"))
     prose = "".join(path.read_text() for path in headers)
     handed_out = re.findall(r"append\W+fields\. \*/\ntypedef struct (\w+)", prose)
     text = re.sub(r"/\*.*?\*/", "", prose, flags=re.S)
     callbacks = re.findall(r"typedef \w+ \(\*\w+\)\(.*?\)", text, re.S)
     with tempfile.TemporaryDirectory() as name:
-        source, calls = Path(name, "facts.c"), Path(name, "calls")
+        source, calls = Path(name, "entries.c"), Path(name, "calls")
         source.write_text("\n".join([*(f'#include "{path}"' for path in headers),
                                      "#include <stdio.h>", "int main(void) {",
-                                     *declared_facts(text, handed_out), "}"]))
-        subprocess.run(["gcc", f"-I{include}", "-aux-info", calls, source, "-o", f"{name}/facts"],
+                                     *printing_statements(text, handed_out), "}"]))
+        subprocess.run(["gcc", f"-I{include}", "-aux-info", calls, source, "-o", f"{name}/entries"],
                        check=True)
-        return (subprocess.check_output([f"{name}/facts"], text=True).splitlines()
+        return (subprocess.check_output([f"{name}/entries"], text=True).splitlines()
                 + re.findall(r"extern (.*\bweft_\w+ \(.*);", calls.read_text())
                 + [" ".join(re.sub(r"\w+(?=,|\)$)", "", one).split()) for one in callbacks])
 
 
-def command_facts(weft: Path) -> Iterator[str]:
+def command_entries(weft: Path) -> Iterator[str]:
     for command in re.findall(r"^  ([a-z]+)  ", subprocess.check_output([weft, "-h"], text=True),
                               re.M):
         text = subprocess.check_output([weft, command, "--help"], text=True)
@@ -67,9 +67,9 @@ def command_facts(weft: Path) -> Iterator[str]:
                             if "|" in value and not choice[0].isupper())
 
 
-def facts(build: Path) -> list[str]:
-    return sorted({*library_facts(), *command_facts(build / "weft")})
+def entries(build: Path) -> list[str]:
+    return sorted({*library_entries(), *command_entries(build / "weft")})
 
 
 if __name__ == "__main__":
-    print("\n".join(facts(Path(sys.argv[1]))))
+    print("\n".join(entries(Path(sys.argv[1]))))

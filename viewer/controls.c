@@ -59,8 +59,8 @@ static double distance_to_line(Point point, const Point ends[2]) {
     const Point along = {ends[1].x - ends[0].x, ends[1].y - ends[0].y};
     const Point off = {point.x - ends[0].x, point.y - ends[0].y};
     const double square = fmax(along.x * along.x + along.y * along.y, 1e-12);
-    const double share = fmax(0, fmin((off.x * along.x + off.y * along.y) / square, 1));
-    return hypot(off.x - share * along.x, off.y - share * along.y);
+    const double fraction = fmax(0, fmin((off.x * along.x + off.y * along.y) / square, 1));
+    return hypot(off.x - fraction * along.x, off.y - fraction * along.y);
 }
 
 static const Stroke *stroke_at_pointer(const Viewer *viewer) {

@@ -57,7 +57,7 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
     /* The job would count --frames from each seek, so the viewer keeps to the limit itself. */
     const int frames = run->options.frames;
     run->options.frames = 0;
-    /* A lead-in would make every step backwards as slow as sixty forwards. */
+    /* A lead-in would make each step backwards as slow as sixty steps forwards. */
     run->options.job.lead_in = 0;
     footage->run = run;
     TRY(open_job(run, error));
@@ -113,9 +113,9 @@ WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error) {
                    ? seek(footage, goal, error)
                    : FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a stream cannot go back", info->name);
     /* A file may be shorter than it claims, so its last frames are reached by stepping. */
-    const int64_t safe = info->frame_count - NEAR, landing = goal < safe ? goal : safe;
-    if (info->seekable && landing > index + NEAR)
-        TRY(seek(footage, landing, error));
+    const int64_t safe = info->frame_count - NEAR, seek_to = goal < safe ? goal : safe;
+    if (info->seekable && seek_to > index + NEAR)
+        TRY(seek(footage, seek_to, error));
     while (footage->frame->index < goal && !footage->at_end) {
         footage->at_end = footage->frame->index + 1 >= footage->limit;
         if (!footage->at_end)

@@ -1,4 +1,5 @@
-/* What the viewer shows: a job that copies one input or stitches a rig's, and its place in time. */
+/* The footage is what the viewer shows: a job that copies one input or stitches a rig, and the
+ * frame that it is at. */
 #ifndef WEFT_VIEWER_FOOTAGE_H
 #define WEFT_VIEWER_FOOTAGE_H
 
@@ -20,7 +21,7 @@ typedef struct FootageInfo {
     int64_t frame_count; /* an estimate; 0 if unknown */
 } FootageInfo;
 
-/* Start from zeros, and close it whatever fails. The job belongs to the run. */
+/* Initialise it to zeros, and close it even after a failure. The job belongs to the run. */
 typedef struct Footage {
     FootageInfo info;
     Run *run;

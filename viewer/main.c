@@ -22,7 +22,8 @@ static void take_frame(Viewer *viewer) {
 }
 
 static void run_loop(Viewer *viewer) {
-    enum { POLL_MS = 100 }; /* Ctrl-C and the end of a notice send no event. */
+    /* The wait has a timeout, since Ctrl-C and the expiry of a notice send no event. */
+    enum { POLL_MS = 100 };
     bool was_interrupted = false;
     while (!viewer->is_done) {
         take_frame(viewer);
@@ -72,7 +73,8 @@ static WeftStatus view(Run *run, WeftError *error) {
     if (!viewer)
         return FAIL_MEMORY(error);
     const WeftStatus status = show(viewer, &footage, run, error);
-    player_stop(viewer->player); /* It sends events to the window, so it stops first. */
+    /* The player sends events to the window, so it is stopped first. */
+    player_stop(viewer->player);
     tiles_release(&viewer->picture_tiles);
     tiles_release(&viewer->overlay_tiles);
     window_close(&viewer->window);

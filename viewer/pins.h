@@ -4,7 +4,8 @@
 
 #include "footage.h"
 
-/* What undoes one edit: the pin at `index` becomes `pin` again, or leaves, or comes back. */
+/* One entry of the undo history. Undoing it moves the pin at `index` back to `pin`, removes it, or
+ * inserts it again. */
 typedef struct PinEdit {
     enum { PIN_MOVED, PIN_ADDED, PIN_REMOVED } kind;
     int index;
@@ -29,7 +30,7 @@ void pins_release(Pins *pins);
 WeftStatus pins_add(Pins *pins, const WeftPin *pin, WeftError *error);
 WeftStatus pins_remove(Pins *pins, int index, WeftError *error);
 
-/* Remembers where a pin is, so that all that is done to it until the next edit is undone as one. */
+/* Records where a pin is, so that all its moves until the next edit are undone as one. */
 WeftStatus pins_begin_move(Pins *pins, int index, WeftError *error);
 
 /* False if there is nothing to undo. */

@@ -24,7 +24,8 @@ struct Player {
     PinList pins;
     bool has_request, has_frame, is_stopping;
 
-    /* Only the player's thread uses these. It starts on a frame once the last one is taken. */
+    /* Only the player's thread uses these. It starts on a new frame once the last one has been
+     * taken. */
     Footage *footage;
     Frame frames[2], *last;
     DoubleBuffer colours, greys;

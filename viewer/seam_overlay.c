@@ -33,7 +33,8 @@ static bool project_corner(const Tracer *tracer, Point corner, Point *point) {
 
 /* The stroke runs from the corner (x, y), to the right or down. */
 static void add_stroke(Tracer *tracer, int x, int y, int right, int down, int one, int other) {
-    /* The inset keeps an end that lies on the join or a pole on the stroke's own side of it. */
+    /* An end may lie on the join or on a pole. The inset keeps it on the same side as the rest of
+     * the stroke. */
     const double inset = 1e-3;
     Stroke stroke = {.cameras = {one < other ? one : other, one < other ? other : one}};
     const Point *ends = stroke.ends;
@@ -41,7 +42,8 @@ static void add_stroke(Tracer *tracer, int x, int y, int right, int down, int on
     const WeftImage *picture = &tracer->info->picture;
     if (!project_corner(tracer, (Point){x + inset, y + inset}, &stroke.ends[0]) ||
         !project_corner(tracer, last, &stroke.ends[1]) ||
-        hypot(ends[0].x - ends[1].x, ends[0].y - ends[1].y) > /* it crosses a cut */
+        /* A stroke this long crosses a cut. */
+        hypot(ends[0].x - ends[1].x, ends[0].y - ends[1].y) >
             fmax(fmax(picture->width, picture->height) / 8, 8 * LONGEST_STROKE))
         return;
     Outline *outline = tracer->outline;
@@ -137,13 +139,13 @@ static WeftStatus fill_table(CellTable *table, const WeftSeamMap *map, const Foo
 }
 
 /* Hues are a golden angle apart, so that cameras with near numbers never look alike. */
-static void tint_of(int camera, uint8_t tint[4]) {
+static void camera_color(int camera, uint8_t color[4]) {
     const double golden_angle = M_PI * (3 - sqrt(5));
     for (int channel = 0; channel < 3; channel++) {
         const double wave = cos(camera * golden_angle - channel * 2 * M_PI / 3);
-        tint[channel] = (uint8_t)(255 * fmax(0, fmin(0.5 + wave, 1)));
+        color[channel] = (uint8_t)(255 * fmax(0, fmin(0.5 + wave, 1)));
     }
-    tint[3] = 112;
+    color[3] = 112;
 }
 
 WeftStatus overlay_paint(WeftImage *overlay, CellTable *table, const WeftSeamMap *map,
@@ -155,9 +157,9 @@ WeftStatus overlay_paint(WeftImage *overlay, CellTable *table, const WeftSeamMap
             .format = WEFT_FORMAT_RGBA, .width = table->size.width, .height = table->size.height};
         TRY(weft_image_alloc(overlay, error));
     }
-    uint8_t tints[WEFT_MAX_CAMERAS][4];
+    uint8_t colors[WEFT_MAX_CAMERAS][4];
     for (int camera = 0; camera < weft_rig_camera_count(info->rig); camera++)
-        tint_of(camera, tints[camera]);
+        camera_color(camera, colors[camera]);
     uint8_t *pixel = overlay->planes[0].data;
     for (int index = 0; index < overlay->width * overlay->height; index++, pixel += 4) {
         const int32_t cell = table->cells[index], x = cell & 0xffff, y = cell >> 16;
@@ -167,7 +169,7 @@ WeftStatus overlay_paint(WeftImage *overlay, CellTable *table, const WeftSeamMap
         } else if (cell < 0 || labels_of(map, y)[x] == WEFT_NO_LAYER) {
             memset(pixel, 0, 4);
         } else {
-            memcpy(pixel, tints[labels_of(map, y)[x]], 4);
+            memcpy(pixel, colors[labels_of(map, y)[x]], 4);
         }
     }
     return WEFT_OK;

@@ -17,7 +17,7 @@ enum {
     MOST_PIXEL_BYTES = 8
 };
 
-/* From this many window pixels on, a pixel is shown as a square. */
+/* A picture's pixel is drawn as a sharp square once it covers this many of the window's. */
 #define BLOCKY_SCALE 3.0
 
 typedef struct Tile {
@@ -111,7 +111,7 @@ static WeftStatus upload(const Tiles *tiles, Tile *tile, WeftDevice *device,
     return WEFT_OK;
 }
 
-/* The point of the picture at these shares of a tile's width and height. */
+/* The point of the picture at these fractions of a tile's width and height. */
 static Point point_in(const Tile *tile, double across, double down) {
     const WeftRect own = tile->own;
     return (Point){own.left + across * (own.right - own.left),
@@ -186,7 +186,7 @@ static void draw_flat(const Tile *tile, int factor, const Viewport *viewport) {
 }
 
 static void build_mesh(Tile *tile, int factor, const Viewport *viewport) {
-    /* Flat cells of this many pixels stray from the sphere by a quarter of a texel at most. */
+    /* Flat quads of this many pixels stray from the sphere by a quarter of a texel at most. */
     const double cell = fmin(sqrt(viewport->pixels_per_radian * factor * tile->stretch.x),
                              viewport->pixels_per_radian / 12);
     const int columns = (int)ceil((tile->own.right - tile->own.left) * tile->stretch.x / cell);
@@ -220,7 +220,7 @@ static void use_perspective(const Viewport *viewport) {
     const double right = viewport->window.width * unit, top = viewport->window.height * unit;
     double axes[3][3], turn[16] = {[15] = 1};
     viewport_axes(viewport, axes);
-    /* OpenGL's eye has y up, and looks down z. */
+    /* In OpenGL's eye coordinates, y is up and the camera looks along -z. */
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)
             turn[4 * column + row] = row ? -axes[row][column] : axes[row][column];

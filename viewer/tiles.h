@@ -13,8 +13,8 @@ typedef struct Tiles {
     uint8_t *shrunk, *converted;
 } Tiles;
 
-/* The picture is stretched over the viewport's. Its `version` changes with its pixels. `device` is
- * the caller's own, and works on the host. */
+/* The picture is stretched to the size of the viewport's picture. `version` must change whenever
+ * its pixels do. `device` is a CPU device that only the caller uses. */
 WeftStatus tiles_draw(Tiles *tiles, WeftDevice *device, const WeftImage *picture, uint64_t version,
                       const Viewport *viewport, WeftError *error);
 

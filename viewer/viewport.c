@@ -72,7 +72,7 @@ static void limit_zoom(Viewport *viewport) {
     viewport->zoom = clamp(viewport->zoom, least, fmax(1, MOST_SCALE * one_to_one));
 }
 
-static void limit_place(Viewport *viewport) {
+static void clamp_position(Viewport *viewport) {
     const double scale = viewport_scale(viewport);
     viewport->yaw = remainder(viewport->yaw, 2 * M_PI);
     viewport->pitch = clamp(viewport->pitch, -M_PI / 2, M_PI / 2);
@@ -99,7 +99,7 @@ void viewport_reset(Viewport *viewport) {
 void viewport_resize(Viewport *viewport, Size window) {
     viewport->window = window;
     limit_zoom(viewport);
-    limit_place(viewport);
+    clamp_position(viewport);
 }
 
 void viewport_toggle_perspective(Viewport *viewport) {
@@ -107,7 +107,7 @@ void viewport_toggle_perspective(Viewport *viewport) {
         face(viewport, viewport->centre);
     viewport->in_perspective = viewport->can_turn && !viewport->in_perspective;
     viewport->zoom = 1;
-    limit_place(viewport);
+    clamp_position(viewport);
 }
 
 void viewport_drag(Viewport *viewport, Point moved) {
@@ -118,7 +118,7 @@ void viewport_drag(Viewport *viewport, Point moved) {
         viewport->centre.x -= moved.x / (viewport_scale(viewport) * viewport->pixel_aspect);
         viewport->centre.y -= moved.y / viewport_scale(viewport);
     }
-    limit_place(viewport);
+    clamp_position(viewport);
 }
 
 void viewport_zoom(Viewport *viewport, double factor, Point fixed) {

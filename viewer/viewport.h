@@ -14,10 +14,11 @@ typedef struct Viewport {
     Size picture, window;
     double pixel_aspect;
     bool can_turn, in_perspective;
-    WeftView view; /* of the picture, but with its own centre ahead */
+    WeftView view; /* The picture's view, turned so that its centre is ahead. */
     double pixels_per_radian;
-    double zoom;  /* 1 fits a flat picture, and is 90 degrees along the window in perspective */
-    Point centre; /* of the window, in a flat picture */
+    /* At 1, a flat picture fits the window, and a perspective spans 90 degrees of it. */
+    double zoom;
+    Point centre; /* The point of a flat picture that is at the window's centre. */
     double yaw, pitch; /* radians */
 } Viewport;
 
@@ -32,14 +33,17 @@ void viewport_drag(Viewport *viewport, Point moved);
 /* What is at `fixed` in the window stays there. */
 void viewport_zoom(Viewport *viewport, double factor, Point fixed);
 
-/* Pixels of the window for one of the picture's rows, at the window's centre. */
+/* Returns the height of one of the picture's rows in the window's pixels, at the window's
+ * centre. */
 double viewport_scale(const Viewport *viewport);
 
-/* In perspective: the distance of the window from the eye, and its right, down and ahead. */
+/* These apply in perspective. They give the focal length in the window's pixels, and the directions
+ * that are right, down and ahead in the window. */
 double viewport_focal_length(const Viewport *viewport);
 void viewport_axes(const Viewport *viewport, double axes[3][3]);
 
-/* False where there is no answer. Neither the picture's edges nor the window's are a limit. */
+/* These return false if the point has no counterpart. Points may lie outside the picture and the
+ * window. */
 bool viewport_to_window(const Viewport *viewport, Point in_picture, Point *in_window);
 bool viewport_to_picture(const Viewport *viewport, Point in_window, Point *in_picture);
 

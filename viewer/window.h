@@ -6,7 +6,7 @@
 
 #include <SDL.h>
 
-/* Start from zeros, and close it whatever fails. */
+/* Initialise it to zeros, and close it even after a failure. */
 typedef struct Window {
     SDL_Window *handle;
     SDL_GLContext context;
@@ -21,7 +21,8 @@ void window_close(Window *window);
 
 Size window_size(const Window *window);
 
-/* From the coordinates of SDL's events, which are coarser on a dense screen. */
+/* Converts from the coordinates of SDL's events, which are coarser than pixels on a dense
+ * screen. */
 Point window_point(const Window *window, int x, int y);
 
 /* Clears the window. OpenGL then takes pixels from its top-left corner. */

@@ -18,7 +18,7 @@ static const Npp32s *upload_weights(void) {
 }
 
 void npp_queue(WeftDevice *device, const Stages *stages, const WeftImage *magnitude) {
-    static const Npp32f shares[3] = {GRAY_RED / 32768.f, GRAY_GREEN / 32768.f, GRAY_BLUE / 32768.f};
+    static const Npp32f weights[3] = {GRAY_RED / 32768.f, GRAY_GREEN / 32768.f, GRAY_BLUE / 32768.f};
     static NppStreamContext stream;
     static const Npp32s *weights;
     if (!weights) {
@@ -27,7 +27,7 @@ void npp_queue(WeftDevice *device, const Stages *stages, const WeftImage *magnit
     }
     const NppiSize size = {stages->source.width, stages->source.height};
     const NppiPoint origin = {0, 0};
-    CALL(nppiColorToGray_8u_AC4C1R_Ctx, PLANE(stages->source), PLANE(stages->gray), size, shares,
+    CALL(nppiColorToGray_8u_AC4C1R_Ctx, PLANE(stages->source), PLANE(stages->gray), size, weights,
          stream);
     CALL(nppiFilterBorder_8u_C1R_Ctx, PLANE(stages->gray), size, origin, PLANE(stages->blurred),
          size, weights, (NppiSize){BLUR_TAPS, BLUR_TAPS}, (NppiPoint){BLUR_RADIUS, BLUR_RADIUS},

@@ -68,15 +68,15 @@ typedef enum WeftJobStage {
 /* Later releases append fields. */
 typedef struct WeftJobProgress {
     WeftJobStage stage;
-    double done; /* the finished share of the stage, 0 to 1; 0 if that is not known */
+    double done; /* the finished fraction of the stage, 0 to 1; 0 if that is not known */
 
     /* These are set while writing. */
-    int64_t frames;      /* that this run has made so far */
-    int64_t frame_count; /* an estimate of how many it will make; 0 if unknown */
+    int64_t frames;      /* How many frames this run has made so far. */
+    int64_t frame_count; /* An estimate of how many it will make, or 0 if unknown. */
     /* How long the job worked on this frame or waited for the device to do so. That leaves out
      * reading and writing, and also what a GPU did meanwhile. */
     double work_seconds;
-    double wall_seconds; /* since the run began its first frame, with nothing left out */
+    double wall_seconds; /* All the time since the run began its first frame. */
 } WeftJobProgress;
 
 /* Return false to cancel. The call that is under way then gives WEFT_ERROR_CANCELLED, and so does
@@ -88,7 +88,7 @@ typedef struct WeftJobProgress {
 typedef bool (*WeftJobCallback)(void *user, const WeftJobProgress *progress);
 
 typedef enum WeftLogLevel {
-    WEFT_LOG_ERROR = 0,   /* adds to a failure that a call returns, such as what was salvaged */
+    WEFT_LOG_ERROR = 0,   /* more about a failure that a call returns, such as a partial file */
     WEFT_LOG_WARNING = 1, /* the result may not be what was expected */
     WEFT_LOG_INFO = 2,    /* what the job found out, such as lenses and time offsets */
     WEFT_LOG_VERBOSE = 3, /* what the job is doing */
@@ -113,7 +113,7 @@ typedef struct WeftJobParams {
     const WeftReaderParams *reading;
     WeftSync sync;
     const double *offsets; /* as in WeftTimelineParams; NULL means all 0 */
-    int offset_count;      /* which must be the number of inputs */
+    int offset_count;      /* This must be the number of inputs. */
     double start;          /* the first frame is the one nearest to this time */
     int64_t frame_count;   /* the most frames from the start or a seek; 0, the default, means all */
     /* Seams and exposure depend on earlier frames. So up to this many frames before the start, 60
@@ -190,7 +190,8 @@ WEFT_API void weft_job_close(WeftJob *job);
 /* It belongs to the job, and lasts as long. Only `finished` ever changes. What the job's kind does
  * not have is 0 or NULL. Later releases append fields. */
 typedef struct WeftJobInfo {
-    const char *name; /* that messages give the job: the project's, or else the first input's */
+    /* Messages call the job by this name, which is the project's, or else the first input's. */
+    const char *name;
     WeftDevice *device;
     int input_count;
     const WeftMediaInfo *const *inputs;
@@ -203,7 +204,7 @@ typedef struct WeftJobInfo {
 
     bool still;    /* every input is a still, so there is one frame */
     bool live;     /* frames arrive by the clock */
-    bool seekable; /* every input is */
+    bool seekable; /* Every input is seekable. */
     WeftRate rate;
     int64_t frame_count; /* an estimate of the frames from `start` on; 0 if unknown */
 
@@ -211,7 +212,7 @@ typedef struct WeftJobInfo {
     WeftStitcher *stitcher;
     const WeftStitchParams *stitch;
 
-    double setup_seconds; /* that calibrating and planning took */
+    double setup_seconds; /* How long calibrating and planning took. */
     bool finished;        /* the last run completed its outputs, even if it was cancelled */
 } WeftJobInfo;
 

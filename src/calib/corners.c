@@ -64,12 +64,12 @@ static void find_in_frame(Calibration *calib, const Picture *picture, int moment
                                    moment};
             if (picture_margin(picture, corner.at) < CORNER_MARGIN * picture->diameter)
                 continue;
-            int place[2];
+            int grid_at[2];
             for (int axis = 0; axis < 2; axis++)
-                place[axis] =
+                grid_at[axis] =
                     (int)(GRID *
                           ((corner.at[axis] - picture->centre[axis]) / picture->diameter + 0.5));
-            Corner *cell = &cells[morton_index(place[0], place[1]) * calib->moments + moment];
+            Corner *cell = &cells[morton_index(grid_at[0], grid_at[1]) * calib->moments + moment];
             if (corner.strength > cell->strength)
                 *cell = corner;
         }

@@ -35,8 +35,8 @@ static void develop(const WeftImage *linear, const Gray *gray) {
         high = MAX(high, value);
     }
     for (size_t i = 0; i < count; i++) {
-        const double share = (double)((wide ? words[i] : bytes[i]) - low) / MAX(high - low, 1);
-        gray->pixels[i] = (uint8_t)(255 * sqrt(share) + 0.5);
+        const double fraction = (double)((wide ? words[i] : bytes[i]) - low) / MAX(high - low, 1);
+        gray->pixels[i] = (uint8_t)(255 * sqrt(fraction) + 0.5);
     }
 }
 

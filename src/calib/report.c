@@ -128,7 +128,7 @@ static WeftStatus check_overlaps(const Calibration *calib, const Solution *solut
         return WEFT_OK;
     return FAIL(calib->error, WEFT_ERROR_DATA,
                 "%s: the best solution lays it over %s, but they differ there; pictures must be "
-                "taken from one spot, of a scene that keeps still",
+                "taken from one point, of a scene that keeps still",
                 name_of(calib, worst->pictures[0]), name_of(calib, worst->pictures[1]));
 }
 

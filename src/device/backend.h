@@ -48,7 +48,7 @@ struct WeftDevice {
     WeftDeviceInfo info;
     bool asynchronous;
     Pool *pool;
-    WeftError failure; /* The first since device_status was last called. */
+    WeftError failure; /* The first failure since device_status was last called. */
     struct {
         DeviceRef memory;
         size_t bytes;

@@ -4,20 +4,21 @@
 
 #include <weft/job.h>
 
-/* Start from zeros, and close it whatever fails. */
+/* Initialise it to zeros, and close it even after a failure. */
 typedef struct Inputs {
     int count;
     WeftReader **readers;
     const WeftMediaInfo **infos;
     WeftImage *pictures;  /* the format, size and colour of each, as a software decoder gives it */
     double *offsets;      /* as in WeftTimelineParams */
-    bool still, seekable; /* all of them are */
+    bool still, seekable; /* Whether every input is a still, and whether every input can seek. */
 
     /* These are set by inputs_start. Steps are counted from time 0. */
     WeftTimeline *timeline;
     int64_t first;           /* the step at the start; those before it are the lead-in */
     int64_t next;            /* the step that comes next, unless a live timeline leaves it out */
-    const WeftImage *frames; /* of the step that has been read and not yet taken; or NULL */
+    /* The frames of the step that has been read and not yet taken, or NULL. */
+    const WeftImage *frames;
 } Inputs;
 
 /* Reads only headers. Refuses an input that one of the job's outputs would replace. */
@@ -26,7 +27,7 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
 /* The same, except that a lone video with a stream for each of two lenses becomes two inputs. */
 WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error);
 
-/* How the job reads, without a device. */
+/* Returns the job's parameters for a reader, without a device. */
 WeftReaderParams inputs_reader_params(WeftJob *job);
 
 /* Sets the offsets, unless the settings leave them as they are. */

@@ -13,7 +13,8 @@
 typedef struct Position {
     WeftJobFrame frame;
     WeftImage *images;    /* what the frame points to */
-    WeftFrame **retained; /* for each input, so that its pixels outlast a seek */
+    /* A reference to each input's frame, so that its pixels outlast a seek. */
+    WeftFrame **retained;
     int *sources;         /* which input each image comes from */
     bool is_set;
 } Position;
@@ -34,7 +35,8 @@ struct WeftJob {
     WeftPlacement placement;
     double pixel_aspect; /* 0 if pixels are square */
 
-    WeftError dump_failure; /* the first is kept here, since a WeftDump cannot fail */
+    /* The first failure is kept here, since a WeftDump cannot return one. */
+    WeftError dump_failure;
 };
 
 static inline bool job_is_filter(const WeftJob *job) {

@@ -40,7 +40,7 @@ static bool is_same_file(const char *one, const char *other) {
            stat_folder_of(other, &second) && is_same_node(&first, &second);
 }
 
-static WeftStatus check_place(const char *name, WeftError *error) {
+static WeftStatus check_folder(const char *name, WeftError *error) {
     struct stat status;
     if (!is_file_name(name))
         return WEFT_OK;
@@ -57,7 +57,7 @@ static WeftStatus make_folders(const char *path, WeftError *error) {
     for (size_t length = 1; length <= strlen(path); length++) {
         if (path[length] && path[length] != '/')
             continue;
-        /* With the slash, a file of that name is an error too. */
+        /* The trailing slash makes a plain file of that name an error too. */
         snprintf(partial, sizeof partial, "%.*s/", (int)length, path);
         if ((mkdir(partial, 0777) && errno != EEXIST) || access(partial, F_OK))
             return FAIL(error, WEFT_ERROR_IO, "%s: cannot make this folder: %s", path,
@@ -82,7 +82,7 @@ static WeftStatus refuse_input(const char *output, WeftError *error) {
                 "%s: it is both an input and an output; choose another name", output);
 }
 
-/* With this rule, a command line whose project's name was forgotten overwrites no picture. */
+/* This rule keeps a command line that lacks its project's name from overwriting a picture. */
 static WeftStatus check_project_name(const char *name, WeftError *error) {
     const char *extension = strrchr(name, '.');
     if (strcmp(name, "-") != 0 && (!extension || strcasecmp(extension, ".pto") != 0))
@@ -100,7 +100,7 @@ WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
     const int count = list_names(job, names);
     for (int index = 0; index < count; index++) {
         const char *name = names[index];
-        TRY(check_place(name, error));
+        TRY(check_folder(name, error));
         for (int earlier = 0; earlier < index; earlier++)
             if (is_same_file(name, names[earlier]) ||
                 (!strcmp(name, "-") && !strcmp(names[earlier], "-")))

@@ -4,10 +4,10 @@
 
 #include <weft/job.h>
 
-/* In seconds, as for a timeline. */
+/* The latest start, in seconds. A timeline has the same limit. */
 #define LATEST_START 1e7
 
-/* Start from zeros, do not move it, and release it whatever fails. */
+/* Initialise it to zeros, do not move it, and release it even after a failure. */
 typedef struct Settings {
     /* Its `rig` and `offsets` are the caller's, and valid only while the job is being opened. */
     WeftJobParams params;

@@ -1,4 +1,4 @@
-/* The memory that a plan keeps, released all at once.
+/* An arena holds the memory that a plan keeps, and releases it all at once.
  *
  * After the first failure every call gives NULL, so a run of calls needs one check at its end. */
 #ifndef WEFT_OPS_ARENA_H
@@ -13,8 +13,8 @@ typedef struct ByteVector {
     bool failed;
 } ByteVector;
 
-/* Room for more, not cleared, which moves when the vector next grows. NULL if there is no memory.
- */
+/* Appends uninitialised bytes and returns them, or NULL if there is no memory. They move when the
+ * vector next grows. */
 void *byte_vector_grow(ByteVector *vector, size_t bytes);
 void byte_vector_append(ByteVector *vector, const void *content, size_t bytes);
 
@@ -24,18 +24,19 @@ typedef struct Arena {
     WeftError failure;
 } Arena;
 
-/* Cleared. */
+/* These return memory that is filled with zeros. */
 void *arena_host(Arena *arena, size_t bytes);
 void *arena_pinned(Arena *arena, size_t bytes);
 
-/* Not cleared. */
+/* The memory is not cleared. */
 DeviceRef arena_device(Arena *arena, size_t bytes);
 
-/* Takes over `content`, which comes from malloc or is NULL for want of memory, and puts it on the
- * device. */
+/* Puts `content` on the device, and takes ownership of it. It comes from malloc, and NULL counts as
+ * an allocation that failed. */
 DeviceRef arena_table(Arena *arena, void *content, size_t bytes);
 
-/* A table of the content of `count` vectors, each `stride` bytes after the last. Empties them. */
+/* Joins the content of `count` vectors into one table on the device, and empties them. Each vector
+ * lies `stride` bytes after the one before. */
 DeviceRef arena_join(Arena *arena, ByteVector *first, size_t stride, int count);
 
 WeftStatus arena_status(const Arena *arena, WeftError *error);

@@ -60,10 +60,10 @@ typedef struct CostRise {
 } CostRise;
 
 static void rank(CostRise worst[REROUTES_PER_FRAME], CostRise found) {
-    for (int place = 0; place < REROUTES_PER_FRAME; place++)
-        if (found.size > worst[place].size) {
-            const CostRise lesser = worst[place];
-            worst[place] = found;
+    for (int slot = 0; slot < REROUTES_PER_FRAME; slot++)
+        if (found.size > worst[slot].size) {
+            const CostRise lesser = worst[slot];
+            worst[slot] = found;
             found = lesser;
         }
 }
@@ -115,8 +115,8 @@ void temporal_update(SeamOptimizer *optimizer, i64 frame) {
     CostRise worst[REROUTES_PER_FRAME] = {{0}};
     for (int index = 0; index < network->arc_count; index++)
         find_cost_rises(optimizer, &network->arcs[index], worst);
-    for (int place = 0; place < REROUTES_PER_FRAME && worst[place].size; place++)
-        reroute_at(optimizer, worst[place]);
+    for (int slot = 0; slot < REROUTES_PER_FRAME && worst[slot].size; slot++)
+        reroute_at(optimizer, worst[slot]);
     if (worst->size || frame % REVIEW_FRAMES || !network->arc_count)
         return;
     const i64 review = frame / REVIEW_FRAMES;

@@ -17,7 +17,7 @@ static TapSpacing spacing_of_row(const Grid *grid, int level, int y) {
     return (TapSpacing){(i32)(stretch / 2), (i32)(1.5 * stretch)};
 }
 
-/* The coarse cells that have a tap in the fine box. */
+/* Returns the box of the coarse cells whose filter reads any cell of the fine box. */
 static Box coarser_box(Box fine, Level level, const TapSpacing *spacings) {
     if (!fine.height)
         return fine;
@@ -67,8 +67,8 @@ static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
     band->blend = arena_device(arena, (size_t)level.width * level.height * CELL_BYTES);
 }
 
-/* Sorts the probes by where they lie in their frames, which memory serves far faster than the order
- * of the grid. */
+/* Sorts the probes by where they lie in their frames, since reading memory in that order is far
+ * faster than in the order of the grid. */
 static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
     enum { BAND_ROWS = 16, RUN_COLUMNS = 64 };
     size_t firsts[SEAM_MAX_LAYERS + 1] = {0};

@@ -13,11 +13,13 @@ typedef struct BandLevel {
 } BandLevel;
 
 typedef struct Bands {
-    BandLevel levels[MOST_LEVELS]; /* level 0 has the seam finder's weights */
-    int top;                       /* the coarsest level; 0 if no bands are blended */
+    BandLevel levels[MOST_LEVELS]; /* Level 0 has the seam finder's weights. */
+    int top;                       /* The coarsest level, or 0 if no bands are blended. */
     int probe_count;
-    DeviceRef probes, groups; /* the same, in the order of the frames and in that of the grid */
-    DeviceRef pictures;       /* as the seam finder takes them */
+    /* Both hold every probe: `probes` in the order of the frames' memory, and `groups` in the order
+     * of the grid's cells. */
+    DeviceRef probes, groups;
+    DeviceRef pictures;       /* The probed colours, in the seam finder's format. */
 } Bands;
 
 /* Takes over the overlaps' probes. */
@@ -25,7 +27,8 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
 
 void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceRef cameras);
 
-/* Leaves the corrections in level 1's cells. It uses up what was probed. */
+/* Queues the pyramids, which leave the corrections in level 1's cells. This overwrites the probed
+ * colours in level 0. */
 void bands_blend(const Bands *bands, const Plan *plan);
 
 #endif

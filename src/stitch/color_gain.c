@@ -4,7 +4,7 @@
 #include "base/util.h"
 #include "stitch/relight.h"
 
-/* Beyond this the kernels' sums would overflow. */
+/* A larger gain would overflow the kernels' sums. */
 #define LARGEST_GAIN 4.0
 
 ColorGain color_gain_none(void) {

@@ -17,13 +17,14 @@ enum {
 
 #define DARKEST 0.02
 #define BRIGHTEST 0.96
-/* The gains go this share of the way to the solution in each frame. */
+/* The gains move this fraction of the way to the solution in each frame. */
 #define SMOOTHING_RATE 0.15
 /* Corrections smaller than these are dropped, and those under twice as large are faded in. */
 #define GAIN_TOLERANCE 0.003
 #define VIGNETTE_TOLERANCE 0.008
-/* Samples that as a rule miss the model by more than this show unlike things: near objects or glare
- * fill the overlaps. All but the cameras' levels then fades out, and is gone at twice as much. */
+/* If the typical sample misses the model by more than this, the cameras see different things, as
+ * when near objects or glare fill the overlaps. Every term but the cameras' levels then fades out,
+ * and is gone at twice this error. */
 #define CREDIBLE_SPREAD 0.3
 
 /* The area of a probe's cell, where a cell on the equator has 1. */
@@ -55,8 +56,9 @@ static int pick_probe(const Probe *group, int turn, int taken) {
     return picked;
 }
 
-/* Takes a pair each time that the shared area so far passes a mark, and returns the whole area.
- * The marks are jittered, so that they do not fall in step with the overlaps' rows. */
+/* Picks pairs of probes that are spread evenly over the overlaps, and returns the overlaps' area. A
+ * pair is taken each time that the area so far passes a mark. The marks are jittered, so that they
+ * do not fall in step with the rows. */
 static double choose_pairs(Exposure *exposure, const Plan *plan, const Overlaps *overlaps,
                            double spacing, int room) {
     double area = 0, row_area = 1, mark = 0;
@@ -157,7 +159,7 @@ static bool read_pair(const Exposure *exposure, int pair, LightSample *sample) {
     sample->brightness = (red + 2 * green + blue) / 4;
     sample->casts[0] = red - green;
     sample->casts[1] = blue - green;
-    sample->trust = darkest;
+    sample->confidence = darkest;
     return true;
 }
 
@@ -179,12 +181,12 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
                 kept * smoothed->cameras[camera][term] +
                 (term == TERM_LEVEL ? 1 - kept : trusted) * solved->cameras[camera][term];
     smoothed->slope = kept * smoothed->slope + trusted * solved->slope;
-    smoothed->bend = kept * smoothed->bend + trusted * solved->bend;
+    smoothed->curvature = kept * smoothed->curvature + trusted * solved->curvature;
     exposure->has_begun = true;
     exposure->is_pending = false;
 }
 
-static double share_applied(double size, double tolerance) {
+static double correction_strength(double size, double tolerance) {
     return CLAMP(size / tolerance - 1, 0, 1);
 }
 
@@ -195,16 +197,16 @@ ColorGain exposure_gain(const Exposure *exposure, int camera) {
     const double *terms = exposure->smoothed.cameras[camera];
     const double green = terms[TERM_LEVEL] - (terms[TERM_RED] + terms[TERM_BLUE]) / 4;
     const double logs[3] = {green + terms[TERM_RED], green, green + terms[TERM_BLUE]};
-    double share =
-        share_applied(fmax(fabs(green), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
+    double strength =
+        correction_strength(fmax(fabs(green), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
     for (int color = 0; color < 3; color++)
-        gain.gains[color] = exact_exp(-share * logs[color]);
+        gain.gains[color] = exact_exp(-strength * logs[color]);
     const double slope = exposure->smoothed.slope + terms[TERM_SLOPE],
-                 bend = exposure->smoothed.bend;
-    share = share_applied(fmax(fabs(slope + bend), fabs(slope / 2 + bend / 4)), VIGNETTE_TOLERANCE);
-    for (int step = 0; step <= GAIN_STEPS && share > 0; step++) {
+                 curvature = exposure->smoothed.curvature;
+    strength = correction_strength(fmax(fabs(slope + curvature), fabs(slope / 2 + curvature / 4)), VIGNETTE_TOLERANCE);
+    for (int step = 0; step <= GAIN_STEPS && strength > 0; step++) {
         const double radius = fmax((double)step / GAIN_STEPS - exposure->innermost, 0);
-        gain.vignette[step] = exact_exp(-share * radius * (slope + radius * bend));
+        gain.vignette[step] = exact_exp(-strength * radius * (slope + radius * curvature));
     }
     return gain;
 }

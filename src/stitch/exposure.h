@@ -13,7 +13,7 @@ typedef struct Exposure {
     DeviceRef probes, colors;
     i16 (*host_colors)[4];
     Fence measured;
-    double (*to_rgb)[3][4]; /* for each camera, from a probe's colour */
+    double (*to_rgb)[3][4]; /* Each camera's matrix from a probe's colour to RGB. */
     float *logarithms;
     LightSample *samples;
     /* The least squared radius of any pair. The model's radii start there: a lens that is seen only
@@ -27,11 +27,11 @@ typedef struct Exposure {
 
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
 
-/* Queues the probes, which need only where the cameras' frames lie. */
+/* Queues the probes. They read only the frames' addresses from `cameras`, and not the gains. */
 void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras);
 
-/* Waits for the measurement, and moves the gains towards its solution, or all the way if `afresh`.
- */
+/* Waits for the measurement, and moves the gains towards its solution. With `afresh`, earlier
+ * frames are forgotten and the gains move all the way. */
 void exposure_update(Exposure *exposure, const Plan *plan, bool afresh);
 
 ColorGain exposure_gain(const Exposure *exposure, int camera);

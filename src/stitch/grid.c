@@ -30,7 +30,8 @@ static bool sees_pole(const CameraMap *map, double down) {
            camera_map_inside(map, at[0], at[1]);
 }
 
-/* The rig sees all longitudes but the widest gap between those that were met. */
+/* Sets the extent to all longitudes but the widest gap that no camera sees. `met` has the least and
+ * the greatest longitude that was seen in each bin. */
 static void span_longitudes(double met[LONGITUDE_BINS][2], Extent *extent) {
     double last = -INFINITY, widest = 0;
     for (int bin = 0; bin < LONGITUDE_BINS; bin++)
@@ -101,7 +102,8 @@ static Extent extent_of_rig(const Scene *scene) {
     return extent;
 }
 
-/* A still's cells are at most a few pixels wide, of the output or else of the finest camera. */
+/* Returns a cell's width. For a still, that is at most MOST_STILL_CELL_PIXELS pixels of the output,
+ * or of the finest camera if those are larger. */
 static double cell_size(const Scene *scene, const Extent *extent, double area, double pixel,
                         bool still) {
     double cell = sqrt(area / (still ? STILL_CELLS : VIDEO_CELLS)), density = 0;

@@ -11,13 +11,15 @@ enum { MOST_LEVELS = 8 };
 
 typedef struct Grid {
     SeamGrid cells;
-    int levels;                /* Its sides can be halved this often. */
-    double origin[2], cell[2]; /* in longitude and latitude downwards, or in pixels for layers */
-    GridGeometry geometry;     /* the same, for the kernels */
+    int levels;                /* The grid's sides can be halved this many times. */
+    /* The grid's corner and a cell's size: in radians of longitude and of latitude downwards, or in
+     * pixels for layers. */
+    double origin[2], cell[2];
+    GridGeometry geometry;     /* The same numbers, as the kernels take them. */
 } Grid;
 
-/* The grid is no finer than an output needs that has this many pixels, each `pixel` radians wide.
- */
+/* Chooses a grid that is no finer than the output needs. That has `pixel_count` pixels, each
+ * `pixel` radians wide. */
 Grid grid_choose(const Scene *scene, double pixel, double pixel_count, bool still);
 
 /* The ray at grid coordinates. */

@@ -42,7 +42,8 @@ static int base_projection(Projection projection) {
     }
 }
 
-/* Turns a distance on the plane of the camera's projection into one on that of its base. */
+/* The kernels know only a few base projections. This turns a radius in the camera's own projection
+ * into one in its base projection. */
 static double base_radius(const CameraMap *map, double radius) {
     if (base_projection(map->projection) != LENS_EQUIDISTANT)
         return fmin(radius, FARTHEST_RADIUS);
@@ -50,7 +51,8 @@ static double base_radius(const CameraMap *map, double radius) {
     return angle < 0 ? projection_max_angle(map->projection) : angle;
 }
 
-/* What takes a point at this distance on the base's plane to the distorted plane. */
+/* Returns the factor that takes a point at this radius in the base projection to its radius in the
+ * camera's own projection, with distortion. */
 static double radial_factor(const CameraMap *map, double distance) {
     distance = fmax(distance, 1e-12);
     const double radius = base_projection(map->projection) == LENS_EQUIDISTANT

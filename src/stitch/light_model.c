@@ -6,10 +6,11 @@
 #include <math.h>
 #include <string.h>
 
-/* How firmly terms are drawn to 0, beside a camera's samples, whose weights total about 1. Levels
- * and casts are only kept from drifting. */
-#define PULL_ON_OWN_SLOPE 4e-3
-#define PULL_ON_SHARED 5e-5
+/* These priors draw the vignetting terms towards 0. They are relative to one camera's samples,
+ * whose weights total about 1. Levels and casts have only the damping, which keeps them from
+ * drifting. */
+#define OWN_SLOPE_PRIOR 4e-3
+#define SHARED_PRIOR 5e-5
 #define DAMPING 1e-9
 
 #define FIRST_SPREAD 0.2
@@ -36,7 +37,7 @@ void light_model_plan(LightModel *model, Arena *arena, int count) {
 void light_model_forget(LightModel *model) {
     memset(model->light.cameras, 0, model->count * sizeof *model->light.cameras);
     memset(model->is_seen, 0, model->count * sizeof *model->is_seen);
-    model->light.slope = model->light.bend = 0;
+    model->light.slope = model->light.curvature = 0;
     model->spread = FIRST_SPREAD;
 }
 
@@ -74,23 +75,24 @@ static void solve_system(LightModel *model, int size) {
     }
 }
 
-/* What the model leaves unexplained: brightness, then the casts. Returns its size. */
+/* Sets the sample's residuals, for the brightness and then the two casts. Returns their combined
+ * size. */
 static double sample_errors(const Light *light, const LightSample *sample, double errors[3]) {
     const double *a = light->cameras[sample->cameras[0]], *b = light->cameras[sample->cameras[1]];
     const double ra = sample->radii[0], rb = sample->radii[1];
     errors[0] = sample->brightness -
-                (a[TERM_LEVEL] + ra * (light->slope + a[TERM_SLOPE] + ra * light->bend)) +
-                (b[TERM_LEVEL] + rb * (light->slope + b[TERM_SLOPE] + rb * light->bend));
+                (a[TERM_LEVEL] + ra * (light->slope + a[TERM_SLOPE] + ra * light->curvature)) +
+                (b[TERM_LEVEL] + rb * (light->slope + b[TERM_SLOPE] + rb * light->curvature));
     errors[1] = sample->casts[0] - a[TERM_RED] + b[TERM_RED];
     errors[2] = sample->casts[1] - a[TERM_BLUE] + b[TERM_BLUE];
     return fabs(errors[0]) + (fabs(errors[1]) + fabs(errors[2])) / 2;
 }
 
-/* Cauchy's weight: whatever stands in one camera's way hardly counts, yet a camera that has
- * changed altogether is still followed. */
+/* Returns Cauchy's weight. With it an object that blocks one camera hardly counts, yet the model
+ * still follows a camera whose whole picture has changed. */
 static double robust_weight(const LightModel *model, const LightSample *sample, double size) {
     const double square = model->spread * model->spread;
-    return sample->trust * square / (square + size * size);
+    return sample->confidence * square / (square + size * size);
 }
 
 static void refine_brightness(LightModel *model, const LightSample *samples, int count,
@@ -111,18 +113,18 @@ static void refine_brightness(LightModel *model, const LightSample *samples, int
         limited += fmin(error, 2 * model->spread);
     }
     for (int camera = 0; camera < model->count; camera++)
-        add_equation(model, size, &(const Entry){2 * camera + 1, 1}, 1, PULL_ON_OWN_SLOPE,
+        add_equation(model, size, &(const Entry){2 * camera + 1, 1}, 1, OWN_SLOPE_PRIOR,
                      (const double[2]){-light->cameras[camera][TERM_SLOPE], 0});
     for (int term = 0; term < 2; term++)
         add_equation(model, size, &(const Entry){shared + term, 1}, 1,
-                     PULL_ON_SHARED * model->count,
-                     (const double[2]){term ? -light->bend : -light->slope, 0});
+                     SHARED_PRIOR * model->count,
+                     (const double[2]){term ? -light->curvature : -light->slope, 0});
     solve_system(model, size);
     for (int unknown = 0; unknown < shared; unknown++)
         light->cameras[unknown / 2][unknown % 2 ? TERM_SLOPE : TERM_LEVEL] +=
             model->vectors[0][unknown];
     light->slope += model->vectors[0][shared];
-    light->bend += model->vectors[0][shared + 1];
+    light->curvature += model->vectors[0][shared + 1];
     model->spread = fmax(limited / count, LEAST_SPREAD);
 }
 
@@ -142,7 +144,8 @@ static void refine_casts(LightModel *model, const LightSample *samples, int coun
     }
 }
 
-/* By the median, so that one odd camera comes to the others and they stay. */
+/* Subtracts the median over the cameras, so that one odd camera is matched to the others and they
+ * stay as they are. */
 static void centre_term(LightModel *model, Term term) {
     double *sorted = model->scratch;
     int count = 0;
@@ -163,15 +166,15 @@ static void centre_term(LightModel *model, Term term) {
 void light_model_refine(LightModel *model, const LightSample *samples, int count, int rounds) {
     if (!count)
         return;
-    double trust = 0;
+    double confidence = 0;
     for (int index = 0; index < count; index++) {
-        trust += samples[index].trust;
+        confidence += samples[index].confidence;
         model->is_seen[samples[index].cameras[0]] = model->is_seen[samples[index].cameras[1]] =
             true;
     }
     for (int round = 0; round < rounds; round++) {
-        refine_brightness(model, samples, count, model->count / trust);
-        refine_casts(model, samples, count, model->count / trust);
+        refine_brightness(model, samples, count, model->count / confidence);
+        refine_casts(model, samples, count, model->count / confidence);
     }
     centre_term(model, TERM_LEVEL);
     centre_term(model, TERM_RED);

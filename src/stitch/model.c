@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-/* A feathered seam's ramp reaches this share of the grid's size to each side. */
-#define FEATHER_SHARE (1.0 / 60)
+/* A feathered seam's ramp reaches this fraction of the grid's size to each side. */
+#define FEATHER_FRACTION (1.0 / 60)
 
 /* This keeps noise and very small savings from moving a seam off the middle of its overlap. */
 enum { FIRST_MOVE_PENALTY = 24 };
@@ -29,7 +29,7 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
                                .move_penalty = FIRST_MOVE_PENALTY};
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)
-        params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_SHARE), 1);
+        params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_FRACTION), 1);
     TRY(overlaps_find(overlaps, plan, error));
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
                          plan->scene.count, overlaps->coverage, &params, error));

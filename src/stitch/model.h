@@ -34,7 +34,8 @@ void model_reset(RigModel *model, const Plan *plan);
  * gains lag by one frame, so this can run whenever the host has time. */
 void model_update_gains(RigModel *model, const Plan *plan);
 
-/* Queues the probes and the seams' costs. The set is prepared, and has `next_gains`. */
+/* Queues the probes and the seams' costs. The set must be prepared, and its table of cameras must
+ * hold `next_gains`. */
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set);
 
 /* Updates the seams, and queues the pyramids. */

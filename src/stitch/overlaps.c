@@ -9,20 +9,20 @@
 
 enum { LARGEST_PROBE_LOG2 = 4 };
 
-/* Until the layers are known, a probe's `cell` is its column on the grid. A probe that is alone in
- * its cell, or for which the frame has no room, has this for its size. */
+/* Until the layers are known, a probe's `cell` is its column on the grid. Its `size_log2` is
+ * NOT_PROBED if no other camera sees its cell, or if the frame is too small for it. */
 enum { NOT_PROBED = 0xffff };
 
 /* A camera's positions for a run of cells. The valid ones are those that it sees. */
-typedef struct Sighting {
+typedef struct ProjectedRun {
     int camera;
     Points positions;
-} Sighting;
+} ProjectedRun;
 
 typedef struct Finder {
     const Plan *plan;
     ByteVector *rows;    /* of probes */
-    Sighting *sightings; /* For each thread, there is room for every camera. */
+    ProjectedRun *runs; /* For each thread, there is room for every camera. */
 } Finder;
 
 /* Chooses a square of the probed level that is about as large as a cell, or else the largest that
@@ -67,7 +67,7 @@ static void aim_probe(const Plan *plan, float x, float y, Probe *probe) {
 }
 
 /* Lists the cameras that may see any of a run of cells, and returns how many there are. */
-static int sight_run(const Plan *plan, int left, int y, int length, Sighting *sightings) {
+static int project_run(const Plan *plan, int left, int y, int length, ProjectedRun *runs) {
     Points rays;
     for (int at = 0; at < length; at++) {
         double ray[3];
@@ -81,34 +81,34 @@ static int sight_run(const Plan *plan, int left, int y, int length, Sighting *si
         const Lens *lens = &plan->scene.lenses[camera];
         if (!may_see(lens, rays.x[middle], rays.y[middle], rays.z[middle], reach))
             continue;
-        Sighting *sighting = &sightings[count++];
-        *sighting = (Sighting){camera, rays};
-        rays_to_positions(lens, length, &sighting->positions);
-        keep_seen(lens, (float)(1 << plan->probe_levels[camera]), length, &sighting->positions);
+        ProjectedRun *run = &runs[count++];
+        *run = (ProjectedRun){camera, rays};
+        rays_to_positions(lens, length, &run->positions);
+        keep_seen(lens, (float)(1 << plan->probe_levels[camera]), length, &run->positions);
     }
     return count;
 }
 
-static bool is_in_dark_corner(const Scene *scene, const Sighting *sighting, int at) {
-    const CameraMap *map = scene->is_rig ? &scene->maps[sighting->camera] : NULL;
+static bool is_in_dark_corner(const Scene *scene, const ProjectedRun *run, int at) {
+    const CameraMap *map = scene->is_rig ? &scene->maps[run->camera] : NULL;
     if (!map || !map->crop.lacks_circle)
         return false;
-    const double x = sighting->positions.x[at] - (map->width - 1) / 2.0;
-    const double y = sighting->positions.y[at] - (map->height - 1) / 2.0;
+    const double x = run->positions.x[at] - (map->width - 1) / 2.0;
+    const double y = run->positions.y[at] - (map->height - 1) / 2.0;
     const double radius = MAX(map->width, map->height) / 2.0;
     return x * x + y * y > radius * radius;
 }
 
-/* Lists the sightings that see a cell, and returns how many there are. The dark corners round a
- * fisheye's circle match any shadow and would attract seams, so they serve only where nothing else
- * does. */
-static int list_seeing(const Scene *scene, const Sighting *sightings, int count, int at,
+/* Lists the cameras that see a cell, by their index in `runs`, and returns how many there are. The
+ * dark corners round a fisheye's circle match any shadow and would attract seams, so they count
+ * only where no other camera sees the cell. */
+static int list_seeing(const Scene *scene, const ProjectedRun *runs, int count, int at,
                        u16 *seeing) {
     int listed = 0;
     for (int dark = 0; dark < 2 && !listed; dark++)
         for (int index = 0; index < count; index++)
-            if (sightings[index].positions.valid[at] &&
-                (dark || !is_in_dark_corner(scene, &sightings[index], at)))
+            if (runs[index].positions.valid[at] &&
+                (dark || !is_in_dark_corner(scene, &runs[index], at)))
                 seeing[listed++] = (u16)index;
     return listed;
 }
@@ -117,19 +117,19 @@ static void find_in_row(void *context, int y, int worker) {
     const Finder *finder = context;
     const Plan *plan = finder->plan;
     const int width = plan->grid.cells.width;
-    Sighting *sightings = finder->sightings + (size_t)worker * plan->scene.count;
+    ProjectedRun *runs = finder->runs + (size_t)worker * plan->scene.count;
     u16 seeing[SEAM_MAX_LAYERS];
     for (int x = 0, near = 0; x < width; x++) {
         const int at = x % POINT_BATCH;
         if (!at)
-            near = sight_run(plan, x, y, MIN(POINT_BATCH, width - x), sightings);
-        const int count = list_seeing(&plan->scene, sightings, near, at, seeing);
+            near = project_run(plan, x, y, MIN(POINT_BATCH, width - x), runs);
+        const int count = list_seeing(&plan->scene, runs, near, at, seeing);
         Probe *probes = count ? byte_vector_grow(&finder->rows[y], count * sizeof *probes) : NULL;
         for (int index = 0; probes && index < count; index++) {
-            const Sighting *sighting = &sightings[seeing[index]];
-            probes[index] = (Probe){.cell = x, .camera = sighting->camera, .size_log2 = NOT_PROBED};
+            const ProjectedRun *run = &runs[seeing[index]];
+            probes[index] = (Probe){.cell = x, .camera = run->camera, .size_log2 = NOT_PROBED};
             if (count > 1)
-                aim_probe(plan, sighting->positions.x[at], sighting->positions.y[at],
+                aim_probe(plan, run->positions.x[at], run->positions.y[at],
                           &probes[index]);
         }
     }
@@ -207,15 +207,15 @@ static WeftStatus find(Overlaps *overlaps, Finder *finder, WeftError *error) {
 WeftStatus overlaps_find(Overlaps *overlaps, const Plan *plan, WeftError *error) {
     Finder finder = {plan, calloc(plan->grid.cells.height, sizeof(ByteVector)),
                      malloc((size_t)pool_threads(device_pool(plan->device)) * plan->scene.count *
-                            sizeof(Sighting))};
+                            sizeof(ProjectedRun))};
     *overlaps = (Overlaps){.layers = calloc(plan->scene.count, sizeof(SeamLayer))};
-    const WeftStatus status = finder.rows && finder.sightings && overlaps->layers
+    const WeftStatus status = finder.rows && finder.runs && overlaps->layers
                                   ? find(overlaps, &finder, error)
                                   : FAIL_MEMORY(error);
     for (int y = 0; finder.rows && y < plan->grid.cells.height; y++)
         free(finder.rows[y].data);
     free(finder.rows);
-    free(finder.sightings);
+    free(finder.runs);
     return status;
 }
 

@@ -8,9 +8,9 @@
 typedef struct Plan {
     WeftDevice *device;
     Arena arena;
-    WeftStitchParams params; /* Its pointers serve only while planning. */
+    WeftStitchParams params; /* Its pointers are valid only while planning. */
     Scene scene;
-    DeviceRef lenses; /* the scene's, on the device */
+    DeviceRef lenses; /* The scene's lenses, on the device. */
     Formats formats;
     Grid grid;
     WeftImage *inputs;  /* For each camera, this describes its frames as they are given. */

@@ -4,8 +4,8 @@
 #include "kernels/table.h"
 #include "stitch/lens.h"
 
-double vignetting_gain(const CameraMap *map, double share) {
-    const double *terms = map->photometry.vignetting, q = share * widest_radius(map);
+double vignetting_gain(const CameraMap *map, double fraction) {
+    const double *terms = map->photometry.vignetting, q = fraction * widest_radius(map);
     return 1 / fmax(terms[0] + q * (terms[1] + q * (terms[2] + q * terms[3])), 1.0 / 256);
 }
 

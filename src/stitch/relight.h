@@ -7,9 +7,9 @@
 #define SRGB_POWER 2.4
 #define SRGB_PIVOT 0.055
 
-/* The gain that undoes the vignetting, at a share of the largest squared radius that the camera
- * sees. */
-double vignetting_gain(const CameraMap *map, double share);
+/* Returns the gain that undoes the vignetting, at a fraction of the largest squared radius that the
+ * camera sees. */
+double vignetting_gain(const CameraMap *map, double fraction);
 
 /* Returns the kernel's curves, or nothing if the camera's frames are not to be relit. */
 DeviceRef relight_plan(Plan *plan, int camera);

@@ -1,5 +1,5 @@
-/* A view as the kernels take it. It is a plain value, which each frame in flight keeps a copy of.
- */
+/* A view as the kernels take it. It is a plain value, so each frame in flight keeps its own
+ * copy. */
 #ifndef WEFT_STITCH_RENDER_VIEW_H
 #define WEFT_STITCH_RENDER_VIEW_H
 

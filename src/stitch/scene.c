@@ -6,7 +6,8 @@
 #include "rig/masks.h"
 #include "stitch/lens.h"
 
-/* What lies under transparency is no picture, so samples keep this many of their widths away. */
+/* The colour under transparent pixels means nothing, so samples stay this many sample widths away
+ * from them. */
 #define TRANSPARENCY_MARGIN 1.5f
 
 /* Returns the most significant byte of the row's first alpha, or NULL if there is none to read. */

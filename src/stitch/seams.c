@@ -43,7 +43,8 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
     return seam_finder_set_pins(&stitcher->model.seam_finder, placed, count, error);
 }
 
-/* The grid is a window of a sphere, which is turned so that the window does not pass its join. */
+/* Describes the grid as the window of an equirectangular view, which is turned so that the window
+ * does not cross the join. */
 static void describe_grid(const Grid *grid, WeftView *view) {
     const SeamGrid *cells = &grid->cells;
     const int left = (cells->sphere_width - cells->width) / 2;

@@ -99,7 +99,8 @@ static int find_twin(const Plan *plan, const WeftImage *inputs, int camera) {
     return NO_INDEX;
 }
 
-/* Without addresses, a frame that no other stage rewrites must be copied into the set's block. */
+/* On a device without plain addresses, kernels reach only the set's block. So a frame is copied
+ * there even from the device's own memory, unless a later stage writes it there anyway. */
 static bool needs_upload(const Plan *plan, const Source *source, const WeftImage *input) {
     if (input->memory != device_memory(plan->device))
         return true;
@@ -117,7 +118,8 @@ static bool is_needed(const Plan *plan, const Source *source, const SourceFrame 
                                   : source->results[stage].format;
 }
 
-/* Whether a stage's result is the twin's, given that the result before it is. */
+/* Whether the camera can use its twin's result of this stage, given that it uses the twin's result
+ * of the stage before. */
 static bool is_shared(const FrameSet *set, const Source *sources, const Plan *plan, int camera,
                       int twin, int stage, bool needed) {
     if (stage > SOURCE_LEVEL_0 && plan->probe_levels[camera] != plan->probe_levels[twin])

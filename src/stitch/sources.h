@@ -39,22 +39,24 @@ typedef struct FrameSet {
     DeviceRef cameras;        /* the kernels' table of cameras */
 } FrameSet;
 
-/* Also completes the plan's sources, probe levels and lenses. The view sets the probe levels. */
+/* Plans each camera's stages, and completes the plan's sources, probe levels and lenses. The view
+ * sets the probe levels. */
 WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, WeftError *error);
 
 void frame_set_plan(FrameSet *set, Plan *plan);
 
-/* Finds room for the frames, and queues their copies. The set's last frames must be done with. */
+/* Finds room for the frames, and queues their upload. All work on the set's previous frames must
+ * have finished. */
 WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *plan,
                             const RenderView *view, const WeftImage *inputs, WeftError *error);
 
-/* Queues the other stages. */
+/* Queues every stage after the upload. */
 void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *plan);
 
 /* Queues the upload of the table of cameras, with the colour gains of `gains`. */
 void frame_set_upload_cameras(FrameSet *set, const Plan *plan, const WarpCamera *gains);
 
-/* The kernels' `frames` buffer. */
+/* Returns the kernels' `frames` buffer, from which the table of cameras counts its offsets. */
 static inline DeviceRef frame_set_base(const FrameSet *set) {
     return (DeviceRef){set->frames[0].results[SOURCE_LEVEL_0].planes[0].data, 0};
 }

@@ -13,12 +13,12 @@ typedef enum FrameStage {
     FRAME_RENDERED
 } FrameStage;
 
-/* What one frame in flight needs to itself. */
+/* The buffers and the state of one frame in flight. */
 typedef struct Slot {
     FrameSet set;
     RenderView view;
     WeftImage outputs[MOST_OUTPUTS];
-    WeftImage staging[MOST_OUTPUTS]; /* on the device, for outputs that are not */
+    WeftImage staging[MOST_OUTPUTS]; /* Device buffers for outputs in host memory. */
     FrameStage stage;
     bool uploads, downloads;
     bool has_cameras; /* The camera table's upload has been queued. */
@@ -30,7 +30,8 @@ struct WeftStitcher {
     Source *sources;
     RigModel model;
     RenderView view; /* of the next frame */
-    /* The second is for weft_stitcher_render, so that other views leave the first one's tiles. */
+    /* The second renderer serves weft_stitcher_render, so that drawing another view does not
+     * discard the first one's tiles. */
     Renderer renderer, extra_renderer;
     WeftSeamMap seam_map;
     WeftView grid_view;

@@ -73,7 +73,8 @@ DeviceRef check_buffer_of(Check *check, const void *content, size_t bytes, size_
     memcpy(buffer->host, content, bytes);
     if (device_memory(check->device) == WEFT_MEMORY_HOST)
         return (DeviceRef){buffer->host, 0};
-    /* The same misalignment, and an exact end for compute-sanitizer to watch. */
+    /* The device's copy is misaligned like the host's, and ends exactly at its allocation's end so
+     * that compute-sanitizer sees an overrun. */
     WeftError error;
     if (device_alloc(check->device, lead % 256 + bytes, &buffer->on_device, &error))
         give_up(error.message);

@@ -1,7 +1,8 @@
 #include "ops/edges.h"
 #include "checker.h"
 
-/* Narrower than the filter, round a vector, over several strips, or round a CPU tile's edge. */
+/* Sizes are narrower than the filter, near a vector's width, several strips wide, or near the edge
+ * of a CPU tile. */
 static int any_width(Check *check) {
     static const int ranges[][2] = {{1, 9}, {1, 130}, {1, 130}, {230, 250}, {1, 800}, {4090, 4170}};
     const int *range = ranges[check_random(check, 0, 5)];

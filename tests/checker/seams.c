@@ -9,7 +9,7 @@ void check_seams(Check *check) {
     static const WeftFormat formats[] = {WEFT_FORMAT_RGBA, WEFT_FORMAT_RGB24, WEFT_FORMAT_GRAY16};
     const WeftFormat format = formats[check->timing ? 1 : check_random(check, 0, 2)];
     const int count = check->timing ? 2 : check_random(check, 1, MOST_LAYERS);
-    /* Random alpha is all islands, so those layers are small. */
+    /* Random alpha breaks a layer into many islands, so such layers are kept small. */
     const int side = check->timing ? 1920 : format == WEFT_FORMAT_RGBA ? 24 : 150;
     WeftImage layers[MOST_LAYERS];
     int positions[2 * MOST_LAYERS];

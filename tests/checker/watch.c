@@ -84,7 +84,7 @@ void watch_device(Watch *watch, WeftDevice *device) {
 int watch_report_unused(void) {
     int unused = 0;
     for (int index = 0; kernels[index]; index++)
-        /* One with no scalar form serves only devices that this machine may lack. */
+        /* A kernel with no scalar form serves only devices that this machine may lack. */
         if (!launched[index] && kernels[index]->cpu[CPU_SCALAR]) {
             printf("FAILED: no case launches the kernel %s\n", kernels[index]->name);
             unused++;

@@ -5,10 +5,11 @@
 #include "device/backend.h"
 
 typedef struct Watch {
-    Backend backend; /* first, so that the device's pointer to it is one to the watch */
+    /* This comes first, so that the device's pointer to its back end also points to the watch. */
+    Backend backend;
     const Backend *real;
     bool timing;
-    const char *spoiled_kernel; /* gets a one-bit fault; on the CPU only */
+    const char *spoiled_kernel; /* This kernel's output gets a one-bit fault, on the CPU only. */
     struct CheckState *state;
 } Watch;
 

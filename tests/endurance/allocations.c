@@ -27,7 +27,7 @@ static WeftStatus open_device(const char *name, WeftDevice **device, WeftError *
     return weft_device_open(&params, device, error);
 }
 
-/* So that each run allocates it again. */
+/* Scratch memory is released, so that each run allocates it again. */
 static void drop_scratch(WeftDevice *device) {
     for (int slot = 0; slot < DEVICE_SCRATCH_SLOTS; slot++)
         device_free(device, device->scratch[slot].memory);

@@ -1,4 +1,4 @@
-/* Stand-ins for the calls with which the drivers take and release memory and handles. */
+/* Wrappers round the calls with which the drivers take and release memory and handles. */
 #include "ledger.h"
 
 #include "device/cuda_api.h"
@@ -97,27 +97,27 @@ static int clEnqueueNDRangeKernel(void *queue, void *kernel, uint32_t axes, cons
                                          event);
 }
 
-#define STAND_IN(name) api->name = name
+#define INTERCEPT(name) api->name = name
 
-static void stand_in_for_cuda(CudaApi *api) {
+static void intercept_cuda(CudaApi *api) {
     cuda = *api;
-    STAND_IN(cuMemAlloc_v2), STAND_IN(cuMemFree_v2);
-    STAND_IN(cuMemAllocHost_v2), STAND_IN(cuMemFreeHost);
-    STAND_IN(cuStreamCreate), STAND_IN(cuStreamDestroy_v2);
-    STAND_IN(cuEventCreate), STAND_IN(cuEventDestroy_v2);
-    STAND_IN(cuModuleLoadData), STAND_IN(cuModuleUnload);
+    INTERCEPT(cuMemAlloc_v2), INTERCEPT(cuMemFree_v2);
+    INTERCEPT(cuMemAllocHost_v2), INTERCEPT(cuMemFreeHost);
+    INTERCEPT(cuStreamCreate), INTERCEPT(cuStreamDestroy_v2);
+    INTERCEPT(cuEventCreate), INTERCEPT(cuEventDestroy_v2);
+    INTERCEPT(cuModuleLoadData), INTERCEPT(cuModuleUnload);
 }
 
-static void stand_in_for_opencl(OpenClApi *api) {
+static void intercept_opencl(OpenClApi *api) {
     opencl = *api;
-    STAND_IN(clCreateContext), STAND_IN(clReleaseContext);
-    STAND_IN(clCreateCommandQueue), STAND_IN(clReleaseCommandQueue);
-    STAND_IN(clCreateBuffer), STAND_IN(clReleaseMemObject);
-    STAND_IN(clEnqueueMapBuffer), STAND_IN(clEnqueueUnmapMemObject);
-    STAND_IN(clCreateProgramWithSource), STAND_IN(clReleaseProgram);
-    STAND_IN(clCreateKernel), STAND_IN(clReleaseKernel);
-    STAND_IN(clEnqueueMarkerWithWaitList), STAND_IN(clReleaseEvent);
-    STAND_IN(clEnqueueNDRangeKernel);
+    INTERCEPT(clCreateContext), INTERCEPT(clReleaseContext);
+    INTERCEPT(clCreateCommandQueue), INTERCEPT(clReleaseCommandQueue);
+    INTERCEPT(clCreateBuffer), INTERCEPT(clReleaseMemObject);
+    INTERCEPT(clEnqueueMapBuffer), INTERCEPT(clEnqueueUnmapMemObject);
+    INTERCEPT(clCreateProgramWithSource), INTERCEPT(clReleaseProgram);
+    INTERCEPT(clCreateKernel), INTERCEPT(clReleaseKernel);
+    INTERCEPT(clEnqueueMarkerWithWaitList), INTERCEPT(clReleaseEvent);
+    INTERCEPT(clEnqueueNDRangeKernel);
 }
 
 bool real_driver_load(const char *library, const char *const *names,
@@ -129,8 +129,8 @@ bool wrapped_driver_load(const char *library, const char *const *names, void *fu
     if (!real_driver_load(library, names, functions))
         return false;
     if (strstr(library, "OpenCL"))
-        stand_in_for_opencl(functions);
+        intercept_opencl(functions);
     else
-        stand_in_for_cuda(functions);
+        intercept_cuda(functions);
     return true;
 }

@@ -7,23 +7,26 @@
 
 typedef enum Side { SIDE_HOST, SIDE_DRIVER } Side;
 
-/* Refuses that side's request of this number, counted from 0 and from now; -1 refuses none. */
+/* Arranges for one of that side's requests to be refused. `number` counts from 0, starting now, and
+ * -1 refuses none. */
 void ledger_plan_refusal(Side side, long number);
 
-/* The function that was refused since then, or NULL. */
+/* Returns the name of the function that has been refused since then, or NULL. */
 const char *ledger_refused(void);
 
-/* Asks before a call that can fail for lack of memory. */
+/* Call this before a function that can fail for lack of memory. It returns false if that must
+ * fail. */
 bool ledger_grants(Side side, const char *function);
 
-/* Returns `handle`. NULL is not recorded, and one that was never added is not missed. */
+/* Records a handle, and returns it. NULL is not recorded, and removing an unknown handle is
+ * harmless. */
 void *ledger_add(void *handle, const char *function);
 void ledger_remove(const void *handle);
 
 /* Marks what is held from now on as the run's own. */
 void ledger_start_run(void);
 
-/* The function that made something that the run still holds, or NULL. */
+/* Returns the name of a function whose result the run has not released, or NULL. */
 const char *ledger_leak(void);
 
 #endif

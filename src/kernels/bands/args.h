@@ -20,15 +20,16 @@ typedef struct Level {
     i32 width, height, wraps;
 } Level;
 
-/* A camera's part of a level. Its cells and weights start at `first`, rows tight. */
+/* A camera's part of a level. Its cells and weights start at index `first`, and rows are not
+ * padded. */
 typedef struct Roi {
     Box box;
     i32 first;
 } Roi;
 
 /* How far the filter's inner and outer taps lie beyond the two cells under a coarser one. They lie
- * farther apart towards the poles, so that the filter keeps its angle. A POLAR_ROW is the mean all
- * round the pole. */
+ * farther apart towards the poles, so that the filter spans the same angle. In a row that is marked
+ * POLAR_ROW, each cell is the mean all round the pole. */
 typedef struct TapSpacing {
     i32 inner, outer;
 } TapSpacing;
@@ -67,7 +68,8 @@ enum {
     COLLAPSE_BUFFERS,
 };
 
-/* On the last level each camera's cells become what it must add to reach the blend. */
+/* On the last level, each camera's cells become its low-frequency correction: the blend less the
+ * camera's own value. */
 typedef struct CollapseArgs {
     Level level, coarse;
     i32 camera_count, is_top, is_last;

@@ -4,7 +4,8 @@
 
 #include "kernels/bands/args.h"
 
-/* Turns a level's column, which may be up to one turn out, into the ROI's. It may lie outside. */
+/* Turns a level's column, which may be up to one turn out of range, into a column of the ROI. The
+ * result may lie outside the ROI. */
 INLINE i32 roi_column(const Level level, const Box box, i32 x) {
     x -= box.x;
     if (level.wraps) {
@@ -140,14 +141,15 @@ typedef struct CollapseData {
     GLOBAL const i16 *coarse_blend;
 } CollapseData;
 
-/* Where the camera keeps the level's cell (x, y), or NO_INDEX. */
+/* Returns the index of the level's cell (x, y) among the camera's cells, or NO_INDEX. */
 INLINE i32 roi_index(const Level level, const Roi roi, i32 x, i32 y) {
     const i32 column = roi_column(level, roi.box, x), row = y - roi.box.y;
     return roi_has(roi.box, column, row) ? roi.first + row * roi.box.width + column : NO_INDEX;
 }
 
-/* Fills in what each camera does not know from the coarser level, and adds the cameras' bands, by
- * their weights, to the coarser blend. Where one camera alone has weight, the blend is its cell. */
+/* Where a camera has no confidence, fills its cell in from the coarser level. Then adds the
+ * cameras' bands, by their weights, to the coarser blend. Where only one camera has weight, the
+ * blend equals its cell. */
 INLINE void collapse_cell(const CollapseArgs args, const CollapseData data, i32 x, i32 y) {
     i32 sums[3] = {0, 0, 0}, total = 0, blend[3] = {0, 0, 0};
     for (i32 camera = 0; camera < args.camera_count; camera++) {

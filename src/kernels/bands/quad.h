@@ -14,7 +14,8 @@ INLINE Quad quad_load(const i16 *from) {
 #endif
 }
 
-/* Two neighbouring cells, by the weights in the low and the high word. */
+/* Returns the weighted sum of two neighbouring cells. Their weights are the low and the high
+ * word. */
 INLINE Quad quad_mix(const i16 *cells, i32 weights) {
 #ifdef X86
     const __m128i both = _mm_loadu_si128((const __m128i *)cells);
@@ -26,7 +27,7 @@ INLINE Quad quad_mix(const i16 *cells, i32 weights) {
 #endif
 }
 
-/* Saturates. */
+/* Values outside 16 bits saturate. */
 INLINE void quad_store(i16 *to, Quad quad) {
 #ifdef X86
     _mm_storel_epi64((__m128i *)to, _mm_packs_epi32((__m128i)quad, (__m128i)quad));
@@ -41,7 +42,7 @@ INLINE Quad quad_limit(Quad quad) {
     return quad_load(words);
 }
 
-/* Towards zero. Doubles are exact enough for any 32-bit quotient. */
+/* Rounds towards zero. Doubles are exact enough for any 32-bit quotient. */
 INLINE Quad quad_divide(Quad quad, i32 divisor) {
     typedef double Doubles __attribute__((vector_size(32)));
     return __builtin_convertvector(__builtin_convertvector(quad, Doubles) / (double)divisor, Quad);

@@ -146,14 +146,14 @@ INLINE void store_plane(const Rows *rows, i32 first, i32 count, i32 y, i32 bytes
         Units units = {0};
         for (i32 to = first; to < first + count; to++) {
             const vu32 code = (vu32)vload(rows->codes[to] + x);
-            const i32 place = 8 * side.components[to].offset + side.shift;
+            const i32 bit = 8 * side.components[to].offset + side.shift;
             if (side.sample_bytes == 4)
                 units.low |=
                     to == CONVERT_ALPHA ? (vu32)(code != 0) << 31 : (code & 1023) << 10 * to;
-            else if (place < 32)
-                units.low |= code << place;
+            else if (bit < 32)
+                units.low |= code << bit;
             else
-                units.high |= code << (place - 32);
+                units.high |= code << (bit - 32);
         }
         store_some_units(row + (ptrdiff_t)x * bytes, units, bytes, width - x);
     }

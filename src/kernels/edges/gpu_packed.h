@@ -41,7 +41,7 @@ INLINE u32 pack_four(const u32 words[4], u32 which) {
 }
 
 /* Converts four pixels, which fill `pixel_bytes(pixel)` words, to grey. The weights are doubled so
- * that grey lands in byte 2. */
+ * that grey ends up in byte 2. */
 INLINE u32 gray_four(const EdgesArgs *args, i32 pixel, const u32 *words) {
     if (pixel == PIXEL_LUMA8)
         return words[0];

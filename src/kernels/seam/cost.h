@@ -21,8 +21,8 @@ enum {
     MOTION_CAP_SHIFT = 1,
     /* In each frame, the last frame's motion is shifted right by this and serves as a floor. */
     MOTION_DECAY_SHIFT = 1,
-    /* Slightly misaligned texture has a mismatch of up to this. In a first frame, the excess
-     * over it, shifted right by SUBJECT_SHIFT, stands in for motion. */
+    /* Slightly misaligned texture has a mismatch of up to this. In a first frame, the excess over
+     * it, shifted right by SUBJECT_SHIFT, counts as motion. */
     SUBJECT_MISMATCH = 400,
     SUBJECT_SHIFT = 3,
     /* The code is specialised for this reach, which is the default. */

@@ -42,8 +42,8 @@ static uint8_t *reserve_bytes(ExifCopy *copy, uint64_t bytes) {
     return reserved;
 }
 
-static uint32_t offset_of(const ExifCopy *copy, const uint8_t *place) {
-    return copy->base + (uint32_t)(place - copy->data);
+static uint32_t offset_of(const ExifCopy *copy, const uint8_t *target) {
+    return copy->base + (uint32_t)(target - copy->data);
 }
 
 typedef struct Entry {
@@ -56,18 +56,18 @@ static Entry fetch_entry(const TiffInput *from, uint64_t at) {
                    fetch_number(from, at + 4, 4), fetch_number(from, at + 8, 4)};
 }
 
-/* Copies a directory entry to `place`. Returns where its value went, or NULL if it is left out. */
-static uint8_t *copy_entry(const TiffInput *from, uint64_t at, ExifCopy *copy, uint8_t *place) {
+/* Copies a directory entry to `target`. Returns where its value went, or NULL if it is left out. */
+static uint8_t *copy_entry(const TiffInput *from, uint64_t at, ExifCopy *copy, uint8_t *target) {
     Entry entry = fetch_entry(from, at);
     const bool is_ratio = entry.type == TIFF_RATIONAL || entry.type == TIFF_SRATIONAL;
     const size_t size = entry.type <= TIFF_DOUBLE ? (size_t)TIFFDataWidth(entry.type) : 0;
     const uint64_t bytes = (uint64_t)size * entry.count;
-    uint8_t *value = bytes > 4 ? reserve_bytes(copy, bytes) : place + offsetof(Entry, value);
+    uint8_t *value = bytes > 4 ? reserve_bytes(copy, bytes) : target + offsetof(Entry, value);
     if (!entry.type || !bytes || !value)
         return NULL;
     const uint64_t source = bytes > 4 ? entry.value : at + offsetof(Entry, value);
     entry.value = bytes > 4 ? offset_of(copy, value) : 0;
-    memcpy(place, &entry, sizeof entry);
+    memcpy(target, &entry, sizeof entry);
     if (!fetch(from, source, value, size >> is_ratio, (size_t)entry.count << is_ratio))
         return NULL;
     if (entry.type == TIFF_ASCII)
@@ -102,19 +102,19 @@ static void copy_main_directory(const TiffInput *from, uint64_t at, ExifCopy *co
     uint8_t *directory = reserve_bytes(copy, 2 + EXIF_MAX_MAIN_TAGS * ENTRY_BYTES + 4);
     for (size_t index = 0; index < count && copy->tag_count < EXIF_MAX_MAIN_TAGS; index++) {
         const uint64_t source = at + 2 + index * ENTRY_BYTES;
-        uint8_t *place = directory + 2 + (size_t)copy->tag_count * ENTRY_BYTES;
+        uint8_t *target = directory + 2 + (size_t)copy->tag_count * ENTRY_BYTES;
         const Entry entry = fetch_entry(from, source);
         const uint16_t tag = entry.tag;
         const uint8_t *text = NULL;
         uint32_t offset = 0;
         if (tag == TIFFTAG_EXIFIFD || tag == TIFFTAG_GPSIFD) {
             offset = copy_directory(from, entry.value, copy);
-            memcpy(place, &(Entry){tag, TIFF_LONG, 1, offset}, sizeof(Entry));
+            memcpy(target, &(Entry){tag, TIFF_LONG, 1, offset}, sizeof(Entry));
         } else if (entry.type == TIFF_ASCII &&
                    (tag == TIFFTAG_IMAGEDESCRIPTION || tag == TIFFTAG_MAKE ||
                     tag == TIFFTAG_MODEL || tag == TIFFTAG_DATETIME || tag == TIFFTAG_ARTIST ||
                     tag == TIFFTAG_COPYRIGHT)) {
-            text = copy_entry(from, source, copy, place);
+            text = copy_entry(from, source, copy, target);
         }
         if (text || offset)
             copy->tags[copy->tag_count++] = (ExifTag){tag, offset, (const char *)text};
