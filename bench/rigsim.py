@@ -346,7 +346,7 @@ def main() -> None:
     maker.add_argument("--distance", type=float, default=0, help="metres to the scene; 0: infinite")
     maker.add_argument("--exposure", type=float, default=0, help="stops each camera may be off")
     maker.add_argument("--tint", type=float, default=0, help="relative error of each colour's gain")
-    maker.add_argument("--vignette", type=float, default=0, help="fraction of light lost in corners")
+    maker.add_argument("--vignette", type=float, default=0, help="light lost in a corner, 0 to 1")
     maker.add_argument("--raw", action="store_true", help="camN.yuv (NV12, BT.601); no ffmpeg")
     maker.add_argument("--noise", type=float, default=0, help="sensor noise, 8-bit levels")
     maker.add_argument("--seed", type=int, default=1)

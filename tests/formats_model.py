@@ -65,10 +65,10 @@ def unpack(name, data, width, height):
         return [part.reshape(shape) for part, shape in zip(np.split(flat, ends[:-1]), sizes)]
 
     shift = 6 if name == "p010le" else 0
-    indices = sum((pack(name, split(np.arange(ends[-1]) >> byte & 255)).astype(int) >> shift) << byte
+    layout = sum((pack(name, split(np.arange(ends[-1]) >> byte & 255)).astype(int) >> shift) << byte
                  for byte in (0, 8, 16))
     values = np.zeros(ends[-1], int)
-    values[indices] = np.frombuffer(data, "u1" if bits == 8 else "<u2") >> shift
+    values[layout] = np.frombuffer(data, "u1" if bits == 8 else "<u2") >> shift
     return split(values)
 
 

@@ -18,7 +18,8 @@ static const Npp32s *upload_weights(void) {
 }
 
 void npp_queue(WeftDevice *device, const Stages *stages, const WeftImage *magnitude) {
-    static const Npp32f weights[3] = {GRAY_RED / 32768.f, GRAY_GREEN / 32768.f, GRAY_BLUE / 32768.f};
+    static const Npp32f weights[3] = {GRAY_RED / 32768.f, GRAY_GREEN / 32768.f,
+                                      GRAY_BLUE / 32768.f};
     static NppStreamContext stream;
     static const Npp32s *weights;
     if (!weights) {
