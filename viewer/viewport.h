@@ -18,7 +18,7 @@ typedef struct Viewport {
     double pixels_per_radian;
     /* At 1, a flat picture fits the window, and a perspective spans 90 degrees of it. */
     double zoom;
-    Point centre; /* The point of a flat picture that is at the window's centre. */
+    Point centre;      /* The point of a flat picture that is at the window's centre. */
     double yaw, pitch; /* radians */
 } Viewport;
 

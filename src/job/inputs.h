@@ -15,8 +15,8 @@ typedef struct Inputs {
 
     /* These are set by inputs_start. Steps are counted from time 0. */
     WeftTimeline *timeline;
-    int64_t first;           /* the step at the start; those before it are the lead-in */
-    int64_t next;            /* the step that comes next, unless a live timeline leaves it out */
+    int64_t first; /* the step at the start; those before it are the lead-in */
+    int64_t next;  /* the step that comes next, unless a live timeline leaves it out */
     /* The frames of the step that has been read and not yet taken, or NULL. */
     const WeftImage *frames;
 } Inputs;

@@ -12,10 +12,10 @@
 /* The frame that the job is at. */
 typedef struct Position {
     WeftJobFrame frame;
-    WeftImage *images;    /* what the frame points to */
+    WeftImage *images; /* what the frame points to */
     /* A reference to each input's frame, so that its pixels outlast a seek. */
     WeftFrame **retained;
-    int *sources;         /* which input each image comes from */
+    int *sources; /* which input each image comes from */
     bool is_set;
 } Position;
 

@@ -29,7 +29,8 @@ static WeftPattern pattern_of(WeftFormat format) {
 static int sample_at(const WeftImage *image, int component, int x, int y) {
     const WeftFormatInfo *info = weft_format_info(image->format);
     const WeftComponent *layout = &info->components[component];
-    const uint8_t *at = image_row(image, layout->plane, y) + layout->offset + (size_t)x * layout->step;
+    const uint8_t *at =
+        image_row(image, layout->plane, y) + layout->offset + (size_t)x * layout->step;
     return info->sample_bytes == 1 ? *at : *(const uint16_t *)at >> info->shift;
 }
 

@@ -36,14 +36,13 @@ static void measure_row(u32 *row, int width, int period) {
         row[x] = gap = MIN(row[x], gap + 1);
 }
 
-static int build_hull(const Layout *layout, const SeamLayer *window, const u32 *column,
-                      Point *hull) {
+static int build_hull(const Layout *layout, const SeamLayer *roi, const u32 *column, Point *hull) {
     int count = 0;
-    for (int y = 0; y < window->height; y++) {
-        const u32 gap = column[(size_t)y * window->width];
+    for (int y = 0; y < roi->height; y++) {
+        const u32 gap = column[(size_t)y * roi->width];
         if (gap >= DISTANCE_FAR)
             continue;
-        const int row = window->y + y;
+        const int row = roi->y + y;
         const Point point =
             layout->row_sin
                 ? (Point){layout->row_sin[row], layout->row_cos[row] * layout->column_cos[gap]}
@@ -59,21 +58,19 @@ static int build_hull(const Layout *layout, const SeamLayer *window, const u32 *
     return count;
 }
 
-void distance_transform(const Layout *layout, const SeamLayer *window, u32 *distances,
-                        void *scratch) {
+void distance_transform(const Layout *layout, const SeamLayer *roi, u32 *distances, void *scratch) {
     const SeamGrid *grid = &layout->grid;
-    for (int y = 0; y < window->height; y++)
-        measure_row(distances + (size_t)y * window->width, window->width,
-                    grid->wrap ? grid->width : 0);
+    for (int y = 0; y < roi->height; y++)
+        measure_row(distances + (size_t)y * roi->width, roi->width, grid->wrap ? grid->width : 0);
     const bool sphere = layout->row_sin;
     const double unit = sphere ? DISTANCE_UNIT * (grid->sphere_height / M_PI) : DISTANCE_UNIT;
     Point *hull = scratch;
-    for (int x = 0; x < window->width; x++) {
-        const int count = build_hull(layout, window, distances + x, hull);
+    for (int x = 0; x < roi->width; x++) {
+        const int count = build_hull(layout, roi, distances + x, hull);
         if (!count)
             return;
-        for (int y = 0, at = 0; y < window->height; y++) {
-            const int row = window->y + y;
+        for (int y = 0, at = 0; y < roi->height; y++) {
+            const int row = roi->y + y;
             const Point direction = sphere ? (Point){layout->row_sin[row], layout->row_cos[row]}
                                            : (Point){2.0 * row, 1};
             double best = direction.along * hull[at].along + direction.across * hull[at].across;
@@ -85,7 +82,7 @@ void distance_transform(const Layout *layout, const SeamLayer *window, u32 *dist
                 best = next;
             }
             const double square = sphere ? 2 - 2 * best : (double)row * row - best;
-            distances[(size_t)y * window->width + x] = (u32)(sqrt(MAX(square, 0)) * unit + 0.5);
+            distances[(size_t)y * roi->width + x] = (u32)(sqrt(MAX(square, 0)) * unit + 0.5);
         }
     }
 }

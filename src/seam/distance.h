@@ -9,10 +9,9 @@ enum { DISTANCE_UNIT = 64, DISTANCE_FAR = 1 << 28 };
 
 size_t distance_scratch_bytes(const Layout *layout);
 
-/* `distances` holds the window's cells without row padding. The cells that are 0 on entry are the
+/* `distances` holds the ROI's cells without row padding. The cells that are 0 on entry are the
  * sites. Every other cell is set to its distance from the nearest site, or to DISTANCE_FAR if there
  * is no site. */
-void distance_transform(const Layout *layout, const SeamLayer *window, u32 *distances,
-                        void *scratch);
+void distance_transform(const Layout *layout, const SeamLayer *roi, u32 *distances, void *scratch);
 
 #endif

@@ -28,17 +28,17 @@ void grid_column_span(const SeamGrid *grid, const bool *used, int *start, int *w
 }
 
 bool layer_next_run(const Layout *layout, int layer, CellRun *run) {
-    const SeamLayer *window = &layout->layers[layer];
-    const int before_wrap = MIN(window->width, layout->grid.width - window->x);
+    const SeamLayer *roi = &layout->layers[layer];
+    const int before_wrap = MIN(roi->width, layout->grid.width - roi->x);
     const int row = run->next / 2, skipped = run->next % 2 ? before_wrap : 0;
-    if (row >= window->height || !window->width)
+    if (row >= roi->height || !roi->width)
         return false;
-    run->x = skipped ? 0 : window->x;
-    run->y = window->y + row;
-    run->length = skipped ? window->width - skipped : before_wrap;
-    run->cell = window->offset + (size_t)row * window->width + skipped;
+    run->x = skipped ? 0 : roi->x;
+    run->y = roi->y + row;
+    run->length = skipped ? roi->width - skipped : before_wrap;
+    run->cell = roi->offset + (size_t)row * roi->width + skipped;
     run->grid_index = (size_t)run->y * layout->grid.width + run->x;
-    run->next += before_wrap < window->width ? 1 : 2;
+    run->next += before_wrap < roi->width ? 1 : 2;
     return true;
 }
 

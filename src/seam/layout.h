@@ -12,8 +12,8 @@
 
 enum { SEAM_MAX_LAYERS = WEFT_MAX_LAYERS, SEAM_NO_LAYER = WEFT_NO_LAYER };
 
-/* The grid is a plane, or a window of an equirectangular sphere of sphere_width x sphere_height
- * cells. The window's first row is the sphere's row `top`. */
+/* The grid is a plane, or a part of an equirectangular sphere of sphere_width x sphere_height
+ * cells. Its first row is the sphere's row `top`. */
 typedef struct SeamGrid {
     int width, height;
     bool wrap;                       /* The right edge continues at the left edge. */
@@ -21,8 +21,8 @@ typedef struct SeamGrid {
     int top;
 } SeamGrid;
 
-/* A layer's window in the grid, which may be empty. If the grid wraps, x + width may exceed its
- * width. */
+/* A layer's region of interest (ROI) in the grid, which may be empty. If the grid wraps, x + width
+ * may exceed its width. */
 typedef struct SeamLayer {
     int x, y, width, height;
     size_t offset; /* The index of its first cell in a cell buffer. Rows are not padded. */
@@ -71,14 +71,14 @@ static inline ptrdiff_t grid_cell(const SeamGrid *grid, int x, int y) {
 }
 
 /* Returns the index in a cell buffer of the layer's cell at grid coordinates x, y, or -1 if that
- * lies outside the layer's window. */
+ * lies outside the layer's ROI. */
 static inline ptrdiff_t layer_cell(const Layout *layout, int layer, int x, int y) {
-    const SeamLayer *window = &layout->layers[layer];
-    x = grid_column(&layout->grid, grid_column(&layout->grid, x) - window->x);
-    y -= window->y;
-    if (x < 0 || x >= window->width || y < 0 || y >= window->height)
+    const SeamLayer *roi = &layout->layers[layer];
+    x = grid_column(&layout->grid, grid_column(&layout->grid, x) - roi->x);
+    y -= roi->y;
+    if (x < 0 || x >= roi->width || y < 0 || y >= roi->height)
         return -1;
-    return (ptrdiff_t)window->offset + (ptrdiff_t)y * window->width + x;
+    return (ptrdiff_t)roi->offset + (ptrdiff_t)y * roi->width + x;
 }
 
 static inline bool layer_covers(const Layout *layout, int layer, int x, int y) {

@@ -16,9 +16,9 @@ const Pair *pairs_find(const Pairs *pairs, int one, int other) {
     return NULL;
 }
 
-/* Fits the window round the overlap and round the pair's seams, which lie outside the overlap where
+/* Fits the ROI round the overlap and round the pair's seams, which lie outside the overlap where
  * the layers only touch. */
-static void fit_window(const Pairs *pairs, const Network *network, Pair *pair, bool *used) {
+static void fit_roi(const Pairs *pairs, const Network *network, Pair *pair, bool *used) {
     const Layout *layout = pairs->layout;
     const SeamGrid *grid = &layout->grid;
     int top = INT_MAX, bottom = 0;
@@ -46,7 +46,7 @@ static void fit_window(const Pairs *pairs, const Network *network, Pair *pair, b
     pair->width = pair->is_ring ? grid->width : pair->width;
     pair->y = top;
     pair->height = bottom - top;
-    pair->stride = ROUND_UP(pair->width + 2 * WINDOW_PAD, CHUNK);
+    pair->stride = ROUND_UP(pair->width + 2 * ROI_PAD, CHUNK);
 }
 
 static int kind_of(const Layout *layout, const Pair *pair, int x, int y, i32 sources[2]) {
@@ -78,15 +78,15 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
                        Tables *tables) {
     const SeamGrid *grid = &layout->grid;
     const Chunk chunk = {(i32)pair->offset + row * pair->stride + column, pair->stride, 0};
-    const int y = pair->y + row - WINDOW_PAD;
+    const int y = pair->y + row - ROI_PAD;
     u8 *kinds = tables->kinds + chunk.start;
     i32 sources[2][CHUNK];
     int near = column ? kinds[-1] : 0;
     for (int cell = 0; cell < CHUNK; cell++) {
-        const int across = column + cell - WINDOW_PAD;
-        const int x = grid->wrap ? (pair->x + across + WINDOW_PAD * grid->width) % grid->width
+        const int across = column + cell - ROI_PAD;
+        const int x = grid->wrap ? (pair->x + across + ROI_PAD * grid->width) % grid->width
                                  : pair->x + across;
-        const bool is_near = pair->is_ring ? across < pair->width + WINDOW_PAD - 1 && column + cell
+        const bool is_near = pair->is_ring ? across < pair->width + ROI_PAD - 1 && column + cell
                                            : across >= -1 && across <= pair->width;
         i32 found[2] = {0, 0};
         kinds[cell] = (u8)(is_near ? kind_of(layout, pair, x, y, found) : CELL_OUTSIDE);
@@ -150,7 +150,7 @@ static void find_phases(const Pairs *pairs, Arena *arena, Pair *pair, const Path
 }
 
 /* Returns how many cells the planes have. */
-static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
+static size_t lay_out_rois(Pairs *pairs, Network *network, bool *used) {
     for (Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++) {
         const Pair *known = pairs_find(pairs, arc->layers[0], arc->layers[1]);
         arc->pair = known ? (int)(known - pairs->list) : pairs->count++;
@@ -159,8 +159,8 @@ static size_t place_windows(Pairs *pairs, Network *network, bool *used) {
     }
     size_t cells = 0;
     for (Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
-        fit_window(pairs, network, pair, used);
-        const size_t vertices = (size_t)pair->stride * (pair->height + 2 * WINDOW_PAD);
+        fit_roi(pairs, network, pair, used);
+        const size_t vertices = (size_t)pair->stride * (pair->height + 2 * ROI_PAD);
         pair->offset = cells;
         pair->vertices = (int)MIN(vertices, INT_MAX);
         pairs->max_vertices = MAX(pairs->max_vertices, pair->vertices);
@@ -175,7 +175,7 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
     bool *used = arena_host(arena, (size_t)layout->grid.width);
     if (!used)
         return;
-    const size_t cells = place_windows(pairs, network, used) + CHUNK;
+    const size_t cells = lay_out_rois(pairs, network, used) + CHUNK;
     if (cells > INT_MAX / 4) {
         error_set(&arena->failure, WEFT_ERROR_LIMIT, "the overlaps have over %d pixels in all",
                   INT_MAX / 4);
@@ -184,7 +184,7 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
     pairs->args.plane_cells = (i32)cells;
     Tables tables = {.kinds = calloc(cells, 1), .work = calloc(cells, COST_WORK_BYTES)};
     for (const Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
-        for (int row = WINDOW_PAD - 1; row <= WINDOW_PAD + pair->height; row++)
+        for (int row = ROI_PAD - 1; row <= ROI_PAD + pair->height; row++)
             for (int column = 0; column < pair->stride; column += CHUNK)
                 list_chunk(layout, pair, column, row, &tables);
     alloc_planes(pairs, arena, &tables);

@@ -6,14 +6,13 @@
 #include "kernels/seam/args.h"
 #include "seam/network.h"
 
-/* A pair has a padded window round its overlap. A vertex is the index of a corner in that
- * window. */
+/* A pair has a padded ROI round its overlap. A vertex is the index of a corner in that ROI. */
 typedef struct Pair {
     int layers[2];           /* The lower number comes first. */
-    int x, y, width, height; /* The window without its padding. It may wrap around. */
-    bool is_ring;            /* The window goes all the way round the grid. */
+    int x, y, width, height; /* The ROI without its padding. It may wrap around. */
+    bool is_ring;            /* The ROI goes all the way round the grid. */
     int stride, vertices;
-    size_t offset; /* The index of the window's first cell in each plane. */
+    size_t offset; /* The index of the ROI's first cell in each plane. */
     /* If the pair's seam is a loop, each vertex has a phase: how far round the loop it lies, out of
      * 65536. */
     u16 *phases;
@@ -41,22 +40,22 @@ void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlie
 /* Returns NULL if there is no seam between the two layers. */
 const Pair *pairs_find(const Pairs *pairs, int one, int other);
 
-/* Returns the corner's vertex, or -1 if the corner lies outside the window. */
+/* Returns the corner's vertex, or -1 if the corner lies outside the ROI. */
 static inline int pair_vertex(const Pairs *pairs, const Pair *pair, WeftCorner at) {
     const int x = grid_column(&pairs->layout->grid, at.x - pair->x), y = at.y - pair->y;
     if (x < 0 || x > pair->width || y < 0 || y > pair->height)
         return -1;
-    return (y + WINDOW_PAD) * pair->stride + x + WINDOW_PAD;
+    return (y + ROI_PAD) * pair->stride + x + ROI_PAD;
 }
 
 static inline WeftCorner pair_corner(const Pairs *pairs, const Pair *pair, int vertex) {
     return (WeftCorner){
-        grid_column(&pairs->layout->grid, pair->x + vertex % pair->stride - WINDOW_PAD),
-        pair->y + vertex / pair->stride - WINDOW_PAD};
+        grid_column(&pairs->layout->grid, pair->x + vertex % pair->stride - ROI_PAD),
+        pair->y + vertex / pair->stride - ROI_PAD};
 }
 
 /* Returns the index in `steps[*axis]` of the step between two neighbouring corners, or -1 if it
- * lies outside the window. */
+ * lies outside the ROI. */
 static inline ptrdiff_t pair_step(const Pairs *pairs, const Pair *pair, WeftCorner from,
                                   WeftCorner to, int *axis) {
     const int direction = step_direction(from, to);

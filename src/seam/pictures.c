@@ -18,10 +18,9 @@ WeftImage seam_finder_label_picture(const SeamFinder *finder) {
 }
 
 static PaintArgs paint_args(const Layout *layout, int layer, int mode) {
-    const SeamLayer *window = &layout->layers[layer];
-    return (PaintArgs){
-        mode,      layer,     layout->grid.width, layout->grid.height, layout->grid.wrap,
-        window->x, window->y, window->width,      window->height,      .pixel_bytes = 1};
+    const SeamLayer *roi = &layout->layers[layer];
+    return (PaintArgs){mode,   layer,  layout->grid.width, layout->grid.height, layout->grid.wrap,
+                       roi->x, roi->y, roi->width,         roi->height,         .pixel_bytes = 1};
 }
 
 void seam_finder_paint(const SeamFinder *finder, int layer, int mode, DeviceRef field,

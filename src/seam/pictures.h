@@ -9,7 +9,7 @@ WeftImage seam_finder_label_picture(const SeamFinder *finder);
 
 /* Queues the kernel that paints one layer's part of a picture on the device. `mode` is one of the
  * PAINT_ modes. `skipped` is the number of the source's columns and rows that lie before the
- * layer's window. */
+ * layer's ROI. */
 void seam_finder_paint(const SeamFinder *finder, int layer, int mode, DeviceRef field,
                        const WeftImage *source, const int skipped[2], const WeftImage *target);
 

@@ -24,7 +24,7 @@ typedef struct Setup {
     WeftDevice *device;
     WeftCanvas canvas;
     SeamFinderParams params;
-    SeamLayer *windows;
+    SeamLayer *rois;
     size_t cell_count;
     DeviceRef cells;
     u32 *host_cells;
@@ -65,29 +65,28 @@ static WeftStatus place_layer(Setup *setup, const WeftImage *layer, int index, P
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "layer %d is a mosaic, or wider than the canvas that it wraps round", index);
     const int *at = canvas->positions ? canvas->positions + 2 * (size_t)index : (const int[]){0, 0};
-    SeamLayer *window = &setup->windows[index];
+    SeamLayer *roi = &setup->rois[index];
     *placement = (Placement){.width = layer->width, .height = layer->height};
-    *window = (SeamLayer){(at[0] % canvas->width + canvas->width) % canvas->width, 0, layer->width,
-                          0, setup->cell_count};
+    *roi = (SeamLayer){(at[0] % canvas->width + canvas->width) % canvas->width, 0, layer->width, 0,
+                       setup->cell_count};
     if (!canvas->wrap)
-        clip(at[0], layer->width, canvas->width, &window->x, &window->width,
-             &placement->skipped[0]);
-    clip(at[1], layer->height, canvas->height, &window->y, &window->height, &placement->skipped[1]);
-    setup->cell_count += (size_t)window->width * window->height;
+        clip(at[0], layer->width, canvas->width, &roi->x, &roi->width, &placement->skipped[0]);
+    clip(at[1], layer->height, canvas->height, &roi->y, &roi->height, &placement->skipped[1]);
+    setup->cell_count += (size_t)roi->width * roi->height;
     if (setup->cell_count > INT_MAX / 4)
         return FAIL(error, WEFT_ERROR_LIMIT, "the layers have over %d pixels in all", INT_MAX / 4);
     return WEFT_OK;
 }
 
-static WeftStatus make_cells(const Setup *setup, const WeftImage *layer, const SeamLayer *window,
+static WeftStatus make_cells(const Setup *setup, const WeftImage *layer, const SeamLayer *roi,
                              const Placement *placement, WeftError *error) {
     Staging staging = {.device = setup->device};
     WeftImage given,
         rgba = {.format = WEFT_FORMAT_RGBA, .width = layer->width, .height = layer->height};
     staging_input(&staging, layer, &given);
     staging_temporary(&staging, &rgba);
-    const size_t row_bytes = 4 * (size_t)window->width, stride = rgba.planes[0].stride;
-    const DeviceRef tight = staging_bytes(&staging, row_bytes * window->height);
+    const size_t row_bytes = 4 * (size_t)roi->width, stride = rgba.planes[0].stride;
+    const DeviceRef tight = staging_bytes(&staging, row_bytes * roi->height);
     if (!staging.failure.status) {
         convert_queue(setup->device, &given, &rgba);
         const DeviceRef corner =
@@ -95,10 +94,10 @@ static WeftStatus make_cells(const Setup *setup, const WeftImage *layer, const S
                      placement->skipped[1] * stride + 4 * (size_t)placement->skipped[0]);
         device_copy(setup->device, QUEUE_WORK,
                     &(DeviceCopy){COPY_WITHIN, corner, tight, stride, row_bytes, row_bytes,
-                                  (size_t)window->height});
+                                  (size_t)roi->height});
         device_launch(setup->device, &kernel_seam_cells,
-                      (const DeviceRef[]){tight, ref_plus(setup->cells, 4 * window->offset)},
-                      &(CellsArgs){window->width * window->height});
+                      (const DeviceRef[]){tight, ref_plus(setup->cells, 4 * roi->offset)},
+                      &(CellsArgs){roi->width * roi->height});
     }
     return staging_finish(&staging, error);
 }
@@ -106,9 +105,9 @@ static WeftStatus make_cells(const Setup *setup, const WeftImage *layer, const S
 static WeftStatus plan(WeftSeams *seams, Setup *setup, const WeftImage *layers, int count,
                        WeftError *error) {
     WeftDevice *device = setup->device;
-    setup->windows = calloc((size_t)count, sizeof *setup->windows);
+    setup->rois = calloc((size_t)count, sizeof *setup->rois);
     seams->placements = calloc((size_t)count, sizeof *seams->placements);
-    if (!setup->windows || !seams->placements)
+    if (!setup->rois || !seams->placements)
         return FAIL_MEMORY(error);
     for (int index = 0; index < count; index++)
         TRY(place_layer(setup, &layers[index], index, &seams->placements[index], error));
@@ -117,7 +116,7 @@ static WeftStatus plan(WeftSeams *seams, Setup *setup, const WeftImage *layers, 
         return FAIL_MEMORY(error);
     TRY(device_alloc(device, 4 * (cells + 1), &setup->cells, error));
     for (int index = 0; index < count; index++)
-        TRY(make_cells(setup, &layers[index], &setup->windows[index], &seams->placements[index],
+        TRY(make_cells(setup, &layers[index], &setup->rois[index], &seams->placements[index],
                        error));
     device_download(device, setup->host_cells, setup->cells, 4 * cells);
     TRY(device_finish(device, error));
@@ -132,7 +131,7 @@ static WeftStatus plan(WeftSeams *seams, Setup *setup, const WeftImage *layers, 
         grid.sphere_height = grid.height;
     }
     SeamFinder *finder = &seams->finder;
-    TRY(seam_finder_plan(finder, device, &grid, setup->windows, count, coverage, &setup->params,
+    TRY(seam_finder_plan(finder, device, &grid, setup->rois, count, coverage, &setup->params,
                          error));
     TRY(seam_finder_prepare(finder, setup->cells, error));
     const int longest = finder->optimizer.pairs.max_vertices + 1;
@@ -163,7 +162,7 @@ WeftStatus weft_seams_create(WeftDevice *device, const WeftCanvas *canvas, const
     device_finish(device, NULL);
     device_free(device, setup.cells);
     free(setup.host_cells);
-    free(setup.windows);
+    free(setup.rois);
     if (status)
         weft_seams_destroy(made);
     else

@@ -134,7 +134,7 @@ static void finish_near_subjects(const SeamOptimizer *optimizer, const Pair *pai
     const Layout *layout = optimizer->pairs.layout;
     for (int y = 0; y < pair->height; y++) {
         const u8 *motion_cost = optimizer->pairs.motion_cost + pair->offset +
-                                (size_t)(y + WINDOW_PAD) * pair->stride + WINDOW_PAD;
+                                (size_t)(y + ROI_PAD) * pair->stride + ROI_PAD;
         u8 most = 0;
         for (int x = 0; x < pair->width; x++)
             most = MAX(most, motion_cost[x]);

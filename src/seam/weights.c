@@ -27,21 +27,20 @@ static bool borders_other_layer(const Layout *layout, int layer, int x, int y) {
 static void measure_depths(void *context, int layer, int worker) {
     const Weighting *weighting = context;
     const Layout *layout = weighting->layout;
-    const SeamLayer *window = &layout->layers[layer];
-    const int width = window->width;
-    u32 *depths = weighting->depths + window->offset;
-    for (int y = 0; y < window->height; y++)
+    const SeamLayer *roi = &layout->layers[layer];
+    const int width = roi->width;
+    u32 *depths = weighting->depths + roi->offset;
+    for (int y = 0; y < roi->height; y++)
         for (int x = 0; x < width; x++) {
             const size_t cell = (size_t)y * width + x;
-            const u8 *covered = layout->coverage + window->offset + cell;
-            const bool inner = x && y && x + 1 < width && y + 1 < window->height &&
+            const u8 *covered = layout->coverage + roi->offset + cell;
+            const bool inner = x && y && x + 1 < width && y + 1 < roi->height &&
                                (covered[-1] & covered[1] & covered[-width] & covered[width]);
-            depths[cell] =
-                !*covered || inner ||
-                !borders_other_layer(layout, layer, grid_column(&layout->grid, window->x + x),
-                                     window->y + y);
+            depths[cell] = !*covered || inner ||
+                           !borders_other_layer(layout, layer,
+                                                grid_column(&layout->grid, roi->x + x), roi->y + y);
         }
-    distance_transform(layout, window, depths, worker_scratch(weighting, worker));
+    distance_transform(layout, roi, depths, worker_scratch(weighting, worker));
 }
 
 WeftStatus weighting_init(Weighting *weighting, const Layout *layout, Pool *pool, int feather,
@@ -135,11 +134,11 @@ static bool beside_seam(const Weighting *weighting, int layer, int x, int y) {
 static void measure_ramps(void *context, int layer, int worker) {
     const Weighting *weighting = context;
     const Layout *layout = weighting->layout;
-    const SeamLayer *window = &layout->layers[layer];
+    const SeamLayer *roi = &layout->layers[layer];
     for (CellRun run = {0}; layer_next_run(layout, layer, &run);)
         for (int x = 0; x < run.length; x++)
             weighting->ramps[run.cell + x] = !beside_seam(weighting, layer, run.x + x, run.y);
-    distance_transform(layout, window, weighting->ramps + window->offset,
+    distance_transform(layout, roi, weighting->ramps + roi->offset,
                        worker_scratch(weighting, worker));
     const i64 reach = (i64)weighting->feather * DISTANCE_UNIT;
     for (CellRun run = {0}; layer_next_run(layout, layer, &run);)

@@ -19,7 +19,7 @@ typedef struct Bands {
     /* Both hold every probe: `probes` in the order of the frames' memory, and `groups` in the order
      * of the grid's cells. */
     DeviceRef probes, groups;
-    DeviceRef pictures;       /* The probed colours, in the seam finder's format. */
+    DeviceRef pictures; /* The probed colours, in the seam finder's format. */
 } Bands;
 
 /* Takes over the overlaps' probes. */

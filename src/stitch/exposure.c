@@ -203,7 +203,8 @@ ColorGain exposure_gain(const Exposure *exposure, int camera) {
         gain.gains[color] = exact_exp(-strength * logs[color]);
     const double slope = exposure->smoothed.slope + terms[TERM_SLOPE],
                  curvature = exposure->smoothed.curvature;
-    strength = correction_strength(fmax(fabs(slope + curvature), fabs(slope / 2 + curvature / 4)), VIGNETTE_TOLERANCE);
+    strength = correction_strength(fmax(fabs(slope + curvature), fabs(slope / 2 + curvature / 4)),
+                                   VIGNETTE_TOLERANCE);
     for (int step = 0; step <= GAIN_STEPS && strength > 0; step++) {
         const double radius = fmax((double)step / GAIN_STEPS - exposure->innermost, 0);
         gain.vignette[step] = exact_exp(-strength * radius * (slope + radius * curvature));

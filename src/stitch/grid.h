@@ -11,11 +11,11 @@ enum { MOST_LEVELS = 8 };
 
 typedef struct Grid {
     SeamGrid cells;
-    int levels;                /* The grid's sides can be halved this many times. */
+    int levels; /* The grid's sides can be halved this many times. */
     /* The grid's corner and a cell's size: in radians of longitude and of latitude downwards, or in
      * pixels for layers. */
     double origin[2], cell[2];
-    GridGeometry geometry;     /* The same numbers, as the kernels take them. */
+    GridGeometry geometry; /* The same numbers, as the kernels take them. */
 } Grid;
 
 /* Chooses a grid that is no finer than the output needs. That has `pixel_count` pixels, each

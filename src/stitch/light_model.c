@@ -116,8 +116,7 @@ static void refine_brightness(LightModel *model, const LightSample *samples, int
         add_equation(model, size, &(const Entry){2 * camera + 1, 1}, 1, OWN_SLOPE_PRIOR,
                      (const double[2]){-light->cameras[camera][TERM_SLOPE], 0});
     for (int term = 0; term < 2; term++)
-        add_equation(model, size, &(const Entry){shared + term, 1}, 1,
-                     SHARED_PRIOR * model->count,
+        add_equation(model, size, &(const Entry){shared + term, 1}, 1, SHARED_PRIOR * model->count,
                      (const double[2]){term ? -light->curvature : -light->slope, 0});
     solve_system(model, size);
     for (int unknown = 0; unknown < shared; unknown++)

@@ -21,7 +21,7 @@ typedef struct ProjectedRun {
 
 typedef struct Finder {
     const Plan *plan;
-    ByteVector *rows;    /* of probes */
+    ByteVector *rows;   /* of probes */
     ProjectedRun *runs; /* For each thread, there is room for every camera. */
 } Finder;
 
@@ -129,8 +129,7 @@ static void find_in_row(void *context, int y, int worker) {
             const ProjectedRun *run = &runs[seeing[index]];
             probes[index] = (Probe){.cell = x, .camera = run->camera, .size_log2 = NOT_PROBED};
             if (count > 1)
-                aim_probe(plan, run->positions.x[at], run->positions.y[at],
-                          &probes[index]);
+                aim_probe(plan, run->positions.x[at], run->positions.y[at], &probes[index]);
         }
     }
 }

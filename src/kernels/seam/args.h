@@ -1,9 +1,9 @@
 /* The arguments of the seam finder's kernels.
  *
  * A cell is four bytes: luma, two chroma values and coverage. Each pair of layers has a padded
- * window round its overlap. A plane holds one value for each cell of all those windows, one window
- * after another. Rows are cut into chunks, and only the chunks that touch the overlap are
- * processed. */
+ * region of interest (ROI) round its overlap. A plane holds one value for each cell of all those
+ * ROIs, one ROI after another. Rows are cut into chunks, and only the chunks that touch the overlap
+ * are processed. */
 #ifndef WEFT_KERNELS_SEAM_ARGS_H
 #define WEFT_KERNELS_SEAM_ARGS_H
 
@@ -12,7 +12,7 @@
 enum {
     CHUNK = 32,
     MAX_REACH = 8,
-    WINDOW_PAD = MAX_REACH + 2,
+    ROI_PAD = MAX_REACH + 2,
     LENGTH_ONE = 256,
     MAX_STEP_COST = 16000,
     NO_STEP = 0xffff,
