@@ -80,7 +80,8 @@ WEFT_API const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int
 
 /* Stitches one frame. `inputs` and `outputs` are arrays that match the descriptions, each image in
  * host memory or the device's; their colour is taken to be as described. Outputs overlap no input.
- * Memory is allocated only the first time that a kind is met. */
+ * Memory is allocated only by the first frames that need it: for images in another kind of memory
+ * than before, or for a view that needs more scaled-down copies of the inputs. */
 WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
                                       const WeftImage *outputs, WeftError *error);
 
