@@ -16,6 +16,7 @@ typedef long i64;
 #if defined(__OPENCL_VERSION__)
 #pragma OPENCL FP_CONTRACT OFF
 #define GLOBAL __global
+#define CONSTANT static __constant
 /* On a CPU, OpenCL serves to test the kernels, and these hints would triple PoCL's compile time. */
 #if defined(__x86_64__) || defined(__aarch64__)
 #define UNROLL
@@ -24,11 +25,14 @@ typedef long i64;
 #define UNROLL _Pragma("unroll")
 #define INLINE static inline __attribute__((always_inline))
 #endif
+#define VECTORIZE UNROLL
 #define NO_UNROLL _Pragma("unroll 1")
 #define NOINLINE static __attribute__((noinline))
 #elif defined(__CUDACC__)
 #define GLOBAL
+#define CONSTANT static __device__ const
 #define UNROLL _Pragma("unroll")
+#define VECTORIZE UNROLL
 #define NO_UNROLL _Pragma("unroll 1")
 #define INLINE static __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__ __attribute__((unused))
@@ -37,7 +41,10 @@ typedef long i64;
 #include <stdbool.h>
 #include <stddef.h>
 #define GLOBAL
+#define CONSTANT static const
 #define UNROLL
+/* gcc would unroll a short loop into scalar code before it tried to make vector code of it. */
+#define VECTORIZE _Pragma("GCC unroll 1")
 #define NO_UNROLL
 /* A sanitizer instruments every inlined copy, which would take most of the build's time. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)

@@ -70,7 +70,7 @@ typedef struct Lens {
     float crop_centre[2], crop_radius[2]; /* of an ellipse; the radii are 0 without one */
     float vignette_centre[2], vignette_scale[2];
     float chroma_offset[2]; /* of the first chroma sample, in luma samples */
-    float demosaic_reach;   /* how far outside pixels have leaked into each pixel */
+    float demosaic_reach;   /* Demosaicing mixes pixels from this far away into each pixel. */
     float radial_scale;     /* from a distance on the projection's plane to a step of the table */
     float radial[RADIAL_STEPS][4]; /* a cubic for each step, by rising powers */
 } Lens;
@@ -94,7 +94,8 @@ typedef struct RenderArgs {
 } RenderArgs;
 
 /* A biquadratic that stands for a smooth map over one tile. With u and v counted from the tile's
- * middle, coordinate k is base[k] + the sum of terms[k][3 * n + m] u^m v^n. A base is whole. */
+ * middle, coordinate k is base[k] + the sum of terms[k][3 * n + m] u^m v^n. Each base is an
+ * integer. */
 typedef struct Fit {
     float base[2], terms[2][9];
 } Fit;

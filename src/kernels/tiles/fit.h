@@ -12,19 +12,25 @@ enum { FIT_NODES = 9, FIT_SAMPLES = 16, FIT_MIDDLE = 4 };
 #define NODE_DISTANCE 14.0f
 #define INVERSE_NODE_DISTANCE 7.14285714e-2f
 
-/* Where a sample lies along an axis, from the tile's middle. */
-INLINE float fit_sample_offset(i32 sample, i32 axis) {
-    const float side = sample >> axis & 1 ? 1.0f : -1.0f;
-    if (sample < FIT_NODES)
-        return (float)((axis ? sample / 3 : sample % 3) - 1) * NODE_DISTANCE;
-    return side * (float)(sample < FIT_NODES + 4 ? TILE / 2 : TILE / 4);
-}
+#define OUTER TILE_MIDDLE
+#define INNER (0.5f * TILE_MIDDLE)
+#define NODE NODE_DISTANCE
+
+/* Where each sample lies along each axis, from the tile's middle. The outermost are pixel centres
+ * and not the tile's corners, since those can lie on a pole, which has no longitude. */
+CONSTANT float fit_offsets[2][FIT_SAMPLES] = {
+    {-NODE, 0, NODE, -NODE, 0, NODE, -NODE, 0, NODE, OUTER, -OUTER, OUTER, -OUTER, INNER, -INNER, INNER},
+    {-NODE, -NODE, -NODE, 0, 0, 0, NODE, NODE, NODE, -OUTER, OUTER, OUTER, -OUTER, -INNER, INNER, INNER}};
+
+#undef OUTER
+#undef INNER
+#undef NODE
 
 INLINE void fit_sample_rays(GLOBAL const Tile *tile, Points *rays) {
-    UNROLL
+    VECTORIZE
     for (i32 sample = 0; sample < FIT_SAMPLES; sample++) {
-        rays->x[sample] = TILE_MIDDLE + fit_sample_offset(sample, 0);
-        rays->y[sample] = TILE_MIDDLE + fit_sample_offset(sample, 1);
+        rays->x[sample] = TILE_MIDDLE + fit_offsets[0][sample];
+        rays->y[sample] = TILE_MIDDLE + fit_offsets[1][sample];
     }
     pixels_to_rays(&tile->view, FIT_SAMPLES, rays);
 }
@@ -106,10 +112,11 @@ INLINE bool fit_samples(Points *samples, float period, float tolerance, Fit *fit
         for (i32 column = 0; column < 3; column++)
             fit_parabola(terms + column, 3);
     }
+    /* The last node is checked too, which fills a vector of eight. */
     i32 close = 1;
-    UNROLL
-    for (i32 at = FIT_NODES; at < FIT_SAMPLES; at++) {
-        const float u = fit_sample_offset(at, 0), v = fit_sample_offset(at, 1);
+    VECTORIZE
+    for (i32 at = FIT_NODES - 1; at < FIT_SAMPLES; at++) {
+        const float u = fit_offsets[0][at], v = fit_offsets[1][at];
         const float dx = biquadratic(fit->terms[0], u, v) - (samples->x[at] - fit->base[0]);
         const float dy = biquadratic(fit->terms[1], u, v) - (samples->y[at] - fit->base[1]);
         close &= dx * dx + dy * dy <= tolerance * tolerance;
@@ -177,7 +184,7 @@ INLINE bool taps_are_inside(const RenderArgs *args, GLOBAL const Lens *lens, i32
            box.y + box.height <= height;
 }
 
-/* Puts scale * t + offset for a parabola's variable. */
+/* Substitutes scale * t + offset for the parabola's variable. */
 INLINE void substitute(float *terms, i32 step, float scale, float offset) {
     const float linear = terms[step], square = terms[2 * step];
     terms[0] += offset * (linear + offset * square);

@@ -12,7 +12,7 @@
 INLINE void project_rays(i32 projection, i32 count, Points *restrict points) {
     if (projection == LENS_PERSPECTIVE) {
         EACH_POINT {
-            const float scale = real_inverse(real_max(points->z[at], 1e-6f));
+            const float scale = real_inverse(real_at_least(points->z[at], 1e-6f));
             points->valid[at] &= points->z[at] > 1e-6f;
             points->x[at] *= scale;
             points->y[at] *= scale;
@@ -30,7 +30,7 @@ INLINE void project_rays(i32 projection, i32 count, Points *restrict points) {
         EACH_POINT {
             const float x = points->x[at], z = points->z[at];
             points->x[at] = real_atan2(x, z);
-            points->y[at] *= real_inverse_sqrt(real_max(x * x + z * z, 1e-12f));
+            points->y[at] *= real_inverse_sqrt(real_at_least(x * x + z * z, 1e-12f));
         }
     } else {
         rays_to_angles(count, points);
@@ -57,6 +57,15 @@ INLINE void distort_points(GLOBAL const Lens *restrict lens, i32 count, Points *
     }
 }
 
+/* Brings x to within half a period of the frame's middle, if the lens has a period. */
+INLINE void wrap_positions(GLOBAL const Lens *restrict lens, i32 count, Points *restrict points) {
+    const float middle = 0.5f * (float)(lens->width - 1), period = lens->period;
+    if (period > 0) {
+        const float inverse_period = real_inverse(period);
+        EACH_POINT points->x[at] = real_wrap(points->x[at], middle, period, inverse_period);
+    }
+}
+
 /* Turns rays of the rig into positions, in place. A position may lie far outside the frame. */
 NOINLINE void rays_to_positions(GLOBAL const Lens *restrict lens, i32 count,
                                 Points *restrict points) {
@@ -70,16 +79,14 @@ NOINLINE void rays_to_positions(GLOBAL const Lens *restrict lens, i32 count,
         project_rays(lens->projection, count, points);
         distort_points(lens, count, points);
     }
-    const float middle = 0.5f * (float)(lens->width - 1), period = lens->period;
-    const float inverse_period = period > 0 ? real_inverse(period) : 0;
     GLOBAL const float *m = lens->to_frame[0];
     EACH_POINT {
         const float x = m[0] * points->x[at] + m[1] * points->y[at] + m[2];
         const float y = m[3] * points->x[at] + m[4] * points->y[at] + m[5];
-        points->x[at] =
-            real_wrap(real_clamp(x, -FAR_POSITION, FAR_POSITION), middle, period, inverse_period);
-        points->y[at] = real_clamp(y, -FAR_POSITION, FAR_POSITION);
+        points->x[at] = real_limit_size(x, FAR_POSITION);
+        points->y[at] = real_limit_size(y, FAR_POSITION);
     }
+    wrap_positions(lens, count, points);
 }
 
 /* A rectangle of positions, or an ellipse within one. */

@@ -46,11 +46,14 @@ INLINE bool is_outside_disc(GLOBAL const ViewGeometry *view) {
 /* Finds the cone that holds the tile's rays, and the angle between them. */
 INLINE void bound_rays(const Points *rays, GLOBAL Tile *tile) {
     const float x = rays->x[FIT_MIDDLE], y = rays->y[FIT_MIDDLE], z = rays->z[FIT_MIDDLE];
-    float farthest = 0;
+    RealBits largest = {0};
+    VECTORIZE
     for (i32 at = 0; at < FIT_SAMPLES; at++) {
         const float dx = rays->x[at] - x, dy = rays->y[at] - y, dz = rays->z[at] - z;
-        farthest = real_max(farthest, dx * dx + dy * dy + dz * dz);
+        const RealBits squared = {dx * dx + dy * dy + dz * dz};
+        largest.bits = imax(largest.bits, squared.bits);
     }
+    const float farthest = largest.real;
     tile->centre[0] = x;
     tile->centre[1] = y;
     tile->centre[2] = z;
@@ -63,13 +66,23 @@ INLINE void bound_rays(const Points *rays, GLOBAL Tile *tile) {
         tile->steps[axis] = real_max(sample_pitch(rays, axis, true), tile->view.scale[axis]);
 }
 
-INLINE Box cells_under(const GridGeometry grid, const Points *samples, bool is_smooth) {
+/* The fit counts only if the map is smooth. */
+INLINE Box cells_under(const GridGeometry grid, const Points *samples, const Fit *fit, bool is_smooth) {
     const float width = (float)grid.level.width, height = (float)grid.level.height;
     float low[2], high[2];
-    bound_samples(samples, low, high);
-    /* Half a cell is for interpolating the weights. Near a pole the samples bound the tile badly.
-     */
-    const float margin = is_smooth ? 0.5f : 1 + 0.25f * (high[1] - low[1]);
+    UNROLL
+    for (i32 axis = 0; axis < 2; axis++) {
+        const float middle = fit->base[axis] + fit->terms[axis][0], extent = fit_extent(fit, axis);
+        low[axis] = middle - extent;
+        high[axis] = middle + extent;
+    }
+    if (!is_smooth)
+        bound_samples(samples, low, high);
+    /* Half a cell is for interpolating the weights, and the rest for the half pixel outside the
+     * samples. Near a pole the samples bound the tile badly. */
+    const float rows = high[1] - low[1];
+    const float margin =
+        is_smooth ? 0.5f + real_max(high[0] - low[0], rows) * (0.5f / TILE) : 1 + 0.25f * rows;
     const i32 top = real_floor(real_clamp(low[1] - margin, 0, height - 1));
     const i32 bottom = real_floor(real_clamp(high[1] + margin, 0, height - 1));
     const bool is_wide = grid.period > 0 && high[0] - low[0] > 0.25f * grid.period;
@@ -108,13 +121,24 @@ INLINE void survey_tile(const TilesArgs *args, GLOBAL const Lens *lenses, i32 in
     const float noise = grid.on_sphere ? RAY_NOISE * grid.scale[0] : 0;
     tile->has_grid_fit = fit_samples(&samples, grid.period, FIT_TOLERANCE + noise, &fit);
     tile->grid_fit = fit;
-    tile->cells = cells_under(grid, &samples, tile->has_grid_fit);
+    tile->cells = cells_under(grid, &samples, &fit, tile->has_grid_fit);
 }
 
 INLINE bool is_candidate(GLOBAL const Tile *tile, GLOBAL const Lens *lenses, i32 camera) {
     if (camera < REMEMBERED_CAMERAS)
         return !(tile->unseen >> camera & 1);
     return may_see(&lenses[camera], tile->centre[0], tile->centre[1], tile->centre[2], tile->reach);
+}
+
+/* Eight loads at a time do not wait for each other. The last byte pads the last eight. */
+INLINE bool any_byte(GLOBAL const u8 *bytes, i32 count) {
+    u8 any = 0;
+    for (i32 first = 0; first < count; first += 8) {
+        UNROLL
+        for (i32 at = 0; at < 8; at++)
+            any |= bytes[imin(first + at, count - 1)];
+    }
+    return any;
 }
 
 /* Whether the camera has a blend weight in any of the cells. */
@@ -128,17 +152,16 @@ INLINE bool has_weight(const Level level, const Roi roi, GLOBAL const u8 *weight
         const i32 left = imax(start, 0), right = imin(start + cells.width, roi.box.width);
         for (i32 row = top; row < bottom && left < right; row++) {
             GLOBAL const u8 *line = weights + roi.first + row * roi.box.width;
-            u8 any = 0;
-            for (i32 column = left; column < right; column++)
-                any |= line[column];
-            if (any)
+            /* Most tiles lie within one camera's share, where the first cell settles it. */
+            if (line[left] || any_byte(line + left, right - left))
                 return true;
         }
     }
     return false;
 }
 
-/* For a map that is too bent for a fit, but not so bent that it could leave its samples behind. */
+/* Returns whether the tile misses the frame. The samples' bounds are widened by a quarter, since
+ * the map curves between them. */
 INLINE bool is_far_from_frame(GLOBAL const Lens *lens, const Points *positions, float size) {
     float low[2], high[2];
     bound_samples(positions, low, high);
@@ -151,7 +174,7 @@ INLINE bool is_far_from_frame(GLOBAL const Lens *lens, const Points *positions, 
     return box_visibility(lens, size, low, high) == SEES_NONE;
 }
 
-/* For a patch whose fit is close enough. Returns its kind. */
+/* Builds the meshes of a patch whose fit is close enough, and returns its kind. */
 INLINE i32 mesh_patch(const RenderArgs *args, GLOBAL const Lens *lens, Patch *patch) {
     const Fit *fit = &patch->fit;
     const Detail detail = patch->detail;
@@ -167,19 +190,23 @@ INLINE i32 mesh_patch(const RenderArgs *args, GLOBAL const Lens *lens, Patch *pa
         low[axis] = fit->base[axis] + terms[0] - reach;
         high[axis] = fit->base[axis] + terms[0] + reach;
     }
-    const i32 visibility = box_visibility(lens, sample_size(detail), low, high);
+    const Region clear = crop_region(lens, tap_reach(args, lens, detail.level, has_chroma));
+    const bool is_clear = region_holds_box(clear, low, high);
+    const i32 visibility = is_clear && !lens->mask_offset && !(lens->period > 0)
+                               ? SEES_ALL
+                               : box_visibility(lens, sample_size(detail), low, high);
     if (visibility == SEES_NONE)
         return PATCH_UNSEEN;
-    const Region clear = crop_region(lens, tap_reach(args, lens, detail.level, has_chroma));
-    if (visibility == SEES_SOME || !region_holds_box(clear, low, high) ||
+    if (visibility == SEES_SOME || !is_clear ||
         real_max(extents[0], extents[1]) > MESH_RANGE * (float)(1 << detail.level))
         return PATCH_FITTED;
-    patch->meshes[0] = patch->meshes[1] = fit_mesh(args, lens, fit, extents, detail, 0);
-    patch->inside = taps_are_inside(args, lens, detail.level, 0, patch->meshes[0].source);
-    if (has_chroma) {
-        patch->meshes[1] = fit_mesh(args, lens, fit, extents, detail, 1);
-        patch->inside &= taps_are_inside(args, lens, detail.level, 1, patch->meshes[1].source);
+    patch->inside = true;
+    for (i32 chroma = 0; chroma <= has_chroma; chroma++) {
+        patch->meshes[chroma] = fit_mesh(args, lens, fit, extents, detail, chroma);
+        patch->inside &= taps_are_inside(args, lens, detail.level, chroma, patch->meshes[chroma].source);
     }
+    if (!has_chroma)
+        patch->meshes[1] = patch->meshes[0];
     return PATCH_MESH;
 }
 

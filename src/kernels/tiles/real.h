@@ -27,8 +27,26 @@ INLINE float real_clamp(float value, float low, float high) {
     return real_min(real_max(value, low), high);
 }
 
+/* Positive floats sort as their bits do. These three work on the bits, since gcc turns a choice
+ * between a float and a constant into branches, and then makes no vector code. */
 INLINE float real_abs(float value) {
-    return real_max(value, -value);
+    RealBits result = {value};
+    result.bits &= 0x7fffffff;
+    return result.real;
+}
+
+INLINE float real_at_least(float value, float positive_limit) {
+    RealBits result = {value};
+    const RealBits limit = {positive_limit};
+    result.bits = imax(result.bits, limit.bits);
+    return result.real;
+}
+
+INLINE float real_limit_size(float value, float positive_limit) {
+    RealBits result = {value};
+    const RealBits limit = {positive_limit};
+    result.bits = imin(result.bits & 0x7fffffff, limit.bits) | (result.bits & ~0x7fffffff);
+    return result.real;
 }
 
 /* The value must fit an integer. */
@@ -44,7 +62,7 @@ INLINE i32 real_round(float value) {
 /* A float's bits are nearly its logarithm, which gives a first guess for Newton's method. Values
  * below REAL_TINY count as that. */
 INLINE float real_inverse(float value) {
-    const float x = real_max(value, REAL_TINY);
+    const float x = real_at_least(value, REAL_TINY);
     RealBits guess = {x};
     guess.bits = 0x7ef311c7 - guess.bits;
     float y = guess.real;
@@ -54,7 +72,7 @@ INLINE float real_inverse(float value) {
 }
 
 INLINE float real_inverse_sqrt(float value) {
-    const float x = real_max(value, REAL_TINY), halved = 0.5f * x;
+    const float x = real_at_least(value, REAL_TINY), halved = 0.5f * x;
     RealBits guess = {x};
     guess.bits = 0x5f3759df - (guess.bits >> 1);
     float y = guess.real;
@@ -64,7 +82,7 @@ INLINE float real_inverse_sqrt(float value) {
 }
 
 INLINE float real_sqrt(float value) {
-    return real_max(value, 0) * real_inverse_sqrt(value);
+    return real_at_least(value, 0) * real_inverse_sqrt(value);
 }
 
 /* The value that lies a whole number of periods from `value`, and nearest to `middle`. */
@@ -78,7 +96,7 @@ typedef struct RealSinCos {
 
 /* Taylor's series, within an eighth of a turn of the nearest axis. */
 INLINE RealSinCos real_sincos(float angle) {
-    const float limited = real_clamp(angle, -1e4f, 1e4f);
+    const float limited = real_limit_size(angle, 1e4f);
     const i32 quarters = real_round(limited * 0.636619772f);
     /* The first part of pi / 2 has so few bits that its product is exact. */
     const float x = limited - (float)quarters * 1.5703125f - (float)quarters * 4.83826795e-4f;

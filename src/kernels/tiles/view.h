@@ -42,7 +42,7 @@ INLINE void set_unit_ray(Points *points, i32 at, float x, float y, float z) {
 /* tan(latitude / 2) is tanh(y / 2). A Pade approximant gives tanh(y / 32) as a fraction, whose
  * argument is then doubled four times. */
 INLINE RealSinCos mercator_latitude(float y) {
-    const float a = real_clamp(y, -16, 16) * 0.03125f, q = a * a;
+    const float a = real_limit_size(y, 16) * 0.03125f, q = a * a;
     float above = a * (1 + q * 9.52380952e-2f);
     float below = 1 + q * (0.428571429f + q * 9.52380952e-3f);
     for (i32 step = 0; step < 4; step++) {

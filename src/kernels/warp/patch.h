@@ -109,11 +109,8 @@ INLINE void pixels_to_positions(const Contributor *from, i32 count, Points *rest
         return;
     }
     apply_fit(&from->patch->fit, count, points);
-    const float period = from->lens->period, middle = 0.5f * (float)(from->lens->width - 1);
-    if (from->kind == PATCH_FITTED && period > 0) {
-        const float inverse_period = real_inverse(period);
-        EACH_POINT points->x[at] = real_wrap(points->x[at], middle, period, inverse_period);
-    }
+    if (from->kind == PATCH_FITTED)
+        wrap_positions(from->lens, count, points);
 }
 
 /* Turns the tile's pixels into grid coordinates, in place. */

@@ -16,6 +16,20 @@ static void want_box(Lookahead *ahead, const u8 *corner, i32 stride, i32 bytes, 
         want_run(ahead, corner + imin(left, bytes - 1), stride, rows);
 }
 
+/* The bands were written a whole frame's work ago, and a tile reads a few short rows of them. */
+static void want_bands(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                       Lookahead *ahead) {
+    if (!has_bands(args, *in, from->camera))
+        return;
+    const Roi roi = in->band_rois[from->camera];
+    const Box *cells = &from->tile->cells;
+    const i32 top = nearest_row(roi.box, (cells->y - 1) >> 1), cell_bytes = sizeof(Correction);
+    const i32 left = nearest_column(band_level(&args->render), roi.box, cells->x >> 1);
+    const i32 width = imin(imin(cells->width / 2 + 2, LINE_BYTES / cell_bytes), roi.box.width - left);
+    want_box(ahead, (const u8 *)in->bands + (i64)(roi.first + top * roi.box.width + left) * cell_bytes,
+             roi.box.width * cell_bytes, width * cell_bytes, imin(LINES_AT_ONCE, roi.box.height - top));
+}
+
 /* A rolled camera is read down its columns, which no hardware prefetcher follows. */
 static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 index,
                            Lookahead *ahead) {
@@ -25,6 +39,7 @@ static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 
     for (i32 slot = 0; tile->kind != TILE_CROWDED && slot < tile->patch_count; slot++) {
         const Contributor from = slot_contributor(&args->render, *in, index, slot);
         const WarpCamera *camera = source_of(&args->render, *in, &from);
+        want_bands(args, in, &from, ahead);
         for (i32 component = 0; from.patch->inside && component < layout.components; component++) {
             const Box *box = &from.patch->meshes[is_chroma(layout, component)].source;
             const i32 stride = camera->strides[component], step = layout.steps[component > 0];

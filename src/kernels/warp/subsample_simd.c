@@ -52,6 +52,12 @@ void warp_tile(const RenderArgs *args, const ComposeInputs *in, const Contributo
                Lookahead *ahead, TileValues *values) {
     const SourceLayout layout = args->source;
     const i32 bits = subsample_bits(from->detail);
+    if (!bits && from->kind == PATCH_MESH) {
+        const Sampling sampling = {in->frames, source_of(args, *in, from), from->patch->meshes, NULL,
+                                   from->patch->inside};
+        sample_tile(args, &sampling, ahead, values);
+        return;
+    }
     warp_subsample(args, in, from, 0, ahead, values);
     for (i32 subsample = 1; subsample < 1 << bits; subsample++) {
         TileValues more;
