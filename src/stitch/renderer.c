@@ -133,15 +133,17 @@ bool view_is_seen(const Plan *plan, const RenderView *view) {
     const Lens *lenses = plan->scene.lenses;
     for (int index = 0; index < view->tile_count; index++) {
         Tile tile;
-        Points rays;
-        survey_tile(&args, lenses, index, &tile, &rays);
+        Points rays, grid_samples;
+        survey_tiles(&args, lenses, index, 1, &tile, &rays, &grid_samples);
         for (int camera = 0; camera < plan->scene.count; camera++) {
             if (!is_candidate(&tile, lenses, camera))
                 continue;
             Patch patch;
             const int kind = fit_patch(&args.render, &tile, &lenses[camera], &rays, &patch);
+            if (kind == PATCH_UNSEEN)
+                continue;
             const Contributor from = {&tile, &patch, &lenses[camera], camera, kind, patch.detail};
-            if (kind != PATCH_UNSEEN && sees_any_pixel(&from))
+            if (sees_any_pixel(&from))
                 return true;
         }
     }

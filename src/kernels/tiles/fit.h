@@ -7,22 +7,26 @@
 /* Nine nodes fix the polynomial. The other samples lie where its error peaks, and check it. */
 enum { FIT_NODES = 9, FIT_SAMPLES = 16, FIT_MIDDLE = 4 };
 
-#define TILE_MIDDLE 15.5f
+/* This pixel is the middle sample of a luma mesh too, so the fit's terms serve it as they are. */
+#define TILE_MIDDLE 16.0f
 /* This is close to Chebyshev's node, which makes the largest error smallest. */
 #define NODE_DISTANCE 14.0f
 #define INVERSE_NODE_DISTANCE 7.14285714e-2f
 
-#define OUTER TILE_MIDDLE
+#define FIRST (-TILE_MIDDLE)
+#define LAST (TILE - 1 - TILE_MIDDLE)
 #define INNER (0.5f * TILE_MIDDLE)
 #define NODE NODE_DISTANCE
 
 /* Where each sample lies along each axis, from the tile's middle. The outermost are pixel centres
  * and not the tile's corners, since those can lie on a pole, which has no longitude. */
-CONSTANT float fit_offsets[2][FIT_SAMPLES] = {
-    {-NODE, 0, NODE, -NODE, 0, NODE, -NODE, 0, NODE, OUTER, -OUTER, OUTER, -OUTER, INNER, -INNER, INNER},
-    {-NODE, -NODE, -NODE, 0, 0, 0, NODE, NODE, NODE, -OUTER, OUTER, OUTER, -OUTER, -INNER, INNER, INNER}};
+CONSTANT float fit_offsets[2][FIT_SAMPLES] = {{-NODE, 0, NODE, -NODE, 0, NODE, -NODE, 0, NODE, LAST,
+                                               FIRST, LAST, FIRST, INNER, -INNER, INNER},
+                                              {-NODE, -NODE, -NODE, 0, 0, 0, NODE, NODE, NODE,
+                                               FIRST, LAST, LAST, FIRST, -INNER, INNER, INNER}};
 
-#undef OUTER
+#undef FIRST
+#undef LAST
 #undef INNER
 #undef NODE
 
@@ -224,13 +228,12 @@ INLINE Mesh fit_mesh(const RenderArgs *args, GLOBAL const Lens *lens, const Fit 
         }
         low[axis] = mesh.origin[axis] + real_floor(terms[0] * PHASES) - reach;
         high[axis] = low[axis] + 2 * reach;
-        /* The middle sample lies half a pixel past the tile's middle, and then as chroma does. */
         UNROLL
-        for (i32 row = 0; row < 3; row++)
-            substitute(terms + 3 * row, 1, to_pixels.scale[0], 0.5f + to_pixels.offset[0]);
+        for (i32 row = 0; chroma && row < 3; row++)
+            substitute(terms + 3 * row, 1, to_pixels.scale[0], to_pixels.offset[0]);
         UNROLL
-        for (i32 column = 0; column < 3; column++)
-            substitute(terms + column, 3, to_pixels.scale[1], 0.5f + to_pixels.offset[1]);
+        for (i32 column = 0; chroma && column < 3; column++)
+            substitute(terms + column, 3, to_pixels.scale[1], to_pixels.offset[1]);
         UNROLL
         for (i32 term = 0; term < 9; term++)
             mesh.terms[axis][term] = real_round(terms[term] * (1 << MESH_BITS));

@@ -67,7 +67,8 @@ INLINE void bound_rays(const Points *rays, GLOBAL Tile *tile) {
 }
 
 /* The fit counts only if the map is smooth. */
-INLINE Box cells_under(const GridGeometry grid, const Points *samples, const Fit *fit, bool is_smooth) {
+INLINE Box cells_under(const GridGeometry grid, const Points *samples, const Fit *fit,
+                       bool is_smooth) {
     const float width = (float)grid.level.width, height = (float)grid.level.height;
     float low[2], high[2];
     UNROLL
@@ -98,15 +99,9 @@ INLINE Box cells_under(const GridGeometry grid, const Points *samples, const Fit
     return cells;
 }
 
-/* Works out all that depends on the view but not on which cameras are needed. */
-INLINE void survey_tile(const TilesArgs *args, GLOBAL const Lens *lenses, i32 index,
-                        GLOBAL Tile *tile, Points *rays) {
-    const GridGeometry grid = args->render.grid;
-    locate_tile(args, index, tile);
-    fit_sample_rays(tile, rays);
-    bound_rays(rays, tile);
+INLINE void find_candidates(const RenderArgs *args, GLOBAL const Lens *lenses, GLOBAL Tile *tile) {
     u64 unseen = 0;
-    for (i32 camera = 0; camera < imin(args->render.camera_count, REMEMBERED_CAMERAS); camera++)
+    for (i32 camera = 0; camera < imin(args->camera_count, REMEMBERED_CAMERAS); camera++)
         unseen |= (u64)!may_see(&lenses[camera], tile->centre[0], tile->centre[1], tile->centre[2],
                                 tile->reach)
                   << camera;
@@ -114,14 +109,36 @@ INLINE void survey_tile(const TilesArgs *args, GLOBAL const Lens *lenses, i32 in
     UNROLL
     for (i32 slot = 0; slot < TILE_SLOTS; slot++)
         tile->cameras[slot] = NO_INDEX;
-    Points samples;
-    Fit fit;
-    copy_fit_samples(rays, &samples);
-    rays_to_grid(grid, FIT_SAMPLES, &samples);
+}
+
+INLINE void fit_grid(const GridGeometry grid, Points *samples, GLOBAL Tile *tile) {
     const float noise = grid.on_sphere ? RAY_NOISE * grid.scale[0] : 0;
-    tile->has_grid_fit = fit_samples(&samples, grid.period, FIT_TOLERANCE + noise, &fit);
+    Fit fit;
+    const bool fits = fit_samples(samples, grid.period, FIT_TOLERANCE + noise, &fit);
+    tile->has_grid_fit = fits;
     tile->grid_fit = fit;
-    tile->cells = cells_under(grid, &samples, &fit, tile->has_grid_fit);
+    tile->cells = cells_under(grid, samples, &fit, fits);
+}
+
+/* Works out all that depends on the view but not on which cameras are needed, for `count` tiles
+ * from number `first` on. Each step is one long chain of arithmetic, so it is done for all the
+ * tiles in turn, which lets a CPU overlap the chains. `grid_samples` is scratch space. */
+INLINE void survey_tiles(const TilesArgs *args, GLOBAL const Lens *lenses, i32 first, i32 count,
+                         GLOBAL Tile *tiles, Points *rays, Points *grid_samples) {
+    for (i32 at = 0; at < count; at++)
+        locate_tile(args, first + at, &tiles[at]);
+    for (i32 at = 0; at < count; at++)
+        fit_sample_rays(&tiles[at], &rays[at]);
+    for (i32 at = 0; at < count; at++) {
+        copy_fit_samples(&rays[at], &grid_samples[at]);
+        rays_to_grid(args->render.grid, FIT_SAMPLES, &grid_samples[at]);
+    }
+    for (i32 at = 0; at < count; at++) {
+        bound_rays(&rays[at], &tiles[at]);
+        find_candidates(&args->render, lenses, &tiles[at]);
+    }
+    for (i32 at = 0; at < count; at++)
+        fit_grid(args->render.grid, &grid_samples[at], &tiles[at]);
 }
 
 INLINE bool is_candidate(GLOBAL const Tile *tile, GLOBAL const Lens *lenses, i32 camera) {
@@ -174,16 +191,14 @@ INLINE bool is_far_from_frame(GLOBAL const Lens *lens, const Points *positions, 
     return box_visibility(lens, size, low, high) == SEES_NONE;
 }
 
-/* Builds the meshes of a patch whose fit is close enough, and returns its kind. */
-INLINE i32 mesh_patch(const RenderArgs *args, GLOBAL const Lens *lens, Patch *patch) {
-    const Fit *fit = &patch->fit;
-    const Detail detail = patch->detail;
+/* Returns the kind of a patch whose fit is close enough. */
+INLINE i32 fitted_patch_kind(const RenderArgs *args, GLOBAL const Lens *lens, const Fit *fit,
+                             const float extents[2], const Detail detail) {
     const i32 has_chroma = args->source.shift_x;
-    float extents[2], low[2], high[2];
+    float low[2], high[2];
     UNROLL
     for (i32 axis = 0; axis < 2; axis++) {
         const float *terms = fit->terms[axis];
-        extents[axis] = fit_extent(fit, axis);
         const float reach =
             extents[axis] + (float)(1 + has_chroma) * (real_abs(terms[1]) * detail.offsets[0] +
                                                        real_abs(terms[3]) * detail.offsets[1]);
@@ -197,82 +212,104 @@ INLINE i32 mesh_patch(const RenderArgs *args, GLOBAL const Lens *lens, Patch *pa
                                : box_visibility(lens, sample_size(detail), low, high);
     if (visibility == SEES_NONE)
         return PATCH_UNSEEN;
-    if (visibility == SEES_SOME || !is_clear ||
-        real_max(extents[0], extents[1]) > MESH_RANGE * (float)(1 << detail.level))
-        return PATCH_FITTED;
-    patch->inside = true;
-    for (i32 chroma = 0; chroma <= has_chroma; chroma++) {
-        patch->meshes[chroma] = fit_mesh(args, lens, fit, extents, detail, chroma);
-        patch->inside &= taps_are_inside(args, lens, detail.level, chroma, patch->meshes[chroma].source);
-    }
-    if (!has_chroma)
-        patch->meshes[1] = patch->meshes[0];
-    return PATCH_MESH;
+    const bool is_in_range =
+        real_max(extents[0], extents[1]) <= MESH_RANGE * (float)(1 << detail.level);
+    return visibility == SEES_ALL && is_clear && is_in_range ? PATCH_MESH : PATCH_FITTED;
 }
 
-/* Returns the patch's kind. */
-INLINE i32 fit_patch(const RenderArgs *args, GLOBAL const Tile *tile, GLOBAL const Lens *lens,
-                     const Points *rays, Patch *patch) {
-    Points positions;
-    copy_fit_samples(rays, &positions);
-    rays_to_positions(lens, FIT_SAMPLES, &positions);
-    const i32 valid = count_valid_samples(&positions);
-    const bool is_whole = valid == FIT_SAMPLES;
-    const float density = lens->pixels_per_radian;
-    const float tolerance = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
-                            RAY_NOISE * density;
-    const bool fits = fit_samples(&positions, lens->period, tolerance, &patch->fit);
-    patch->inside = false;
-    patch->detail = choose_detail(args, tile, lens,
-                                  is_whole ? sample_pitch(&positions, 0, false) : FAR_POSITION,
-                                  is_whole ? sample_pitch(&positions, 1, false) : FAR_POSITION);
-    if (is_whole && fits)
-        return mesh_patch(args, lens, patch);
+INLINE i32 unfitted_patch_kind(GLOBAL const Tile *tile, GLOBAL const Lens *lens, const Points *rays,
+                               const Points *positions, const Detail detail) {
     /* A tile that is large beside the camera could hold all of its picture between the samples. */
     if (tile->reach > 0.25f * lens->cone || count_valid_samples(rays) < FIT_SAMPLES)
         return PATCH_EXACT;
-    return !valid || (is_whole && is_far_from_frame(lens, &positions, sample_size(patch->detail)))
+    const i32 valid = count_valid_samples(positions);
+    return !valid ||
+                   (valid == FIT_SAMPLES && is_far_from_frame(lens, positions, sample_size(detail)))
                ? PATCH_UNSEEN
                : PATCH_EXACT;
 }
 
+/* Returns the kind of the camera's patch. It is stored unless it is unseen or `patch` is NULL. */
+INLINE i32 fit_patch(const RenderArgs *args, GLOBAL const Tile *tile, GLOBAL const Lens *lens,
+                     const Points *rays, GLOBAL Patch *patch) {
+    Points positions;
+    copy_fit_samples(rays, &positions);
+    rays_to_positions(lens, FIT_SAMPLES, &positions);
+    const bool is_whole = count_valid_samples(&positions) == FIT_SAMPLES;
+    const float density = lens->pixels_per_radian;
+    const float tolerance = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
+                            RAY_NOISE * density;
+    Fit fit;
+    const bool fits = fit_samples(&positions, lens->period, tolerance, &fit) && is_whole;
+    const Detail detail = choose_detail(
+        args, tile, lens, is_whole ? sample_pitch(&positions, 0, false) : FAR_POSITION,
+        is_whole ? sample_pitch(&positions, 1, false) : FAR_POSITION);
+    const float extents[2] = {fit_extent(&fit, 0), fit_extent(&fit, 1)};
+    const i32 kind = fits ? fitted_patch_kind(args, lens, &fit, extents, detail)
+                          : unfitted_patch_kind(tile, lens, rays, &positions, detail);
+    if (kind == PATCH_UNSEEN || !patch)
+        return kind;
+    bool inside = false;
+    if (kind == PATCH_MESH) {
+        Mesh mesh = fit_mesh(args, lens, &fit, extents, detail, 0);
+        patch->meshes[0] = mesh;
+        inside = taps_are_inside(args, lens, detail.level, 0, mesh.source);
+        if (args->source.shift_x) {
+            mesh = fit_mesh(args, lens, &fit, extents, detail, 1);
+            inside &= taps_are_inside(args, lens, detail.level, 1, mesh.source);
+        }
+        patch->meshes[1] = mesh;
+    }
+    patch->kind = kind;
+    patch->inside = inside;
+    patch->detail = detail;
+    patch->fit = fit;
+    return kind;
+}
+
+/* A camera that is a tile's only candidate gets all that it sees, whatever its weights are. */
+INLINE bool has_one_candidate(const RenderArgs *args, GLOBAL const Tile *tile) {
+    if (args->camera_count >= REMEMBERED_CAMERAS)
+        return false;
+    const u64 candidates = ~tile->unseen & (((u64)1 << args->camera_count) - 1);
+    return !(candidates & (candidates - 1));
+}
+
 /* Lists the cameras that have weights in the tile. Unless one of those sees all of it, the other
- * cameras that see any of it follow. A patch is fitted only if its slot does not hold it yet. */
-INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index) {
+ * cameras that see any of it follow. A patch is fitted only if its slot does not hold it yet.
+ * `rays` are the survey's if the view is new, and otherwise scratch space. */
+INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index, Points *rays) {
     const RenderArgs *render = &args->render;
     GLOBAL Tile *tile = &data.tiles[index];
-    Points rays;
+    const bool is_weighted = args->only_camera == NO_INDEX && !has_one_candidate(render, tile);
     bool has_rays = args->is_new_view, is_covered = false;
-    if (args->is_new_view)
-        survey_tile(args, data.lenses, index, tile, &rays);
     i32 count = 0;
-    for (i32 filling = 0; filling < 2; filling++) {
+    tile->weighted_count = 0;
+    for (i32 filling = !is_weighted; filling < 2; filling++) {
         for (i32 camera = 0; camera < render->camera_count && !(filling && is_covered); camera++) {
             if (!is_candidate(tile, data.lenses, camera) ||
-                (args->only_camera != NO_INDEX
-                     ? !filling || camera != args->only_camera
-                     : filling == has_weight(render->grid.level, data.rois[camera], data.weights,
-                                             tile->cells)))
+                (args->only_camera != NO_INDEX && camera != args->only_camera) ||
+                (is_weighted && filling == has_weight(render->grid.level, data.rois[camera],
+                                                      data.weights, tile->cells)))
                 continue;
-            if (count == TILE_SLOTS || tile->cameras[count] != camera) {
+            GLOBAL Patch *patch =
+                count < TILE_SLOTS ? &data.patches[(i64)count * render->tile_count + index] : 0;
+            if (!patch || tile->cameras[count] != camera) {
                 if (!has_rays)
-                    fit_sample_rays(tile, &rays);
+                    fit_sample_rays(tile, rays);
                 has_rays = true;
-                Patch patch;
-                patch.kind = fit_patch(render, tile, &data.lenses[camera], &rays, &patch);
-                if (patch.kind == PATCH_UNSEEN) {
+                if (fit_patch(render, tile, &data.lenses[camera], rays, patch) == PATCH_UNSEEN) {
                     tile->unseen |= camera < REMEMBERED_CAMERAS ? (u64)1 << camera : 0;
                     continue;
                 }
-                if (count == TILE_SLOTS) {
+                if (!patch) {
                     tile->kind = TILE_CROWDED;
                     return;
                 }
-                data.patches[(i64)count * render->tile_count + index] = patch;
                 tile->cameras[count] = camera;
             }
-            is_covered |=
-                data.patches[(i64)count++ * render->tile_count + index].kind == PATCH_MESH;
+            is_covered |= patch->kind == PATCH_MESH;
+            count++;
         }
         if (!filling)
             tile->weighted_count = count;

@@ -49,14 +49,21 @@ INLINE float real_limit_size(float value, float positive_limit) {
     return result.real;
 }
 
-/* The value must fit an integer. */
+#ifdef __OPENCL_VERSION__
+#define REAL_EXACT(function) function
+#elif defined(__CUDACC__)
+#define REAL_EXACT(function) function##f
+#else
+#define REAL_EXACT(function) __builtin_##function##f
+#endif
+
+/* These two are exact on every device. The value must fit an integer. */
 INLINE i32 real_floor(float value) {
-    const i32 truncated = (i32)value;
-    return truncated - ((float)truncated > value);
+    return (i32)REAL_EXACT(floor)(value);
 }
 
 INLINE i32 real_round(float value) {
-    return real_floor(value + 0.5f);
+    return (i32)REAL_EXACT(rint)(value);
 }
 
 /* A float's bits are nearly its logarithm, which gives a first guess for Newton's method. Values

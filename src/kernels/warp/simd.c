@@ -25,9 +25,11 @@ static void want_bands(const ComposeArgs *args, const ComposeInputs *in, const C
     const Box *cells = &from->tile->cells;
     const i32 top = nearest_row(roi.box, (cells->y - 1) >> 1), cell_bytes = sizeof(Correction);
     const i32 left = nearest_column(band_level(&args->render), roi.box, cells->x >> 1);
-    const i32 width = imin(imin(cells->width / 2 + 2, LINE_BYTES / cell_bytes), roi.box.width - left);
-    want_box(ahead, (const u8 *)in->bands + (i64)(roi.first + top * roi.box.width + left) * cell_bytes,
-             roi.box.width * cell_bytes, width * cell_bytes, imin(LINES_AT_ONCE, roi.box.height - top));
+    const i32 width =
+        imin(imin(cells->width / 2 + 2, LINE_BYTES / cell_bytes), roi.box.width - left);
+    want_box(
+        ahead, (const u8 *)in->bands + (i64)(roi.first + top * roi.box.width + left) * cell_bytes,
+        roi.box.width * cell_bytes, width * cell_bytes, imin(LINES_AT_ONCE, roi.box.height - top));
 }
 
 /* A rolled camera is read down its columns, which no hardware prefetcher follows. */

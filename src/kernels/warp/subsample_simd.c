@@ -53,8 +53,8 @@ void warp_tile(const RenderArgs *args, const ComposeInputs *in, const Contributo
     const SourceLayout layout = args->source;
     const i32 bits = subsample_bits(from->detail);
     if (!bits && from->kind == PATCH_MESH) {
-        const Sampling sampling = {in->frames, source_of(args, *in, from), from->patch->meshes, NULL,
-                                   from->patch->inside};
+        const Sampling sampling = {in->frames, source_of(args, *in, from), from->patch->meshes,
+                                   NULL, from->patch->inside};
         sample_tile(args, &sampling, ahead, values);
         return;
     }
