@@ -155,7 +155,7 @@ static void render(WeftStitcher *stitcher, Slot *slot) {
     fence_set(device, &slot->done, slot->downloads ? QUEUE_DOWNLOAD : QUEUE_WORK);
 }
 
-/* Queues what a frame lacks to reach a stage. NULL stands for no frame. */
+/* Queues the stages that a frame still needs to reach `goal`. `slot` may be NULL. */
 static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, WeftError *error) {
     for (; slot && slot->stage < goal; slot->stage++) {
         if (slot->stage == FRAME_UPLOADED) {
@@ -171,8 +171,8 @@ static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, W
     return device_status(stitcher->plan.device, error);
 }
 
-/* Blends a frame that another follows. The gains come first, as their measurement is ready first.
- */
+/* Blends a frame that is not the last in flight. The next gains are solved first, since their
+ * probes finish before the seams' costs. */
 static WeftStatus blend_ahead(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
     TRY(advance(stitcher, slot, FRAME_MEASURED, error));
     model_update_gains(&stitcher->model, &stitcher->plan);

@@ -11,16 +11,16 @@
 
 static WeftStatus convert(Trial *trial, WeftError *error) {
     WeftImage source = IMAGE(NV12, 97, 65), target = IMAGE(RGBA, 97, 65);
-    TRY(trial_image(trial, PLACE_PINNED, &source, error));
-    TRY(trial_image(trial, PLACE_DEVICE, &target, error));
+    TRY(trial_image(trial, MEMORY_PINNED, &source, error));
+    TRY(trial_image(trial, MEMORY_DEVICE, &target, error));
     TRY(weft_convert(trial->device, &source, &target, error));
     return trial_note_image(trial, &target, error);
 }
 
 static WeftStatus scale(Trial *trial, WeftError *error) {
     WeftImage large = IMAGE(YUV420P, 322, 242), small = IMAGE(YUV420P, 161, 121);
-    TRY(trial_image(trial, PLACE_HOST, &large, error));
-    TRY(trial_image(trial, PLACE_HOST, &small, error));
+    TRY(trial_image(trial, MEMORY_HOST, &large, error));
+    TRY(trial_image(trial, MEMORY_HOST, &small, error));
     TRY(weft_scale_down(trial->device, &large, &small, 2, NULL, error));
     TRY(weft_scale_up(trial->device, &small, &large, NULL, error));
     return trial_note_image(trial, &large, error);
@@ -32,8 +32,8 @@ static WeftStatus edges(Trial *trial, WeftError *error) {
     weft_edges_defaults(&params, sizeof params);
     params.dump = trial_note_dump;
     params.user = trial;
-    TRY(trial_image(trial, PLACE_HOST, &source, error));
-    TRY(trial_image(trial, PLACE_HOST, &target, error));
+    TRY(trial_image(trial, MEMORY_HOST, &source, error));
+    TRY(trial_image(trial, MEMORY_HOST, &target, error));
     TRY(weft_edges(trial->device, &source, &target, &params, error));
     return trial_note_image(trial, &target, error);
 }
@@ -45,8 +45,8 @@ static WeftStatus demosaic_in_tiles(Trial *trial, WeftError *error) {
     params.memory_limit = 24 << 10;
     params.dump = trial_note_dump;
     params.user = trial;
-    TRY(trial_image(trial, PLACE_HOST, &source, error));
-    TRY(trial_image(trial, PLACE_HOST, &target, error));
+    TRY(trial_image(trial, MEMORY_HOST, &source, error));
+    TRY(trial_image(trial, MEMORY_HOST, &target, error));
     TRY(weft_demosaic(trial->device, &source, &target, &params, error));
     return trial_note_image(trial, &target, error);
 }
@@ -117,17 +117,17 @@ static WeftStatus rig_from_nothing(Trial *trial, WeftError *error) {
 }
 
 /* Runs a frame, then two at once, then dumps the last. */
-static WeftStatus stitch_frames(Trial *trial, WeftImage *inputs, int count, Place place,
+static WeftStatus stitch_frames(Trial *trial, WeftImage *inputs, int count, MemoryKind kind,
                                 WeftError *error) {
     WeftImage outputs[2][1 + WEFT_MAX_COPIES];
     int output_count = 0;
     for (; weft_stitcher_output(trial->stitcher, output_count); output_count++)
         for (int frame = 0; frame < 2; frame++) {
             outputs[frame][output_count] = *weft_stitcher_output(trial->stitcher, output_count);
-            TRY(trial_image(trial, place, &outputs[frame][output_count], error));
+            TRY(trial_image(trial, kind, &outputs[frame][output_count], error));
         }
     TRY(weft_stitcher_run(trial->stitcher, inputs, outputs[0], error));
-    TRY(trial_image(trial, place, &inputs[count - 1], error));
+    TRY(trial_image(trial, kind, &inputs[count - 1], error));
     for (int frame = 0; frame < 2; frame++)
         TRY(weft_stitcher_submit(trial->stitcher, inputs, outputs[frame], error));
     for (int frame = 0; frame < 2; frame++) {
@@ -139,13 +139,13 @@ static WeftStatus stitch_frames(Trial *trial, WeftImage *inputs, int count, Plac
 }
 
 static WeftStatus stitch_ring(Trial *trial, WeftImage inputs[3], const WeftStitchParams *params,
-                              Place place, WeftError *error) {
+                              MemoryKind kind, WeftError *error) {
     TRY(weft_rig_parse(ring, strlen(ring), NULL, &trial->rig, error));
     for (int index = 0; index < 3; index++)
-        TRY(trial_image(trial, place, &inputs[index], error));
+        TRY(trial_image(trial, kind, &inputs[index], error));
     TRY(weft_stitcher_create(trial->device, trial->rig, inputs, 3, params, &trial->stitcher,
                              error));
-    return stitch_frames(trial, inputs, 3, place, error);
+    return stitch_frames(trial, inputs, 3, kind, error);
 }
 
 static WeftStatus stitch_video(Trial *trial, WeftError *error) {
@@ -153,7 +153,7 @@ static WeftStatus stitch_video(Trial *trial, WeftError *error) {
     WeftStitchParams params;
     weft_stitch_defaults(&params, sizeof params);
     params.copy_factors[0] = 2;
-    TRY(stitch_ring(trial, inputs, &params, PLACE_PINNED, error));
+    TRY(stitch_ring(trial, inputs, &params, MEMORY_PINNED, error));
     /* This view is so small that it needs mip levels that the panorama did not. */
     WeftView view;
     weft_rig_get_view(trial->rig, &view, sizeof view);
@@ -161,7 +161,7 @@ static WeftStatus stitch_video(Trial *trial, WeftError *error) {
     TRY(weft_stitcher_set_view(trial->stitcher, &view, error));
     TRY(weft_view_resize(&view, 16, 0, error));
     WeftImage small = {weft_stitcher_output(trial->stitcher, 0)->format, .width = 16, .height = 8};
-    TRY(trial_image(trial, PLACE_HOST, &small, error));
+    TRY(trial_image(trial, MEMORY_HOST, &small, error));
     TRY(weft_stitcher_render(trial->stitcher, inputs, &view, &small, error));
     TRY(weft_stitcher_reset(trial->stitcher, error));
     return trial_note_image(trial, &small, error);
@@ -175,7 +175,7 @@ static WeftStatus stitch_mixed_still(Trial *trial, WeftError *error) {
     params.still = true;
     params.blend = WEFT_BLEND_FEATHER;
     params.exposure = WEFT_EXPOSURE_RIG;
-    TRY(stitch_ring(trial, inputs, &params, PLACE_DEVICE, error));
+    TRY(stitch_ring(trial, inputs, &params, MEMORY_DEVICE, error));
     return weft_stitcher_dump(trial->stitcher, inputs, trial_note_dump, trial, error);
 }
 
@@ -187,10 +187,10 @@ static WeftStatus stitch_layers(Trial *trial, WeftError *error) {
     weft_stitch_defaults(&params, sizeof params);
     params.seam = WEFT_SEAM_HOLD;
     for (int index = 0; index < 2; index++)
-        TRY(trial_image(trial, PLACE_HOST, &inputs[index], error));
+        TRY(trial_image(trial, MEMORY_HOST, &inputs[index], error));
     TRY(weft_stitcher_create_for_layers(trial->device, &canvas, inputs, 2, &params,
                                         &trial->stitcher, error));
-    return stitch_frames(trial, inputs, 2, PLACE_HOST, error);
+    return stitch_frames(trial, inputs, 2, MEMORY_HOST, error);
 }
 
 const Job jobs[] = {

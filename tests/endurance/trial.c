@@ -27,14 +27,14 @@ WeftStatus job_run(const Job *job, WeftDevice *device, const char *folder, uint6
     return status;
 }
 
-static WeftStatus own_planes(Trial *trial, Place place, WeftImage *image, WeftError *error) {
+static WeftStatus own_planes(Trial *trial, MemoryKind kind, WeftImage *image, WeftError *error) {
     assert(trial->image_count < TRIAL_MAX_IMAGES);
     image->memory = WEFT_MEMORY_HOST;
-    if (place == PLACE_DEVICE)
+    if (kind == MEMORY_DEVICE)
         image->memory = weft_device_info(trial->device)->memory;
-    TRY(place == PLACE_HOST ? weft_image_alloc(image, error)
+    TRY(kind == MEMORY_HOST ? weft_image_alloc(image, error)
                             : weft_device_alloc_image(trial->device, image, error));
-    trial->is_devices[trial->image_count] = place != PLACE_HOST;
+    trial->is_devices[trial->image_count] = kind != MEMORY_HOST;
     trial->images[trial->image_count++] = *image;
     return WEFT_OK;
 }
@@ -47,15 +47,15 @@ static void paint(const WeftImage *image, int variant) {
                     (uint8_t)(60 + 3 * variant + (x / 12 + (y + variant) / 7) % 5 * 20);
 }
 
-WeftStatus trial_image(Trial *trial, Place place, WeftImage *image, WeftError *error) {
+WeftStatus trial_image(Trial *trial, MemoryKind kind, WeftImage *image, WeftError *error) {
     WeftImage painted = *image;
-    TRY(own_planes(trial, place == PLACE_DEVICE ? PLACE_HOST : place, &painted, error));
+    TRY(own_planes(trial, kind == MEMORY_DEVICE ? MEMORY_HOST : kind, &painted, error));
     paint(&painted, trial->image_count);
-    if (place != PLACE_DEVICE) {
+    if (kind != MEMORY_DEVICE) {
         *image = painted;
         return WEFT_OK;
     }
-    TRY(own_planes(trial, place, image, error));
+    TRY(own_planes(trial, kind, image, error));
     return weft_device_copy_image(trial->device, &painted, image, error);
 }
 

@@ -37,11 +37,11 @@ bool job_is_chosen(const Job *job, char *const *prefixes, int count);
 WeftStatus job_run(const Job *job, WeftDevice *device, const char *folder, uint64_t *digest,
                    WeftError *error);
 
-typedef enum Place { PLACE_HOST, PLACE_PINNED, PLACE_DEVICE } Place;
+typedef enum MemoryKind { MEMORY_HOST, MEMORY_PINNED, MEMORY_DEVICE } MemoryKind;
 
 /* Gives planes to an image whose format and size are set, and paints a scene that differs a little
  * with each image of the trial. */
-WeftStatus trial_image(Trial *trial, Place place, WeftImage *image, WeftError *error);
+WeftStatus trial_image(Trial *trial, MemoryKind kind, WeftImage *image, WeftError *error);
 
 void trial_note_bytes(Trial *trial, const void *bytes, size_t count);
 

@@ -1,5 +1,5 @@
 /* Elementary functions in single precision, made of +, - and * alone. Every device rounds those
- * alike, which OpenCL does not promise for division or square roots. Errors are about 2e-7.
+ * alike, which OpenCL does not promise for division or square roots. Each errs by about 2e-7.
  * Nothing here branches, so that loops over these become vector code. */
 #ifndef WEFT_KERNELS_TILES_REAL_H
 #define WEFT_KERNELS_TILES_REAL_H

@@ -1,5 +1,4 @@
-/* Composing warps each tile from its cameras, corrects their colours, and mixes them along seams.
- */
+/* Composing warps each tile from its cameras, corrects their colours and mixes them. */
 #ifndef WEFT_KERNELS_WARP_COMPOSE_ARGS_H
 #define WEFT_KERNELS_WARP_COMPOSE_ARGS_H
 
@@ -29,8 +28,7 @@ enum {
     COMPOSE_BUFFERS = COMPOSE_TARGET + 3,
 };
 
-/* A GPU takes the two kinds of tile in two launches, since single tiles need far fewer registers.
- */
+/* A GPU takes single tiles in a launch of their own, since they need far fewer registers. */
 enum { COMPOSE_ALL_TILES, COMPOSE_SINGLE_TILES, COMPOSE_OTHER_TILES };
 
 enum { MIXED_TILES_A_BLOCK = 4 };

@@ -21,7 +21,8 @@ INLINE Halves add_bytes(Halves bytes) {
 #endif
 }
 
-/* Through whole numbers: part of a vector would go by way of the stack, and stall. */
+/* The bytes are loaded as an integer, since a partial vector load would go through the stack and
+ * stall. */
 INLINE u64 load_row(const u8 *corner, i64 stride, i32 bytes, i32 row, i32 rows) {
     u64 whole = 0;
     if (row < rows)

@@ -29,7 +29,7 @@ INLINE vu32 gather(const u8 *base, const u32 *offsets) {
     return (vu32){word_at(base + offsets[0]), word_at(base + offsets[1]),
                   word_at(base + offsets[2]), word_at(base + offsets[3])};
 #else
-    /* A broadcast is a plain load, and blends run on any port; inserts queue for one. */
+    /* Broadcasts and blends are used because inserts all compete for one execution port. */
     __m256i halves[LANES32 / 8];
     for (i32 half = 0; half < LANES32 / 8; half++, offsets += 8) {
 #define WORD(lane) _mm256_set1_epi32((i32)word_at(base + offsets[lane]))

@@ -122,8 +122,7 @@ INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const C
 /* Leaves the tile in the workspace's values, and its coverage in the luma totals. */
 void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work);
 
-/* Sets a batch of points to the samples of a tile from number `first` on. Widths are powers of 2.
- */
+/* Sets a batch to a tile's samples from number `first` on. The width is a power of 2. */
 INLINE void tile_sample_batch(i32 width, i32 first, Points *restrict points) {
     const i32 shift = __builtin_ctz((u32)width);
     for (i32 at = 0; at < POINT_BATCH; at++) {

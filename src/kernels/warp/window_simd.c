@@ -85,17 +85,17 @@ INLINE void store_block(i32 *to, i32 width, vi32 block) {
     _mm_store_si128((__m128i *)(to + 3 * width), _mm512_extracti32x4_epi32((__m512i)block, 3));
 }
 
-/* `places` has x and y in each lane's words, counted from the window's corner. */
+/* `coordinates` has x and y in each lane's words, counted from the window's corner. */
 VBMI INLINE void warp_square(const WindowPlanes *planes, i32 step, i32 count, i64 corner,
-                             vu16 places, i32 at, i32 width) {
+                             vu16 coordinates, i32 at, i32 width) {
     const vi16 pitches = (vi16)((vu32){0} + (u32)(step | WINDOW_BYTES << 16));
     const vu8 first_taps =
-        within_lanes((vu16)dot_pairs_i16((vi16)(places >> PHASE_BITS), pitches), 0);
+        within_lanes((vu16)dot_pairs_i16((vi16)(coordinates >> PHASE_BITS), pitches), 0);
     const u32 square = (u32)(step << 8 | WINDOW_BYTES << 16 | (WINDOW_BYTES + step) << 24);
     /* Weights are negated, so that PHASES fits a byte: phase - PHASES, then -phase. */
-    const vu32 across_bits = ((vu32)within_lanes(places, 0) & 0x7f7f7f7f) ^ 0xff80ff80;
+    const vu32 across_bits = ((vu32)within_lanes(coordinates, 0) & 0x7f7f7f7f) ^ 0xff80ff80;
     const vi8 across = (vi8)across_bits + (vi8)((vu32){0} + 0x01000100);
-    const vu32 down_bits = ((vu32)within_lanes(places, 0x02020202) & 0x007f007f) ^ 0xffffff80;
+    const vu32 down_bits = ((vu32)within_lanes(coordinates, 0x02020202) & 0x007f007f) ^ 0xffffff80;
     const vi16 down = (vi16)(down_bits + 0x10000);
     for (i32 index = 0; index < count; index++) {
         const u8 *window = planes->bases[step == 1 ? index : 0] + corner;
@@ -108,9 +108,9 @@ VBMI INLINE void warp_square(const WindowPlanes *planes, i32 step, i32 count, i6
     }
 }
 
-/* For each block, column by column: its window, and its samples' places within that. */
+/* For each block, column by column: its window, and its samples' coordinates within that. */
 typedef struct Windows {
-    vu16 places[TILE_PIXELS / LANES32];
+    vu16 coordinates[TILE_PIXELS / LANES32];
     u32 corners[TILE_PIXELS / LANES32];
 } Windows;
 
@@ -129,13 +129,13 @@ static void find_windows(const Mesh *mesh, i32 width, i32 height, const Lowest l
         Walk y = {y_parts[0].value, y_parts[1].value, y_parts[2].value};
         look_ahead(ahead);
         for (i32 top = 0; top < height; top += SIDE, block++) {
-            const __m512i places =
+            const __m512i coordinates =
                 _mm512_mask_blend_epi16(0x55555555, (__m512i)y.value, (__m512i)(x.value >> 16));
-            const vu16 corner =
-                (vu16)_mm512_subs_epu16(_mm512_permutexvar_epi16(lowest_words, places), slack) &
-                (u16)-PHASES;
+            const vu16 corner = (vu16)_mm512_subs_epu16(
+                                    _mm512_permutexvar_epi16(lowest_words, coordinates), slack) &
+                                (u16)-PHASES;
             windows->corners[block] = ((vu32)corner)[0];
-            windows->places[block] = (vu16)places - corner;
+            windows->coordinates[block] = (vu16)coordinates - corner;
             advance(&x);
             advance(&y);
         }
@@ -156,7 +156,7 @@ VBMI INLINE void warp_blocks(const Windows *windows, const WindowPlanes planes, 
             warp_square(&planes, step, count,
                         (both >> (16 + PHASE_BITS)) * planes.stride +
                             ((u16)both >> PHASE_BITS) * step,
-                        windows->places[block], top * width + left, width);
+                        windows->coordinates[block], top * width + left, width);
         }
 }
 
