@@ -16,5 +16,7 @@ def flags(prefix, *words):
 
 
 def compile_cuda(source, program, words):
-    """nvcc takes the linker's options in a form of its own."""
-    tool("nvcc", source, *(word.replace("-Wl,", "-Xlinker=") for word in words), "-o", program)
+    """nvcc takes the options of the linker and the host's compiler in forms of its own."""
+    words = [word.replace("-Wl,", "-Xlinker=").replace("-pthread", "-Xcompiler=-pthread")
+             for word in words]
+    tool("nvcc", source, *words, "-o", program)

@@ -48,7 +48,7 @@ WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error
     if (exists ? access(name, W_OK) != 0 : errno != ENOENT)
         return FAIL_SYSTEM(error, name, "write to it");
     if (!(file->path = exists ? realpath(name, NULL) : strdup(name)))
-        return FAIL_SYSTEM(error, name, "create it");
+        return errno == ENOMEM ? FAIL_MEMORY(error) : FAIL_SYSTEM(error, name, "create it");
     TRY(open_temporary(file, error));
     if (exists)
         fchmod(file->descriptor, older.st_mode & 0777);

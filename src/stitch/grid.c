@@ -35,7 +35,7 @@ static bool sees_pole(const CameraMap *map, double down) {
 static void span_longitudes(double met[LONGITUDE_BINS][2], Extent *extent) {
     double last = -INFINITY, widest = 0;
     for (int bin = 0; bin < LONGITUDE_BINS; bin++)
-        last = fmax(last, met[bin][1] - TURN);
+        last = MAX(last, met[bin][1] - TURN);
     for (int bin = 0; bin < LONGITUDE_BINS; bin++) {
         if (met[bin][0] > met[bin][1])
             continue;
@@ -108,7 +108,7 @@ static double cell_size(const Scene *scene, const Extent *extent, double area, d
                         bool still) {
     double cell = sqrt(area / (still ? STILL_CELLS : VIDEO_CELLS)), density = 0;
     for (int camera = 0; camera < scene->count; camera++)
-        density = fmax(density, scene->lenses[camera].pixels_per_radian);
+        density = MAX(density, scene->lenses[camera].pixels_per_radian);
     if (still)
         cell = fmin(cell, MOST_STILL_CELL_PIXELS * fmax(pixel, 1 / density));
     cell = fmax(cell, fmax(extent->size[0], extent->size[1]) / LONGEST_SIDE);

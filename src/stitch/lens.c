@@ -19,7 +19,7 @@ double widest_radius(const CameraMap *map) {
     const CameraPhotometry *photometry = &map->photometry;
     double corners = 0;
     for (int corner = 0; corner < 4; corner++)
-        corners = fmax(corners, squared_radius(photometry, corner & 1 ? crop->right : crop->left,
+        corners = MAX(corners, squared_radius(photometry, corner & 1 ? crop->right : crop->left,
                                                corner & 2 ? crop->bottom : crop->top));
     if (!crop->is_ellipse)
         return corners;

@@ -167,7 +167,7 @@ static Options parse(int count, char **words) {
     Options options = {.device = "", .seed = 1, .rounds = 100};
     for (int key; (key = getopt_long(count, words, "", known, NULL)) != -1;) {
         const int number = optarg ? (int)strtol(optarg, NULL, 10) : 0;
-        if (key == 'd')
+        if (key == 'd' && optarg)
             options.device = optarg;
         else if (key == 'x')
             options.spoiled_kernel = optarg;

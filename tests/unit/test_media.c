@@ -126,11 +126,11 @@ static void retain_every_frame(const char *device_name, const char *clip, bool b
 
 static void retained_frames_outlive_their_reader_and_its_device(void **state) {
     (void)state;
-    for (int device = 0; device < device_count; device++)
-        for (int clip = 0; clip < clip_count; clip++) {
-            retain_every_frame(devices[device].name, clips[clip], false);
-            retain_every_frame(devices[device].name, clips[clip], true);
-        }
+    for (int index = 0; index < device_count * clip_count; index++) {
+        const char *device = devices[index / clip_count].name, *clip = clips[index % clip_count];
+        retain_every_frame(device, clip, false);
+        retain_every_frame(device, clip, true);
+    }
 }
 
 static void handles_are_destroyed_while_another_thread_uses_their_device(void **state) {
