@@ -20,7 +20,7 @@ double widest_radius(const CameraMap *map) {
     double corners = 0;
     for (int corner = 0; corner < 4; corner++)
         corners = MAX(corners, squared_radius(photometry, corner & 1 ? crop->right : crop->left,
-                                               corner & 2 ? crop->bottom : crop->top));
+                                              corner & 2 ? crop->bottom : crop->top));
     if (!crop->is_ellipse)
         return corners;
     const double rim =
