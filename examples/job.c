@@ -26,6 +26,8 @@ int main(int count, char **words) {
         fputs("usage: job OUTPUT INPUT...\n", stderr);
         return 2;
     }
+    weft_media_set_verbose(false);
+
     /* With no `project` and no `rig`, the job calibrates. */
     WeftJobParams params;
     weft_job_defaults(&params, sizeof params);

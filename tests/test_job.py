@@ -48,6 +48,8 @@ def test_on_each_back_end(name, backend):
 
 
 @pytest.mark.parametrize("name", ["a_wait_for_a_pipe_can_be_cancelled",
+                                  "an_output_that_nobody_reads_can_be_cancelled",
+                                  "a_seek_just_past_the_end_fails",
                                   "wrong_arguments_are_refused"])
 def test_on_the_host(name):
     case(name)

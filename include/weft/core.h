@@ -1,6 +1,6 @@
 /* Conventions of the whole library: statuses, messages, threads and parameter structs.
  *
- * The library never prints, exits or keeps global state. A call that fails to create a handle sets
+ * libweft never prints, exits or keeps global state. A call that fails to create a handle sets
  * it to NULL. A call keeps none of the pointers that it is passed, unless it says so. A wrong
  * argument, NULL included, gives WEFT_ERROR_ARGUMENT, or 0, false or NULL from a call that has no
  * status.
@@ -10,8 +10,8 @@
  *
  * Destroying or closing a handle is the exception, so that a garbage collector can do it. Once no
  * other call on that handle is running, any thread may destroy it, even while another thread uses
- * the same device through another handle. Handles may be destroyed in any order: a device that is
- * closed lives on until the last handle that was made on it is gone.
+ * the same device through another handle. Handles may be destroyed in any order: a device or a
+ * reader that is closed lives on until the last handle that uses it is gone.
  *
  * A parameter struct starts with its own size and gets its defaults from a call:
  *

@@ -10,7 +10,8 @@
  *     weft_job_run(job, &error);
  *     weft_job_close(job);
  *
- * Or it gives one picture at a time, through weft_job_step and weft_job_render.
+ * Or it gives one picture at a time, through weft_job_step and weft_job_render. FFmpeg and libvips
+ * print messages of their own unless weft_media_set_verbose turns them off.
  *
  * Inputs and outputs are named as in media.h, and times are in seconds. Inputs, outputs and
  * parameters that are each valid but do not go together, such as three inputs for a rig of two
@@ -79,8 +80,8 @@ typedef struct WeftJobProgress {
     double wall_seconds; /* All the time since the run began its first frame. */
 } WeftJobProgress;
 
-/* Return false to cancel. The call that is under way then gives WEFT_ERROR_CANCELLED, and so does
- * every later step, seek or run of that job.
+/* Return false to cancel. The call that is under way then gives WEFT_ERROR_CANCELLED, unless it has
+ * nothing left to do. So does every later step, seek or run of that job.
  *
  * So that a wait for a pipe or a stream can be cancelled, WEFT_JOB_STAGE_WAITING may be reported
  * from the job's own threads, also between calls. Every other stage is reported on the thread that
@@ -99,8 +100,9 @@ typedef void (*WeftLog)(void *user, WeftLogLevel level, const char *message);
 
 /* ---- Opening ---- */
 
-/* A field that the job's kind has no use for is ignored. The job copies all that these point to,
- * except that it keeps a reference to `device`, and that `user` must outlive it. */
+/* A field that the job's kind has no use for is ignored, but must still be in range. The job copies
+ * all that these point to, except that it keeps a reference to `device`, and that `user` must
+ * outlive it. */
 typedef struct WeftJobParams {
     size_t size;
     WeftJobKind kind;
@@ -112,7 +114,7 @@ typedef struct WeftJobParams {
     /* Reading. Of `reading`, only `headerless`, `rate`, `pattern` and `bits` count. */
     const WeftReaderParams *reading;
     WeftSync sync;
-    const double *offsets; /* as in WeftTimelineParams; NULL means all 0 */
+    const double *offsets; /* of WEFT_SYNC_OFFSETS, as a timeline's; NULL means all 0 */
     int offset_count;      /* This must be the number of inputs. */
     double start;          /* the first frame is the one nearest to this time */
     int64_t frame_count;   /* the most frames from the start or a seek; 0, the default, means all */
@@ -208,7 +210,8 @@ typedef struct WeftJobInfo {
     WeftRate rate;
     int64_t frame_count; /* an estimate of the frames from `start` on; 0 if unknown */
 
-    /* The job's stitcher, for its seams and pins, and the parameters that it was created with. */
+    /* The job's stitcher, for its seams and pins, and the parameters that it was created with.
+     * `view` and the outputs' tags do not follow weft_stitcher_set_view. */
     WeftStitcher *stitcher;
     const WeftStitchParams *stitch;
 
@@ -256,8 +259,10 @@ WEFT_API WeftStatus weft_job_render(WeftJob *job, const WeftImage *pictures, Wef
 
 /* Makes the frame nearest to `time` the next. The stitcher forgets earlier frames and does the
  * lead-in, so the pictures are those of a job with the same rig that was opened with this `start`.
+ * Rendering the old frame again before the next step would count as one more frame, as ever.
+ *
  * The inputs must be seekable. A time past the end gives WEFT_ERROR_DATA; there is then no next
- * frame until another seek. */
+ * frame until another seek. Stills have their one frame at any time. */
 WEFT_API WeftStatus weft_job_seek(WeftJob *job, double time, WeftError *error);
 
 /* Writes the intermediate pictures of the frame that the job is at, which has been rendered or

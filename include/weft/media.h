@@ -117,6 +117,9 @@ typedef struct WeftMediaInfo {
  * become RGB. A video is turned as its rotation tag says. */
 WEFT_API WeftStatus weft_reader_open(const char *name, const WeftReaderParams *params,
                                      WeftReader **reader, WeftError *error);
+
+/* A reader that a timeline or a writer uses lives on until they are gone, and may call its `warn`
+ * and `stop` until then. */
 WEFT_API void weft_reader_close(WeftReader *reader);
 WEFT_API const WeftMediaInfo *weft_reader_info(const WeftReader *reader);
 
@@ -211,8 +214,8 @@ WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, do
 
 typedef struct WeftWriter WeftWriter;
 
-/* The view is copied, and the device is kept open. All else that these point to must outlive the
- * writer. */
+/* The view is copied, and the device and the readers are kept open. All else that these point to
+ * must outlive the writer. */
 typedef struct WeftWriterParams {
     size_t size;
     WeftFormat format; /* to store; by default the frames', or the nearest that the file holds */
@@ -233,7 +236,9 @@ typedef struct WeftWriterParams {
     double sound_start;          /* that reader's time at the first frame */
     WeftDevice *device;          /* lent images are pinned for it */
     WeftWarn warn;
-    WeftStop stop; /* asked while a listening URL waits for a connection */
+    /* This is asked while a listening URL waits for a connection or a named pipe for its reader,
+     * and once such a pipe has taken nothing for five seconds. Standard output is waited for. */
+    WeftStop stop;
     void *user;
     double pixel_aspect; /* of a video: a pixel's width over its height; 1 by default */
     /* If true, and the encoder takes frames from the memory of `device`, as NVENC does from CUDA's,

@@ -59,7 +59,8 @@ WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);
 
 /* `inputs` describes each camera's frames, in the rig's order: format, size and colour. Planes are
  * optional. If an input has alpha and planes in host memory, its transparent pixels are left out
- * of every frame. The stitcher keeps nothing that it is passed but a reference to the device. */
+ * of every frame. The stitcher keeps nothing that it is passed but a reference to the device.
+ * Some camera must see some of this first view, which sets the detail of the analysis. */
 WEFT_API WeftStatus weft_stitcher_create(WeftDevice *device, const WeftRig *rig,
                                          const WeftImage *inputs, int input_count,
                                          const WeftStitchParams *params, WeftStitcher **stitcher,
@@ -98,7 +99,8 @@ WEFT_API WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error)
  * is black. A stitcher for layers has no view.
  *
  * With subsampled chroma, a cube map whose faces start on odd pixels is WEFT_ERROR_UNSUPPORTED,
- * unless the stitcher was made for one. The same holds for weft_stitcher_render. */
+ * unless the stitcher was made for one. An EAC's faces do at most sizes, because of its padding.
+ * The same holds for weft_stitcher_render. */
 WEFT_API WeftStatus weft_stitcher_set_view(WeftStitcher *stitcher, const WeftView *view,
                                            WeftError *error);
 

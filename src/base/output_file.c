@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { POLL_MS = 20 };
+
 /* The temporary file is in the same folder, because only there is renaming atomic. */
 static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
     const char *own = basename(file->path);
@@ -32,13 +34,33 @@ static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
     }
 }
 
+static bool is_stopped(const OutputFile *file) {
+    return file->stop && file->stop(file->user);
+}
+
+/* A named pipe is opened without blocking, so that waits for its reader can be stopped. */
+static WeftStatus open_named_pipe(OutputFile *file, WeftError *error) {
+    while ((file->descriptor = open(file->name, O_WRONLY | O_NONBLOCK | O_CLOEXEC)) < 0 &&
+           errno == ENXIO) {
+        if (is_stopped(file))
+            return FAIL(error, WEFT_ERROR_CANCELLED, "%s: stopped while it had no reader",
+                        file->name);
+        poll(NULL, 0, POLL_MS);
+    }
+    return WEFT_OK;
+}
+
 WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error) {
     file->name = name;
     struct stat older;
     const bool standard = !strcmp(name, "-"), exists = !standard && !stat(name, &older);
     if (standard || (exists && !S_ISREG(older.st_mode))) {
-        file->descriptor =
-            standard ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0) : open(name, O_WRONLY | O_CLOEXEC);
+        if (standard)
+            file->descriptor = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+        else if (S_ISFIFO(older.st_mode))
+            TRY(open_named_pipe(file, error));
+        else
+            file->descriptor = open(name, O_WRONLY | O_CLOEXEC);
         if (file->descriptor < 0)
             return FAIL_SYSTEM(error, name, "write to it");
         file->is_open = true;
@@ -55,13 +77,22 @@ WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error
     return WEFT_OK;
 }
 
+static WeftStatus wait_for_room(const OutputFile *file, WeftError *error) {
+    struct pollfd request = {.fd = file->descriptor, .events = POLLOUT};
+    for (int64_t waited = 0; !poll(&request, 1, POLL_MS); waited += POLL_MS)
+        if (waited >= 1000LL * PIPE_STALL_SECONDS && is_stopped(file))
+            return FAIL(error, WEFT_ERROR_CANCELLED, "%s: stopped while its reader took nothing",
+                        file->name);
+    return WEFT_OK;
+}
+
 WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, WeftError *error) {
     for (size_t done = 0; done < bytes;) {
         const ssize_t count = write(file->descriptor, (const char *)data + done, bytes - done);
         if (count >= 0)
             done += (size_t)count;
         else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = file->descriptor, .events = POLLOUT}, 1, -1);
+            TRY(wait_for_room(file, error));
         else if (errno != EINTR)
             return FAIL_SYSTEM(error, file->name, "write to it");
     }

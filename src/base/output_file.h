@@ -4,8 +4,14 @@
 
 #include <weft/core.h>
 
+/* A run that is stopped still completes its output, so only a pipe that has taken nothing for this
+ * many seconds is given up. */
+enum { PIPE_STALL_SECONDS = 5 };
+
 /* Initialise it to zeros. */
 typedef struct OutputFile {
+    bool (*stop)(void *user); /* If this is set, it can end a wait for a named pipe. */
+    void *user;
     const char *name; /* The name as the user gave it. */
     char *path;       /* The name with symbolic links resolved. */
     char *temporary;  /* It is NULL for a pipe or a device, which is written directly. */

@@ -135,6 +135,9 @@ static WeftStatus run(Panorama *panorama, const WeftImage *pictures, int count,
 WeftStatus weft_stitch_pictures(const WeftImage *pictures, int count,
                                 const WeftPanoramaParams *params, WeftImage *result,
                                 WeftError *error) {
+    for (int index = 0; pictures && index < count; index++)
+        if (result == &pictures[index])
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "the panorama would overwrite input %d", index);
     if (result)
         *result = (WeftImage){0};
     if (!pictures || count < 1 || !result)

@@ -32,7 +32,8 @@ static WeftStatus dump_frame(WeftJob *job, WeftError *error) {
 
 WeftStatus weft_job_dump(WeftJob *job, WeftError *error) {
     if (!job || !job->settings.params.dump_folder)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "the job is NULL, or has no dump folder");
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the job %s",
+                    job ? "has no dump folder" : "is NULL");
     WeftError failure = {0};
     TRY(return_failure(dump_frame(job, &failure), &failure, error));
     failure = job->dump_failure;

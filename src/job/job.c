@@ -78,6 +78,9 @@ WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJ
     *job = (WeftJob){.log.lock = PTHREAD_MUTEX_INITIALIZER};
     WeftError failure = {0};
     const WeftStatus status = set_up(job, inputs, input_count, params, &failure);
+    /* A reader that was stopped would otherwise blame its file. */
+    if (status == WEFT_ERROR_CANCELLED && job->log.cancelled)
+        log_check_cancelled(&job->log, &failure);
     if (status)
         weft_job_close(job);
     else

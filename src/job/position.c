@@ -139,14 +139,17 @@ static WeftStatus seek(WeftJob *job, double time, WeftError *error) {
     if (!(time >= 0 && time <= LATEST_START))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the time is %g s; expected 0 to %.0f", time,
                     LATEST_START);
-    if (!job->inputs.seekable)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a pipe or a stream cannot seek",
-                    job->info.name);
+    for (int index = 0; index < job->inputs.count; index++)
+        if (!job->inputs.infos[index]->seekable)
+            return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a pipe or a stream cannot seek",
+                        job->inputs.infos[index]->name);
     TRY(log_check_cancelled(&job->log, error));
     TRY(inputs_start(job, time, stitching_lead_in(job), error));
     if (job->info.stitcher)
         TRY(weft_stitcher_reset(job->info.stitcher, error));
-    return position_lead_in(job, error);
+    TRY(position_lead_in(job, error));
+    /* The lead-in may lie before the end although `time` does not. */
+    return inputs_peek(&job->inputs, error);
 }
 
 WeftStatus weft_job_seek(WeftJob *job, double time, WeftError *error) {

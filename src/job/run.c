@@ -171,14 +171,14 @@ static WeftStatus write_outputs(Run *run, WeftError *error) {
         TRY(open_writer(run, index, error));
     const WeftStatus status = make_frames(run, error);
     const long long frames = run->progress.frames;
-    if (status == WEFT_ERROR_CANCELLED && frames)
-        log_line(&job->log, WEFT_LOG_WARNING, "%s: interrupted; it ends after %lld frames", name,
-                 frames);
-    else if (status)
+    if (status && (status != WEFT_ERROR_CANCELLED || !frames))
         return status;
     for (int index = 0; index < run->writer_count; index++)
         TRY(weft_writer_finish(run->writers[index], error));
     job->info.finished = true;
+    if (status)
+        log_line(&job->log, WEFT_LOG_WARNING, "%s: interrupted; it ends after %lld frames", name,
+                 frames);
     log_line(&job->log, WEFT_LOG_VERBOSE, "%s: %dx%d, %lld frames, %.2f ms of work each", name,
              job->pictures[0].width, job->pictures[0].height, frames,
              1e3 * run->work_seconds / (double)frames);
@@ -196,6 +196,7 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
                .writer_count = job->settings.output_count,
                .takes_turns = should_take_turns(job),
                .progress = {.stage = WEFT_JOB_STAGE_WRITING, .frame_count = left > 0 ? left : 0}};
+    job->info.finished = false;
     const WeftStatus status = write_outputs(&run, error);
     for (int index = 0; index < run.writer_count; index++) {
         WeftWriter *writer = run.writers[index];
@@ -218,10 +219,10 @@ static WeftStatus print_project(const WeftRig *rig, WeftError *error) {
 
 static WeftStatus run_job(WeftJob *job, WeftError *error) {
     const char *name = job->settings.params.outputs[0];
-    job->info.finished = false;
     TRY(log_check_cancelled(&job->log, error));
     if (job->settings.params.kind != WEFT_JOB_CALIBRATE)
         return run_frames(job, error);
+    job->info.finished = false;
     TRY(strcmp(name, "-") != 0 ? weft_rig_save(job->rig, name, error)
                                : print_project(job->rig, error));
     job->info.finished = true;
@@ -230,7 +231,7 @@ static WeftStatus run_job(WeftJob *job, WeftError *error) {
 
 WeftStatus weft_job_run(WeftJob *job, WeftError *error) {
     if (!job || !job->settings.output_count)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "the job is NULL, or has no output");
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the job %s", job ? "has no output" : "is NULL");
     WeftError failure = {0};
     return return_failure(run_job(job, &failure), &failure, error);
 }

@@ -57,12 +57,16 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_DUAL_FISHEYE, error));
     TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
     TRY(check_range("crop", params->crop, 0, WEFT_CROP_NONE, error));
+    TRY(check_range("width", params->width, 0, INFINITY, error));
     TRY(check_range("factor", params->factor, 1, WEFT_MAX_SCALE_FACTOR, error));
     TRY(check_range("sound", params->sound, -1, INFINITY, error));
     const WeftRect area = params->area;
     const int edges[] = {area.left, area.top, area.right, area.bottom};
     for (int edge = 0; edge < 4; edge++)
         TRY(check_range("area", edges[edge], -farthest, farthest, error));
+    if (params->offsets && params->sync != WEFT_SYNC_OFFSETS)
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "offsets are given, so sync must be WEFT_SYNC_OFFSETS");
     if (params->project && params->rig)
         return FAIL(error, WEFT_ERROR_USAGE, "a project and a rig: give one of them");
     return WEFT_OK;

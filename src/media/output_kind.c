@@ -117,6 +117,8 @@ WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,
         TRY(weft_view_check(view, error));
         sink->params.view = view;
     }
+    sink->file.stop = sink->params.stop;
+    sink->file.user = sink->params.user;
     sink->picture = picture_of(picture);
     TRY(choose(name, &sink->params, &sink->picture, error));
     return is_headerless(name)    ? headerless_sink_open(sink, error)

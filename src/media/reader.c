@@ -8,6 +8,8 @@
 
 struct WeftReader {
     Source source;
+    atomic_int
+        references; /* The caller has one, and so has each timeline or writer that uses it. */
     char *name;
     WeftDevice *device;
     Frame *current;  /* This is the frame that the last read gave. */
@@ -37,6 +39,7 @@ WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, Wef
     WeftReader *reader = calloc(1, sizeof *reader);
     if (!reader)
         return FAIL_MEMORY(error);
+    reader->references = 1;
     reader->device = weft_device_retain(params.device);
     WeftStatus status = (reader->name = strdup(name))
                             ? source_open(&reader->source, reader->name, &params, error)
@@ -61,8 +64,15 @@ void reader_reset(WeftReader *reader) {
     reader->ended = false;
 }
 
+WeftReader *reader_ref(const WeftReader *reader) {
+    WeftReader *shared = (WeftReader *)reader;
+    if (shared)
+        shared->references++;
+    return shared;
+}
+
 void weft_reader_close(WeftReader *reader) {
-    if (!reader)
+    if (!reader || --reader->references)
         return;
     unref_frames(reader);
     mosaic_detach(&reader->source);

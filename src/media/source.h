@@ -74,6 +74,9 @@ WeftStatus sequence_open(Source *source, WeftError *error);
 /* Drops the frames that a reader holds, before a timeline reads from its source. */
 void reader_reset(WeftReader *reader);
 
+/* Keeps a reader, which may be NULL, open until one more weft_reader_close. */
+WeftReader *reader_ref(const WeftReader *reader);
+
 Source *reader_source(const WeftReader *reader);
 
 #endif

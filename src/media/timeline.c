@@ -184,6 +184,7 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
     timeline->count = count;
     for (int index = 0; index < count; index++) {
         reader_reset(readers[index]);
+        timeline->inputs[index].reader = reader_ref(readers[index]);
         timeline->inputs[index].source = reader_source(readers[index]);
     }
     plan(timeline);
@@ -206,6 +207,8 @@ void weft_timeline_destroy(WeftTimeline *timeline) {
     }
     for (int slot = 0; slot < timeline->count * timeline->params.held; slot++)
         frame_unref(&timeline->frames[slot]);
+    for (int index = 0; index < timeline->count; index++)
+        weft_reader_close(timeline->inputs[index].reader);
     free(timeline->inputs);
     free(timeline->time_offsets);
     free(timeline->origins);

@@ -5,6 +5,7 @@
 #include "media/prefetcher.h"
 
 typedef struct TimelineInput {
+    WeftReader *reader; /* This reference keeps `source` open. */
     Source *source;
     Prefetcher *prefetcher; /* This is NULL for a still. */
     Frame *current;

@@ -5,6 +5,7 @@
 #include "media/output_kind.h"
 #include "media/pixels.h"
 #include "media/report.h"
+#include "media/source.h"
 
 #include <pthread.h>
 #include <weft/convert.h>
@@ -21,7 +22,9 @@ struct WeftWriter {
     char *name;
     WeftView view;
     WeftImage picture;
-    WeftDevice *device; /* The writer holds a reference to the device of its parameters. */
+    /* The writer holds references to the device and the readers of its parameters. */
+    WeftDevice *device;
+    WeftReader *sound, *metadata;
     /* This is NULL unless the sink stores another format or colour. */
     WeftDevice *converter;
     FramePool *pool, *converted_pool;
@@ -84,6 +87,8 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
     Sink *sink = &writer->sink;
     TRY(sink_open(sink, writer->name, picture, params, &writer->view, error));
     writer->device = weft_device_retain(sink->params.device);
+    writer->sound = reader_ref(sink->params.sound);
+    writer->metadata = reader_ref(sink->params.metadata);
     writer->picture = picture_of(picture);
     writer->still = weft_writer_is_still(writer->name);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
@@ -274,6 +279,8 @@ void weft_writer_close(WeftWriter *writer) {
     output_file_close(&writer->sink.file);
     frame_pool_destroy(writer->pool);
     frame_pool_destroy(writer->converted_pool);
+    weft_reader_close(writer->sound);
+    weft_reader_close(writer->metadata);
     weft_device_close(writer->device);
     weft_device_close(writer->converter);
     free(writer->name);

@@ -36,7 +36,8 @@ WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const
 
 WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher || stitcher->in_flight)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher is NULL, or has frames in flight");
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher %s",
+                    stitcher ? "has frames in flight" : "is NULL");
     return WEFT_OK;
 }
 

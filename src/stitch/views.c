@@ -7,14 +7,15 @@
 
 static WeftStatus read_view(const WeftStitcher *stitcher, const WeftView *view, RenderView *result,
                             WeftError *error) {
-    if (!stitcher || !view || !stitcher->plan.scene.is_rig)
-        return FAIL(error, WEFT_ERROR_ARGUMENT,
-                    "the stitcher or the view is NULL, or the stitcher has no rig");
+    if (!stitcher || !view)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher or the view is NULL");
+    if (!stitcher->plan.scene.is_rig)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a stitcher for layers has no view");
     TRY(render_view_init(result, view, error));
     if (stitcher->plan.formats.layout.shift_x && render_view_has_odd_faces(result))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "the faces of a %dx%d cube map would share chroma samples; choose a size at "
-                    "which they start on even pixels, or make a stitcher for this view",
+                    "the faces of a %dx%d cube map would share chroma samples; make a stitcher "
+                    "with this view, or with a format that is not subsampled",
                     result->width, result->height);
     return WEFT_OK;
 }

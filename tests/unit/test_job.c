@@ -2,11 +2,13 @@
  * as `test_job NAME DEVICE`, and looks into the files that they write. */
 #include "unit.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <weft/job.h>
 
@@ -285,10 +287,62 @@ static void a_wait_for_a_pipe_can_be_cancelled(void **state) {
     WeftJobParams params = for_videos(&observer);
     params.kind = WEFT_JOB_COPY;
     WeftJob *job;
-    assert_int_equal(weft_job_open((const char *const[]){"-"}, 1, &params, &job, NULL),
+    assert_int_equal(weft_job_open((const char *const[]){"-"}, 1, &params, &job, &error),
                      WEFT_ERROR_CANCELLED);
+    assert_string_equal(error.message, "interrupted");
     close(ends[0]);
     close(ends[1]);
+}
+
+static void *run_job(void *job) {
+    return weft_job_run(job, NULL) == WEFT_ERROR_CANCELLED ? job : NULL;
+}
+
+/* Each job has a thread, so that all of them wait at once. */
+static void an_output_that_nobody_reads_can_be_cancelled(void **state) {
+    (void)state;
+    enum { PIPES = 3 };
+    const char *const names[PIPES] = {"unopened.raw", "full.raw", "full.mkv"};
+    Observer observers[PIPES];
+    pthread_t threads[PIPES];
+    int ends[PIPES];
+    for (int index = 0; index < PIPES; index++) {
+        assert_int_equal(mkfifo(names[index], 0600), 0);
+        ends[index] = index ? open(names[index], O_RDWR | O_NONBLOCK) : -1;
+        fcntl(ends[index], F_SETPIPE_SZ, 1 << 20);
+        while (write(ends[index], (char[4096]){0}, 4096) > 0)
+            continue;
+        observers[index] = (Observer){0};
+        WeftJobParams params = for_videos(&observers[index]);
+        params.outputs[0] = names[index];
+        params.frame_count = 1;
+        WeftJob *job = open_job(videos, 2, params);
+        /* The run gets past its own few checks, and is cancelled while it waits. */
+        observers[index].cancel_after = observers[index].stages[WEFT_JOB_STAGE_WAITING] + 10;
+        assert_int_equal(pthread_create(&threads[index], NULL, run_job, job), 0);
+    }
+    for (int index = 0; index < PIPES; index++) {
+        void *job;
+        pthread_join(threads[index], &job);
+        assert_non_null(job);
+        assert_false(weft_job_info(job)->finished);
+        weft_job_close(job);
+        close(ends[index]);
+    }
+}
+
+static void a_seek_just_past_the_end_fails(void **state) {
+    (void)state;
+    Observer observer = {0};
+    WeftJobParams params = for_videos(&observer);
+    params.outputs[0] = "ended.raw";
+    WeftJob *job = open_job(videos, 2, params);
+    assert_ok(weft_job_seek(job, 0.1 * (FRAMES - 1), &error));
+    assert_ok(weft_job_run(job, &error));
+    assert_int_equal(weft_job_seek(job, 0.1 * FRAMES, NULL), WEFT_ERROR_DATA);
+    assert_int_equal(weft_job_run(job, NULL), WEFT_ERROR_ARGUMENT);
+    assert_true(weft_job_info(job)->finished);
+    weft_job_close(job);
 }
 
 static void assert_refused(WeftJobParams params, WeftStatus status, const char *cause) {
@@ -337,6 +391,8 @@ static void wrong_arguments_are_refused(void **state) {
     REFUSED(params.start = NAN, WEFT_ERROR_ARGUMENT, "start");
     REFUSED(params.lead_in = -1, WEFT_ERROR_ARGUMENT, "lead_in");
     REFUSED(params.factor = 0, WEFT_ERROR_ARGUMENT, "factor");
+    REFUSED(params.width = -5, WEFT_ERROR_ARGUMENT, "width");
+    REFUSED(params.offsets = (const double[2]){0}, WEFT_ERROR_USAGE, "sync");
     REFUSED(params.projection = 99, WEFT_ERROR_ARGUMENT, "projection");
     REFUSED(params.rig = empty, WEFT_ERROR_USAGE, "a project and a rig");
     REFUSED((params.rig = empty, params.project = NULL), WEFT_ERROR_DATA, "no cameras");
@@ -405,6 +461,8 @@ int main(int count, char **words) {
         cmocka_unit_test(sound_follows_a_seek_and_steps),
         cmocka_unit_test(cancelling_keeps_the_frames_so_far),
         cmocka_unit_test(a_wait_for_a_pipe_can_be_cancelled),
+        cmocka_unit_test(an_output_that_nobody_reads_can_be_cancelled),
+        cmocka_unit_test(a_seek_just_past_the_end_fails),
         cmocka_unit_test(null_is_refused),
         cmocka_unit_test(wrong_arguments_are_refused),
         cmocka_unit_test(another_thread_may_close_it),

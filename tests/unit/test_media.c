@@ -160,6 +160,27 @@ static void handles_are_destroyed_while_another_thread_uses_their_device(void **
     }
 }
 
+static void a_closed_reader_lives_on_for_its_timeline_and_writer(void **state) {
+    (void)state;
+    WeftDevice *device = open_device("cpu", 1);
+    for (int clip = 0; clip < clip_count; clip++) {
+        Handles handles = {0};
+        WeftReader *reader = open_clip(clips[clip], NULL);
+        handles.timeline = start_timeline(reader, 0);
+        WeftWriterParams params;
+        weft_writer_defaults(&params, sizeof params);
+        params.metadata = params.sound = reader;
+        assert_ok(weft_writer_open(clip ? "out.mp4" : "/dev/null", &picture, &params,
+                                   &handles.writer, &error));
+        weft_reader_close(reader);
+        for (int index = 0; index < FRAMES; index++)
+            assert_is_frame(device, read_step(handles.timeline), index);
+        write_frames(handles.writer);
+        destroy_on_another_thread(&handles);
+    }
+    weft_device_close(device);
+}
+
 static void a_new_timeline_on_the_same_reader_seeks(void **state) {
     (void)state;
     static const int starts[] = {0, 0, 40, 7, 0};
@@ -298,6 +319,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(retained_frames_outlive_their_reader_and_its_device),
         cmocka_unit_test(handles_are_destroyed_while_another_thread_uses_their_device),
+        cmocka_unit_test(a_closed_reader_lives_on_for_its_timeline_and_writer),
         cmocka_unit_test(a_new_timeline_on_the_same_reader_seeks),
         cmocka_unit_test(a_still_serves_every_timeline),
         cmocka_unit_test(large_frames_are_read_whole_into_recycled_memory),

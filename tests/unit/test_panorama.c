@@ -171,6 +171,9 @@ static void test_bad_arguments(void **state) {
     (void)state;
     static WeftImage many[WEFT_MAX_CALIBRATION_INPUTS + 1];
     assert_int_equal(weft_stitch_pictures(pictures, COUNT, NULL, NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_stitch_pictures(pictures, COUNT, NULL, &pictures[1], NULL),
+                     WEFT_ERROR_ARGUMENT);
+    assert_non_null(pictures[1].planes[0].data);
     assert_refused(NULL, COUNT, NULL, WEFT_ERROR_ARGUMENT, "at least one");
     assert_refused(pictures, 0, NULL, WEFT_ERROR_ARGUMENT, "at least one");
     assert_refused(pictures, 1, NULL, WEFT_ERROR_DATA, "one picture is not enough");

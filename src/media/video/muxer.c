@@ -17,14 +17,19 @@ enum { FILE_OVERHEAD = 16 << 10, PACKET_OVERHEAD = 256, PACKET_OVERHEAD_DIVISOR 
 static int should_interrupt(void *state) {
     const Muxer *muxer = state;
     const WeftWriterParams *params = &muxer->sink->params;
-    if (muxer->deadline > 0)
-        return clock_now() > muxer->deadline;
-    return name_is_url(muxer->sink->name) && params->stop && params->stop(params->user);
+    const bool is_url = name_is_url(muxer->sink->name), is_late = clock_now() > muxer->deadline;
+    if (is_url && muxer->deadline > 0)
+        return is_late;
+    const bool may_stop = is_url || (muxer->deadline > 0 && is_late);
+    return may_stop && params->stop && params->stop(params->user);
 }
 
 static void renew_deadline(Muxer *muxer) {
+    const OutputFile *file = &muxer->sink->file;
     if (name_is_url(muxer->sink->name))
         muxer->deadline = clock_now() + NETWORK_SECONDS;
+    else if (file->is_open && !file->temporary)
+        muxer->deadline = clock_now() + PIPE_STALL_SECONDS;
 }
 
 WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *container,

@@ -10,7 +10,7 @@ typedef struct Muxer {
     Sink *sink;
     AVFormatContext *format;
     off_t needed, reserved;
-    /* A network must take a packet by this reading of clock_now, unless it is 0. */
+    /* A network or a pipe should take a packet by this reading of clock_now, unless it is 0. */
     double deadline;
     bool is_full;
 } Muxer;
