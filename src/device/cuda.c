@@ -65,7 +65,7 @@ static void describe(const CudaApi *api, int ordinal, WeftDeviceInfo *info) {
 }
 
 static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
-    CudaApi api;
+    CudaApi api = {0};
     int count = 0;
     if (!load(&api) || api.cuDeviceGetCount(&count))
         return 0;

@@ -22,6 +22,21 @@ void weft_reader_defaults(WeftReaderParams *params, size_t size) {
     params_write(params, size, &defaults, sizeof defaults);
 }
 
+static void unref_frames(WeftReader *reader) {
+    frame_unref(&reader->current);
+    frame_unref(&reader->ahead[0]);
+    frame_unref(&reader->ahead[1]);
+}
+
+static void destroy(WeftReader *reader) {
+    unref_frames(reader);
+    mosaic_detach(&reader->source);
+    source_close(&reader->source);
+    weft_device_close(reader->device);
+    free(reader->name);
+    free(reader);
+}
+
 WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, WeftReader **result,
                             WeftError *error) {
     if (!name || !result)
@@ -47,16 +62,10 @@ WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, Wef
     if (!status)
         status = report_named(mosaic_attach(&reader->source, error), name, error);
     if (status)
-        weft_reader_close(reader);
+        destroy(reader);
     else
         *result = reader;
     return status;
-}
-
-static void unref_frames(WeftReader *reader) {
-    frame_unref(&reader->current);
-    frame_unref(&reader->ahead[0]);
-    frame_unref(&reader->ahead[1]);
 }
 
 void reader_reset(WeftReader *reader) {
@@ -72,14 +81,8 @@ WeftReader *reader_ref(const WeftReader *reader) {
 }
 
 void weft_reader_close(WeftReader *reader) {
-    if (!reader || --reader->references)
-        return;
-    unref_frames(reader);
-    mosaic_detach(&reader->source);
-    source_close(&reader->source);
-    weft_device_close(reader->device);
-    free(reader->name);
-    free(reader);
+    if (reader && !--reader->references)
+        destroy(reader);
 }
 
 const WeftMediaInfo *weft_reader_info(const WeftReader *reader) {
