@@ -97,8 +97,13 @@ INLINE void correct_components(const WarpCamera *camera, const Correction *corre
 
 /* The sums of neighbouring lanes of two vectors, in order. */
 INLINE vi32 add_pairs(vi32 first, vi32 second) {
+#if VECTOR_BYTES == 32
+    /* The compiler would use four permutations across the halves, and those are slow. */
+    return (vi32)_mm256_permute4x64_epi64(_mm256_hadd_epi32((__m256i)first, (__m256i)second), 0xd8);
+#else
     return __builtin_shufflevector(first, second, EACH_LANE(EVEN, 0)) +
            __builtin_shufflevector(first, second, EACH_LANE(ODD, 0));
+#endif
 }
 
 /* Finds luma's mean at each chroma sample, and chroma's part in luma at each column of luma. */

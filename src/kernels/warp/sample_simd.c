@@ -73,11 +73,12 @@ INLINE void gather_rows(const u8 *base, i32 stride, const u32 *offsets, vu32 *up
 #endif
 }
 
-/* x and y count from the first tap of the mesh's source box, and so fit a word each. */
-INLINE void note_taps(vi32 x, vi32 y, vi16 pitches, Taps *taps, i32 at) {
-    const vi32 whole = x >> PHASE_BITS | y >> PHASE_BITS << 16;
-    vstore(&taps->offsets[at], dot_pairs_i16((vi16)whole, pitches));
-    vstore(&taps->phases[at], (x & (PHASES - 1)) | (y & (PHASES - 1)) << 16);
+/* x and y lie in the high words. They count from the first tap of a small source box, and so fit
+ * there together with their phases. */
+INLINE void note_taps(vu32 x, vu32 y, vi16 pitches, Taps *taps, i32 at) {
+    const vu16 both = (vu16)(x >> 16 | (y & 0xffff0000u));
+    vstore(&taps->offsets[at], dot_pairs_i16((vi16)(both >> PHASE_BITS), pitches));
+    vstore(&taps->phases[at], both & (PHASES - 1));
 }
 
 INLINE void note_far_taps(vi32 x, vi32 y, i32 step, i32 stride, Taps *taps, i32 at) {
@@ -99,6 +100,8 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
                           load_i32(map->axes[1] + at) - corner[1], step, stride, taps, at);
         return;
     }
+    const i32 from[2] = {mesh->origin[0] - corner[0], mesh->origin[1] - corner[1]};
+    const i32 fraction = MESH_BITS - PHASE_BITS;
     for (i32 left = 0; left < width; left += LANES32) {
         const vu32 u = (vu32)(lane_numbers() + (left - width / 2));
         const u32 v = (u32)(-height / 2);
@@ -110,15 +113,18 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
             value[axis] = terms[0] + u * (terms[1] + u * terms[2]) + v * (linear + v * square);
             slope[axis] = linear + (2 * v + 1) * square;
             bend[axis] = 2 * square;
+            if (near) {
+                value[axis] = (value[axis] << (16 - fraction)) + ((u32)from[axis] << 16);
+                slope[axis] <<= 16 - fraction;
+                bend[axis] <<= 16 - fraction;
+            }
         }
-        const i32 from_x = mesh->origin[0] - corner[0], from_y = mesh->origin[1] - corner[1];
         for (i32 at = left; at < width * height; at += width) {
-            const vi32 x = ((vi32)value[0] >> (MESH_BITS - PHASE_BITS)) + from_x;
-            const vi32 y = ((vi32)value[1] >> (MESH_BITS - PHASE_BITS)) + from_y;
             if (near)
-                note_taps(x, y, pitches, taps, at);
+                note_taps(value[0], value[1], pitches, taps, at);
             else
-                note_far_taps(x, y, step, stride, taps, at);
+                note_far_taps(((vi32)value[0] >> fraction) + from[0],
+                              ((vi32)value[1] >> fraction) + from[1], step, stride, taps, at);
             for (i32 axis = 0; axis < 2; axis++) {
                 value[axis] += slope[axis];
                 slope[axis] += bend[axis];
@@ -132,9 +138,18 @@ INLINE vi16 pair_weights(vi32 phase) {
     return (vi16)((phase << 16) - phase + PHASES);
 }
 
+INLINE vu16 repeat_high_words(vu32 lanes) {
+#ifdef X86
+    const vu32 picks = (vu32)((lane_numbers() & 3) * 0x04040404 + 0x03020302);
+    return (vu16)X86(shuffle_epi8)((NativeVector)lanes, (NativeVector)picks);
+#else
+    return (vu16)(lanes >> 16 | (lanes & 0xffff0000u));
+#endif
+}
+
 /* Two rows of two taps, each row a pair of words that hold a byte. */
 INLINE vi32 bilinear_bytes(vu16 upper, vu16 lower, vi32 phases) {
-    const vu16 down = (vu16)(((vu32)phases >> 16) | ((vu32)phases & 0xffff0000u));
+    const vu16 down = repeat_high_words((vu32)phases);
     const vu16 columns = (upper << PHASE_BITS) + (lower - upper) * down;
     return (dot_pairs_i16((vi16)columns, pair_weights(phases & 0xffff)) + 32) >> 6;
 }
@@ -365,10 +380,10 @@ void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ah
         if (done)
             continue;
         const i32 chroma = is_chroma(*layout, first);
-        const Bundle bundle = find_bundle(layout, sampling->frames, camera,
-                                          &sampling->meshes[chroma].source, first, values);
+        const Box *box = &sampling->meshes[chroma].source;
+        const Bundle bundle = find_bundle(layout, sampling->frames, camera, box, first, values);
         if (chroma != known_chroma || bundle.stride != known_stride) {
-            if (bundle.stride < 1 << 15)
+            if (bundle.stride < 1 << 15 && imax(box->width, box->height) < 1 << (16 - PHASE_BITS))
                 find_taps(args, sampling, chroma, bundle.step, bundle.stride, true, &taps);
             else
                 find_taps(args, sampling, chroma, bundle.step, bundle.stride, false, &taps);
