@@ -101,7 +101,6 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
         return;
     }
     const i32 from[2] = {mesh->origin[0] - corner[0], mesh->origin[1] - corner[1]};
-    const i32 fraction = MESH_BITS - PHASE_BITS;
     for (i32 left = 0; left < width; left += LANES32) {
         const vu32 u = (vu32)(lane_numbers() + (left - width / 2));
         const u32 v = (u32)(-height / 2);
@@ -114,17 +113,17 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
             slope[axis] = linear + (2 * v + 1) * square;
             bend[axis] = 2 * square;
             if (near) {
-                value[axis] = (value[axis] << (16 - fraction)) + ((u32)from[axis] << 16);
-                slope[axis] <<= 16 - fraction;
-                bend[axis] <<= 16 - fraction;
+                value[axis] = (value[axis] << (16 - FIXED_SHIFT)) + ((u32)from[axis] << 16);
+                slope[axis] <<= 16 - FIXED_SHIFT;
+                bend[axis] <<= 16 - FIXED_SHIFT;
             }
         }
         for (i32 at = left; at < width * height; at += width) {
             if (near)
                 note_taps(value[0], value[1], pitches, taps, at);
             else
-                note_far_taps(((vi32)value[0] >> fraction) + from[0],
-                              ((vi32)value[1] >> fraction) + from[1], step, stride, taps, at);
+                note_far_taps(((vi32)value[0] >> FIXED_SHIFT) + from[0],
+                              ((vi32)value[1] >> FIXED_SHIFT) + from[1], step, stride, taps, at);
             for (i32 axis = 0; axis < 2; axis++) {
                 value[axis] += slope[axis];
                 slope[axis] += bend[axis];
@@ -383,7 +382,7 @@ void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ah
         const Box *box = &sampling->meshes[chroma].source;
         const Bundle bundle = find_bundle(layout, sampling->frames, camera, box, first, values);
         if (chroma != known_chroma || bundle.stride != known_stride) {
-            if (bundle.stride < 1 << 15 && imax(box->width, box->height) < 1 << (16 - PHASE_BITS))
+            if (bundle.stride < 1 << 15 && coordinates_fit_words(box))
                 find_taps(args, sampling, chroma, bundle.step, bundle.stride, true, &taps);
             else
                 find_taps(args, sampling, chroma, bundle.step, bundle.stride, false, &taps);

@@ -57,6 +57,14 @@ typedef struct SampleMap {
     _Alignas(64) i32 axes[2][TILE_PIXELS];
 } SampleMap;
 
+/* Shifting a mesh's value right by this many bits leaves a coordinate with its phase. */
+enum { FIXED_SHIFT = MESH_BITS - PHASE_BITS };
+
+/* Whether a coordinate that counts from the box's corner fits a word together with its phase. */
+INLINE bool coordinates_fit_words(const Box *box) {
+    return imax(box->width, box->height) < 1 << (16 - PHASE_BITS);
+}
+
 /* Where one subsample of each pixel comes from, for luma and for chroma. */
 typedef struct Sampling {
     const u8 *frames;

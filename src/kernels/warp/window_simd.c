@@ -7,7 +7,7 @@
 
 #define VBMI __attribute__((target("avx512vbmi")))
 
-enum { SIDE = 4, WINDOW_ROWS = 8, WINDOW_BYTES = 16, FIXED_SHIFT = MESH_BITS - PHASE_BITS };
+enum { SIDE = 4, WINDOW_ROWS = 8, WINDOW_BYTES = 16 };
 
 /* Which of a block's samples is lowest along one axis, and by how much another may undercut it. */
 typedef struct Lowest {
@@ -176,8 +176,7 @@ bool warp_by_windows(const Mesh *mesh, const WindowPlanes *planes, i32 width, i3
     Lowest lowest[2];
     /* A window may run on past its row and the box, but not past the plane's last row. */
     if (!__builtin_cpu_supports("avx512vbmi") || planes->stride < WINDOW_BYTES ||
-        box->y + box->height + WINDOW_ROWS > planes->rows ||
-        imax(box->width, box->height) >= 1 << (16 - PHASE_BITS) ||
+        box->y + box->height + WINDOW_ROWS > planes->rows || !coordinates_fit_words(box) ||
         !find_lowest(mesh->terms[0], width / 2, height / 2, WINDOW_BYTES / planes->step,
                      &lowest[0]) ||
         !find_lowest(mesh->terms[1], width / 2, height / 2, WINDOW_ROWS, &lowest[1]))
