@@ -8,8 +8,8 @@
 
 struct WeftReader {
     Source source;
-    atomic_int
-        references; /* The caller has one, and so has each timeline or writer that uses it. */
+    /* The caller has one, and so has each timeline or writer that uses the reader. */
+    atomic_int references;
     char *name;
     WeftDevice *device;
     Frame *current;  /* This is the frame that the last read gave. */

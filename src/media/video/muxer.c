@@ -17,11 +17,12 @@ enum { FILE_OVERHEAD = 16 << 10, PACKET_OVERHEAD = 256, PACKET_OVERHEAD_DIVISOR 
 static int should_interrupt(void *state) {
     const Muxer *muxer = state;
     const WeftWriterParams *params = &muxer->sink->params;
-    const bool is_url = name_is_url(muxer->sink->name), is_late = clock_now() > muxer->deadline;
-    if (is_url && muxer->deadline > 0)
+    const bool is_url = name_is_url(muxer->sink->name), has_deadline = muxer->deadline > 0;
+    const bool is_late = has_deadline && clock_now() > muxer->deadline;
+    /* A late network has failed, but a late pipe is waited for until the caller stops. */
+    if (is_url && has_deadline)
         return is_late;
-    const bool may_stop = is_url || (muxer->deadline > 0 && is_late);
-    return may_stop && params->stop && params->stop(params->user);
+    return (is_url || is_late) && params->stop && params->stop(params->user);
 }
 
 static void renew_deadline(Muxer *muxer) {
