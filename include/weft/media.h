@@ -77,6 +77,13 @@ typedef struct WeftReaderParams {
     WeftWarn warn;
     WeftStop stop; /* asked while waiting; true ends the wait with WEFT_ERROR_CANCELLED */
     void *user;
+    /* `rate` holds for a video too. A camera is asked for it, and a stream without timestamps is
+     * timed by it. Any other video keeps its frames' times, and has it as its nominal rate. */
+    bool forces_rate;
+    /* Options of FFmpeg's demuxer, protocol or decoder: "KEY=VALUE" each, and then NULL. They are
+     * copied. One that FFmpeg does not know is refused, and one that the input does not use gives a
+     * warning. */
+    const char *const *options;
 } WeftReaderParams;
 
 WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
@@ -84,6 +91,15 @@ WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
 /* Sets `headerless`, and `rate` if it is given, from "FORMAT:WxH[@FPS]". FPS may be a fraction. */
 WEFT_API WeftStatus weft_reader_parse_headerless(const char *text, WeftReaderParams *params,
                                                  WeftError *error);
+
+/* One track of a file. A field that does not apply is 0 or empty. Later releases append fields. */
+typedef struct WeftStreamInfo {
+    const char *kind; /* "video", "audio", "subtitle", "data" or "attachment" */
+    char codec[32];
+    int width, height;
+    int sample_rate, channels;
+    char layout[64]; /* as FFmpeg names it, such as "stereo" or "ambisonic 1" */
+} WeftStreamInfo;
 
 /* A field that is not known is 0, NULL or empty. Later releases append fields. */
 typedef struct WeftMediaInfo {
@@ -104,8 +120,16 @@ typedef struct WeftMediaInfo {
     WeftPlacement placement;
     /* If NVDEC decodes the input, this is the format that software would give; otherwise 0. */
     WeftFormat software_format;
-    int video_streams;   /* how many of this size the file has, such as one for each lens */
-    double pixel_aspect; /* a pixel's width over its height */
+    int video_streams;     /* how many of this size the file has, such as one for each lens */
+    double pixel_aspect;   /* a pixel's width over its height */
+    const char *file_type; /* such as "jpeg" or "matroska" */
+    const WeftStreamInfo *const *streams; /* a video's tracks, and then NULL */
+    /* When, where, by whom and with what it was made: "KEY=VALUE" each, and then NULL. The keys are
+     * FFmpeg's, such as creation_time, location, make, model and timecode. */
+    const char *const *metadata;
+    const char *profile; /* the name of its ICC profile */
+    bool interlaced;     /* The file's frames are interlaced. Those that are read are not. */
+    bool stereo;         /* It is tagged as holding a view for each eye. */
 } WeftMediaInfo;
 
 /* `name` is a file, "-" for standard input, a URL that FFmpeg opens, a V4L2 device, numbered
@@ -122,6 +146,11 @@ WEFT_API WeftStatus weft_reader_open(const char *name, const WeftReaderParams *p
  * and `stop` until then. */
 WEFT_API void weft_reader_close(WeftReader *reader);
 WEFT_API const WeftMediaInfo *weft_reader_info(const WeftReader *reader);
+
+/* Converts the stills among these readers to one ICC profile, where theirs differ. Call it before
+ * any frame is read. What cannot be converted gives a warning through its reader. */
+WEFT_API WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count,
+                                               WeftError *error);
 
 /* Gives the next frame, or NULL after the last. Its pixels are read-only, and valid until the next
  * read, seek or close. `time`, which may be NULL, counts from the input's first frame. */
@@ -152,6 +181,7 @@ typedef struct WeftTimelineParams {
     int lead_in;         /* up to this many steps before `start` come first; 0 by default */
     /* The pixels of the last `held` steps stay valid. It is 1 by default, and at most 16. */
     int held;
+    bool until_shortest; /* The timeline ends with the first file that ends, not with the last. */
 } WeftTimelineParams;
 
 WEFT_API void weft_timeline_defaults(WeftTimelineParams *params, size_t size);
@@ -231,8 +261,8 @@ typedef struct WeftWriterParams {
      * once a frame is done. By default it uses frame threads, which go on in the background. */
     bool settles;
     const struct WeftView *view; /* tags the file as that panorama, where the file type can */
-    const WeftReader *metadata;  /* a still gets this one's EXIF and ICC profile */
-    WeftReader *sound;           /* a video gets this one's sound */
+    const WeftReader *metadata;  /* the file gets this one's metadata and ICC profile */
+    WeftReader *sound;           /* a video gets every sound track of this one */
     double sound_start;          /* that reader's time at the first frame */
     WeftDevice *device;          /* lent images are pinned for it */
     WeftWarn warn;
@@ -244,6 +274,13 @@ typedef struct WeftWriterParams {
     /* If true, and the encoder takes frames from the memory of `device`, as NVENC does from CUDA's,
      * lent frames lie in that memory. Writing any other frame then uses the device to copy it. */
     bool lends_on_device;
+    /* The time in `metadata` of the first frame. Dates and timecodes are moved by it. */
+    double metadata_start;
+    /* Options of FFmpeg's muxer or protocol: "KEY=VALUE" each, and then NULL. */
+    const char *const *format_options;
+    /* Turns ambisonic sound. It is a 3x3 rotation, row by row, from a direction in the input to the
+     * same one in the output. The axes point to the front, to the left and up. */
+    const double *sound_rotation;
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);

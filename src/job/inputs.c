@@ -1,5 +1,6 @@
 #include "job/inputs.h"
 
+#include "job/color.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
@@ -76,7 +77,8 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     inputs->still = inputs->seekable = true;
     for (int index = 0; index < count; index++)
         TRY(open_input(job, index, names[index], error));
-    return outputs_check_against_inputs(job, error);
+    TRY(outputs_check_against_inputs(job, error));
+    return color_match_inputs(job, error);
 }
 
 WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error) {

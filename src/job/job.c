@@ -2,6 +2,7 @@
 #include "job/job.h"
 
 #include "job/cameras.h"
+#include "job/color.h"
 #include "job/layers.h"
 #include "job/outputs.h"
 #include "job/position.h"
@@ -59,7 +60,7 @@ static WeftStatus set_up(WeftJob *job, const char *const *names, int count,
     TRY(open_device(job, error));
     TRY(open_by_kind(job, names, count, error));
     complete_info(job);
-    return WEFT_OK;
+    return color_check_outputs(job, error);
 }
 
 WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJobParams *params,

@@ -3,7 +3,7 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
 have_vips = vips[0].found() and vips[1].found()
 
 media_sources = support_sources + files('frame.c', 'headerless_sink.c', 'headerless_source.c',
-  'headerless_text.c', 'mosaic.c', 'names.c', 'output_kind.c', 'pixels.c',
+  'headerless_text.c', 'metadata.c', 'mosaic.c', 'names.c', 'output_kind.c', 'pixels.c',
   'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
   'source.c', 'sphere.c', 'still_sink.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
@@ -11,9 +11,7 @@ media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 
 if have_vips
-  media_sources += files('stills/exif.c', 'stills/exif_copy.c', 'stills/still_encode.c',
-    'stills/still_source.c', 'stills/stills.c', 'stills/tiff.c')
-  media_libraries += vips
+  subdir('stills')
 else
   media_sources += files('without_vips.c')
 endif

@@ -29,7 +29,7 @@ static WeftStatus open_file(Source *source, const struct stat *file, WeftError *
                     name);
     if (camera_raw_is_named(name))
         return camera_raw_open(source, error);
-    if (!name_has_extension(name, "jpg jpeg jpe insp png tif tiff webp heic heif avif jxl jp2")) {
+    if (!name_has_extension(name, "jpg jpeg jpe insp png tif tiff webp heic heif hif avif jxl jp2")) {
         TRY(video_open(source, error));
         if (source->read)
             return WEFT_OK;
@@ -60,6 +60,7 @@ WeftStatus source_open(Source *source, const char *name, const WeftReaderParams 
     *source =
         (Source){.params = *params, .info = {.name = name, .rate = params->rate, .orientation = 1}};
     TRY(report_named(open_kind(source, error), name, error));
+    source->info.metadata = (const char *const *)source->metadata.tags;
     if (source->info.still) {
         source->info.frame_count = 1;
         source->info.seekable = true;
@@ -87,6 +88,7 @@ void source_close(Source *source) {
     if (source->close)
         source->close(source);
     source->close = NULL;
+    metadata_release(&source->metadata);
 }
 
 bool source_is_stopped(Source *source) {

@@ -3,6 +3,7 @@
 #define WEFT_MEDIA_SOURCE_H
 
 #include "media/frame.h"
+#include "media/metadata.h"
 
 #include <sys/types.h>
 #include <weft/media.h>
@@ -19,7 +20,8 @@ typedef struct Source Source;
 struct Source {
     WeftReaderParams params;
     WeftMediaInfo info;
-    Blob exif, icc;
+    Blob exif, icc, xmp, iptc;
+    Metadata metadata;
     double epoch;              /* A live input's times count from this reading of clock_now. */
     struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;

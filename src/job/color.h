@@ -1,0 +1,13 @@
+/* Brings a job's inputs into one colour space, and says what is lost or guessed on the way. */
+#ifndef WEFT_JOB_COLOR_H
+#define WEFT_JOB_COLOR_H
+
+#include <weft/job.h>
+
+/* This is called once the inputs are open, and before any frame is read. */
+WeftStatus color_match_inputs(WeftJob *job, WeftError *error);
+
+/* This is called once the job's pictures are described. */
+WeftStatus color_check_outputs(WeftJob *job, WeftError *error);
+
+#endif
