@@ -17,7 +17,7 @@ GPU_CARD ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheade
 FEATURES = ffmpeg vips libraw calibrate viewer
 
 PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
-	libavcodec-dev libavdevice-dev libavformat-dev libavutil-dev libswresample-dev libswscale-dev \
+	libavcodec-dev libavdevice-dev libavfilter-dev libavformat-dev libavutil-dev libswresample-dev libswscale-dev \
 	libffmpeg-nvenc-dev libvips-dev libtiff-dev libraw-dev libvlfeat-dev libcminpack-dev \
 	libsdl2-dev libgl-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev

@@ -23,7 +23,7 @@ typedef struct Options {
     WeftDemosaicParams demosaic;
     WeftScaleParams scale;
     WeftEdgesParams edges;
-    TextList codec_options;
+    TextList codec_options, format_options, input_options;
     double offsets[WEFT_MAX_CAMERAS];
 
     /* These are translated once all options are known. What was not given is 0 or NULL. */

@@ -7,7 +7,16 @@
 
 static WeftStatus parse_raw(const Option *option, const char *text, void *field, WeftError *error) {
     (void)option;
-    return weft_reader_parse_headerless(text, field, error);
+    WeftReaderParams *reading = field;
+    const WeftReaderParams earlier = *reading;
+    TRY(weft_reader_parse_headerless(text, reading, error));
+    const WeftImage *old = &earlier.headerless, *given = &reading->headerless;
+    if (old->format && (old->format != given->format || old->width != given->width ||
+                        old->height != given->height ||
+                        memcmp(&earlier.rate, &reading->rate, sizeof earlier.rate) != 0))
+        return FAIL_USAGE(error,
+                          "it holds for all inputs, and was given before with another value");
+    return WEFT_OK;
 }
 
 static WeftStatus parse_rate(const Option *option, const char *text, void *field,
@@ -19,15 +28,27 @@ static WeftStatus parse_rate(const Option *option, const char *text, void *field
     snprintf(form, sizeof form, "gray:1x1@%s", text);
     if (weft_reader_parse_headerless(form, &parsed, NULL))
         return FAIL_USAGE(error, "expected frames a second, such as 25, 12.5 or 30000/1001");
-    *(WeftRate *)field = parsed.rate;
+    WeftReaderParams *reading = field;
+    reading->rate = parsed.rate;
+    reading->forces_rate = true;
     return WEFT_OK;
 }
 
-static WeftStatus parse_codec_option(const Option *option, const char *text, void *field,
-                                     WeftError *error) {
+static WeftStatus parse_setting(const Option *option, const char *text, void *field,
+                                WeftError *error) {
     if (*text == '=' || !strchr(text, '='))
-        return FAIL_USAGE(error, "expected KEY=VALUE, such as crf=18");
+        return FAIL_USAGE(error, "expected KEY=VALUE");
     return parse_text_list(option, text, field, error);
+}
+
+/* To someone who knows ffmpeg, a second name is a second output. */
+static WeftStatus parse_output(const Option *option, const char *text, void *field,
+                               WeftError *error) {
+    const char *earlier = *(const char **)field;
+    if (earlier && strcmp(earlier, text) != 0)
+        log_message(WEFT_LOG_WARNING, "%.300s: not written, since only the last -o counts",
+                    earlier);
+    return parse_text(option, text, field, error);
 }
 
 static WeftStatus parse_sound(const Option *option, const char *text, void *field,
@@ -39,17 +60,22 @@ static WeftStatus parse_sound(const Option *option, const char *text, void *fiel
 }
 
 const Option output_options[] = {
-    OPTION("-o, --output", "FILE", parse_text, Options, job.outputs,
+    OPTION("-o, --output", "FILE", parse_output, Options, job.outputs,
            "its type follows the extension; .raw, .yuv and - (standard output) are headerless "
            "frames, and shot%04d.png is numbered pictures"),
     OPTION("--pix-fmt", "FORMAT", parse_format, Options, writing.format,
            "by default the input's, or the nearest that the file holds"),
     OPTION("--codec", "NAME", parse_text, Options, writing.codec, "an FFmpeg encoder"),
-    OPTION("--codec-opt", "KEY=VALUE", parse_codec_option, Options, codec_options,
-           "an option of the encoder; may be repeated"),
+    OPTION("--codec-opt", "KEY=VALUE", parse_setting, Options, codec_options,
+           "an option of the encoder, such as crf=18; may be repeated"),
+    OPTION("--format-opt", "KEY=VALUE", parse_setting, Options, format_options,
+           "an option of FFmpeg's muxer, such as hls_time=4; may be repeated"),
+    OPTION("--sphere-tag", "auto|always|none", parse_choice, Options, job.tagging,
+           "whether players are told that it is a panorama; by default they are, except for a "
+           "video that does not go all the way round"),
     OPTION("--sound", "N|none", parse_sound, Options, job.sound,
-           "a video gets the sound of the Nth input; by default the first that has any", .low = 1,
-           .high = INT_MAX),
+           "a video gets the sound tracks of the Nth input; by default the first that has any",
+           .low = 1, .high = INT_MAX),
     OPTION("--quality", "N", parse_int, Options, writing.quality, "of a lossy still, 1 to 100",
            .low = 1, .high = 100),
     {0},
@@ -59,8 +85,11 @@ const Option input_options[] = {
     OPTION("--raw", "FORMAT:WxH[@FPS]", parse_raw, Options, reading,
            "the inputs are headerless frames, and - is standard input; FORMAT is gray, rgb24, "
            "nv12, yuv422p10le, bayer_rggb16le, ..."),
-    OPTION("--fps", "RATE", parse_rate, Options, reading.rate,
-           "of numbered pictures and headerless frames; by default 30"),
+    OPTION("--fps", "RATE", parse_rate, Options, reading,
+           "by default a video's or a camera's own, and 30 for numbered pictures and headerless "
+           "frames"),
+    OPTION("--input-opt", "KEY=VALUE", parse_setting, Options, input_options,
+           "an option of FFmpeg's demuxer or decoder, such as input_format=mjpeg; may be repeated"),
     OPTION("--start", "SECONDS", parse_seconds, Options, job.start,
            "where in a video to start: 90.5 or 1:30.5"),
     OPTION("--frames", "N", parse_int, Options, frames, "stop after this many", .low = 1,
@@ -122,6 +151,8 @@ const Option sync_options[] = {
         "--sync", "timestamps|audio|S1,S2,...", parse_sync,
         "the videos start together; their sound says how they lie; or each one's time, in "
         "seconds, at one and the same moment"),
+    OPTION("--until", "longest|shortest", parse_choice, Options, job.until,
+           "which video the output ends with; by default the longest"),
     {0},
 };
 
@@ -158,4 +189,7 @@ void options_init(Options *options) {
     job->scale = &options->scale;
     job->edges = &options->edges;
     options->writing.codec_options = options->codec_options.items;
+    options->writing.format_options = options->format_options.items;
+    options->reading.options = options->input_options.items;
+    job->is_aborted = was_terminated;
 }

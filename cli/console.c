@@ -12,7 +12,7 @@
 static const double progress_period = 0.25, progress_delay = 0.5;
 
 static WeftLogLevel log_level = WEFT_LOG_INFO;
-static atomic_bool interrupted;
+static atomic_bool interrupted, terminated;
 /* These two are guarded by the lock of standard error. */
 static bool progress_is_shown;
 static double progress_due;
@@ -100,15 +100,25 @@ void show_progress(const WeftJobProgress *progress) {
 }
 
 static void note_interrupt(int number) {
-    (void)number;
+    if (number != SIGINT)
+        terminated = true;
     interrupted = true;
 }
 
 void catch_interrupts(void) {
-    const struct sigaction action = {.sa_handler = note_interrupt,
-                                     .sa_flags = SA_RESETHAND | SA_RESTART};
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESETHAND | SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    /* A terminal that closes sends SIGHUP twice, once itself and once through its shell. */
+    action.sa_flags = SA_RESTART;
+    struct sigaction inherited;
+    if (!sigaction(SIGHUP, NULL, &inherited) && inherited.sa_handler != SIG_IGN)
+        sigaction(SIGHUP, &action, NULL);
+}
+
+bool was_terminated(void *user) {
+    (void)user;
+    return terminated;
 }
 
 void interrupt(void) {

@@ -15,12 +15,16 @@ void log_message(WeftLogLevel level, const char *format, ...) __attribute__((for
 void show_progress(const WeftJobProgress *progress);
 void clear_progress(void);
 
-/* From here on the first Ctrl-C or SIGTERM asks to stop, and the second ends the process. */
+/* From here on the first Ctrl-C or SIGTERM asks to stop, and the second ends the process. SIGHUP
+ * asks to stop too, unless it is ignored. */
 void catch_interrupts(void);
 
 /* Asks to stop, as Ctrl-C does. */
 void interrupt(void);
 bool is_interrupted(void);
+
+/* Tells whether the request to stop came from a signal other than Ctrl-C. It is a WeftStop. */
+bool was_terminated(void *user);
 
 double seconds_now(void);
 

@@ -16,6 +16,6 @@ void set_failure(WeftError *error, WeftStatus status, const char *format, ...) {
 WeftStatus prefix_failure(const char *name, WeftStatus status, WeftError *error) {
     const size_t length = strlen(name);
     if (status && (strncmp(error->message, name, length) != 0 || error->message[length] != ':'))
-        set_failure(error, status, "%s: %s", name, error->message);
+        set_failure(error, status, "%.300s: %s", name, error->message);
     return status;
 }

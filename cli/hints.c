@@ -33,6 +33,12 @@ static const Hint hints[] = {
     {": it has no sound to carry over$", ": it has no sound for --sound"},
     {"^(expected a time for each of the [0-9]+ inputs, not [0-9]+)$", "--sync: %s"},
     {" \\(with a start of ([0-9.e+-]+) s\\)$", " (with --start %s)"},
+    {"; go on with a start of ([0-9.]+) s$", "; go on with --start %s"},
+    {" a second is assumed; give its rate$", " a second is assumed; give --fps"},
+    {", leave the tag off$", ", give --sphere-tag none"},
+    {", ask for the tag$", ", give --sphere-tag always"},
+    {"give the input option (colorspace=[a-z0-9]+)$", "give --input-opt %s"},
+    {"; try another format or size$", "; try another input_format or video_size (--input-opt)"},
 };
 
 enum { MAX_GROUPS = 2, GROUP_BYTES = 128 };

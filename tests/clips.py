@@ -6,7 +6,7 @@ import wave
 from pathlib import Path
 
 import numpy as np
-from harness import tool
+from harness import tool, weft
 
 WIDTH, HEIGHT, SAMPLES_A_SECOND = 64, 32, 48000
 # Two cameras side by side that do not overlap: each half of the panorama is one input.
@@ -74,6 +74,11 @@ def probe(path, kind="v"):
     found = tool("ffprobe", "-v", "error", "-of", "json", "-show_streams", "-select_streams", kind,
                  path)
     return (json.loads(found.stdout)["streams"] or [{}])[0]
+
+
+def copy(name, output, *words, **options):
+    """Passes a clip through weft."""
+    return weft("scale", name, "--down", 1, "--device", "cpu", *words, "-o", output, **options)
 
 
 def free_port(kind=socket.SOCK_STREAM):

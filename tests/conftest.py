@@ -3,6 +3,7 @@
 A test that takes `device` runs once for each device of the machine.
 """
 
+import contextlib
 import os
 import re
 import shutil
@@ -54,6 +55,20 @@ def prefix(tmp_path_factory):
     stage = tmp_path_factory.mktemp("stage")
     harness.tool("meson", "install", "-C", harness.BUILD, "--no-rebuild", "--destdir", stage)
     return Path(shutil.move(next(stage.rglob("bin")).parent, stage / "moved"))
+
+
+@pytest.fixture
+def cleanup():
+    """An ExitStack for the processes and sockets of one test."""
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
+def among_clips(tmp_path, monkeypatch):
+    """Moves into a folder with the project of clips.py."""
+    import clips
+    clips.enter(tmp_path, monkeypatch)
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ from pathlib import Path
 import clips
 import numpy as np
 import pytest
-from clips import SAMPLES_A_SECOND, click_times, clicks, clip, ffmpeg, frames_of, probe, stamps
+from clips import (SAMPLES_A_SECOND, click_times, clicks, clip, copy, ffmpeg, frames_of, probe,
+                   stamps)
 from harness import tool, weft
 
 pytestmark = pytest.mark.sanitize
@@ -16,10 +17,6 @@ PATTERN = ("-f", "lavfi", "-i", "testsrc=size=163x67:duration=0.08")
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     clips.enter(tmp_path, monkeypatch)
-
-
-def copy(name, output, *words, **options):
-    return weft("scale", name, "--down", 1, "--device", "cpu", *words, "-o", output, **options)
 
 
 @pytest.mark.parametrize("form, nearest", [

@@ -119,6 +119,7 @@ def test_frames_in_flight_are_salvaged_when_an_input_fails(backend):
                     "out.mp4", status=1).stderr
         assert "out.partial.mp4: it has the frames" in said and not Path("out.mp4").exists()
         counts.append(int(clips.probe("out.partial.mp4")["nb_frames"]))
+        Path("out.partial.mp4").unlink()
     assert counts[0] == counts[1] >= 6
 
 

@@ -18,30 +18,17 @@ import clips
 import numpy as np
 import pytest
 from clips import HEIGHT, SAMPLES_A_SECOND, WIDTH, clip, free_port, stamps
-from harness import WEFT, need, run, weft
+from harness import need, run, weft
+from running import HANG_SECONDS, start, wait_until
 
 QUICK = ["-c:v", "libx264", "-preset", "ultrafast", "-tune", "zerolatency", "-g", 5]
 CLIP_SECONDS = 20
-HANG_SECONDS = 120
 
 
 @pytest.fixture(autouse=True)
 def in_own_folder(tmp_path, monkeypatch):
     need("ffmpeg")
     clips.enter(tmp_path, monkeypatch)
-
-
-@pytest.fixture
-def cleanup():
-    with contextlib.ExitStack() as stack:
-        yield stack
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + HANG_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.1)
 
 
 class Camera:
@@ -82,12 +69,6 @@ class Camera:
             if self.playing != name:
                 return
             client.sendall(parts[index].tobytes())
-
-
-def start(cleanup, *words, **options):
-    process = cleanup.enter_context(subprocess.Popen([WEFT, *map(str, words)], **options))
-    cleanup.callback(process.kill)
-    return process
 
 
 def interrupt(process):
@@ -200,3 +181,35 @@ def test_nobody_there_is_an_error_that_names_the_url():
     url = f"tcp://127.0.0.1:{free_port()}"
     assert f"{url}: cannot connect" in weft("scale", url, "--down", 1, "-o", "out.mp4",
                                             status=1).stderr
+
+
+def test_a_camera_that_comes_back_at_another_size_is_used_again(cleanup):
+    camera = Camera(cleanup, clip("a.ts", CLIP_SECONDS, options=QUICK), hangs_up=True)
+    clip("b.ts", CLIP_SECONDS, start=30, options=[*QUICK, "-vf", "scale=2*iw:2*ih:flags=neighbor"])
+    process = start(cleanup, "scale", camera.url, "--down", 1, "--device", "cpu", "--pix-fmt",
+                    "gray", "-o", "-", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    frames, later = shown_times(process, WIDTH), set()
+    next(frames)
+    camera.playing = "b.ts"
+    while len(later) < 10:
+        later |= {time for time in next(frames) if time >= 30}
+    process.send_signal(signal.SIGINT)
+    assert b"changes to 128x64, and is scaled" in process.communicate(timeout=HANG_SECONDS)[1]
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_live_run_may_be_ended_by_any_signal_that_asks(cleanup, number):
+    camera = Camera(cleanup, clip("a.ts", CLIP_SECONDS, options=QUICK))
+    process = start(cleanup, "scale", camera.url, "--down", 1, "--device", "cpu", "-o", "out.mp4",
+                    preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    wait_until(lambda: any(path.stat().st_size for path in Path().glob("out.partial.mp4")))
+    process.send_signal(number)
+    assert process.wait(HANG_SECONDS) == 0 and int(clips.probe("out.mp4")["nb_frames"]) > 0
+    assert not Path("out.partial.mp4").exists()
+
+
+def test_a_url_that_only_mentions_listening_keeps_its_timeout(cleanup):
+    """The server accepts the connection and never answers."""
+    server = cleanup.enter_context(socket.create_server(("127.0.0.1", 0)))
+    url = f"http://127.0.0.1:{server.getsockname()[1]}/listen.ts?listener=7"
+    assert "no answer came" in clips.copy(url, "out.mp4", status=1, timeout=HANG_SECONDS).stderr

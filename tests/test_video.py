@@ -119,7 +119,7 @@ def test_every_device_and_its_decoder_heed_the_tags(panorama, device, codec, for
 @pytest.mark.parametrize("words, wanted", [
     ([], {"projection": "equirectangular"}),
     (["--projection", "cubemap"], {"projection": "cubemap"}),
-    (["--hfov", 180, "--size", "128x64"],
+    (["--hfov", 180, "--size", "128x64", "--sphere-tag", "always"],
      {"projection": "tiled equirectangular", "bound_left": 64, "bound_top": 32})])
 def test_players_see_a_sphere(panorama, output, words, wanted):
     weft("stitch", "rig.pto", *words, "-o", output)

@@ -50,6 +50,21 @@ typedef enum WeftSync {
     WEFT_SYNC_SOUND = 2,   /* as weft_sync_by_sound finds */
 } WeftSync;
 
+/* With which of several videos the job ends. */
+typedef enum WeftUntil {
+    WEFT_UNTIL_LONGEST = 0, /* the others keep their last frame */
+    WEFT_UNTIL_SHORTEST = 1,
+} WeftUntil;
+
+/* Whether an output is tagged as a panorama, where its projection and its file type have tags. */
+typedef enum WeftTagging {
+    /* It is, unless it is a stitched video that does not go all the way round, which many players
+     * would stretch. */
+    WEFT_TAGGING_AUTO = 0,
+    WEFT_TAGGING_ALWAYS = 1,
+    WEFT_TAGGING_NONE = 2,
+} WeftTagging;
+
 typedef enum WeftCrop {
     WEFT_CROP_DEFAULT = 0, /* to the view's own window */
     WEFT_CROP_AUTO = 1,    /* to the largest rectangle that the cameras cover */
@@ -111,13 +126,15 @@ typedef struct WeftJobParams {
     WeftDevice *device;
     int threads; /* for codecs and calibration; 0, the default, means the cores that may be used */
 
-    /* Reading. Of `reading`, only `headerless`, `rate`, `pattern` and `bits` count. */
+    /* Reading. Of `reading`, only `headerless`, `rate`, `forces_rate`, `pattern`, `bits` and
+     * `options` count. */
     const WeftReaderParams *reading;
     WeftSync sync;
     const double *offsets; /* of WEFT_SYNC_OFFSETS, as a timeline's; NULL means all 0 */
     int offset_count;      /* This must be the number of inputs. */
     double start;          /* the first frame is the one nearest to this time */
     int64_t frame_count;   /* the most frames from the start or a seek; 0, the default, means all */
+    WeftUntil until;
     /* Seams and exposure depend on earlier frames. So up to this many frames before the start, 60
      * by default, are stitched and dropped. Parts of a recording that are stitched apart then join
      * with no visible step. */
@@ -159,20 +176,25 @@ typedef struct WeftJobParams {
      * blend has a further output for each of its `copy_factors`. An output that holds one picture
      * limits the job to one frame. A project's name ends in ".pto", or is "-". */
     const char *outputs[WEFT_MAX_OUTPUTS];
-    /* Only `format`, `codec`, `codec_options`, `quality` and `compression` count. The rate, the
-     * tags of a panorama and the first input's metadata are carried over by the job. */
+    /* Only `format`, `codec`, `codec_options`, `format_options`, `quality` and `compression` count.
+     * The rate, the tags of a panorama and the first input's metadata are carried over by the job.
+     */
     const WeftWriterParams *writing;
-    /* A video gets the sound of this input, counted from 1; -1 means none. 0, the default, means
-     * the first input that has any. */
+    WeftTagging tagging;
+    /* A video gets every sound track of this input, counted from 1; -1 means none. 0, the default,
+     * means the first input that has any. */
     int sound;
     /* A file that the caller will write itself, such as a report. It is checked as an output is. */
     const char *report;
     /* Calibration and weft_job_dump write their pictures there, as PNG. The job creates it. */
     const char *dump_folder;
 
-    /* The two callbacks never run at the same time, and must not use the job. */
+    /* The callbacks never run at the same time, and must not use the job. */
     WeftJobCallback progress;
     WeftLog log;
+    /* This is asked when a run that is not live has been cancelled. If it returns true, the run has
+     * failed, and so leaves older outputs alone. By default it completes its outputs. */
+    WeftStop is_aborted;
     void *user;
 } WeftJobParams;
 
@@ -182,7 +204,7 @@ WEFT_API void weft_job_defaults(WeftJobParams *params, size_t size);
  * that has a stream for each of two lenses counts as two inputs.
  *
  * No output is touched yet. But the job is refused, before any long work, if an output cannot be
- * created, has another's name, or would replace an input or the project. */
+ * written as asked, has another's name, or would replace an input or the project. */
 WEFT_API WeftStatus weft_job_open(const char *const *inputs, int input_count,
                                   const WeftJobParams *params, WeftJob **job, WeftError *error);
 
@@ -229,8 +251,8 @@ WEFT_API const WeftJobInfo *weft_job_info(const WeftJob *job);
  *
  * An older file of an output's name is untouched until the new one is complete. If the run is
  * cancelled after its first frame, the outputs are completed with the frames so far, and the info's
- * `finished` says so. If it fails, what a video has so far is kept as "NAME.partial.EXT", and the
- * log says so. */
+ * `finished` says so. If it fails, what a video has so far is kept under the partial name of
+ * weft_writer_open, and the log says so. */
 WEFT_API WeftStatus weft_job_run(WeftJob *job, WeftError *error);
 
 /* ---- One frame at a time ---- */

@@ -28,7 +28,8 @@ typedef struct WeftPlacement {
 typedef bool (*WeftStop)(void *user);
 
 /* Turns the messages that FFmpeg and libvips print on or off, for the whole process. Their failures
- * reach WeftError either way. */
+ * reach WeftError either way. This also sets FFmpeg's log callback, so that an error can quote the
+ * cause that FFmpeg gives only in its log. */
 WEFT_API void weft_media_set_verbose(bool verbose);
 
 /* ---- Keeping frames ---- */
@@ -138,7 +139,7 @@ typedef struct WeftMediaInfo {
  * GoPro's first file are found by themselves.
  *
  * Pixels keep their depth, and come in the nearest WeftFormat that loses nothing. Palettes and CMYK
- * become RGB. A video is turned as its rotation tag says. */
+ * become RGB. A video is deinterlaced, and turned as its rotation tag says. */
 WEFT_API WeftStatus weft_reader_open(const char *name, const WeftReaderParams *params,
                                      WeftReader **reader, WeftError *error);
 
@@ -198,7 +199,8 @@ typedef struct WeftTimelineInfo {
 
 /* Steps through time at a steady rate, and gives each input's nearest frame, decoded ahead on a
  * thread for each. A still serves every step. An input that ends early or stalls keeps its last
- * frame, with a warning through its reader; the timeline ends with its last input.
+ * frame, with a warning through its reader; by default the timeline ends with its last input.
+ * Damage in a file is a failure, unless it ends by the start.
  *
  * Until it is destroyed, the timeline alone may read or seek the readers. A reader that is not
  * seekable must not have been read yet. A seekable one may have been, and its last frame is then no
@@ -244,8 +246,8 @@ WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, do
 
 typedef struct WeftWriter WeftWriter;
 
-/* The view is copied, and the device and the readers are kept open. All else that these point to
- * must outlive the writer. */
+/* The view and the rotation are copied, and the device and the readers are kept open. All else that
+ * these point to must outlive the writer. */
 typedef struct WeftWriterParams {
     size_t size;
     WeftFormat format; /* to store; by default the frames', or the nearest that the file holds */
@@ -288,9 +290,18 @@ WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
 /* Whether an output of this name holds only one picture. */
 WEFT_API bool weft_writer_is_still(const char *name);
 
+/* Whether it is a video file or a stream, as opposed to stills or headerless frames. */
+WEFT_API bool weft_writer_is_video(const char *name);
+
 /* Whether an output of this name, or one of its numbered pictures, would replace a file that the
  * reader reads: its own, a chapter, or a numbered picture. */
 WEFT_API bool weft_writer_would_replace(const char *name, const WeftReader *reader);
+
+/* Fails as weft_writer_open would for any frames: if the file cannot be created, or its type, its
+ * codec or an option is wrong. Call it before long work. It leaves no file, and opens no pipe or
+ * connection. */
+WEFT_API WeftStatus weft_writer_check(const char *name, const WeftWriterParams *params,
+                                      WeftError *error);
 
 /* Changes the format and colour of `picture` to what would be stored for such frames. Frames that
  * are made that way need no conversion. Creates nothing. */
@@ -301,7 +312,9 @@ WEFT_API WeftStatus weft_writer_choose_format(const char *name, const WeftWriter
  * are headerless frames; "shot%04d.png" is numbered pictures, from 0; a URL is a live stream.
  * `picture` gives the format, size and colour of the frames to come.
  *
- * A file is written under a temporary name, so an older one is untouched until the finish. */
+ * A file is written under a temporary name, so an older one is untouched until the finish. That of
+ * a video is "NAME.partial.EXT", or "NAME.partial-2.EXT" and so on if that is taken. If the process
+ * dies, it plays up to about the last two seconds. */
 WEFT_API WeftStatus weft_writer_open(const char *name, const WeftImage *picture,
                                      const WeftWriterParams *params, WeftWriter **writer,
                                      WeftError *error);
@@ -324,8 +337,8 @@ WEFT_API void weft_writer_skip(WeftWriter *writer, int64_t count);
 /* Completes the file and gives it its name. */
 WEFT_API WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error);
 
-/* After a failure, the writer's or any other: completes what a video has so far as
- * "NAME.partial.EXT". Returns that name, valid until the close, or NULL if nothing was kept. */
+/* After a failure, the writer's or any other: completes what a video has so far, and keeps it
+ * under its partial name. Returns that name, valid until the close, or NULL if nothing was kept. */
 WEFT_API const char *weft_writer_salvage(WeftWriter *writer);
 
 /* Removes a file that was neither finished nor salvaged. NULL is fine. */

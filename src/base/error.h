@@ -3,8 +3,14 @@
 #define WEFT_BASE_ERROR_H
 
 #include <errno.h>
+#include <stdarg.h>
 #include <string.h>
 #include <weft/core.h>
+
+/* Works as vsnprintf does, but a message that is too long loses its middle. The cause comes after
+ * a file's name, and so survives however long that name is. */
+void message_format(char *message, size_t size, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
 
 void error_set(WeftError *error, WeftStatus status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));

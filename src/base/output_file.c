@@ -1,8 +1,10 @@
 #include "base/output_file.h"
 
 #include "base/error.h"
+#include "base/util.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,15 +12,31 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { POLL_MS = 20 };
+/* A stem of this many bytes leaves room in a file's name for what a temporary name adds. */
+enum { POLL_MS = 20, MAX_STEM = 200, MAX_EXTENSION = 16 };
 
-/* The temporary file is in the same folder, because only there is renaming atomic. */
+static int make_temporary_name(const OutputFile *file, int attempt, char **name) {
+    const char *own = basename(file->path), *dot = strrchr(own, '.');
+    const int folder = (int)(own - file->path);
+    const char *extension = dot && strlen(dot) < MAX_EXTENSION ? dot : own + strlen(own);
+    int stem = (int)MIN(extension - own, MAX_STEM);
+    /* Some file systems refuse a name that ends in half a UTF-8 character. */
+    while (stem && (own[stem] & 0xc0) == 0x80)
+        stem--;
+    if (!file->is_recording)
+        return asprintf(name, "%.*s.%.*s%s.%d-%d.tmp", folder, file->path, stem, own, extension,
+                        (int)getpid(), attempt);
+    return attempt ? asprintf(name, "%.*s.partial-%d%s", folder + stem, file->path, attempt + 1,
+                              extension)
+                   : asprintf(name, "%.*s.partial%s", folder + stem, file->path, extension);
+}
+
+/* The temporary file is in the same folder, because only there is renaming atomic. It never
+ * replaces another file. */
 static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
-    const char *own = basename(file->path);
     for (int attempt = 0;; attempt++) {
         char *name;
-        if (asprintf(&name, "%.*s.%.200s.%d-%d.tmp", (int)(own - file->path), file->path, own,
-                     (int)getpid(), attempt) < 0)
+        if (make_temporary_name(file, attempt, &name) < 0)
             return FAIL_MEMORY(error);
         file->descriptor = open(name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (file->descriptor >= 0) {
@@ -30,8 +48,24 @@ static WeftStatus open_temporary(OutputFile *file, WeftError *error) {
         free(name);
         errno = cause;
         if (cause != EEXIST)
-            return FAIL_SYSTEM(error, file->name, "create it");
+            return FAIL_SYSTEM(error, file->name, "write in its folder");
     }
+}
+
+/* Sets `path` to the file that the name leads to. Unlike realpath, this also follows a link to a
+ * file that does not exist yet. The caller has ruled out a loop of links. */
+static WeftStatus follow_links(OutputFile *file, WeftError *error) {
+    char target[PATH_MAX];
+    ssize_t length;
+    file->path = strdup(file->name);
+    while (file->path && (length = readlink(file->path, target, sizeof target)) > 0) {
+        char *link = file->path;
+        const int folder = target[0] == '/' ? 0 : (int)(basename(link) - link);
+        if (asprintf(&file->path, "%.*s%.*s", folder, link, (int)length, target) < 0)
+            file->path = NULL;
+        free(link);
+    }
+    return file->path ? WEFT_OK : FAIL_MEMORY(error);
 }
 
 static bool is_stopped(const OutputFile *file) {
@@ -69,12 +103,24 @@ WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error
     }
     if (exists ? access(name, W_OK) != 0 : errno != ENOENT)
         return FAIL_SYSTEM(error, name, "write to it");
-    if (!(file->path = exists ? realpath(name, NULL) : strdup(name)))
-        return errno == ENOMEM ? FAIL_MEMORY(error) : FAIL_SYSTEM(error, name, "create it");
+    TRY(follow_links(file, error));
     TRY(open_temporary(file, error));
     if (exists)
         fchmod(file->descriptor, older.st_mode & 0777);
     return WEFT_OK;
+}
+
+WeftStatus output_file_check(const char *name, WeftError *error) {
+    struct stat older;
+    const bool exists = !stat(name, &older);
+    if (!strcmp(name, "-") || (exists && !S_ISREG(older.st_mode) && !S_ISDIR(older.st_mode)))
+        return WEFT_OK;
+    if (exists && S_ISDIR(older.st_mode))
+        return FAIL(error, WEFT_ERROR_IO, "%s: it is a folder; name a file", name);
+    OutputFile trial = {0};
+    const WeftStatus status = output_file_open(&trial, name, error);
+    output_file_close(&trial);
+    return status;
 }
 
 static WeftStatus wait_for_room(const OutputFile *file, WeftError *error) {
@@ -99,29 +145,23 @@ WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, W
     return WEFT_OK;
 }
 
-static bool close_as(OutputFile *file, const char *path) {
+WeftStatus output_file_commit(OutputFile *file, WeftError *error) {
     const bool was_open = file->is_open;
     file->is_open = false;
     /* A network file system may report a full disk only now. */
-    if ((was_open && close(file->descriptor)) || (file->temporary && rename(file->temporary, path)))
-        return false;
+    if ((was_open && close(file->descriptor)) ||
+        (file->temporary && rename(file->temporary, file->path)))
+        return FAIL_SYSTEM(error, file->name, "complete it");
     free(file->temporary);
     file->temporary = NULL;
-    return true;
-}
-
-WeftStatus output_file_commit(OutputFile *file, WeftError *error) {
-    return close_as(file, file->path) ? WEFT_OK : FAIL_SYSTEM(error, file->name, "complete it");
+    return WEFT_OK;
 }
 
 const char *output_file_keep_partial(OutputFile *file) {
-    if (!file->temporary)
-        return NULL;
-    const char *dot = strrchr(basename(file->path), '.');
-    const int stem = dot && dot[1] ? (int)(dot - file->path) : (int)strlen(file->path);
-    if (asprintf(&file->partial, "%.*s.partial%s", stem, file->path, file->path + stem) < 0)
-        return file->partial = NULL;
-    return close_as(file, file->partial) ? file->partial : NULL;
+    if (file->temporary)
+        file->partial = file->temporary;
+    file->temporary = NULL;
+    return file->partial;
 }
 
 void output_file_close(OutputFile *file) {

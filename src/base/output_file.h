@@ -12,6 +12,9 @@ enum { PIPE_STALL_SECONDS = 5 };
 typedef struct OutputFile {
     bool (*stop)(void *user); /* If this is set, it can end a wait for a named pipe. */
     void *user;
+    /* Set this if an incomplete file is of use. Its temporary name is then "NAME.partial.EXT", or
+     * "NAME.partial-2.EXT" and so on if that is taken, so that it is found after a crash. */
+    bool is_recording;
     const char *name; /* The name as the user gave it. */
     char *path;       /* The name with symbolic links resolved. */
     char *temporary;  /* It is NULL for a pipe or a device, which is written directly. */
@@ -20,6 +23,9 @@ typedef struct OutputFile {
     bool is_open;
 } OutputFile;
 
+/* Fails as output_file_open would, but leaves nothing behind, and opens no pipe or device. */
+WeftStatus output_file_check(const char *name, WeftError *error);
+
 /* "-" is standard output. `name` must outlive the file. Close the file even after a failure. */
 WeftStatus output_file_open(OutputFile *file, const char *name, WeftError *error);
 WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, WeftError *error);
@@ -27,7 +33,7 @@ WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, W
 /* Renames the file to its final name. */
 WeftStatus output_file_commit(OutputFile *file, WeftError *error);
 
-/* Renames the file to "NAME.partial.EXT" instead, and returns that name, or NULL if it cannot. */
+/* Leaves a recording under its temporary name, and returns that name. It is NULL for a pipe. */
 const char *output_file_keep_partial(OutputFile *file);
 
 /* Removes a file that is still temporary. */

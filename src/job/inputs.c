@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static WeftStatus check_names(const WeftJobParams *params, const char *const *names, int count,
                               WeftError *error) {
@@ -63,6 +64,14 @@ static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftErro
     return WEFT_OK;
 }
 
+/* Beside numbered pictures, the rate that is given is theirs, and a video keeps its own. */
+static bool has_numbered_pictures(const char *const *names, int count) {
+    for (int index = 0; index < count; index++)
+        if (strchr(names[index], '%') && !strstr(names[index], "://") && access(names[index], F_OK))
+            return true;
+    return false;
+}
+
 WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
     Inputs *inputs = &job->inputs;
     TRY(check_names(&job->settings.params, names, count, error));
@@ -75,6 +84,7 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
         return FAIL_MEMORY(error);
     inputs->count = count;
     inputs->still = inputs->seekable = true;
+    job->settings.reading.forces_rate &= !has_numbered_pictures(names, count);
     for (int index = 0; index < count; index++)
         TRY(open_input(job, index, names[index], error));
     TRY(outputs_check_against_inputs(job, error));
@@ -140,6 +150,7 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
     params.start = start;
     params.frame_count = job->settings.params.frame_count;
     params.lead_in = lead_in;
+    params.until_shortest = job->settings.params.until == WEFT_UNTIL_SHORTEST;
     params.held = frames_in_flight(job);
     if (outputs_hold_one_picture(job))
         TRY(limit_to_one_picture(job, &params, error));
@@ -149,7 +160,7 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
     inputs->first = inputs->still ? 0 : llround(start / inputs_period(inputs));
     inputs->next = inputs->first - weft_timeline_info(inputs->timeline)->lead_in;
     const WeftStatus status = inputs_peek(inputs, error);
-    if (status == WEFT_ERROR_DATA && start > 0)
+    if (status == WEFT_ERROR_DATA && start > 0 && !strstr(error->message, "with a start of"))
         error_set(error, status, "%s (with a start of %g s)", error->message, start);
     TRY(status);
     if (!inputs->frames)
@@ -167,6 +178,10 @@ int64_t inputs_take(Inputs *inputs) {
     inputs->frames = NULL;
     inputs->next += weft_timeline_skipped(inputs->timeline);
     return inputs->next++;
+}
+
+int64_t inputs_passed(const Inputs *inputs) {
+    return inputs->next > inputs->first ? inputs->next - inputs->first : 0;
 }
 
 double inputs_period(const Inputs *inputs) {

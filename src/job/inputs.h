@@ -42,6 +42,9 @@ WeftStatus inputs_peek(Inputs *inputs, WeftError *error);
 /* Moves past the step that has been read, and returns its number. */
 int64_t inputs_take(Inputs *inputs);
 
+/* Returns how many steps have been taken since the start or the last seek. */
+int64_t inputs_passed(const Inputs *inputs);
+
 /* Seconds from one step to the next. The inputs have been started. */
 double inputs_period(const Inputs *inputs);
 

@@ -1,7 +1,6 @@
 #include "job/log.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <time.h>
 
@@ -20,7 +19,7 @@ void log_line(Log *log, WeftLogLevel level, const char *format, ...) {
     char message[2048];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    message_format(message, sizeof message, format, arguments);
     va_end(arguments);
     pthread_mutex_lock(&log->lock);
     log->write(log->user, level, message);
@@ -53,6 +52,13 @@ WeftStatus log_check_cancelled(Log *log, WeftError *error) {
     if (log->cancelled || !log_stage(log, WEFT_JOB_STAGE_WAITING, 0))
         return FAIL(error, WEFT_ERROR_CANCELLED, "interrupted");
     return WEFT_OK;
+}
+
+bool log_is_aborted(Log *log, WeftStop is_aborted) {
+    pthread_mutex_lock(&log->lock);
+    const bool answer = is_aborted && is_aborted(log->user);
+    pthread_mutex_unlock(&log->lock);
+    return answer;
 }
 
 bool log_should_stop(void *user) {

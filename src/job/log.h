@@ -27,6 +27,9 @@ bool log_stage(Log *log, WeftJobStage stage, double done);
 /* Asks the caller whether to go on, and fails with WEFT_ERROR_CANCELLED if not. */
 WeftStatus log_check_cancelled(Log *log, WeftError *error);
 
+/* Asks the caller, through a callback that may be NULL, whether a cancellation is a failure. */
+bool log_is_aborted(Log *log, WeftStop is_aborted);
+
 /* A WeftWarn and a WeftStop whose `user` is the Log. */
 void log_warning(void *log, const char *message);
 bool log_should_stop(void *log);

@@ -1,5 +1,6 @@
 #include "job/outputs.h"
 
+#include "base/output_file.h"
 #include "job/job.h"
 
 #include <errno.h>
@@ -38,18 +39,6 @@ static bool is_same_file(const char *one, const char *other) {
     /* Files that do not exist yet, and patterns of numbered pictures, are compared by name. */
     return !strcmp(last_part(one), last_part(other)) && stat_folder_of(one, &first) &&
            stat_folder_of(other, &second) && is_same_node(&first, &second);
-}
-
-static WeftStatus check_folder(const char *name, WeftError *error) {
-    struct stat status;
-    if (!is_file_name(name))
-        return WEFT_OK;
-    if (!stat_folder_of(name, &status))
-        return FAIL(error, WEFT_ERROR_IO, "%s: cannot write in its folder: %s", name,
-                    strerror(errno));
-    if (!stat(name, &status) && S_ISDIR(status.st_mode))
-        return FAIL(error, WEFT_ERROR_IO, "%s: it is a folder; name a file", name);
-    return WEFT_OK;
 }
 
 static WeftStatus make_folders(const char *path, WeftError *error) {
@@ -100,7 +89,10 @@ WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
     const int count = list_names(job, names);
     for (int index = 0; index < count; index++) {
         const char *name = names[index];
-        TRY(check_folder(name, error));
+        const bool has_frames =
+            index < job->settings.output_count && params->kind != WEFT_JOB_CALIBRATE;
+        TRY(has_frames ? weft_writer_check(name, &job->settings.writing, error)
+                       : output_file_check(name, error));
         for (int earlier = 0; earlier < index; earlier++)
             if (is_same_file(name, names[earlier]) ||
                 (!strcmp(name, "-") && !strcmp(names[earlier], "-")))

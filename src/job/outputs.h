@@ -4,8 +4,8 @@
 
 #include <weft/job.h>
 
-/* Before anything is opened: refuses names that cannot be created, that occur twice, or that are
- * the project's. It also creates the dump folder. */
+/* Before anything is opened: refuses outputs that cannot be created or written as asked, that occur
+ * twice, or that are the project's. It also creates the dump folder. */
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error);
 
 /* Once the inputs are open: refuses outputs that would replace one of them, or that cannot hold

@@ -1,7 +1,7 @@
 /* The loop that takes every frame of a job to its outputs. */
 #include "job/job.h"
 #include "job/position.h"
-#include "job/view.h"
+#include "job/writing.h"
 
 #include <errno.h>
 #include <math.h>
@@ -32,49 +32,6 @@ static bool should_take_turns(const WeftJob *job) {
     enum { FEW_CORES = 4 };
     return !weft_device_info(job->info.device)->is_gpu && !job->info.live &&
            weft_core_count() <= FEW_CORES;
-}
-
-/* Frames that the caller has stepped past since the start or the last seek. */
-static int64_t frames_passed(const Inputs *inputs) {
-    return inputs->next > inputs->first ? inputs->next - inputs->first : 0;
-}
-
-static void choose_sound(const WeftJob *job, WeftWriterParams *params) {
-    const Inputs *inputs = &job->inputs;
-    const int wanted = job->settings.params.sound;
-    for (int index = 0; index < inputs->count && !params->sound; index++)
-        if (wanted ? index + 1 == wanted : inputs->infos[index]->has_sound) {
-            params->sound = inputs->readers[index];
-            params->sound_start = weft_timeline_info(inputs->timeline)->origins[index] +
-                                  (double)frames_passed(inputs) * inputs_period(inputs);
-        }
-}
-
-static WeftStatus open_writer(Run *run, int index, WeftError *error) {
-    WeftJob *job = run->job;
-    const WeftImage *picture = &job->pictures[index];
-    WeftWriterParams params = job->settings.writing;
-    params.rate = job->info.rate;
-    params.metadata = job->inputs.readers[0];
-    choose_sound(job, &params);
-    WeftView view;
-    params.view = job->info.view;
-    if (job->rig) {
-        view = view_at_size(&job->view, picture->width, picture->height);
-        params.view = &view;
-    }
-    if (index == 0)
-        params.placement = job->placement;
-    if (job->pixel_aspect > 0)
-        params.pixel_aspect = job->pixel_aspect;
-    params.device = job->info.device;
-    params.lends_on_device = true;
-    params.settles = run->takes_turns;
-    params.warn = log_warning;
-    params.stop = log_should_stop;
-    params.user = &job->log;
-    return weft_writer_open(job->settings.params.outputs[index], picture, &params,
-                            &run->writers[index], error);
 }
 
 /* Starts the work on the frame that the job is at. */
@@ -168,11 +125,14 @@ static WeftStatus write_outputs(Run *run, WeftError *error) {
     WeftJob *job = run->job;
     const char *name = job->settings.params.outputs[0];
     for (int index = 0; index < run->writer_count; index++)
-        TRY(open_writer(run, index, error));
+        TRY(writing_open(job, index, run->takes_turns, &run->writers[index], error));
     const WeftStatus status = make_frames(run, error);
     const long long frames = run->progress.frames;
     if (status && (status != WEFT_ERROR_CANCELLED || !frames))
         return status;
+    if (status && !job->info.live && log_is_aborted(&job->log, job->settings.params.is_aborted))
+        return FAIL(error, status, "%s: not written, since the run was ended after %lld frames",
+                    name, frames);
     for (int index = 0; index < run->writer_count; index++)
         TRY(weft_writer_finish(run->writers[index], error));
     job->info.finished = true;
@@ -191,7 +151,7 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
     if (!inputs->frames)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: no frame is left to write; seek first",
                     job->info.name);
-    const int64_t left = weft_timeline_info(inputs->timeline)->frame_count - frames_passed(inputs);
+    const int64_t left = weft_timeline_info(inputs->timeline)->frame_count - inputs_passed(inputs);
     Run run = {.job = job,
                .writer_count = job->settings.output_count,
                .takes_turns = should_take_turns(job),
@@ -202,8 +162,8 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
         WeftWriter *writer = run.writers[index];
         const char *kept = job->info.finished ? NULL : weft_writer_salvage(writer);
         if (kept)
-            log_line(&job->log, WEFT_LOG_ERROR,
-                     "%s: it has the frames that were made before the failure", kept);
+            log_line(&job->log, WEFT_LOG_ERROR, "%s: it has the frames that were made so far",
+                     kept);
         weft_writer_close(writer);
     }
     return status;

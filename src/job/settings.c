@@ -9,7 +9,7 @@
 
 typedef struct Text {
     struct Text *next;
-    char characters[];
+    _Alignas(void *) char characters[];
 } Text;
 
 void weft_job_defaults(WeftJobParams *params, size_t size) {
@@ -23,17 +23,37 @@ void weft_job_defaults(WeftJobParams *params, size_t size) {
     params_write(params, size, &defaults, sizeof defaults);
 }
 
-/* Replaces a string, which may be NULL, by a copy that lasts as long as the settings. */
-static WeftStatus own_text(Settings *settings, const char **string, WeftError *error) {
-    if (!*string)
-        return WEFT_OK;
-    const size_t bytes = strlen(*string) + 1;
+/* Returns a copy that lasts as long as the settings, or NULL if memory ran out. */
+static void *own_bytes(Settings *settings, const void *data, size_t bytes) {
     Text *text = malloc(sizeof *text + bytes);
     if (!text)
-        return FAIL_MEMORY(error);
+        return NULL;
     text->next = settings->texts;
     settings->texts = text;
-    *string = memcpy(text->characters, *string, bytes);
+    return memcpy(text->characters, data, bytes);
+}
+
+/* Replaces a string, which may be NULL, by such a copy. */
+static WeftStatus own_text(Settings *settings, const char **string, WeftError *error) {
+    if (*string && !(*string = own_bytes(settings, *string, strlen(*string) + 1)))
+        return FAIL_MEMORY(error);
+    return WEFT_OK;
+}
+
+/* Copies a list of strings that ends in NULL, or that is NULL itself. */
+static WeftStatus own_list(Settings *settings, const char *const *given, const char *const **copy,
+                           WeftError *error) {
+    if (!given)
+        return WEFT_OK;
+    size_t count = 0;
+    while (given[count])
+        count++;
+    const char **list =
+        (const char **)own_bytes(settings, (const void *)given, (count + 1) * sizeof *list);
+    if (!(*copy = list))
+        return FAIL_MEMORY(error);
+    for (size_t index = 0; index < count; index++)
+        TRY(own_text(settings, &list[index], error));
     return WEFT_OK;
 }
 
@@ -60,6 +80,8 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("width", params->width, 0, INFINITY, error));
     TRY(check_range("factor", params->factor, 1, WEFT_MAX_SCALE_FACTOR, error));
     TRY(check_range("sound", params->sound, -1, INFINITY, error));
+    TRY(check_range("until", params->until, 0, WEFT_UNTIL_SHORTEST, error));
+    TRY(check_range("tagging", params->tagging, 0, WEFT_TAGGING_NONE, error));
     const WeftRect area = params->area;
     const int edges[] = {area.left, area.top, area.right, area.bottom};
     for (int edge = 0; edge < 4; edge++)
@@ -83,8 +105,9 @@ static WeftStatus read_reading(Settings *settings, WeftError *error) {
     ours->rate = given.rate;
     ours->pattern = given.pattern;
     ours->bits = given.bits;
+    ours->forces_rate = given.forces_rate;
     ours->threads = settings->params.threads;
-    return WEFT_OK;
+    return own_list(settings, given.options, &ours->options, error);
 }
 
 static WeftStatus read_writing(Settings *settings, WeftError *error) {
@@ -98,18 +121,8 @@ static WeftStatus read_writing(Settings *settings, WeftError *error) {
     ours->threads = settings->params.threads;
     TRY(own_text(settings, &ours->codec, error));
     TRY(own_text(settings, &ours->compression, error));
-    size_t count = 0;
-    while (given.codec_options && given.codec_options[count])
-        count++;
-    const char **options = (const char **)calloc(count + 1, sizeof *options);
-    if (!options)
-        return FAIL_MEMORY(error);
-    ours->codec_options = settings->codec_options = options;
-    for (size_t index = 0; index < count; index++) {
-        options[index] = given.codec_options[index];
-        TRY(own_text(settings, &options[index], error));
-    }
-    return WEFT_OK;
+    TRY(own_list(settings, given.codec_options, &ours->codec_options, error));
+    return own_list(settings, given.format_options, &ours->format_options, error);
 }
 
 static WeftStatus read_operations(Settings *settings, WeftError *error) {
@@ -160,5 +173,4 @@ void settings_release(Settings *settings) {
         settings->texts = text->next;
         free(text);
     }
-    free((void *)settings->codec_options);
 }

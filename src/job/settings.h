@@ -19,8 +19,7 @@ typedef struct Settings {
     WeftEdgesParams edges;
     WeftWriterParams writing;
     int output_count;
-    struct Text *texts;         /* the copies of the strings */
-    const char **codec_options; /* what `writing.codec_options` points to */
+    struct Text *texts; /* the copies of the strings, and of lists of them */
 } Settings;
 
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error);

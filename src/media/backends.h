@@ -25,6 +25,10 @@ WeftStatus video_open(Source *source, WeftError *error);
 WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
                                WeftError *error);
 
+/* Does the part of weft_writer_check that is particular to video, with a stand-in picture. */
+WeftStatus video_check(const char *name, const WeftWriterParams *params, const WeftImage *picture,
+                       WeftError *error);
+
 /* `given` describes the frames as they are before any conversion. */
 WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error);
 

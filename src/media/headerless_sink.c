@@ -8,8 +8,10 @@
 static WeftStatus write_frame(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
     const WeftImage *image = &frame->image;
-    return output_file_write(&sink->file, image_row(image, 0, 0), weft_image_packed_bytes(image),
-                             error);
+    TRY(output_file_write(&sink->file, image_row(image, 0, 0), weft_image_packed_bytes(image),
+                          error));
+    sink->kept = sink->file.temporary;
+    return WEFT_OK;
 }
 
 /* Cuts off the incomplete frame that a failed write may have left at the end. */
@@ -26,5 +28,6 @@ static WeftStatus finish(Sink *sink, WeftError *error) {
 WeftStatus headerless_sink_open(Sink *sink, WeftError *error) {
     sink->write = write_frame;
     sink->finish = finish;
+    sink->file.is_recording = true;
     return output_file_open(&sink->file, sink->name, error);
 }

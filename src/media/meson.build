@@ -2,8 +2,8 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
-media_sources = support_sources + files('frame.c', 'headerless_sink.c', 'headerless_source.c',
-  'headerless_text.c', 'metadata.c', 'mosaic.c', 'names.c', 'output_kind.c', 'pixels.c',
+media_sources = support_sources + files('disk_sync.c', 'frame.c', 'headerless_sink.c', 'headerless_source.c',
+  'headerless_text.c', 'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
   'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
   'source.c', 'sphere.c', 'still_sink.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
@@ -18,17 +18,15 @@ endif
 
 ffmpeg = [dependency('libavformat', version: '>=59.27', required: get_option('ffmpeg'))]
 have_ffmpeg = ffmpeg[0].found()
-foreach name : ['libavcodec', 'libavdevice', 'libavutil', 'libswresample', 'libswscale']
+foreach name : ['libavcodec', 'libavdevice', 'libavfilter', 'libavutil', 'libswresample', 'libswscale']
   part = dependency(name, required: get_option('ffmpeg'))
   have_ffmpeg = have_ffmpeg and part.found()
-  # libavdevice is loaded only when a camera is named.
-  ffmpeg += name == 'libavdevice' ? part.partial_dependency(compile_args: true) : part
+  # These are loaded only for a camera, and for interlaced video.
+  is_loaded_late = name in ['libavdevice', 'libavfilter']
+  ffmpeg += is_loaded_late ? part.partial_dependency(compile_args: true) : part
 endforeach
 if have_ffmpeg
-  media_sources += files('video/audio_decoder.c', 'video/audio_muxer.c', 'video/audio_source.c',
-    'video/av.c', 'video/chapters.c', 'video/cuda_frames.c', 'video/decoder.c', 'video/demuxer.c',
-    'video/encoder.c', 'video/muxer.c', 'video/pinned_buffers.c', 'video/spherical.c',
-    'video/sync.c', 'video/video_sink.c', 'video/video_source.c')
+  subdir('video')
   media_libraries += ffmpeg
 else
   media_sources += files('without_ffmpeg.c')

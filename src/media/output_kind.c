@@ -8,6 +8,7 @@
 #include "media/pixels.h"
 #include "media/report.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 
 void weft_writer_defaults(WeftWriterParams *params, size_t size) {
@@ -40,6 +41,10 @@ static bool is_headerless(const char *name) {
     return !strcmp(name, "-") || name_has_extension(name, "raw yuv") || nameless;
 }
 
+bool weft_writer_is_video(const char *name) {
+    return name && !is_headerless(name) && !still_is_named(name);
+}
+
 static WeftStatus read_params(const char *name, const WeftImage *picture,
                               const WeftWriterParams *given, WeftWriterParams *params,
                               WeftError *error) {
@@ -57,10 +62,10 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
     if (!rate_is_valid(params->rate) || params->threads < 0 || params->threads > WEFT_MAX_THREADS ||
         (params->format && !weft_format_info(params->format)) ||
         !(params->sound_start >= -MAX_SECONDS && params->sound_start <= MAX_SECONDS) ||
+        !(params->metadata_start >= -MAX_SECONDS && params->metadata_start <= MAX_SECONDS) ||
         !(params->pixel_aspect >= 1e-3 && params->pixel_aspect <= 1e3))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
-                    "%s: the rate, thread count, format, aspect or sound's start is out of range",
-                    name);
+                    "%s: the rate, thread count, format, aspect or a start is out of range", name);
     return WEFT_OK;
 }
 
@@ -72,6 +77,10 @@ static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftI
         (params->codec || (params->codec_options && *params->codec_options)))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "%s: %s no codec or codec options; name a video file, such as a .mkv", name,
+                    still ? "a still takes" : "headerless frames take");
+    if ((headerless || still) && params->format_options && *params->format_options)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: %s no format options; name a video file, such as a .mkv", name,
                     still ? "a still takes" : "headerless frames take");
     if (headerless)
         picture->format = params->format ? params->format : picture->format;
@@ -105,6 +114,35 @@ WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *g
     TRY(choose(name, &params, &stored, error));
     *picture = stored;
     return WEFT_OK;
+}
+
+static WeftStatus check_place(const char *name, WeftError *error) {
+    if (name_is_url(name))
+        return WEFT_OK;
+    if (!name_is_numbered(name) || !still_is_named(name))
+        return output_file_check(name, error);
+    char *first = name_with_number(name, 0);
+    const WeftStatus status = first ? output_file_check(first, error) : FAIL_MEMORY(error);
+    free(first);
+    return status;
+}
+
+WeftStatus weft_writer_check(const char *name, const WeftWriterParams *given, WeftError *error) {
+    WeftImage picture = {.format = WEFT_FORMAT_YUV420P, .width = 320, .height = 240};
+    WeftWriterParams params;
+    TRY(read_params(name, &picture, given, &params, error));
+    TRY(check_place(name, error));
+    /* Whether the frames can be stored in the format that is asked for depends on their own. */
+    picture.format = params.format ? params.format : picture.format;
+    if (!weft_writer_is_video(name))
+        return choose(name, &params, &picture, error);
+    WeftError failure;
+    const WeftStatus status = video_check(name, &params, &picture, &failure);
+    /* Deeper frames get another encoder by default, for which the options may be meant. */
+    picture.format = WEFT_FORMAT_YUV420P10;
+    if (!status || (!params.format && !params.codec && !video_check(name, &params, &picture, NULL)))
+        return WEFT_OK;
+    return FAIL(error, status, "%s", failure.message);
 }
 
 WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,

@@ -113,6 +113,7 @@ WeftStatus prefetcher_start(Source *source, double time, int capacity, Prefetche
                                .changed = PTHREAD_COND_INITIALIZER,
                                .capacity = capacity};
     source->is_caught_up = false;
+    source->is_read_ahead = true;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
@@ -136,7 +137,7 @@ void prefetcher_stop(Prefetcher *prefetcher) {
     pthread_cond_broadcast(&prefetcher->changed);
     pthread_mutex_unlock(&prefetcher->lock);
     pthread_join(prefetcher->thread, NULL);
-    prefetcher->source->interrupted = false;
+    prefetcher->source->interrupted = prefetcher->source->is_read_ahead = false;
     while (prefetcher->count) {
         Frame *frame = pop(prefetcher);
         frame_unref(&frame);
@@ -146,8 +147,10 @@ void prefetcher_stop(Prefetcher *prefetcher) {
 
 WeftStatus prefetcher_peek(Prefetcher *prefetcher, const Frame **frame, WeftError *error) {
     pthread_mutex_lock(&prefetcher->lock);
+    prefetcher->source->is_read_ahead = false;
     while (!prefetcher->count && !prefetcher->ended)
         pthread_cond_wait(&prefetcher->changed, &prefetcher->lock);
+    prefetcher->source->is_read_ahead = true;
     *frame = prefetcher->count ? prefetcher->queue[prefetcher->first] : NULL;
     const WeftStatus status =
         prefetcher->count ? WEFT_OK : report_stored(&prefetcher->failure, error);

@@ -86,7 +86,7 @@ void weft_reader_close(WeftReader *reader) {
 }
 
 const WeftMediaInfo *weft_reader_info(const WeftReader *reader) {
-    return &reader->source.info;
+    return reader ? &reader->source.info : NULL;
 }
 
 Source *reader_source(const WeftReader *reader) {
@@ -139,7 +139,7 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
     reader->ended = false;
     if (source->info.still)
         return WEFT_OK;
-    time = MAX(time, 0) + TIME_EPSILON;
+    source->needed_from = time = MAX(time, 0) + TIME_EPSILON;
 
     Frame **ahead = reader->ahead;
     if (reader->current && !ahead[1]) {
@@ -163,7 +163,7 @@ WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error) {
             TRY(read_source(reader, &ahead[0], error));
         if (ahead[0] && !ahead[1])
             TRY(read_source(reader, &ahead[1], error));
-        if (!ahead[0] || time < (ahead[1] ? ahead[1]->time : ahead[0]->time + ahead[0]->duration))
+        if (!ahead[0] || time < (ahead[1] ? ahead[1]->time : source_frame_end(source, ahead[0])))
             break;
     }
     frame_unref(&reader->current);

@@ -1,36 +1,40 @@
 #include "media/report.h"
 
-#include "base/util.h"
 #include "media/backends.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+
+/* Returns what follows "NAME:" at the start of a message, or NULL if it does not start so. */
+static const char *after_name(const char *message, const char *name) {
+    const size_t length = strlen(name);
+    return !strncmp(message, name, length) && message[length] == ':' ? message + length + 1 : NULL;
+}
 
 WeftStatus report_named(WeftStatus status, const char *name, WeftError *error) {
-    const size_t length = strlen(name);
-    if (status && error &&
-        (strncmp(error->message, name, length) != 0 || error->message[length] != ':'))
+    if (status && error && !after_name(error->message, name))
         error_set(error, status, "%s: %s", name, error->message);
     return status;
 }
 
 WeftStatus report_time(WeftStatus status, const char *name, double time, WeftError *error) {
-    if (report_named(status, name, error) && error)
-        error_set(error, status, "%s: at %.3f s,%s", name, time,
-                  error->message + MIN(strlen(name) + 1, strlen(error->message)));
-    return status;
+    if (!status || !error)
+        return status;
+    const char *cause = after_name(error->message, name);
+    return FAIL(error, status, "%s: at %.3f s,%s%s", name, time, cause ? "" : " ",
+                cause ? cause : error->message);
 }
 
 void report_warning(WeftWarn warn, void *user, const char *name, const char *format, ...) {
     if (!warn)
         return;
-    char text[512], message[1024];
+    char text[700];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    message_format(text, sizeof text, format, arguments);
     va_end(arguments);
-    snprintf(message, sizeof message, "%s: %s", name, text);
-    warn(user, message);
+    WeftError line;
+    error_set(&line, WEFT_OK, "%s: %s", name, text);
+    warn(user, line.message);
 }
 
 void weft_media_set_verbose(bool verbose) {

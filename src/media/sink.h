@@ -25,9 +25,13 @@ struct Sink {
      * packed one. `step` is its time in frame periods, and may skip some. A video may keep a
      * reference. */
     WeftStatus (*write)(Sink *sink, Frame *frame, int64_t step, WeftError *error);
-    /* Completes the file, even after a failed write. It is NULL if an incomplete output is of no
-     * use. */
+    /* Completes the file, even after a failed write. It may be NULL. */
     WeftStatus (*finish)(Sink *sink, WeftError *error);
+    /* A sink that has other files than `file` gives them their names here. It may be NULL. */
+    WeftStatus (*commit)(Sink *sink, WeftError *error);
+    /* If the output is not committed, this is where its frames so far can be found, or NULL if they
+     * are of no use. */
+    const char *kept;
     void (*close)(Sink *sink);
 };
 
@@ -41,5 +45,10 @@ bool still_is_named(const char *name);
 WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *picture,
                                WeftError *error);
 WeftStatus still_sink_open(Sink *sink, WeftError *error);
+
+/* Writes one picture of the sink's type to a file. */
+WeftStatus still_write(const Sink *sink, const WeftImage *image, OutputFile *file,
+                       WeftError *error);
+WeftStatus numbered_sink_open(Sink *sink, WeftError *error);
 
 #endif

@@ -1,5 +1,6 @@
 #include "media/source.h"
 
+#include "base/util.h"
 #include "media/backends.h"
 #include "media/camera_raw.h"
 #include "media/clock.h"
@@ -10,6 +11,8 @@
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define STALL_SECONDS 2.0
 
 static WeftStatus open_file(Source *source, const struct stat *file, WeftError *error) {
     const char *name = source->info.name;
@@ -29,7 +32,8 @@ static WeftStatus open_file(Source *source, const struct stat *file, WeftError *
                     name);
     if (camera_raw_is_named(name))
         return camera_raw_open(source, error);
-    if (!name_has_extension(name, "jpg jpeg jpe insp png tif tiff webp heic heif hif avif jxl jp2")) {
+    if (!name_has_extension(name,
+                            "jpg jpeg jpe insp png tif tiff webp heic heif hif avif jxl jp2")) {
         TRY(video_open(source, error));
         if (source->read)
             return WEFT_OK;
@@ -59,7 +63,11 @@ WeftStatus source_open(Source *source, const char *name, const WeftReaderParams 
                        WeftError *error) {
     *source =
         (Source){.params = *params, .info = {.name = name, .rate = params->rate, .orientation = 1}};
+    source->own_rate = params->rate;
     TRY(report_named(open_kind(source, error), name, error));
+    if (params->options && *params->options && !source->options)
+        SOURCE_WARN(source, "is not read by FFmpeg, so it has no use for input options");
+    source->params.options = NULL;
     source->info.metadata = (const char *const *)source->metadata.tags;
     if (source->info.still) {
         source->info.frame_count = 1;
@@ -107,15 +115,26 @@ WeftStatus source_open_descriptor(const Source *source, int *descriptor, WeftErr
 }
 
 ssize_t source_read_bytes(Source *source, int descriptor, void *data, size_t bytes) {
-    for (;;) {
+    /* A pipe that is always slow is named less and less often. */
+    const double patience =
+        MAX(MAX(STALL_SECONDS, 2 * rate_seconds(source->info.rate, 1)), 2 * source->stall_seconds);
+    double waited = 0;
+    for (bool has_warned = false;;) {
         struct pollfd wait = {.fd = descriptor, .events = POLLIN};
         if (poll(&wait, 1, (int)(POLL_SECONDS * 1000)) > 0) {
+            if (has_warned)
+                SOURCE_WARN(source, "goes on after %.0f s", waited);
+            has_warned = false;
             const ssize_t count = read(descriptor, data, bytes);
             if (count >= 0 || (errno != EINTR && errno != EAGAIN))
                 return count;
         } else if (source_is_stopped(source)) {
             errno = ECANCELED;
             return -1;
+        } else if (!source->is_read_ahead && (waited += POLL_SECONDS) > patience && !has_warned) {
+            SOURCE_WARN(source, "stalled: it has sent nothing for %.0f s; waiting for it", waited);
+            source->stall_seconds = waited;
+            has_warned = true;
         }
     }
 }

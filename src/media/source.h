@@ -8,6 +8,9 @@
 #include <sys/types.h>
 #include <weft/media.h>
 
+/* A last frame is held until its file's stated end only if that is this much later than usual. */
+#define MIN_HELD_SECONDS 0.25
+
 typedef struct Blob {
     const void *data;
     size_t bytes;
@@ -22,7 +25,14 @@ struct Source {
     WeftMediaInfo info;
     Blob exif, icc, xmp, iptc;
     Metadata metadata;
-    double epoch;              /* A live input's times count from this reading of clock_now. */
+    Blob mastering_display, light_level, stereo_layout; /* These are structs of FFmpeg's. */
+    struct AVDictionary *options;                       /* This is a video's copy of the options. */
+    WeftRate own_rate; /* This is the frames' rate, even if the caller forces another. */
+    /* No frame before this time is shown, so damage that ends by then is passed over. */
+    double needed_from;
+    double intact_from; /* After a read that failed at damage, this is when that ends, or 0. */
+    double end;         /* After the last read, this is when the last frame ends, or 0. */
+    double epoch;       /* A live input's times count from this reading of clock_now. */
     struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;
     Frame *still;            /* A still's picture is kept here once it has been decoded. */
@@ -30,6 +40,9 @@ struct Source {
     atomic_bool interrupted; /* Setting this ends a wait, as `params.stop` does. */
     /* A live input has run out of buffered data and waited for more. */
     atomic_bool is_caught_up;
+    /* The source is being read ahead, and nobody is waiting for its next frame. */
+    atomic_bool is_read_ahead;
+    double stall_seconds; /* This is the longest stall of a pipe that has been reported. */
     void *state;
     /* Gives a new reference to the next frame, or leaves NULL at the end. */
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
@@ -56,13 +69,20 @@ WeftStatus source_read_still(Source *source, Frame **frame, WeftError *error);
  * nothing. */
 WeftDevice *source_pinning_device(const Source *source);
 
+/* Returns when the last frame ends. The source has been read to its end. */
+static inline double source_frame_end(const Source *source, const Frame *last) {
+    const double usual = last->time + last->duration;
+    return source->end > usual + MIN_HELD_SECONDS ? source->end : usual;
+}
+
 /* Tells whether a wait should end because the caller or the timeline is stopping. */
 bool source_is_stopped(Source *source);
 
 /* Opens a file or a pipe, or standard input for "-", without waiting for a pipe's writer. */
 WeftStatus source_open_descriptor(const Source *source, int *descriptor, WeftError *error);
 
-/* Works as read() does, but fails with ECANCELED if the source is stopped while no data comes. */
+/* Works as read() does, but fails with ECANCELED if the source is stopped while no data comes.
+ * It warns if a pipe keeps the caller waiting. */
 ssize_t source_read_bytes(Source *source, int descriptor, void *data, size_t bytes);
 
 #define SOURCE_WARN(source, ...)                                                                   \

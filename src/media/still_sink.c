@@ -1,5 +1,4 @@
-/* Writes a still, or numbered stills. This file knows what each file type can hold, and writes PNM
- * itself. */
+/* Writes a still. This file knows what each file type can hold, and writes PNM itself. */
 #include "base/util.h"
 #include "media/backends.h"
 #include "media/names.h"
@@ -95,44 +94,22 @@ static bool is_pnm(const char *name) {
     return name_has_extension(name, "pgm ppm pnm pam");
 }
 
-static WeftStatus encode(const Sink *sink, const WeftImage *image, OutputFile *file,
-                         WeftError *error) {
+WeftStatus still_write(const Sink *sink, const WeftImage *image, OutputFile *file,
+                       WeftError *error) {
     return is_pnm(sink->name) ? write_pnm(image, file, error)
                               : still_encode(sink, image, file, error);
 }
 
 static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
-    return encode(sink, &frame->image, &sink->file, error);
-}
-
-static WeftStatus write_numbered(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
-    (void)step;
-    int64_t *count = sink->state;
-    char *name = name_with_number(sink->name, (*count)++);
-    OutputFile file = {0};
-    WeftStatus status = name ? output_file_open(&file, name, error) : FAIL_MEMORY(error);
-    if (!status)
-        status = encode(sink, &frame->image, &file, error);
-    if (!status)
-        status = output_file_commit(&file, error);
-    output_file_close(&file);
-    free(name);
-    return status;
-}
-
-static void close_numbered(Sink *sink) {
-    free(sink->state);
+    return still_write(sink, &frame->image, &sink->file, error);
 }
 
 WeftStatus still_sink_open(Sink *sink, WeftError *error) {
     if (!WEFT_HAVE_VIPS && !is_pnm(sink->name))
         return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
-    if (!name_is_numbered(sink->name)) {
-        sink->write = write_one;
-        return output_file_open(&sink->file, sink->name, error);
-    }
-    sink->write = write_numbered;
-    sink->close = close_numbered;
-    return (sink->state = calloc(1, sizeof(int64_t))) ? WEFT_OK : FAIL_MEMORY(error);
+    if (name_is_numbered(sink->name))
+        return numbered_sink_open(sink, error);
+    sink->write = write_one;
+    return output_file_open(&sink->file, sink->name, error);
 }

@@ -93,7 +93,7 @@ static void plan(WeftTimeline *timeline) {
     timeline->next = timeline->first - info->lead_in;
     timeline->clock_zero = clock_now() + LIVE_DELAY;
 
-    double longest = 0;
+    double length = params->until_shortest ? INFINITY : 0;
     bool known = !info->live;
     for (int index = 0; index < timeline->count; index++) {
         const Source *source = timeline->inputs[index].source;
@@ -106,10 +106,11 @@ static void plan(WeftTimeline *timeline) {
                                : -least);
         timeline->origins[index] =
             timeline->time_offsets[index] + rate_seconds(info->rate, timeline->first);
-        longest = MAX(longest, source->info.duration - timeline->origins[index]);
+        const double left = MAX(source->info.duration - timeline->origins[index], 0);
+        length = params->until_shortest ? MIN(length, left) : MAX(length, left);
         known &= source->info.duration > 0;
     }
-    info->frame_count = known ? llround(MIN(longest, MAX_SECONDS) / period) : 0;
+    info->frame_count = known ? llround(MIN(length, MAX_SECONDS) / period) : 0;
     if (params->frame_count && (!known || params->frame_count < info->frame_count))
         info->frame_count = params->frame_count;
     if (info->still)
@@ -130,10 +131,12 @@ static WeftStatus start_prefetchers(WeftTimeline *timeline, WeftError *error) {
                 return FAIL(error, WEFT_ERROR_LIMIT,
                             "%s: live inputs may be offset by %.0f s at most", source->info.name,
                             MAX_LIVE_OFFSET);
-            capacity += (int)MIN((delay + LIVE_SLACK) / rate_seconds(source->info.rate, 1), 1000);
+            capacity += (int)MIN((delay + LIVE_SLACK) / rate_seconds(source->own_rate, 1), 1000);
         }
         const double time =
             timeline->time_offsets[index] + rate_seconds(timeline->info.rate, timeline->next);
+        source->needed_from = source->info.live ? 0 : timeline->origins[index];
+        source->intact_from = 0;
         TRY(prefetcher_start(source, time, capacity, &input->prefetcher, error));
     }
     return WEFT_OK;
@@ -218,7 +221,7 @@ void weft_timeline_destroy(WeftTimeline *timeline) {
 }
 
 const WeftTimelineInfo *weft_timeline_info(const WeftTimeline *timeline) {
-    return &timeline->info;
+    return timeline ? &timeline->info : NULL;
 }
 
 void weft_timeline_settle(WeftTimeline *timeline) {
@@ -257,7 +260,7 @@ WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input) {
 }
 
 int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
-    return timeline->skipped;
+    return timeline ? timeline->skipped : 0;
 }
 
 static void decode_still(void *context, int index, int worker) {
@@ -304,6 +307,18 @@ static WeftStatus wait_for_clock(WeftTimeline *timeline, WeftError *error) {
     }
 }
 
+/* Moves an input on. If that fails at damage, the message gives the first step after it. */
+static WeftStatus advance(WeftTimeline *timeline, int index, double time, WeftError *error) {
+    TimelineInput *input = &timeline->inputs[index];
+    const double offset = timeline->time_offsets[index];
+    const WeftStatus status = timeline_input_advance(input, offset + time, error);
+    if (status != WEFT_ERROR_DATA || !error || !(input->source->intact_from > 0))
+        return status;
+    const double period = rate_seconds(timeline->info.rate, 1);
+    const double start = period * ceil((input->source->intact_from - offset) / period - 0.05);
+    return FAIL(error, status, "%s; go on with a start of %.3f s", error->message, start);
+}
+
 static WeftStatus step(WeftTimeline *timeline, WeftError *error) {
     if (!timeline->reads)
         TRY(decode_stills(timeline, error));
@@ -311,21 +326,22 @@ static WeftStatus step(WeftTimeline *timeline, WeftError *error) {
         TRY(wait_for_clock(timeline, error));
     const double time = rate_seconds(timeline->info.rate, timeline->next);
     bool moving = timeline->info.still;
+    const TimelineInput *ended = NULL;
     for (int index = 0; index < timeline->count; index++) {
         TimelineInput *input = &timeline->inputs[index];
-        TRY(timeline_input_advance(input, timeline->time_offsets[index] + time, error));
+        TRY(advance(timeline, index, time, error));
         moving |= input->prefetcher && !input->ended;
+        ended = !ended && input->ended ? input : ended;
     }
-    timeline->ended |= !moving;
-    for (int index = 0; index < timeline->count; index++) {
-        TimelineInput *input = &timeline->inputs[index];
-        if (!timeline->ended)
-            timeline_input_warn(input, timeline->time_offsets[index] + time);
-        else if (!timeline->delivered && input->prefetcher)
-            return FAIL(error, WEFT_ERROR_DATA, "%s: ends at %.3f s, before the start at %.3f s",
-                        input->source->info.name, input->current->time + input->current->duration,
-                        timeline->origins[index]);
-    }
+    timeline->ended |= !moving || (ended && timeline->params.until_shortest);
+    if (timeline->ended && !timeline->delivered && ended)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: ends at %.3f s, before the start at %.3f s",
+                    ended->source->info.name, ended->end,
+                    timeline->origins[ended - timeline->inputs]);
+    /* The steps of the lead-in are not shown, so what they lack does not matter. */
+    for (int index = 0; index < timeline->count; index++)
+        if (!timeline->ended && timeline->next >= timeline->first)
+            timeline_input_warn(&timeline->inputs[index], timeline->time_offsets[index] + time);
     return WEFT_OK;
 }
 

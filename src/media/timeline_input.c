@@ -15,7 +15,7 @@ static void set_current(TimelineInput *input, Frame *frame) {
 }
 
 static WeftStatus advance_file(TimelineInput *input, double time, WeftError *error) {
-    const double period = rate_seconds(input->source->info.rate, 1);
+    const double period = rate_seconds(input->source->own_rate, 1);
     /* A frame that is exactly on time is taken without a look at the next one, which a pipe may not
      * have yet. */
     while (!input->ended && (!input->current || input->current->time < time - TIME_EPSILON)) {
@@ -26,7 +26,9 @@ static WeftStatus advance_file(TimelineInput *input, double time, WeftError *err
                           : FAIL(error, WEFT_ERROR_DATA, "%s: has no frames",
                                  input->source->info.name);
         if (!next) {
-            const bool past = time > current->time + current->duration / 2 + TIME_EPSILON;
+            input->end = status ? current->time + current->duration
+                                : source_frame_end(input->source, current);
+            const bool past = time > input->end - current->duration / 2 + TIME_EPSILON;
             input->ended = past && !status;
             return past ? status : WEFT_OK;
         }
@@ -47,7 +49,7 @@ static WeftStatus advance_live(TimelineInput *input, double time, WeftError *err
         if (!(input->current = prefetcher_take(input->prefetcher, INFINITY)))
             clock_sleep(LIVE_POLL_SECONDS);
     }
-    const double latest = time + rate_seconds(input->source->info.rate, 1) / 2;
+    const double latest = time + rate_seconds(input->source->own_rate, 1) / 2;
     for (Frame *frame; (frame = prefetcher_take(input->prefetcher, latest));)
         set_current(input, frame);
     return WEFT_OK;
@@ -73,7 +75,7 @@ bool timeline_input_is_ready(const TimelineInput *input, double time) {
 
 void timeline_input_warn(TimelineInput *input, double time) {
     const Source *source = input->source;
-    const double end = input->current->time + input->current->duration;
+    const double end = MAX(input->current->time + input->current->duration, input->end);
     const bool is_frozen = input->prefetcher && (input->ended || time > end + GAP_SECONDS);
     if (is_frozen && !input->is_frozen)
         SOURCE_WARN(source, "%s at %.3f s; keeping its last frame",

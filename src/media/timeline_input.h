@@ -10,6 +10,7 @@ typedef struct TimelineInput {
     Prefetcher *prefetcher; /* This is NULL for a still. */
     Frame *current;
     bool ended; /* The input is a file, and the timeline is past its last frame. */
+    double end; /* This is when the file's last frame ends, once that frame is the current one. */
     /* The frame is being repeated in place of missing ones, and a warning has said so. */
     bool is_frozen;
     WeftError failure; /* If a still could not be decoded, this says why. */

@@ -26,3 +26,9 @@ WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, double *off
     (void)readers, (void)count, (void)offsets, (void)confidences;
     return FAIL_WITHOUT(error, "sync", "FFmpeg", "sound tracks");
 }
+
+WeftStatus video_check(const char *name, const WeftWriterParams *params, const WeftImage *picture,
+                       WeftError *error) {
+    WeftImage stored = *picture;
+    return video_choose_format(name, params, &stored, error);
+}

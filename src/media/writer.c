@@ -254,16 +254,22 @@ WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error) {
     if (!writer->written)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no frame to write", writer->name);
     TRY(complete(writer, error));
-    return output_file_commit(&writer->sink.file, error);
+    Sink *sink = &writer->sink;
+    TRY(sink->commit ? sink->commit(sink, error) : output_file_commit(&sink->file, error));
+    sink->kept = NULL;
+    return WEFT_OK;
 }
 
 const char *weft_writer_salvage(WeftWriter *writer) {
     if (!writer)
         return NULL;
     drain(writer);
-    if (!writer->written || !writer->sink.finish || complete(writer, NULL))
-        return NULL;
-    return output_file_keep_partial(&writer->sink.file);
+    /* A recording plays even if it cannot be completed. */
+    if (writer->written)
+        complete(writer, NULL);
+    if (writer->sink.kept)
+        output_file_keep_partial(&writer->sink.file);
+    return writer->sink.kept;
 }
 
 void weft_writer_close(WeftWriter *writer) {

@@ -24,11 +24,19 @@ int audio_decoder_open(AudioDecoder *decoder, const AVCodecParameters *parameter
 void audio_decoder_close(AudioDecoder *decoder) {
     avcodec_free_context(&decoder->codec);
     swr_free(&decoder->resampler);
+    av_freep(&decoder->matrix);
     av_frame_free(&decoder->decoded);
     av_frame_free(&decoder->resampled);
     if (decoder->samples)
         av_audio_fifo_free(decoder->samples);
     decoder->samples = NULL;
+}
+
+static int start_resampler(AudioDecoder *decoder, const AVFrame *output, const AVFrame *decoded) {
+    int code = swr_config_frame(decoder->resampler, output, decoded);
+    if (code >= 0 && decoder->matrix && decoded->ch_layout.nb_channels == decoder->channels)
+        code = swr_set_matrix(decoder->resampler, decoder->matrix, decoder->channels);
+    return code < 0 ? code : swr_init(decoder->resampler);
 }
 
 /* Resamples a frame into the queue of samples. A NULL frame flushes the resampler. */
@@ -41,8 +49,7 @@ static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
     SwrContext *resampler = decoder->resampler;
     int code = 0;
     if (!swr_is_initialized(resampler) &&
-        (!decoded || (code = swr_config_frame(resampler, output, decoded)) < 0 ||
-         (code = swr_init(resampler)) < 0))
+        (!decoded || (code = start_resampler(decoder, output, decoded)) < 0))
         return code;
     if (decoded && decoded->pts != AV_NOPTS_VALUE)
         swr_next_pts(resampler,
@@ -56,10 +63,10 @@ static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
 }
 
 static int resample(AudioDecoder *decoder, AVFrame *decoded) {
-    /* The resampler cannot mix channels without speaker positions, such as a 360 camera's
-     * ambisonics, so they get the default layout. */
-    if (decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
-        const int channels = decoded->ch_layout.nb_channels;
+    /* With the same layout on both sides, the channels pass through unmixed. The resampler also
+     * needs speaker positions to mix any, so those that have none get the default layout. */
+    const int channels = decoded->ch_layout.nb_channels;
+    if (channels == decoder->channels || decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
         av_channel_layout_uninit(&decoded->ch_layout);
         av_channel_layout_default(&decoded->ch_layout, channels);
     }

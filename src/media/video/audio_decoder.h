@@ -7,10 +7,13 @@
 #include <libavutil/audio_fifo.h>
 #include <libswresample/swresample.h>
 
-/* Set the format, the rate and the channels, and zero the rest, before opening it. */
+/* Set the format, the rate and the channels, and zero the rest, before opening it. Closing it frees
+ * the matrix. */
 typedef struct AudioDecoder {
     enum AVSampleFormat format;
     int rate, channels;
+    /* If this is not NULL, each channel is mixed from all by a row of this square matrix. */
+    double *matrix;
     AVCodecContext *codec;
     SwrContext *resampler;
     AVFrame *decoded, *resampled;

@@ -2,83 +2,100 @@
 
 #include "base/util.h"
 #include "media/names.h"
+#include "media/video/ambisonics.h"
+#include "media/video/audio_encoder.h"
 
 #include <math.h>
 
-enum { ENCODED_RATE = 48000, BIT_RATE_PER_CHANNEL = 128000 };
+/* An encoder that takes frames of any length gets this many samples at a time. */
+enum { PCM_FRAME_SAMPLES = 1024 };
+
+/* Nobody hears a turn of less than this many degrees, so it is not worth encoding the sound again.
+ */
+#define SMALLEST_TURN 1.0
 
 /* Gaps in copied audio are filled by repeating packets, up to this length. A longer gap stays as a
  * jump in the timestamps. */
 #define LONGEST_FILLED_SECONDS 0.1
 
-static bool can_copy(const AVOutputFormat *container, enum AVCodecID codec) {
-    const char *name = avcodec_get_name(codec);
-    /* An MP4 can hold other codecs too, but players do not support them. */
-    if (word_in_list(container->name, "mp4 ipod mpegts hls rtp_mpegts"))
-        return word_in_list(name, "aac mp3 ac3 eac3");
-    /* FFmpeg knows MOV tags for codecs that its muxer then refuses, so its answer is not used. */
-    if (!strcmp(container->name, "mov") && strncmp(name, "pcm_", 4) != 0)
-        return word_in_list(name, "aac mp3 ac3 eac3 alac");
-    if (word_in_list(container->name, "flv rtsp"))
-        return codec == AV_CODEC_ID_AAC;
-    return avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) == 1;
+static bool is_turned(const AudioSource *track, const double *rotation) {
+    /* The trace of a rotation is 1 + 2 cos(angle). */
+    return track->ambisonic_order && rotation &&
+           rotation[0] + rotation[4] + rotation[8] < 1 + 2 * cos(SMALLEST_TURN * M_PI / 180);
 }
 
-static int open_encoder(AudioMuxer *audio, const AVCodecParameters *parameters) {
-    const AVOutputFormat *container = audio->muxer->format->oformat;
-    const bool is_aac = can_copy(container, AV_CODEC_ID_AAC);
-    const AVCodec *kind = avcodec_find_encoder_by_name(is_aac ? "aac" : "libopus");
-    if (!kind || !can_copy(container, kind->id))
-        return AVERROR_ENCODER_NOT_FOUND;
-    AVCodecContext *encoder = audio->encoder = avcodec_alloc_context3(kind);
-    if (!encoder)
-        return AVERROR(ENOMEM);
-    const int channels = MIN(parameters->ch_layout.nb_channels, is_aac ? 6 : 2);
-    encoder->sample_fmt = is_aac ? AV_SAMPLE_FMT_FLTP : AV_SAMPLE_FMT_FLT;
-    encoder->sample_rate = ENCODED_RATE;
-    encoder->time_base = (AVRational){1, ENCODED_RATE};
-    encoder->bit_rate = (int64_t)BIT_RATE_PER_CHANNEL * channels;
-    av_channel_layout_default(&encoder->ch_layout, channels);
-    if (container->flags & AVFMT_GLOBALHEADER)
-        encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-    audio->decoder =
-        (AudioDecoder){.format = encoder->sample_fmt, .rate = ENCODED_RATE, .channels = channels};
-    const int code = audio_decoder_open(&audio->decoder, parameters);
-    return code < 0 ? code : avcodec_open2(encoder, kind, NULL);
+static int open_codecs(AudioMuxer *audio, const AudioSource *track, const double *rotation) {
+    const int code = audio_encoder_open(track, audio->muxer->format->oformat, &audio->encoder);
+    if (code < 0)
+        return code;
+    const int channels = track->codec->ch_layout.nb_channels;
+    AudioDecoder *decoder = &audio->decoder;
+    *decoder = (AudioDecoder){
+        .format = audio->encoder->sample_fmt, .rate = ENCODED_RATE, .channels = channels};
+    if (is_turned(track, rotation)) {
+        if (!(decoder->matrix = av_malloc_array((size_t)channels * channels, sizeof(double))))
+            return AVERROR(ENOMEM);
+        ambisonic_rotation(track->ambisonic_order, channels, rotation, decoder->matrix);
+    }
+    return audio_decoder_open(decoder, track->codec);
 }
 
-WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, WeftError *error) {
+static WeftStatus add_stream(AudioMuxer *audio, const AudioSource *track, WeftError *error) {
+    Muxer *muxer = audio->muxer;
+    AVStream *stream = audio->stream = avformat_new_stream(muxer->format, NULL);
+    if (!stream || av_dict_copy(&stream->metadata, track->tags, 0) < 0 ||
+        (audio->encoder ? avcodec_parameters_from_context(stream->codecpar, audio->encoder)
+                        : avcodec_parameters_copy(stream->codecpar, track->codec)) < 0)
+        return FAIL_MEMORY(error);
+    AVCodecParameters *codec = stream->codecpar;
+    codec->codec_tag = 0;
+    stream->time_base = (AVRational){1, codec->sample_rate};
+    stream->disposition = stream->index == 1 ? AV_DISPOSITION_DEFAULT : 0;
+    muxer->tracks[stream->index].ambisonic_order = track->ambisonic_order;
+    /* We write the ambisonic mark ourselves, and the container must not name loudspeakers. */
+    if (track->ambisonic_order) {
+        const int channels = codec->ch_layout.nb_channels;
+        av_channel_layout_uninit(&codec->ch_layout);
+        codec->ch_layout =
+            (AVChannelLayout){.order = AV_CHANNEL_ORDER_UNSPEC, .nb_channels = channels};
+    }
+    const bool is_opus = codec->codec_id == AV_CODEC_ID_OPUS;
+    const bool is_mislabelled = track->ambisonic_order
+                                    ? !muxer->is_rewritten && !is_opus
+                                    : audio_is_unlabelled(track) && audio->encoder &&
+                                          codec->ch_layout.order == AV_CHANNEL_ORDER_NATIVE;
+    if (is_mislabelled)
+        SINK_WARN(muxer->sink,
+                  "players will take the %d %s channels of sound track %d for loudspeakers; try an "
+                  ".mp4, .mov or .mkv file",
+                  codec->ch_layout.nb_channels, track->ambisonic_order ? "ambisonic" : "unlabelled",
+                  track->track + 1);
+    return WEFT_OK;
+}
+
+WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, AudioSource *track, WeftError *error) {
     const Sink *sink = muxer->sink;
     const AVOutputFormat *container = muxer->format->oformat;
-    Source *source = sink->params.sound ? reader_source(sink->params.sound) : NULL;
-    if (!source || !source->audio || container->audio_codec == AV_CODEC_ID_NONE)
-        return WEFT_OK;
+    Source *source = reader_source(sink->params.sound);
+    const double *rotation = sink->params.sound_rotation;
     audio->muxer = muxer;
-    const AVCodecParameters *parameters = source->audio->codec;
-    /* AAC from a transport stream has a header in each packet instead of extradata, which these
-     * containers need. */
-    const bool lacks_header = parameters->codec_id == AV_CODEC_ID_AAC &&
-                              !parameters->extradata_size &&
-                              word_in_list(container->name, "matroska rtsp nut avi");
-    const int code = can_copy(container, parameters->codec_id) && !lacks_header
-                         ? 0
-                         : open_encoder(audio, parameters);
+    const bool has_room = container->audio_codec != AV_CODEC_ID_NONE &&
+                          (muxer->format->nb_streams == 1 || strcmp(container->name, "flv") != 0);
+    const bool is_copied = audio_can_copy(track, container) && !is_turned(track, rotation);
+    const int code = !has_room   ? AVERROR(EINVAL)
+                     : is_copied ? 0
+                                 : open_codecs(audio, track, rotation);
     if (code == AVERROR(ENOMEM))
         return FAIL_MEMORY(error);
     if (code < 0) {
-        SINK_WARN(sink, "gets no sound, since that of %s (%s) cannot be put into it; try a .mkv",
-                  source->info.name, avcodec_get_name(parameters->codec_id));
+        SINK_WARN(sink, "sound track %d of %s (%s) cannot be put into it; try a .mkv",
+                  track->track + 1, source->info.name, avcodec_get_name(track->codec->codec_id));
         return WEFT_OK;
     }
-    TRY(audio_reader_open(&audio->reader, source, sink->params.sound_start, error));
-    AVStream *stream = audio->stream = avformat_new_stream(muxer->format, NULL);
-    if (!stream || !(audio->pending = av_packet_alloc()) || !(audio->packet = av_packet_alloc()) ||
-        (audio->encoder ? avcodec_parameters_from_context(stream->codecpar, audio->encoder)
-                        : avcodec_parameters_copy(stream->codecpar, parameters)) < 0)
+    TRY(audio_reader_open(&audio->reader, source, track, sink->params.sound_start, error));
+    if (!(audio->pending = av_packet_alloc()) || !(audio->packet = av_packet_alloc()))
         return FAIL_MEMORY(error);
-    stream->codecpar->codec_tag = 0;
-    stream->time_base = (AVRational){1, stream->codecpar->sample_rate};
-    return WEFT_OK;
+    return add_stream(audio, track, error);
 }
 
 void audio_muxer_close(AudioMuxer *audio) {
@@ -97,8 +114,7 @@ static WeftStatus copy_packet(AudioMuxer *audio, WeftError *error) {
     const int rate = audio->stream->codecpar->sample_rate;
     const int64_t length = MAX(source->duration, 1);
     /* Only an edit list can mark the packets before time 0 as there just to prime the decoder. */
-    const bool has_edit_list = audio->muxer->sink->file.temporary &&
-                               word_in_list(audio->muxer->format->oformat->name, "mp4 mov ipod");
+    const bool has_edit_list = audio->muxer->is_rewritten;
     if (!audio->has_started && source->pts < (has_edit_list ? 1 - 2 * length : 0))
         return WEFT_OK;
     if (!audio->has_started ||
@@ -124,7 +140,7 @@ static WeftStatus encode(AudioMuxer *audio, int samples, WeftError *error) {
     frame->format = encoder->sample_fmt;
     frame->nb_samples = samples;
     frame->pts = audio->next_pts;
-    av_channel_layout_default(&frame->ch_layout, audio->decoder.channels);
+    frame->ch_layout = encoder->ch_layout;
     if (samples && av_frame_get_buffer(frame, 0) < 0)
         return FAIL_MEMORY(error);
     audio->next_pts +=
@@ -138,7 +154,7 @@ static WeftStatus encode(AudioMuxer *audio, int samples, WeftError *error) {
 }
 
 static WeftStatus encode_until(AudioMuxer *audio, double time, bool is_end, WeftError *error) {
-    const int whole = audio->encoder->frame_size;
+    const int whole = audio->encoder->frame_size ? audio->encoder->frame_size : PCM_FRAME_SAMPLES;
     for (;;) {
         const int64_t due = MIN(llround(time * ENCODED_RATE) - audio->next_pts,
                                 av_audio_fifo_size(audio->decoder.samples));

@@ -1,5 +1,5 @@
-/* An audio muxer puts an input's audio into an output. It copies the packets if the container can
- * hold their codec, and otherwise encodes them again. */
+/* An audio muxer puts one of an input's sound tracks into an output. It copies the packets if it
+ * can, and otherwise encodes them again. */
 #ifndef WEFT_MEDIA_VIDEO_AUDIO_MUXER_H
 #define WEFT_MEDIA_VIDEO_AUDIO_MUXER_H
 
@@ -19,9 +19,9 @@ typedef struct AudioMuxer {
     AVCodecContext *encoder; /* This is NULL if packets are copied. */
 } AudioMuxer;
 
-/* Adds an audio stream to the output, if the sink has been given a sound. Close the audio muxer
- * even after a failure. */
-WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, WeftError *error);
+/* Adds a stream for a track of the sink's sound, or warns that the file type cannot hold it. Close
+ * the audio muxer even after a failure. */
+WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, AudioSource *track, WeftError *error);
 void audio_muxer_close(AudioMuxer *audio);
 
 /* Writes the audio up to `time` of the output. With `is_end`, it also flushes the encoder. */

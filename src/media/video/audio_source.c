@@ -1,39 +1,50 @@
 #include "media/video/audio_source.h"
 
+#include "base/util.h"
+#include "media/video/ambisonics.h"
+
 #include <math.h>
 
 /* A file may store audio this far from the pictures that it goes with. */
 #define INTERLEAVE_SECONDS 2.0
 
-WeftStatus audio_source_create(const Demuxer *demuxer, AudioSource **result, WeftError *error) {
+static WeftStatus create_track(const Demuxer *demuxer, int track, AudioSource **result,
+                               WeftError *error) {
+    static const char *const keys[] = {"language", "title"};
+    const AVStream *stream = demuxer->audio[track];
     AudioSource *audio = *result = malloc(sizeof *audio);
     if (!audio)
         return FAIL_MEMORY(error);
     *audio = (AudioSource){.chapters = demuxer->chapters,
+                           .track = track,
                            .codec = avcodec_parameters_alloc(),
+                           .ambisonic_order = ambisonic_order(&stream->codecpar->ch_layout),
                            .is_queued = !demuxer_is_seekable(demuxer),
                            .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!audio->codec || avcodec_parameters_copy(audio->codec, demuxer->audio->codecpar) < 0)
+    if (!audio->codec || avcodec_parameters_copy(audio->codec, stream->codecpar) < 0)
         return FAIL_MEMORY(error);
+    for (int index = 0; index < COUNT_OF(keys); index++) {
+        const AVDictionaryEntry *tag = av_dict_get(stream->metadata, keys[index], NULL, 0);
+        if (tag && av_dict_set(&audio->tags, keys[index], tag->value, 0) < 0)
+            return FAIL_MEMORY(error);
+    }
     return WEFT_OK;
 }
 
-static AVPacket *pop(AudioSource *audio) {
-    if (!audio->count)
-        return NULL;
-    AVPacket *packet = audio->queue[audio->first];
-    audio->first = (audio->first + 1) % AUDIO_QUEUE_PACKETS;
-    audio->count--;
-    return packet;
+WeftStatus audio_source_create(const Demuxer *demuxer, AudioSource **first, WeftError *error) {
+    for (int track = 0; track < demuxer->audio_count; track++, first = &(*first)->next)
+        TRY(create_track(demuxer, track, first, error));
+    return WEFT_OK;
 }
 
-void audio_source_destroy(AudioSource *audio) {
-    if (!audio)
-        return;
-    for (AVPacket *packet; (packet = pop(audio));)
-        av_packet_free(&packet);
-    avcodec_parameters_free(&audio->codec);
-    free(audio);
+void audio_source_destroy(AudioSource *first) {
+    for (AudioSource *audio; (audio = first); free(audio)) {
+        first = audio->next;
+        for (int slot = 0; slot < AUDIO_QUEUE_PACKETS; slot++)
+            av_packet_free(&audio->queue[slot]);
+        avcodec_parameters_free(&audio->codec);
+        av_dict_free(&audio->tags);
+    }
 }
 
 bool audio_is_compatible(const AVCodecParameters *first, const AVCodecParameters *later) {
@@ -45,7 +56,7 @@ bool audio_is_compatible(const AVCodecParameters *first, const AVCodecParameters
  * the packet does not belong to this audio stream. */
 static bool rescale_timestamps(const AudioSource *audio, Demuxer *demuxer, AVPacket *packet,
                                double time_offset) {
-    const AVStream *stream = demuxer->audio;
+    const AVStream *stream = demuxer->audio[audio->track];
     const int rate = audio->codec->sample_rate;
     if (!stream || packet->stream_index != stream->index ||
         !audio_is_compatible(audio->codec, stream->codecpar))
@@ -58,30 +69,31 @@ static bool rescale_timestamps(const AudioSource *audio, Demuxer *demuxer, AVPac
                     : av_rescale_q(packet->duration, stream->time_base, (AVRational){1, rate});
     packet->pts = packet->dts =
         packet->pts == AV_NOPTS_VALUE
-            ? demuxer->next_audio_pts
+            ? demuxer->next_audio_pts[audio->track]
             : llround((demuxer_time(demuxer, stream, packet->pts) + time_offset) * rate);
-    demuxer->next_audio_pts = packet->pts + packet->duration;
+    demuxer->next_audio_pts[audio->track] = packet->pts + packet->duration;
     packet->flags &= ~AV_PKT_FLAG_DISCARD;
     av_packet_free_side_data(packet);
     return true;
 }
 
-void audio_source_push(AudioSource *audio, Demuxer *demuxer, AVPacket *packet, double time_offset) {
-    AVPacket *kept = rescale_timestamps(audio, demuxer, packet, time_offset - audio->time_offset)
-                         ? av_packet_alloc()
-                         : NULL;
+void audio_source_push(AudioSource *first, Demuxer *demuxer, AVPacket *packet, double time_offset) {
+    AudioSource *audio = first;
+    while (audio && !rescale_timestamps(audio, demuxer, packet, time_offset - audio->time_offset))
+        audio = audio->next;
+    AVPacket *kept = audio ? av_packet_alloc() : NULL;
     if (!kept)
         return;
     av_packet_move_ref(kept, packet);
     pthread_mutex_lock(&audio->lock);
-    AVPacket *dropped = audio->count == AUDIO_QUEUE_PACKETS ? pop(audio) : NULL;
-    audio->queue[(audio->first + audio->count++) % AUDIO_QUEUE_PACKETS] = kept;
+    const int64_t slot = audio->pushed++ % AUDIO_QUEUE_PACKETS;
+    av_packet_free(&audio->queue[slot]);
+    audio->queue[slot] = kept;
     pthread_mutex_unlock(&audio->lock);
-    av_packet_free(&dropped);
 }
 
-WeftStatus audio_reader_open(AudioReader *reader, Source *source, double start, WeftError *error) {
-    AudioSource *audio = source->audio;
+WeftStatus audio_reader_open(AudioReader *reader, Source *source, AudioSource *audio, double start,
+                             WeftError *error) {
     start -= audio->time_offset;
     *reader = (AudioReader){.audio = audio,
                             .demuxer = {source, audio->chapters, .ignores_stop = true},
@@ -99,8 +111,8 @@ void audio_reader_close(AudioReader *reader) {
 static WeftStatus read_file(AudioReader *reader, AVPacket *packet, WeftError *error) {
     Demuxer *demuxer = &reader->demuxer;
     while (!reader->ended) {
-        demuxer->video->discard = AVDISCARD_ALL;
-        if (demuxer->audio && demuxer_read(demuxer, packet) >= 0) {
+        demuxer_skip_pictures(demuxer);
+        if (demuxer->audio[reader->audio->track] && demuxer_read(demuxer, packet) >= 0) {
             if (rescale_timestamps(reader->audio, demuxer, packet, 0))
                 break;
             av_packet_unref(packet);
@@ -118,11 +130,14 @@ WeftStatus audio_reader_read(AudioReader *reader, AVPacket *packet, WeftError *e
     av_packet_unref(packet);
     if (audio->is_queued) {
         pthread_mutex_lock(&audio->lock);
-        AVPacket *queued = pop(audio);
+        reader->taken = MAX(reader->taken, audio->pushed - AUDIO_QUEUE_PACKETS);
+        const int code =
+            reader->taken < audio->pushed
+                ? av_packet_ref(packet, audio->queue[reader->taken++ % AUDIO_QUEUE_PACKETS])
+                : 0;
         pthread_mutex_unlock(&audio->lock);
-        if (queued)
-            av_packet_move_ref(packet, queued);
-        av_packet_free(&queued);
+        if (code < 0)
+            return FAIL_MEMORY(error);
     } else {
         TRY(read_file(reader, packet, error));
     }

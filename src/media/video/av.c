@@ -6,12 +6,49 @@
 
 #include <dlfcn.h>
 #include <libavdevice/version.h>
+#include <libavutil/hwcontext.h>
 #include <libswscale/swscale.h>
 
 #define SIDE_DATA_IS_IN_PARAMETERS (LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100))
 
+/* FFmpeg's status codes are few, and the true cause of a failure is often only in its log. */
+static _Thread_local char logged_error[200];
+
+static void log_line(void *context, int level, const char *format, va_list arguments) {
+    if ((level & 0xff) <= AV_LOG_ERROR && !*logged_error) {
+        va_list copy;
+        va_copy(copy, arguments);
+        vsnprintf(logged_error, sizeof logged_error, format, copy);
+        va_end(copy);
+        size_t length = strcspn(logged_error, "\n");
+        while (length && strchr(". !", logged_error[length - 1]))
+            length--;
+        logged_error[length] = 0;
+    }
+    av_log_default_callback(context, level, format, arguments);
+}
+
 void ffmpeg_set_verbose(bool verbose) {
     av_log_set_level(verbose ? AV_LOG_WARNING : AV_LOG_QUIET);
+    av_log_set_callback(log_line);
+}
+
+void av_forget_errors(void) {
+    *logged_error = 0;
+}
+
+const char *av_cause(int code) {
+    if (code == AVERROR_EXIT)
+        return "no answer came";
+    const bool is_vague = code == AVERROR_EXTERNAL || code == AVERROR_UNKNOWN || code == -1 ||
+                          code == AVERROR_INVALIDDATA || code == AVERROR_PATCHWELCOME ||
+                          code == AVERROR(EINVAL) || code == AVERROR(ENOSYS) ||
+                          code == AVERROR(ERANGE) || code == AVERROR(EIO);
+    if (code == AVERROR_EXTERNAL && !*logged_error)
+        return "the codec's library refuses these settings or data";
+    if (!is_vague || !*logged_error)
+        av_strerror(code, logged_error, sizeof logged_error);
+    return logged_error;
 }
 
 /* libavdevice is loaded only on demand, since it brings in SDL and OpenGL. It is never unloaded,
@@ -32,8 +69,13 @@ WeftStatus av_fail(WeftError *error, int code, const char *name, const char *wha
         : code == AVERROR_INVALIDDATA || code == AVERROR_EOF || code == AVERROR(EINVAL)
             ? WEFT_ERROR_DATA
             : WEFT_ERROR_IO;
-    return FAIL(error, status, "%s: %s: %s", name, what,
-                code == AVERROR_EXIT ? "no answer came" : av_err2str(code));
+    error_set(error, status, "%s: %s: %s", name, what, av_cause(code));
+    av_forget_errors();
+    return status;
+}
+
+bool container_is_mp4(const AVOutputFormat *container) {
+    return word_in_list(container->name, "mp4 mov ipod 3gp 3g2 psp f4v");
 }
 
 WeftFormat format_from_av(enum AVPixelFormat format) {
@@ -75,6 +117,8 @@ WeftColor color_from_av(const AVFrame *frame) {
     WeftColor color = {.range = is_full ? WEFT_RANGE_FULL : WEFT_RANGE_LIMITED};
     if (space == AVCOL_SPC_BT709 || space == AVCOL_SPC_SMPTE240M)
         color.matrix = WEFT_MATRIX_BT709;
+    else if (space == AVCOL_SPC_BT470BG || space == AVCOL_SPC_SMPTE170M || space == AVCOL_SPC_FCC)
+        color.matrix = WEFT_MATRIX_BT601;
     else if (space == AVCOL_SPC_BT2020_NCL || space == AVCOL_SPC_BT2020_CL)
         color.matrix = WEFT_MATRIX_BT2020;
     if (frame->chroma_location == AVCHROMA_LOC_CENTER)
@@ -99,7 +143,8 @@ void color_to_av(const WeftImage *picture, AVCodecContext *codec) {
     const WeftColor color = image_color(picture);
     const WeftFormatInfo *format = weft_format_info(picture->format);
     codec->color_range = color.range == WEFT_RANGE_FULL ? AVCOL_RANGE_JPEG : AVCOL_RANGE_MPEG;
-    if (format->model == WEFT_MODEL_YUV)
+    /* Pictures that came without a matrix leave without one, since ours would be a guess. */
+    if (format->model == WEFT_MODEL_YUV && picture->color.matrix)
         codec->colorspace = spaces[color.matrix];
     else if (format->model == WEFT_MODEL_RGB)
         codec->colorspace = AVCOL_SPC_RGB;
@@ -130,6 +175,17 @@ WeftStatus frame_from_av(const WeftImage *picture, AVFrame *source, Frame **fram
         return FAIL_MEMORY(error);
     av_frame_move_ref(owner, source);
     return frame_wrap(&image, free_av_frame, owner, frame, error);
+}
+
+int av_frame_download(AVFrame *frame) {
+    AVFrame *copy = av_frame_alloc();
+    int code = copy ? av_hwframe_transfer_data(copy, frame, 0) : AVERROR(ENOMEM);
+    if (code >= 0 && (code = av_frame_copy_props(copy, frame)) >= 0) {
+        av_frame_unref(frame);
+        av_frame_move_ref(frame, copy);
+    }
+    av_frame_free(&copy);
+    return code;
 }
 
 static void unref_buffer(void *frame, uint8_t *data) {
@@ -163,11 +219,11 @@ static enum AVPixelFormat bayer_as_gray(enum AVPixelFormat format) {
 }
 
 int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFormat layout,
-                     bool full_range) {
+                     int width, int height, bool full_range) {
     *scaler = sws_getCachedContext(
-        *scaler, frame->width, frame->height, bayer_as_gray(frame->format), frame->width,
-        frame->height, bayer_as_gray(layout),
-        SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT, NULL, NULL, NULL);
+        *scaler, frame->width, frame->height, bayer_as_gray(frame->format), width, height,
+        bayer_as_gray(layout), SWS_BILINEAR | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_BITEXACT,
+        NULL, NULL, NULL);
     if (!*scaler)
         return AVERROR(ENOSYS);
     const int *matrix = sws_getCoefficients(frame->colorspace);
@@ -176,8 +232,8 @@ int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFor
     if (!converted)
         return AVERROR(ENOMEM);
     converted->format = layout;
-    converted->width = frame->width;
-    converted->height = frame->height;
+    converted->width = width;
+    converted->height = height;
     int code = av_frame_get_buffer(converted, 0);
     if (code >= 0)
         code = sws_scale(*scaler, (const uint8_t *const *)frame->data, frame->linesize, 0,
@@ -188,26 +244,23 @@ int av_convert_frame(struct SwsContext **scaler, AVFrame *frame, enum AVPixelFor
     return code;
 }
 
-void parse_listen_query(char *url, AVDictionary **options) {
-    char *query = url && name_is_url(url) ? strrchr(url, '?') : NULL;
-    if (!query || strcmp(query, "?listen") != 0)
-        return;
-    *query = 0;
-    av_dict_parse_string(options, "listen=1,rtsp_flags=listen,mode=listener", "=", ",", 0);
-    /* This timeout, in seconds, lasts for weeks. FFmpeg 8 refuses its own default, which is no
-     * limit. */
-    if (name_has_scheme(url, "rtsp"))
-        av_dict_set_int(options, "listen_timeout", INT_MAX / 1000, 0);
-}
-
-const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type) {
+Blob stream_side_data(const AVStream *stream, enum AVPacketSideDataType type) {
 #if SIDE_DATA_IS_IN_PARAMETERS
     const AVPacketSideData *found = av_packet_side_data_get(
         stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data, type);
-    return found ? found->data : NULL;
+    return found ? (Blob){found->data, found->size} : (Blob){0};
 #else
-    return av_stream_get_side_data(stream, type, NULL);
+    Blob found = {0};
+    found.data = av_stream_get_side_data(stream, type, &found.bytes);
+    return found;
 #endif
+}
+
+int stream_copy_side_data(AVStream *stream, enum AVPacketSideDataType type, Blob data) {
+    if (!data.bytes)
+        return 0;
+    void *copy = av_memdup(data.data, data.bytes);
+    return copy ? stream_add_side_data(stream, type, copy, data.bytes) : AVERROR(ENOMEM);
 }
 
 int stream_add_side_data(AVStream *stream, enum AVPacketSideDataType type, void *data,

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "media/pixels.h"
 #include "media/video/cuda_frames.h"
+#include "media/video/options.h"
 
 #include <libswscale/swscale.h>
 
@@ -26,10 +27,10 @@ static int orientation_of(const int32_t *matrix) {
 /* NVDEC is used only for codecs whose standards fix every bit of a decoded frame, so that it gives
  * the same bytes as software. */
 static bool suits_nvdec(const Source *source, const AVCodecParameters *stream, int orientation) {
-
     const enum AVCodecID codec = stream->codec_id;
     const WeftFormat format = stream->format < 0 ? 0 : format_from_av(stream->format);
     return orientation == 1 && !source->params.pattern &&
+           stream->field_order <= AV_FIELD_PROGRESSIVE &&
            (format == WEFT_FORMAT_YUV420P || format == WEFT_FORMAT_YUV420P10) &&
            (codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9);
 }
@@ -49,11 +50,33 @@ static WeftStatus enable_nvdec(Decoder *decoder, WeftDevice *device, WeftError *
     return (decoder->surface_count = av_buffer_alloc(1)) ? WEFT_OK : FAIL_MEMORY(error);
 }
 
+/* WebM keeps alpha in a second stream within each packet, which only libvpx decodes. */
+static const AVCodec *choose_decoder(const Source *source, const AVStream *stream) {
+    const enum AVCodecID id = stream->codecpar->codec_id;
+    const AVDictionaryEntry *alpha = av_dict_get(stream->metadata, "alpha_mode", NULL, 0);
+    if (!alpha || !strcmp(alpha->value, "0") || (id != AV_CODEC_ID_VP8 && id != AV_CODEC_ID_VP9))
+        return avcodec_find_decoder(id);
+    const AVCodec *libvpx =
+        avcodec_find_decoder_by_name(id == AV_CODEC_ID_VP8 ? "libvpx" : "libvpx-vp9");
+    if (!libvpx && !source->info.picture.format)
+        SOURCE_WARN(source, "its alpha is left out, since this FFmpeg has no libvpx");
+    return libvpx ? libvpx : avcodec_find_decoder(id);
+}
+
+static int open_codec(AVCodecContext *codec, const Source *source) {
+    AVDictionary *options = NULL;
+    int code = av_dict_copy(&options, source->options, 0);
+    if (code >= 0)
+        code = avcodec_open2(codec, codec->codec, &options);
+    av_dict_free(&options);
+    return code;
+}
+
 WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *stream,
                         WeftError *error) {
     const char *name = source->info.name;
     const AVCodecParameters *parameters = stream->codecpar;
-    const AVCodec *implementation = avcodec_find_decoder(parameters->codec_id);
+    const AVCodec *implementation = choose_decoder(source, stream);
     if (!implementation)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: FFmpeg has no decoder for its video (%s)",
                     name, avcodec_get_name(parameters->codec_id));
@@ -62,7 +85,8 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
     if (!codec || avcodec_parameters_to_context(codec, parameters) < 0)
         return FAIL_MEMORY(error);
     if (!decoder->orientation)
-        decoder->orientation = orientation_of(stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX));
+        decoder->orientation =
+            orientation_of(stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX).data);
     const int threads = source->params.threads ? source->params.threads : cpu_core_count();
     codec->thread_count =
         source->info.still ? 1 : MIN(DIVIDE_UP(threads, source->params.peers), MAX_THREADS);
@@ -73,12 +97,12 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
     if (!source->info.live && implementation->id != AV_CODEC_ID_H264)
         codec->err_recognition =
             AV_EF_CRCCHECK * (implementation->id == AV_CODEC_ID_FFV1) | AV_EF_EXPLODE;
-    if (suits_nvdec(source, parameters, decoder->orientation))
+    if (!implementation->wrapper_name && suits_nvdec(source, parameters, decoder->orientation))
         TRY(enable_nvdec(decoder, source->params.device, error));
     /* A frame that has to be turned upright is pinned by that copy. */
     if (source_pinning_device(source) && decoder->orientation == 1)
         pinned_buffers_attach(&decoder->pinned, source->params.device, codec);
-    TRY_AV(avcodec_open2(codec, implementation, NULL), name, "cannot start its decoder");
+    TRY_AV(open_codec(codec, source), name, "cannot start its decoder");
     return WEFT_OK;
 }
 
@@ -124,6 +148,14 @@ static WeftStatus describe(Decoder *decoder, Source *source, const AVFrame *firs
         stored->color =
             (WeftColor){.transfer = stored->color.transfer, .primaries = stored->color.primaries};
     TRY(image_check_description(stored, "the picture", error));
+    const enum AVColorSpace space = first->colorspace;
+    if (weft_format_info(stored->format)->model == WEFT_MODEL_YUV && !stored->color.matrix &&
+        space > AVCOL_SPC_RESERVED)
+        SOURCE_WARN(source,
+                    "its matrix, %s, is taken for BT.601, so colours may be wrong; convert it to "
+                    "bt709 or bt2020nc first",
+                    av_color_space_name(space));
+    decoder->latest = *stored;
     source->info.picture = picture_oriented(stored, decoder->orientation);
     if (first->hw_frames_ctx)
         source->info.software_format = format_nearest_av(decoder->codec->sw_pix_fmt);
@@ -139,13 +171,43 @@ static int limit_held_surfaces(Decoder *decoder, AVFrame *decoded) {
     return av_buffer_replace(&decoded->opaque_ref, decoder->surface_count);
 }
 
+/* A camera that restarts, or a stream that adapts to its network, may change its picture. */
+static WeftStatus note_changes(Decoder *decoder, const Source *source, const AVFrame *decoded,
+                               WeftError *error) {
+    const WeftImage *stored = &decoder->stored, latest = decoder->latest;
+    const WeftColor color = color_from_av(decoded);
+    decoder->latest =
+        (WeftImage){.width = decoded->width, .height = decoded->height, .color = color};
+    /* Sizes are rounded to whole blocks, so a shape is kept only to within a percent or two. */
+    const double stretch =
+        (double)decoded->width * stored->height / decoded->height / stored->width;
+    if (fabs(stretch - 1) > 0.02)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: the picture changes from %dx%d to %dx%d, which is another shape",
+                    source->info.name, stored->width, stored->height, decoded->width,
+                    decoded->height);
+    if ((decoded->width != latest.width || decoded->height != latest.height) &&
+        (decoded->width != stored->width || decoded->height != stored->height))
+        SOURCE_WARN(source, "the picture changes to %dx%d, and is scaled to %dx%d as before",
+                    decoded->width, decoded->height, stored->width, stored->height);
+    if (weft_format_info(stored->format)->model == WEFT_MODEL_YUV &&
+        (color.matrix != latest.color.matrix || color.range != latest.color.range ||
+         color.transfer != latest.color.transfer))
+        SOURCE_WARN(source, "its colour tags change midway, and the first ones are kept; treat the "
+                            "parts separately");
+    return WEFT_OK;
+}
+
 static WeftStatus convert_format(Decoder *decoder, const char *name, AVFrame *decoded,
                                  WeftError *error) {
+    if (decoded->hw_frames_ctx)
+        TRY_AV(av_frame_download(decoded), name, "cannot fetch a frame from the GPU");
     const enum AVPixelFormat pix_fmt = decoded->format;
     const bool is_full = color_from_av(decoded).range == WEFT_RANGE_FULL ||
                          av_pix_fmt_desc_get(pix_fmt)->nb_components < 3;
     const int code =
-        av_convert_frame(&decoder->scaler, decoded, format_to_av(decoder->stored.format), is_full);
+        av_convert_frame(&decoder->scaler, decoded, format_to_av(decoder->stored.format),
+                         decoder->stored.width, decoder->stored.height, is_full);
     if (code == AVERROR(ENOMEM))
         return FAIL_MEMORY(error);
     if (code < 0)
@@ -159,12 +221,10 @@ WeftStatus decoder_deliver(Decoder *decoder, Source *source, AVFrame *decoded, F
     const WeftImage *stored = &decoder->stored;
     if (!stored->format)
         TRY(describe(decoder, source, decoded, error));
-    if (decoded->width != stored->width || decoded->height != stored->height)
-        return FAIL(error, WEFT_ERROR_DATA, "%s: the picture changes from %dx%d to %dx%d",
-                    source->info.name, stored->width, stored->height, decoded->width,
-                    decoded->height);
+    TRY(note_changes(decoder, source, decoded, error));
     const int alignment = weft_format_info(stored->format)->sample_bytes;
     const bool is_usable = format_from_av(software_pix_fmt(decoded)) == stored->format &&
+                           decoded->width == stored->width && decoded->height == stored->height &&
                            decoded->linesize[0] > 0 && !((uintptr_t)decoded->data[0] % alignment);
     if (!is_usable)
         TRY(convert_format(decoder, source->info.name, decoded, error));

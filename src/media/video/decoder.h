@@ -10,6 +10,7 @@ typedef struct Decoder {
     AVCodecContext *codec;
     int orientation;  /* This EXIF orientation is applied to every frame. */
     WeftImage stored; /* This describes the frames before the orientation is applied. */
+    WeftImage latest; /* This has the size and the colour of the last frame that was decoded. */
     struct SwsContext *scaler;
     FramePool *oriented;
     PinnedBuffers pinned;

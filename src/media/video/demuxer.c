@@ -3,9 +3,10 @@
 #include "base/util.h"
 #include "media/clock.h"
 #include "media/names.h"
+#include "media/video/ambisonics.h"
+#include "media/video/options.h"
 
 #include <libavutil/avstring.h>
-#include <libavutil/parseutils.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -55,26 +56,87 @@ static bool is_pipe(const char *name) {
            (!stat(name, &file) && !S_ISREG(file.st_mode) && !name_is_camera_device(name));
 }
 
+/* The caller's options come last, so that they replace ours. */
+static int gather_options(const Demuxer *demuxer, char *url, AVDictionary **options) {
+    const WeftReaderParams *params = &demuxer->source->params;
+    int code =
+        av_dict_parse_string(options, "rtsp_flags=prefer_tcp,pattern_type=none", "=", ",", 0);
+    parse_listen_query(url, options);
+    if (demuxer->source->info.live)
+        code |=
+            av_dict_parse_string(options, "analyzeduration=1000000,fpsprobesize=8", "=", ",", 0);
+    char rate[32];
+    snprintf(rate, sizeof rate, "%d/%d", params->rate.frames, params->rate.seconds);
+    if (params->forces_rate)
+        code |= av_dict_set(options, "framerate", rate, 0);
+    return code | av_dict_copy(options, demuxer->source->options, 0);
+}
+
 static int open_input(Demuxer *demuxer, const char *name) {
-    const bool is_camera = name_is_camera_device(name);
-    if (is_camera && !av_load_devices())
+    if (demuxer->is_camera && !av_load_devices())
         return AVERROR_DEMUXER_NOT_FOUND;
+    /* A blocking read from a camera that has stalled could not be interrupted. */
+    if (demuxer->is_camera)
+        demuxer->format->flags |= AVFMT_FLAG_NONBLOCK;
     /* The prefix keeps FFmpeg from taking part of a file's name for a protocol. */
-    char *url = av_asprintf("%s%s", is_camera || name_is_url(name) ? "" : "file:", name);
-    AVDictionary *options = NULL;
-    av_dict_set(&options, "rtsp_flags", "prefer_tcp", 0);
-    parse_listen_query(url, &options);
-    av_dict_set(&options, "pattern_type", "none", 0);
-    if (demuxer->source->info.live) {
-        av_dict_set(&options, "analyzeduration", "1000000", 0);
-        av_dict_set(&options, "fpsprobesize", "8", 0);
-    }
+    char *url = av_asprintf("%s%s", demuxer->is_camera || name_is_url(name) ? "" : "file:", name);
+    AVDictionary **options = &demuxer->unused_options;
+    av_forget_errors();
     const int code =
-        url ? avformat_open_input(&demuxer->format, url,
-                                  is_camera ? av_find_input_format("v4l2") : NULL, &options)
+        url && gather_options(demuxer, url, options) >= 0
+            ? avformat_open_input(&demuxer->format, url,
+                                  demuxer->is_camera ? av_find_input_format("v4l2") : NULL, options)
             : AVERROR(ENOMEM);
-    av_dict_free(&options);
     av_free(url);
+    return code;
+}
+
+/* FFmpeg's status is the same for a damaged file and for one of no type that it knows. */
+static bool has_known_type(const char *name) {
+    char *url = av_asprintf("file:%s", name);
+    AVIOContext *bytes = NULL;
+    const AVInputFormat *type = NULL;
+    const bool is_known = url && avio_open(&bytes, url, AVIO_FLAG_READ) >= 0 &&
+        av_probe_input_buffer2(bytes, &type, "", NULL, 0, 0) > AVPROBE_SCORE_RETRY;
+    avio_close(bytes);
+    av_free(url);
+    return is_known;
+}
+
+static WeftStatus fail_to_open(const Demuxer *demuxer, const char *name, int code,
+                               WeftError *error) {
+    const bool is_bad_data = code == AVERROR_INVALIDDATA || code == AVERROR_EOF ||
+                             code == AVERROR(EINVAL) || code == AVERROR(EIO);
+    if (demuxer->is_camera)
+        return av_fail(error, code, name, "cannot start the camera");
+    if (name_is_url(name))
+        return av_fail(error, code, name,
+                       code == AVERROR_INVALIDDATA ? "sends no picture or video"
+                                                   : "cannot connect");
+    if (!is_bad_data || (demuxer->source->options && code == AVERROR(EINVAL)))
+        return av_fail(error, code, name, "cannot open it");
+    if (demuxer->pipe)
+        return av_fail(error, code, name, "is cut off, or no picture or video that can be piped");
+    if (!has_known_type(name))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: is no picture or video of a known type, or its start is damaged", name);
+    return av_fail(error, code, name, "is damaged or cut off");
+}
+
+/* A decoder names loudspeakers for ambisonic channels, so the container's mark is put back. */
+static int find_stream_info(AVFormatContext *format) {
+    AVChannelLayout marked[1 + MAX_SOUND_TRACKS] = {0};
+    const int count = (int)MIN(format->nb_streams, (unsigned)COUNT_OF(marked));
+    for (int index = 0; index < count; index++)
+        if (ambisonic_order(&format->streams[index]->codecpar->ch_layout))
+            av_channel_layout_copy(&marked[index], &format->streams[index]->codecpar->ch_layout);
+    const int code = avformat_find_stream_info(format, NULL);
+    for (int index = 0; index < count; index++) {
+        AVChannelLayout *layout = &format->streams[index]->codecpar->ch_layout;
+        if (marked[index].nb_channels && marked[index].nb_channels == layout->nb_channels)
+            av_channel_layout_copy(layout, &marked[index]);
+        av_channel_layout_uninit(&marked[index]);
+    }
     return code;
 }
 
@@ -93,9 +155,6 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
         return seen ? FAIL(error, WEFT_ERROR_DATA, "%s: has only video streams #0 to #%d", name,
                            seen - 1)
                     : FAIL(error, WEFT_ERROR_DATA, "%s: has no picture in it", name);
-    const int audio = av_find_best_stream(format, AVMEDIA_TYPE_AUDIO, -1, -1, NULL, 0);
-    if (audio >= 0 && format->streams[audio]->codecpar->sample_rate > 0)
-        demuxer->audio = format->streams[audio];
     const AVCodecParameters *chosen = demuxer->video->codecpar;
     demuxer->video_streams = 0;
     for (unsigned index = 0; index < format->nb_streams; index++) {
@@ -103,7 +162,10 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
         demuxer->video_streams += is_moving_picture(stream) &&
                                   stream->codecpar->width == chosen->width &&
                                   stream->codecpar->height == chosen->height;
-        if (stream != demuxer->video && stream != demuxer->audio)
+        if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
+            stream->codecpar->sample_rate > 0 && demuxer->audio_count < MAX_SOUND_TRACKS)
+            demuxer->audio[demuxer->audio_count++] = stream;
+        else if (stream != demuxer->video)
             stream->discard = AVDISCARD_ALL;
     }
     return WEFT_OK;
@@ -112,32 +174,64 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
 WeftStatus demuxer_open(Demuxer *demuxer, int chapter, WeftError *error) {
     const char *name = demuxer->chapters->list[chapter].name;
     demuxer_close(demuxer);
+    if (chapter != demuxer->chapter)
+        demuxer->sought = (KeyFrame){0};
     demuxer->chapter = chapter;
+    demuxer->is_camera |= name_is_camera_device(name);
     demuxer->was_interrupted = false;
     if (!(demuxer->format = avformat_alloc_context()))
         return FAIL_MEMORY(error);
     demuxer->format->interrupt_callback = (AVIOInterruptCB){should_interrupt, demuxer};
-    const bool is_remote = name_is_url(name);
-    demuxer->deadline = is_remote && !demuxer->is_listening ? clock_now() + CONNECT_SECONDS : 0;
+    const bool may_time_out = name_is_url(name) && !url_listens(name, demuxer->source->options);
+    demuxer->deadline = may_time_out ? clock_now() + CONNECT_SECONDS : 0;
     if (is_pipe(name))
         TRY(attach_pipe(demuxer, error));
-    TRY_AV(open_input(demuxer, name), name,
-           is_remote ? "cannot connect" : "is damaged, cut off, or no picture or video");
+    const int code = open_input(demuxer, name);
+    if (code < 0)
+        return fail_to_open(demuxer, name, code, error);
+    demuxer->clock = (StreamClock){.may_jump = demuxer->format->iformat->flags & AVFMT_TS_DISCONT};
     /* FFmpeg would otherwise render a text file as video of a terminal. */
     if (!strcmp(demuxer->format->iformat->name, "tty"))
         return FAIL(error, WEFT_ERROR_DATA, "%s: is text, and no picture or video", name);
-    TRY_AV(avformat_find_stream_info(demuxer->format, NULL), name, "is damaged or cut off");
+    /* A camera's driver has told all that is needed, and probing would spin while it stalls. */
+    if (!demuxer->is_camera)
+        TRY_AV(find_stream_info(demuxer->format), name, "cannot find out what it holds");
     return choose_streams(demuxer, name, error);
 }
 
 void demuxer_close(Demuxer *demuxer) {
     avformat_close_input(&demuxer->format);
-    demuxer->video = demuxer->audio = NULL;
+    av_dict_free(&demuxer->unused_options);
+    demuxer->video = NULL;
+    while (demuxer->audio_count)
+        demuxer->audio[--demuxer->audio_count] = NULL;
     if (!demuxer->pipe)
         return;
     av_free(demuxer->pipe->buffer);
     avio_context_free(&demuxer->pipe);
     close(demuxer->descriptor);
+}
+
+/* A camera's packet points into the driver's buffers, which are unmapped when it is unplugged. So
+ * the packet is copied, and the buffer goes back at once. */
+static int read_camera(Demuxer *demuxer, AVPacket *packet) {
+    int code;
+    while ((code = av_read_frame(demuxer->format, packet)) == AVERROR(EAGAIN) &&
+           !should_interrupt(demuxer))
+        clock_sleep(2 * MIN_WAIT_SECONDS);
+    if (code < 0)
+        return code;
+    AVBufferRef *mapped = packet->buf;
+    packet->buf = NULL;
+    if ((code = av_packet_make_refcounted(packet)) < 0)
+        av_packet_unref(packet);
+    av_buffer_unref(&mapped);
+    return code;
+}
+
+static int read_packet(Demuxer *demuxer, AVPacket *packet) {
+    return demuxer->is_camera ? read_camera(demuxer, packet)
+                              : av_read_frame(demuxer->format, packet);
 }
 
 static long count_thread_sleeps(void) {
@@ -150,93 +244,38 @@ static long count_thread_sleeps(void) {
 static int read_live(Demuxer *demuxer, AVPacket *packet) {
     const long sleeps = count_thread_sleeps();
     const double start = clock_now();
-    const int code = av_read_frame(demuxer->format, packet);
+    const int code = read_packet(demuxer, packet);
     if (code < 0 || (count_thread_sleeps() > sleeps && clock_now() > start + MIN_WAIT_SECONDS))
         demuxer->source->is_caught_up = true;
     return code;
 }
 
+static void follow_clock(Demuxer *demuxer, AVPacket *packet) {
+    const AVStream *stream = demuxer->format->streams[packet->stream_index];
+    for (int track = 0; track <= demuxer->audio_count; track++)
+        if (stream == (track ? demuxer->audio[track - 1] : demuxer->video))
+            stream_clock_follow(&demuxer->clock, track, stream->time_base, packet);
+}
+
 int demuxer_read(Demuxer *demuxer, AVPacket *packet) {
-    if (name_is_url(demuxer->source->info.name))
+    if (demuxer->is_camera || name_is_url(demuxer->source->info.name))
         demuxer->deadline =
             clock_now() + (demuxer->source->info.live ? SILENCE_SECONDS : CONNECT_SECONDS);
     const bool catches_up = demuxer->source->info.live && !demuxer->source->is_caught_up;
-    const int code =
-        catches_up ? read_live(demuxer, packet) : av_read_frame(demuxer->format, packet);
+    const int code = catches_up ? read_live(demuxer, packet) : read_packet(demuxer, packet);
+    /* A live input is timed by when its frames arrive instead. */
+    if (code >= 0 && !demuxer->source->info.live)
+        follow_clock(demuxer, packet);
     /* Some demuxers report an interrupted read as the end of the file. */
     return code < 0 && should_interrupt(demuxer) ? AVERROR_EXIT : code;
 }
 
-double demuxer_time(const Demuxer *demuxer, const AVStream *stream, int64_t timestamp) {
-    const Chapter *chapter = &demuxer->chapters->list[demuxer->chapter];
-    return (double)timestamp * av_q2d(stream->time_base) - chapter->first_timestamp +
-           chapter->start;
-}
-
-WeftStatus demuxer_seek(Demuxer *demuxer, double time, WeftError *error) {
-    const Chapters *chapters = demuxer->chapters;
-    int index = 0;
-    while (index + 1 < chapters->count && chapters->list[index + 1].start <= time)
-        index++;
-    const Chapter *chapter = &chapters->list[index];
-    /* Only reopening the file is sure to give its very first packets. */
-    if (index != demuxer->chapter || !demuxer->video || time <= chapter->start)
-        TRY(demuxer_open(demuxer, index, error));
-    if (time <= chapter->start)
-        return WEFT_OK;
-    const double ticks =
-        (time - chapter->start + chapter->first_timestamp) / av_q2d(demuxer->video->time_base);
-    demuxer->deadline = 0;
-    if (av_seek_frame(demuxer->format, demuxer->video->index, (int64_t)ticks,
-                      AVSEEK_FLAG_BACKWARD) < 0)
-        return demuxer_open(demuxer, index, error);
-    return WEFT_OK;
+void demuxer_skip_pictures(Demuxer *demuxer) {
+    if (!demuxer->clock.may_jump)
+        demuxer->video->discard = AVDISCARD_ALL;
 }
 
 bool demuxer_is_seekable(const Demuxer *demuxer) {
     const AVIOContext *bytes = demuxer->format->pb;
     return !demuxer->source->info.live && bytes && bytes->seekable & AVIO_SEEKABLE_NORMAL;
-}
-
-double demuxer_stated_duration(const Demuxer *demuxer) {
-    const AVStream *video = demuxer->video;
-    if (demuxer->format->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE)
-        return 0;
-    if (video->duration > 0)
-        return (double)video->duration * av_q2d(video->time_base);
-    /* Matroska has a DURATION tag instead, which holds the time at which the stream ends. */
-    const AVDictionaryEntry *tag = av_dict_get(video->metadata, "DURATION", NULL, 0);
-    int64_t end;
-    if (!tag || av_parse_time(&end, tag->value, 1) < 0)
-        return 0;
-    return MAX(
-        (double)end / AV_TIME_BASE - demuxer->chapters->list[demuxer->chapter].first_timestamp, 0);
-}
-
-static int scan_to_end(Demuxer *demuxer, AVPacket *packet, double period, double *end) {
-    const double tick = av_q2d(demuxer->video->time_base);
-    int code;
-    for (; (code = demuxer_read(demuxer, packet)) >= 0; av_packet_unref(packet)) {
-        const int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
-        if (packet->stream_index == demuxer->video->index && !(packet->flags & AV_PKT_FLAG_DISCARD))
-            *end =
-                stamp == AV_NOPTS_VALUE ? *end + period : MAX(*end, (double)stamp * tick + period);
-    }
-    return code == AVERROR_EOF ? 0 : code;
-}
-
-WeftStatus demuxer_find_end(Demuxer *demuxer, double period, double *end, WeftError *error) {
-    const Chapter *chapter = &demuxer->chapters->list[demuxer->chapter];
-    const double near_end = demuxer_stated_duration(demuxer) - 5;
-    if (near_end > 0)
-        av_seek_frame(
-            demuxer->format, demuxer->video->index,
-            (int64_t)((chapter->first_timestamp + near_end) / av_q2d(demuxer->video->time_base)),
-            AVSEEK_FLAG_BACKWARD);
-    AVPacket *packet = av_packet_alloc();
-    *end = chapter->first_timestamp;
-    const int code = packet ? scan_to_end(demuxer, packet, period, end) : AVERROR(ENOMEM);
-    av_packet_free(&packet);
-    TRY_AV(code, chapter->name, "cannot find its end");
-    return WEFT_OK;
 }

@@ -5,20 +5,28 @@
 #include "media/names.h"
 #include "media/video/cuda_frames.h"
 
+#include <libavutil/avstring.h>
+#include <libavutil/mastering_display_metadata.h>
+
 enum { MAX_THREADS = 16, KEY_FRAME_SECONDS = 2 };
+
+/* Encoders hold back up to about 30 frames, which a crash would lose. Below this rate that is too
+ * long, so they are told to hold back none. */
+enum { LOWEST_RATE_WITH_LOOKAHEAD = 20 };
 
 typedef struct Preset {
     const char *encoders;
-    const char *options, *live_options;
+    const char *options, *live_options, *no_lookahead_options;
 } Preset;
 
 /* At these settings a panorama stays sharp even when a player enlarges a tenth of it. */
 static const Preset presets[] = {
-    {"libx264", "crf=18,preset=veryfast", "tune=zerolatency"},
-    {"libx265", "crf=20,preset=veryfast,x265-params=log-level\\=none", "tune=zerolatency"},
-    {"libvpx-vp9", "crf=24,b=0,row-mt=1,cpu-used=4", "deadline=realtime"},
-    {"h264_nvenc hevc_nvenc av1_nvenc", "rc=vbr,cq=19,b=0", "tune=ll"},
-    {"mpeg4 mpeg2video mjpeg", "flags=+qscale,global_quality=236", ""},
+    {"libx264", "crf=18,preset=veryfast", "tune=zerolatency", "tune=zerolatency"},
+    {"libx265", "crf=20,preset=veryfast,x265-params=log-level\\=none", "tune=zerolatency",
+     "tune=zerolatency"},
+    {"libvpx-vp9", "crf=24,b=0,row-mt=1,cpu-used=4", "deadline=realtime", "lag-in-frames=0"},
+    {"h264_nvenc hevc_nvenc av1_nvenc", "rc=vbr,cq=19,b=0", "tune=ll", ""},
+    {"mpeg4 mpeg2video mjpeg", "flags=+qscale,global_quality=236", "", ""},
 };
 
 static const AVOutputFormat *find_container(const char *name) {
@@ -29,6 +37,9 @@ static const AVOutputFormat *find_container(const char *name) {
     if (name_has_scheme(name, "rtsp rtp"))
         return av_guess_format(name[1] == 't' && name[2] == 's' ? "rtsp" : "rtp_mpegts", NULL,
                                NULL);
+    /* FFmpeg's own choice for this extension holds neither HEVC nor a timecode. */
+    if (name_has_extension(name, "m4v"))
+        return av_guess_format("mp4", NULL, NULL);
     const AVOutputFormat *named = av_guess_format(NULL, name_basename(name), NULL);
     return named || !name_is_url(name) ? named : av_guess_format("mpegts", NULL, NULL);
 }
@@ -125,6 +136,12 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: FFmpeg has no video encoder %s; ffmpeg -encoders lists them", name,
                     params->codec ? params->codec : "for this file type");
+    /* Only for these containers is FFmpeg's list of codecs the one that its muxer keeps to. */
+    if (container_is_mp4(container) &&
+        !avformat_query_codec(container, codec->id, FF_COMPLIANCE_UNOFFICIAL) &&
+        strcmp(container->name, "mov") != 0)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: this file type cannot hold %s; try a .mkv",
+                    name, avcodec_get_name(codec->id));
     TRY(check_size(name, codec, picture, error));
 
     encoding->pix_fmt = choose_pix_fmt(encoding, params, wanted);
@@ -161,6 +178,32 @@ WeftStatus video_choose_format(const char *name, const WeftWriterParams *params,
     return encoding_choose(name, params, picture, &encoding, error);
 }
 
+/* Televisions read HDR10's levels from the HEVC stream and not from the container. x265 takes
+ * chromaticities in units of 1/50000, in the order green, blue, red. */
+static int add_hdr10_levels(const Sink *sink, AVDictionary **options) {
+    const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
+    if (!source || source->info.picture.color.transfer != sink->picture.color.transfer)
+        return 0;
+    const AVMasteringDisplayMetadata *display = source->mastering_display.data;
+    const AVContentLightMetadata *light = source->light_level.data;
+    char text[256] = "";
+    if (display && display->has_primaries && display->has_luminance) {
+        const AVRational *points[] = {display->display_primaries[1], display->display_primaries[2],
+                                      display->display_primaries[0], display->white_point};
+        const char *const names[] = {"master-display=G", "B", "R", "WP"};
+        for (int index = 0; index < COUNT_OF(points); index++)
+            av_strlcatf(text, sizeof text, "%s(%.0f,%.0f)", names[index],
+                        5e4 * av_q2d(points[index][0]), 5e4 * av_q2d(points[index][1]));
+        av_strlcatf(text, sizeof text, "L(%.0f,%.0f):", 1e4 * av_q2d(display->max_luminance),
+                    1e4 * av_q2d(display->min_luminance));
+    }
+    if (light)
+        av_strlcatf(text, sizeof text, "max-cll=%u,%u:", light->MaxCLL, light->MaxFALL);
+    char *joined = av_asprintf("%s%s", text, av_dict_get(*options, "x265-params", NULL, 0)->value);
+    return joined ? av_dict_set(options, "x265-params", joined, AV_DICT_DONT_STRDUP_VAL)
+                  : AVERROR(ENOMEM);
+}
+
 static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary **options) {
     int code = 0;
     for (const Preset *preset = presets; preset < presets + COUNT_OF(presets); preset++)
@@ -168,6 +211,8 @@ static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary *
             code |= av_dict_parse_string(options, preset->options, "=", ",", 0);
             if (name_is_url(sink->name))
                 code |= av_dict_parse_string(options, preset->live_options, "=", ",", 0);
+            if (sink->params.rate.frames / sink->params.rate.seconds < LOWEST_RATE_WITH_LOOKAHEAD)
+                code |= av_dict_parse_string(options, preset->no_lookahead_options, "=", ",", 0);
         }
     for (const char *const *given = sink->params.codec_options; given && *given; given++) {
         char key[128];
@@ -182,9 +227,13 @@ static int gather_options(const Sink *sink, const AVCodec *codec, AVDictionary *
             av_dict_set(options, "cq", NULL, 0);
             av_dict_set(options, "flags", NULL, 0);
         }
+        /* NVENC reads a quantizer only in its constant mode. */
+        const AVDictionaryEntry *mode = av_dict_get(*options, "rc", NULL, 0);
+        if (!strcmp(key, "qp") && mode && !strcmp(mode->value, "vbr"))
+            code |= av_dict_set(options, "rc", "constqp", 0);
         code |= av_dict_set(options, key, *given + length + ((*given)[length] != 0), 0);
     }
-    return code;
+    return code || strcmp(codec->name, "libx265") != 0 ? code : add_hdr10_levels(sink, options);
 }
 
 static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary **options,
@@ -200,13 +249,20 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
                         sink->name, own_options[index]);
     const char *format =
         av_get_pix_fmt_name(encoder->hw_frames_ctx ? encoder->sw_pix_fmt : encoder->pix_fmt);
+    av_forget_errors();
     const int code = avcodec_open2(encoder, codec, options);
+    if (code == AVERROR(ENOMEM))
+        return FAIL_MEMORY(error);
+    if (code < 0 && strstr(codec->name, "nvenc") && code != AVERROR(EINVAL) &&
+        code != AVERROR(ERANGE))
+        return FAIL(error, WEFT_ERROR_DEVICE, "%s: %s cannot start: %s; try another codec",
+                    sink->name, codec->name, av_cause(code));
     if (code < 0)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
                     "or verbose output for its own message",
                     sink->name, codec->name, encoder->width, encoder->height, format,
-                    av_err2str(code));
+                    av_cause(code));
     const AVDictionaryEntry *unknown = av_dict_get(*options, "", NULL, AV_DICT_IGNORE_SUFFIX);
     if (unknown)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
@@ -255,4 +311,27 @@ WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *
     const WeftStatus status = start(sink, encoder, &options, error);
     av_dict_free(&options);
     return status;
+}
+
+static WeftStatus try_to_open(const Sink *sink, const Encoding *encoding, WeftError *error) {
+    AVCodecContext *encoder = NULL;
+    const WeftStatus status = encoder_open(sink, encoding, NULL, &encoder, error);
+    avcodec_free_context(&encoder);
+    return status;
+}
+
+WeftStatus encoder_check(const Sink *sink, const Encoding *encoding, WeftError *error) {
+    const char *const *options = sink->params.codec_options;
+    if (!sink->params.codec && !(options && *options))
+        return WEFT_OK;
+    Sink trial = *sink;
+    trial.params.warn = NULL;
+    trial.params.threads = 1;
+    WeftError failure;
+    const WeftStatus status = try_to_open(&trial, encoding, &failure);
+    /* If the encoder fails without the options too, the size or the rate may be the cause. */
+    trial.params.codec_options = NULL;
+    if (!status || (status == WEFT_ERROR_UNSUPPORTED && try_to_open(&trial, encoding, NULL)))
+        return WEFT_OK;
+    return FAIL(error, status, "%s", failure.message);
 }

@@ -21,4 +21,8 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
 WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *device,
                         AVCodecContext **encoder, WeftError *error);
 
+/* Fails if the encoder cannot work on this machine, or does not take the caller's options. The
+ * sink's size is only a stand-in, so a refusal of that size is not reported. */
+WeftStatus encoder_check(const Sink *sink, const Encoding *encoding, WeftError *error);
+
 #endif

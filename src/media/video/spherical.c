@@ -1,14 +1,12 @@
 #include "media/video/spherical.h"
 
-#include "base/util.h"
+#include "media/names.h"
 #include "media/sphere.h"
 
-#include <libavutil/intreadwrite.h>
 #include <libavutil/spherical.h>
-#include <unistd.h>
 
 bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view) {
-    const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL);
+    const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL).data;
     if (!tags)
         return false;
     if (tags->projection == AV_SPHERICAL_CUBEMAP) {
@@ -38,7 +36,40 @@ static uint32_t fraction(int crop, int whole) {
     return (uint32_t)(((uint64_t)crop << 32) / (uint64_t)whole);
 }
 
-int spherical_write(AVStream *stream, const Sink *sink) {
+enum { XML_BYTES = 1536 };
+
+/* Writes version 1 of the tags, which older players and editors read. It knows only equirectangular
+ * pictures, and this returns false for any other. */
+static bool make_xml(const Sink *sink, char xml[XML_BYTES]) {
+    SphereCrop crop;
+    if (!sink->params.view ||
+        !sphere_crop_of_view(sink->params.view, sink->picture.width, sink->picture.height, &crop) ||
+        (sink->params.metadata && weft_reader_info(sink->params.metadata)->stereo))
+        return false;
+#define ELEMENT(name, value) "<GSpherical:" name ">" value "</GSpherical:" name ">"
+    // clang-format off
+    snprintf(xml, XML_BYTES,
+             "<?xml version=\"1.0\"?><rdf:SphericalVideo"
+             " xmlns:rdf=\"http://www.w3.org/1999/02/22-rdf-syntax-ns#\""
+             " xmlns:GSpherical=\"http://ns.google.com/videos/1.0/spherical/\">"
+             ELEMENT("Spherical", "true")
+             ELEMENT("Stitched", "true")
+             ELEMENT("StitchingSoftware", "weft")
+             ELEMENT("ProjectionType", "equirectangular")
+             ELEMENT("FullPanoWidthPixels", "%d")
+             ELEMENT("FullPanoHeightPixels", "%d")
+             ELEMENT("CroppedAreaImageWidthPixels", "%d")
+             ELEMENT("CroppedAreaImageHeightPixels", "%d")
+             ELEMENT("CroppedAreaLeftPixels", "%d")
+             ELEMENT("CroppedAreaTopPixels", "%d")
+             "</rdf:SphericalVideo>",
+             crop.full_width, crop.full_height, crop.width, crop.height, crop.left, crop.top);
+    // clang-format on
+#undef ELEMENT
+    return true;
+}
+
+int spherical_write(AVStream *stream, const Sink *sink, const AVOutputFormat *container) {
     const WeftView *view = sink->params.view;
     SphereCrop crop;
     if (view && view->projection == WEFT_PROJECTION_EAC)
@@ -46,6 +77,14 @@ int spherical_write(AVStream *stream, const Sink *sink) {
     if (!view || (view->projection != WEFT_PROJECTION_CUBEMAP &&
                   !sphere_crop_of_view(view, sink->picture.width, sink->picture.height, &crop)))
         return 0;
+    const bool is_matroska = word_in_list(container->name, "matroska webm");
+    if (!is_matroska && !container_is_mp4(container) && !name_is_url(sink->name))
+        SINK_WARN(sink, "this file type cannot hold the tag that makes players show a sphere; try "
+                        "an .mp4 or .mkv");
+    char xml[XML_BYTES];
+    if (is_matroska && make_xml(sink, xml) &&
+        av_dict_set(&stream->metadata, "spherical-video", xml, 0) < 0)
+        return AVERROR(ENOMEM);
     size_t bytes;
     AVSphericalMapping *tags = av_spherical_alloc(&bytes);
     if (!tags)
@@ -63,74 +102,42 @@ int spherical_write(AVStream *stream, const Sink *sink) {
     return stream_add_side_data(stream, AV_PKT_DATA_SPHERICAL, tags, bytes);
 }
 
-enum { BOX_HEADER = 8, FULL_BOX_HEADER = 12, MAX_SV3D_BYTES = 128 };
-
-static uint8_t *start_box(uint8_t *at, const char *type, int bytes) {
-    AV_WB32(at, bytes);
-    memcpy(at + 4, type, 4);
-    return at + BOX_HEADER;
-}
-
-/* Builds the sv3d box in `box`, which must be zeroed, and returns its size. */
-static int make_sv3d(const AVSphericalMapping *tags, uint8_t *box) {
-    static const char maker[] = "weft";
+static void write_sv3d(const AVSphericalMapping *tags, AVIOContext *bytes) {
+    const int64_t sv3d = box_start(bytes, "sv3d"), header = box_start(bytes, "svhd");
+    avio_wb32(bytes, 0);
+    avio_put_str(bytes, "weft");
+    box_end(bytes, header);
+    const int64_t projection = box_start(bytes, "proj"), pose = box_start(bytes, "prhd");
+    for (int word = 0; word < 4; word++)
+        avio_wb32(bytes, 0);
+    box_end(bytes, pose);
+    /* A cube map has a layout and a padding in place of the bounds, and both are 0. */
     const bool is_cube = tags->projection == AV_SPHERICAL_CUBEMAP;
-    const int header = FULL_BOX_HEADER + (int)sizeof maker, pose = FULL_BOX_HEADER + 12;
-    const int layout = FULL_BOX_HEADER + (is_cube ? 8 : 16);
-    const int projection = BOX_HEADER + pose + layout, total = BOX_HEADER + header + projection;
-    uint8_t *at = start_box(box, "sv3d", total);
-    memcpy(start_box(at, "svhd", header) + 4, maker, sizeof maker);
-    at = start_box(at + header, "proj", projection);
-    start_box(at, "prhd", pose);
-    at = start_box(at + pose, is_cube ? "cbmp" : "equi", layout) + 4;
-    const uint32_t bounds[] = {tags->bound_top, tags->bound_bottom, tags->bound_left,
-                               tags->bound_right};
-    for (size_t side = 0; side < 4 && !is_cube; side++)
-        AV_WB32(at + 4 * side, bounds[side]);
-    return total;
+    const int64_t layout = box_start(bytes, is_cube ? "cbmp" : "equi");
+    const uint32_t words[] = {0, tags->bound_top, tags->bound_bottom, tags->bound_left,
+                              tags->bound_right};
+    for (int word = 0; word < (is_cube ? 3 : 5); word++)
+        avio_wb32(bytes, words[word]);
+    box_end(bytes, layout);
+    box_end(bytes, projection);
+    box_end(bytes, sv3d);
 }
 
-/* Moves `at` to the next box of this type, or of any type if that is NULL. Returns the box's size,
- * or 0 if there is none. */
-static uint64_t find_box(int descriptor, const char *type, off_t *at) {
-    for (uint8_t header[16]; pread(descriptor, header, sizeof header, *at) == sizeof header;) {
-        const uint64_t bytes = AV_RB32(header) == 1 ? AV_RB64(header + 8) : AV_RB32(header);
-        if (!type || !memcmp(header + 4, type, 4) || bytes < BOX_HEADER)
-            return bytes;
-        *at += (off_t)bytes;
+void spherical_add_boxes(Moov *moov, const AVFormatContext *format, const Sink *sink) {
+    static const uint8_t version_1[] = {0xff, 0xcc, 0x82, 0x63, 0xf8, 0x55, 0x4a, 0x93,
+                                        0x88, 0x14, 0x58, 0x7a, 0x02, 0x52, 0x1f, 0xdd};
+    const AVSphericalMapping *tags =
+        stream_side_data(format->streams[0], AV_PKT_DATA_SPHERICAL).data;
+    if (tags && strcmp(format->oformat->name, "mp4") != 0) {
+        write_sv3d(tags, moov->addition);
+        moov_insert(moov, BOX_IN_VIDEO_ENTRY, 0);
     }
-    return 0;
-}
-
-/* Inserts a box into the sample entry of the first track, which is the video, and enlarges each box
- * round it. The new box goes after the entry's first child, since QuickTime may end the children
- * with a zero word. */
-static bool insert_box(int descriptor, const uint8_t *box, int bytes) {
-    static const char *const path[] = {"moov", "trak", "mdia", "minf", "stbl", "stsd", NULL};
-    enum { STSD_HEADER = 16, SAMPLE_ENTRY_HEADER = 86 };
-    off_t at = 0;
-    for (int depth = 0; depth < COUNT_OF(path); depth++) {
-        uint8_t grown[4];
-        const uint64_t size = find_box(descriptor, path[depth], &at);
-        AV_WB32(grown, size + (uint64_t)bytes);
-        if (!size || pwrite(descriptor, grown, sizeof grown, at) != sizeof grown)
-            return false;
-        at += !path[depth] ? SAMPLE_ENTRY_HEADER : path[depth + 1] ? BOX_HEADER : STSD_HEADER;
-    }
-    at += (off_t)find_box(descriptor, NULL, &at);
-    const ssize_t rest = lseek(descriptor, 0, SEEK_END) - at;
-    uint8_t *tail = rest >= 0 ? malloc((size_t)(bytes + rest)) : NULL;
-    const bool done = tail && pread(descriptor, tail + bytes, (size_t)rest, at) == rest &&
-                      pwrite(descriptor, memcpy(tail, box, (size_t)bytes), (size_t)(bytes + rest),
-                             at) == bytes + rest;
-    free(tail);
-    return done;
-}
-
-WeftStatus spherical_patch_mov(const AVStream *stream, OutputFile *file, WeftError *error) {
-    const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL);
-    uint8_t box[MAX_SV3D_BYTES] = {0};
-    if (tags && file->temporary && !insert_box(file->descriptor, box, make_sv3d(tags, box)))
-        return FAIL_SYSTEM(error, file->name, "tag it as a panorama");
-    return WEFT_OK;
+    char xml[XML_BYTES];
+    if (!make_xml(sink, xml))
+        return;
+    const int64_t box = box_start(moov->addition, "uuid");
+    avio_write(moov->addition, version_1, sizeof version_1);
+    avio_write(moov->addition, (const uint8_t *)xml, (int)strlen(xml));
+    box_end(moov->addition, box);
+    moov_insert(moov, BOX_IN_TRACK, 0);
 }

@@ -33,7 +33,7 @@ static WeftStatus decode_audio(Source *source, AudioReader *reader, AudioDecoder
     if (source->audio->is_queued)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: a stream cannot be listened to in advance; give the offsets", name);
-    TRY(audio_reader_open(reader, source, 0, error));
+    TRY(audio_reader_open(reader, source, source->audio, 0, error));
     TRY_AV(audio_decoder_open(decoder, source->audio->codec), name, "cannot decode its sound");
     while (av_audio_fifo_size(decoder->samples) < MAX_SAMPLES) {
         if (source_is_stopped(source))

@@ -6,12 +6,14 @@
 #include "media/video/audio_muxer.h"
 #include "media/video/encoder.h"
 #include "media/video/spherical.h"
+#include "media/video/video_tags.h"
 
 #include <libswscale/swscale.h>
 
 typedef struct VideoSink {
     Muxer muxer;
-    AudioMuxer audio;
+    AudioMuxer audio[MAX_SOUND_TRACKS];
+    int audio_count;
     AVCodecContext *encoder;
     AVStream *stream;
     AVFrame *frame;
@@ -22,17 +24,24 @@ typedef struct VideoSink {
     bool has_failed;
 } VideoSink;
 
+static WeftStatus advance_audio(VideoSink *video, double time, bool is_end, WeftError *error) {
+    for (int track = 0; track < video->audio_count; track++)
+        TRY(audio_muxer_advance(&video->audio[track], time, is_end, error));
+    return WEFT_OK;
+}
+
 /* Sends a frame to the encoder and writes the packets that come out. A NULL frame flushes it. */
 static WeftStatus encode(Sink *sink, const AVFrame *frame, WeftError *error) {
     VideoSink *video = sink->state;
     AVPacket *packet = video->packet;
+    av_forget_errors();
     int code = avcodec_send_frame(video->encoder, frame);
     while (code >= 0 && (code = avcodec_receive_packet(video->encoder, packet)) >= 0) {
         const int64_t end = MAX(video->end, packet->pts + 1), due = packet->dts;
         packet->duration = 1;
         TRY(muxer_write(&video->muxer, video->stream, packet, video->encoder->time_base, error));
         video->end = end;
-        TRY(audio_muxer_advance(&video->audio, rate_seconds(sink->params.rate, due), false, error));
+        TRY(advance_audio(video, rate_seconds(sink->params.rate, due), false, error));
     }
     if (code != AVERROR(EAGAIN) && code != AVERROR_EOF)
         return av_fail(error, code, sink->name, "cannot encode it");
@@ -84,8 +93,8 @@ static int fill_frame(VideoSink *video, Frame *source) {
     pixels_copy(image, &rows);
     frame->colorspace = encoder->colorspace;
     return fits ? 0
-                : av_convert_frame(&video->scaler, frame, encoder->pix_fmt,
-                                   encoder->color_range == AVCOL_RANGE_JPEG);
+                : av_convert_frame(&video->scaler, frame, encoder->pix_fmt, frame->width,
+                                   frame->height, encoder->color_range == AVCOL_RANGE_JPEG);
 }
 
 static WeftStatus write_frame(Sink *sink, Frame *source, int64_t step, WeftError *error) {
@@ -117,7 +126,7 @@ static WeftStatus finish(Sink *sink, WeftError *error) {
         WeftStatus status = encode(sink, NULL, error);
         const double end = rate_seconds(sink->params.rate, video->end);
         if (!status)
-            status = audio_muxer_advance(&video->audio, end, true, error);
+            status = advance_audio(video, end, true, error);
         if (status)
             return report_time(status, sink->name, end, error);
     }
@@ -130,13 +139,23 @@ static WeftStatus finish(Sink *sink, WeftError *error) {
 
 static void close_sink(Sink *sink) {
     VideoSink *video = sink->state;
-    audio_muxer_close(&video->audio);
+    for (int track = 0; track < video->audio_count; track++)
+        audio_muxer_close(&video->audio[track]);
     muxer_close(&video->muxer);
     avcodec_free_context(&video->encoder);
     av_frame_free(&video->frame);
     av_packet_free(&video->packet);
     sws_freeContext(video->scaler);
     free(video);
+}
+
+WeftStatus video_check(const char *name, const WeftWriterParams *params, const WeftImage *picture,
+                       WeftError *error) {
+    Sink trial = {.name = name, .params = *params, .picture = *picture};
+    Encoding encoding;
+    TRY(encoding_choose(name, params, &trial.picture, &encoding, error));
+    TRY(muxer_check_options(name, encoding.container, params->format_options, error));
+    return encoder_check(&trial, &encoding, error);
 }
 
 WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error) {
@@ -166,7 +185,8 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     TRY(muxer_create(&video->muxer, sink, encoding.container, error));
     AVStream *stream = video->stream = avformat_new_stream(video->muxer.format, NULL);
     if (!stream || avcodec_parameters_from_context(stream->codecpar, video->encoder) < 0 ||
-        spherical_write(stream, sink) < 0)
+        spherical_write(stream, sink, encoding.container) < 0 ||
+        video_tags_write(video->muxer.format, sink) < 0)
         return FAIL_MEMORY(error);
     stream->time_base = video->encoder->time_base;
     stream->avg_frame_rate = video->encoder->framerate;
@@ -174,6 +194,8 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     /* Apple's players accept HEVC only with the tag hvc1. */
     if (encoding.codec->id == AV_CODEC_ID_HEVC && word_in_list(encoding.container->name, "mp4 mov"))
         stream->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
-    TRY(audio_muxer_open(&video->audio, &video->muxer, error));
+    AudioSource *track = sink->params.sound ? reader_source(sink->params.sound)->audio : NULL;
+    for (; track; track = track->next)
+        TRY(audio_muxer_open(&video->audio[video->audio_count++], &video->muxer, track, error));
     return muxer_start(&video->muxer, error);
 }
