@@ -1,5 +1,10 @@
 #include "run.h"
 
+static void print_warning(void *user, const char *message) {
+    (void)user;
+    log_message(WEFT_LOG_WARNING, "%s", message);
+}
+
 WeftStatus run_open_device(Run *run, WeftError *error) {
     const double start = seconds_now();
     WeftDeviceParams params;
@@ -7,6 +12,7 @@ WeftStatus run_open_device(Run *run, WeftError *error) {
     if (run->options.device)
         params.name = run->options.device;
     params.threads = run->options.job.threads;
+    params.warn = print_warning;
     const WeftStatus status = weft_device_open(&params, &run->device, error);
     if (status)
         return status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_USAGE : status;

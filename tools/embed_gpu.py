@@ -22,16 +22,16 @@ def flatten(path: Path, root: Path, seen: list[Path]) -> str:
     return INCLUDE.sub(paste, path.read_text())
 
 
-def cuda_targets(archs: list[str], ptx_only: bool) -> list[str]:
-    """Machine code for each generation, and PTX that the driver compiles for any newer card."""
-    pairs = [] if ptx_only else [(arch, "sm") for arch in archs]
+def cuda_targets(machine_code: str, ptx: str) -> list[str]:
+    """Takes two lists of generations, such as "75,80", and returns nvcc's options for them."""
     return [f"-gencode=arch=compute_{arch},code={kind}_{arch}"
-            for arch, kind in [*pairs, (archs[-1], "compute")]]
+            for kind, archs in (("sm", machine_code), ("compute", ptx))
+            for arch in archs.split(",") if arch]
 
 
 def compile_cuda(nvcc: str, targets: list[str], source: Path, root: Path, fatbin: Path) -> bytes:
-    subprocess.run([nvcc, "-x", "cu", "--fatbin", "--fmad=false", f"-I{root}", *targets,
-                    "-o", str(fatbin), str(source)], check=True)
+    subprocess.run([nvcc, "-x", "cu", "--fatbin", "--fmad=false", "-Wno-deprecated-gpu-targets",
+                    f"-I{root}", *targets, "-o", str(fatbin), str(source)], check=True)
     return fatbin.read_bytes()
 
 
@@ -47,15 +47,15 @@ def main() -> None:
     for name in ("source", "output", "depfile", "--include"):
         parser.add_argument(name, type=Path)
     parser.add_argument("--nvcc")
-    parser.add_argument("--archs", default="")
-    parser.add_argument("--ptx-only", action="store_true")
+    parser.add_argument("--machine-code", default="")
+    parser.add_argument("--ptx", default="")
     args = parser.parse_args()
 
     seen: list[Path] = []
     source = flatten(args.source.resolve(), args.include, seen)
     text = '#include "kernels/kernel.h"\n' + c_array("source", source.encode())
     if args.nvcc:
-        targets = cuda_targets(args.archs.split(","), args.ptx_only)
+        targets = cuda_targets(args.machine_code, args.ptx)
         text += c_array("image", compile_cuda(args.nvcc, targets, args.source, args.include,
                                               args.output.with_suffix(".fatbin")))
     name, image = args.source.stem, "image" if args.nvcc else "NULL"

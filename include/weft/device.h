@@ -22,7 +22,7 @@ typedef struct WeftDeviceInfo {
 typedef struct WeftDeviceParams {
     size_t size;
     /* "auto" (the default), "cpu", "cpu:scalar", "cpu:avx2", "cpu:avx512", "cpu:neon", "cuda[:N]"
-     * or "opencl[:N]". "auto" takes CUDA, then OpenCL on a GPU, then the CPU. */
+     * or "opencl[:N]". "auto" takes the first that works of CUDA, OpenCL on a GPU, and the CPU. */
     const char *name;
     /* The number of threads for work on the host. The default, 0, means one for each core that the
      * process may use. */
@@ -35,6 +35,9 @@ typedef struct WeftDeviceParams {
     /* If true, a call whose images are all in a GPU's memory returns once its work is queued.
      * By default every call returns when its result is complete. */
     bool asynchronous;
+    /* Is told, before weft_device_open returns, if a GPU was passed over because it cannot work. */
+    WeftWarn warn;
+    void *user;
 } WeftDeviceParams;
 
 WEFT_API void weft_device_defaults(WeftDeviceParams *params, size_t size);
@@ -42,7 +45,8 @@ WEFT_API void weft_device_defaults(WeftDeviceParams *params, size_t size);
 /* Returns how many cores the process may use. */
 WEFT_API int weft_core_count(void);
 
-/* Describes up to `capacity` of this machine's devices and returns how many there are. */
+/* Describes up to `capacity` of this machine's devices and returns how many there are. Whether
+ * one can run the kernels shows only when it is opened. */
 WEFT_API int weft_device_list(WeftDeviceInfo *devices, int capacity);
 
 WEFT_API WeftStatus weft_device_open(const WeftDeviceParams *params, WeftDevice **device,

@@ -15,9 +15,11 @@ enum { BACKEND_MAX_DEVICES = 32 };
 typedef struct Backend {
     const char *name;
     bool has_addresses;
-    int (*list)(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]);
+    /* If it finds no device, it may say why: with WEFT_ERROR_UNSUPPORTED if there is none to find,
+     * or WEFT_ERROR_DEVICE if the driver is out of order. `absence` may be NULL. */
+    int (*list)(WeftDeviceInfo infos[BACKEND_MAX_DEVICES], WeftError *absence);
     /* Opens entry `index` of the list, or the device of `queue`. If it leaves the device's `state`
-     * set, close is called even after a failure. */
+     * set, close is called even after a failure. It fails if the device cannot run the kernels. */
     void (*open)(WeftDevice *device, int index, void *queue);
     void (*close)(WeftDevice *device);
     void *(*alloc)(WeftDevice *device, size_t bytes, bool pinned);
@@ -46,6 +48,7 @@ struct WeftDevice {
     void *context;
     void *queues[QUEUE_COUNT];
     WeftDeviceInfo info;
+    BlockLimits limits;
     bool asynchronous;
     Pool *pool;
     WeftError failure; /* The first failure since device_status was last called. */
@@ -54,6 +57,9 @@ struct WeftDevice {
         size_t bytes;
     } scratch[DEVICE_SCRATCH_SLOTS];
 };
+
+/* Divides a launch into blocks that are within the limits. */
+KernelShape kernel_shape(const Kernel *kernel, const void *args, BlockLimits limits);
 
 extern const Backend backend_cpu, backend_cuda, backend_opencl;
 

@@ -38,7 +38,8 @@ static void describe(CpuLevel level, int threads, WeftDeviceInfo *info) {
     info->memory = WEFT_MEMORY_HOST;
 }
 
-static int cpu_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
+static int cpu_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES], WeftError *absence) {
+    (void)absence;
     CpuLevel levels[CPU_LEVELS];
     const int count = fastest_first(levels);
     for (int index = 0; index < count; index++)

@@ -5,6 +5,7 @@
 #include "device/cuda_api.h"
 #include "device/driver.h"
 #include "kernels/cuda_arch.h"
+#include "kernels/table.h"
 
 #include <stdio.h>
 
@@ -15,19 +16,37 @@ typedef struct Cuda {
     HandleCache modules, functions;
 } Cuda;
 
-static bool load(CudaApi *api) {
+static const char *error_text(const CudaApi *api, int result) {
+    const char *text = NULL;
+    api->cuGetErrorString(result, &text);
+    return text ? text : "unknown error";
+}
+
+static WeftStatus load(CudaApi *api, WeftError *error) {
 #define AS_NAME(name, parameters) #name,
     static const char *const names[] = {CUDA_FUNCTIONS(AS_NAME) NULL};
-    return WEFT_HAVE_CUDA && driver_load("libcuda.so.1", names, api) && !api->cuInit(0);
+    if (!WEFT_HAVE_CUDA)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "this build has no CUDA kernels; use OpenCL, or build with nvcc");
+    if (!driver_load("libcuda.so.1", names, api))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "NVIDIA's driver (libcuda.so.1) is missing or too old; install a current one");
+    const int result = api->cuInit(0);
+    if (result == CUDA_NO_DEVICE || result == CUDA_STUB_LIBRARY)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "NVIDIA's driver finds no card");
+    if (result)
+        return FAIL(error, WEFT_ERROR_DEVICE,
+                    "NVIDIA's driver does not start: %s; restart the machine, or install the "
+                    "driver again",
+                    error_text(api, result));
+    return WEFT_OK;
 }
 
 static bool succeeded(WeftDevice *device, int result, const char *call) {
     if (!result)
         return true;
-    const char *text = NULL;
-    ((Cuda *)device->state)->api.cuGetErrorString(result, &text);
     device_fail(device, result == CUDA_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_DEVICE,
-                "%s failed: %s", call, text ? text : "unknown error");
+                "%s failed: %s", call, error_text(&((Cuda *)device->state)->api, result));
     return false;
 }
 #define CALL(name, ...) succeeded(device, cuda->api.name(__VA_ARGS__), #name)
@@ -64,10 +83,10 @@ static void describe(const CudaApi *api, int ordinal, WeftDeviceInfo *info) {
     info->memory_bytes = bytes;
 }
 
-static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
+static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES], WeftError *absence) {
     CudaApi api = {0};
     int count = 0;
-    if (!load(&api) || api.cuDeviceGetCount(&count))
+    if (load(&api, absence) || api.cuDeviceGetCount(&count))
         return 0;
     count = MIN(count, BACKEND_MAX_DEVICES);
     for (int index = 0, ordinal = 0; index < count && !api.cuDeviceGet(&ordinal, index); index++)
@@ -75,9 +94,38 @@ static int cuda_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
     return count;
 }
 
+/* A driver that loads lazily finds fault with a module only when a function is asked for. */
+static bool loaded(WeftDevice *device, int result) {
+    if (!result || result == CUDA_OUT_OF_MEMORY)
+        return succeeded(device, result, "loading the kernels");
+    device_fail(device, WEFT_ERROR_DEVICE, "%s cannot load this build's kernels: %s; %s",
+                device->info.description, error_text(&((Cuda *)device->state)->api, result),
+                result == CUDA_NO_BINARY_FOR_GPU
+                    ? "build on this machine, or update NVIDIA's driver"
+                    : "update NVIDIA's driver, or build with an nvcc that is no newer than it");
+    return false;
+}
+
+static void *find_function(WeftDevice *device, const GpuProgram *program, const char *entry) {
+    Cuda *cuda = device->state;
+    void *function = handle_cache_find(&cuda->functions, entry);
+    if (function)
+        return function;
+    void *module = handle_cache_find(&cuda->modules, program);
+    if (!module) {
+        if (!loaded(device, cuda->api.cuModuleLoadData(&module, program->cuda_image)))
+            return NULL;
+        handle_cache_add(&cuda->modules, program, module);
+    }
+    if (!loaded(device, cuda->api.cuModuleGetFunction(&function, module, entry)))
+        return NULL;
+    handle_cache_add(&cuda->functions, entry, function);
+    return function;
+}
+
 static void cuda_open(WeftDevice *device, int index, void *queue) {
     Cuda *cuda = calloc(1, sizeof *cuda);
-    if (!cuda || !load(&cuda->api)) {
+    if (!cuda || load(&cuda->api, NULL)) {
         device_fail(device, cuda ? WEFT_ERROR_DEVICE : WEFT_ERROR_MEMORY, "cannot load the driver");
         free(cuda);
         return;
@@ -99,7 +147,9 @@ static void cuda_open(WeftDevice *device, int index, void *queue) {
     CALL(cuDeviceGetAttribute, &minor, CUDA_ATTRIBUTE_MINOR, cuda->ordinal);
     describe(&cuda->api, cuda->ordinal, &device->info);
     if (major * 10 + minor < WEFT_OLDEST_CUDA_ARCH)
-        device_fail(device, WEFT_ERROR_DEVICE, "%s is older than sm_%d; try OpenCL",
+        device_fail(device, WEFT_ERROR_DEVICE,
+                    "%s is older than this build's kernels, which need sm_%d; use OpenCL, or build "
+                    "with an older nvcc",
                     device->info.description, WEFT_OLDEST_CUDA_ARCH);
     /* The work queue synchronises with the default stream, since simple callers fill their frames
      * there. */
@@ -107,6 +157,10 @@ static void cuda_open(WeftDevice *device, int index, void *queue) {
         if (!device->queues[kind])
             CALL(cuStreamCreate, &device->queues[kind],
                  kind == QUEUE_WORK ? 0 : CUDA_STREAM_NON_BLOCKING);
+    /* Only the driver knows whether it can run this build's code. All programs are compiled alike,
+     * so a small one that most work needs anyway stands for them. */
+    if (!device->failure.status)
+        find_function(device, kernel_copy.program, kernel_copy.name);
     leave(cuda);
 }
 
@@ -198,23 +252,6 @@ static void cuda_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
                               row_bytes, copy->height};
     CALL(cuMemcpy2DAsync_v2, &whole, device->queues[QUEUE_WORK]);
     leave(cuda);
-}
-
-static void *find_function(WeftDevice *device, const GpuProgram *program, const char *entry) {
-    Cuda *cuda = device->state;
-    void *function = handle_cache_find(&cuda->functions, entry);
-    if (function)
-        return function;
-    void *module = handle_cache_find(&cuda->modules, program);
-    if (!module) {
-        if (!CALL(cuModuleLoadData, &module, program->cuda_image))
-            return NULL;
-        handle_cache_add(&cuda->modules, program, module);
-    }
-    if (!succeeded(device, cuda->api.cuModuleGetFunction(&function, module, entry), entry))
-        return NULL;
-    handle_cache_add(&cuda->functions, entry, function);
-    return function;
 }
 
 static void cuda_launch(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,

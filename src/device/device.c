@@ -98,10 +98,22 @@ void device_download(WeftDevice *device, void *target, DeviceRef source, size_t 
     device_copy(device, QUEUE_WORK, &copy);
 }
 
+KernelShape kernel_shape(const Kernel *kernel, const void *args, BlockLimits limits) {
+    KernelShape shape = {
+        .limits = limits, .entry = kernel->name, .blocks = {1, 1}, .threads = {1, 1}};
+    kernel->shape(args, &shape);
+    for (int axis = 1; axis >= 0; axis--)
+        while (shape.threads[0] * shape.threads[1] > limits.threads &&
+               shape.threads[axis] % 2 == 0) {
+            shape.threads[axis] /= 2;
+            shape.blocks[axis] *= 2;
+        }
+    return shape;
+}
+
 void device_launch(WeftDevice *device, const Kernel *kernel, const DeviceRef *buffers,
                    const void *args) {
-    KernelShape shape = {.entry = kernel->name, .blocks = {1, 1}, .threads = {1, 1}};
-    kernel->shape(args, &shape);
+    const KernelShape shape = kernel_shape(kernel, args, device->limits);
     if (!device->failure.status && shape.blocks[0] > 0 && shape.blocks[1] > 0)
         device->backend->launch(device, kernel, &shape, buffers, args);
 }

@@ -20,25 +20,25 @@ int weft_device_list(WeftDeviceInfo *devices, int capacity) {
     int total = 0;
     for (int kind = 0; kind < COUNT_OF(backends); kind++) {
         WeftDeviceInfo infos[BACKEND_MAX_DEVICES] = {0};
-        const int count = backends[kind]->list(infos);
+        const int count = backends[kind]->list(infos, NULL);
         for (int index = 0; index < count; index++, total++)
-            if (total < capacity)
+            if (devices && total < capacity)
                 devices[total] = infos[index];
     }
     return total;
 }
 
-/* Returns the index of the device `name` in the back end's list, or -1. */
-static int find(const Backend *backend, const char *name) {
-    const bool automatic = !strcmp(name, "auto"), any = !strcmp(name, backend->name);
-    if (!automatic && strncmp(name, backend->name, strlen(backend->name)) != 0)
-        return -1;
-    WeftDeviceInfo infos[BACKEND_MAX_DEVICES] = {0};
-    const int count = backend->list(infos);
-    for (int index = 0; index < count; index++)
-        if (!strcmp(name, infos[index].name) || ((automatic || any) && infos[index].is_gpu))
-            return index;
-    return count && (any || (automatic && backend == &backend_cpu)) ? 0 : -1;
+/* Returns whether `name` asks for the device. "auto" and a back end's name ask for each GPU.
+ * Without one, a back end's name asks for its first device, and "auto" for the CPU's. */
+static bool is_asked_for(const char *name, const Backend *backend, const WeftDeviceInfo *infos,
+                         int count, int index) {
+    const bool automatic = !strcmp(name, "auto");
+    if (!automatic && strcmp(name, backend->name) != 0)
+        return !strcmp(name, infos[index].name);
+    for (int other = 0; other < count; other++)
+        if (infos[other].is_gpu)
+            return infos[index].is_gpu;
+    return index == 0 && (!automatic || backend == &backend_cpu);
 }
 
 static WeftStatus start(const Backend *backend, int index, const WeftDeviceParams *params,
@@ -48,6 +48,7 @@ static WeftStatus start(const Backend *backend, int index, const WeftDeviceParam
         return FAIL_MEMORY(error);
     device->backend = backend;
     atomic_init(&device->references, 1);
+    device->limits = (BlockLimits){USUAL_BLOCK_THREADS, USUAL_SHARED_BYTES};
     device->asynchronous = params->asynchronous;
     snprintf(device->info.name, sizeof device->info.name, "%s", backend->name);
     const int threads = params->threads ? params->threads : cpu_core_count();
@@ -63,6 +64,30 @@ static WeftStatus start(const Backend *backend, int index, const WeftDeviceParam
     return status;
 }
 
+/* Opens the first of a back end's devices that `name` asks for and that works. `failure` keeps the
+ * first cause for which one was passed over. */
+static void open_first(const Backend *backend, const char *name, const WeftDeviceParams *params,
+                       WeftDevice **device, WeftError *failure) {
+    const bool automatic = !strcmp(name, "auto");
+    const size_t length = strcspn(name, ":");
+    if (!automatic && (strncmp(name, backend->name, length) != 0 || backend->name[length]))
+        return;
+    WeftDeviceInfo infos[BACKEND_MAX_DEVICES] = {0};
+    WeftError absence = {0};
+    const int count = backend->list(infos, &absence);
+    if (absence.status == WEFT_ERROR_DEVICE && !failure->status)
+        error_set(failure, WEFT_ERROR_DEVICE, "%s: %s", backend->name, absence.message);
+    else if (absence.status && !automatic)
+        error_set(failure, WEFT_ERROR_DEVICE, "%s: no such device: %s", name, absence.message);
+    for (int index = 0; index < count && !*device; index++) {
+        if (is_asked_for(name, backend, infos, count, index))
+            start(backend, index, params, device, failure->status ? NULL : failure);
+        /* A queue has only one device. */
+        if (params->queue && failure->status)
+            return;
+    }
+}
+
 WeftStatus weft_device_open(const WeftDeviceParams *given, WeftDevice **device, WeftError *error) {
     WeftDeviceParams params = defaults;
     if (!device)
@@ -76,20 +101,21 @@ WeftStatus weft_device_open(const WeftDeviceParams *given, WeftDevice **device, 
     if (params.queue && strcmp(name, "cuda") != 0 && strcmp(name, "opencl") != 0)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "%s: with a queue, the device's name is \"cuda\" or \"opencl\"", name);
-    for (int kind = 0; kind < COUNT_OF(backends); kind++) {
-        const int index = find(backends[kind], name);
-        if (index < 0)
-            continue;
-        /* "auto" goes on to the next back end if a GPU is busy or too old. */
-        const bool last_resort = strcmp(name, "auto") != 0 || backends[kind] == &backend_cpu;
-        const WeftStatus status =
-            start(backends[kind], index, &params, device, last_resort ? error : NULL);
-        if (!status || last_resort)
-            return status;
+    WeftError failure = {0};
+    for (int kind = 0; kind < COUNT_OF(backends) && !*device; kind++)
+        open_first(backends[kind], name, &params, device, &failure);
+    if (!*device && failure.status)
+        return FAIL(error, failure.status, "%s", failure.message);
+    if (!*device)
+        return FAIL(error, WEFT_ERROR_DEVICE,
+                    "%s: no such device in this machine or this build; `weft devices` lists them",
+                    name);
+    if (failure.status && params.warn) {
+        error_set(&failure, failure.status, "%s; using %s instead", failure.message,
+                  (*device)->info.name);
+        params.warn(params.user, failure.message);
     }
-    return FAIL(error, WEFT_ERROR_DEVICE,
-                "%s: no such device in this machine or this build; `weft devices` lists them",
-                name);
+    return WEFT_OK;
 }
 
 WeftDevice *weft_device_retain(WeftDevice *device) {
@@ -112,7 +138,7 @@ void weft_device_close(WeftDevice *device) {
 }
 
 const WeftDeviceInfo *weft_device_info(const WeftDevice *device) {
-    return &device->info;
+    return device ? &device->info : NULL;
 }
 
 int weft_core_count(void) {
@@ -120,13 +146,15 @@ int weft_core_count(void) {
 }
 
 void *weft_device_queue(const WeftDevice *device) {
-    return device->queues[QUEUE_WORK];
+    return device ? device->queues[QUEUE_WORK] : NULL;
 }
 
 void *weft_device_context(const WeftDevice *device) {
-    return device->context;
+    return device ? device->context : NULL;
 }
 
 WeftStatus weft_device_finish(WeftDevice *device, WeftError *error) {
+    if (!device)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the device is NULL");
     return device_finish(device, error);
 }

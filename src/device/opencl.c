@@ -4,9 +4,12 @@
 #include "base/util.h"
 #include "device/driver.h"
 #include "device/opencl_api.h"
+#include "kernels/convert/args.h"
+#include "kernels/table.h"
 
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 
 #define NO_WAITS 0, NULL, NULL
 
@@ -69,13 +72,126 @@ static void describe(const OpenClApi *api, void *id, int index, WeftDeviceInfo *
     info->memory_bytes = property(api, id, CL_DEVICE_GLOBAL_MEM_SIZE);
 }
 
-static int opencl_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES]) {
+static int opencl_list(WeftDeviceInfo infos[BACKEND_MAX_DEVICES], WeftError *absence) {
     OpenClApi api;
     void *ids[BACKEND_MAX_DEVICES];
     const int count = load(&api) ? find_device_ids(&api, ids) : 0;
+    if (!count)
+        error_set(absence, WEFT_ERROR_UNSUPPORTED,
+                  "no OpenCL driver offers one; install the GPU's driver and libOpenCL.so.1");
     for (int index = 0; index < count; index++)
         describe(&api, ids[index], index, &infos[index]);
     return count;
+}
+
+static void report_build_log(WeftDevice *device, void *program, const char *name) {
+    const OpenCl *cl = device->state;
+    size_t bytes = 0;
+    cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = calloc(bytes + 1, 1);
+    if (log)
+        cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    /* A message is one line, and the first error explains the others. */
+    const char *cause = log ? strstr(log, "error") : NULL;
+    cause = cause ? cause : log && *log ? log + strspn(log, "\r\n") : "it gives no reason";
+    device_fail(device, WEFT_ERROR_DEVICE,
+                "the driver of %s cannot build the %s kernels: %.*s; update it to one with OpenCL "
+                "1.2 or newer",
+                device->info.description, name, (int)MIN(strcspn(cause, "\r\n"), 400), cause);
+    free(log);
+}
+
+static void *find_program(WeftDevice *device, const GpuProgram *source) {
+    OpenCl *cl = device->state;
+    void *program = handle_cache_find(&cl->programs, source);
+    if (program)
+        return program;
+    int result = 0;
+    program = cl->api.clCreateProgramWithSource(device->context, 1, &source->opencl_source, NULL,
+                                                &result);
+    if (!succeeded(device, result, "clCreateProgramWithSource"))
+        return NULL;
+    const bool has_ptx = property(&cl->api, cl->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
+    /* With no launch bounds, NVIDIA's compiler takes so many registers that few blocks fit. */
+    char options[128];
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w%s%s",
+             has_ptx ? " -DHAVE_PTX -cl-nv-maxrregcount=128" : "",
+             device->limits.shared_bytes < USUAL_SHARED_BYTES ? " -DLITTLE_SHARED_MEMORY" : "");
+    if (cl->api.clBuildProgram(program, 1, &cl->id, options, NULL, NULL)) {
+        report_build_log(device, program, source->name);
+        cl->api.clReleaseProgram(program);
+        return NULL;
+    }
+    handle_cache_add(&cl->programs, source, program);
+    return program;
+}
+
+static void *find_kernel(WeftDevice *device, const GpuProgram *source, const char *entry) {
+    OpenCl *cl = device->state;
+    void *kernel = handle_cache_find(&cl->kernels, entry);
+    void *program = kernel ? NULL : find_program(device, source);
+    if (program) {
+        int result = 0;
+        kernel = cl->api.clCreateKernel(program, entry, &result);
+        if (succeeded(device, result, entry))
+            handle_cache_add(&cl->kernels, entry, kernel);
+    }
+    return kernel;
+}
+
+static uint64_t kernel_property(WeftDevice *device, void *entry, uint32_t name) {
+    const OpenCl *cl = device->state;
+    uint64_t value = 0;
+    CALL(clGetKernelWorkGroupInfo, entry, cl->id, name, sizeof value, &value, NULL);
+    return value;
+}
+
+/* Returns the kernel's entry point, or NULL after a failure. One that needs many registers may
+ * allow smaller work-groups than its device does, and then the launch gets another shape. */
+static void *fit_kernel(WeftDevice *device, const Kernel *kernel, const void *args,
+                        KernelShape *shape) {
+    const OpenCl *cl = device->state;
+    for (void *entry; (entry = find_kernel(device, kernel->program, shape->entry));) {
+        const uint64_t threads = kernel_property(device, entry, CL_KERNEL_WORK_GROUP_SIZE);
+        const uint64_t bytes = kernel_property(device, entry, CL_KERNEL_LOCAL_MEM_SIZE);
+        if (threads < LEAST_BLOCK_THREADS)
+            device_fail(device, WEFT_ERROR_DEVICE,
+                        "%s allows the %s kernel work-groups of %d, and it needs %d; use another "
+                        "device",
+                        device->info.description, kernel->name, (int)threads, LEAST_BLOCK_THREADS);
+        if (bytes > property(&cl->api, cl->id, CL_DEVICE_LOCAL_MEM_SIZE))
+            device_fail(device, WEFT_ERROR_DEVICE,
+                        "%s lacks the %d KiB of local memory that the %s kernel needs; use another "
+                        "device",
+                        device->info.description, (int)DIVIDE_UP(bytes, 1024), kernel->name);
+        if (device->failure.status)
+            return NULL;
+        if ((uint64_t)shape->threads[0] * (uint64_t)shape->threads[1] <= threads)
+            return entry;
+        *shape =
+            kernel_shape(kernel, args, (BlockLimits){(int)threads, shape->limits.shared_bytes});
+    }
+    return NULL;
+}
+
+static void read_limits(WeftDevice *device) {
+    enum { MOST_DIMENSIONS = 16 };
+    const OpenCl *cl = device->state;
+    size_t sides[MOST_DIMENSIONS] = {0};
+    CALL(clGetDeviceInfo, cl->id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof sides, sides, NULL);
+    const uint64_t threads = property(&cl->api, cl->id, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+    const uint64_t bytes = property(&cl->api, cl->id, CL_DEVICE_LOCAL_MEM_SIZE);
+    BlockLimits *limits = &device->limits;
+    limits->threads = (int)MIN(MIN(threads, USUAL_BLOCK_THREADS), MIN(sides[0], sides[1]));
+    limits->shared_bytes = (int)MIN(bytes, USUAL_SHARED_BYTES);
+    if (limits->threads < LEAST_BLOCK_THREADS)
+        device_fail(device, WEFT_ERROR_DEVICE,
+                    "%s allows work-groups of %d, and the kernels need %d; use another device",
+                    device->info.description, limits->threads, LEAST_BLOCK_THREADS);
+    if (limits->shared_bytes < LEAST_SHARED_BYTES)
+        device_fail(device, WEFT_ERROR_DEVICE,
+                    "%s has %d KiB of local memory, and the kernels need %d; use another device",
+                    device->info.description, limits->shared_bytes >> 10, LEAST_SHARED_BYTES >> 10);
 }
 
 static void adopt_queue(WeftDevice *device, void *queue) {
@@ -119,6 +235,12 @@ static void opencl_open(WeftDevice *device, int index, void *queue) {
                 cl->api.clCreateCommandQueue(device->context, cl->id, 0, &result);
         succeeded(device, result, "clCreateCommandQueue");
     }
+    read_limits(device);
+    /* "auto" must know now whether a GPU's compiler takes the kernels. Building all of them takes
+     * seconds, so a small one that most work needs anyway stands for them. */
+    KernelShape shape = kernel_shape(&kernel_copy, &(CopyArgs){0}, device->limits);
+    if (device->info.is_gpu && !device->failure.status)
+        fit_kernel(device, &kernel_copy, &(CopyArgs){0}, &shape);
 }
 
 static void opencl_close(WeftDevice *device) {
@@ -242,58 +364,11 @@ static void opencl_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
              copy->rows.offset, NO_WAITS);
 }
 
-static void report_build_log(WeftDevice *device, void *program, const char *name) {
-    const OpenCl *cl = device->state;
-    size_t bytes = 0;
-    cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
-    char *log = calloc(bytes + 1, 1);
-    if (log)
-        cl->api.clGetProgramBuildInfo(program, cl->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
-    device_fail(device, WEFT_ERROR_DEVICE, "the driver cannot build the %s kernels: %s", name,
-                log ? log : "");
-    free(log);
-}
-
-static void *find_program(WeftDevice *device, const GpuProgram *source) {
-    OpenCl *cl = device->state;
-    void *program = handle_cache_find(&cl->programs, source);
-    if (program)
-        return program;
-    int result = 0;
-    program = cl->api.clCreateProgramWithSource(device->context, 1, &source->opencl_source, NULL,
-                                                &result);
-    if (!succeeded(device, result, "clCreateProgramWithSource"))
-        return NULL;
-    const bool has_ptx = property(&cl->api, cl->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7;
-    /* With no launch bounds, NVIDIA's compiler takes so many registers that few blocks fit. */
-    const char *options =
-        has_ptx ? "-cl-std=CL1.2 -w -DHAVE_PTX -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
-    if (cl->api.clBuildProgram(program, 1, &cl->id, options, NULL, NULL)) {
-        report_build_log(device, program, source->name);
-        cl->api.clReleaseProgram(program);
-        return NULL;
-    }
-    handle_cache_add(&cl->programs, source, program);
-    return program;
-}
-
-static void *find_kernel(WeftDevice *device, const GpuProgram *source, const char *entry) {
-    OpenCl *cl = device->state;
-    void *kernel = handle_cache_find(&cl->kernels, entry);
-    void *program = kernel ? NULL : find_program(device, source);
-    if (program) {
-        int result = 0;
-        kernel = cl->api.clCreateKernel(program, entry, &result);
-        if (succeeded(device, result, entry))
-            handle_cache_add(&cl->kernels, entry, kernel);
-    }
-    return kernel;
-}
-
-static void opencl_launch(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,
+static void opencl_launch(WeftDevice *device, const Kernel *kernel, const KernelShape *usual,
                           const DeviceRef *buffers, const void *args) {
     const OpenCl *cl = device->state;
-    void *entry = find_kernel(device, kernel->program, shape->entry);
+    KernelShape shape = *usual;
+    void *entry = fit_kernel(device, kernel, args, &shape);
     if (!entry)
         return;
     uint32_t slot = 0;
@@ -302,9 +377,8 @@ static void opencl_launch(WeftDevice *device, const Kernel *kernel, const Kernel
         CALL(clSetKernelArg, entry, slot++, sizeof(void *), &buffers[index].handle);
         CALL(clSetKernelArg, entry, slot++, sizeof offset, &offset);
     }
-    const size_t group[2] = {(size_t)shape->threads[0], (size_t)shape->threads[1]};
-    const size_t all[2] = {group[0] * (size_t)shape->blocks[0],
-                           group[1] * (size_t)shape->blocks[1]};
+    const size_t group[2] = {(size_t)shape.threads[0], (size_t)shape.threads[1]};
+    const size_t all[2] = {group[0] * (size_t)shape.blocks[0], group[1] * (size_t)shape.blocks[1]};
     if (CALL(clSetKernelArg, entry, slot, kernel->args_size, args) && !device->failure.status)
         CALL(clEnqueueNDRangeKernel, device->queues[QUEUE_WORK], entry, 2, NULL, all, group,
              NO_WAITS);

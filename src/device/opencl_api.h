@@ -10,8 +10,11 @@ enum {
     CL_OUT_OF_HOST_MEMORY = -6,
     CL_DEVICE_TYPE_GPU = 4,
     CL_DEVICE_TYPE = 0x1000,
+    CL_DEVICE_MAX_WORK_GROUP_SIZE = 0x1004,
+    CL_DEVICE_MAX_WORK_ITEM_SIZES = 0x1005,
     CL_DEVICE_MAX_MEM_ALLOC_SIZE = 0x1010,
     CL_DEVICE_GLOBAL_MEM_SIZE = 0x101F,
+    CL_DEVICE_LOCAL_MEM_SIZE = 0x1023,
     CL_DEVICE_NAME = 0x102B,
     CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV = 0x4000,
     CL_QUEUE_CONTEXT = 0x1090,
@@ -25,6 +28,8 @@ enum {
     CL_IMAGE_WIDTH = 0x1114,
     CL_IMAGE_HEIGHT = 0x1115,
     CL_PROGRAM_BUILD_LOG = 0x1183,
+    CL_KERNEL_WORK_GROUP_SIZE = 0x11B0,
+    CL_KERNEL_LOCAL_MEM_SIZE = 0x11B2,
 };
 #define CL_DEVICE_TYPE_ALL 0xFFFFFFFFu
 
@@ -65,6 +70,7 @@ enum {
     F(int, clGetProgramBuildInfo, (void *, void *, uint32_t, size_t, void *, size_t *)) \
     F(int, clReleaseProgram, (void *)) \
     F(void *, clCreateKernel, (void *, const char *, int *)) \
+    F(int, clGetKernelWorkGroupInfo, (void *, void *, uint32_t, size_t, void *, size_t *)) \
     F(int, clReleaseKernel, (void *)) \
     F(int, clSetKernelArg, (void *, uint32_t, size_t, const void *)) \
     F(int, clEnqueueNDRangeKernel, (void *, void *, uint32_t, const size_t *, const size_t *, \

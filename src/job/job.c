@@ -17,6 +17,8 @@ static WeftStatus open_device(WeftJob *job, WeftError *error) {
     WeftDeviceParams params;
     weft_device_defaults(&params, sizeof params);
     params.threads = given->threads;
+    params.warn = log_warning;
+    params.user = &job->log;
     return weft_device_open(&params, &job->info.device, error);
 }
 

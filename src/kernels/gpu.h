@@ -24,6 +24,8 @@
 #define BLOCK_Y ((i32)blockIdx.y)
 #define GLOBAL_X ((i32)(blockIdx.x * blockDim.x + threadIdx.x))
 #define GLOBAL_Y ((i32)(blockIdx.y * blockDim.y + threadIdx.y))
+/* A block that is written for `usual` rows of threads has this many. Only OpenCL may have fewer. */
+#define THREAD_ROWS(usual) (usual)
 #define words2(x, y) make_uint2(x, y)
 #define words4(x, y, z, w) make_uint4(x, y, z, w)
 
@@ -41,6 +43,7 @@
 #define BLOCK_Y ((i32)get_group_id(1))
 #define GLOBAL_X ((i32)get_global_id(0))
 #define GLOBAL_Y ((i32)get_global_id(1))
+#define THREAD_ROWS(usual) ((i32)get_local_size(1))
 #define words2(x, y) ((uint2)(x, y))
 #define words4(x, y, z, w) ((uint4)(x, y, z, w))
 
@@ -50,6 +53,9 @@
  * GPUs. */
 #ifdef __CUDACC__
 #define HAVE_PTX
+#endif
+#if defined(HAVE_PTX) && (!defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 610)
+#define HAVE_PTX_DOT_PRODUCTS
 #endif
 
 INLINE bool is_aligned(GLOBAL const u8 *address, u32 stride, u32 bytes) {
@@ -84,7 +90,7 @@ INLINE void load_words(GLOBAL const u8 *from, i32 count, u32 *words) {
 
 /* Returns `sum` plus the dot product of four unsigned bytes with four others. */
 INLINE u32 dot4(u32 a, u32 b, u32 sum) {
-#ifdef HAVE_PTX
+#ifdef HAVE_PTX_DOT_PRODUCTS
     asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a), "r"(b));
 #else
     for (i32 shift = 0; shift < 32; shift += 8)

@@ -15,14 +15,28 @@ typedef struct GpuProgram {
     const void *cuda_image; /* NULL in a build without nvcc */
 } GpuProgram;
 
+/* What a GPU allows one block of threads. */
+typedef struct BlockLimits {
+    int threads;
+    int shared_bytes;
+} BlockLimits;
+
+/* The kernels are tuned for the usual limits, which are CUDA's, and run within the least. OpenCL
+ * 1.2 promises that much shared memory, outside its embedded profile. */
+enum { USUAL_BLOCK_THREADS = 256, LEAST_BLOCK_THREADS = 32 };
+enum { USUAL_SHARED_BYTES = 48 << 10, LEAST_SHARED_BYTES = 32 << 10 };
+
 /* Says how one launch is divided into parallel work. It depends on the launch's arguments. */
 typedef struct KernelShape {
+    /* GPU: this is given. A block with too many threads is split into several that have the same
+     * GLOBAL_X and GLOBAL_Y, so only a kernel that depends on its block's shape need read it. */
+    BlockLimits limits;
     int jobs;             /* CPU: independent pieces, which run in any order on any thread. */
     size_t scratch_bytes; /* CPU: the scratch memory that each thread needs. */
     /* GPU: the entry point, as a string literal. By default it is the kernel's name. */
     const char *entry;
     int blocks[2];  /* GPU: the second is at most 65535. */
-    int threads[2]; /* GPU: at most 256 in all, which every OpenCL GPU allows. */
+    int threads[2]; /* GPU: at most USUAL_BLOCK_THREADS in all. */
 } KernelShape;
 
 typedef struct KernelCall {

@@ -19,25 +19,35 @@ foreach level, flags : simd_sources.length() > 0 ? simd_levels.get(host_machine.
     override_options: optimized)
 endforeach
 
-# A card runs the code of the newest generation that is not newer than itself.
-gpu_archs = get_option('gpu_archs')
-gpu_card = get_option('gpu_card')
-if gpu_card != ''
-  gpu_archs = [gpu_archs[0]]
-  foreach arch : gpu_card == 'none' ? [] : get_option('gpu_archs')
-    if gpu_card.version_compare('>=' + arch)
-      gpu_archs = [arch]
+embed_options = ['--include', meson.project_source_root() / 'src']
+oldest_arch = 0
+if nvcc.found()
+  known_archs = run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+  foreach arch : known_archs
+    number = arch.split('_')[1].to_int()
+    oldest_arch = oldest_arch == 0 or number < oldest_arch ? number : oldest_arch
+  endforeach
+
+  # Machine code runs only within its generation, and on a Jetson only on the very same chip. Any
+  # other card's driver compiles the newest PTX that is not newer than the card.
+  gpu_card = get_option('gpu_card')
+  machine_archs = []
+  card_archs = gpu_card == 'none' ? [] : [gpu_card]
+  foreach arch : gpu_card == '' ? get_option('gpu_archs') : card_archs
+    if 'compute_' + arch in known_archs
+      machine_archs += arch
+    else
+      warning('nvcc cannot compile for sm_@0@; its oldest is sm_@1@'.format(arch, oldest_arch))
     endif
   endforeach
+  # Before sm_61 there are no dot product instructions, which newer cards should not go without.
+  ptx_archs = [oldest_arch.to_string()] + (oldest_arch < 61 ? ['61'] : [])
+  embed_options += ['--nvcc', nvcc.full_path(), '--machine-code=' + ','.join(machine_archs),
+                    '--ptx=' + ','.join(ptx_archs)]
 endif
-# This is a header and not a flag, so that a change of generations recompiles one C file.
-configure_file(output: 'cuda_arch.h', configuration: {'WEFT_OLDEST_CUDA_ARCH': gpu_archs[0]})
+# This is a header and not a flag, so that another nvcc recompiles one C file.
+configure_file(output: 'cuda_arch.h', configuration: {'WEFT_OLDEST_CUDA_ARCH': oldest_arch})
 
-embed_options = ['--include', meson.project_source_root() / 'src']
-if nvcc.found()
-  embed_options += ['--nvcc', nvcc.full_path(), '--archs', ','.join(gpu_archs)]
-  embed_options += gpu_card == 'none' ? ['--ptx-only'] : []
-endif
 embed_gpu = generator(find_program('../../tools/embed_gpu.py'),
   output: '@BASENAME@_gpu.c', depfile: '@BASENAME@_gpu.d',
   arguments: ['@INPUT@', '@OUTPUT@', '@DEPFILE@'] + embed_options)

@@ -38,8 +38,10 @@ typedef struct DemosaicArgs {
     i32 matrix[9];
 } DemosaicArgs;
 
-/* Tile sizes include the halo. A GPU's tile is what fits in 48 KiB of shared memory. */
+/* Tile sizes include the halo. A GPU's tile is what fits in 48 KiB of shared memory, and a narrow
+ * one in 32 KiB. */
 enum { CPU_TILE_WIDTH = 256, CPU_TILE_HEIGHT = 52, GPU_TILE_WIDTH = 64, GPU_TILE_HEIGHT = 40 };
+enum { NARROW_GPU_TILE_WIDTH = 44 };
 enum { TILE_PLANES = 9, GPU_TILE_WARPS = 8, CPU_TILE_BYTES = 256 << 10 };
 
 enum { BILINEAR_HALO = 2, FINE_HALO = 9 };

@@ -1,3 +1,4 @@
+#include "base/util.h"
 #include "kernels/demosaic/args.h"
 #include "kernels/table.h"
 
@@ -14,10 +15,12 @@ static void shape_demosaic(const void *arguments, KernelShape *shape) {
                   tiles_along(args->area_height, CPU_TILE_HEIGHT, halo, ROW_MULTIPLE);
     shape->scratch_bytes = CPU_TILE_BYTES;
     shape->entry = entries[args->method];
-    shape->blocks[0] = tiles_along(args->area_width, GPU_TILE_WIDTH, halo, COLUMN_MULTIPLE);
+    const int width =
+        shape->limits.shared_bytes < USUAL_SHARED_BYTES ? NARROW_GPU_TILE_WIDTH : GPU_TILE_WIDTH;
+    shape->blocks[0] = tiles_along(args->area_width, width, halo, COLUMN_MULTIPLE);
     shape->blocks[1] = tiles_along(args->area_height, GPU_TILE_HEIGHT, halo, ROW_MULTIPLE);
-    shape->threads[0] = GPU_TILE_WIDTH / 2;
-    shape->threads[1] = GPU_TILE_WARPS;
+    shape->threads[0] = width / 2;
+    shape->threads[1] = MIN(GPU_TILE_WARPS, shape->limits.threads / shape->threads[0]);
 }
 
 const Kernel kernel_demosaic = {

@@ -10,9 +10,14 @@
 #include "kernels/demosaic/args.h"
 
 #ifdef THREAD_X
-enum { TILE_WIDTH = GPU_TILE_WIDTH, TILE_HEIGHT = GPU_TILE_HEIGHT, PLANE_GAP = 0 };
+#ifdef LITTLE_SHARED_MEMORY
+enum { TILE_WIDTH = NARROW_GPU_TILE_WIDTH };
+#else
+enum { TILE_WIDTH = GPU_TILE_WIDTH };
+#endif
+enum { TILE_HEIGHT = GPU_TILE_HEIGHT, PLANE_GAP = 0 };
 #define EACH_ROW(row, first, last)                                                                 \
-    ROLLED for (i32 row = (first) + THREAD_Y; row <= (last); row += GPU_TILE_WARPS)
+    ROLLED for (i32 row = (first) + THREAD_Y; row <= (last); row += THREAD_ROWS(GPU_TILE_WARPS))
 #define EACH_COLUMN(column, first, last)                                                           \
     const i32 column = THREAD_X;                                                                   \
     if (column >= (first) && column <= (last))

@@ -12,7 +12,7 @@
 
 /* Returns `sum` plus the dot product of four unsigned bytes with four signed ones. */
 INLINE i32 dot4_signed(u32 bytes, u32 weights, i32 sum) {
-#ifdef HAVE_PTX
+#ifdef HAVE_PTX_DOT_PRODUCTS
     asm("dp4a.u32.s32 %0, %1, %2, %0;" : "+r"(sum) : "r"(bytes), "r"(weights));
 #else
     for (i32 shift = 0; shift < 32; shift += 8)
@@ -23,7 +23,7 @@ INLINE i32 dot4_signed(u32 bytes, u32 weights, i32 sum) {
 
 /* Returns the dot product of four unsigned bytes with four 16-bit weights. */
 INLINE u32 dot4_wide(u32 bytes, u32 a, u32 b, u32 c, u32 d) {
-#ifdef HAVE_PTX
+#ifdef HAVE_PTX_DOT_PRODUCTS
     u32 sum = 0;
     asm("dp2a.lo.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(a | b << 16), "r"(bytes));
     asm("dp2a.hi.u32.u32 %0, %1, %2, %0;" : "+r"(sum) : "r"(c | d << 16), "r"(bytes));

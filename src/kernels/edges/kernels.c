@@ -19,7 +19,7 @@ static void edges_shape(const void *untyped, KernelShape *shape) {
     shape->blocks[1] = DIVIDE_UP(args->height, band_height(args));
     shape->threads[0] = WALK_LANES;
     shape->threads[1] = 1;
-    if (!can_use_tiles(args))
+    if (!can_use_tiles(args) || shape->limits.threads < WALK_LANES * TILE_WARPS)
         return;
     static const char *const tiled[] = {"tiles_luma8", "tiles_luma16", "tiles_rgb24", "tiles_rgba"};
     shape->entry = tiled[args->pixel];

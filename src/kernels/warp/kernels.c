@@ -29,9 +29,9 @@ const Kernel kernel_compose = {"compose",     COMPOSE_BUFFERS,       sizeof(Comp
 static void probe_shape(const void *given, KernelShape *shape) {
     const ProbeArgs *args = given;
     shape->jobs = DIVIDE_UP(args->count, PROBES_A_JOB);
-    shape->blocks[0] = DIVIDE_UP(args->count, PROBES_A_BLOCK);
     shape->threads[0] = PROBE_LANES;
-    shape->threads[1] = PROBES_A_BLOCK;
+    shape->threads[1] = MIN(PROBES_A_BLOCK, shape->limits.threads / PROBE_LANES);
+    shape->blocks[0] = DIVIDE_UP(args->count, shape->threads[1]);
 }
 
 const Kernel kernel_probe = {"probe",     PROBE_BUFFERS,       sizeof(ProbeArgs),
