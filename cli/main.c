@@ -41,13 +41,15 @@ int main(int count, char **words) {
         return 2;
     }
     const char *first = words[1], *slash = strrchr(words[0], '/');
-    /* Hugin's preferences take only a program's name, so `weft blend` also runs as weft-blend. */
-    if (!strcmp(slash ? slash + 1 : words[0], "weft-blend"))
-        return dispatch("blend", count - 1, words + 1);
-    if (!strcmp(first, "--version")) {
-        printf("weft %s\n", weft_version());
+    /* Hugin's preferences take only a program's name, so `weft blend` also runs as weft-blend.
+     * Hugin asks it for its version as it would ask enblend, and logs the first line. */
+    const bool is_blend = !strcmp(slash ? slash + 1 : words[0], "weft-blend");
+    if (!strcmp(first, "--version") || (is_blend && !strcmp(first, "-V"))) {
+        printf("%s %s\n", is_blend ? "weft-blend" : "weft", weft_version());
         return 0;
     }
+    if (is_blend)
+        return dispatch("blend", count - 1, words + 1);
     if (!strcmp(first, "help") && count > 2)
         return dispatch(words[2], 1, (char *[]){"--help"});
     if (!strcmp(first, "help") || !strcmp(first, "--help") || !strcmp(first, "-h")) {

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ring
-from harness import BUILD, need, tool, weft
+from harness import BUILD, need, run, tool, weft
 
 pytestmark = pytest.mark.sanitize
 WIDE = """p f2 w256 h128 v360 n"TIFF_m c:LZW r:CROP"
@@ -126,6 +126,12 @@ def test_every_device_gives_the_same_bytes(panorama, device):
     wanted, got = (weft("blend", "one.png", "two.png", "--device", name, "-o", "-").stdout
                    for name in ("cpu:scalar", device))
     assert got == wanted
+
+
+@pytest.mark.parametrize("flag", ["--version", "-V"])
+def test_it_tells_hugin_its_version_as_enblend_does(flag):
+    version = weft("--version").stdout.split()[1]
+    assert run(BUILD / "weft-blend", flag).stdout == b"weft-blend " + version + b"\n"
 
 
 @pytest.mark.parametrize("kind, compression, tolerance", [("TIF", "LZW", 1), ("JPG", "95", 16)])
