@@ -1,9 +1,9 @@
 #include "media/video/cuda_frames.h"
 
-/* These three definitions let FFmpeg's header compile without NVIDIA's. */
-#define CUDA_VERSION 7050
-typedef struct CUctx_st *CUcontext;
-typedef struct CUstream_st *CUstream;
+/* FFmpeg's header needs NVIDIA's types. ffnvcodec has them, and FFmpeg itself is built with it. */
+#if __has_include(<ffnvcodec/dynlink_cuda.h>)
+#include <ffnvcodec/dynlink_cuda.h>
+
 #include <libavutil/hwcontext_cuda.h>
 
 static void close_device(AVHWDeviceContext *context) {
@@ -26,6 +26,12 @@ AVBufferRef *cuda_device_context(WeftDevice *device) {
         av_buffer_unref(&reference);
     return reference;
 }
+#else
+AVBufferRef *cuda_device_context(WeftDevice *device) {
+    (void)device;
+    return NULL;
+}
+#endif
 
 static bool takes_cuda_frames(const AVCodec *codec) {
     const AVCodecHWConfig *config;

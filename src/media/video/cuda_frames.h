@@ -6,7 +6,8 @@
 
 /* Makes a hardware device context that queues its work in the device's own stream, so that FFmpeg
  * and the device's kernels need not wait for each other on the host. The context keeps the device
- * open. Returns NULL if there is no device, if it is not a CUDA one, or if FFmpeg has no CUDA. */
+ * open. Returns NULL if there is no device, if it is not a CUDA one, if FFmpeg has no CUDA, or
+ * in a build without ffnvcodec's headers. */
 AVBufferRef *cuda_device_context(WeftDevice *device);
 
 /* Makes a hardware frames context from which an encoder can be given frames of its own size and
