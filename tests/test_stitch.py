@@ -259,3 +259,39 @@ def test_mosaics_and_raw_files_are_developed_before_the_warp(panorama):
             weft("demosaic", f"{name}.{kind}", *words, "-o", f"{name}.tif")
         assert np.array_equal(stitched("rig.pto", f"a.{kind}", f"b.{kind}", *words),
                               stitched("rig.pto", "a.tif", "b.tif"))
+
+
+def clip(name, pixel_format, frames):
+    """Stores frames, whose bytes are in this format, without loss."""
+    height, width = frames[0].shape[:2]
+    tool("ffmpeg", "-f", "rawvideo", "-pix_fmt", pixel_format, "-s", f"{width}x{height}", "-i", "-",
+         "-c:v", "rawvideo", name, stdin=np.stack(frames).tobytes())
+
+
+def test_a_video_has_each_frames_own_alpha(panorama, device):
+    """The hole hides magenta in the overlap, where the other camera fills it."""
+    one, other = (cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA) for picture in ring.cameras(panorama))
+    frames = [one.copy() for _ in range(5)]
+    frames[1][20:50, 132:] = frames[2][20:50, 132:] = frames[3][70:90, :28] = (255, 0, 255, 0)
+    clip("a.nut", "bgra", frames)
+    clip("b.nut", "bgra", [other] * 5)
+    made = weft("stitch", "--rig", "rig.pto", "a.nut", "b.nut", *PLAIN, "--device", device,
+                "-o", "-").stdout
+    for frame in np.frombuffer(made, np.uint8).reshape(5, ring.HEIGHT, ring.WIDTH, 4):
+        assert ring.distance(frame[..., :3], panorama) <= 2 and frame[..., 3].min() == 255
+
+
+def test_headerless_output_swaps_no_colours_in_silence(panorama):
+    one, other = ring.cameras(panorama)
+    gray = other[..., 1]
+    clip("bgr.nut", "bgr24", [one])
+    clip("gray.nut", "gray", [gray])
+    clip("deep.nut", "gray16le", [gray.astype("<u2") * 257])
+    words = ("stitch", "--rig", "rig.pto", *PLAIN, "--blend", "none", "bgr.nut")
+    kept = weft(*words, "gray.nut", "-o", "-")
+    frame = np.frombuffer(kept.stdout, np.uint8).reshape(panorama.shape)
+    assert ring.distance(frame[:, 32:96], panorama[:, 32:96]) <= 1 and "order" not in kept.stderr
+    assert "rgb48le, with the colours in another order than the bgr24 of bgr.nut" in weft(
+        *words, "deep.nut", "-o", "-").stderr
+    assert "order" not in weft(*words, "deep.nut", "--pix-fmt", "rgb24", "-o", "-").stderr
+    assert "order" not in weft(*words, "deep.nut", "-o", "out.png").stderr

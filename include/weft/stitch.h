@@ -39,8 +39,10 @@ typedef struct WeftStitchParams {
     /* By default the inputs' format, the richest if they differ, and RGB for a mosaic. In a format
      * with alpha, that is coverage; pixels that no camera covers are black. */
     WeftFormat format;
-    WeftColor color; /* fields left at their default follow the first input */
-    bool still;      /* each frame stands alone, and quality counts for more than time */
+    /* Fields left at their default follow the first input. The output's matrix stays
+     * WEFT_MATRIX_DEFAULT, which means untagged, if that is so in every YUV input. */
+    WeftColor color;
+    bool still; /* each frame stands alone, and quality counts for more than time */
     WeftInterp interp;
     WeftSeamMode seam;
     WeftBlendMode blend;
@@ -53,14 +55,20 @@ typedef struct WeftStitchParams {
     int copy_factors[WEFT_MAX_COPIES];
     WeftProgress progress; /* of planning */
     void *user;
+    /* Each frame's own transparent pixels are left out, and not those of the frames that the
+     * stitcher was created with. Alpha is read only in host memory; a frame elsewhere keeps that of
+     * the frame before. When other pixels become transparent, the overlaps are planned again, which
+     * takes time and allocates memory. Exposure and pins carry on, and seams are found afresh. */
+    bool follows_alpha;
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);
 
 /* `inputs` describes each camera's frames, in the rig's order: format, size and colour. Planes are
  * optional. If an input has alpha and planes in host memory, its transparent pixels are left out
- * of every frame. The stitcher keeps nothing that it is passed but a reference to the device.
- * Some camera must see some of this first view, which sets the detail of the analysis. */
+ * of every frame, unless `follows_alpha` is set. The stitcher keeps nothing that it is passed but a
+ * reference to the device. Some camera must see some of this first view, which sets the detail of
+ * the analysis. */
 WEFT_API WeftStatus weft_stitcher_create(WeftDevice *device, const WeftRig *rig,
                                          const WeftImage *inputs, int input_count,
                                          const WeftStitchParams *params, WeftStitcher **stitcher,
@@ -122,7 +130,9 @@ WEFT_API WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error
 typedef struct WeftSeamMap {
     const WeftView *view; /* which direction each cell shows; NULL for layers */
     WeftImage labels;     /* GRAY16: the camera that owns each cell, or WEFT_NO_LAYER */
-    WeftImage cost;       /* GRAY, as last asked for: brighter where a seam costs more */
+    /* GRAY, as last asked for: brighter where a seam costs more. Held seams keep the costs of the
+     * frame in which they were found. */
+    WeftImage cost;
 } WeftSeamMap;
 
 /* The map belongs to the stitcher, and is valid until its next call. No frame may be in flight. */

@@ -21,15 +21,16 @@ WeftFormat format_plain(WeftModel model, int depth, int halvings) {
     return planar[(depth > 8) + (depth > 10)][halvings];
 }
 
-WeftFormat format_richest(const WeftImage *inputs, int count) {
-    const WeftFormat first = format_developed(inputs[0].format);
-    bool alike = true, alpha = false;
+bool format_is_swapped(WeftFormat format) {
+    return format == WEFT_FORMAT_BGR24 || format == WEFT_FORMAT_BGRA || format == WEFT_FORMAT_YV12;
+}
+
+static WeftFormat plain_richest(const WeftImage *inputs, int count) {
+    bool alpha = false;
     WeftModel model = WEFT_MODEL_GRAY;
     int depth = 8, halvings = 2;
     for (int index = 0; index < count; index++) {
-        const WeftFormat format = format_developed(inputs[index].format);
-        const WeftFormatInfo *info = weft_format_info(format);
-        alike &= format == first;
+        const WeftFormatInfo *info = weft_format_info(format_developed(inputs[index].format));
         alpha |= info->component_count == 4;
         depth = MAX(depth, info->depth);
         if (model != WEFT_MODEL_RGB && info->model != WEFT_MODEL_GRAY)
@@ -37,7 +38,17 @@ WeftFormat format_richest(const WeftImage *inputs, int count) {
         if (info->model == WEFT_MODEL_YUV)
             halvings = MIN(halvings, info->chroma_shift_x + info->chroma_shift_y);
     }
-    if (alpha && !alike)
+    if (alpha)
         return depth == 8 ? WEFT_FORMAT_RGBA : WEFT_FORMAT_RGBA64;
-    return alike ? first : format_plain(model, depth, halvings);
+    return format_plain(model, depth, halvings);
+}
+
+WeftFormat format_richest(const WeftImage *inputs, int count) {
+    const WeftFormat plain = plain_richest(inputs, count);
+    /* Frames without a header are read back in the layout of an input, so the first input that
+     * holds as much sets the layout. */
+    for (int index = 0; index < count; index++)
+        if (plain_richest(&inputs[index], 1) == plain)
+            return format_developed(inputs[index].format);
+    return plain;
 }

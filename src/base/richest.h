@@ -11,9 +11,11 @@ WeftFormat format_developed(WeftFormat format);
  * chroma is subsampled. */
 WeftFormat format_plain(WeftModel model, int depth, int halvings);
 
-/* Returns the pictures' own format if they share one, with mosaics counting as RGB. Otherwise it
- * returns a grey, RGB or planar YUV format that has the most depth, colour and alpha of any of
- * them. */
+/* Returns whether blue comes before red, or V before U. */
+bool format_is_swapped(WeftFormat format);
+
+/* Returns a format that has the most depth, colour and alpha of any of the pictures, with mosaics
+ * counting as RGB. It is that of the first picture that has all this, or else a plain one. */
 WeftFormat format_richest(const WeftImage *inputs, int count);
 
 #endif

@@ -6,6 +6,8 @@
 #include "job/position.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <strings.h>
 
 /* Describes a picture that loses nothing of any input. Its size is left to set. */
 static WeftImage richest_picture(const Inputs *inputs) {
@@ -21,6 +23,31 @@ static WeftImage richest_picture(const Inputs *inputs) {
     return richest;
 }
 
+static bool names_no_format(const char *output) {
+    const char *slash = strrchr(output, '/'), *dot = strrchr(slash ? slash : output, '.');
+    return !strstr(output, "://") && (!dot || !strcasecmp(dot, ".raw") || !strcasecmp(dot, ".yuv"));
+}
+
+/* Nothing in headerless frames would show that their colours lie in another order than an input's.
+ */
+static void warn_of_swap(WeftJob *job, WeftFormat format) {
+    const char *output = job->settings.params.outputs[0];
+    if (job->settings.writing.format || !names_no_format(output))
+        return;
+    for (int index = 0; index < job->inputs.count; index++) {
+        const WeftFormat own = format_developed(job->inputs.pictures[index].format);
+        if (weft_format_info(own)->model == weft_format_info(format)->model &&
+            format_is_swapped(own) != format_is_swapped(format)) {
+            log_line(&job->log, WEFT_LOG_WARNING,
+                     "%s: its frames are %s, with the colours in another order than the %s of %s; "
+                     "name a pixel format to choose the order",
+                     output, weft_format_info(format)->name, weft_format_info(own)->name,
+                     job->inputs.infos[index]->name);
+            return;
+        }
+    }
+}
+
 /* The stitcher makes what the main output will store, so that no conversion follows it. */
 static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *error) {
     const Settings *settings = &job->settings;
@@ -34,6 +61,7 @@ static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *
     picture.height = height;
     TRY(weft_writer_choose_format(settings->params.outputs[0], &settings->writing, &picture,
                                   error));
+    warn_of_swap(job, picture.format);
     params->format = picture.format;
     params->color = picture.color;
     return WEFT_OK;
@@ -50,6 +78,7 @@ static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error)
     *params = job->settings.stitch;
     params->view = job->info.view;
     params->still |= job->inputs.still || outputs_hold_one_picture(job);
+    params->follows_alpha = !job->inputs.still;
     params->progress = NULL;
     params->user = NULL;
     TRY(choose_format(job, width, height, error));
@@ -80,8 +109,7 @@ static bool report_planning(void *log, double done) {
     return log_stage(log, WEFT_JOB_STAGE_PLANNING, done);
 }
 
-/* `canvas` is that of the layers, or NULL for a rig. The plan leaves out what is transparent in
- * the first frames. */
+/* `canvas` is that of the layers, or NULL for a rig. */
 static WeftStatus create_stitcher(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
     WeftJobInfo *info = &job->info;
     const double start = monotonic_seconds();

@@ -82,6 +82,23 @@ WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicPar
     return check_sensor(&settings->sensor, source->bits ? source->bits : info->depth, error);
 }
 
+static bool sensors_match(const WeftSensor *a, const WeftSensor *b) {
+    bool match = a->white == b->white && a->orientation == b->orientation;
+    for (int site = 0; site < 4; site++)
+        match &= a->black[site] == b->black[site] && a->gains[site] == b->gains[site];
+    for (int at = 0; at < 9; at++)
+        match &= a->matrix[at / 3][at % 3] == b->matrix[at / 3][at % 3];
+    return match;
+}
+
+bool demosaic_settings_match(const DemosaicSettings *a, const DemosaicSettings *b) {
+    const WeftDemosaicParams *one = &a->params, *other = &b->params;
+    return one->method == other->method && one->radius == other->radius &&
+           one->median == other->median && one->linear == other->linear &&
+           one->keep_values == other->keep_values && !one->sensor == !other->sensor &&
+           sensors_match(&a->sensor, &b->sensor);
+}
+
 static WeftImage describe_target(const WeftImage *source, const DemosaicSettings *settings) {
     const bool swaps_axes = settings->sensor.orientation >= 5;
     const bool is_deep = settings->params.sensor || weft_format_info(source->format)->depth > 8;

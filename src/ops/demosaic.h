@@ -17,6 +17,9 @@ typedef struct DemosaicSettings {
 WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicParams *theirs,
                                   DemosaicSettings *settings, WeftError *error);
 
+/* Returns whether both turn a mosaic into the same picture. */
+bool demosaic_settings_match(const DemosaicSettings *a, const DemosaicSettings *b);
+
 /* Queues one kernel, which needs no working memory. The images must be valid and in the device's
  * memory: a mosaic of at least 2x2, and an RGB24 or RGB48 target. `params` must be valid and of
  * this release's size. It may be NULL for the defaults, which scale the mosaic's white to the

@@ -80,12 +80,15 @@ static WeftStatus wait_for_costs(SeamFinder *finder, WeftError *error) {
     finder->optimizer.version++;
     TRY(device_status(finder->arena.device, error));
     finder->is_measured = true;
+    finder->has_old_costs = false;
     return WEFT_OK;
 }
 
 void seam_finder_measure(SeamFinder *finder, DeviceRef cells) {
     if (seam_finder_needs_cells(finder))
         queue_costs(finder, cells);
+    else
+        finder->has_old_costs = finder->params.mode == WEFT_SEAM_CENTRE;
 }
 
 static void apply_pins(SeamFinder *finder) {
@@ -140,7 +143,7 @@ WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *erro
 
 WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *error) {
     TRY(plan_optimizer(finder, error));
-    if (finder->is_measured)
+    if (finder->is_measured && !finder->has_old_costs)
         return WEFT_OK;
     queue_costs(finder, cells);
     return wait_for_costs(finder, error);

@@ -41,6 +41,7 @@ typedef struct SeamFinder {
     int pin_count;
     i64 frames;
     bool is_measured, is_fading, skips_fade;
+    bool has_old_costs; /* Centre seams were measured in an earlier frame than the last. */
 } SeamFinder;
 
 /* `coverage` is a cell buffer of bytes on the host, which is 0 where the layer has no picture. The

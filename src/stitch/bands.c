@@ -46,14 +46,14 @@ static size_t lay_out_rois(BandLevel *level, Plan *plan, const Box *boxes) {
         level->most_cells = MAX(level->most_cells, box.width * box.height);
         level->most_rows = MAX(level->most_rows, box.height);
     }
-    level->rois = arena_table(&plan->arena, rois, count * sizeof *rois);
+    level->rois = arena_table(&plan->model_arena, rois, count * sizeof *rois);
     return cells;
 }
 
 static void plan_level(BandLevel *band, Plan *plan, int index, Box *boxes) {
     const SeamGrid *grid = &plan->grid.cells;
     const Level level = {grid->width >> index, grid->height >> index, grid->wrap};
-    Arena *arena = &plan->arena;
+    Arena *arena = &plan->model_arena;
     TapSpacing *spacings = calloc(level.height, sizeof *spacings);
     for (int y = 0; spacings && y < level.height; y++)
         spacings[y] = spacing_of_row(&plan->grid, index, y);
@@ -97,7 +97,7 @@ static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
 
 void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights) {
     const SeamGrid *grid = &plan->grid.cells;
-    Arena *arena = &plan->arena;
+    Arena *arena = &plan->model_arena;
     Box boxes[SEAM_MAX_LAYERS];
     for (int camera = 0; camera < plan->scene.count; camera++) {
         const SeamLayer *layer = &overlaps->layers[camera];

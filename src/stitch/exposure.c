@@ -97,7 +97,7 @@ static void find_decoding(const WeftImage *source, double matrix[3][4]) {
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     if (plan->params.exposure != WEFT_EXPOSURE_AUTO || !overlaps->probe_count)
         return;
-    Arena *arena = &plan->arena;
+    Arena *arena = &plan->model_arena;
     const int count = plan->scene.count;
     const int wanted =
         MAX(plan->params.still ? STILL_PAIRS : VIDEO_PAIRS, LEAST_PAIRS_A_CAMERA * count);
@@ -124,6 +124,14 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
         find_decoding(&plan->sources[camera], exposure->to_rgb[camera]);
     for (int step = 0; step < LOG_STEPS; step++)
         exposure->logarithms[step] = (float)exact_log((step + 0.5) / LOG_STEPS);
+}
+
+void exposure_resume(Exposure *exposure, const Exposure *earlier) {
+    if (!exposure->pair_count || !earlier->has_begun)
+        return;
+    light_model_copy(&exposure->model, &earlier->model);
+    light_copy(&exposure->smoothed, &earlier->smoothed, earlier->model.count);
+    exposure->has_begun = true;
 }
 
 void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras) {

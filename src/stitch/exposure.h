@@ -27,6 +27,9 @@ typedef struct Exposure {
 
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
 
+/* Carries on from the gains that were found for other overlaps of the same cameras. */
+void exposure_resume(Exposure *exposure, const Exposure *earlier);
+
 /* Queues the probes. They read only the frames' addresses from `cameras`, and not the gains. */
 void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras);
 

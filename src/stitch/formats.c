@@ -42,16 +42,26 @@ static WeftFormat target_format(WeftFormat source, WeftFormat output) {
 
 /* A range means something only in YUV, so the first such input is followed if there is one. */
 static WeftColor output_color(WeftColor asked, const WeftImage *inputs, int count) {
-    WeftColor followed = inputs[0].color;
+    WeftColor followed = image_color(&inputs[0]);
     followed.range = WEFT_RANGE_DEFAULT;
     for (int index = count - 1; index >= 0; index--)
         if (weft_format_info(inputs[index].format)->model == WEFT_MODEL_YUV)
-            followed = inputs[index].color;
+            followed = image_color(&inputs[index]);
     return (WeftColor){asked.matrix ? asked.matrix : followed.matrix,
                        asked.range ? asked.range : followed.range,
                        asked.siting ? asked.siting : followed.siting,
                        asked.transfer ? asked.transfer : inputs[0].color.transfer,
                        asked.primaries ? asked.primaries : inputs[0].color.primaries};
+}
+
+static bool is_untagged_yuv(const WeftImage *inputs, int count) {
+    bool has_yuv = false, has_matrix = false;
+    for (const WeftImage *input = inputs; input < inputs + count; input++)
+        if (weft_format_info(input->format)->model == WEFT_MODEL_YUV) {
+            has_yuv = true;
+            has_matrix |= input->color.matrix != WEFT_MATRIX_DEFAULT;
+        }
+    return has_yuv && !has_matrix;
 }
 
 WeftStatus formats_choose(Formats *formats, const Scene *scene, const RenderView *view,
@@ -72,6 +82,9 @@ WeftStatus formats_choose(Formats *formats, const Scene *scene, const RenderView
     formats->target.format = target_format(formats->source, output->format);
     formats->target.color = image_color(&formats->target);
     output->color = image_color(output);
+    /* Their samples pass through as they are, so naming a matrix for them would be a guess. */
+    if (!params->color.matrix && is_untagged_yuv(inputs, scene->count))
+        output->color.matrix = WEFT_MATRIX_DEFAULT;
     info = weft_format_info(formats->source);
     formats->layout = (SourceLayout){MIN(info->component_count, 3),
                                      info->depth + info->shift,

@@ -38,6 +38,8 @@ WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher || stitcher->in_flight)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher %s",
                     stitcher ? "has frames in flight" : "is NULL");
+    if (stitcher->needs_plan)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the last frame failed; stitch another first");
     return WEFT_OK;
 }
 
@@ -64,14 +66,19 @@ static WeftStatus abandon(WeftStitcher *stitcher, WeftStatus status) {
     return status ? stitcher_finish(stitcher, status, NULL) : WEFT_OK;
 }
 
-/* Checks a frame's inputs, and queues their upload into the slot after those in flight. */
-static WeftStatus upload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
-                         Slot **taken, WeftError *error) {
+static WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *inputs,
+                               WeftError *error) {
     const Plan *plan = &stitcher->plan;
     if (stitcher->in_flight == WEFT_MAX_IN_FLIGHT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%d frames are in flight; wait for one first",
                     WEFT_MAX_IN_FLIGHT);
-    TRY(check_images(plan->device, inputs, plan->inputs, plan->scene.count, "input", error));
+    return check_images(plan->device, inputs, plan->inputs, plan->scene.count, "input", error);
+}
+
+/* Queues the upload of a frame's inputs into the slot after those in flight. */
+static WeftStatus upload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
+                         Slot **taken, WeftError *error) {
+    const Plan *plan = &stitcher->plan;
     Slot *slot = *taken = slot_at(stitcher, stitcher->in_flight);
     fence_wait(plan->device, &slot->done);
     TRY(abandon(stitcher,
@@ -102,9 +109,10 @@ static void prepare(const WeftStitcher *stitcher, const Slot *slot) {
 
 WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
                            const FrameSet **set, WeftError *error) {
-    if (stitcher->in_flight || !stitcher->model.has_frame)
+    if (stitcher->in_flight || stitcher->needs_plan || !stitcher->model.has_frame)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "this needs a frame that is finished, and none in flight");
+    TRY(check_inputs(stitcher, inputs, error));
     Slot *slot = NULL;
     TRY(upload(stitcher, inputs, view, &slot, error));
     frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.gains);
@@ -192,6 +200,28 @@ static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, W
     return is_gpu(stitcher) && searches ? WEFT_OK : advance(stitcher, slot, FRAME_RENDERED, error);
 }
 
+/* The overlaps follow from the masks, so a frame with other transparent pixels needs a new rig
+ * model. The frames in flight are completed with the old one first. */
+static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    stitcher->needs_plan |= scene_read_alpha(&plan->scene, device_pool(plan->device), inputs);
+    if (!stitcher->needs_plan)
+        return WEFT_OK;
+    for (int age = 0; age < stitcher->in_flight; age++)
+        TRY(advance(stitcher, slot_at(stitcher, age), FRAME_RENDERED, error));
+    TRY(device_finish(plan->device, error));
+    scene_apply_alpha(&plan->scene);
+    if (is_gpu(stitcher))
+        device_upload(plan->device, plan->lenses, plan->scene.lenses, plan->scene.lens_bytes);
+    stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
+    TRY(model_plan_again(&stitcher->model, plan, stitcher->sources, error));
+    TRY(seam_finder_set_pins(&stitcher->model.seam_finder, stitcher->pins, stitcher->pin_count,
+                             error));
+    TRY(device_finish(plan->device, error));
+    stitcher->needs_plan = false;
+    return WEFT_OK;
+}
+
 WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                                 const WeftImage *outputs, WeftError *error) {
     if (!stitcher)
@@ -199,8 +229,10 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
     Slot *slot = NULL;
     TRY(check_images(stitcher->plan.device, outputs, stitcher->outputs, stitcher->output_count,
                      "output", error));
-    for (int camera = 0; inputs && camera < stitcher->plan.scene.count; camera++)
+    TRY(check_inputs(stitcher, inputs, error));
+    for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
         TRY(image_check_apart(&inputs[camera], outputs, error));
+    TRY(abandon(stitcher, follow_alpha(stitcher, inputs, error)));
     Slot *before =
         is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */

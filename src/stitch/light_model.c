@@ -41,6 +41,18 @@ void light_model_forget(LightModel *model) {
     model->spread = FIRST_SPREAD;
 }
 
+void light_copy(Light *light, const Light *source, int count) {
+    memcpy(light->cameras, source->cameras, count * sizeof *light->cameras);
+    light->slope = source->slope;
+    light->curvature = source->curvature;
+}
+
+void light_model_copy(LightModel *model, const LightModel *source) {
+    light_copy(&model->light, &source->light, model->count);
+    memcpy(model->is_seen, source->is_seen, model->count * sizeof *model->is_seen);
+    model->spread = source->spread;
+}
+
 static void clear_system(LightModel *model, int size) {
     for (int row = 0; row < size; row++) {
         double *line = model->matrix + (size_t)row * size;

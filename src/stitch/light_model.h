@@ -38,6 +38,10 @@ void light_model_plan(LightModel *model, Arena *arena, int count);
 
 void light_model_forget(LightModel *model);
 
+/* Both copy what has been learnt, between the same number of cameras. */
+void light_copy(Light *light, const Light *source, int count);
+void light_model_copy(LightModel *model, const LightModel *source);
+
 /* Runs rounds of iteratively reweighted least squares, starting from the model as it is. Afterwards
  * the median camera's level and casts are 0. */
 void light_model_refine(LightModel *model, const LightSample *samples, int count, int rounds);

@@ -40,13 +40,13 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
 
 WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftError *error) {
     model->sources = sources;
-    model->gains = arena_host(&plan->arena, plan->scene.count * sizeof *model->gains);
-    model->next_gains = arena_host(&plan->arena, plan->scene.count * sizeof *model->gains);
+    model->gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
+    model->next_gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
     Overlaps overlaps;
     const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
     overlaps_release(&overlaps);
     TRY(status);
-    TRY(arena_status(&plan->arena, error));
+    TRY(arena_status(&plan->model_arena, error));
     set_next_gains(model, plan);
     return WEFT_OK;
 }
@@ -54,6 +54,22 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
 void model_release(RigModel *model, WeftDevice *device) {
     fence_destroy(device, &model->exposure.measured);
     seam_finder_release(&model->seam_finder);
+}
+
+WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, WeftError *error) {
+    model_update_gains(model, plan);
+    const Exposure earlier = model->exposure;
+    Arena earlier_arena = plan->model_arena;
+    model_release(model, plan->device);
+    *model = (RigModel){0};
+    plan->model_arena = (Arena){.device = plan->device};
+    const WeftStatus status = model_plan(model, plan, sources, error);
+    if (!status) {
+        exposure_resume(&model->exposure, &earlier);
+        set_next_gains(model, plan);
+    }
+    arena_release(&earlier_arena);
+    return status;
 }
 
 void model_reset(RigModel *model, const Plan *plan) {
@@ -82,7 +98,9 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
         frame_set_upload_cameras(set, plan, model->next_gains);
     }
     memcpy(model->gains, model->next_gains, plan->scene.count * sizeof *model->gains);
-    if (model->bands.top || seam_finder_needs_cells(&model->seam_finder))
+    /* Centre seams need no costs, but the caller may ask for them once the frames are gone. */
+    if (model->bands.top || seam_finder_needs_cells(&model->seam_finder) ||
+        plan->params.seam == WEFT_SEAM_CENTRE)
         bands_probe(&model->bands, plan, frames, set->cameras);
     seam_finder_measure(&model->seam_finder, model->bands.pictures);
 }

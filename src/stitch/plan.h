@@ -8,6 +8,7 @@
 typedef struct Plan {
     WeftDevice *device;
     Arena arena;
+    Arena model_arena;       /* The rig model's memory, which is replaced when the masks change. */
     WeftStitchParams params; /* Its pointers are valid only while planning. */
     Scene scene;
     DeviceRef lenses; /* The scene's lenses, on the device. */

@@ -9,6 +9,14 @@
 
 #include <weft/stitch.h>
 
+/* The mask of a camera whose alpha is read in every frame. Each array has a bit for each pixel. */
+typedef struct ChangingMask {
+    u32 *mask;        /* The lens's own, or NULL if the camera's mask never changes. */
+    u32 *transparent; /* in the frame that was read last */
+    u32 *excluded;    /* by the rig's masks; NULL if it has none for this camera */
+    size_t words;
+} ChangingMask;
+
 typedef struct Scene {
     bool is_rig;
     int count;
@@ -16,11 +24,18 @@ typedef struct Scene {
     WeftCanvas canvas; /* of layers, without their positions */
     Lens *lenses;      /* on the host, with their masks after them */
     size_t lens_bytes;
+    ChangingMask *changing; /* for each camera */
 } Scene;
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,
-                        int count, WeftError *error);
+                        int count, bool follows_alpha, WeftError *error);
 WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
-                           const WeftImage *inputs, int count, WeftError *error);
+                           const WeftImage *inputs, int count, bool follows_alpha,
+                           WeftError *error);
+
+/* Reads the alpha that is followed, and returns whether other pixels are transparent than before.
+ * The lenses, which queued work may be using, change only in scene_apply_alpha. */
+bool scene_read_alpha(Scene *scene, Pool *pool, const WeftImage *inputs);
+void scene_apply_alpha(Scene *scene);
 
 #endif

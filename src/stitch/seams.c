@@ -6,6 +6,8 @@
 #include "kernels/tiles/view.h"
 #include "seam/pictures.h"
 
+#include <string.h>
+
 static WeftStatus place_pin(const Plan *plan, const WeftPin *pin, WeftSeamPin *placed,
                             WeftError *error) {
     const SeamGrid *cells = &plan->grid.cells;
@@ -37,10 +39,13 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
     WeftSeamPin placed[WEFT_MAX_PINS];
     for (int index = 0; index < count; index++)
         TRY(place_pin(&stitcher->plan, &pins[index], &placed[index], error));
-    if (count && stitcher->model.has_frame && stitcher->model.bands.top)
+    if (count && stitcher->model.has_frame)
         TRY(seam_finder_prepare(&stitcher->model.seam_finder, stitcher->model.bands.pictures,
                                 error));
-    return seam_finder_set_pins(&stitcher->model.seam_finder, placed, count, error);
+    TRY(seam_finder_set_pins(&stitcher->model.seam_finder, placed, count, error));
+    memcpy(stitcher->pins, placed, count * sizeof *placed);
+    stitcher->pin_count = count;
+    return WEFT_OK;
 }
 
 /* Describes the grid as the window of an equirectangular view, which is turned so that the window

@@ -124,6 +124,9 @@ static bool is_shared(const FrameSet *set, const Source *sources, const Plan *pl
                       int twin, int stage, bool needed) {
     if (stage > SOURCE_LEVEL_0 && plan->probe_levels[camera] != plan->probe_levels[twin])
         return false;
+    if (needed && stage == SOURCE_DEMOSAIC &&
+        !demosaic_settings_match(&sources[camera].demosaic, &sources[twin].demosaic))
+        return false;
     return !(needed && stage == SOURCE_RELIGHT) && needed == set->frames[twin].has_work[stage] &&
            are_alike(&sources[camera].results[stage], &sources[twin].results[stage]);
 }

@@ -58,7 +58,7 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     if (!*created)
         return FAIL_MEMORY(error);
     Plan *plan = &(*created)->plan;
-    plan->device = plan->arena.device = weft_device_retain(device);
+    plan->device = plan->arena.device = plan->model_arena.device = weft_device_retain(device);
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
     TRY(check_params(&plan->params, error));
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
@@ -80,13 +80,13 @@ static void describe_outputs(WeftStitcher *stitcher) {
 }
 
 /* Both kinds of stitcher do this once their scene and their view are known. */
-static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
+static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
     Plan *plan = &stitcher->plan;
     const RenderView *view = &stitcher->view;
     const WeftInterp interp = plan->params.interp;
     const bool cubic = interp ? interp == WEFT_INTERP_CUBIC : plan->params.still;
     plan->taps = cubic && plan->scene.is_rig ? 4 : 2;
-    TRY(formats_choose(&plan->formats, &plan->scene, view, plan->inputs, &plan->params, error));
+    TRY(formats_choose(&plan->formats, &plan->scene, view, inputs, &plan->params, error));
     describe_outputs(stitcher);
     plan->grid = grid_choose(&plan->scene, render_view_step(view),
                              (double)view->width * view->height, plan->params.still);
@@ -97,6 +97,7 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, WeftError *error) {
         frame_set_plan(&stitcher->slots[index].set, plan);
     TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
     TRY(model_plan(&stitcher->model, plan, stitcher->sources, error));
+    plan->params.progress = NULL;
     return device_finish(plan->device, error);
 }
 
@@ -118,8 +119,9 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
     WeftView own;
     weft_rig_get_view(rig, &own, sizeof own);
     TRY(render_view_init(&stitcher->view, plan->params.view ? plan->params.view : &own, error));
-    TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, weft_rig_camera_count(rig), error));
-    TRY(plan_stages(stitcher, error));
+    TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, weft_rig_camera_count(rig),
+                     plan->params.follows_alpha, error));
+    TRY(plan_stages(stitcher, inputs, error));
     int count;
     const WeftPin *pins = weft_rig_pins(rig, &count);
     return weft_stitcher_set_pins(stitcher, pins, count, error);
@@ -155,8 +157,9 @@ static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
         .format = WEFT_FORMAT_GRAY, .width = canvas.width, .height = canvas.height};
     TRY(image_check_description(&shape, "the panorama", error));
     render_view_of_canvas(&stitcher->view, &canvas);
-    TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count, error));
-    return plan_stages(stitcher, error);
+    TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count,
+                        plan->params.follows_alpha, error));
+    return plan_stages(stitcher, inputs, error);
 }
 
 WeftStatus weft_stitcher_create_for_layers(WeftDevice *device, const WeftCanvas *canvas,
@@ -191,6 +194,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     renderer_release(&stitcher->extra_renderer, device);
     model_release(&stitcher->model, device);
     weft_image_free(&stitcher->seam_map.cost);
+    arena_release(&stitcher->plan.model_arena);
     arena_release(&stitcher->plan.arena);
     free(stitcher);
     weft_device_close(device);

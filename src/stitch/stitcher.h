@@ -39,13 +39,16 @@ struct WeftStitcher {
     int output_count;
     Slot slots[WEFT_MAX_IN_FLIGHT];
     int oldest, in_flight;
+    bool needs_plan; /* The masks have changed, and no rig model has been planned for them yet. */
+    int pin_count;
+    WeftSeamPin pins[WEFT_MAX_PINS]; /* They outlast a rig model. */
 };
 
 /* Checks that each image has the format and size of its description. */
 WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const WeftImage *planned,
                         int count, const char *kind, WeftError *error);
 
-/* Fails if the stitcher is NULL or has frames in flight. */
+/* Fails if the stitcher is NULL, has frames in flight, or has no rig model. */
 WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error);
 
 /* Brings the frames that were stitched last to the device once more, for drawing them in `view`. */

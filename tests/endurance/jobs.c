@@ -186,6 +186,7 @@ static WeftStatus stitch_layers(Trial *trial, WeftError *error) {
     WeftStitchParams params;
     weft_stitch_defaults(&params, sizeof params);
     params.seam = WEFT_SEAM_HOLD;
+    params.follows_alpha = true;
     for (int index = 0; index < 2; index++)
         TRY(trial_image(trial, MEMORY_HOST, &inputs[index], error));
     TRY(weft_stitcher_create_for_layers(trial->device, &canvas, inputs, 2, &params,

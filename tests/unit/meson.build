@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka', required: false)
 
-foreach name, suite : cmocka.found() ? {'api': [], 'device': 'devices'} : {}
+foreach name, suite : cmocka.found() ? {'api': [], 'device': 'devices', 'stitcher': 'devices'} : {}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
     dependencies: [weft_internal_dep, cmocka]), suite: suite, timeout: 300)
 endforeach
@@ -14,6 +14,11 @@ if cmocka.found()
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
+endif
+if cmocka.found()
+  test('null', executable('test_null', 'test_null.c',
+    c_args: '-DWITH_CALIBRATION=@0@'.format(is_variable('weft_calib_static_dep') ? 1 : 0),
+    dependencies: [get_variable('weft_calib_static_dep', weft_static_dep), cmocka]))
 endif
 if cmocka.found() and is_variable('weft_calib_static_dep')
   test('panorama', executable('test_panorama', 'test_panorama.c',
