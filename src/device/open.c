@@ -76,7 +76,8 @@ static void open_first(const Backend *backend, const char *name, const WeftDevic
     WeftError absence = {0};
     const int count = backend->list(infos, &absence);
     if (absence.status == WEFT_ERROR_DEVICE && !failure->status)
-        error_set(failure, WEFT_ERROR_DEVICE, "%s: %s", backend->name, absence.message);
+        error_set(failure, WEFT_ERROR_DEVICE, "%s: %s", automatic ? backend->name : name,
+                  absence.message);
     else if (absence.status && !automatic)
         error_set(failure, WEFT_ERROR_DEVICE, "%s: no such device: %s", name, absence.message);
     for (int index = 0; index < count && !*device; index++) {

@@ -95,6 +95,7 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftImage *inputs, W
         return FAIL(error, WEFT_ERROR_DATA, "no camera sees any of the panorama");
     for (int index = 0; index < WEFT_MAX_IN_FLIGHT; index++)
         frame_set_plan(&stitcher->slots[index].set, plan);
+    TRY(arena_status(&plan->arena, error));
     TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
     TRY(model_plan(&stitcher->model, plan, stitcher->sources, error));
     plan->params.progress = NULL;
