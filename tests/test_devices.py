@@ -87,9 +87,9 @@ def test_every_program_has_ptx_for_the_oldest_generation_of_nvcc(oldest):
 
 
 def test_the_demosaic_fits_small_work_groups_and_32_kib(opencl):
-    said = mocked("weft-check", "--device", "opencl", "--rounds", 12, "demosaic", opencl_gpu=1,
+    said = mocked("weft-check", "--device", "opencl", "--rounds", 12, "demosaic_ahd", opencl_gpu=1,
                   group_size=128, local_bytes=32768).stdout
-    assert b"ok demosaic_fine on opencl" in said
+    assert b"ok demosaic_ahd on opencl" in said
 
 
 def test_kernels_that_allow_less_than_their_device_give_the_same_bytes(opencl):

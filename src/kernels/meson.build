@@ -37,7 +37,7 @@ if nvcc.found()
     if 'compute_' + arch in known_archs
       machine_archs += arch
     else
-      warning('nvcc cannot compile for sm_@0@; its oldest is sm_@1@'.format(arch, oldest_arch))
+      warning('this nvcc does not know sm_@0@, so that gets no machine code'.format(arch))
     endif
   endforeach
   # Before sm_61 there are no dot product instructions, which newer cards should not go without.
