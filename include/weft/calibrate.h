@@ -70,11 +70,27 @@ WEFT_API WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator,
 WEFT_API WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input,
                                               const WeftImage *frame, WeftError *error);
 
+typedef enum WeftPictureKind {
+    WEFT_PICTURE_UNKNOWN = 0,  /* It is blank. */
+    WEFT_PICTURE_ORDINARY = 1, /* It has none of the marks below. */
+    WEFT_PICTURE_CIRCULAR_FISHEYE = 2,
+    WEFT_PICTURE_DUAL_FISHEYE = 3,
+    WEFT_PICTURE_EQUIRECT = 4, /* Its left and right edges join, and it has two poles. */
+    WEFT_PICTURE_RING = 5,     /* Its left and right edges join, and it has no poles. */
+    WEFT_PICTURE_CUBE_MAP = 6, /* It has one of the two layouts of view.h. */
+    WEFT_PICTURE_STEREO = 7,   /* Its halves, side by side or stacked, show the same scene. */
+} WeftPictureKind;
+
+/* Says what an input seems to be, from the frames that it has so far. It needs at least one. */
+WEFT_API WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input,
+                                               WeftPictureKind *kind, WeftError *error);
+
 /* Makes a rig with control points and a level, cropped view. It has a camera for each input, or two
  * for a single dual fisheye input. A picture that matches no other becomes a disabled camera,
  * unless it is plain sky that can be placed by the shooting order. The status is WEFT_ERROR_DATA if
  * no two pictures match, if they match in several ways, or if they differ where the solution makes
- * them overlap. The caller owns the rig. */
+ * them overlap. So it is for an input of the wrong kind: one that is stitched already, a dual
+ * fisheye among other inputs, or a lone one that is no dual fisheye. The caller owns the rig. */
 WEFT_API WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig,
                                           WeftError *error);
 

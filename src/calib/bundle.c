@@ -256,6 +256,8 @@ static bool evaluate(const Bundle *bundle, const double *unknowns, double *resid
 static int lmder_callback(void *context, int rows, int size, const double *unknowns,
                           double *residuals, double *jacobian, int stride, int request) {
     const Bundle *bundle = context;
+    if (calibration_is_cancelled(bundle->calib))
+        return -1;
     if (request == 1)
         return evaluate(bundle, unknowns, residuals) ? 0 : -1;
     for (int column = 0; request == 2 && column < size; column++)
@@ -302,7 +304,7 @@ static WeftStatus minimise(Bundle *bundle) {
         lmder(lmder_callback, bundle, rows, size, v[UNKNOWNS], v[RESIDUALS], jacobian, rows, 1e-4,
               1e-8, 0, MAX_EVALUATIONS, v[SCALES], 1, 1e6, 0, &evaluations, &jacobians, pivots,
               v[QTF], v[WORK], v[WORK + 1], v[WORK + 2], v[WORK + 3]);
-        if (evaluate(bundle, v[UNKNOWNS], v[RESIDUALS]))
+        if (!bundle->calib->cancelled && evaluate(bundle, v[UNKNOWNS], v[RESIDUALS]))
             set_lens_origins(bundle, v[WORK]);
     }
     const WeftStatus status = memory && pivots ? WEFT_OK : FAIL_MEMORY(bundle->calib->error);
@@ -336,8 +338,6 @@ static double measure_noise(const Calibration *calib, const Solution *solution) 
 
 WeftStatus bundle_adjust(Calibration *calib, Solution *solution, FreeParams free_params,
                          double loss_scale) {
-    /* A large set spends a long time here, so it must be possible to cancel. */
-    TRY(calibration_progress(calib, calib->done));
     Bundle *bundle = calloc(1, sizeof *bundle);
     Prior *priors = calloc((size_t)calib->count * SLOTS, sizeof *priors);
     WeftStatus status = bundle && priors ? WEFT_OK : FAIL_MEMORY(calib->error);
@@ -352,5 +352,6 @@ WeftStatus bundle_adjust(Calibration *calib, Solution *solution, FreeParams free
     }
     free(bundle);
     free(priors);
-    return status;
+    TRY(status);
+    return calibration_progress(calib, calib->done);
 }

@@ -10,9 +10,29 @@ void calibration_destroy(Calibration *calib) {
     free(calib);
 }
 
+bool calibration_is_cancelled(Calibration *calib) {
+    const WeftCalibrateParams *params = calib->params;
+    if (!calib->cancelled && params->progress && pthread_equal(pthread_self(), calib->caller))
+        calib->cancelled = !params->progress(params->user, calib->done);
+    return calib->cancelled;
+}
+
+typedef struct Batch {
+    Calibration *calib;
+    PoolJob *run;
+    void *context;
+} Batch;
+
+static void run_unless_cancelled(void *context, int job, int worker) {
+    const Batch *batch = context;
+    if (!calibration_is_cancelled(batch->calib))
+        batch->run(batch->context, job, worker);
+}
+
 WeftStatus calibration_run(Calibration *calib, int count, PoolJob *run, void *context) {
-    pool_run(calib->pool, count, run, context);
-    return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
+    pool_run(calib->pool, count, run_unless_cancelled, &(Batch){calib, run, context});
+    return calib->out_of_memory ? FAIL_MEMORY(calib->error)
+                                : calibration_progress(calib, calib->done);
 }
 
 void *calibration_alloc(Calibration *calib, size_t count, size_t size) {
@@ -24,7 +44,7 @@ void *calibration_alloc(Calibration *calib, size_t count, size_t size) {
 
 WeftStatus calibration_progress(Calibration *calib, double done) {
     calib->done = done;
-    if (calib->params->progress && !calib->params->progress(calib->params->user, done))
+    if (calibration_is_cancelled(calib))
         return FAIL(calib->error, WEFT_ERROR_CANCELLED, "calibration was cancelled");
     return WEFT_OK;
 }

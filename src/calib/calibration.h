@@ -5,6 +5,7 @@
 #ifndef WEFT_CALIB_CALIBRATION_H
 #define WEFT_CALIB_CALIBRATION_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <weft/calibrate.h>
 
@@ -22,6 +23,9 @@ typedef struct Input {
     int width, height, frame_count;
     double max_pixels; /* Frames are scaled down to at most this many pixels. */
     Pyramid frames[MAX_MOMENTS];
+    bool is_judged; /* The next two are known for the frames so far. */
+    WeftPictureKind kind;
+    bool is_one_piece; /* Its detail goes on across the line that would part two lenses. */
 } Input;
 
 /* A corner is a point with gradient in every direction, which can therefore be tracked. */
@@ -112,17 +116,22 @@ typedef struct Calibration {
     bool dual; /* The pictures are those of a dual fisheye: two lenses, back to back. */
     Pair *pairs;
     int pair_count;
-    double done; /* The progress that was last reported. */
-    atomic_bool out_of_memory;
+    double done;      /* The progress that was last reported. */
+    pthread_t caller; /* Only this thread may report progress. */
+    atomic_bool out_of_memory, cancelled;
 } Calibration;
 
 void calibration_destroy(Calibration *calib);
 
-/* Runs `count` jobs on the thread pool, and fails if one of them ran out of memory. */
+/* Runs `count` jobs on the thread pool, and fails if one of them ran out of memory. A cancel
+ * leaves the remaining jobs undone, and fails too. */
 WeftStatus calibration_run(Calibration *calib, int count, PoolJob *run, void *context);
 /* Allocates zeroed memory from any thread. A failure is recorded, for calibration_run to report. */
 void *calibration_alloc(Calibration *calib, size_t count, size_t size);
 WeftStatus calibration_progress(Calibration *calib, double done);
+/* Any thread may ask this, and long work does so often. On the caller's thread it asks the progress
+ * callback. */
+bool calibration_is_cancelled(Calibration *calib);
 
 static inline Pair *calibration_pair(const Calibration *calib, int a, int b) {
     return &calib->pairs[MAX(a, b) * (MAX(a, b) - 1) / 2 + MIN(a, b)];

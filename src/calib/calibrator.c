@@ -8,11 +8,13 @@
 #include "calib/draw.h"
 #include "calib/export.h"
 #include "calib/framing.h"
+#include "calib/kind.h"
 #include "calib/level.h"
 #include "calib/picture.h"
 #include "calib/report.h"
 #include "calib/sky.h"
 #include "calib/solve.h"
+#include "calib/suitability.h"
 
 /* At most this many pixels are kept of one frame, and of one frame of every input together. */
 #define FRAME_PIXELS 4.2e6
@@ -151,9 +153,23 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
     TRY(pyramid_create(&to->frames[to->frame_count], calibrator->device, frame, to->max_pixels,
                        error));
     to->frame_count++;
+    to->is_judged = false;
     to->width = frame->width;
     to->height = frame->height;
     to->format = frame->format;
+    return WEFT_OK;
+}
+
+WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input, WeftPictureKind *kind,
+                                      WeftError *error) {
+    if (!calibrator || !kind || input < 0 || input >= calibrator->input_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no input %d, or no place for its kind",
+                    input);
+    Input *judged = &calibrator->inputs[input];
+    if (!judged->frame_count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: it has no frame", judged->info.name);
+    TRY(kind_judge(judged, error));
+    *kind = judged->kind;
     return WEFT_OK;
 }
 
@@ -161,12 +177,14 @@ static WeftStatus calibrate(WeftCalibrator *calibrator, Calibration *calib, Solu
                             WeftRig **rig) {
     const int threads = calibrator->params.threads;
     TRY(pool_create(threads ? threads : cpu_core_count(), &calib->pool, calib->error));
+    TRY(suitability_check(calib, calibrator->inputs, calibrator->input_count));
     TRY(pictures_prepare(calib, calibrator->inputs, calibrator->input_count));
     TRY(solve(calib, solution));
     TRY(draw_matches(calib, *solution));
     level_solution(calib, *solution);
     sky_place(calib, *solution);
     TRY(report_solution(calib, *solution, &calibrator->report));
+    TRY(calibration_progress(calib, calib->done));
     WeftView view;
     TRY(framing_choose(calib, *solution, &view));
     TRY(weft_rig_create(rig, calib->error));
@@ -190,6 +208,7 @@ WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, Weft
         return FAIL_MEMORY(error);
     calib->params = &calibrator->params;
     calib->error = error;
+    calib->caller = pthread_self();
     Solution *solution = NULL;
     const WeftStatus status = calibrate(calibrator, calib, &solution, rig);
     if (status != WEFT_OK) {

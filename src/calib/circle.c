@@ -204,6 +204,12 @@ static double skip_barrel_glow(const Gray *gray, const Rim *rim, Ellipse *ellips
     return sharpness;
 }
 
+WeftRect circle_part(int width, int height, int part, int parts) {
+    if (width >= height)
+        return (WeftRect){width * part / parts, 0, width * (part + 1) / parts, height};
+    return (WeftRect){0, height * part / parts, width, height * (part + 1) / parts};
+}
+
 static Rim rim_init(WeftRect part) {
     Rim rim = {.middle = {(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
                .half = {(part.right - part.left) / 2.0, (part.bottom - part.top) / 2.0}};

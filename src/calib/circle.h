@@ -10,6 +10,9 @@ typedef struct Ellipse {
     double centre[2], radius[2];
 } Ellipse;
 
+/* Returns the whole frame, or one half of it along its longer side. */
+WeftRect circle_part(int width, int height, int part, int parts);
+
 /* Looks for the rim in one part of the picture, whose edges may cut it off. The two radii differ
  * only if a circle does not fit. */
 bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse);

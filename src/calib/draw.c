@@ -94,8 +94,9 @@ static WeftStatus draw_pair(const Calibration *calib, const Solution *solution, 
     return WEFT_OK;
 }
 
-WeftStatus draw_matches(const Calibration *calib, const Solution *solution) {
+WeftStatus draw_matches(Calibration *calib, const Solution *solution) {
     for (int i = 0; calib->params->dump && i < calib->pair_count; i++) {
+        TRY(calibration_progress(calib, calib->done));
         const bool used = i < solution->link_count && solution->links[i].used;
         if (used || calib->pairs[i].candidates.count >= MIN_MATCHES)
             TRY(draw_pair(calib, solution, &calib->pairs[i], used ? &solution->links[i] : NULL));

@@ -6,6 +6,6 @@
 
 /* Dumps a picture "matches_A_B" for each pair that has matches. Control points are green lines, and
  * candidate matches that the solution rejects are red. */
-WeftStatus draw_matches(const Calibration *calib, const Solution *solution);
+WeftStatus draw_matches(Calibration *calib, const Solution *solution);
 
 #endif

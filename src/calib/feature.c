@@ -145,6 +145,8 @@ static void collect_octave(Calibration *calib, const SiftImage *image, VlSiftFil
     RankedKeypoint *ranked = calibration_alloc(calib, sift->nkeys, sizeof *ranked);
     const int count = ranked ? rank_keypoints(image, sift, ranked) : 0;
     for (int i = 0; i < count && features->count < limit; i++) {
+        if (i % 256 == 0 && calibration_is_cancelled(calib))
+            break;
         const VlSiftKeypoint *key = &sift->keys[ranked[i].index];
         double angles[4];
         const int angle_count = vl_sift_calc_keypoint_orientations(sift, angles, key);
@@ -171,8 +173,9 @@ Features features_find(Calibration *calib, const Picture *picture, int moment, c
         resample(&image, moment, pixels);
         vl_sift_set_peak_thresh(sift, PEAK_THRESHOLD);
         /* Each octave may use two thirds of the remaining budget. */
-        for (int end = vl_sift_process_first_octave(sift, pixels); !end;
-             end = vl_sift_process_next_octave(sift))
+        for (int end = calibration_is_cancelled(calib) ||
+                       vl_sift_process_first_octave(sift, pixels);
+             !end && !calibration_is_cancelled(calib); end = vl_sift_process_next_octave(sift))
             collect_octave(calib, &image, sift, (features.count + 2 * budget.features) / 3,
                            &features);
     }

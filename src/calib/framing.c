@@ -200,15 +200,36 @@ static double coverage(const WeftRig *rig, const WeftView *view, WeftRect *box) 
     return (double)covered / (SAMPLES * SAMPLES);
 }
 
+/* The search cannot be cancelled and visits every pixel, so a huge canvas is searched at a smaller
+ * size. The result then keeps a pixel of that size clear, except where it spans the canvas. */
+static WeftStatus find_inner_window(const WeftRig *rig, const WeftView *view, WeftRect *inner,
+                                    WeftError *error) {
+    const double most_pixels = 64e6;
+    const int factor = (int)ceil(sqrt((double)view->width * view->height / most_pixels));
+    WeftView small = *view;
+    small.width = DIVIDE_UP(view->width, factor);
+    small.height = DIVIDE_UP(view->height, factor);
+    const double across = (double)view->width / small.width;
+    const double down = (double)view->height / small.height;
+    small.stretch *= across / down;
+    TRY(weft_rig_crop_view(rig, &small, error));
+    const WeftRect found = weft_view_window(&small);
+    const int margin = factor > 1 && MIN(found.right - found.left, found.bottom - found.top) > 2;
+    const int side = found.right - found.left < small.width ? margin : 0;
+    *inner = (WeftRect){
+        (int)lround((found.left + side) * across), (int)lround((found.top + margin) * down),
+        (int)lround((found.right - side) * across), (int)lround((found.bottom - margin) * down)};
+    return WEFT_OK;
+}
+
 WeftStatus framing_crop(const Calibration *calib, WeftRig *rig, WeftView view) {
     WeftRect box;
     const double covered = coverage(rig, &view, &box);
     /* Players expect a whole sphere, even one with a hole underfoot. */
     if (covered == 0 || (view.projection == WEFT_PROJECTION_EQUIRECT && covered > 0.8))
         return weft_rig_set_view(rig, &view, calib->error);
-    WeftView cropped = view;
-    TRY(weft_rig_crop_view(rig, &cropped, calib->error));
-    const WeftRect inner = weft_view_window(&cropped);
+    WeftRect inner;
+    TRY(find_inner_window(rig, &view, &inner, calib->error));
     const double area = (double)(inner.right - inner.left) * (inner.bottom - inner.top);
     view.window = area > MIN_CROP_FRACTION * covered * view.width * view.height ? inner : box;
     /* Video encoders need even sizes. */

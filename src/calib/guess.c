@@ -90,9 +90,9 @@ static double apparent_zoom(const Calibration *calib, const Pair *pair) {
 }
 
 static double try_choices(const LensSearch *search, const Pair *pair, double zoom, double *scores) {
-    const Calibration *calib = search->calib;
+    Calibration *calib = search->calib;
     double best = 0;
-    for (int i = 0; i < search->count; i++) {
+    for (int i = 0; i < search->count && !calibration_is_cancelled(calib); i++) {
         const Lens first = guess_lens(calib, &search->choices[i], pair->pictures[0]);
         Lens second = guess_lens(calib, &search->choices[i], pair->pictures[1]);
         lens_set(&second, LOG_FOCAL, exact_log(second.focal * zoom));
@@ -199,10 +199,10 @@ WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int 
     if (!search.results)
         return FAIL_MEMORY(calib->error);
     list_choices(&search);
-    pool_run(calib->pool, calib->pair_count, score_pair, &search);
-    if (propagate_zooms(&search))
-        pool_run(calib->pool, calib->pair_count, score_pair, &search);
+    WeftStatus status = calibration_run(calib, calib->pair_count, score_pair, &search);
+    if (status == WEFT_OK && propagate_zooms(&search))
+        status = calibration_run(calib, calib->pair_count, score_pair, &search);
     *count = shortlist(&search, guesses);
     free(search.results);
-    return WEFT_OK;
+    return status;
 }

@@ -155,6 +155,8 @@ static void match_pair(void *context, int index, int worker) {
     const bool preview = matching->previews;
     const double diameter = calib->pictures[pair->pictures[0]].diameter;
     for (int moment = 0; (preview || pair->searched) && moment < calib->moments; moment++) {
+        if (calibration_is_cancelled(calib))
+            return;
         const Features a = matching->features[pair->pictures[0] * calib->moments + moment];
         const Features b = matching->features[pair->pictures[1] * calib->moments + moment];
         FeatureMatch *matched = calibration_alloc(calib, a.count, sizeof *matched);
@@ -196,11 +198,12 @@ WeftStatus features_match(Calibration *calib, const Features *features, const bo
     if (!few) {
         if (!(matching.previews = calloc(calib->pair_count, sizeof *matching.previews)))
             return FAIL_MEMORY(calib->error);
-        pool_run(calib->pool, calib->pair_count, match_pair, &matching);
-        for (int picture = 0; picture < calib->count; picture++)
+        const WeftStatus status = calibration_run(calib, calib->pair_count, match_pair, &matching);
+        for (int picture = 0; picture < calib->count && status == WEFT_OK; picture++)
             choose_partners(calib, matching.previews, picture);
         free(matching.previews);
         matching.previews = NULL;
+        TRY(status);
     }
     return calibration_run(calib, calib->pair_count, match_pair, &matching);
 }

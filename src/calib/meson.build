@@ -5,10 +5,10 @@ if not (vlfeat.found() and cminpack.found())
 endif
 
 calib_sources = files('assemble.c', 'bundle.c', 'calibration.c', 'calibrator.c', 'circle.c',
-  'corners.c', 'draw.c', 'dual.c', 'export.c', 'feature.c', 'framing.c', 'gray.c', 'guess.c',
-  'lens.c', 'level.c', 'links.c', 'match.c', 'numeric.c', 'pair_fit.c', 'panorama.c', 'picture.c', 'plain_row.c',
-  'refine.c', 'repeat.c', 'report.c', 'rims.c', 'sequence.c', 'shading.c', 'sky.c', 'solve.c',
-  'track.c')
+  'continuity.c', 'corners.c', 'doubts.c', 'draw.c', 'dual.c', 'export.c', 'feature.c', 'framing.c',
+  'gray.c', 'guess.c', 'kind.c', 'lens.c', 'level.c', 'links.c', 'match.c', 'numeric.c', 'pair_fit.c',
+  'panorama.c', 'picture.c', 'plain_row.c', 'refine.c', 'repeat.c', 'report.c', 'rims.c',
+  'sequence.c', 'shading.c', 'sky.c', 'solve.c', 'suitability.c', 'track.c')
 calib_dependencies = [vlfeat, cminpack, system_libraries]
 
 calib_static = static_library('weft-calib', calib_sources, support_sources, pic: true,

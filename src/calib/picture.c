@@ -117,7 +117,13 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
     }
     if (hint != WEFT_LENS_HINT_RECTILINEAR)
         TRY(rims_find(&search));
-    if (count == 1 && hint != WEFT_LENS_HINT_DUAL_FISHEYE && !(search.found[0] && search.found[1]))
+    const bool lacks_circles = count == 1 && !(search.found[0] && search.found[1]);
+    if (lacks_circles && hint == WEFT_LENS_HINT_DUAL_FISHEYE && inputs[0].is_one_piece)
+        return FAIL(calib->error, WEFT_ERROR_DATA,
+                    "%s: it seems to be one ordinary picture, and no dual fisheye, as it has no "
+                    "circles and its halves join; give the 360 camera's original file",
+                    inputs[0].info.name);
+    if (lacks_circles && hint != WEFT_LENS_HINT_DUAL_FISHEYE)
         return FAIL(calib->error, WEFT_ERROR_DATA,
                     "%s: one picture is not enough, and it does not show two fisheye circles; add "
                     "the pictures that overlap it, or say that it is a dual fisheye",

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "calib/bundle.h"
+#include "calib/doubts.h"
 #include "calib/export.h"
 #include "calib/picture.h"
 
@@ -64,6 +65,66 @@ static void describe_camera(const Calibration *calib, const Solution *solution, 
     report->residual /= MAX(report->matches, 1);
 }
 
+static WeftStatus warn_of_redundancy(const Calibration *calib, Redundancy found, Report *report) {
+    const double same_zoom = 1.05;
+    const char *inner = name_of(calib, found.inner), *outer = name_of(calib, found.outer);
+    char others[48] = "";
+    if (found.pairs > 1)
+        snprintf(others, sizeof others, " (one of %d such pairs)", found.pairs);
+    if (found.zoom > same_zoom)
+        return warn(calib, report,
+                    "%s: it shows a part of %s, %.0f%% larger%s, so the camera seems to have moved "
+                    "forward or zoomed; stay at one point, and turn between pictures",
+                    inner, outer, 100 * (found.zoom - 1), others);
+    return warn(calib, report,
+                "%s: it overlaps %s by %.0f%%%s, so they seem to be duplicates, a burst or a "
+                "stereo pair; keep one of them, and turn between pictures",
+                inner, outer, 100 * found.overlap, others);
+}
+
+static WeftStatus add_doubts(const Calibration *calib, const Solution *solution, Report *report) {
+    const Redundancy redundancy = doubts_find_redundancy(calib, solution);
+    if (redundancy.pairs)
+        TRY(warn_of_redundancy(calib, redundancy, report));
+    double pixels;
+    const Link *misfit = doubts_find_misfit(calib, solution, &pixels);
+    if (!misfit)
+        return WEFT_OK;
+    if (calib->dual)
+        return warn(calib, report,
+                    "%s: the residual is large, about %.0f pixels, so the seam may show; calibrate "
+                    "on a scene with nothing near the camera",
+                    name_of(calib, 0), pixels);
+    return warn(
+        calib, report,
+        "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
+        "camera moved, the scene is near or moving, or the lens is misjudged; take the "
+        "pictures from one point and at one time, or give the lens's type and field of view",
+        name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels);
+}
+
+static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link, Report *report) {
+    const int fov = (int)lround(report->cameras[0].fov);
+    const Picture *first = &calib->pictures[0];
+    if (first->input == calib->pictures[1].input &&
+        4 * MAX(first->width, first->height) < 5 * MIN(first->width, first->height))
+        return warn(calib, report,
+                    "%s: its halves do not match and it is nearly square, so it may be one lens of "
+                    "two, but it is taken to hold both; if there is another file, name that too",
+                    name_of(calib, 0));
+    if (link->tracked.tried >= MIN_JUDGED_CORNERS)
+        return warn(calib, report,
+                    "%s: too little detail in common where the lenses overlap, so they are taken "
+                    "to be exactly back to back, %d degrees each; check that they are the two "
+                    "lenses of one shot, or calibrate on a brighter scene",
+                    name_of(calib, 0), fov);
+    return warn(calib, report,
+                "%s: too little detail where the lenses overlap, so they are taken to be exactly "
+                "back to back, %d degrees each; for a better join, calibrate on a scene with "
+                "detail all round",
+                name_of(calib, 0), fov);
+}
+
 static WeftStatus add_warnings(const Calibration *calib, const Solution *solution, Report *report) {
     if (solution->turned)
         TRY(warn(calib, report,
@@ -71,12 +132,8 @@ static WeftStatus add_warnings(const Calibration *calib, const Solution *solutio
                  "wrong, roll the panorama by 90 degrees",
                  name_of(calib, 0)));
     if (calib->dual && !solution->links[0].used)
-        return warn(
-            calib, report,
-            "%s: too little detail where the lenses overlap, so they are taken to be "
-            "exactly back to back, %d degrees each; for a better join, calibrate on a scene "
-            "with detail all round",
-            name_of(calib, 0), (int)lround(report->cameras[0].fov));
+        return warn_of_nominal_rig(calib, &solution->links[0], report);
+    TRY(add_doubts(calib, solution, report));
     for (int i = 0; i < calib->count; i++)
         if (!solution->cameras[i].placed)
             TRY(warn(calib, report,

@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-/* Returns the whole frame, or one half of it along its longer side. */
-static WeftRect part_of(int width, int height, int part, int parts) {
-    if (width >= height)
-        return (WeftRect){width * part / parts, 0, width * (part + 1) / parts, height};
-    return (WeftRect){0, height * part / parts, width, height * (part + 1) / parts};
-}
-
 /* Returns each pixel's maximum over all moments, in which dark parts of the scene hide the rim
  * least. The caller frees the pixels. */
 static Gray brightest_of(Calibration *calib, const Input *input) {
@@ -36,7 +29,8 @@ static void search_rim(void *context, int index, int worker) {
     RimSearch *search = context;
     const Input *input = search->calib->pictures[index].input;
     const Gray gray = brightest_of(search->calib, input);
-    const WeftRect part = part_of(gray.width, gray.height, index % search->parts, search->parts);
+    const WeftRect part =
+        circle_part(gray.width, gray.height, index % search->parts, search->parts);
     Ellipse rim;
     if (gray.pixels && circle_find(&gray, part, &rim)) {
         scale_rim(&rim, input->frames[0].factor);
@@ -51,7 +45,7 @@ static void search_rim(void *context, int index, int worker) {
 static void assume_rim(RimSearch *search, int index) {
     const Input *input = search->calib->pictures[index].input;
     const WeftRect part =
-        part_of(input->width, input->height, index % search->parts, search->parts);
+        circle_part(input->width, input->height, index % search->parts, search->parts);
     const double radius = MIN(part.right - part.left, part.bottom - part.top) / 2.0;
     Ellipse *rim = &search->rims[index];
     *rim = (Ellipse){{(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
@@ -67,7 +61,7 @@ static double place_rim(const RimSearch *search, int index, Ellipse *rim) {
         return 0;
     scale_rim(rim, 1.0 / input->frames[0].factor);
     const double fit = circle_place(
-        &gray, part_of(gray.width, gray.height, index % search->parts, search->parts), rim);
+        &gray, circle_part(gray.width, gray.height, index % search->parts, search->parts), rim);
     scale_rim(rim, input->frames[0].factor);
     free(gray.pixels);
     return fit;
@@ -82,7 +76,8 @@ static void reconcile(RimSearch *search) {
     if (input->width != other->width || input->height != other->height ||
         distance_2d(found[0].radius, found[1].radius) < 0.01 * found[0].radius[0])
         return;
-    const WeftRect second = part_of(input->width, input->height, search->parts - 1, search->parts);
+    const WeftRect second =
+        circle_part(input->width, input->height, search->parts - 1, search->parts);
     const double common = rims_squeeze(search, 0);
     double best = -INFINITY;
     for (int trial = 0; trial < 4; trial++) {
