@@ -122,7 +122,8 @@ WEFT_API WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamer
 /* Returns the path of the camera's picture, or NULL if it names none. The project's name for it is
  * resolved from the project's folder. If no file is there, leading folders are dropped from the
  * name until one is found, so `C:\pics\a.jpg` is found as `a.jpg` beside the project. If none is
- * found, the whole name is used. The string belongs to the rig. */
+ * found, the whole name is used. Each chapter of "a1.mp4+a2.mp4" is found in this way, and so are
+ * "a.mp4#1" and numbered pictures. The string belongs to the rig. */
 WEFT_API const char *weft_rig_camera_path(const WeftRig *rig, int index);
 
 /* Cameras that name the same picture, as the two lenses of a dual fisheye do, share a source.

@@ -1,10 +1,12 @@
 #include "rig/pto_syntax.h"
 
 #include "base/error.h"
+#include "base/printable.h"
 #include "base/util.h"
 
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -100,10 +102,16 @@ bool field_next(Span *rest, Field *field) {
 }
 
 static WeftStatus reject(Field field, const char *cause, WeftError *error) {
-    char shown[48] = {0};
-    for (int at = 0; at < COUNT_OF(shown) - 1 && field.key.start + at < field.value.end; at++) {
-        const char c = field.key.start[at];
-        shown[at] = c >= ' ' && c <= '~' ? c : '?';
+    char shown[56] = {0};
+    size_t length = 0;
+    /* A character takes up to four bytes, and so does a byte that is shown as its number. */
+    for (const char *at = field.key.start; at < field.value.end && length + 4 < sizeof shown;) {
+        uint32_t code;
+        const int bytes = utf8_decode(at, &code);
+        const bool is_text = bytes && code_is_printable(code);
+        length += (size_t)(is_text ? snprintf(shown + length, 5, "%.*s", bytes, at)
+                                   : snprintf(shown + length, 5, "\\x%02x", (unsigned char)*at));
+        at += is_text ? bytes : 1;
     }
     return FAIL(error, WEFT_ERROR_DATA, "`%s` %s", shown, cause);
 }
