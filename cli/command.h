@@ -31,7 +31,7 @@ typedef struct Options {
     Size size, window;
     Compression compression;
     int frames, down, up, memory_mb;
-    bool stretch, no_blur, flat, paused;
+    bool stretch, no_blur, flat, paused, json, dry_run;
     bool quiet, verbose, help;
 } Options;
 

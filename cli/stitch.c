@@ -20,11 +20,14 @@ static WeftStatus parse_copy(const Option *option, const char *text, void *field
 static const Option copy_options[] = {
     COMPOUND_OPTION("--also", "N:FILE", parse_copy,
                     "a further output, N times smaller; may be repeated"),
+    OPTION("--dry-run", NULL, parse_flag, Options, dry_run, "check and plan, but write nothing"),
     {0},
 };
 
 static WeftStatus stitch(Run *run, WeftError *error) {
     TRY(stitch_options_translate(run, error));
+    if (run->options.dry_run)
+        return run_open_job(run, WEFT_JOB_STITCH, error);
     return run_job(run, WEFT_JOB_STITCH, error);
 }
 

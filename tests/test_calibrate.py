@@ -1,12 +1,15 @@
 """Calibration, on pictures taken inside the project's own sphere, and on real sets."""
 
+import ctypes
 import re
+import struct
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 import shots
-from harness import tool, weft
+from harness import library, tool, weft
 from mosaics import dng, mosaic_of
 from shots import camera, lines, save, take, worst_error
 
@@ -251,6 +254,83 @@ def test_videos_are_matched_over_several_moments_after_syncing(sphere):
     assert stitched("rig.pto") == stitched("0.mkv", "1.mkv", "--sync", "0,0.3")
 
 
+def panning_videos(sphere, folder="."):
+    """Two cameras that pan fast, so that frames of different moments do not fit their rig."""
+    for index, yaw in enumerate((0, 30)):
+        frames = np.array([take(sphere, camera((yaw + 5 * time, -10, 0), size=(200, 150)))
+                           for time in range(10)])
+        tool("ffmpeg", "-f", "rawvideo", "-pix_fmt", "bgr24", "-s", "200x150", "-r", 2, "-i", "-",
+             "-c:v", "png", f"{folder}/{index}.mkv", stdin=frames.tobytes())
+    return [camera((yaw, -10, 0)) for yaw in (0, 30)]
+
+
+@pytest.mark.parametrize("fault", ["cut off", "damaged", "claims too much"])
+def test_moments_that_cannot_be_read_are_skipped(sphere, fault):
+    views = panning_videos(sphere)
+    for path in [Path("1.mkv")] + [Path("0.mkv")] * (fault == "claims too much"):
+        data = bytearray(path.read_bytes())
+        if fault == "cut off":
+            del data[len(data) // 2:]
+        elif fault == "damaged":
+            at = [found.start() for found in re.finditer(b"IHDR", data)][5]
+            data[at:at + 200] = bytes(200)
+        else:
+            data = data.replace(struct.pack(">d", 5000), struct.pack(">d", 3605000))
+            data = data.replace(b"00:00:05.0", b"01:00:05.0")
+        path.write_bytes(data)
+    report = calibrate("0.mkv", "1.mkv")
+    assert fault == "claims too much" or "calibrating on other moments" in report
+    assert worst_error("rig.pto", views) < 0.5
+
+
+def test_chapters_are_saved_relative_to_the_project(sphere):
+    for folder in ("card", "rigs"):
+        Path(folder).mkdir()
+    panning_videos(sphere, "card")
+    weft("calibrate", "card/0.mkv+card/0.mkv", "card/1.mkv+card/1.mkv#0", "--frames", 2, "-o",
+         "rigs/rig.pto")
+    assert re.findall(r'\ni .* n"(.*)"', Path("rigs/rig.pto").read_text()) == [
+        "../card/0.mkv+../card/0.mkv", "../card/1.mkv+../card/1.mkv#0"]
+    assert stitched("rigs/rig.pto", "--frames", 1)
+
+
+Progress = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_double)
+
+
+class CalibrateParams(ctypes.Structure):
+    _fields_ = [("size", ctypes.c_size_t), ("lens", ctypes.c_int), ("fov", ctypes.c_double),
+                ("threads", ctypes.c_int), ("progress", Progress), ("dump", ctypes.c_void_p),
+                ("user", ctypes.c_void_p)]
+
+
+def test_every_stage_asks_often_whether_to_stop_and_stops_at_once(sphere):
+    calib, pictures = library("weft-calib"), []
+    for yaw in (0, 30, 60):
+        grey = np.ascontiguousarray(take(sphere, camera((yaw, -10, 0), size=(160, 120)))[..., 1])
+        image = ctypes.create_string_buffer(struct.pack("3i", 1, 160, 120), 512)
+        library().weft_image_wrap(image, ctypes.c_void_p(grey.ctypes.data))
+        pictures.append((grey, image))
+
+    def solve(limit):
+        asked, calibrator, rig = [], ctypes.c_void_p(), ctypes.c_void_p()
+        progress = Progress(lambda _, done: asked.append(done) or len(asked) <= limit)
+        params = CalibrateParams(ctypes.sizeof(CalibrateParams), threads=1, progress=progress)
+        assert calib.weft_calibrator_create(ctypes.byref(params), ctypes.byref(calibrator),
+                                            None) == 0
+        for index, (_, image) in enumerate(pictures):
+            assert calib.weft_calibrator_add_input(calibrator, None, None) == 0
+            assert calib.weft_calibrator_add_frame(calibrator, index, image, None) == 0
+        status = calib.weft_calibrator_solve(calibrator, ctypes.byref(rig), None)
+        calib.weft_calibrator_destroy(calibrator)
+        library().weft_rig_destroy(rig)
+        return status, asked
+
+    status, asked = solve(10 ** 9)
+    assert status == 0 and all(asked.count(stage) > 3 for stage in (0, 0.05, 0.3, 0.85))
+    for limit in [asked.index(stage) + 2 for stage in (0, 0.05, 0.3, 0.85)] + [len(asked) // 2]:
+        assert solve(limit) == (8, asked[:limit + 1])
+
+
 def test_a_video_of_pixels_that_are_not_square(row):
     views, paths = row
     for index, path in enumerate(paths[:2]):
@@ -300,6 +380,7 @@ def test_real_sets_keep_every_picture(samples, name, links, bound):
                    if path.suffix.lower() in (".jpg", ".mp4"))
     report = calibrate(*paths, *["--rig", "dual-fisheye"] * name.startswith("dual"))
     assert re.search(r"calibrated (\d+) of \1 ", report)
+    assert all(re.search(r": (camera|calibrated) \d", line) for line in report.splitlines())
     assert len({(point["n"], point["N"]) for point in lines("rig.pto", "c")}) >= links
     assert stitched("rig.pto", "--width", 256, "--frames", 1)
     assert not bound or hugin_error("rig.pto") <= bound

@@ -3,18 +3,14 @@
 #include "job/calibration_report.h"
 #include "job/dump.h"
 #include "job/job.h"
+#include "job/moments.h"
+#include "job/picture_kind.h"
 
 #include <math.h>
 
-enum { MOMENTS = 5 };
+enum { SMALLEST_FRAME = 16 };
 
-/* Times on the inputs' common timeline. */
-typedef struct Moments {
-    double times[MOMENTS];
-    int count;
-} Moments;
-
-/* Spreads the moments over the part that every video has. */
+/* Spreads the moments, on the inputs' common timeline, over the part that every video has. */
 static Moments choose_moments(const WeftJobParams *params, const Inputs *inputs) {
     if (inputs->still)
         return (Moments){.count = 1};
@@ -32,15 +28,11 @@ static Moments choose_moments(const WeftJobParams *params, const Inputs *inputs)
         if (params->frame_count)
             end = fmin(end, start + (double)params->frame_count * period);
     }
-    const double frames = fmax(round((end - start) / period), 1);
-    Moments moments = {.count = (int)fmin(frames, MOMENTS)};
-    for (int moment = 0; moment < moments.count; moment++)
-        moments.times[moment] = start + period * floor(frames * (moment + 0.5) / moments.count);
-    return moments;
+    return moments_spread(start, end, period);
 }
 
 /* The calibrator reads host memory, so a frame that was decoded on a GPU is downloaded. */
-static WeftStatus add_frame(const WeftJob *job, WeftCalibrator *calibrator, int input,
+static WeftStatus add_frame(WeftDevice *device, WeftCalibrator *calibrator, int input,
                             const WeftImage *frame, WeftError *error) {
     if (frame->memory == WEFT_MEMORY_HOST)
         return weft_calibrator_add_frame(calibrator, input, frame, error);
@@ -50,34 +42,52 @@ static WeftStatus add_frame(const WeftJob *job, WeftCalibrator *calibrator, int 
                       .bits = frame->bits,
                       .color = frame->color};
     TRY(weft_image_alloc(&copy, error));
-    WeftStatus status = weft_device_copy_image(job->info.device, frame, &copy, error);
+    WeftStatus status = weft_device_copy_image(device, frame, &copy, error);
     if (!status)
         status = weft_calibrator_add_frame(calibrator, input, &copy, error);
     weft_image_free(&copy);
     return status;
 }
 
-static WeftStatus add_moments(const WeftJob *job, WeftCalibrator *calibrator, int input,
-                              WeftReader *reader, const Moments *moments, WeftError *error) {
+/* The moments that are being read, and why any of them is bad. */
+typedef struct Sampling {
+    Moments moments;
+    bool has_bad;
+    WeftError cause, damage; /* The last failure, and the first that was no clean end. */
+} Sampling;
+
+static WeftStatus add_moments(WeftJob *job, WeftCalibrator *calibrator, int input,
+                              WeftReader *reader, Sampling *sampling, WeftError *error) {
     const WeftMediaInfo *info = weft_reader_info(reader);
-    const double half_period = 0.499 * info->rate.seconds / info->rate.frames;
-    for (int moment = 0; moment < (info->still ? 1 : moments->count); moment++) {
-        const double time = moments->times[moment] + job->inputs.offsets[input];
-        const WeftImage *frame = NULL;
-        if (!info->still)
-            TRY(weft_reader_seek(reader, time + half_period, error));
-        TRY(weft_reader_read(reader, &frame, NULL, error));
-        if (!frame && !moment)
-            return FAIL(error, WEFT_ERROR_DATA, "%s: it has no frame at %g s", info->name, time);
-        if (frame)
-            TRY(add_frame(job, calibrator, input, frame, error));
+    const WeftImage *frame = NULL;
+    if (info->still) {
+        TRY(moment_read(reader, 0, &frame, NULL, error));
+        return add_frame(job->info.device, calibrator, input, frame, error);
+    }
+    Moments *moments = &sampling->moments;
+    for (int moment = 0; moment < moments->count; moment++) {
+        if (moments->is_bad[moment])
+            continue;
+        TRY(log_check_cancelled(&job->log, error));
+        bool ended = false;
+        const WeftStatus status = moment_read(
+            reader, moments->times[moment] + job->inputs.offsets[input], &frame, &ended, error);
+        if (status == WEFT_ERROR_DATA) {
+            moments->is_bad[moment] = sampling->has_bad = true;
+            sampling->cause = *error;
+            if (!ended && !sampling->damage.status)
+                sampling->damage = *error;
+            continue;
+        }
+        TRY(status);
+        TRY(add_frame(job->info.device, calibrator, input, frame, error));
     }
     return WEFT_OK;
 }
 
-static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
+static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, Sampling *sampling,
+                                      WeftError *error) {
     const Inputs *inputs = &job->inputs;
-    const Moments moments = choose_moments(&job->settings.params, inputs);
     WeftReaderParams params = inputs_reader_params(job);
     params.undeveloped = false;
     /* A stitch reads the files again, and warns of their damage then. */
@@ -90,7 +100,7 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
         params.device = inputs->infos[index]->software_format ? job->info.device : NULL;
         WeftReader *reader = NULL;
         TRY(weft_reader_open(inputs->infos[index]->name, &params, &reader, error));
-        const WeftStatus status = add_moments(job, calibrator, index, reader, &moments, error);
+        const WeftStatus status = add_moments(job, calibrator, index, reader, sampling, error);
         weft_reader_close(reader);
         TRY(status);
     }
@@ -100,7 +110,7 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
 static WeftStatus add_first_frames(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
     TRY(inputs_start(job, job->settings.params.start, 0, error));
     for (int index = 0; index < job->inputs.count; index++)
-        TRY(add_frame(job, calibrator, index, &job->inputs.frames[index], error));
+        TRY(add_frame(job->info.device, calibrator, index, &job->inputs.frames[index], error));
     return WEFT_OK;
 }
 
@@ -122,23 +132,12 @@ static WeftStatus add_input(const WeftJob *job, WeftCalibrator *calibrator, int 
     return weft_calibrator_add_input(calibrator, &input, error);
 }
 
-static WeftStatus solve(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
-    for (int index = 0; index < job->inputs.count; index++)
-        TRY(add_input(job, calibrator, index, error));
-    TRY(job->inputs.seekable ? add_frames_of_files(job, calibrator, error)
-                             : add_first_frames(job, calibrator, error));
-    TRY(weft_calibrator_solve(calibrator, &job->rig, error));
-    calibration_report(job, calibrator);
-    return WEFT_OK;
-}
-
 static bool report_solving(void *user, double done) {
     return log_stage(&((WeftJob *)user)->log, WEFT_JOB_STAGE_CALIBRATING, done);
 }
 
-WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
+static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
     const WeftJobParams *given = &job->settings.params;
-    const double start = monotonic_seconds();
     WeftCalibrateParams params;
     weft_calibrate_defaults(&params, sizeof params);
     params.lens = given->lens;
@@ -147,14 +146,80 @@ WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
     params.progress = report_solving;
     params.dump = given->dump_folder ? dump_to_folder : NULL;
     params.user = job;
-    WeftCalibrator *calibrator = NULL;
-    WeftStatus status = weft_calibrator_create(&params, &calibrator, error);
+    const WeftStatus status = weft_calibrator_create(&params, calibrator, error);
     /* The other parameters have been checked, so the field of view does not suit the lens. */
-    if (status == WEFT_ERROR_ARGUMENT)
-        return WEFT_ERROR_USAGE;
-    if (!status)
-        status = solve(job, calibrator, error);
+    TRY(status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_USAGE : status);
+    for (int index = 0; index < job->inputs.count; index++)
+        TRY(add_input(job, *calibrator, index, error));
+    return WEFT_OK;
+}
+
+/* The inputs are read one by one. So if one of them has no frame at some moment, the calibrator may
+ * hold the others' frames for it, and is filled afresh. */
+static WeftStatus fill_from_files(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
+    Sampling sampling = {.moments = choose_moments(&job->settings.params, &job->inputs)};
+    TRY(add_frames_of_files(job, *calibrator, &sampling, error));
+    while (sampling.has_bad) {
+        if (!moments_drop_bad(&sampling.moments))
+            return return_failure(WEFT_ERROR_DATA, &sampling.cause, error);
+        sampling.has_bad = false;
+        weft_calibrator_destroy(*calibrator);
+        TRY(create_calibrator(job, calibrator, error));
+        TRY(add_frames_of_files(job, *calibrator, &sampling, error));
+    }
+    if (sampling.damage.status && job->settings.params.kind == WEFT_JOB_CALIBRATE)
+        log_line(&job->log, WEFT_LOG_WARNING, "%s; calibrating on other moments",
+                 sampling.damage.message);
+    return WEFT_OK;
+}
+
+/* The calibrator itself refuses what the pixels alone show to be wrong. */
+static WeftStatus check_tags(const WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
+    for (int index = 0; index < job->inputs.count; index++) {
+        const WeftMediaInfo *info = job->inputs.infos[index];
+        if (!info->view && !info->stereo)
+            continue;
+        WeftPictureKind seen;
+        TRY(weft_calibrator_input_kind(calibrator, index, &seen, error));
+        TRY(picture_kind_refuse_finished(info, seen, error));
+    }
+    return WEFT_OK;
+}
+
+static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
+    TRY(create_calibrator(job, calibrator, error));
+    TRY(job->inputs.seekable ? fill_from_files(job, calibrator, error)
+                             : add_first_frames(job, *calibrator, error));
+    TRY(check_tags(job, *calibrator, error));
+    TRY(weft_calibrator_solve(*calibrator, &job->rig, error));
+    calibration_report(job, *calibrator);
+    return WEFT_OK;
+}
+
+WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
+    const double start = monotonic_seconds();
+    WeftCalibrator *calibrator = NULL;
+    const WeftStatus status = solve(job, &calibrator, error);
     weft_calibrator_destroy(calibrator);
     job->info.setup_seconds += monotonic_seconds() - start;
+    return status;
+}
+
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
+                             WeftPictureKind *kind, WeftError *error) {
+    *kind = WEFT_PICTURE_UNKNOWN;
+    if (frames->width < SMALLEST_FRAME || frames->height < SMALLEST_FRAME)
+        return WEFT_OK;
+    WeftCalibrateParams params;
+    weft_calibrate_defaults(&params, sizeof params);
+    params.threads = threads;
+    WeftCalibrator *calibrator;
+    TRY(weft_calibrator_create(&params, &calibrator, error));
+    WeftStatus status = weft_calibrator_add_input(calibrator, NULL, error);
+    for (int index = 0; index < count && !status; index++)
+        status = add_frame(device, calibrator, 0, &frames[index], error);
+    if (!status)
+        status = weft_calibrator_input_kind(calibrator, 0, kind, error);
+    weft_calibrator_destroy(calibrator);
     return status;
 }

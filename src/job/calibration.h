@@ -8,4 +8,9 @@
  * an input cannot be read twice, the inputs are started instead, and their first frames serve. */
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error);
 
+/* Says what the pixels of one input's frames seem to be. `device` holds those that are not in host
+ * memory. The kind is unknown for tiny frames, and in a build that cannot calibrate. */
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
+                             WeftPictureKind *kind, WeftError *error);
+
 #endif

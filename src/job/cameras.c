@@ -2,10 +2,10 @@
 
 #include "job/calibration.h"
 #include "job/job.h"
+#include "job/named_files.h"
 #include "job/position.h"
+#include "job/rig_fit.h"
 #include "job/view.h"
-
-#include <string.h>
 
 WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error) {
     if (job->settings.params.lens == WEFT_LENS_HINT_DUAL_FISHEYE && count > 2)
@@ -24,19 +24,17 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
 }
 
 static WeftStatus open_own_pictures(WeftJob *job, const char *rig_name, WeftError *error) {
-    const char *paths[WEFT_MAX_CAMERAS];
+    const char *paths[WEFT_MAX_CAMERAS] = {0};
     for (int camera = 0; camera < weft_rig_camera_count(job->rig); camera++) {
         const char *path = weft_rig_camera_path(job->rig, camera);
         if (!path)
             return FAIL(error, WEFT_ERROR_USAGE,
                         "%s: camera %d names no picture; name the inputs after it", rig_name,
                         camera);
-        /* A project may come from anyone, so it must not make the job open a connection. */
-        if (strstr(path, "://"))
-            return FAIL(error, WEFT_ERROR_DATA, "%s: %s is not a file; name the inputs after it",
-                        rig_name, path);
         paths[weft_rig_camera_source(job->rig, camera)] = path;
     }
+    for (int source = 0; source < weft_rig_source_count(job->rig); source++)
+        TRY(named_files_check(paths[source], rig_name, &job->log, error));
     const WeftStatus status = inputs_open(job, paths, weft_rig_source_count(job->rig), error);
     if (status == WEFT_ERROR_IO)
         error_set(error, status, "%s; %s names it", error->message, rig_name);
@@ -107,13 +105,19 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     TRY(has_rig ? open_given_rig(job, names, count, error)
                 : cameras_calibrate(job, names, count, error));
     TRY(attach_cameras(job, error));
-    if (has_rig)
+    if (has_rig) {
         TRY(inputs_sync(job, error));
+        rig_fit_check_offsets(job);
+    }
     job->view = settings->view;
     if (!settings->stitch.view)
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
     TRY(name_failure(job->info.name, view_adjust(&job->view, job->rig, &settings->params, error),
                      error));
     job->info.view = &job->view;
-    return stitching_plan_rig(job, error);
+    const WeftStatus status = stitching_plan_rig(job, error);
+    /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
+    if (has_rig && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
+        TRY(rig_fit_check_kinds(job, error));
+    return status;
 }

@@ -8,3 +8,10 @@ WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
                 "give a .pto project",
                 job->info.name);
 }
+
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
+                             WeftPictureKind *kind, WeftError *error) {
+    (void)device, (void)frames, (void)count, (void)threads, (void)error;
+    *kind = WEFT_PICTURE_UNKNOWN;
+    return WEFT_OK;
+}

@@ -1,0 +1,15 @@
+/* The parts of weft_describe. Each adds facts to the open group, even if it then fails. */
+#ifndef WEFT_JOB_DESCRIBE_H
+#define WEFT_JOB_DESCRIBE_H
+
+#include "job/facts.h"
+
+#include <weft/describe.h>
+#include <weft/view.h>
+
+WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams params,
+                          WeftError *error);
+WeftStatus describe_project(Facts *facts, const char *name, WeftError *error);
+void describe_view(Facts *facts, const char *key, const WeftView *view);
+
+#endif

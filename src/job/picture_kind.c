@@ -1,0 +1,108 @@
+#include "job/picture_kind.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "job/calibration.h"
+#include "job/moments.h"
+
+/* Returns the most significant byte or word of the first component. */
+static int sample_at(const WeftImage *image, int x, int y) {
+    const WeftFormatInfo *format = weft_format_info(image->format);
+    const WeftComponent *component = &format->components[0];
+    const WeftPlane *plane = &image->planes[component->plane];
+    const uint8_t *at = (const uint8_t *)plane->data + plane->offset + y * plane->stride +
+                        component->offset + (size_t)x * component->step;
+    return format->sample_bytes == 2 ? *(const uint16_t *)at : *at;
+}
+
+/* In a picture, pixels differ more the further apart they are. In a mosaic, neighbours have
+ * different colours, and so differ more than pixels that are two apart. */
+static bool is_mosaic(const WeftImage *image) {
+    enum { SAMPLES = 97, LEAST_SIDE = 16 };
+    if (weft_format_info(image->format)->model == WEFT_MODEL_BAYER)
+        return true;
+    if (MIN(image->width, image->height) < LEAST_SIDE)
+        return false;
+    double across[2] = {0}, down[2] = {0};
+    for (int i = 0; i < SAMPLES * SAMPLES; i++) {
+        const int x = (image->width - 2) * (i % SAMPLES) / SAMPLES;
+        const int y = (image->height - 2) * (i / SAMPLES) / SAMPLES;
+        for (int step = 1; step <= 2; step++) {
+            across[step - 1] += abs(sample_at(image, x + step, y) - sample_at(image, x, y));
+            down[step - 1] += abs(sample_at(image, x, y + step) - sample_at(image, x, y));
+        }
+    }
+    return across[0] > 1.2 * across[1] && down[0] > 1.2 * down[1];
+}
+
+/* Keeps the frames that can be read. It fails only if there is none. */
+static WeftStatus retain_frames(WeftReader *reader, WeftFrame *frames[MOMENTS], int *count,
+                                WeftError *error) {
+    const WeftMediaInfo *info = weft_reader_info(reader);
+    Moments moments = moments_spread(0, info->seekable ? info->duration : 0,
+                                     (double)info->rate.seconds / info->rate.frames);
+    WeftError failure = {0};
+    do {
+        for (int moment = 0; moment < moments.count; moment++) {
+            const WeftImage *frame = NULL;
+            const WeftStatus status =
+                info->seekable ? moment_read(reader, moments.times[moment], &frame, NULL, &failure)
+                               : weft_reader_read(reader, &frame, NULL, &failure);
+            if (status && status != WEFT_ERROR_DATA)
+                return FAIL(error, status, "%s", failure.message);
+            if (!(moments.is_bad[moment] = !frame))
+                frames[(*count)++] = weft_reader_retain(reader);
+        }
+    } while (!*count && moments_drop_bad(&moments));
+    if (!*count && !failure.status)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: it has no frames", info->name);
+    return *count ? WEFT_OK : FAIL(error, failure.status, "%s", failure.message);
+}
+
+WeftStatus picture_kind_read(WeftReader *reader, int threads, WeftPictureKind *kind, bool *mosaic,
+                             WeftError *error) {
+    WeftFrame *frames[MOMENTS] = {0};
+    WeftImage images[MOMENTS];
+    int count = 0;
+    WeftStatus status = retain_frames(reader, frames, &count, error);
+    for (int index = 0; index < count; index++) {
+        images[index] = *weft_frame_image(frames[index]);
+        if (mosaic && is_mosaic(&images[index]))
+            *mosaic = true;
+    }
+    if (!status)
+        status = calibration_judge(NULL, images, count, threads, kind, error);
+    for (int index = 0; index < count; index++)
+        weft_frame_release(frames[index]);
+    return status;
+}
+
+WeftPictureKind picture_kind_with_tags(const WeftMediaInfo *info, WeftPictureKind seen) {
+    if (info->stereo)
+        return WEFT_PICTURE_STEREO;
+    /* Some cameras tag their frames as spheres before they are stitched. */
+    if (!info->view || seen == WEFT_PICTURE_DUAL_FISHEYE || seen == WEFT_PICTURE_CIRCULAR_FISHEYE)
+        return seen;
+    return info->view->projection == WEFT_PROJECTION_CUBEMAP ||
+                   info->view->projection == WEFT_PROJECTION_EAC
+               ? WEFT_PICTURE_CUBE_MAP
+               : WEFT_PICTURE_EQUIRECT;
+}
+
+WeftStatus picture_kind_refuse_finished(const WeftMediaInfo *info, WeftPictureKind seen,
+                                        WeftError *error) {
+    if (info->stereo)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: it is tagged as stereo, with a view for each eye; give the pictures of "
+                    "lenses that look different ways",
+                    info->name);
+    const WeftPictureKind kind = picture_kind_with_tags(info, seen);
+    if (kind != WEFT_PICTURE_EQUIRECT && kind != WEFT_PICTURE_CUBE_MAP)
+        return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_DATA,
+                "%s: it %s %s that is stitched already; give the camera's original pictures",
+                info->name, info->view ? "is tagged as" : "seems to be",
+                kind == WEFT_PICTURE_CUBE_MAP ? "a cube map"
+                : info->view                  ? "an equirectangular panorama"
+                                              : "an equirectangular sphere");
+}

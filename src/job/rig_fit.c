@@ -1,0 +1,135 @@
+#include "job/rig_fit.h"
+
+#include "job/calibration.h"
+#include "job/job.h"
+#include "job/named_files.h"
+#include "job/picture_kind.h"
+
+#include <math.h>
+#include <sys/stat.h>
+
+/* What the cameras that read one input take it to be. */
+typedef struct Expected {
+    bool fisheye, panorama;
+    bool two_lenses; /* Their centres lie in different parts of the frame. */
+    bool one_half;   /* Their crops all lie in one half of the frame, such as one eye's. */
+} Expected;
+
+/* Returns a bit for each half of the frame that holds the camera's whole crop. */
+static int halves_holding(const WeftCamera *camera) {
+    const WeftRect crop = camera->crop;
+    const double across = 0.55 * camera->width, down = 0.55 * camera->height;
+    if (crop.right <= crop.left)
+        return 0;
+    return (crop.right <= across) | (crop.left >= camera->width - across) << 1 |
+           (crop.bottom <= down) << 2 | (crop.top >= camera->height - down) << 3;
+}
+
+static Expected expected_of(const WeftJob *job, int input) {
+    Expected expected = {0};
+    WeftCamera first = {0}, camera;
+    int halves = ~0;
+    for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++) {
+        if (job->position.sources[index] != input || camera.disabled)
+            continue;
+        first = first.width ? first : camera;
+        const bool panorama =
+            camera.lens == WEFT_LENS_EQUIRECT || camera.lens == WEFT_LENS_CYLINDRICAL;
+        expected.panorama |= panorama;
+        expected.fisheye |= !panorama && camera.lens != WEFT_LENS_RECTILINEAR;
+        expected.two_lenses |= fabs(camera.shift[0] - first.shift[0]) > camera.width / 4.0 ||
+                               fabs(camera.shift[1] - first.shift[1]) > camera.height / 4.0;
+        halves &= halves_holding(&camera);
+    }
+    expected.one_half = halves;
+    return expected;
+}
+
+/* The first frame is at hand. Only if it is blank, as in a fade, is the file read again. */
+static WeftStatus judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
+    const WeftMediaInfo *info = job->inputs.infos[input];
+    const int threads = job->settings.params.threads;
+    TRY(calibration_judge(job->info.device, &job->inputs.frames[input], 1, threads, kind, error));
+    if (*kind != WEFT_PICTURE_UNKNOWN || info->still || !info->seekable)
+        return WEFT_OK;
+    WeftReaderParams params = inputs_reader_params(job);
+    params.warn = NULL;
+    WeftReader *reader = NULL;
+    TRY(weft_reader_open(info->name, &params, &reader, error));
+    const WeftStatus status = picture_kind_read(reader, threads, kind, NULL, error);
+    weft_reader_close(reader);
+    return status;
+}
+
+static WeftStatus check_input(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
+    const WeftMediaInfo *info = job->inputs.infos[input];
+    const Expected expected = expected_of(job, input);
+    if (info->stereo && !expected.one_half)
+        return picture_kind_refuse_finished(info, *kind, error);
+    if (info->stereo || expected.panorama)
+        return WEFT_OK;
+    if (!expected.fisheye) {
+        /* A cube's faces, for one, are cut from a panorama by rectilinear cameras with crops. */
+        if (info->view && !expected.one_half)
+            log_line(&job->log, WEFT_LOG_WARNING,
+                     "%s: it is tagged as a panorama that is stitched already, but its camera is "
+                     "rectilinear; give the camera's original pictures",
+                     info->name);
+        return WEFT_OK;
+    }
+    /* A 360 camera's files are easily mistaken for each other. A larger rig is spared the time. */
+    if (job->inputs.count <= 2 || info->view)
+        TRY(judge(job, input, kind, error));
+    if (expected.two_lenses && *kind == WEFT_PICTURE_CIRCULAR_FISHEYE)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: it shows one fisheye circle, and the rig expects two in each frame; "
+                    "calibrate on it and the other lens's file",
+                    info->name);
+    return picture_kind_refuse_finished(info, *kind, error);
+}
+
+/* A project may take a copy of one file for each of its lenses, and copies have the same size. */
+static bool may_be_copies(const char *first, const char *second) {
+    struct stat files[2];
+    return stat(first, &files[0]) || stat(second, &files[1]) ||
+           files[0].st_size == files[1].st_size;
+}
+
+WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error) {
+    const Inputs *inputs = &job->inputs;
+    int dual_fisheyes = 0;
+    for (int input = 0; input < inputs->count; input++) {
+        WeftPictureKind kind = WEFT_PICTURE_UNKNOWN;
+        TRY(check_input(job, input, &kind, error));
+        dual_fisheyes += kind == WEFT_PICTURE_DUAL_FISHEYE;
+    }
+    if (dual_fisheyes == 2 && weft_rig_source_count(job->rig) == 1 &&
+        !may_be_copies(inputs->infos[0]->name, inputs->infos[1]->name))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: it seems to be another shot of a dual fisheye than %s, and the rig would "
+                    "take one lens from each; stitch one shot at a time",
+                    inputs->infos[1]->name, inputs->infos[0]->name);
+    return WEFT_OK;
+}
+
+void rig_fit_check_offsets(WeftJob *job) {
+    const Inputs *inputs = &job->inputs;
+    const char *other = NULL;
+    double largest = 0;
+    for (int camera = 0; camera < weft_rig_camera_count(job->rig); camera++) {
+        const int input = job->position.sources[camera];
+        const WeftMediaInfo *info = inputs->infos[input];
+        const char *named = weft_rig_camera_path(job->rig, camera);
+        if (info->still)
+            continue;
+        largest = fmax(largest, fabs(inputs->offsets[input]));
+        if (!other && named && !named_files_are_same(named, info->name))
+            other = info->name;
+    }
+    if (other && largest > 0 && job->settings.params.sync == WEFT_SYNC_DEFAULT)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: its time offsets, of up to %g s, were saved for other recordings than %s, "
+                 "and are used all the same; if these started differently, say how to put them in "
+                 "step",
+                 job->info.name, largest, other);
+}

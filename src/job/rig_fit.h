@@ -1,0 +1,13 @@
+/* Checks that a job's inputs are what the rig that it was given expects. */
+#ifndef WEFT_JOB_RIG_FIT_H
+#define WEFT_JOB_RIG_FIT_H
+
+#include <weft/job.h>
+
+/* Fails with WEFT_ERROR_DATA for an input of the wrong kind. The first frames have been read. */
+WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error);
+
+/* Warns if the rig's time offsets are used on other recordings than those that it names. */
+void rig_fit_check_offsets(WeftJob *job);
+
+#endif
