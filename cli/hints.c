@@ -41,6 +41,7 @@ static const Hint hints[] = {
     {" \\(with a start of ([0-9.e+-]+) s\\)$", " (with --start %s)"},
     {"; go on with a start of ([0-9.]+) s$", "; go on with --start %s"},
     {" a second is assumed; give its rate$", " a second is assumed; give --fps"},
+    {"; name a pixel format to choose the order$", "; choose the order with --pix-fmt"},
     {", leave the tag off$", ", give --sphere-tag none"},
     {", ask for the tag$", ", give --sphere-tag always"},
     {"give the input option (colorspace=[a-z0-9]+)$", "give --input-opt %s"},

@@ -16,7 +16,7 @@ fi
 output=$1 first=$2 length=$3
 shift 3
 for word; do
-    [[ ! $word =~ ^--(start|frames|also|sound)(=|$) ]] || fail "$word: it cannot be spread" 2
+    [[ ! $word =~ ^--(start|frames|fps|also|sound)(=|$) ]] || fail "$word: it cannot be spread" 2
 done
 [[ $first == /* ]] || first=./$first
 [[ ! $output -ef $first ]] || fail "$output: it is an input; give another name" 2
@@ -28,6 +28,10 @@ rate=$(weft info "$first" | sed -n 's/^rate: //p')
 frames=$(ffprobe -v error -select_streams v:0 -count_packets -show_entries stream=nb_read_packets \
     -of default=nw=1:nk=1 "file:$first" | sed -n 1p)
 [[ $rate && $frames -gt 0 ]] || fail "$first: it is not a video" 1
+
+if weft info "$first" | grep -c 'layout: ambisonic' >/dev/null; then
+    echo "spread.sh: $first: its ambisonic sound is neither turned nor marked; stitch it in one run" >&2
+fi
 
 # The joined file is made beside the output, which it replaces only once it is whole.
 target=$(realpath -m -- "$output") type=${output##*.}

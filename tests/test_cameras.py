@@ -79,3 +79,9 @@ def test_a_stalled_pipe_is_named_and_waited_for(cleanup):
         second.write(2 * frame)
     assert process.wait(HANG_SECONDS) == 0 and Path("out.raw").stat().st_size == 12 * len(frame)
     assert "b: goes on" in Path("said").read_text()
+
+
+def test_a_project_may_name_a_camera_and_weft_says_so(with_cameras):
+    Path("one.pto").write_text('p f2 w64 h32 v360\ni w64 h32 f4 v360 n"a.camera"\n')
+    made = weft("stitch", "one.pto", "--frames", 1, "-o", "-", env=with_cameras)
+    assert made.stdout and "opening the camera" in made.stderr

@@ -1,5 +1,5 @@
-/* The parts of an input's name, as weft_reader_open describes it, for code that must find its files
- * without opening them. */
+/* The parts of an input's name, as weft_reader_open describes it. Readers, rigs and jobs all find
+ * an input's files by these. */
 #ifndef WEFT_BASE_INPUT_NAME_H
 #define WEFT_BASE_INPUT_NAME_H
 
@@ -49,7 +49,9 @@ static inline size_t input_chapter_length(const char *folder, const char *name, 
     return likely;
 }
 
-/* Finds a field such as "%d" or "%04d" in a file's name, and sets `rest` to what follows it. */
+/* Finds a field such as "%d" or "%04d" in a file's name, and sets `rest` to what follows it. A
+ * width must start with 0, and no letter may follow a bare "%d", so that "my%20dog.jpg" and
+ * "50%done.jpg" are plain names. */
 static inline const char *number_field(const char *file, const char **rest) {
     for (const char *at = file; (at = strchr(at, '%')); at++) {
         const size_t digits = at[1] == '0' ? strspn(at + 1, "0123456789") : 0;

@@ -23,16 +23,15 @@ static WeftImage richest_picture(const Inputs *inputs) {
     return richest;
 }
 
-static bool names_no_format(const char *output) {
-    const char *slash = strrchr(output, '/'), *dot = strrchr(slash ? slash : output, '.');
-    return !strstr(output, "://") && (!dot || !strcasecmp(dot, ".raw") || !strcasecmp(dot, ".yuv"));
+static bool is_headerless(const char *output) {
+    return !weft_writer_is_video(output) && !weft_writer_is_still(output) && !strchr(output, '%');
 }
 
 /* Nothing in headerless frames would show that their colours lie in another order than an input's.
  */
 static void warn_of_swap(WeftJob *job, WeftFormat format) {
     const char *output = job->settings.params.outputs[0];
-    if (job->settings.writing.format || !names_no_format(output))
+    if (job->settings.writing.format || !is_headerless(output))
         return;
     for (int index = 0; index < job->inputs.count; index++) {
         const WeftFormat own = format_developed(job->inputs.pictures[index].format);

@@ -27,7 +27,7 @@ foreach name : ['libavcodec', 'libavdevice', 'libavfilter', 'libavutil', 'libswr
 endforeach
 if have_ffmpeg
   subdir('video')
-  media_libraries += ffmpeg
+  media_libraries += [ffmpeg, dependency('ffnvcodec', required: false)]
 else
   media_sources += files('without_ffmpeg.c')
 endif

@@ -1,5 +1,7 @@
 #include "media/names.h"
 
+#include "base/input_name.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,8 +59,8 @@ bool name_is_camera_device(const char *name) {
 }
 
 const char *name_stream_suffix(const char *name) {
-    const char *mark = strrchr(name, '#');
-    return mark && isdigit((unsigned char)mark[1]) && !mark[2] ? mark : NULL;
+    const char *mark = name + input_name_length(name);
+    return *mark ? mark : NULL;
 }
 
 typedef struct Field {
@@ -67,14 +69,10 @@ typedef struct Field {
 } Field;
 
 static Field find_field(const char *name) {
-    for (const char *at = name_basename(name); (at = strchr(at, '%')); at++) {
-        /* A width must start with 0, and no letter may follow a bare "%d", so that "my%20dog.jpg"
-         * and "50%done.jpg" are plain names. */
-        const size_t length = at[1] == '0' ? strspn(at + 1, "0123456789") : 0;
-        if (length <= 3 && at[1 + length] == 'd' && (length || !isalpha((unsigned char)at[2])))
-            return (Field){at, at + length + 2, (int)strtol(at + 1, NULL, 10)};
-    }
-    return (Field){0};
+    Field field = {0};
+    if ((field.start = number_field(name_basename(name), &field.end)))
+        field.digits = (int)strtol(field.start + 1, NULL, 10);
+    return field;
 }
 
 bool name_is_numbered(const char *name) {

@@ -45,7 +45,7 @@ static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
     av_frame_unref(output);
     output->format = decoder->format;
     output->sample_rate = decoder->rate;
-    av_channel_layout_default(&output->ch_layout, decoder->channels);
+    output->ch_layout = decoder->layout;
     SwrContext *resampler = decoder->resampler;
     int code = 0;
     if (!swr_is_initialized(resampler) &&
@@ -63,13 +63,17 @@ static int convert(AudioDecoder *decoder, const AVFrame *decoded) {
 }
 
 static int resample(AudioDecoder *decoder, AVFrame *decoded) {
-    /* With the same layout on both sides, the channels pass through unmixed. The resampler also
-     * needs speaker positions to mix any, so those that have none get the default layout. */
+    /* The resampler needs speaker positions, so channels that have none get the default ones. */
     const int channels = decoded->ch_layout.nb_channels;
-    if (channels == decoder->channels || decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
+    if (decoded->ch_layout.order != AV_CHANNEL_ORDER_NATIVE) {
         av_channel_layout_uninit(&decoded->ch_layout);
         av_channel_layout_default(&decoded->ch_layout, channels);
     }
+    /* With the same layout on both sides, the channels pass through unmixed. */
+    if (!decoder->layout.nb_channels && channels == decoder->channels)
+        decoder->layout = decoded->ch_layout;
+    else if (!decoder->layout.nb_channels)
+        av_channel_layout_default(&decoder->layout, decoder->channels);
     const int code = convert(decoder, decoded);
     if (code != AVERROR_INPUT_CHANGED)
         return code;

@@ -16,6 +16,7 @@ typedef struct AudioDecoder {
     double *matrix;
     AVCodecContext *codec;
     SwrContext *resampler;
+    AVChannelLayout layout; /* This is that of the resampler's output. */
     AVFrame *decoded, *resampled;
     AVAudioFifo *samples;
     int64_t sample_count; /* This many samples have been produced so far. */

@@ -1,5 +1,6 @@
 #include "media/video/chapters.h"
 
+#include "base/input_name.h"
 #include "media/names.h"
 #include "media/report.h"
 
@@ -47,22 +48,14 @@ static WeftStatus append_gopro_chapters(Chapters *chapters, WeftError *error) {
     return status;
 }
 
-/* Splits a name at its plus signs. A plus may also be part of a file's name, so each chapter is the
- * shortest run of parts that names a file. */
 static WeftStatus split(Chapters *chapters, const char *name, size_t length, WeftError *error) {
-    for (size_t start = 0, end = 0; end <= length; end++) {
-        if (end < length && name[end] != '+')
-            continue;
-        TRY(append(chapters, name + start, end - start, error));
-        char *part = chapters->list[chapters->count - 1].name;
-        if (name_exists(part)) {
-            start = end + 1;
-        } else if (end == length) {
-            part[strcspn(part, chapters->count > 1 ? "+" : "")] = 0;
+    for (size_t start = 0, chapter; start <= length; start += chapter + 1) {
+        chapter = input_chapter_length("", name + start, length - start);
+        TRY(append(chapters, name + start, chapter, error));
+        const char *part = chapters->list[chapters->count - 1].name;
+        errno = EISDIR;
+        if (!path_is_file(part))
             return FAIL_SYSTEM(error, part, "open it");
-        } else {
-            free(chapters->list[--chapters->count].name);
-        }
     }
     return WEFT_OK;
 }

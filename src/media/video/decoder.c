@@ -4,7 +4,6 @@
 #include "base/util.h"
 #include "media/pixels.h"
 #include "media/video/cuda_frames.h"
-#include "media/video/options.h"
 
 #include <libswscale/swscale.h>
 
@@ -63,9 +62,9 @@ static const AVCodec *choose_decoder(const Source *source, const AVStream *strea
     return libvpx ? libvpx : avcodec_find_decoder(id);
 }
 
-static int open_codec(AVCodecContext *codec, const Source *source) {
+static int open_codec(AVCodecContext *codec, const AVDictionary *given) {
     AVDictionary *options = NULL;
-    int code = av_dict_copy(&options, source->options, 0);
+    int code = av_dict_copy(&options, given, 0);
     if (code >= 0)
         code = avcodec_open2(codec, codec->codec, &options);
     av_dict_free(&options);
@@ -102,7 +101,7 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
     /* A frame that has to be turned upright is pinned by that copy. */
     if (source_pinning_device(source) && decoder->orientation == 1)
         pinned_buffers_attach(&decoder->pinned, source->params.device, codec);
-    TRY_AV(open_codec(codec, source), name, "cannot start its decoder");
+    TRY_AV(open_codec(codec, decoder->options), name, "cannot start its decoder");
     return WEFT_OK;
 }
 
@@ -110,6 +109,7 @@ void decoder_close(Decoder *decoder) {
     avcodec_free_context(&decoder->codec);
     av_buffer_unref(&decoder->surface_count);
     pinned_buffers_release(&decoder->pinned);
+    av_dict_free(&decoder->options);
     sws_freeContext(decoder->scaler);
     frame_pool_destroy(decoder->oriented);
     *decoder = (Decoder){0};

@@ -8,8 +8,9 @@
 /* Zero this struct before its first use. */
 typedef struct Decoder {
     AVCodecContext *codec;
-    int orientation;  /* This EXIF orientation is applied to every frame. */
-    WeftImage stored; /* This describes the frames before the orientation is applied. */
+    AVDictionary *options; /* These are the caller's options that the demuxer had no use for. */
+    int orientation;       /* This EXIF orientation is applied to every frame. */
+    WeftImage stored;      /* This describes the frames before the orientation is applied. */
     WeftImage latest; /* This has the size and the colour of the last frame that was decoded. */
     struct SwsContext *scaler;
     FramePool *oriented;

@@ -6,6 +6,9 @@
 
 /* If a live stream's timestamps fall this far behind our clock, they are taken to have jumped. */
 #define LIVE_JUMP_SECONDS 1.0
+/* A live input must give its first picture within this long, which is more than any key frame
+ * takes. */
+#define FIRST_PICTURE_SECONDS 30.0
 /* One break shows in several packets, so another is reported only after this long. */
 #define BREAK_SECONDS 1.0
 
@@ -64,6 +67,10 @@ static int read_packet(Source *source) {
 static WeftStatus send_packet(Source *source, WeftError *error) {
     Video *video = source->state;
     AVPacket *packet = video->packet;
+    if (source->info.live && !video->has_time_offset &&
+        clock_now() > source->epoch + FIRST_PICTURE_SECONDS)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: has sent no picture that can be decoded in %.0f s",
+                    source->info.name, FIRST_PICTURE_SECONDS);
     int code = read_packet(source);
     if (code == AVERROR_EXIT || code == AVERROR(ENOMEM))
         return av_fail(error, code, source->info.name, "cannot read on");

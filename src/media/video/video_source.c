@@ -61,11 +61,20 @@ static WeftStatus read_options(Source *source, WeftError *error) {
     return WEFT_OK;
 }
 
-static void warn_of_unmet_options(const Source *source) {
-    const Video *video = source->state;
+static WeftStatus pass_options_to_decoder(const Source *source, WeftError *error) {
+    Video *video = source->state;
     for (const AVDictionaryEntry *entry = NULL; (entry = entry_after(source->options, entry));)
         if (av_dict_get(video->demuxer.unused_options, entry->key, NULL, 0) &&
-            !av_opt_find(video->decoder.codec, entry->key, NULL, AV_OPT_FLAG_DECODING_PARAM,
+            av_dict_set(&video->decoder.options, entry->key, entry->value, 0) < 0)
+            return FAIL_MEMORY(error);
+    return WEFT_OK;
+}
+
+static void warn_of_unmet_options(const Source *source) {
+    const Video *video = source->state;
+    for (const AVDictionaryEntry *entry = NULL;
+         (entry = entry_after(video->decoder.options, entry));)
+        if (!av_opt_find(video->decoder.codec, entry->key, NULL, AV_OPT_FLAG_DECODING_PARAM,
                          AV_OPT_SEARCH_CHILDREN))
             SOURCE_WARN(source, "has no use for the input option %s", entry->key);
     /* A driver picks the nearest size that it has, and FFmpeg accepts that. */
@@ -106,6 +115,7 @@ WeftStatus video_open(Source *source, WeftError *error) {
     TRY(video_describe_time(source, error));
     info->has_sound = demuxer->audio_count;
     TRY(audio_source_create(demuxer, &source->audio, error));
+    TRY(pass_options_to_decoder(source, error));
     TRY(video_restart_decoder(source, error));
     source->epoch = clock_now();
     Frame *first = NULL;
