@@ -53,8 +53,9 @@ def png_claiming(side):
             + chunk(b"IDAT", zlib.compress(bytes(1000))) + chunk(b"IEND", b""))
 
 
-def tiff_claiming(side):
-    fields = {256: side, 257: side, 258: 8, 259: 1, 262: 1, 273: 8, 277: 1, 278: side, 279: 100}
+def tiff_claiming(side, compression=1):
+    fields = {256: side, 257: side, 258: 8, 259: compression, 262: 1, 273: 8, 277: 1, 278: side,
+              279: 100}
     entries = b"".join(struct.pack("<2H2I", tag, 4, 1, value) for tag, value in fields.items())
     return b"II*\0" + struct.pack("<IH", 8, len(fields)) + entries + bytes(104)
 
@@ -84,6 +85,19 @@ BAD_PICTURES = {
 def test_a_bad_picture(panorama, name):
     Path(name).write_bytes(BAD_PICTURES[name])
     refused("scale", name, "--down", 2, naming=name)
+
+
+@pytest.mark.parametrize("name, content, cause", [
+    ("été.tif", tiff_claiming(10, compression=34712), "not supported"),
+    ("lossless.jpg", encoded(".jpg").replace(b"\xff\xc0", b"\xff\xc7", 1), "not supported"),
+    ("other.dng", tiff_claiming(10), "does not know its camera"),
+    ("page.jpg", BAD_PICTURES["text.jpg"], "is not a JPEG"),
+    ("vast.pgm", BAD_PICTURES["vast.pgm"], str(VAST)),
+], ids=lambda value: value if isinstance(value, str) else "")
+def test_what_is_not_damaged_is_not_called_so(panorama, name, content, cause):
+    Path(name).write_bytes(content)
+    message = refused("scale", name, "--down", 2, naming=name)
+    assert cause in message and "damaged" not in message
 
 
 @pytest.mark.parametrize("command", ["stitch rig.pto a.png", "stitch a.png", "calibrate a.png",

@@ -1,6 +1,7 @@
 """Files as people have them read as a viewer shows them, or are refused by name."""
 
 import codecs
+import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import numpy as np
 import pytest
 import ring
 from harness import tool, weft
+from mosaics import dng
+from stills import copy, encoded, pixels
 
 UNREADABLE = {"flower-minisblack-12.tif", "flower-rgb-contig-12.tif", "testorig12.jpg"}
 
@@ -71,6 +74,56 @@ def test_a_pgms_maximum_is_white(tmp_path, white, kind):
     path = tmp_path / "in.pgm"
     path.write_bytes(b"P5 3 1 %d\n" % white + np.array([0, white // 3, white], kind).tobytes())
     assert list(weft("scale", path, "--pix-fmt", "gray", "-o", "-").stdout) == [0, 85, 255]
+
+
+@pytest.mark.sanitize
+def test_grey_with_alpha_in_a_pam(tmp_path):
+    path = tmp_path / "in.pam"
+    path.write_bytes(b"P7\n# a\nWIDTH 2\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\n"
+                     b"TUPLTYPE GRAYSCALE_ALPHA\nENDHDR\n\n\2\3\4")
+    assert list(pixels(path)) == [10, 10, 10, 2, 3, 3, 3, 4]
+
+
+def test_a_pgm_beyond_ffmpegs_limit(tmp_path):
+    path, side, header = tmp_path / "in.pgm", 16384, b"P5 16384 16384 255\n"
+    path.write_bytes(header)
+    os.truncate(path, len(header) + side * (side - 64))
+    with path.open("ab") as file:
+        file.write(b"\x80" * side * 64)
+    made = weft("scale", path, "--down", 64, "--device", "cpu", "-o", "-").stdout
+    assert made == bytes(256 * 255) + b"\x80" * 256
+
+
+def test_a_tiff_that_is_one_large_strip(tmp_path):
+    path = tmp_path / "in.tif"
+    tool("vips", "black", f"{path}[tile-height=8000,compression=packbits]", 8000, 8000)
+    assert weft("scale", path, "--down", 64, "--device", "cpu", "-o", "-").stdout == bytes(125 ** 2)
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("kind, names", [
+    ("heic", "b.HIF b.jpg b b.mp4"), ("avif", "b.bin"), ("jpg", "b.jfif b.MPO b b.cr2"),
+    ("tif", "b.jp2"), ("ppm", "b.png"), ("bmp", "b.jpg"), ("dng", "b.tif b")])
+def test_a_picture_is_known_by_its_content(tmp_path, kind, names):
+    path = tmp_path / f"a.{kind}"
+    if kind in ("heic", "avif"):
+        (tmp_path / "a.png").write_bytes(encoded(".png"))
+        copy(tmp_path / "a.png", path)
+    else:
+        path.write_bytes(dng(np.full((48, 64), 999)) if kind == "dng" else encoded(f".{kind}"))
+    wanted = pixels(path)
+    for name in names.split():
+        path = path.rename(tmp_path / name)
+        assert pixels(path) == wanted, name
+
+
+@pytest.mark.sanitize
+def test_pictures_that_move_are_videos_or_are_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, kind in ("a.dat", "mjpeg"), ("a.apng", "apng"):
+        tool("ffmpeg", "-f", "lavfi", "-i", "testsrc=s=64x32", "-frames", 8, "-f", kind, name)
+        assert len(pixels(name, "--pix-fmt", "gray")) == 8 * 64 * 32
+    assert "is animated" in copy(Path("a.apng").rename("a.png"), "b.png")
 
 
 def test_projects_without_their_pictures_parse(samples, tmp_path):

@@ -1,6 +1,6 @@
 /* libweft-media: stills, videos, streams and headerless frames, in and out.
  *
- * Stills need a build with libvips, and videos, streams and PNM one with FFmpeg; what is missing is
+ * Stills other than PNM need a build with libvips, and videos and streams one with FFmpeg; what is missing is
  * reported as WEFT_ERROR_UNSUPPORTED. Times are in seconds. A write to a closed pipe or past the
  * file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status.
  *

@@ -10,4 +10,8 @@ WeftStatus color_match_inputs(WeftJob *job, WeftError *error);
 /* This is called once the job's pictures are described. */
 WeftStatus color_check_outputs(WeftJob *job, WeftError *error);
 
+/* This is called with each frame that a filter reads. It warns once, when a frame has transparency
+ * that the output cannot hold. */
+void color_check_alpha(WeftJob *job, const WeftImage *frame);
+
 #endif

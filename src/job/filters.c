@@ -1,6 +1,7 @@
 #include "job/filters.h"
 
 #include "base/util.h"
+#include "job/color.h"
 #include "job/job.h"
 #include "job/position.h"
 #include "job/view.h"
@@ -108,6 +109,7 @@ static WeftStatus apply(WeftJob *job, const WeftImage *target, WeftDump dump, We
         return weft_edges(device, source, target, &params, error);
     }
     TRY(in_software_format(job, &source, error));
+    color_check_alpha(job, source);
     if (settings->params.kind == WEFT_JOB_SCALE_UP)
         return weft_scale_up(device, source, target, &settings->scale, error);
     if (settings->params.kind == WEFT_JOB_SCALE_DOWN)

@@ -28,6 +28,7 @@ struct WeftJob {
     WeftRig *rig;
     Stitching stitching;
     WeftImage converted; /* a filter's input, where the decoder gives another layout */
+    bool drops_alpha;    /* The output has no alpha, and no loss of it has been reported yet. */
 
     /* What the outputs are told about their pictures. */
     WeftImage pictures[WEFT_MAX_OUTPUTS];

@@ -2,13 +2,49 @@
 #ifndef WEFT_MEDIA_BACKENDS_H
 #define WEFT_MEDIA_BACKENDS_H
 
+#include "media/file_type.h"
 #include "media/sink.h"
 #include "media/source.h"
+
+/* ---- Stills that need no library ---- */
+
+WeftStatus pnm_open(Source *source, WeftError *error);
+
+/* A JPEG's segment holds under 64 KiB, and libvips writes no more than 60000 bytes of XMP. These
+ * limits of a source's tags leave room for headers and for the panorama's own tags. */
+enum { JPEG_XMP_BYTES = 58000, JPEG_IPTC_BYTES = 65000 };
+
+/* Warns of the tags and the colour that a still's file will not hold. Call it once for a sink. */
+void still_warn_of_losses(const Sink *sink);
 
 /* ---- libvips ---- */
 
 void still_set_verbose(bool verbose);
-WeftStatus still_open(Source *source, WeftError *error);
+WeftStatus still_open(Source *source, FileType type, WeftError *error);
+
+/* This owns what a still's or a camera raw file's tags point to. */
+typedef struct StillTags StillTags;
+
+/* These are the tags that LibRaw has found in a file. Its texts may be in any encoding. */
+typedef struct RawTags {
+    Blob xmp;
+    const char *make, *model, *artist, *description, *date;
+    double latitude, longitude, altitude;
+} RawTags;
+
+/* Fills in the source's tags from its file, and from `found` where that has more. Free the result
+ * even if this fails. */
+WeftStatus still_tags_of_raw(Source *source, const RawTags *found, StillTags **tags,
+                             WeftError *error);
+void still_tags_free(StillTags *tags);
+
+/* Makes those readers that can be converted give their pictures in one colour space. */
+WeftStatus recolor_readers(WeftReader *const *readers, int count, WeftError *error);
+
+/* Makes a still give its picture in the colour space of another. `is_exact` tells whether all of
+ * its colours can be kept. */
+WeftStatus recolor_like(Source *source, const Source *model, bool *is_exact, WeftError *error);
+void recolor_detach(Source *source);
 
 /* Encodes a still into the file. `image` must have the sink's format. */
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
@@ -18,8 +54,7 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
 
 void ffmpeg_set_verbose(bool verbose);
 
-/* Opens a video, a stream, or a still that libvips cannot read. If the file is a still that libvips
- * can read, under another extension, this succeeds and leaves `read` NULL. */
+/* Opens a video, a stream, or a still that libvips cannot read. */
 WeftStatus video_open(Source *source, WeftError *error);
 
 WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,

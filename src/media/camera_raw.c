@@ -13,15 +13,19 @@ bool camera_raw_is_named(const char *name) {
 
 #if WEFT_HAVE_LIBRAW
 
+#include "media/backends.h"
 #include "media/camera_sensor.h"
+#include "media/tiff_directory.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <time.h>
 
 typedef struct CameraRaw {
     libraw_data_t *file; /* The frame takes this over once the file is unpacked. */
     Frame *frame;
     WeftSensor sensor;
+    StillTags *tags;
     bool is_damaged;
 } CameraRaw;
 
@@ -33,6 +37,7 @@ static void close_camera_raw(Source *source) {
     CameraRaw *raw = source->state;
     libraw_close(raw->file);
     frame_unref(&raw->frame);
+    still_tags_free(raw->tags);
     free(raw);
 }
 
@@ -54,6 +59,15 @@ static void note_damage(void *state, const char *name, const FileOffset offset) 
     ((CameraRaw *)state)->is_damaged = true;
 }
 
+/* A file whose tags can be read is sound, so it is LibRaw that lacks its camera or its coding. */
+static bool has_readable_tags(const char *name) {
+    const Blob file = blob_map(name);
+    const bool is_readable = tiff_first_directory(file).count || box_find(file, "moov").data ||
+                             blob_starts(file, BLOB("FUJIFILM"));
+    blob_unmap(file);
+    return is_readable;
+}
+
 static WeftStatus status_of(int code, const char *name, WeftError *error) {
     switch (code) {
     case LIBRAW_SUCCESS:
@@ -64,10 +78,14 @@ static WeftStatus status_of(int code, const char *name, WeftError *error) {
     case LIBRAW_TOO_BIG:
         return FAIL(error, WEFT_ERROR_LIMIT, "%s: the picture is too large for LibRaw", name);
     case LIBRAW_FILE_UNSUPPORTED:
+        if (has_readable_tags(name))
+            return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                        "%s: LibRaw %s does not know its camera or its compression; convert it to "
+                        "an uncompressed DNG",
+                        name, libraw_version());
         return FAIL(error, WEFT_ERROR_DATA,
-                    "%s: damaged, or not a camera raw file that LibRaw %s knows; a newer camera's "
-                    "files can be converted to DNG",
-                    name, libraw_version());
+                    "%s: is not a camera raw file that LibRaw %s knows, or is damaged", name,
+                    libraw_version());
     case LIBRAW_IO_ERROR:
     case LIBRAW_DATA_ERROR:
         return FAIL(error, WEFT_ERROR_DATA, "%s: the camera raw file is cut off or damaged", name);
@@ -83,6 +101,7 @@ static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
     info->picture =
         (WeftImage){.format = mosaic->format, .width = mosaic->width, .height = mosaic->height};
     info->still = true;
+    info->file_type = file->idata.dng_version ? "dng" : "camera raw";
     info->frame_count = 1;
     snprintf(info->camera, sizeof info->camera, "%.63s %.63s", file->idata.make, file->idata.model);
     info->focal_mm = file->other.focal_len;
@@ -92,6 +111,30 @@ static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
         info->orientation = raw->sensor.orientation;
         raw->sensor.orientation = 1;
     }
+}
+
+static double to_degrees(const float parts[3], bool is_negative) {
+    return (parts[0] + parts[1] / 60.0 + parts[2] / 3600.0) * (is_negative ? -1 : 1);
+}
+
+static WeftStatus read_tags(Source *source, CameraRaw *raw, WeftError *error) {
+    const libraw_data_t *file = raw->file;
+    const libraw_gps_info_t *gps = &file->other.parsed_gps;
+    /* LibRaw takes the camera's clock for local time, so local time gives its reading back. */
+    char date[DATE_TEXT_BYTES] = "";
+    struct tm fields;
+    if (file->other.timestamp > 0 && localtime_r(&file->other.timestamp, &fields))
+        strftime(date, sizeof date, "%Y-%m-%dT%T", &fields);
+    const RawTags found = {.xmp = {file->idata.xmpdata, file->idata.xmplen},
+                           .make = file->idata.make,
+                           .model = file->idata.model,
+                           .artist = file->other.artist,
+                           .description = file->other.desc,
+                           .date = date,
+                           .latitude = to_degrees(gps->latitude, gps->latref == 'S'),
+                           .longitude = to_degrees(gps->longitude, gps->longref == 'W'),
+                           .altitude = gps->altref == 1 ? -gps->altitude : gps->altitude};
+    return still_tags_of_raw(source, &found, &raw->tags, error);
 }
 
 static WeftStatus unpack(Source *source, CameraRaw *raw, WeftError *error) {
@@ -143,6 +186,7 @@ WeftStatus camera_raw_open(Source *source, WeftError *error) {
     if (weft_demosaic_describe(&mosaic, &params, &photo, &cause))
         return FAIL(error, WEFT_ERROR_DATA, "%s: %s", name, cause.message);
     describe(source, raw, &mosaic);
+    TRY(read_tags(source, raw, error));
 
     libraw_data_t *file = raw->file;
     raw->file = NULL;

@@ -2,11 +2,12 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
-media_sources = support_sources + files('disk_sync.c', 'frame.c', 'headerless_sink.c', 'headerless_source.c',
-  'headerless_text.c', 'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
-  'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
-  'source.c', 'sphere.c', 'still_sink.c',
-  'timeline.c', 'timeline_input.c', 'writer.c')
+media_sources = support_sources + files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
+  'frame.c', 'h273.c', 'headerless_sink.c', 'headerless_source.c', 'headerless_text.c',
+  'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
+  'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
+  'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tiff_directory.c', 'timeline.c',
+  'timeline_input.c', 'writer.c')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 

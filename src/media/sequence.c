@@ -1,11 +1,11 @@
 /* Reads numbered pictures as a video. A picture's number gives its time, so a missing number is a
  * gap. */
 #include "base/util.h"
+#include "media/backends.h"
 #include "media/clock.h"
 #include "media/names.h"
 #include "media/pixels.h"
 #include "media/report.h"
-#include "media/source.h"
 
 #include <dirent.h>
 
@@ -15,6 +15,7 @@ typedef struct Sequence {
     char *first_name;
     /* The first picture stays open, because the sequence's info points into it. */
     Source first;
+    bool has_warned_of_color;
 } Sequence;
 
 static int compare_numbers(const void *a, const void *b) {
@@ -65,11 +66,21 @@ static double time_of(const Source *source, size_t index) {
 static WeftStatus read_picture(Source *source, Source *picture, const char *name, Frame **frame,
                                WeftError *error) {
     TRY(source_open(picture, name, &source->params, error));
-    const WeftImage *found = &picture->info.picture, *wanted = &source->info.picture;
+    Sequence *sequence = source->state;
+    const WeftImage *found = &picture->info.picture, *wanted = &sequence->first.info.picture;
     if (!picture->info.still || !pictures_match(found, wanted))
         return FAIL(error, WEFT_ERROR_DATA, "%s is %s:%dx%d, and the first is one %s:%dx%d", name,
                     weft_format_info(found->format)->name, found->width, found->height,
                     weft_format_info(wanted->format)->name, wanted->width, wanted->height);
+    bool is_exact = true;
+    if (!source->params.pattern)
+        TRY(recolor_like(picture, &sequence->first, &is_exact, error));
+    if (!is_exact && !sequence->has_warned_of_color)
+        SOURCE_WARN(source,
+                    "%s has colours that the first picture's profile cannot hold; convert all of "
+                    "them to one profile first",
+                    name);
+    sequence->has_warned_of_color |= !is_exact;
     return picture->read(picture, frame, error);
 }
 
@@ -149,6 +160,11 @@ WeftStatus sequence_open(Source *source, WeftError *error) {
     info->duration = rate_seconds(info->rate, info->frame_count);
     source->exif = sequence->first.exif;
     source->icc = sequence->first.icc;
+    source->xmp = sequence->first.xmp;
+    source->iptc = sequence->first.iptc;
+    source->left_out = sequence->first.left_out;
+    source->metadata = sequence->first.metadata;
+    sequence->first.metadata = (Metadata){0};
     if (info->frame_count > (int64_t)sequence->count)
         SOURCE_WARN(source, "%lld numbers are missing; the picture before each stands in for it",
                     (long long)(info->frame_count - (int64_t)sequence->count));

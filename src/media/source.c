@@ -14,6 +14,23 @@
 
 #define STALL_SECONDS 2.0
 
+static WeftStatus open_by_content(Source *source, WeftError *error) {
+    const char *name = source->info.name;
+    const FileType type = file_type_of(name);
+    if (type == FILE_CAMERA_RAW)
+        return camera_raw_open(source, error);
+    if (type == FILE_PNM)
+        return pnm_open(source, error);
+    if (type == FILE_OTHER)
+        return video_open(source, error);
+    if (type == FILE_NOT_A_PICTURE)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; if it is "
+                    "something else, give it that extension",
+                    name);
+    return still_open(source, type, error);
+}
+
 static WeftStatus open_file(Source *source, const struct stat *file, WeftError *error) {
     const char *name = source->info.name;
     if (S_ISDIR(file->st_mode))
@@ -30,16 +47,7 @@ static WeftStatus open_file(Source *source, const struct stat *file, WeftError *
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: headerless frames do not say what they are; give their format and size",
                     name);
-    if (camera_raw_is_named(name))
-        return camera_raw_open(source, error);
-    if (!name_has_extension(name,
-                            "jpg jpeg jpe insp png tif tiff webp heic heif hif avif jxl jp2")) {
-        TRY(video_open(source, error));
-        if (source->read)
-            return WEFT_OK;
-        source_close(source);
-    }
-    return still_open(source, error);
+    return open_by_content(source, error);
 }
 
 static WeftStatus open_kind(Source *source, WeftError *error) {
@@ -93,6 +101,7 @@ WeftDevice *source_pinning_device(const Source *source) {
 
 void source_close(Source *source) {
     frame_unref(&source->still);
+    recolor_detach(source);
     if (source->close)
         source->close(source);
     source->close = NULL;

@@ -35,6 +35,8 @@ struct Source {
     double epoch;       /* A live input's times count from this reading of clock_now. */
     struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;
+    struct Recoloring *recoloring;
+    const char *left_out; /* A part of a still's file that is not read, in words, or NULL. */
     Frame *still;            /* A still's picture is kept here once it has been decoded. */
     bool has_moved;          /* The next frame may no longer be the first. */
     atomic_bool interrupted; /* Setting this ends a wait, as `params.stop` does. */

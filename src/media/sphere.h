@@ -17,8 +17,4 @@ bool sphere_crop_of_view(const WeftView *view, int width, int height, SphereCrop
 /* Makes the view that shows a crop. Returns false if the crop's numbers are invalid. */
 bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view);
 
-/* These write and read Google's Photo Sphere (GPano) tags in XMP. */
-void gpano_write(const SphereCrop *crop, char *xmp, size_t capacity);
-bool gpano_read(const char *xmp, size_t bytes, int width, int height, SphereCrop *crop);
-
 #endif

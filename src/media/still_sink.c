@@ -108,6 +108,7 @@ static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *e
 WeftStatus still_sink_open(Sink *sink, WeftError *error) {
     if (!WEFT_HAVE_VIPS && !is_pnm(sink->name))
         return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
+    still_warn_of_losses(sink);
     if (name_is_numbered(sink->name))
         return numbered_sink_open(sink, error);
     sink->write = write_one;

@@ -6,8 +6,36 @@ void still_set_verbose(bool verbose) {
     (void)verbose;
 }
 
-WeftStatus still_open(Source *source, WeftError *error) {
+WeftStatus still_open(Source *source, FileType type, WeftError *error) {
+    (void)type;
     return FAIL_WITHOUT(error, source->info.name, "libvips", "stills");
+}
+
+WeftStatus still_tags_of_raw(Source *source, const RawTags *found, StillTags **tags,
+                             WeftError *error) {
+    (void)source, (void)found, (void)error;
+    *tags = NULL;
+    return WEFT_OK;
+}
+
+void still_tags_free(StillTags *tags) {
+    (void)tags;
+}
+
+/* No source of this build has an ICC profile, so there is nothing to convert. */
+WeftStatus recolor_readers(WeftReader *const *readers, int count, WeftError *error) {
+    (void)readers, (void)count, (void)error;
+    return WEFT_OK;
+}
+
+WeftStatus recolor_like(Source *source, const Source *model, bool *is_exact, WeftError *error) {
+    (void)source, (void)model, (void)error;
+    *is_exact = true;
+    return WEFT_OK;
+}
+
+void recolor_detach(Source *source) {
+    (void)source;
 }
 
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,

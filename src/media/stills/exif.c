@@ -1,68 +1,86 @@
-/* libvips gives an EXIF tag as text: "VALUE (VALUE AS SHOWN, TYPE, N components, N bytes)". */
-#include "media/stills/stills.h"
+/* Reads what EXIF says of a picture. */
+#include "media/stills/exif.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <strings.h>
+#include <math.h>
 
-static const char *find_tag(VipsImage *image, const char *field) {
-    const char *text = NULL;
-    if (vips_image_get_typeof(image, field))
-        vips_image_get_string(image, field, &text);
-    return text ? text : "";
+Exif exif_open(Blob block) {
+    const TiffDirectory main = tiff_first_directory(block);
+    return (Exif){main, tiff_child(&main, TIFFTAG_EXIFIFD, 0),
+                  tiff_child(&main, TIFFTAG_GPSIFD, 0)};
 }
 
-static double find_number(VipsImage *image, const char *field) {
-    char *rest;
-    const double value = (double)strtoll(find_tag(image, field), &rest, 10);
-    const double divisor = *rest == '/' ? (double)strtoll(rest + 1, NULL, 10) : 1;
-    return value > 0 && divisor > 0 ? value / divisor : 0;
+static Blob find_text(const TiffDirectory *directory, int tag) {
+    return tiff_find(directory, tag).value;
 }
 
-static void find_text(VipsImage *image, const char *field, char *text, size_t capacity) {
-    g_strlcpy(text, find_tag(image, field), capacity);
-    char *end = strstr(text, " (");
-    if (end)
-        *end = 0;
-}
-
-static int trimmed_length(const char *text) {
-    size_t length = strlen(text);
-    while (length && text[length - 1] == ' ')
-        length--;
-    return (int)length;
-}
-
-void exif_name_camera(const char *make, const char *model, WeftMediaInfo *info) {
-    /* Many models already start with the make, as "NIKON D90" by "NIKON CORPORATION" does. */
-    const int length = strncasecmp(make, model, strcspn(make, " ")) ? trimmed_length(make) : 0;
-    snprintf(info->camera, sizeof info->camera, "%.*s%s%.*s", length, make,
-             length && *model ? " " : "", trimmed_length(model), model);
-}
-
-double exif_sensor_width(double pixels, double resolution, int unit) {
+void exif_describe(const Exif *exif, int width, int height, WeftMediaInfo *info) {
     enum { CENTIMETRE = 3, MILLIMETRE = 4 };
-    const double millimetres = unit == CENTIMETRE ? 10 : unit == MILLIMETRE ? 1 : 25.4;
-    return resolution > 0 ? pixels / resolution * millimetres : 0;
-}
-
-void exif_describe(VipsImage *image, WeftMediaInfo *info) {
-    char make[60], model[60];
-    find_text(image, "exif-ifd0-Make", make, sizeof make);
-    find_text(image, "exif-ifd0-Model", model, sizeof model);
-    exif_name_camera(make, model, info);
-    info->focal_mm = find_number(image, "exif-ifd2-FocalLength");
-    info->focal_35mm = find_number(image, "exif-ifd2-FocalLengthIn35mmFilm");
+    const TiffDirectory *photo = &exif->photo;
+    info->focal_mm = tiff_number(photo, EXIFTAG_FOCALLENGTH);
+    info->focal_35mm = tiff_number(photo, EXIFTAG_FOCALLENGTHIN35MMFILM);
 
     /* The focal plane resolution refers to the size that the camera wrote. If the picture has been
      * rotated since, its width corresponds to the sensor's height. */
-    const double across = find_number(image, "exif-ifd2-PixelXDimension");
-    const double down = find_number(image, "exif-ifd2-PixelYDimension");
-    const bool is_rotated = down && (across > down) != (image->Xsize > image->Ysize);
-    const double unit = find_number(image, "exif-ifd2-FocalPlaneResolutionUnit");
-    info->sensor_width_mm = exif_sensor_width(is_rotated ? down
-                                              : across   ? across
-                                                         : image->Xsize,
-                                              find_number(image, "exif-ifd2-FocalPlaneXResolution"),
-                                              unit < 10 ? (int)unit : 0);
+    const double across = tiff_number(photo, EXIFTAG_PIXELXDIMENSION);
+    const double down = tiff_number(photo, EXIFTAG_PIXELYDIMENSION);
+    const bool is_rotated = down > 0 && (across > down) != (width > height);
+    const double pixels = is_rotated ? down : across > 0 ? across : width;
+    const double unit = tiff_number(photo, EXIFTAG_FOCALPLANERESOLUTIONUNIT);
+    const double millimetres = unit == CENTIMETRE ? 10 : unit == MILLIMETRE ? 1 : 25.4;
+    const double resolution = tiff_number(photo, EXIFTAG_FOCALPLANEXRESOLUTION);
+    info->sensor_width_mm = resolution > 0 ? pixels / resolution * millimetres : 0;
+}
+
+bool exif_says_adobe_rgb(const Exif *exif) {
+    enum { INDEX = 1 };
+    const TiffDirectory rules = tiff_child(&exif->photo, EXIFTAG_INTEROPERABILITY, 0);
+    return tiff_number(&exif->photo, EXIFTAG_COLORSPACE) == EXIF_UNCALIBRATED &&
+           blob_starts(find_text(&rules, INDEX), BLOB("R03"));
+}
+
+static WeftStatus list_date(const Exif *exif, Blob clock, int fraction_tag, int zone_tag,
+                            Metadata *metadata, WeftError *error) {
+    g_autofree char *reading = text_to_utf8(clock);
+    g_autofree char *fraction = text_to_utf8(find_text(&exif->photo, fraction_tag));
+    g_autofree char *zone = text_to_utf8(find_text(&exif->photo, zone_tag));
+    if (strlen(reading) < sizeof "YYYY:MM:DD")
+        return WEFT_OK;
+    reading[4] = reading[7] = '-';
+    g_autofree char *date = g_strconcat(reading, *fraction ? "." : "", fraction, zone, NULL);
+    return tag_add_date(metadata, date, error);
+}
+
+static double find_degrees(const TiffDirectory *gps, int tag, int side_tag, Blob negative) {
+    const TiffEntry entry = tiff_find(gps, tag);
+    const double degrees =
+        tiff_value(entry, 0) + tiff_value(entry, 1) / 60 + tiff_value(entry, 2) / 3600;
+    return blob_starts(find_text(gps, side_tag), negative) ? -degrees : degrees;
+}
+
+static WeftStatus list_place(const TiffDirectory *gps, Metadata *metadata, WeftError *error) {
+    const TiffEntry height = tiff_find(gps, GPSTAG_ALTITUDE);
+    const double altitude = height.count ? tiff_value(height, 0) : NAN;
+    return tag_add_place(metadata,
+                         find_degrees(gps, GPSTAG_LATITUDE, GPSTAG_LATITUDEREF, BLOB("S")),
+                         find_degrees(gps, GPSTAG_LONGITUDE, GPSTAG_LONGITUDEREF, BLOB("W")),
+                         tiff_number(gps, GPSTAG_ALTITUDEREF) == 1 ? -altitude : altitude, error);
+}
+
+WeftStatus exif_list(const Exif *exif, Metadata *metadata, WeftError *error) {
+    const TiffDirectory *main = &exif->main, *photo = &exif->photo;
+    TRY(list_date(exif, find_text(photo, EXIFTAG_DATETIMEORIGINAL), EXIFTAG_SUBSECTIMEORIGINAL,
+                  EXIFTAG_OFFSETTIMEORIGINAL, metadata, error));
+    TRY(list_date(exif, find_text(photo, EXIFTAG_DATETIMEDIGITIZED), EXIFTAG_SUBSECTIMEDIGITIZED,
+                  EXIFTAG_OFFSETTIMEDIGITIZED, metadata, error));
+    TRY(list_place(&exif->gps, metadata, error));
+    TRY(tag_add_text(metadata, "make", find_text(main, TIFFTAG_MAKE), error));
+    TRY(tag_add_text(metadata, "model", find_text(main, TIFFTAG_MODEL), error));
+    TRY(tag_add_text(metadata, "artist", find_text(main, TIFFTAG_ARTIST), error));
+    TRY(tag_add_text(metadata, "copyright", find_text(main, TIFFTAG_COPYRIGHT), error));
+    return tag_add_text(metadata, "description", find_text(main, TIFFTAG_IMAGEDESCRIPTION), error);
+}
+
+WeftStatus exif_list_last_change(const Exif *exif, Metadata *metadata, WeftError *error) {
+    return list_date(exif, find_text(&exif->main, TIFFTAG_DATETIME), EXIFTAG_SUBSECTIME,
+                     EXIFTAG_OFFSETTIME, metadata, error);
 }

@@ -1,51 +1,82 @@
 /* Encodes stills with libvips. */
+#include "media/h273.h"
 #include "media/names.h"
-#include "media/sphere.h"
-#include "media/stills/exif_copy.h"
-#include "media/stills/stills.h"
+#include "media/stills/exif.h"
+#include "media/stills/profile.h"
+#include "media/stills/xmp.h"
 
-static bool profile_suits(Blob icc, const WeftFormatInfo *format) {
-    enum { COLOR_SPACE_AT = 16 };
-    return icc.bytes >= COLOR_SPACE_AT + 4 &&
-           !memcmp((const char *)icc.data + COLOR_SPACE_AT,
-                   format->model == WEFT_MODEL_GRAY ? "GRAY" : "RGB ", 4);
+static FileType type_of_name(const char *name) {
+    return name_has_extension(name, "png")        ? FILE_PNG
+           : name_has_extension(name, "tif tiff") ? FILE_TIFF
+           : name_has_extension(name, "webp")     ? FILE_WEBP
+           : name_has_extension(name, "jxl")      ? FILE_JXL
+           : name_has_extension(name, "jp2")      ? FILE_JP2
+           : name_has_extension(name, "avif")     ? FILE_AVIF
+           : name_has_extension(name, "heic")     ? FILE_HEIF
+                                                  : FILE_JPEG;
 }
 
-/* Builds an EXIF block from a TIFF or a camera raw file, which keep those tags among their own. */
-static void add_copied_exif(const Source *source, VipsImage *image) {
-    static const char header[] = {'E', 'x', 'i', 'f', 0, 0, 'I', 'I', 42, 0, 8, 0, 0, 0};
-    ExifCopy *exif = exif_copy(source, 8);
-    char *block = exif ? malloc(sizeof header + exif->bytes) : NULL;
-    if (block) {
-        memcpy(block, header, sizeof header);
-        memcpy(block + sizeof header, exif->data, exif->bytes);
-        vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, block, sizeof header + exif->bytes);
-    }
-    free(block);
-    free(exif);
+/* The input's profile holds unless the frames are said to be in another space. */
+static void choose_color(const Sink *sink, const Source *source, TagSet *tags, Arena *arena) {
+    const WeftColor stored = sink->picture.color;
+    const bool keeps_profile = source && source->icc.bytes &&
+                               ((!stored.primaries && !stored.transfer) ||
+                                colors_are_alike(stored, source->info.picture.color));
+    const bool is_gray = weft_format_info(sink->picture.format)->model == WEFT_MODEL_GRAY;
+    tags->icc = profile_for_file(keeps_profile ? source->icc : (Blob){0}, stored, is_gray, arena);
+    /* Codes take priority over a profile, so they are written only where that says less. */
+    if (color_is_hdr(stored) || (!keeps_profile && !color_is_ordinary(stored)))
+        tags->color =
+            (WeftColor){.primaries = stored.primaries ? stored.primaries : PRIMARIES_BT709,
+                        .transfer = stored.transfer ? stored.transfer : TRANSFER_SRGB};
 }
 
-static void add_tags(const Sink *sink, VipsImage *image) {
-    const Source *first = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
-    if (first && first->exif.bytes)
-        vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, first->exif.data, first->exif.bytes);
-    else if (first)
-        add_copied_exif(first, image);
-    if (vips_image_get_typeof(image, VIPS_META_EXIF_NAME)) {
-        /* The pixels are now upright, and the input's thumbnail would show the wrong picture. */
-        vips_image_set_int(image, VIPS_META_ORIENTATION, 1);
-        vips_image_remove(image, "jpeg-thumbnail-data");
-    }
-    if (first && profile_suits(first->icc, weft_format_info(sink->picture.format)))
-        vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, first->icc.data, first->icc.bytes);
+static Blob choose_exif(const Sink *sink, const Source *source, FileType type, Blob icc,
+                        Arena *arena) {
+    enum { JPEG_EXIF_BYTES = 65527 };
+    if (!source->exif.bytes)
+        return exif_from_list(&source->metadata,
+                              source->info.still ? 0 : sink->params.metadata_start, arena);
+    const WeftColor color = sink->picture.color;
+    const bool is_srgb = color_is_ordinary(color) && (color.primaries || !icc.bytes);
+    const int space = !source->recoloring && color_is_ordinary(color) ? 0
+                      : is_srgb                                       ? EXIF_SRGB
+                                                                      : EXIF_UNCALIBRATED;
+    const Blob block =
+        exif_update(source->exif, sink->picture.width, sink->picture.height, space, arena);
+    const Exif exif = exif_open(block);
+    return type == FILE_JPEG && block.bytes > JPEG_EXIF_BYTES ? exif_copy(&exif, arena) : block;
+}
 
+static TagSet choose_tags(const Sink *sink, FileType type, Arena *arena) {
+    const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
+    TagSet tags = {0};
+    choose_color(sink, source, &tags, arena);
+    if (source) {
+        tags.exif = choose_exif(sink, source, type, tags.icc, arena);
+        if (type != FILE_JPEG || source->iptc.bytes <= JPEG_IPTC_BYTES)
+            tags.iptc = source->iptc;
+    }
     SphereCrop crop;
-    if (sink->params.view &&
-        sphere_crop_of_view(sink->params.view, image->Xsize, image->Ysize, &crop)) {
-        char xmp[1024];
-        gpano_write(&crop, xmp, sizeof xmp);
-        vips_image_set_blob_copy(image, VIPS_META_XMP_NAME, xmp, strlen(xmp));
-    }
+    const bool is_sphere =
+        sink->params.view &&
+        sphere_crop_of_view(sink->params.view, sink->picture.width, sink->picture.height, &crop);
+    tags.xmp = xmp_compose(
+        source ? source->xmp : (Blob){0}, type == FILE_JPEG ? JPEG_XMP_BYTES : SIZE_MAX,
+        source ? metadata_get(&source->metadata, "title") : NULL, is_sphere ? &crop : NULL, arena);
+    return tags;
+}
+
+/* Gives libvips the tags that it writes faithfully. tags_embed adds the others. */
+static void attach_tags(VipsImage *image, FileType type, const TagSet *tags) {
+    if (tags->icc.bytes)
+        vips_image_set_blob_copy(image, VIPS_META_ICC_NAME, tags->icc.data, tags->icc.bytes);
+    if (tags->xmp.bytes && type != FILE_PNG && type != FILE_JXL && type != FILE_JP2)
+        vips_image_set_blob_copy(image, VIPS_META_XMP_NAME, tags->xmp.data, tags->xmp.bytes);
+    /* This block has no entries. It makes libvips write the item that the real EXIF takes over. */
+    const Blob empty = BLOB("Exif\0\0II*\0\x08\0\0\0\0\0\0\0\0\0");
+    if (tags->exif.bytes && (type == FILE_HEIF || type == FILE_AVIF || type == FILE_WEBP))
+        vips_image_set_blob_copy(image, VIPS_META_EXIF_NAME, empty.data, empty.bytes);
 }
 
 static VipsForeignTiffCompression tiff_compression(const char *name) {
@@ -56,29 +87,31 @@ static VipsForeignTiffCompression tiff_compression(const char *name) {
                                               : VIPS_FOREIGN_TIFF_COMPRESSION_NONE;
 }
 
-static int save(const Sink *sink, VipsImage *image, void **data, size_t *bytes) {
-    const char *name = sink->name;
+static int save(const Sink *sink, FileType type, VipsImage *image, void **data, size_t *bytes) {
     const int quality = sink->params.quality;
     /* PNG gets light compression, since heavier levels take many times longer than the stitch. */
-    if (name_has_extension(name, "png"))
+    if (type == FILE_PNG)
         return vips_pngsave_buffer(image, data, bytes, "compression", 1, "filter",
                                    VIPS_FOREIGN_PNG_FILTER_UP, NULL);
-    if (name_has_extension(name, "tif tiff"))
+    if (type == FILE_TIFF)
         return vips_tiffsave_buffer(
             image, data, bytes, "compression", tiff_compression(sink->params.compression), "Q",
             quality, "predictor", VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL, "bigtiff",
             (gboolean)(weft_image_packed_bytes(&sink->picture) > INT32_MAX), NULL);
-    if (name_has_extension(name, "webp"))
+    if (type == FILE_WEBP)
         return vips_webpsave_buffer(image, data, bytes, "Q", quality, NULL);
-    if (name_has_extension(name, "jxl"))
+    if (type == FILE_JXL)
         return vips_jxlsave_buffer(image, data, bytes, "Q", quality, NULL);
-    if (name_has_extension(name, "jp2"))
-        return vips_jp2ksave_buffer(image, data, bytes, "Q", quality, NULL);
-    if (name_has_extension(name, "avif heic"))
+    /* A JPEG 2000 file says that it is subsampled in the very box that holds a profile. */
+    if (type == FILE_JP2)
+        return vips_jp2ksave_buffer(image, data, bytes, "Q", quality,
+                                    stills_blob(image, VIPS_META_ICC_NAME).bytes ? "subsample_mode"
+                                                                                 : NULL,
+                                    VIPS_FOREIGN_SUBSAMPLE_OFF, NULL);
+    if (type == FILE_AVIF || type == FILE_HEIF)
         return vips_heifsave_buffer(image, data, bytes, "Q", quality, "bitdepth", 8, "compression",
-                                    name_has_extension(name, "avif")
-                                        ? VIPS_FOREIGN_HEIF_COMPRESSION_AV1
-                                        : VIPS_FOREIGN_HEIF_COMPRESSION_HEVC,
+                                    type == FILE_AVIF ? VIPS_FOREIGN_HEIF_COMPRESSION_AV1
+                                                      : VIPS_FOREIGN_HEIF_COMPRESSION_HEVC,
                                     NULL);
     return vips_jpegsave_buffer(image, data, bytes, "Q", quality, NULL);
 }
@@ -97,22 +130,23 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
         wrapped->Type = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
     else
         wrapped->Type = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
-    wrapped->Xres = wrapped->Yres = 72 / 25.4;
-    add_tags(sink, wrapped);
+    wrapped->Xres = wrapped->Yres = PIXELS_AN_INCH / 25.4;
+    const FileType type = type_of_name(sink->name);
+    g_autoptr(GPtrArray) arena = arena_new();
+    const TagSet tags = choose_tags(sink, type, arena);
+    attach_tags(wrapped, type, &tags);
 
     /* The file is encoded into memory first, so that a full disk is reported alike for every file
      * type. */
     void *data = NULL;
     size_t bytes = 0;
     const WeftStatus status =
-        save(sink, wrapped, &data, &bytes)
+        save(sink, type, wrapped, &data, &bytes)
             ? stills_fail(error, WEFT_ERROR_UNSUPPORTED, file->name, "cannot encode it")
-            : output_file_write(file, data, bytes, error);
+            : tags_embed((Blob){data, bytes}, type, &tags, &sink->params.placement, file, error);
     g_free(data);
     /* This removes the operations that point to these pixels from libvips's cache. */
     vips_image_invalidate_all(wrapped);
     g_object_unref(wrapped);
-    TRY(status);
-    return name_has_extension(sink->name, "tif tiff") ? tiff_complete(file, &sink->params, error)
-                                                      : WEFT_OK;
+    return status;
 }

@@ -1,13 +1,11 @@
 /* Decodes stills with libvips. */
 #include "base/util.h"
 #include "media/pixels.h"
-#include "media/sphere.h"
-#include "media/stills/stills.h"
+#include "media/stills/tags.h"
 
 typedef struct Still {
-    /* This image has no pixels and no open file. It only keeps the header's metadata. */
-    VipsImage *tags;
-    WeftView view;
+    FileType type;
+    StillTags *tags;
     WeftImage stored;
     int orientation;
 } Still;
@@ -16,7 +14,6 @@ typedef struct Still {
  * decoded until those pixels are asked for. */
 typedef struct Pipeline {
     VipsImage *header, *last;
-    const char *loader;
 } Pipeline;
 
 static void pipeline_free(Pipeline *pipeline) {
@@ -98,39 +95,46 @@ static bool convert_to_gray_or_rgb(Pipeline *pipeline) {
            (pipeline->last->Bands != 2 || gray_alpha_to_rgba(pipeline));
 }
 
-/* Only the loaders of photos are allowed, since libvips would also pass a file to PDF or SVG
- * renderers. */
-static bool is_photo_loader(const char *loader) {
-    static const char *const kinds[] = {"Jpeg", "Png", "Spng", "Tiff", "Webp",
-                                        "Heif", "Jxl", "Jp2k", "Gif",  "Nsgif"};
-    for (int index = 0; loader && index < COUNT_OF(kinds); index++)
-        if (strstr(loader, kinds[index]))
-            return true;
-    return false;
+typedef struct Loader {
+    const char *file_type, *operation;
+} Loader;
+
+/* libvips is not left to choose. It would pass a file to PDF or SVG renderers, and newer releases
+ * pass an Ultra HDR JPEG to a loader that decodes all of it at once. */
+static const Loader loaders[] = {
+    [FILE_JPEG] = {"jpeg", "jpegload_source"}, [FILE_PNG] = {"png", "pngload_source"},
+    [FILE_TIFF] = {"tiff", "tiffload_source"}, [FILE_WEBP] = {"webp", "webpload_source"},
+    [FILE_HEIF] = {"heif", "heifload_source"}, [FILE_AVIF] = {"avif", "heifload_source"},
+    [FILE_JXL] = {"jxl", "jxlload_source"},    [FILE_JP2] = {"jp2", "jp2kload_source"},
+    [FILE_GIF] = {"gif", "gifload_source"}};
+
+/* Releases of libvips differ in which loaders have limits, such as 50 MiB for a TIFF's strip. weft
+ * has its own limit of size. A JPEG's limit is on its count of flaws, and stays. */
+static bool has_limits(FileType type, GType operation) {
+    GObjectClass *class = g_type_class_ref(operation);
+    const bool has_option = g_object_class_find_property(class, "unlimited");
+    g_type_class_unref(class);
+    return has_option && type != FILE_JPEG;
 }
 
-static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, VipsFailOn strictness,
-                                WeftImage *picture, WeftError *error) {
+static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, FileType type,
+                                VipsFailOn strictness, WeftImage *picture, WeftError *error) {
+    const Loader *loader = &loaders[type];
+    const GType operation = vips_type_find("VipsOperation", loader->operation);
+    if (!operation)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: the installed libvips has no decoder for %s files; install its module for "
+                    "them, or convert the file to PNG",
+                    name, loader->file_type);
     /* libvips searches a file name for options and may answer it from a cache. It does neither with
      * a VipsSource. */
     VipsSource *file = vips_source_new_from_file(name);
     if (!file)
         return stills_fail(error, WEFT_ERROR_IO, name, "cannot open it");
-    pipeline->loader = vips_foreign_find_load_source(file);
-    const bool known = is_photo_loader(pipeline->loader);
-    if (known)
-        pipeline->header = vips_image_new_from_source(file, "", "access", VIPS_ACCESS_SEQUENTIAL,
-                                                      "fail_on", strictness, NULL);
+    vips_call(loader->operation, file, &pipeline->header, "access", VIPS_ACCESS_SEQUENTIAL,
+              "fail_on", strictness, has_limits(type, operation) ? "unlimited" : NULL, TRUE, NULL);
     g_object_unref(file);
-    if (!known) {
-        vips_error_clear();
-        return FAIL(error, WEFT_ERROR_DATA,
-                    "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; it may be "
-                    "damaged, or have the wrong extension",
-                    name);
-    }
-    const int bits =
-        !pipeline->header && strstr(pipeline->loader, "Tiff") ? tiff_sample_bits(name) : 0;
+    const int bits = !pipeline->header && type == FILE_TIFF ? tiff_sample_bits(name) : 0;
     if (bits > 8 && bits % 8) {
         vips_error_clear();
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
@@ -171,11 +175,13 @@ static bool pull_rows(VipsImage *image, const WeftImage *target) {
     return pulled;
 }
 
-static WeftStatus decode(const char *name, VipsFailOn strictness, const WeftImage *target,
+static WeftStatus decode(const Source *source, VipsFailOn strictness, const WeftImage *target,
                          WeftError *error) {
+    const Still *still = source->state;
+    const char *name = source->info.name;
     Pipeline pipeline = {0};
     WeftImage picture;
-    WeftStatus status = pipeline_open(&pipeline, name, strictness, &picture, error);
+    WeftStatus status = pipeline_open(&pipeline, name, still->type, strictness, &picture, error);
     if (!status && !pictures_match(&picture, target))
         status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
     if (!status && !pull_rows(pipeline.last, target))
@@ -188,10 +194,10 @@ static WeftStatus decode_with_warning(Source *source, const WeftImage *target, W
     WeftError first = {0};
     /* libjpeg gives a mere warning both for harmless stray bytes and for a truncated file, so only
      * the message tells them apart. */
-    if (!decode(source->info.name, VIPS_FAIL_ON_WARNING, target, &first) ||
+    if (!decode(source, VIPS_FAIL_ON_WARNING, target, &first) ||
         strcasestr(first.message, "premature end"))
         return report_stored(&first, error);
-    TRY(decode(source->info.name, VIPS_FAIL_ON_ERROR, target, error));
+    TRY(decode(source, VIPS_FAIL_ON_ERROR, target, error));
     SOURCE_WARN(source, "has flaws, and may not look as it should");
     return WEFT_OK;
 }
@@ -200,10 +206,11 @@ static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
     const Still *still = source->state;
     Frame *stored;
     TRY(frame_alloc(&still->stored, &stored, error));
+    const WeftImage upright = picture_oriented(&still->stored, still->orientation);
     WeftStatus status = decode_with_warning(source, &stored->image, error);
     if (!status && still->orientation == 1)
         *frame = frame_ref(stored);
-    else if (!status && !(status = frame_alloc(&source->info.picture, frame, error)))
+    else if (!status && !(status = frame_alloc(&upright, frame, error)))
         pixels_orient(&stored->image, &(*frame)->image, still->orientation);
     frame_unref(&stored);
     return status;
@@ -211,18 +218,11 @@ static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
 
 static void close_still(Source *source) {
     Still *still = source->state;
-    VIPS_UNREF(still->tags);
+    still_tags_free(still->tags);
     free(still);
 }
 
-static Blob keep_blob(Still *still, VipsImage *header, const char *field) {
-    const Blob blob = stills_blob(header, field);
-    if (blob.bytes)
-        vips_image_set_blob_copy(still->tags, field, blob.data, blob.bytes);
-    return stills_blob(still->tags, field);
-}
-
-static void describe(Source *source, const Pipeline *pipeline) {
+static WeftStatus describe(Source *source, const Pipeline *pipeline, WeftError *error) {
     Still *still = source->state;
     WeftMediaInfo *info = &source->info;
     const int orientation = vips_image_get_orientation(pipeline->header);
@@ -230,35 +230,27 @@ static void describe(Source *source, const Pipeline *pipeline) {
     info->orientation = source->params.as_stored ? orientation : 1;
     info->picture = picture_oriented(&still->stored, still->orientation);
     info->still = true;
-    if (strstr(pipeline->loader, "Tiff"))
+    info->file_type = loaders[still->type].file_type;
+    if (still->type == FILE_TIFF)
         tiff_describe(info->name, info);
-    else
-        exif_describe(pipeline->header, info);
-
-    still->tags = vips_image_new();
-    source->exif = keep_blob(still, pipeline->header, VIPS_META_EXIF_NAME);
-    if (pipeline->header->Type != VIPS_INTERPRETATION_CMYK)
-        source->icc = keep_blob(still, pipeline->header, VIPS_META_ICC_NAME);
-    const Blob xmp = stills_blob(pipeline->header, VIPS_META_XMP_NAME);
-    SphereCrop crop;
-    if (xmp.bytes &&
-        gpano_read(xmp.data, xmp.bytes, info->picture.width, info->picture.height, &crop) &&
-        sphere_crop_to_view(&crop, &still->view))
-        info->view = &still->view;
+    TRY(still_tags_read(source, still->type, pipeline->header, &still->tags, error));
+    still->stored.color = info->picture.color;
+    return WEFT_OK;
 }
 
-WeftStatus still_open(Source *source, WeftError *error) {
+WeftStatus still_open(Source *source, FileType type, WeftError *error) {
     TRY(stills_start(error));
     Still *still = source->state = calloc(1, sizeof *still);
     if (!still)
         return FAIL_MEMORY(error);
+    still->type = type;
     source->read = read_still;
     source->close = close_still;
     Pipeline pipeline = {0};
-    const WeftStatus status =
-        pipeline_open(&pipeline, source->info.name, VIPS_FAIL_ON_ERROR, &still->stored, error);
+    WeftStatus status = pipeline_open(&pipeline, source->info.name, type, VIPS_FAIL_ON_ERROR,
+                                      &still->stored, error);
     if (!status)
-        describe(source, &pipeline);
+        status = describe(source, &pipeline, error);
     pipeline_free(&pipeline);
     return status;
 }

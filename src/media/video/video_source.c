@@ -107,10 +107,6 @@ WeftStatus video_open(Source *source, WeftError *error) {
     info->live |=
         name_is_url(info->name) && !demuxer_is_seekable(demuxer) && demuxer->format->duration <= 0;
     info->still = is_one_picture(source, demuxer);
-    const char *codec = avcodec_get_name(demuxer->video->codecpar->codec_id);
-    if (WEFT_HAVE_VIPS && info->still && name_exists(info->name) &&
-        word_in_list(codec, "mjpeg png tiff webp"))
-        return WEFT_OK;
 
     TRY(video_describe_time(source, error));
     info->has_sound = demuxer->audio_count;

@@ -1,0 +1,54 @@
+/* Brings readers into one colour space, and names those that stay apart. */
+#include "media/backends.h"
+#include "media/h273.h"
+#include "media/report.h"
+
+/* Headerless frames have no tags, so they may well be in the space of the other inputs. */
+static bool states_color(const Source *source) {
+    const WeftColor color = source->info.picture.color;
+    return !source->params.headerless.format || color.primaries || color.transfer;
+}
+
+static const char *name_space(const Source *source, char text[COLOR_NAME_BYTES]) {
+    const WeftColor color = source->info.picture.color;
+    return source->info.profile && !color.primaries ? source->info.profile
+                                                    : color_name(color, text);
+}
+
+static void warn_if_unlike(const Source *source, const Source *first) {
+    const WeftColor own = source->info.picture.color, other = first->info.picture.color;
+    char own_name[COLOR_NAME_BYTES], other_name[COLOR_NAME_BYTES];
+    if (color_is_hdr(own) != color_is_hdr(other))
+        SOURCE_WARN(source,
+                    "is %s (%s) and %s is %s (%s), and neither is tone-mapped, so one will look "
+                    "wrong; convert one of them first",
+                    color_is_hdr(own) ? "HDR" : "SDR", name_space(source, own_name),
+                    first->info.name, color_is_hdr(other) ? "HDR" : "SDR",
+                    name_space(first, other_name));
+    else if (!colors_are_alike(own, other))
+        SOURCE_WARN(source,
+                    "its colour primaries or transfer (%s) differ from those of %s (%s), and are "
+                    "not converted; convert one of them first",
+                    name_space(source, own_name), first->info.name, name_space(first, other_name));
+}
+
+WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, WeftError *error) {
+    if (!readers || count < 1)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there are no readers to match");
+    for (int index = 0; index < count; index++) {
+        if (!readers[index])
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is NULL", index);
+        const Source *source = reader_source(readers[index]);
+        if (source->has_moved || source->still)
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: has been read; match profiles before that",
+                        source->info.name);
+    }
+    TRY(recolor_readers(readers, count, error));
+    const Source *first = NULL;
+    for (int index = 0; index < count; index++) {
+        const Source *source = reader_source(readers[index]);
+        if (states_color(source))
+            warn_if_unlike(source, first = first ? first : source);
+    }
+    return WEFT_OK;
+}

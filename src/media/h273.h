@@ -1,0 +1,48 @@
+/* ITU-T H.273 numbers the primaries and transfer functions that a WeftColor holds. */
+#ifndef WEFT_MEDIA_H273_H
+#define WEFT_MEDIA_H273_H
+
+#include <weft/image.h>
+
+enum { H273_UNSPECIFIED = 2 };
+enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 9, PRIMARIES_DISPLAY_P3 = 12 };
+enum {
+    TRANSFER_BT709 = 1,
+    TRANSFER_GAMMA22 = 4,
+    TRANSFER_GAMMA28 = 5,
+    TRANSFER_LINEAR = 8,
+    TRANSFER_SRGB = 13,
+    TRANSFER_PQ = 16,
+    TRANSFER_HLG = 18,
+};
+
+typedef struct Primaries {
+    int code;
+    const char *name;
+    double red[2], green[2], blue[2], white[2]; /* CIE 1931 x and y */
+} Primaries;
+
+/* These list the primaries that weft knows, up to NULL, and find one, or NULL, by its code. */
+const Primaries *primaries_at(int index);
+const Primaries *primaries_find(int code);
+
+/* Returns the display's light for a signal, both from 0 to 1, or NaN if the function is unknown.
+ * HDR's highlights are compressed to fit, for viewers that show no HDR. */
+double transfer_to_light(int transfer, double signal);
+
+bool color_is_hdr(WeftColor color);
+
+/* An ordinary colour space is that of SD or HD video, or sRGB, or has no tags. Screens show all of
+ * those alike. */
+bool color_is_ordinary(WeftColor color);
+bool colors_are_alike(WeftColor a, WeftColor b);
+
+/* Tells whether the codes say enough to make an ICC profile. */
+bool color_is_known(WeftColor color);
+
+enum { COLOR_NAME_BYTES = 64 };
+
+/* Writes a name such as "BT.2020 HLG" into `text`, and returns that. */
+const char *color_name(WeftColor color, char text[COLOR_NAME_BYTES]);
+
+#endif

@@ -1,0 +1,84 @@
+/* Names what a still will not hold of its input's tags and colour. */
+#include "base/util.h"
+#include "media/backends.h"
+#include "media/h273.h"
+#include "media/names.h"
+#include "media/report.h"
+
+#include <stdio.h>
+
+enum { LIST_BYTES = 256 };
+
+static void append(char list[LIST_BYTES], const char *item) {
+    const size_t length = strlen(list);
+    snprintf(list + length, LIST_BYTES - length, "%s%s", length ? ", " : "", item);
+}
+
+static bool holds_tags(const Sink *sink) {
+    return !name_has_extension(sink->name, "pgm ppm pnm pam");
+}
+
+static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYTES]) {
+    const char *held = "creation_time location make model artist copyright title description";
+    const bool has_losses =
+        metadata_name_lost(&source->metadata, holds_tags(sink) ? held : "", list, LIST_BYTES);
+    if (!holds_tags(sink) && has_losses && source->exif.bytes)
+        append(list, "other EXIF");
+    if (!holds_tags(sink) && source->xmp.bytes)
+        append(list, "XMP");
+    if (name_has_extension(sink->name, "jpg jpeg jpe") && source->xmp.bytes > JPEG_XMP_BYTES)
+        append(list, "largest XMP tags");
+    if (source->iptc.bytes &&
+        (!name_has_extension(sink->name, "jpg jpeg jpe png tif tiff jp2") ||
+         (name_has_extension(sink->name, "jpg jpeg jpe") && source->iptc.bytes > JPEG_IPTC_BYTES)))
+        append(list, "IPTC");
+    const WeftColor color = source->info.picture.color;
+    if (!holds_tags(sink) && source->icc.bytes && (!color.primaries || !color_is_ordinary(color)))
+        append(list, "ICC profile");
+}
+
+static void warn_of_tags(const Sink *sink, const Source *source) {
+    char list[LIST_BYTES] = "";
+    list_tags(sink, source, list);
+    if (*list)
+        SINK_WARN(sink, "a .%s cannot hold the input's %s%s", name_extension(sink->name), list,
+                  metadata_get(&source->metadata, "timecode") && holds_tags(sink)
+                      ? "; a .mov keeps that"
+                      : "; to keep more, write a .tif or .png");
+    if (source->left_out)
+        SINK_WARN(sink, "the %s of %s is left out; keep that file if you need it", source->left_out,
+                  source->info.name);
+}
+
+static void warn_of_color(const Sink *sink, const Source *source) {
+    const WeftColor color = sink->picture.color;
+    const bool has_profile = source && source->icc.bytes;
+    const bool is_deep_png =
+        name_has_extension(sink->name, "png") && weft_format_info(sink->picture.format)->depth > 8;
+    /* Only a caller who asked for linear light gets it from a camera raw file. */
+    const bool is_asked_for = source && source->info.sensor;
+    char name[COLOR_NAME_BYTES];
+    color_name(color, name);
+    if (color_is_hdr(color) && !is_deep_png)
+        SINK_WARN(sink,
+                  "the picture is HDR (%s) and is not tone-mapped, so %s; to keep it as HDR, write "
+                  "a 16-bit .png",
+                  name,
+                  holds_tags(sink) ? "a viewer that ignores its profile shows it washed out"
+                                   : "it will look washed out");
+    else if (!color_is_known(color) && !has_profile)
+        SINK_WARN(sink,
+                  "no profile is known for its colours (%s), so they will look wrong; write a "
+                  "video, which keeps those tags",
+                  name);
+    else if (!color_is_ordinary(color) && !holds_tags(sink) && !has_profile && !is_asked_for)
+        SINK_WARN(sink, "a .%s cannot say that its colours are %s; write a .tif or .png",
+                  name_extension(sink->name), name);
+}
+
+void still_warn_of_losses(const Sink *sink) {
+    const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
+    if (source)
+        warn_of_tags(sink, source);
+    warn_of_color(sink, source);
+}

@@ -1,0 +1,50 @@
+/* Reads and writes XMP, Google's Photo Sphere (GPano) tags included, with libxml2. */
+#ifndef WEFT_MEDIA_STILLS_XMP_H
+#define WEFT_MEDIA_STILLS_XMP_H
+
+#include "media/sphere.h"
+#include "media/stills/tags.h"
+
+#include <libxml/tree.h>
+
+#define XMP_RDF "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+#define XMP_DC "http://purl.org/dc/elements/1.1/"
+#define XMP_BASIC "http://ns.adobe.com/xap/1.0/"
+#define XMP_EXIF "http://ns.adobe.com/exif/1.0/"
+#define XMP_TIFF "http://ns.adobe.com/tiff/1.0/"
+#define XMP_PHOTOSHOP "http://ns.adobe.com/photoshop/1.0/"
+#define XMP_GAIN_MAP "http://ns.adobe.com/hdr-gain-map/"
+#define XMP_GOOGLE_PHOTOS "http://ns.google.com/photos/"
+#define XMP_GPANO XMP_GOOGLE_PHOTOS "1.0/panorama/"
+
+/* This is a parsed packet. Functions take NULL for one that has no properties. */
+typedef struct Xmp {
+    xmlDoc *documents[2];
+    /* Each is an element or an attribute, since a property may be written as either. */
+    GPtrArray *properties;
+} Xmp;
+
+/* `more` is a second packet, or empty. Returns NULL if `packet` is not XMP. */
+Xmp *xmp_parse(Blob packet, Blob more);
+void xmp_free(Xmp *xmp);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Xmp, xmp_free)
+
+/* Tells whether a node's namespace starts with `space`, and it has this name unless that is NULL.
+ */
+bool xmp_node_is(const xmlNode *node, const char *space, const char *name);
+const xmlNode *xmp_find(const Xmp *xmp, const char *space, const char *name);
+
+/* Finds the part of the sphere that a picture of this size shows, if it is tagged as such. */
+bool xmp_read_crop(const Xmp *xmp, int width, int height, SphereCrop *crop);
+bool xmp_is_stereo(const Xmp *xmp);
+bool xmp_has_gain_map(const Xmp *xmp);
+WeftStatus xmp_list(const Xmp *xmp, Metadata *metadata, WeftError *error);
+
+/* Returns a packet of the properties that stay true in another picture. It is empty if none do. */
+Blob xmp_keep_true(const Xmp *xmp, Arena *arena);
+
+/* Returns an output's packet. It has `kept`, less its largest properties until it is within `limit`
+ * bytes, a title if that has none, and the GPano tags of a crop. Those two may be NULL. */
+Blob xmp_compose(Blob kept, size_t limit, const char *title, const SphereCrop *crop, Arena *arena);
+
+#endif
