@@ -1,14 +1,13 @@
 """Stills with tags and profiles, and ways to look into them."""
 
-import ctypes
 import json
-import os
 import struct
+import sys
 import zlib
 
 import cv2
 import numpy as np
-from harness import library, tool, weft
+from harness import BUILD, ROOT, run, tool, weft
 
 # The XYZ of red, green and blue, adapted to D50 as in an ICC profile.
 SRGB = [(0.4361, 0.2225, 0.0139), (0.3851, 0.7169, 0.0971), (0.1431, 0.0606, 0.7141)]
@@ -80,32 +79,7 @@ def set_tags(name, *assignments):
     tool("exiftool", "-overwrite_original", "-n", *assignments, name)
 
 
-class MediaInfo(ctypes.Structure):
-    """WeftMediaInfo. The fields that no test reads are left as bytes."""
-    _fields_ = [("name", ctypes.c_char_p), ("picture", ctypes.c_uint64 * 25),
-                ("flags", ctypes.c_bool * 4), ("rate", ctypes.c_int * 2),
-                ("duration", ctypes.c_double), ("frame_count", ctypes.c_int64),
-                ("orientation", ctypes.c_int), ("camera", ctypes.c_char * 128),
-                ("focal_mm", ctypes.c_double), ("focal_35mm", ctypes.c_double),
-                ("sensor_width_mm", ctypes.c_double), ("sensor", ctypes.c_void_p),
-                ("view", ctypes.c_void_p), ("numbers", ctypes.c_int * 6),
-                ("pixel_aspect", ctypes.c_double), ("file_type", ctypes.c_char_p),
-                ("streams", ctypes.c_void_p), ("metadata", ctypes.POINTER(ctypes.c_char_p)),
-                ("profile", ctypes.c_char_p), ("interlaced", ctypes.c_bool),
-                ("stereo", ctypes.c_bool)]
-
-
 def described(name):
-    """What the library says of a file. Its metadata must be valid UTF-8."""
-    media, reader = library("weft-media"), ctypes.c_void_p()
-    assert media.weft_reader_open(os.fsencode(name), None, ctypes.byref(reader), None) == 0
-    media.weft_reader_info.restype = ctypes.POINTER(MediaInfo)
-    info = media.weft_reader_info(reader).contents
-    result = {field: getattr(info, field) for field in (
-        "camera", "file_type", "profile", "stereo", "sensor_width_mm")}
-    for tag in info.metadata or ():
-        if not tag:
-            break
-        result.update([tag.decode().split("=", 1)])
-    media.weft_reader_close(reader)
-    return result
+    """What the library says of a file."""
+    library = next(BUILD.rglob("libweft-media.so"))
+    return json.loads(run(sys.executable, ROOT / "tests/media_info.py", library, name).stdout)

@@ -12,8 +12,6 @@ from harness import tool, weft
 from stills import (ADOBE, P3, SRGB, copy, described, encoded, profile, set_tags, tags_of,
                     with_chunk)
 
-pytestmark = pytest.mark.sanitize
-
 PROFILES = {"srgb": profile("Plain", SRGB), "p3": profile("Écran P3", P3),
             "adobe": profile("Adobe", ADOBE, 2.2), "linear": profile("Linear", SRGB, 1),
             "gray": profile("Gray", [], 1.8)}
@@ -62,6 +60,7 @@ def video_tags(name):
     return stream.get("color_primaries"), stream.get("color_transfer"), stream.get("color_space")
 
 
+@pytest.mark.sanitize
 @pytest.mark.parametrize("left, right, chosen", [
     (("p3", GREEN), (None, BRICK), "Écran P3"),
     (("srgb", BRICK), ("p3", GREEN, "u2"), "Écran P3"),
@@ -84,6 +83,7 @@ def test_one_space_under_other_names_is_not_converted():
     assert b"iCCP" not in Path("two.png").read_bytes()
 
 
+@pytest.mark.sanitize
 def test_numbered_pictures_take_the_first_ones_profile():
     still("a0.png", "p3"), still("a1.png", None), still("a2.png", "adobe", GREEN)
     said = copy("a%d.png", "b%d.png")
@@ -98,6 +98,7 @@ def test_a_cameras_adobe_rgb_gets_a_profile():
     assert abs(looks("b.tif") - looks(still("c.png", "adobe"))).max() < 1.5
 
 
+@pytest.mark.sanitize
 def test_a_grey_profile_holds_in_a_colour_file():
     assert copy(still("a.png", "gray", (90,)), "b.png", "--pix-fmt", "rgb24") == ""
     assert abs(looks("b.png") - looks("a.png")).max() < 1
@@ -127,6 +128,7 @@ def test_a_frame_of_hdr_says_what_it_holds(transfer, name, code):
     assert video_tags("c.mkv") == ("bt2020", transfer, "bt2020nc")
 
 
+@pytest.mark.sanitize
 def test_the_codes_of_an_hdr_still_are_read():
     Path("a.png").write_bytes(with_chunk(encoded(".png"), b"cICP", bytes([9, 16, 0, 1])))
     video("a.avif", f"{HLG} -c:v libaom-av1 -cpu-used 8", "64x64")
@@ -173,6 +175,7 @@ def test_a_guessed_matrix_is_not_written():
     assert video_tags("out.mp4") == ("smpte170m",) * 3
 
 
+@pytest.mark.sanitize
 def test_alpha_that_is_dropped_is_named():
     for number, alpha in enumerate([255, 254, 0]):
         still(f"a{number}.png", None, (alpha, *BRICK))
@@ -181,7 +184,6 @@ def test_alpha_that_is_dropped_is_named():
     assert copy("a2.png", "b.png", "--pix-fmt", "rgb24") == ""
 
 
-@pytest.mark.plain
 def test_a_profiles_name_is_given():
-    assert described(still("a.png", "p3"))["profile"].decode() == "Écran P3"
+    assert described(still("a.png", "p3"))["profile"] == "Écran P3"
     assert described(still("b.png", None))["profile"] is None

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import struct
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -95,9 +96,14 @@ def test_a_pgm_beyond_ffmpegs_limit(tmp_path):
 
 
 def test_a_tiff_that_is_one_large_strip(tmp_path):
-    path = tmp_path / "in.tif"
-    tool("vips", "black", f"{path}[tile-height=8000,compression=packbits]", 8000, 8000)
-    assert weft("scale", path, "--down", 64, "--device", "cpu", "-o", "-").stdout == bytes(125 ** 2)
+    """In PackBits, two zeros are one black pixel, so the strip has 56 MiB."""
+    path, side, start = tmp_path / "in.tif", 5440, 128
+    fields = {256: side, 257: side, 258: 8, 259: 32773, 262: 1, 273: start, 277: 1, 278: side,
+              279: 2 * side ** 2}
+    path.write_bytes(struct.pack("<4sIH", b"II*", 8, len(fields))
+                     + b"".join(struct.pack("<2H2I", tag, 4, 1, fields[tag]) for tag in fields))
+    os.truncate(path, start + fields[279])
+    assert weft("scale", path, "--down", 64, "--device", "cpu", "-o", "-").stdout == bytes(85 ** 2)
 
 
 @pytest.mark.sanitize

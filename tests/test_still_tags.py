@@ -74,9 +74,9 @@ def test_tags_pass_into_and_out_of_every_type():
 def test_a_still_lists_its_tags_in_utf8():
     wanted = {"creation_time": "2021-03-04T05:06:07+05:30", "location": "-33.500000-070.250000/",
               "make": "Acme", "model": "Ünï 2", "artist": "Me", "copyright": "© Zoë",
-              "title": "Tom & <Zoë>", "camera": "Acme Ünï 2".encode(), "stereo": False}
+              "title": "Tom & <Zoë>", "camera": "Acme Ünï 2", "stereo": False}
     copy(photo("a0.jpg"), "b.tif")
-    for name, kind in ("a0.jpg", b"jpeg"), ("b.tif", b"tiff"), ("a%d.jpg", b"jpeg"):
+    for name, kind in ("a0.jpg", "jpeg"), ("b.tif", "tiff"), ("a%d.jpg", "jpeg"):
         assert described(name).items() >= (wanted | {"file_type": kind}).items()
 
 
@@ -87,18 +87,24 @@ def test_xmp_and_iptc_fill_in_for_exif():
     assert described("a.jpg").items() >= {
         "creation_time": "2020-01-02T03:04:05Z", "location": "+48.500000+002.250000+35.500/",
         "artist": "Åse"}.items()
+    assert copy("a.jpg", "b.jpg") == ""
+    assert tags_of("b.jpg")[0].items() >= {
+        "EXIF:DateTimeOriginal": "2020:01:02 03:04:05", "EXIF:OffsetTimeOriginal": "+00:00",
+        "EXIF:GPSLatitude": 48.5, "EXIF:GPSLongitude": 2.25, "EXIF:GPSAltitude": 35.5,
+        "EXIF:Artist": "Åse"}.items()
 
 
 def test_a_camera_raw_files_tags():
-    more = {315: (TEXT, LATIN1 + b"\0"), 306: (TEXT, b"2019:08:07 06:05:04\0"),
+    more = {315: (TEXT, LATIN1 + b"\0"), 0x9003: (TEXT, b"2019:08:07 06:05:04\0"),
             700: (BYTE, packet('xmp:Rating="4" crs:Exposure="1"'))}
     Path("a.dng").write_bytes(dng(np.full((48, 64), 999), more=more))
     assert described("a.dng").items() >= {
-        "file_type": b"dng", "artist": "© Zoë", "make": "Test", "model": "Mosaic",
+        "file_type": "dng", "artist": "© Zoë", "make": "Test", "model": "Mosaic",
         "creation_time": "2019-08-07T06:05:04"}.items()
     assert copy("a.dng", "b.jpg") == "" and LATIN1 in Path("b.jpg").read_bytes()
     tags, = tags_of("b.jpg")
     assert tags["XMP:Rating"] == 4 and "XMP:Exposure" not in tags
+    assert tags["EXIF:DateTimeOriginal"] == "2019:08:07 06:05:04"
 
 
 @pytest.mark.sanitize

@@ -74,7 +74,7 @@ static bool take(Blob *rest, uint64_t header, uint64_t body, uint64_t trailer, C
 static bool next_segment(Blob *rest, Chunk *chunk) {
     enum { FIRST_MARKER = 0xff01, FILL = 0xffff, START_OF_SCAN = 0xffda };
     /* Decoders skip fill bytes and stray bytes between segments. */
-    uint64_t marker;
+    uint64_t marker = 0;
     while (rest->bytes &&
            ((marker = blob_big_endian(*rest, 0, 2)) < FIRST_MARKER || marker == FILL))
         *rest = blob_from(*rest, 1);

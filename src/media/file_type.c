@@ -61,19 +61,21 @@ static bool is_named_as_still(const char *name) {
                                     "heif hif avif jxl jp2");
 }
 
-static bool holds_mosaic(const TiffDirectory *directory) {
-    enum { PHOTOMETRIC = 262, COLOR_FILTER_ARRAY = 32803 };
-    return tiff_number(directory, PHOTOMETRIC) == COLOR_FILTER_ARRAY;
+static bool holds_raw_samples(const TiffDirectory *directory) {
+    enum { PHOTOMETRIC = 262, COLOR_FILTER_ARRAY = 32803, LINEAR_RAW = 34892 };
+    const double kind = tiff_number(directory, PHOTOMETRIC);
+    return kind == COLOR_FILTER_ARRAY || kind == LINEAR_RAW;
 }
 
-/* A raw file's first picture is often a thumbnail, which must not be taken for the photo. */
+/* A raw file's first picture is often a thumbnail, which must not be taken for the photo. A mosaic
+ * that is the first picture of a plain TIFF is read as grey. */
 static bool is_raw_tiff(Blob file) {
     enum { SUBDIRECTORIES = 330, DNG_VERSION = 50706, MAX_SUBDIRECTORIES = 8 };
     const TiffDirectory first = tiff_first_directory(file);
-    bool is_raw = holds_mosaic(&first) || tiff_find(&first, DNG_VERSION).count;
+    bool is_raw = holds_raw_samples(&first) && tiff_find(&first, DNG_VERSION).count;
     for (size_t index = 0; index < MAX_SUBDIRECTORIES && !is_raw; index++) {
         const TiffDirectory child = tiff_child(&first, SUBDIRECTORIES, index);
-        is_raw = holds_mosaic(&child);
+        is_raw = holds_raw_samples(&child);
     }
     return is_raw;
 }
@@ -95,7 +97,8 @@ static bool is_motion_jpeg(Blob file) {
 
 static bool moves(FileType type, Blob file) {
     const Blob chunks = blob_from(file, PNG_HEADER_BYTES);
-    return type == FILE_GIF || blob_starts(blob_from(file, 4), BLOB("ftypavis")) ||
+    return type == FILE_GIF ||
+           ((type == FILE_AVIF || type == FILE_HEIF) && box_find(file, "moov").data) ||
            (type == FILE_JPEG && is_motion_jpeg(file)) ||
            (type == FILE_PNG && chunk_find(CHUNKS_PNG, chunks, "acTL", BLOB("")).data);
 }

@@ -33,10 +33,11 @@ const Primaries *primaries_find(int code) {
     return NULL;
 }
 
-/* BT.601, SMPTE 240M, xvYCC and BT.2020 have codes of their own for BT.709's curve, or nearly. */
+/* BT.601, SMPTE 240M, xvYCC, BT.1361 and BT.2020 have codes of their own for BT.709's curve, or
+ * nearly. */
 static bool is_like_bt709(int transfer) {
     return transfer == TRANSFER_BT709 || transfer == 6 || transfer == 7 || transfer == 11 ||
-           transfer == 14 || transfer == 15;
+           transfer == 12 || transfer == 14 || transfer == 15;
 }
 
 /* Light up to half of HDR's reference white, which is 203 cd/m2 in BT.2408, stays in proportion. */
@@ -88,13 +89,13 @@ bool color_is_hdr(WeftColor color) {
 /* These two return 0 for any ordinary code, and the code itself for another. */
 static int unusual_primaries(WeftColor color) {
     const int code = color.primaries;
-    return code == PRIMARIES_BT709 || (code >= 5 && code <= 7) ? 0 : code;
+    return code <= H273_RESERVED || (code >= 5 && code <= 7) ? 0 : code;
 }
 
 static int unusual_transfer(WeftColor color) {
     const int code = color.transfer;
-    return is_like_bt709(code) || code == TRANSFER_SRGB || code == TRANSFER_GAMMA22 ||
-                   code == TRANSFER_GAMMA28
+    return code <= H273_RESERVED || is_like_bt709(code) || code == TRANSFER_SRGB ||
+                   code == TRANSFER_GAMMA22 || code == TRANSFER_GAMMA28
                ? 0
                : code;
 }

@@ -4,7 +4,7 @@
 
 #include <weft/image.h>
 
-enum { H273_UNSPECIFIED = 2 };
+enum { H273_UNSPECIFIED = 2, H273_RESERVED = 3 };
 enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 9, PRIMARIES_DISPLAY_P3 = 12 };
 enum {
     TRANSFER_BT709 = 1,

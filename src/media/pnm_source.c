@@ -44,7 +44,7 @@ static void read_header(FILE *file, Pnm *pnm) {
     char word[WORD_BYTES];
     read_word(file, word);
     if (!strcmp(word, "P5") || !strcmp(word, "P6")) {
-        pnm->channels = word[1] == '5' ? 1 : 3;
+        pnm->channels = strcmp(word, "P5") != 0 ? 3 : 1;
         pnm->width = read_number(file);
         pnm->height = read_number(file);
         pnm->white = read_number(file);

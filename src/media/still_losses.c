@@ -1,5 +1,4 @@
 /* Names what a still will not hold of its input's tags and colour. */
-#include "base/util.h"
 #include "media/backends.h"
 #include "media/h273.h"
 #include "media/names.h"
@@ -66,7 +65,7 @@ static void warn_of_color(const Sink *sink, const Source *source) {
                   name,
                   holds_tags(sink) ? "a viewer that ignores its profile shows it washed out"
                                    : "it will look washed out");
-    else if (!color_is_known(color) && !has_profile)
+    else if (!color_is_ordinary(color) && !color_is_known(color) && !has_profile)
         SINK_WARN(sink,
                   "no profile is known for its colours (%s), so they will look wrong; write a "
                   "video, which keeps those tags",

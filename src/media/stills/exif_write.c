@@ -93,6 +93,14 @@ static void copy_directories(Builder *builder, const Exif *exif) {
     copy_directory(builder, &builder->main, &exif->main);
     copy_directory(builder, &builder->gps, &exif->gps);
     copy_directory(builder, &builder->photo, &exif->photo);
+    /* TIFF/EP, which many raw files follow, has these in the main directory. */
+    static const int tags[] = {EXIFTAG_EXPOSURETIME, EXIFTAG_FNUMBER, EXIFTAG_ISOSPEEDRATINGS,
+                               EXIFTAG_DATETIMEORIGINAL, EXIFTAG_FOCALLENGTH};
+    for (int index = 0; index < COUNT_OF(tags); index++) {
+        const TiffEntry entry = tiff_find(&exif->main, tags[index]);
+        if (entry.count && entry.value.bytes <= DATE_TEXT_BYTES)
+            add_entry(builder, &builder->photo, entry);
+    }
 }
 
 /* Appends a directory to `bytes`, which lie at `base` in the file, and returns its offset there.

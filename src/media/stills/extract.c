@@ -67,8 +67,8 @@ static Blob find_raw_profile(VipsImage *header, const char *keyword, Arena *aren
         for (; text && text[0] && text[1]; text++)
             if (g_ascii_isxdigit(text[0]) && g_ascii_isxdigit(text[1])) {
                 const int high = g_ascii_xdigit_value(*text++);
-                bytes_add_number(bytes, (uint64_t)(high * 16 + g_ascii_xdigit_value(*text)), 1,
-                                 true);
+                const uint8_t byte = (uint8_t)(high * 16 + g_ascii_xdigit_value(*text));
+                bytes_add(bytes, (Blob){&byte, 1});
             }
     }
     return blob_of(bytes);

@@ -46,7 +46,7 @@ static const Cause causes[] = {
      {"too large", "too big", "security limit", "maximum supported"}},
     {WEFT_ERROR_UNSUPPORTED,
      "the installed libheif has no codec for it",
-     "; install libheif's plugin for HEVC or AV1",
+     "; install libheif's plugin for its codec, such as HEVC or AV1",
      {"unsupported codec", "no decoding plugin", "has not been built in",
       "unsupported compression"}},
     {WEFT_ERROR_UNSUPPORTED,

@@ -81,7 +81,8 @@ static WeftStatus keep_tags(Source *source, const TagSet *found, StillTags *tags
 static WeftStatus describe_still(Source *source, const TagSet *found, VipsImage *header,
                                  StillTags *tags, WeftError *error) {
     const Exif exif = exif_open(found->exif);
-    exif_describe(&exif, header->Xsize, header->Ysize, &source->info);
+    exif_describe(&exif, vips_image_get_width(header), vips_image_get_height(header),
+                  &source->info);
     describe_color(source, found, tags->arena);
     if (found->is_animated)
         SOURCE_WARN(source, "is animated, and only its first picture is read; convert it to a "
@@ -120,8 +121,8 @@ static WeftStatus read_tags(Source *source, FileType type, VipsImage *header, co
         return FAIL_SYSTEM(error, source->info.name, "read its tags");
     g_autoptr(GPtrArray) scratch = arena_new();
     TagSet found = tags_extract(file, type, header, scratch);
-    const WeftStatus status = header ? describe_still(source, &found, header, *tags, error)
-                                     : describe_raw(source, &found, raw, *tags, error);
+    const WeftStatus status = raw ? describe_raw(source, &found, raw, *tags, error)
+                                  : describe_still(source, &found, header, *tags, error);
     blob_unmap(file);
     return status;
 }

@@ -36,7 +36,7 @@ static const Properties outdated[] = {
                "PrimaryChromaticities NativeDigest"},
     {XMP_EXIF, "PixelXDimension PixelYDimension FocalPlaneXResolution FocalPlaneYResolution "
                "ColorSpace ComponentsConfiguration CompressedBitsPerPixel SubjectArea "
-               "SubjectLocation CFAPattern NativeDigest"},
+               "SubjectLocation CFAPattern NativeDigest Orientation ImageWidth ImageLength"},
 };
 
 static bool is_outdated(const xmlNode *property) {
