@@ -9,6 +9,7 @@ import pytest
 from clips import (SAMPLES_A_SECOND, click_times, clicks, clip, copy, ffmpeg, frames_of, probe,
                    stamps)
 from harness import tool, weft
+from running import preloading
 
 pytestmark = pytest.mark.sanitize
 PATTERN = ("-f", "lavfi", "-i", "testsrc=size=163x67:duration=0.08")
@@ -132,3 +133,13 @@ def test_conventions_of_other_programs_work_or_are_explained():
     ffmpeg("-f", "lavfi", "-i", "testsrc2=duration=1", "-crf", 0, "big.mov")
     assert "cannot be piped" in copy("-", "out.mp4", stdin=Path("big.mov").read_bytes(),
                                      status=1).stderr
+
+
+@pytest.mark.plain
+def test_a_quantizer_puts_nvenc_into_its_constant_mode():
+    if b"h264_nvenc" not in ffmpeg("-encoders"):
+        pytest.skip("FFmpeg has no NVENC")
+    said = copy(clip("a.mp4", 0.1), "out.mp4", "--codec", "h264_nvenc", "--codec-opt", "qp=23",
+                env=preloading("encoder"), status=None).stderr
+    options = said.splitlines()[0].split()
+    assert {"rc=constqp", "qp=23"} <= set(options) and "cq=19" not in options

@@ -138,3 +138,8 @@ def test_the_alpha_of_vp9_is_read():
 def test_a_file_that_cannot_be_opened_gets_its_true_cause(data, said):
     Path("a.mp4").write_bytes(data)
     assert said in copy("a.mp4", "out.mp4", status=1).stderr
+
+
+def test_hdr_in_a_file_type_that_cannot_say_so_is_named():
+    clip("a.mkv", 0.1, options=["-c:v", "ffv1", "-color_trc", "arib-std-b67"])
+    assert "cannot say that it is HDR" in copy("a.mkv", "out.y4m").stderr

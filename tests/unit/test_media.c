@@ -306,6 +306,47 @@ static int make_clips(void **state) {
     return 0;
 }
 
+static void null_is_refused_and_never_followed(void **state) {
+    (void)state;
+    const WeftImage *frame;
+    WeftImage image = picture;
+    WeftReader *reader, *none[] = {NULL, NULL};
+    WeftTimeline *timeline;
+    WeftWriter *writer;
+    double numbers[2];
+    const WeftStatus statuses[] = {weft_reader_parse_headerless(NULL, NULL, NULL),
+                                   weft_reader_parse_headerless("gray:1x1", NULL, NULL),
+                                   weft_reader_open(NULL, NULL, &reader, NULL),
+                                   weft_reader_open(clips[0], NULL, NULL, NULL),
+                                   weft_reader_match_profiles(NULL, 2, NULL),
+                                   weft_reader_match_profiles(none, 2, NULL),
+                                   weft_reader_read(NULL, &frame, NULL, NULL),
+                                   weft_reader_seek(NULL, 0, NULL),
+                                   weft_timeline_create(NULL, 1, NULL, &timeline, NULL),
+                                   weft_timeline_create(none, 1, NULL, &timeline, NULL),
+                                   weft_timeline_read(NULL, &frame, NULL),
+                                   weft_writer_check(NULL, NULL, NULL),
+                                   weft_writer_choose_format(NULL, NULL, &image, NULL),
+                                   weft_writer_choose_format("a.raw", NULL, NULL, NULL),
+                                   weft_writer_open(NULL, &image, NULL, &writer, NULL),
+                                   weft_writer_open("a.raw", NULL, NULL, &writer, NULL),
+                                   weft_writer_lend(NULL, &image, NULL),
+                                   weft_writer_write(NULL, &image, NULL),
+                                   weft_writer_finish(NULL, NULL)};
+    for (size_t index = 0; index < sizeof statuses / sizeof *statuses; index++)
+        assert_int_equal(statuses[index], WEFT_ERROR_ARGUMENT);
+    assert_int_not_equal(weft_sync_by_sound(none, 2, numbers, numbers, NULL), WEFT_OK);
+    assert_false(weft_frame_image(NULL) || weft_reader_info(NULL) || weft_reader_retain(NULL) ||
+                 weft_timeline_info(NULL) || weft_timeline_retain(NULL, 0) ||
+                 weft_timeline_skipped(NULL) || weft_writer_is_still(NULL) ||
+                 weft_writer_is_video(NULL) || weft_writer_would_replace(NULL, NULL) ||
+                 weft_writer_salvage(NULL));
+    weft_timeline_ready(NULL);
+    weft_timeline_settle(NULL);
+    weft_writer_settle(NULL);
+    weft_writer_skip(NULL, 1);
+}
+
 static int remove_clips(void **state) {
     (void)state;
     static const char *const names[] = {"clip.yuv",  "clip.mp4",  "out.mp4",
@@ -321,6 +362,7 @@ int main(void) {
         cmocka_unit_test(handles_are_destroyed_while_another_thread_uses_their_device),
         cmocka_unit_test(a_closed_reader_lives_on_for_its_timeline_and_writer),
         cmocka_unit_test(a_new_timeline_on_the_same_reader_seeks),
+        cmocka_unit_test(null_is_refused_and_never_followed),
         cmocka_unit_test(a_still_serves_every_timeline),
         cmocka_unit_test(large_frames_are_read_whole_into_recycled_memory),
         cmocka_unit_test(a_pipe_is_ready_only_when_it_has_the_next_frame),

@@ -236,6 +236,8 @@ static void test_calibration(void **state) {
     REFUSES(weft_calibrator_solve(N(calibrator), N(&made), NULL))
     GIVES_NOTHING(weft_calibrator_report(NULL, 0) || weft_calibrator_warning(NULL, 0))
     REFUSES(weft_stitch_pictures(N(frames), 2, NULL, N(&result), NULL))
+    WeftPictureKind kind;
+    REFUSES(weft_calibrator_input_kind(N(calibrator), 0, N(&kind), NULL))
     weft_calibrator_destroy(calibrator);
 #else
     skip();

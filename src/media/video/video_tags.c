@@ -121,6 +121,11 @@ static void warn_of_losses(const AVOutputFormat *container, const Source *source
         metadata_name_lost(&source->metadata, held, lost, sizeof lost))
         SINK_WARN(sink, "this file type cannot hold the %s of %s; try an .mp4 or .mkv", lost,
                   source->info.name);
+    const int transfer = sink->picture.color.transfer;
+    if ((transfer == AVCOL_TRC_SMPTE2084 || transfer == AVCOL_TRC_ARIB_STD_B67) &&
+        word_in_list(container->name, "gif apng yuv4mpegpipe"))
+        SINK_WARN(sink, "this file type cannot say that it is HDR, so it will look washed out; try "
+                        "an .mp4 or .mkv");
     *lost = 0;
     for (const WeftStreamInfo *const *track = source->info.streams; track && *track; track++)
         if (word_in_list((*track)->kind, "subtitle data") &&
