@@ -29,7 +29,7 @@ def feed(process, data):
     def is_idle():
         unread = fcntl.ioctl(process.stdin, termios.FIONREAD, bytes(4))
         threads = Path(f"/proc/{process.pid}/task").glob("*/stat")
-        return not any(unread) and all(path.read_text().split()[2] == "S" for path in threads)
+        return not any(unread) and all(") S " in path.read_text() for path in threads)
 
     process.stdin.write(data)
     looks = []

@@ -59,7 +59,7 @@ def test_what_is_left_out_is_named():
     ffmpeg("-i", tagged("b.mkv", TAGS), "-i", "a.srt", "-c", "copy", "a.mkv")
     said = copy("a.mkv", "out.ts").stderr
     assert "cannot hold the place, make, model, artist, copyright of a.mkv" in said
-    assert "subtitle tracks of a.mkv (subrip)" in said
+    assert "other tracks of a.mkv (subrip)" in said
 
 
 def side_data(name):

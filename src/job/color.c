@@ -60,20 +60,6 @@ static void warn_of_guessed_matrix(WeftJob *job) {
     }
 }
 
-/* The stitcher names the matrix that it worked with. If no input named one, that is only a guess,
- * and the samples have passed through unconverted. */
-static void forget_guessed_matrix(WeftJob *job) {
-    const Inputs *inputs = &job->inputs;
-    bool is_guessed = false;
-    for (int index = 0; index < inputs->count; index++)
-        is_guessed |= is_untagged(&inputs->pictures[index]);
-    if (!is_guessed || inputs_differ_from_bt601(inputs) || job->settings.stitch.color.matrix)
-        return;
-    for (int index = 0; index < job->info.picture_count; index++)
-        if (job->pictures[index].color.matrix == WEFT_MATRIX_BT601)
-            job->pictures[index].color.matrix = WEFT_MATRIX_DEFAULT;
-}
-
 /* Numbered pictures are stills too, so the extension alone is asked about. */
 static bool holds_stills(const char *output) {
     const char *extension = strrchr(output, '.');
@@ -96,7 +82,6 @@ WeftStatus color_check_outputs(WeftJob *job, WeftError *error) {
     const Settings *settings = &job->settings;
     if (!job->info.picture_count)
         return WEFT_OK;
-    forget_guessed_matrix(job);
     bool converts = inputs_differ_from_bt601(&job->inputs);
     for (int index = 0; index < settings->output_count; index++) {
         const char *output = settings->params.outputs[index];

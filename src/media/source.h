@@ -26,8 +26,9 @@ struct Source {
     Blob exif, icc, xmp, iptc;
     Metadata metadata;
     Blob mastering_display, light_level, stereo_layout; /* These are structs of FFmpeg's. */
-    struct AVDictionary *options;                       /* This is a video's copy of the options. */
-    WeftRate own_rate; /* This is the frames' rate, even if the caller forces another. */
+    bool has_chapter_marks;
+    struct AVDictionary *options; /* This is a video's copy of the options. */
+    WeftRate own_rate;            /* This is the frames' rate, even if the caller forces another. */
     /* No frame before this time is shown, so damage that ends by then is passed over. */
     double needed_from;
     double intact_from; /* After a read that failed at damage, this is when that ends, or 0. */
@@ -36,7 +37,7 @@ struct Source {
     struct AudioSource *audio; /* This is NULL unless `info.has_sound` is set. */
     struct Mosaic *mosaic;
     struct Recoloring *recoloring;
-    const char *left_out; /* A part of a still's file that is not read, in words, or NULL. */
+    const char *left_out;    /* A part of a still's file that is not read, in words, or NULL. */
     Frame *still;            /* A still's picture is kept here once it has been decoded. */
     bool has_moved;          /* The next frame may no longer be the first. */
     atomic_bool interrupted; /* Setting this ends a wait, as `params.stop` does. */

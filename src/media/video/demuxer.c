@@ -96,7 +96,8 @@ static bool has_known_type(const char *name) {
     char *url = av_asprintf("file:%s", name);
     AVIOContext *bytes = NULL;
     const AVInputFormat *type = NULL;
-    const bool is_known = url && avio_open(&bytes, url, AVIO_FLAG_READ) >= 0 &&
+    const bool is_known =
+        url && avio_open(&bytes, url, AVIO_FLAG_READ) >= 0 &&
         av_probe_input_buffer2(bytes, &type, "", NULL, 0, 0) > AVPROBE_SCORE_RETRY;
     avio_close(bytes);
     av_free(url);
@@ -162,8 +163,9 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
         demuxer->video_streams += is_moving_picture(stream) &&
                                   stream->codecpar->width == chosen->width &&
                                   stream->codecpar->height == chosen->height;
-        if (stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO &&
-            stream->codecpar->sample_rate > 0 && demuxer->audio_count < MAX_SOUND_TRACKS)
+        const bool is_sound =
+            stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && stream->codecpar->sample_rate > 0;
+        if (is_sound && demuxer->audio_count < MAX_SOUND_TRACKS)
             demuxer->audio[demuxer->audio_count++] = stream;
         else if (stream != demuxer->video)
             stream->discard = AVDISCARD_ALL;

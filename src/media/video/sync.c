@@ -227,6 +227,9 @@ WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, double *off
     if (!readers || count < 1 || !offsets || !confidences)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "syncing needs readers, and places for its results");
+    for (int index = 0; index < count; index++)
+        if (!readers[index])
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is NULL", index);
     Clip reference = {0}, other = {0};
     const WeftStatus status =
         find_offsets(readers, count, &reference, &other, offsets, confidences, error);

@@ -180,6 +180,9 @@ static WeftStatus describe_streams(Source *source, WeftError *error) {
         video->stream_list[index] = &video->streams[index];
     }
     source->info.streams = video->stream_list;
+    source->has_chapter_marks = format->nb_chapters;
+    if (video->demuxer.audio_count == MAX_SOUND_TRACKS)
+        SOURCE_WARN(source, "any sound tracks after its first %d are left out", MAX_SOUND_TRACKS);
     return WEFT_OK;
 }
 

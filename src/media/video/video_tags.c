@@ -126,13 +126,13 @@ static void warn_of_losses(const AVOutputFormat *container, const Source *source
         word_in_list(container->name, "gif apng yuv4mpegpipe"))
         SINK_WARN(sink, "this file type cannot say that it is HDR, so it will look washed out; try "
                         "an .mp4 or .mkv");
-    *lost = 0;
+    av_strlcpy(lost, source->has_chapter_marks ? "chapter marks" : "", sizeof lost);
     for (const WeftStreamInfo *const *track = source->info.streams; track && *track; track++)
         if (word_in_list((*track)->kind, "subtitle data") &&
             !word_in_list((*track)->codec, "tmcd text"))
             av_strlcatf(lost, sizeof lost, "%s%s", *lost ? ", " : "", (*track)->codec);
     if (*lost && !name_is_url(sink->name))
-        SINK_WARN(sink, "does not get the data and subtitle tracks of %s (%s); keep that file",
+        SINK_WARN(sink, "does not get the other tracks of %s (%s); keep that file",
                   source->info.name, lost);
 }
 
