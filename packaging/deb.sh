@@ -14,7 +14,7 @@ needs() {
     (cd "$work" && dpkg-shlibdeps -O --ignore-missing-info -l"$root/usr/lib" "$@" 2>/dev/null) |
         sed 's/^shlibs:Depends=//'
 }
-# It is loaded only when a camera is named, so no scan finds it.
+# It is loaded only on demand, as is the libavfilter that it depends on, so no scan finds it.
 cameras=libavdevice$(pkg-config --modversion libavdevice | cut -d. -f1)
 cat >"$root/DEBIAN/control" <<END
 Package: weft
