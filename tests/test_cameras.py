@@ -56,7 +56,7 @@ def test_options_choose_a_cameras_format_size_and_rate(with_cameras):
         return weft("scale", "a.camera", "--down", 1, "--device", "cpu", "--frames", 3, "--codec",
                     "ffv1", *words, "-o", "out.mkv", env=with_cameras, **options).stderr
 
-    said = record("--input-opt", "input_format=gray", "--input-opt", "video_size=48x16", "--fps", 50)
+    said = record("--input-opt=input_format=gray", "--input-opt=video_size=48x16", "--fps", 50)
     made = probe("out.mkv")
     assert (made["pix_fmt"], made["width"], made["r_frame_rate"]) == ("gray", 48, "50/1")
     assert "gives" not in said

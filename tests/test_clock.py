@@ -29,6 +29,15 @@ def test_a_late_frame_does_not_change_the_rate(name, rate, wanted):
     assert len(times) == round(2 * rate) and abs(times - np.arange(len(times)) / rate).max() < 0.002
 
 
+def test_a_video_that_starts_slowly_keeps_its_frames_or_says_so():
+    for name in "a.mp4", "a.mkv":
+        clip(name, 20, options=[*H264, "-vf", "select='gt(t,12)+not(mod(n,2))'", "-vsync", "vfr"])
+        assert copy(name, "out.mp4").stderr == "" and probe("out.mp4")["r_frame_rate"] == "30/1"
+    # This copy states its mean rate, and nothing in its first frames tells that it is wrong.
+    ffmpeg("-i", "a.mp4", "-c", "copy", "b.mkv")
+    assert "so some are dropped; give a higher --fps" in copy("b.mkv", "out.mp4").stderr
+
+
 def test_a_given_rate_resamples_a_video_and_keeps_its_sound():
     copy(clip("a.mp4", 3, 60, sound=clicks(0.5, 3)), "out.mp4", "--fps", 20)
     assert abs(times_of("out.mp4") - np.arange(60) / 20).max() < 0.002
@@ -65,6 +74,27 @@ def test_picture_and_sound_go_on_together_where_the_clock_jumps(clocks, name, st
     assert abs(times - start - np.arange(len(times)) / 30).max() < 0.002
     assert abs(click_times("out.mp4") - np.arange(0.5, 9 - start)).max() < 1 / 30
     assert said.count("has a break") == 2 - start // 3
+
+
+def join(*parts):
+    """Each part is the options of three seconds with sound."""
+    for number, options in enumerate(parts):
+        clip(f"{number}.ts", 3, sound=clicks(0.5, 3), options=[*H264, "-c:a", "aac", *options])
+    Path("a.ts").write_bytes(b"".join(Path(f"{n}.ts").read_bytes() for n in range(len(parts))))
+    return "a.ts"
+
+
+def test_sound_stays_in_step_across_a_silent_part():
+    copy(join([], ["-an"], []), "out.mp4")
+    ffmpeg("-i", "out.mp4", "-af", "aresample=async=1", "heard.wav")
+    assert abs(click_times("heard.wav") - (0.5, 1.5, 2.5, 6.5, 7.5, 8.5)).max() < 1 / 30
+
+
+@pytest.mark.parametrize("parts, said", [
+    ([[], ["-streamid", "0:300", "-streamid", "1:301"]], "another that goes on after that"),
+    ([[], ["-c:a", "ac3"]], "changes its codec"), ([["-an"], []], "a sound track that starts")])
+def test_what_a_joined_stream_loses_is_named(parts, said):
+    assert said in copy(join(*parts), "out.mp4").stderr
 
 
 def test_a_gap_in_the_pictures_alone_is_no_jump():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from clips import (SAMPLES_A_SECOND, click_times, clicks, clip, copy, ffmpeg, frames_of, probe,
                    stamps)
-from harness import tool, weft
+from harness import tool
 from running import preloading
 
 pytestmark = pytest.mark.sanitize

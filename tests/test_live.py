@@ -170,10 +170,10 @@ def test_a_stream_goes_from_one_weft_to_another(cleanup, scheme):
 def test_a_run_ends_when_its_camera_has_hung_up(cleanup):
     camera = Camera(cleanup, clip("a.ts", CLIP_SECONDS, options=QUICK), hangs_up=True)
     process = start(cleanup, "scale", camera.url, "--down", 1, "--device", "cpu", "--pix-fmt",
-                    "gray", "-o", "-", stdout=subprocess.PIPE)
+                    "gray", "-o", "-", stdout=subprocess.PIPE, stderr=subprocess.PIPE)
     next(shown_times(process, WIDTH))
     camera.playing = None
-    process.communicate(timeout=HANG_SECONDS)
+    assert b"has hung up" in process.communicate(timeout=HANG_SECONDS)[1]
     assert process.returncode == 0
 
 

@@ -181,12 +181,28 @@ def test_older_numbered_pictures_stay_until_a_run_succeeds():
 @pytest.mark.parametrize("output", ["100%d.m3u8", "out.mpd"])
 def test_a_playlist_lists_every_segment_and_replaces_no_input(output):
     source = clip("a.ts", 14, options=["-c:v", "libx264"])
-    source = Path(source).rename("100%d0.ts")
+    source = Path(source).rename("100_d0.ts")
     data = source.read_bytes()
     for _ in range(2):
         copy(source, output)
         assert count_playable(Path(output).resolve()) == 420 and source.read_bytes() == data
     assert not list(Path().glob("*partial*"))
+
+
+def test_segments_that_an_option_names_replace_no_file():
+    data = Path(clip("s1.ts", 5, options=["-c:v", "libx264"])).read_bytes()
+    said = copy("s1.ts", "out.m3u8", "--format-opt", "hls_segment_filename=s%d.ts", status=1).stderr
+    assert "s1.ts: a segment would replace" in said and Path("s1.ts").read_bytes() == data
+
+
+@pytest.mark.parametrize("name", ["a.flv", "a.avi", "a.mpg"])
+def test_a_file_that_is_cut_off_is_named_and_promises_no_later_start(name):
+    data = Path(clip(name, 10, sound=clicks(0, 10), options=["-q:v", 2])).read_bytes()
+    assert copy(name, "out.mp4").stderr == ""
+    Path(name).write_bytes(data[:len(data) // 2])
+    said = copy(name, "out.mp4", status=None).stderr
+    # A program stream states no length, so it shows a cut only if that falls inside a picture.
+    assert ("cut off" in said or name == "a.mpg") and "--start" not in said
 
 
 def test_a_playlist_from_a_pipe_can_be_watched_while_it_grows(cleanup):
@@ -227,10 +243,17 @@ def test_the_message_gives_a_start_that_is_past_the_damage(name, offset):
     ("-o out.mp4 --codec-opt preset=fastest", "preset"), ("-o out.mp4 --codec ffvhuff", ".mkv"),
     ("-o out.mp4 --format-opt movflag=1", "no option movflag"),
     ("-o out.mp4 --format-opt movflags=fastest", "fastest"),
+    ("-o out.webm --codec libx264", ".mkv"), ("-o out.webp --width 20000", "--width"),
     ("-o out.jpg --format-opt a=b", "still"), ("-o out.mp4 --also 2:small.jgp", "small.jgp")])
 def test_an_output_is_checked_before_any_input_is_opened(words, said):
     message = weft("stitch", "gone1.jpg", "gone2.jpg", *words.split(), status=1).stderr
     assert said in message and "gone" not in message and "Generic" not in message
+
+
+def test_codec_options_that_need_a_large_picture_pass_the_check():
+    clip("a.mp4", 0.1, options=["-s", "64x512"])
+    copy("a.mp4", "out.mp4", "--codec-opt", "x264-params=crop-rect=0,128,0,128")
+    assert b"x264" in Path("out.mp4").read_bytes()
 
 
 def test_format_options_reach_the_muxer():

@@ -87,6 +87,20 @@ def test_what_a_file_type_cannot_hold_is_named():
     assert copy("a.mov", "out.gif", "--sound", "none").stderr == ""
 
 
+@pytest.mark.parametrize("output", ["out.mpg", "out.mxf"])
+def test_older_file_types_get_a_codec_of_their_own(output):
+    assert copy(mux("a.mov", (tones(2), "aac", "stereo")), output).stderr == ""
+    assert pitches(output) == [300, 400]
+
+
+def test_the_default_track_stays_the_default():
+    mux("a.mov", (tones(2), "aac", "stereo"), (tones(2), "aac", "stereo"))
+    ffmpeg("-i", "a.mov", "-map", 0, "-c", "copy", "-disposition:a:0", 0, "-disposition:a:1",
+           "default", "a.mkv")
+    copy("a.mkv", "out.mkv")
+    assert [track["disposition"]["default"] for track in tracks_of("out.mkv")] == [0, 1]
+
+
 def test_each_output_gets_all_the_sound_of_a_pipe():
     Path("rig.pto").write_text("p f2 w64 h32 v360\ni w64 h32 f4 v360\n")
     data = Path(clip("a.ts", 3, sound=clicks(0.5, 3), options=["-c:a", "aac"])).read_bytes()

@@ -1,8 +1,8 @@
 /* libweft-media: stills, videos, streams and headerless frames, in and out.
  *
- * Stills other than PNM need a build with libvips, and videos and streams one with FFmpeg; what is missing is
- * reported as WEFT_ERROR_UNSUPPORTED. Times are in seconds. A write to a closed pipe or past the
- * file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status.
+ * Stills other than PNM need a build with libvips, and videos and streams one with FFmpeg; what is
+ * missing is reported as WEFT_ERROR_UNSUPPORTED. Times are in seconds. A write to a closed pipe or
+ * past the file size limit raises SIGPIPE or SIGXFSZ as usual: ignore them to get a status.
  *
  * One thread at a time may use a reader, a timeline or a writer, but it need not be the thread that
  * made it. Closing or destroying one is safe on any thread, even while another uses its device. */

@@ -79,6 +79,19 @@ static WeftStatus check_project_name(const char *name, WeftError *error) {
     return WEFT_OK;
 }
 
+/* A width that is asked for is known before the rig is, and so is whether the file can hold it. */
+static WeftStatus check_width(const WeftJob *job, const char *name, WeftError *error) {
+    const WeftJobParams *params = &job->settings.params;
+    WeftImage row = {.format = WEFT_FORMAT_RGB24, .width = params->width, .height = 1};
+    WeftError failure;
+    if (params->kind != WEFT_JOB_STITCH || !row.width ||
+        weft_writer_choose_format(name, &job->settings.writing, &row, &failure) != WEFT_ERROR_LIMIT)
+        return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_LIMIT,
+                "%s: its type or codec cannot hold a width of %d pixels; ask for a smaller one",
+                name, row.width);
+}
+
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     if (params->dump_folder)
@@ -93,6 +106,8 @@ WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
             index < job->settings.output_count && params->kind != WEFT_JOB_CALIBRATE;
         TRY(has_frames ? weft_writer_check(name, &job->settings.writing, error)
                        : output_file_check(name, error));
+        if (has_frames && !index)
+            TRY(check_width(job, name, error));
         for (int earlier = 0; earlier < index; earlier++)
             if (is_same_file(name, names[earlier]) ||
                 (!strcmp(name, "-") && !strcmp(names[earlier], "-")))

@@ -297,6 +297,11 @@ static WeftStatus wait_for_clock(WeftTimeline *timeline, WeftError *error) {
                 return FAIL_STOPPED(error, timeline->inputs[index].source);
         const bool disconnected = all_are_disconnected(timeline);
         timeline->ended = disconnected && now > called + LIVE_GRACE;
+        for (int index = 0; timeline->ended && index < timeline->count; index++)
+            if (timeline->inputs[index].source->info.live)
+                SOURCE_WARN(timeline->inputs[index].source,
+                            "has hung up or been unplugged, so the run ends at %.3f s",
+                            rate_seconds(rate, timeline->next));
         if (timeline->ended || (!disconnected && now >= due)) {
             if (now > due + LIVE_SLACK)
                 timeline->skipped = (int64_t)((now - due) / rate_seconds(rate, 1));
@@ -341,7 +346,8 @@ static WeftStatus step(WeftTimeline *timeline, WeftError *error) {
     /* The steps of the lead-in are not shown, so what they lack does not matter. */
     for (int index = 0; index < timeline->count; index++)
         if (!timeline->ended && timeline->next >= timeline->first)
-            timeline_input_warn(&timeline->inputs[index], timeline->time_offsets[index] + time);
+            timeline_input_warn(&timeline->inputs[index], timeline->time_offsets[index] + time,
+                                timeline->info.rate);
     return WEFT_OK;
 }
 

@@ -9,12 +9,17 @@
 /* A warning is given when a frame is repeated for this long past its own end. */
 #define GAP_SECONDS 0.5
 
+/* A warning is given once this many frames have been dropped, beyond one in ten steps. */
+#define MAX_DROPPED 10
+
 static void set_current(TimelineInput *input, Frame *frame) {
     frame_unref(&input->current);
     input->current = frame;
 }
 
 static WeftStatus advance_file(TimelineInput *input, double time, WeftError *error) {
+    const bool counts_drops = input->current;
+    int taken = 0;
     const double period = rate_seconds(input->source->own_rate, 1);
     /* A frame that is exactly on time is taken without a look at the next one, which a pipe may not
      * have yet. */
@@ -36,6 +41,7 @@ static WeftStatus advance_file(TimelineInput *input, double time, WeftError *err
             next->time - MIN(next->time - current->time, period) / 2 > time - TIME_EPSILON)
             break;
         set_current(input, prefetcher_take(input->prefetcher, INFINITY));
+        input->dropped += counts_drops && taken++;
         if (input->current->time < time - period && source_is_stopped(input->source))
             return FAIL_STOPPED(error, input->source);
     }
@@ -73,8 +79,23 @@ bool timeline_input_is_ready(const TimelineInput *input, double time) {
            prefetcher_has_reached(input->prefetcher, time);
 }
 
-void timeline_input_warn(TimelineInput *input, double time) {
+static void warn_of_drops(TimelineInput *input, double time, WeftRate rate) {
     const Source *source = input->source;
+    const bool is_expected = source->params.forces_rate || source->info.live ||
+                             rate_seconds(rate, 1) > 1.01 * rate_seconds(source->own_rate, 1);
+    input->dropped = MAX(input->dropped - 0.1, 0);
+    if (input->dropped < MAX_DROPPED || is_expected || input->has_reported_drops)
+        return;
+    input->has_reported_drops = true;
+    SOURCE_WARN(
+        source,
+        "has more than %.4g frames a second at %.3f s, so some are dropped; give a higher rate",
+        1 / rate_seconds(rate, 1), time);
+}
+
+void timeline_input_warn(TimelineInput *input, double time, WeftRate rate) {
+    const Source *source = input->source;
+    warn_of_drops(input, time, rate);
     const double end = MAX(input->current->time + input->current->duration, input->end);
     const bool is_frozen = input->prefetcher && (input->ended || time > end + GAP_SECONDS);
     if (is_frozen && !input->is_frozen)

@@ -13,6 +13,9 @@ typedef struct TimelineInput {
     double end; /* This is when the file's last frame ends, once that frame is the current one. */
     /* The frame is being repeated in place of missing ones, and a warning has said so. */
     bool is_frozen;
+    /* This counts the frames that were passed over lately, less a few for each step. */
+    double dropped;
+    bool has_reported_drops;
     WeftError failure; /* If a still could not be decoded, this says why. */
 } TimelineInput;
 
@@ -23,7 +26,8 @@ WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *
 /* Tells whether advancing to `time` would not have to wait for a pipe or a stream. */
 bool timeline_input_is_ready(const TimelineInput *input, double time);
 
-/* Warns once when the input freezes on a frame, and once when a live input is back. */
-void timeline_input_warn(TimelineInput *input, double time);
+/* Warns once when the input freezes on a frame, and once when a live input is back. It also warns
+ * if frames come faster than `rate` although they claim not to. */
+void timeline_input_warn(TimelineInput *input, double time, WeftRate rate);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <libavutil/opt.h>
 
-enum { BIT_RATE_PER_CHANNEL = 128000 };
+enum { BIT_RATE_PER_CHANNEL = 128000, DVD_BIT_RATE = 448000 };
 
 /* An Opus header has a channel mapping family at this offset. The ambisonic and the discrete family
  * lay out their channels alike. */
@@ -57,12 +57,14 @@ static int try_encoder(const char *name, bool is_discrete, const AudioSource *au
     const AVChannelLayout *own = &audio->codec->ch_layout;
     const int channels = own->nb_channels;
     const bool is_opus = kind->id == AV_CODEC_ID_OPUS;
-    encoder->sample_fmt = kind->id == AV_CODEC_ID_AAC ? AV_SAMPLE_FMT_FLTP
-                          : is_opus                   ? AV_SAMPLE_FMT_FLT
-                                                      : AV_SAMPLE_FMT_S32;
+    encoder->sample_fmt = word_in_list(name, "aac ac3") ? AV_SAMPLE_FMT_FLTP
+                          : is_opus                     ? AV_SAMPLE_FMT_FLT
+                                                        : AV_SAMPLE_FMT_S32;
     encoder->sample_rate = ENCODED_RATE;
     encoder->time_base = (AVRational){1, ENCODED_RATE};
     encoder->bit_rate = (int64_t)BIT_RATE_PER_CHANNEL * channels;
+    if (kind->id == AV_CODEC_ID_AC3)
+        encoder->bit_rate = FFMIN(encoder->bit_rate, DVD_BIT_RATE);
     /* Players know 5.0 and 5.1 only with their surround pair at the back. */
     if (is_discrete)
         encoder->ch_layout =
@@ -89,9 +91,9 @@ int audio_encoder_open(const AudioSource *audio, const AVOutputFormat *container
     const bool holds_aac = holds_codec(container, AV_CODEC_ID_AAC);
     const bool is_mov = !strcmp(container->name, "mov");
     const bool is_mp4 = !strcmp(container->name, "mp4");
-    const char *discrete = is_mov || word_in_list(container->name, "nut avi") ? "pcm_s24le"
-                           : is_mp4 || marks_through_opus(container)          ? "libopus"
-                                                                              : NULL;
+    const char *discrete = is_mov || word_in_list(container->name, "nut avi mxf") ? "pcm_s24le"
+                           : is_mp4 || marks_through_opus(container)              ? "libopus"
+                                                                                  : NULL;
     /* AAC always names loudspeakers. But with an SA3D box, it is what players of first-order
      * ambisonics expect in an MP4. */
     const bool is_discrete =
@@ -100,6 +102,8 @@ int audio_encoder_open(const AudioSource *audio, const AVOutputFormat *container
     int code = AVERROR_ENCODER_NOT_FOUND;
     if (!is_discrete && (holds_aac || holds_codec(container, AV_CODEC_ID_OPUS)))
         code = try_encoder(holds_aac ? "aac" : "libopus", false, audio, container, encoder);
+    else if (word_in_list(container->name, "mpeg vob dvd svcd vcd"))
+        code = try_encoder("ac3", false, audio, container, encoder);
     return code < 0 && code != AVERROR(ENOMEM) && discrete
                ? try_encoder(discrete, true, audio, container, encoder)
                : code;

@@ -5,6 +5,7 @@
 #include "media/video/ambisonics.h"
 #include "media/video/audio_encoder.h"
 
+#include <libavutil/intreadwrite.h>
 #include <math.h>
 
 /* An encoder that takes frames of any length gets this many samples at a time. */
@@ -50,7 +51,7 @@ static WeftStatus add_stream(AudioMuxer *audio, const AudioSource *track, WeftEr
     AVCodecParameters *codec = stream->codecpar;
     codec->codec_tag = 0;
     stream->time_base = (AVRational){1, codec->sample_rate};
-    stream->disposition = stream->index == 1 ? AV_DISPOSITION_DEFAULT : 0;
+    stream->disposition = track->disposition;
     muxer->tracks[stream->index].ambisonic_order = track->ambisonic_order;
     /* We write the ambisonic mark ourselves, and the container must not name loudspeakers. */
     if (track->ambisonic_order) {
@@ -67,7 +68,7 @@ static WeftStatus add_stream(AudioMuxer *audio, const AudioSource *track, WeftEr
     if (is_mislabelled)
         SINK_WARN(muxer->sink,
                   "players will take the %d %s channels of sound track %d for loudspeakers; try an "
-                  ".mp4, .mov or .mkv file",
+                  "ordinary .mp4, .mov or .mkv file",
                   codec->ch_layout.nb_channels, track->ambisonic_order ? "ambisonic" : "unlabelled",
                   track->track + 1);
     return WEFT_OK;
@@ -104,6 +105,26 @@ void audio_muxer_close(AudioMuxer *audio) {
     avcodec_free_context(&audio->encoder);
     av_packet_free(&audio->pending);
     av_packet_free(&audio->packet);
+}
+
+/* A transport stream may change its sound's codec midway, which FFmpeg does not report. AAC shows
+ * it, by the fixed part of the header that each packet has. */
+static bool is_foreign(AudioMuxer *audio, const AVPacket *packet) {
+    enum { ADTS_SYNC = 0xfff, FIXED_BITS = 0xfffffc };
+    const AudioSource *track = audio->reader.audio;
+    if (track->codec->codec_id != AV_CODEC_ID_AAC || packet->size < 3)
+        return false;
+    const uint32_t header = AV_RB24(packet->data) & FIXED_BITS;
+    if (!audio->adts_header && !track->codec->extradata_size && header >> 12 == ADTS_SYNC)
+        audio->adts_header = header;
+    if (!audio->adts_header || header == audio->adts_header)
+        return false;
+    if (!audio->has_changed)
+        SINK_WARN(audio->muxer->sink,
+                  "sound track %d changes its codec or rate at %.3f s, and is left out while it "
+                  "differs; treat the parts separately",
+                  track->track + 1, (double)packet->pts / track->codec->sample_rate);
+    return audio->has_changed = true;
 }
 
 /* Players put audio packets end to end, whatever their timestamps say. So where chapters meet or a
@@ -172,6 +193,8 @@ WeftStatus audio_muxer_advance(AudioMuxer *audio, double time, bool is_end, Weft
     for (;; av_packet_unref(pending)) {
         if (!pending->size)
             TRY(audio_reader_read(&audio->reader, pending, error));
+        if (!audio->encoder && is_foreign(audio, pending))
+            continue;
         const int64_t due =
             pending->pts + (audio->encoder ? -pending->duration : pending->duration / 2);
         if (!pending->size || (double)due > time * rate)

@@ -15,6 +15,8 @@ typedef struct AudioMuxer {
     AVPacket *pending, *packet;
     int64_t next_pts; /* This is the timestamp of the next sample to be written. */
     bool has_started;
+    uint32_t adts_header; /* These are the bits that every packet of the AAC starts with, or 0. */
+    bool has_changed;     /* A change of its codec has been reported. */
     AudioDecoder decoder;
     AVCodecContext *encoder; /* This is NULL if packets are copied. */
 } AudioMuxer;

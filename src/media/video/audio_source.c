@@ -17,6 +17,7 @@ static WeftStatus create_track(const Demuxer *demuxer, int track, AudioSource **
         return FAIL_MEMORY(error);
     *audio = (AudioSource){.chapters = demuxer->chapters,
                            .track = track,
+                           .disposition = stream->disposition,
                            .codec = avcodec_parameters_alloc(),
                            .ambisonic_order = ambisonic_order(&stream->codecpar->ch_layout),
                            .is_queued = !demuxer_is_seekable(demuxer),

@@ -16,6 +16,7 @@ typedef struct AudioSource {
     int track; /* It counts the sound tracks of a file from 0. */
     AVCodecParameters *codec;
     int ambisonic_order;
+    int disposition; /* These flags say whether it is the default track, a commentary and so on. */
     AVDictionary *tags; /* These are its language and title. */
     /* This is added to every timestamp, since a file may start with pictures that cannot be
      * decoded. */

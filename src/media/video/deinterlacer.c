@@ -34,6 +34,15 @@ bool frame_is_interlaced(const AVFrame *frame) {
 #endif
 }
 
+void frame_mark_interlaced(AVFrame *frame, bool is_top_first) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+    frame->flags |= AV_FRAME_FLAG_INTERLACED | (is_top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+    frame->interlaced_frame = 1;
+    frame->top_field_first = is_top_first;
+#endif
+}
+
 /* libavfilter is loaded only on demand, since the many libraries that it brings in would slow the
  * start of every command. */
 static bool load_calls(Deinterlacer *deinterlacer) {

@@ -8,6 +8,7 @@
 typedef struct Deinterlacer Deinterlacer;
 
 bool frame_is_interlaced(const AVFrame *frame);
+void frame_mark_interlaced(AVFrame *frame, bool is_top_first);
 
 /* Makes a deinterlacer for frames of this one's format and size. Destroy it even after a failure.
  */

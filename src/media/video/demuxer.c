@@ -167,7 +167,9 @@ static WeftStatus choose_streams(Demuxer *demuxer, const char *name, WeftError *
             stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && stream->codecpar->sample_rate > 0;
         if (is_sound && demuxer->audio_count < MAX_SOUND_TRACKS)
             demuxer->audio[demuxer->audio_count++] = stream;
-        else if (stream != demuxer->video)
+        /* A transport stream's other tracks are read, in order to say if they take over. */
+        else if (stream != demuxer->video && strcmp(format->iformat->name, "mpegts") != 0 &&
+                 stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
             stream->discard = AVDISCARD_ALL;
     }
     return WEFT_OK;

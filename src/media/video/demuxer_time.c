@@ -114,7 +114,23 @@ static bool matroska_is_whole(AVIOContext *bytes) {
     return is_whole;
 }
 
+/* An FLV states only the duration of all its tracks together. */
+static bool flv_is_cut_off(const Demuxer *demuxer) {
+    double end = 0;
+    for (int track = 0; track <= demuxer->audio_count; track++)
+        end = MAX(end, demuxer->clock.tracks[track].end);
+    return (double)demuxer->format->duration / AV_TIME_BASE > end + SHORTFALL_SECONDS;
+}
+
 bool demuxer_is_cut_off(const Demuxer *demuxer, double period) {
+    const char *type = demuxer->format->iformat->name;
+    if (!strcmp(type, "flv") && demuxer_is_seekable(demuxer))
+        return flv_is_cut_off(demuxer);
+    /* FFmpeg shortens an AVI's duration to the share of its bytes that is there. */
+    if (!strcmp(type, "avi") && demuxer->video->duration > 0)
+        return (double)(demuxer->video->nb_frames - demuxer->video->duration) *
+                   av_q2d(demuxer->video->time_base) >
+               SHORTFALL_SECONDS;
     const ClockTrack *clock = &demuxer->clock.tracks[0];
     const double stated = demuxer_stated_duration(demuxer);
     const double missing =
@@ -125,8 +141,7 @@ bool demuxer_is_cut_off(const Demuxer *demuxer, double period) {
         !clock->has_started || missing < MAX(SHORTFALL_SECONDS, 3 * period) ||
         !avio_feof(demuxer->format->pb))
         return false;
-    return !strstr(demuxer->format->iformat->name, "matroska") ||
-           !matroska_is_whole(demuxer->format->pb);
+    return !strstr(type, "matroska") || !matroska_is_whole(demuxer->format->pb);
 }
 
 static int scan_to_end(Demuxer *demuxer, AVPacket *packet, double period, double *end) {

@@ -26,7 +26,7 @@ static const Preset presets[] = {
      "tune=zerolatency"},
     {"libvpx-vp9", "crf=24,b=0,row-mt=1,cpu-used=4", "deadline=realtime", "lag-in-frames=0"},
     {"h264_nvenc hevc_nvenc av1_nvenc", "rc=vbr,cq=19,b=0", "tune=ll", ""},
-    {"mpeg4 mpeg2video mjpeg", "flags=+qscale,global_quality=236", "", ""},
+    {"mpeg4 mpeg1video mpeg2video mjpeg", "flags=+qscale,global_quality=236", "", ""},
 };
 
 static const AVOutputFormat *find_container(const char *name) {
@@ -115,6 +115,15 @@ static WeftStatus check_size(const char *name, const AVCodec *codec, const WeftI
     return WEFT_OK;
 }
 
+/* FFmpeg's list of a container's codecs is complete only for an MP4. Any other container's refusal
+ * shows when it is opened. */
+static bool refuses_codec(const AVOutputFormat *container, enum AVCodecID codec) {
+    if (!strcmp(container->name, "webm"))
+        return !word_in_list(avcodec_get_name(codec), "vp8 vp9 av1");
+    return !strcmp(container->name, "mp4") &&
+           !avformat_query_codec(container, codec, FF_COMPLIANCE_UNOFFICIAL);
+}
+
 WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                            Encoding *encoding, WeftError *error) {
     const AVOutputFormat *container = encoding->container = find_container(name);
@@ -136,10 +145,7 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: FFmpeg has no video encoder %s; ffmpeg -encoders lists them", name,
                     params->codec ? params->codec : "for this file type");
-    /* Only for these containers is FFmpeg's list of codecs the one that its muxer keeps to. */
-    if (container_is_mp4(container) &&
-        !avformat_query_codec(container, codec->id, FF_COMPLIANCE_UNOFFICIAL) &&
-        strcmp(container->name, "mov") != 0)
+    if (refuses_codec(container, codec->id))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: this file type cannot hold %s; try a .mkv",
                     name, avcodec_get_name(codec->id));
     TRY(check_size(name, codec, picture, error));
@@ -257,6 +263,10 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
         code != AVERROR(ERANGE))
         return FAIL(error, WEFT_ERROR_DEVICE, "%s: %s cannot start: %s; try another codec",
                     sink->name, codec->name, av_cause(code));
+    /* A sink that only checks the options has a size and a format that nobody asked for. */
+    if (code < 0 && !sink->write)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: %s refuses its options: %s", sink->name,
+                    codec->name, av_cause(code));
     if (code < 0)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
@@ -328,7 +338,13 @@ WeftStatus encoder_check(const Sink *sink, const Encoding *encoding, WeftError *
     trial.params.warn = NULL;
     trial.params.threads = 1;
     WeftError failure;
-    const WeftStatus status = try_to_open(&trial, encoding, &failure);
+    WeftStatus status = try_to_open(&trial, encoding, &failure);
+    /* Some options, such as a crop or a number of slices, need a large picture. */
+    if (status == WEFT_ERROR_UNSUPPORTED) {
+        trial.picture.width = 4096;
+        trial.picture.height = 2048;
+        status = try_to_open(&trial, encoding, &failure);
+    }
     /* If the encoder fails without the options too, the size or the rate may be the cause. */
     trial.params.codec_options = NULL;
     if (!status || (status == WEFT_ERROR_UNSUPPORTED && try_to_open(&trial, encoding, NULL)))

@@ -2,4 +2,4 @@ media_sources += files('ambisonics.c', 'audio_decoder.c', 'audio_encoder.c', 'au
   'audio_source.c', 'av.c', 'chapters.c', 'cuda_frames.c', 'decoder.c', 'deinterlacer.c',
   'demuxer.c', 'demuxer_time.c', 'encoder.c', 'mp4_boxes.c', 'mp4_rewrite.c', 'muxer.c',
   'options.c', 'pinned_buffers.c', 'playlist.c', 'spherical.c', 'stream_clock.c', 'sync.c',
-  'video_frames.c', 'video_info.c', 'video_sink.c', 'video_source.c', 'video_tags.c')
+  'video_frames.c', 'video_info.c', 'video_rate.c', 'video_sink.c', 'video_source.c', 'video_tags.c')

@@ -4,7 +4,6 @@
 #include "media/names.h"
 #include "media/video/mp4_rewrite.h"
 #include "media/video/options.h"
-#include "media/video/playlist.h"
 
 #include <fcntl.h>
 #include <libavutil/avstring.h>
@@ -82,7 +81,7 @@ WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *containe
     if (!name_is_url(sink->name) && !name_is_camera_device(sink->name))
         TRY(output_file_open(file, sink->name, error));
     if (file->temporary && container->flags & AVFMT_NOFILE)
-        TRY(playlist_choose_name(sink, error));
+        TRY(playlist_choose_name(&muxer->playlist, sink, error));
     muxer->is_rewritten = file->temporary && container_is_mp4(container) &&
                           !asks_for_fragments(sink->params.format_options);
     /* The prefix keeps FFmpeg from taking part of a file's name for a protocol. */
@@ -100,6 +99,8 @@ WeftStatus muxer_create(Muxer *muxer, Sink *sink, const AVOutputFormat *containe
     muxer->format->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     muxer->format->max_interleave_delta = HELD_MICROSECONDS;
     muxer->format->flush_packets = 1;
+    if (file->path && container->flags & AVFMT_NOFILE)
+        playlist_guard(&muxer->playlist, muxer->format);
     return WEFT_OK;
 }
 
@@ -170,6 +171,7 @@ static WeftStatus write_header(Muxer *muxer, AVDictionary **options, WeftError *
     TRY(reserve(muxer, FILE_OVERHEAD, error));
     av_forget_errors();
     const int code = avformat_write_header(format, options);
+    TRY(report_stored(&muxer->playlist.refusal, error));
     if (code == AVERROR(EINVAL))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: this file type cannot hold %s as it is asked to: %s; try a .mkv", name,
@@ -194,6 +196,11 @@ WeftStatus muxer_start(Muxer *muxer, WeftError *error) {
                                : WEFT_OK;
 }
 
+static WeftStatus check(const Muxer *muxer, int code, const char *what, WeftError *error) {
+    TRY(report_stored(&muxer->playlist.refusal, error));
+    return code < 0 ? av_fail(error, code, muxer->sink->name, what) : WEFT_OK;
+}
+
 WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRational ticks,
                        WeftError *error) {
     AVFormatContext *format = muxer->format;
@@ -214,7 +221,8 @@ WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRatio
     const bool is_overdue =
         !stream->index && (double)(packet->dts - track->first_dts) * av_q2d(stream->time_base) >= 1;
     renew_deadline(muxer);
-    TRY_AV(av_interleaved_write_frame(format, packet), sink->name, "cannot write to it");
+    av_forget_errors();
+    TRY(check(muxer, av_interleaved_write_frame(format, packet), "cannot write to it", error));
     if (!stream->index)
         sink->kept = sink->file.temporary ? sink->file.temporary : sink->file.path;
     /* FFmpeg writes no fragment until every track has a packet, which a silent one never has. */
@@ -231,7 +239,8 @@ WeftStatus muxer_finish(Muxer *muxer, WeftError *error) {
     const OutputFile *file = &muxer->sink->file;
     const char *name = muxer->sink->name;
     renew_deadline(muxer);
-    TRY_AV(av_write_trailer(format), name, "cannot complete it");
+    av_forget_errors();
+    TRY(check(muxer, av_write_trailer(format), "cannot complete it", error));
     if (!(format->oformat->flags & AVFMT_NOFILE))
         TRY_AV(avio_closep(&format->pb), name, "cannot complete it");
     if (!has_own_file(muxer))

@@ -4,7 +4,7 @@
 #define WEFT_MEDIA_VIDEO_MUXER_H
 
 #include "media/disk_sync.h"
-#include "media/video/av.h"
+#include "media/video/playlist.h"
 
 /* This is what has been written to one stream. Times are in that stream's time base. */
 typedef struct MuxedTrack {
@@ -19,6 +19,7 @@ typedef struct Muxer {
     AVDictionary *given; /* These are the caller's options. */
     MuxedTrack tracks[1 + MAX_SOUND_TRACKS];
     DiskSync sync;
+    Playlist playlist;
     off_t needed, reserved;
     /* A network or a pipe should take a packet by this reading of clock_now, unless it is 0. */
     double deadline;

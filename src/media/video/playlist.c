@@ -6,9 +6,43 @@
 #include <dirent.h>
 #include <libavutil/avstring.h>
 #include <limits.h>
+#include <sys/stat.h>
 
-WeftStatus playlist_choose_name(Sink *sink, WeftError *error) {
+static int64_t microseconds_of(const struct stat *file) {
+    return file->st_mtim.tv_sec * INT64_C(1000000) + file->st_mtim.tv_nsec / 1000;
+}
+
+/* The caller's options may name the segments in many ways, so each is checked as it is opened. */
+static int open_segment(AVFormatContext *format, AVIOContext **bytes, const char *url, int flags,
+                        AVDictionary **options) {
+    Playlist *playlist = format->opaque;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", url);
+    if (name_has_extension(path, "tmp"))
+        *strrchr(path, '.') = 0;
+    struct stat file;
+    if (flags & AVIO_FLAG_WRITE && !stat(path, &file) && S_ISREG(file.st_mode) &&
+        microseconds_of(&file) < playlist->started) {
+        error_set(
+            &playlist->refusal, WEFT_ERROR_IO,
+            "%s: a segment would replace this file; remove it, or name the segments otherwise",
+            path);
+        return AVERROR(EEXIST);
+    }
+    return playlist->open(format, bytes, url, flags, options);
+}
+
+void playlist_guard(Playlist *playlist, AVFormatContext *format) {
+    playlist->open = format->io_open;
+    format->io_open = open_segment;
+    format->opaque = playlist;
+}
+
+WeftStatus playlist_choose_name(Playlist *playlist, Sink *sink, WeftError *error) {
     OutputFile *file = &sink->file;
+    struct stat own;
+    if (!fstat(file->descriptor, &own))
+        playlist->started = microseconds_of(&own);
     if (sink->params.metadata && weft_reader_info(sink->params.metadata)->seekable)
         return WEFT_OK;
     if (!name_exists(file->path))
@@ -39,9 +73,12 @@ static bool is_taken(const char *playlist, const char *prefix) {
 /* The prefix is the stem, or else the first free one of "STEM-2_", "STEM-3_" and so on. */
 static void find_free_prefix(const char *playlist, const char *stem, int length,
                              char prefix[NAME_MAX]) {
-    snprintf(prefix, NAME_MAX, "%.*s", length, stem);
+    const int end = snprintf(prefix, NAME_MAX, "%.*s", length, stem);
+    /* A playlist's entries are URLs, in which these characters have a meaning. */
+    for (char *mark; (mark = strpbrk(prefix, ":#?%"));)
+        *mark = '_';
     for (int run = 2; is_taken(playlist, prefix); run++)
-        snprintf(prefix, NAME_MAX, "%.*s-%d_", length, stem, run);
+        snprintf(prefix + end, (size_t)(NAME_MAX - end), "-%d_", run);
 }
 
 static int set_name(AVDictionary **options, const char *key, char *name) {

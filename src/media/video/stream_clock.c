@@ -23,12 +23,16 @@ static bool has_jumped(const StreamClock *clock, const ClockTrack *own, double t
 }
 
 /* Sound takes the video's offset whenever both have passed the same jumps. Until then it goes on by
- * itself. If only one of them saw a jump, they meet again once their timestamps agree. */
-static void follow_video(const ClockTrack *video, ClockTrack *own, double stamp) {
+ * itself. If one of them missed a jump, as sound does in a silent part, they meet again once their
+ * timestamps agree. */
+static void follow_video(const ClockTrack *video, ClockTrack *own, double stamp,
+                         bool has_just_jumped) {
     const bool has_waited =
-        stamp + own->offset > MAX(own->jumped_at, video->jumped_at) + INTERLEAVE_SECONDS;
-    const bool agrees = fabs(stamp - (video->last - video->offset)) < INTERLEAVE_SECONDS;
-    if (!own->has_started || (video->has_started && has_waited && agrees))
+        video->last > MAX(own->jumped_at, video->jumped_at) + INTERLEAVE_SECONDS;
+    const bool agrees =
+        video->has_started && fabs(stamp - (video->last - video->offset)) < INTERLEAVE_SECONDS;
+    if (!own->has_started ||
+        (agrees && (has_waited || (has_just_jumped && own->jumps < video->jumps))))
         own->jumps = video->jumps;
     if (own->jumps == video->jumps)
         own->offset = video->offset;
@@ -44,7 +48,8 @@ void stream_clock_follow(StreamClock *clock, int track, AVRational time_base, AV
     const double shown = has_pts ? tick * (double)packet->pts : decoded;
     const double time = decoded + own->offset;
     const double slack = has_dts && clock->may_jump ? DECODING_SLACK : PRESENTATION_SLACK;
-    if (own->has_started && has_jumped(clock, own, time, slack)) {
+    const bool jumps = own->has_started && has_jumped(clock, own, time, slack);
+    if (jumps) {
         own->offset = own->end - shown;
         own->jumped_at = own->end;
         own->jumps++;
@@ -52,7 +57,7 @@ void stream_clock_follow(StreamClock *clock, int track, AVRational time_base, AV
         own->step = time - own->last;
     }
     if (track)
-        follow_video(&clock->tracks[0], own, decoded);
+        follow_video(&clock->tracks[0], own, decoded, jumps);
     if (packet->duration > 0)
         own->step = tick * (double)packet->duration;
     own->last = decoded + own->offset;

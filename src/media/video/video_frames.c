@@ -20,7 +20,9 @@ bool video_has_stamps(const Video *video) {
 
 WeftStatus video_restart_decoder(Source *source, WeftError *error) {
     Video *video = source->state;
-    video->has_good_frame = video->needs_key_frame = video->is_damaged = false;
+    video->has_good_frame = video->needs_key_frame = video->is_damaged = video->is_draining = false;
+    video->other_pictures = 0;
+    video->other_position = 0;
     deinterlacer_destroy(&video->deinterlacer);
     av_frame_unref(video->unfiltered);
     return decoder_open(&video->decoder, source, video->demuxer.video, error);
@@ -43,6 +45,28 @@ static void warn_of_break(Source *source) {
     }
 }
 
+/* A transport stream may bring new tracks at any time, which opening it did not find. */
+static void note_other_packet(Source *source, const AVPacket *packet) {
+    Video *video = source->state;
+    const Demuxer *demuxer = &video->demuxer;
+    const AVStream *stream = demuxer->format->streams[packet->stream_index];
+    if (stream != demuxer->video && stream->codecpar->codec_type == AVMEDIA_TYPE_VIDEO) {
+        video->other_pictures++;
+        video->other_position = packet->pos;
+    }
+    bool is_known = stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO || video->has_other_sound;
+    for (int track = 0; track < demuxer->audio_count; track++)
+        is_known |= stream == demuxer->audio[track];
+    if (is_known)
+        return;
+    video->has_other_sound = true;
+    SOURCE_WARN(
+        source,
+        "a sound track that starts at about %.0f s is left out; to have it found, give the input "
+        "options analyzeduration and probesize large values",
+        video->last_time);
+}
+
 /* Reads up to the next packet of the video. An empty one means a repeated frame. It is skipped,
  * since a decoder would take it for damage or for the end. */
 static int read_packet(Source *source) {
@@ -53,11 +77,15 @@ static int read_packet(Source *source) {
     int code;
     while ((code = demuxer_read(demuxer, packet)) >= 0 &&
            (packet->stream_index != demuxer->video->index || !packet->size)) {
+        note_other_packet(source, packet);
         if (source->audio && source->audio->is_queued &&
             (video->has_time_offset || !source->info.live))
             audio_source_push(source->audio, demuxer, packet, video->time_offset);
         av_packet_unref(packet);
     }
+    /* A stream's last packet is given out only at the end of the file, wherever it lies. */
+    if (code >= 0 && packet->pos > video->other_position)
+        video->other_pictures = 0;
     if (demuxer->clock.tracks[0].jumps != jumps)
         warn_of_break(source);
     return code;
@@ -77,13 +105,13 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
     const bool is_strict = !source->info.live && (video->has_good_frame || source->info.still);
     /* Transport streams that were concatenated also have packets marked as corrupt, so for them the
      * decoder decides whether there is damage. */
-    if (code >= 0 && is_strict && packet->flags & AV_PKT_FLAG_CORRUPT &&
-        !strcmp(video->demuxer.format->iformat->name, "mpegts")) {
-        warn_of_break(source);
+    if (code >= 0 && !strcmp(video->demuxer.format->iformat->name, "mpegts")) {
+        if (is_strict && packet->flags & AV_PKT_FLAG_CORRUPT)
+            warn_of_break(source);
         packet->flags &= ~AV_PKT_FLAG_CORRUPT;
     }
     if (code >= 0)
-        code = is_strict && packet->flags & AV_PKT_FLAG_CORRUPT
+        code = !source->info.live && packet->flags & AV_PKT_FLAG_CORRUPT
                    ? AVERROR_INVALIDDATA
                    : avcodec_send_packet(video->decoder.codec, packet);
     const bool was_read = packet->data;
@@ -96,6 +124,7 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
         return WEFT_OK;
     if (code != AVERROR_EOF && !source->info.live)
         video->is_damaged = true;
+    video->is_draining = true;
     avcodec_send_packet(video->decoder.codec, NULL);
     return WEFT_OK;
 }
@@ -105,12 +134,23 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
 static WeftStatus end_chapter(Source *source, bool *more, WeftError *error) {
     Video *video = source->state;
     Demuxer *demuxer = &video->demuxer;
-    if (video->has_good_frame && demuxer_is_cut_off(demuxer, video_period(source)))
-        return FAIL(error, WEFT_ERROR_DATA, "%s: is cut off at %.3f s", chapter_name(video),
-                    video->last_time + video_period(source));
-    if ((*more = demuxer->chapter + 1 < video->chapters.count)) {
+    const double end = video->last_time + video_period(source);
+    *more = demuxer->chapter + 1 < video->chapters.count;
+    const double next =
+        *more ? video->chapters.list[demuxer->chapter + 1].start + video->time_offset : INFINITY;
+    if (video->has_good_frame && next > source->needed_from + video_period(source) / 2 &&
+        demuxer_is_cut_off(demuxer, video_period(source))) {
+        source->intact_from = *more ? next : 0;
+        return FAIL(error, WEFT_ERROR_DATA, "%s: is cut off at %.3f s", chapter_name(video), end);
+    }
+    if (video->other_pictures * video_period(source) > BREAK_SECONDS && !source->info.live)
+        SOURCE_WARN(source,
+                    "its video ends at %.3f s, and another that goes on after that is left out; "
+                    "name the parts as chapters, as in a.ts+b.ts",
+                    end);
+    if (*more) {
         TRY(demuxer_open(demuxer, demuxer->chapter + 1, error));
-        video->has_good_frame = false;
+        video->has_good_frame = video->is_draining = false;
         return decoder_open(&video->decoder, source, demuxer->video, error);
     }
     /* A last frame may last long, which some file types show only in their stated duration. */
@@ -163,7 +203,8 @@ static WeftStatus decode(Source *source, AVFrame *frame, WeftError *error) {
  * lowered until the frames with the least delay are exactly on time. */
 static double time_of(Source *source, const AVFrame *decoded) {
     Video *video = source->state;
-    const double next = video->has_time_offset ? video->last_time + video_period(source) : 0;
+    const double shown_for = video_period(source) * (1 + video->repeated_fields / 2.0);
+    const double next = video->has_time_offset ? video->last_time + shown_for : 0;
     const double stamp =
         decoded->best_effort_timestamp == AV_NOPTS_VALUE || !video_has_stamps(video)
             ? next - video->time_offset
@@ -191,10 +232,13 @@ static WeftStatus decode_after_damage(Source *source, AVFrame *frame, WeftError 
     if (rereads)
         TRY(demuxer_seek(demuxer, last, error));
     avcodec_flush_buffers(video->decoder.codec);
-    video->has_good_frame = video->is_damaged = false;
+    video->has_good_frame = video->is_damaged = video->is_draining = false;
     video->needs_key_frame = true;
     for (;;) {
         TRY(decode(source, frame, error));
+        /* What a decoder still holds at the end may be the damaged frame itself. */
+        if (video->is_draining)
+            av_frame_unref(frame);
         if (!frame->width || frame->best_effort_timestamp == AV_NOPTS_VALUE ||
             demuxer_time(demuxer, demuxer->video, frame->best_effort_timestamp) >
                 last + TIME_EPSILON)
@@ -226,7 +270,8 @@ static WeftStatus pass_damage(Source *source, AVFrame *frame, WeftError *error) 
         return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged at %.3f s%s", name, start,
                     looks_on ? ", or cut off there" : "");
     const double end = time_of(source, frame);
-    if (end <= source->needed_from + video_period(source) / 2)
+    /* A container may mark a whole group of frames, of which the next is still intact. */
+    if (end <= MAX(source->needed_from, start) + video_period(source) / 2)
         return WEFT_OK;
     source->intact_from = end;
     return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged at %.3f s and until %.3f s", name, start,
@@ -249,6 +294,7 @@ static WeftStatus decode_timed(Source *source, AVFrame *frame, WeftError *error)
     const double time = time_of(source, frame);
     video->last_time = CLAMP(time, -MAX_SECONDS, MAX_SECONDS);
     video->has_good_frame = true;
+    video->repeated_fields = frame->repeat_pict;
     frame->best_effort_timestamp = llround(video->last_time * 1e9);
     return WEFT_OK;
 }
@@ -260,6 +306,26 @@ static WeftStatus start_deinterlacer(Source *source, const AVFrame *frame, WeftE
     video->was_interlaced = true;
     return deinterlacer_create(frame, video->decoder.codec->thread_count, source->info.name,
                                &video->deinterlacer, error);
+}
+
+/* Tells whether a frame holds two fields. Motion JPEG says so only in its container, and HEVC codes
+ * each field as a picture of its own, which FFmpeg does not join to the other. */
+static bool has_two_fields(Source *source, AVFrame *frame) {
+    Video *video = source->state;
+    const AVCodecParameters *codec = video->demuxer.video->codecpar;
+    if (frame->width && codec->codec_id == AV_CODEC_ID_MJPEG &&
+        codec->field_order > AV_FIELD_PROGRESSIVE && !frame_is_interlaced(frame))
+        frame_mark_interlaced(frame, codec->field_order == AV_FIELD_TT ||
+                                         codec->field_order == AV_FIELD_TB);
+    if (source->info.still || !frame_is_interlaced(frame))
+        return false;
+    if (codec->codec_id != AV_CODEC_ID_HEVC)
+        return true;
+    if (!video->was_interlaced)
+        SOURCE_WARN(source, "is interlaced HEVC, whose fields come as pictures of half the height; "
+                            "weave and deinterlace it with ffmpeg first");
+    video->was_interlaced = true;
+    return false;
 }
 
 /* Gives the next whole frame in `video->decoded`, which is left empty at the end. Frames pass the
@@ -281,9 +347,10 @@ static WeftStatus decode_whole(Source *source, WeftError *error) {
             return av_fail(error, code, source->info.name, "cannot be deinterlaced");
         if (!next->width)
             TRY(decode_timed(source, next, error));
-        if (next->hw_frames_ctx && frame_is_interlaced(next))
+        const bool is_interlaced = has_two_fields(source, next);
+        if (next->hw_frames_ctx && is_interlaced)
             TRY_AV(av_frame_download(next), source->info.name, "cannot fetch a frame from the GPU");
-        if (!video->deinterlacer && (!frame_is_interlaced(next) || source->info.still)) {
+        if (!video->deinterlacer && !is_interlaced) {
             av_frame_move_ref(frame, next);
             return WEFT_OK;
         }

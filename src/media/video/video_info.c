@@ -49,71 +49,6 @@ static WeftStatus measure_chapters(Source *source, Demuxer *other, WeftError *er
     return WEFT_OK;
 }
 
-static int compare_times(const void *one, const void *other) {
-    return FFDIFFSIGN(*(const double *)one, *(const double *)other);
-}
-
-/* Returns the rate of most of the first frames, or 0 if there are too few to tell. */
-static double measure_rate(Demuxer *other, AVPacket *packet) {
-    enum { FRAMES = 150, REORDERED = 8 };
-    double times[FRAMES];
-    int count = 0;
-    for (; count < FRAMES && demuxer_read(other, packet) >= 0; av_packet_unref(packet))
-        if (packet->stream_index == other->video->index && packet->pts != AV_NOPTS_VALUE)
-            times[count++] = (double)packet->pts * av_q2d(other->video->time_base);
-    qsort(times, (size_t)count, sizeof *times, compare_times);
-    /* Frames that are shown between the last ones may not have been read. */
-    const int steps = count - 1 - (count == FRAMES ? REORDERED : 0);
-    if (steps < 2)
-        return 0;
-    for (int index = 0; index < steps; index++)
-        times[index] = times[index + 1] - times[index];
-    qsort(times, (size_t)steps, sizeof *times, compare_times);
-    /* The mean of the steps near the median evens out the rounding of timestamps. */
-    double sum = 0, used = 0;
-    for (int index = 0; index < steps; index++)
-        if (fabs(times[index] - times[steps / 2]) < 0.2 * times[steps / 2]) {
-            sum += times[index];
-            used++;
-        }
-    return used ? used / sum : 0;
-}
-
-/* Returns the whole or NTSC rate that is nearest, if one is within a percent. */
-static AVRational round_rate(double rate) {
-    const int whole = (int)lround(rate);
-    const AVRational plain = {whole, 1}, ntsc = {whole * 1000, 1001};
-    if (fabs(rate - whole) > 0.01 * rate)
-        return av_d2q(rate, 1001);
-    return whole % 6 == 0 && whole >= 24 && fabs(rate - av_q2d(ntsc)) < fabs(rate - whole) ? ntsc
-                                                                                           : plain;
-}
-
-/* FFmpeg guesses the least rate that has a step for every timestamp, so a single late frame can
- * multiply it. If the mean rate disagrees, the rate that most frames keep is taken instead. */
-static WeftStatus find_nominal_rate(Source *source, Demuxer *other, AVRational *rate,
-                                    WeftError *error) {
-    const Demuxer *demuxer = &((Video *)source->state)->demuxer;
-    const AVRational mean = demuxer->video->avg_frame_rate;
-    *rate = av_guess_frame_rate(demuxer->format, demuxer->video, NULL);
-    if (rate->num <= 0)
-        *rate = mean;
-    double measured = mean.num > 0 && mean.den > 0 ? av_q2d(mean) : 0;
-    if (source->info.still || !video_has_stamps(source->state) || av_q2d(*rate) < 1.01 * measured)
-        return WEFT_OK;
-    if (source->info.seekable) {
-        TRY(demuxer_open(other, 0, error));
-        AVPacket *packet = av_packet_alloc();
-        if (!packet)
-            return FAIL_MEMORY(error);
-        measured = measure_rate(other, packet);
-        av_packet_free(&packet);
-    }
-    if (measured > 0 && measured < MAX_FRAME_RATE && av_q2d(*rate) > 1.1 * measured)
-        *rate = round_rate(measured);
-    return WEFT_OK;
-}
-
 static WeftStatus describe_time(Source *source, Demuxer *other, WeftError *error) {
     Video *video = source->state;
     const Demuxer *demuxer = &video->demuxer;
@@ -121,7 +56,7 @@ static WeftStatus describe_time(Source *source, Demuxer *other, WeftError *error
     info->seekable = demuxer_is_seekable(demuxer);
     video->chapters.list[0].first_timestamp = stream_start_time(demuxer->video);
     AVRational rate;
-    TRY(find_nominal_rate(source, other, &rate, error));
+    TRY(video_find_rate(source, other, &rate, error));
     const bool is_forced = source->params.forces_rate;
     if (rate_is_valid((WeftRate){rate.num, rate.den}) && (!is_forced || video_has_stamps(video)))
         source->own_rate = (WeftRate){rate.num, rate.den};
@@ -181,8 +116,6 @@ static WeftStatus describe_streams(Source *source, WeftError *error) {
     }
     source->info.streams = video->stream_list;
     source->has_chapter_marks = format->nb_chapters;
-    if (video->demuxer.audio_count == MAX_SOUND_TRACKS)
-        SOURCE_WARN(source, "any sound tracks after its first %d are left out", MAX_SOUND_TRACKS);
     return WEFT_OK;
 }
 

@@ -27,8 +27,13 @@ typedef struct Video {
     bool needs_key_frame; /* Frames that refer to a damaged one are being dropped. */
     /* Damage was found, and is reported once the frames before it have been given out. */
     bool is_damaged;
-    bool was_interlaced;  /* An interlaced frame has been decoded. */
-    bool is_rate_guessed; /* The stream holds no rate, and that has yet to be said. */
+    bool is_draining;       /* The decoder has been told that no more packets will come. */
+    bool has_other_sound;   /* A sound track that cannot be carried on has been reported. */
+    int other_pictures;     /* This many packets of other video streams have come since our last. */
+    int64_t other_position; /* The latest of those lies at this byte. */
+    int repeated_fields;    /* The last frame is shown for this many more fields than two. */
+    bool was_interlaced;    /* An interlaced frame has been decoded. */
+    bool is_rate_guessed;   /* The stream holds no rate, and that has yet to be said. */
 
     /* The source's info and blobs point to these. */
     WeftView view;
@@ -52,6 +57,9 @@ WeftStatus video_seek(Source *source, double time, WeftError *error);
 
 /* Opens the decoder for the demuxer's stream, and forgets all that was decoded before. */
 WeftStatus video_restart_decoder(Source *source, WeftError *error);
+
+/* Finds the nominal rate. It may open `other`, a second demuxer, to read ahead. */
+WeftStatus video_find_rate(Source *source, Demuxer *other, AVRational *rate, WeftError *error);
 
 /* Finds the rate and the length. The demuxer has been opened. */
 WeftStatus video_describe_time(Source *source, WeftError *error);
