@@ -239,9 +239,10 @@ static WeftStatus decode_after_damage(Source *source, AVFrame *frame, WeftError 
         /* What a decoder still holds at the end may be the damaged frame itself. */
         if (video->is_draining)
             av_frame_unref(frame);
-        if (!frame->width || frame->best_effort_timestamp == AV_NOPTS_VALUE ||
-            demuxer_time(demuxer, demuxer->video, frame->best_effort_timestamp) >
-                last + TIME_EPSILON)
+        /* A frame without a timestamp may lie before the damage. */
+        const int64_t stamp = frame->best_effort_timestamp;
+        if (!frame->width || (stamp != AV_NOPTS_VALUE &&
+                              demuxer_time(demuxer, demuxer->video, stamp) > last + TIME_EPSILON))
             return WEFT_OK;
         video->needs_key_frame = true;
     }
@@ -270,8 +271,7 @@ static WeftStatus pass_damage(Source *source, AVFrame *frame, WeftError *error) 
         return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged at %.3f s%s", name, start,
                     looks_on ? ", or cut off there" : "");
     const double end = time_of(source, frame);
-    /* A container may mark a whole group of frames, of which the next is still intact. */
-    if (end <= MAX(source->needed_from, start) + video_period(source) / 2)
+    if (end <= source->needed_from + video_period(source) / 2)
         return WEFT_OK;
     source->intact_from = end;
     return FAIL(error, WEFT_ERROR_DATA, "%s: is damaged at %.3f s and until %.3f s", name, start,
