@@ -168,6 +168,18 @@ def test_the_guess_of_a_matrix_is_named_where_it_changes_pixels():
     assert copy(video("small.mp4", ""), "b.jpg") == ""
 
 
+def test_the_output_takes_the_matrix_that_an_input_names():
+    said = stitch(video("a.mp4", ""), video("b.mp4", HD), "out.mp4")
+    assert said.count("\n") == 1 and "a.mp4: names no colour matrix" in said
+    assert video_tags("out.mp4")[2] == "bt709"
+
+
+@pytest.mark.parametrize("output", ["b.gif", "b.y4m"])
+def test_a_wide_gamut_that_a_video_cannot_state_is_named(output):
+    assert "cannot say that its colours are Display P3" in copy(still("a.png", "p3"), output)
+    assert copy(video("a.mp4", HD), output) == ""
+
+
 def test_a_guessed_matrix_is_not_written():
     assert stitch(video("a.mp4", ""), "a.mp4", "out.mp4") == ""
     assert video_tags("out.mp4") == (None, None, None)

@@ -189,7 +189,7 @@ def test_a_frame_of_a_video_gets_its_tags():
            "-metadata", "title=Été", "-metadata", "artist=Zoë", "a.mp4")
     assert copy("a.mp4", "b.jpg", "--start", 2.5, "--frames", 1) == ""
     tags, = tags_of("b.jpg")
-    assert tags["Composite:SubSecDateTimeOriginal"] == "2022:01:01 00:00:00.500000+00:00"
+    assert tags["Composite:SubSecDateTimeOriginal"] == "2022:01:01 00:00:00.500000"
     assert (tags["Composite:GPSLatitude"], tags["Composite:GPSLongitude"]) == (-12.5, 56.75)
     assert (tags["XMP:Title"], tags["EXIF:Artist"]) == ("Été", "Zoë")
 

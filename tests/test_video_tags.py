@@ -70,6 +70,7 @@ def side_data(name):
              for key, value in data.items()} for part in ("streams", "frames")]
 
 
+@pytest.mark.plain  # x265 leaks its copy of the levels.
 @pytest.mark.parametrize("output", ["out.mp4", "out.mkv"])
 def test_hdr10_levels_reach_the_container_and_the_stream(output):
     levels = ("master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)"
@@ -102,6 +103,8 @@ def test_a_sphere_that_players_may_get_wrong_is_named():
     Path("rig.pto").write_text("p f2 w64 h16 v360\ni w64 h32 f4 v360\n")
     said = weft("stitch", "rig.pto", clip("a.mp4", 0.1), "-o", "out.ts").stderr
     assert "90 degrees high" in said and "--sphere-tag none" in said and "cannot hold" in said
+    assert "no tag for fisheye" in weft("stitch", "rig.pto", "a.mp4", "--projection", "fisheye",
+                                        "--sphere-tag", "always", "-o", "out.mp4").stderr
 
 
 def test_a_filter_keeps_the_stereo_layout():

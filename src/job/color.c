@@ -44,7 +44,16 @@ static bool inputs_differ_from_bt601(const Inputs *inputs) {
     return false;
 }
 
-/* Most HD video that names no matrix is in fact BT.709. */
+static bool names_other_matrix(const Inputs *inputs) {
+    for (int index = 0; index < inputs->count; index++)
+        if (model_of(&inputs->pictures[index]) == WEFT_MODEL_YUV &&
+            differs_from_bt601(&inputs->pictures[index]))
+            return true;
+    return false;
+}
+
+/* Most HD video that names no matrix is in fact BT.709. A smaller one is in doubt only beside a
+ * camera that names another matrix. */
 static void warn_of_guessed_matrix(WeftJob *job) {
     enum { SD_WIDTH = 1024, SD_HEIGHT = 576 };
     const Inputs *inputs = &job->inputs;
@@ -52,7 +61,8 @@ static void warn_of_guessed_matrix(WeftJob *job) {
         return;
     for (int index = 0; index < inputs->count; index++) {
         const WeftImage *picture = &inputs->pictures[index];
-        if (is_untagged(picture) && (picture->width > SD_WIDTH || picture->height > SD_HEIGHT))
+        if (is_untagged(picture) && (picture->width > SD_WIDTH || picture->height > SD_HEIGHT ||
+                                     names_other_matrix(inputs)))
             log_line(&job->log, WEFT_LOG_WARNING,
                      "%s: names no colour matrix, and is read as BT.601; if it is BT.709, as most "
                      "HD video is, give the input option colorspace=bt709",

@@ -13,11 +13,16 @@
 static WeftImage richest_picture(const Inputs *inputs) {
     const WeftImage *pictures = inputs->pictures;
     WeftImage richest = {.format = format_richest(pictures, inputs->count)};
-    /* A matrix and a range say nothing about another colour model. */
+    /* A matrix and a range say nothing about another colour model. The first matrix that is
+     * named is taken, since any other would be a guess. */
     for (int index = inputs->count - 1; index >= 0; index--)
         if (weft_format_info(pictures[index].format)->model ==
-            weft_format_info(richest.format)->model)
+            weft_format_info(richest.format)->model) {
+            const WeftMatrix named = richest.color.matrix;
             richest.color = pictures[index].color;
+            if (!richest.color.matrix)
+                richest.color.matrix = named;
+        }
     richest.color.transfer = pictures[0].color.transfer;
     richest.color.primaries = pictures[0].color.primaries;
     return richest;

@@ -3,6 +3,8 @@
 #include "job/job.h"
 #include "job/view.h"
 
+#include <string.h>
+
 /* Returns an input's own time at the next frame. */
 static double time_in_input(const Inputs *inputs, int index) {
     if (inputs->infos[index]->still)
@@ -18,6 +20,26 @@ static int choose_sound(const WeftJob *job) {
         if (wanted ? index + 1 == wanted : job->inputs.infos[index]->has_sound)
             return index;
     return -1;
+}
+
+/* Many files have a comment and nothing else, so that counts for less. */
+static int rank_tags(const WeftMediaInfo *info) {
+    const char *const *tags = info->metadata;
+    return !tags || !*tags ? 0 : !tags[1] && strstr(*tags, "comment=") == *tags ? 1 : 2;
+}
+
+/* Returns the first input that has tags. HDR's levels come with the tags, so a later input counts
+ * only if it has the transfer of the first, as the output does. */
+static int choose_tags(const Inputs *inputs) {
+    enum { TRANSFER_PQ = 16, TRANSFER_HLG = 18 };
+    const int transfer = inputs->infos[0]->picture.color.transfer;
+    const bool is_hdr = transfer == TRANSFER_PQ || transfer == TRANSFER_HLG;
+    int chosen = 0;
+    for (int index = 1; index < inputs->count; index++)
+        if (rank_tags(inputs->infos[index]) > rank_tags(inputs->infos[chosen]) &&
+            (!is_hdr || inputs->infos[index]->picture.color.transfer == transfer))
+            chosen = index;
+    return chosen;
 }
 
 /* Gives the directions, in the rig, of the front, the left and the top of a pose. */
@@ -58,6 +80,14 @@ static void find_sound_rotation(const WeftJob *job, int input, double rotation[9
  * stretch it over the whole. So a part that does not go all the way round is better left flat. */
 static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
     const WeftTagging tagging = job->settings.params.tagging;
+    const bool has_tag =
+        view->projection == WEFT_PROJECTION_EQUIRECT ||
+        (view->projection == WEFT_PROJECTION_CUBEMAP && weft_writer_is_video(name));
+    if (tagging == WEFT_TAGGING_ALWAYS && !has_tag) {
+        log_line(&job->log, WEFT_LOG_WARNING, "%s: there is no tag for %s here; try equirect", name,
+                 weft_projection_name(view->projection));
+        return false;
+    }
     if (tagging != WEFT_TAGGING_AUTO || !job->rig || view->projection != WEFT_PROJECTION_EQUIRECT ||
         !weft_writer_is_video(name))
         return tagging != WEFT_TAGGING_NONE;
@@ -83,8 +113,9 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     const WeftImage *picture = &job->pictures[output];
     WeftWriterParams params = job->settings.writing;
     params.rate = job->info.rate;
-    params.metadata = job->inputs.readers[0];
-    params.metadata_start = time_in_input(&job->inputs, 0);
+    const int tagged = choose_tags(&job->inputs);
+    params.metadata = job->inputs.readers[tagged];
+    params.metadata_start = time_in_input(&job->inputs, tagged);
     const int sound = choose_sound(job);
     double rotation[9];
     if (sound >= 0) {

@@ -5,6 +5,7 @@
 #include "media/file_type.h"
 #include "media/sink.h"
 #include "media/source.h"
+#include "media/tag_origin.h"
 
 /* ---- Stills that need no library ---- */
 
@@ -37,6 +38,12 @@ typedef struct RawTags {
 WeftStatus still_tags_of_raw(Source *source, const RawTags *found, StillTags **tags,
                              WeftError *error);
 void still_tags_free(StillTags *tags);
+
+/* Keeps a video's XMP packet in its source, and adds what that says to `list`. */
+WeftStatus video_xmp_read(Source *source, const char *packet, Metadata *list, WeftError *error);
+
+/* Returns the origin's XMP packet with its dates moved, for free, or NULL if memory ran out. */
+char *video_xmp_compose(const TagOrigin *origin);
 
 /* Makes those readers that can be converted give their pictures in one colour space. */
 WeftStatus recolor_readers(WeftReader *const *readers, int count, WeftError *error);

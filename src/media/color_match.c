@@ -3,6 +3,8 @@
 #include "media/h273.h"
 #include "media/report.h"
 
+#include <stdlib.h>
+
 /* Headerless frames have no tags, so they may well be in the space of the other inputs. */
 static bool states_color(const Source *source) {
     const WeftColor color = source->info.picture.color;
@@ -32,6 +34,23 @@ static void warn_if_unlike(const Source *source, const Source *first) {
                     name_space(source, own_name), first->info.name, name_space(first, other_name));
 }
 
+static bool share(Blob *level, Blob given, void **owner) {
+    if (level->bytes || !given.bytes)
+        return true;
+    if (!(*owner = malloc(given.bytes)))
+        return false;
+    *level = (Blob){memcpy(*owner, given.data, given.bytes), given.bytes};
+    return true;
+}
+
+/* An output takes its HDR levels from the reader that gives its tags, which may be a later one. */
+static bool share_levels(Source *source, const Source *first) {
+    return source->info.picture.color.transfer != first->info.picture.color.transfer ||
+           (share(&source->mastering_display, first->mastering_display,
+                  &source->shared_levels[0]) &&
+            share(&source->light_level, first->light_level, &source->shared_levels[1]));
+}
+
 WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, WeftError *error) {
     if (!readers || count < 1)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there are no readers to match");
@@ -46,7 +65,9 @@ WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, Wef
     TRY(recolor_readers(readers, count, error));
     const Source *first = NULL;
     for (int index = 0; index < count; index++) {
-        const Source *source = reader_source(readers[index]);
+        Source *source = reader_source(readers[index]);
+        if (!share_levels(source, reader_source(readers[0])))
+            return FAIL_MEMORY(error);
         if (states_color(source))
             warn_if_unlike(source, first = first ? first : source);
     }

@@ -49,6 +49,8 @@ static const Signature signatures[] = {
     {FILE_PNM, 0, BYTES("P5")},
     {FILE_PNM, 0, BYTES("P6")},
     {FILE_PNM, 0, BYTES("P7")},
+    {FILE_RADIANCE, 0, BYTES("#?RADIANCE")},
+    {FILE_RADIANCE, 0, BYTES("#?RGBE")},
     /* These are the other files that are commonly given a still's name. */
     {FILE_OTHER, 0, BYTES("BM")},
     {FILE_OTHER, 0, BYTES("RIFF")},
@@ -114,6 +116,20 @@ static const Signature *find_signature(const char *name) {
         if (blob_starts(blob_from(head, known->at), (Blob){known->bytes, known->length}))
             return known;
     return NULL;
+}
+
+bool file_is_text(const char *name) {
+    uint8_t start[4096];
+    FILE *file = fopen(name, "re");
+    if (!file)
+        return false;
+    const size_t length = fread(start, 1, sizeof start, file);
+    fclose(file);
+    /* Erased flash memory is all 0xff, which UTF-8 never has. */
+    for (size_t at = 0; at < length; at++)
+        if (start[at] == 0xff || (start[at] < ' ' && (start[at] < '\t' || start[at] > '\r')))
+            return false;
+    return length;
 }
 
 FileType file_type_of(const char *name) {

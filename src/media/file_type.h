@@ -7,6 +7,7 @@
 typedef enum FileType {
     FILE_OTHER,         /* a video, or a picture that only FFmpeg may know */
     FILE_NOT_A_PICTURE, /* It is named as a still, and is nothing that weft knows. */
+    FILE_RADIANCE,
     FILE_CAMERA_RAW,
     FILE_PNM, /* with binary samples */
     /* libvips reads the rest. */
@@ -23,5 +24,8 @@ typedef enum FileType {
 
 /* `name` is a regular file. */
 FileType file_type_of(const char *name);
+
+/* Tells whether a regular file starts as plain text does. */
+bool file_is_text(const char *name);
 
 #endif

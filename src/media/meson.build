@@ -6,8 +6,8 @@ media_sources = support_sources + files('chunks.c', 'color_match.c', 'disk_sync.
   'frame.c', 'h273.c', 'headerless_sink.c', 'headerless_source.c', 'headerless_text.c',
   'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
   'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
-  'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tiff_directory.c', 'timeline.c',
-  'timeline_input.c', 'writer.c')
+  'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tag_origin.c', 'tiff_directory.c',
+  'timeline.c', 'timeline_input.c', 'writer.c')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 

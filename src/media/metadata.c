@@ -75,7 +75,8 @@ bool metadata_name_lost(const Metadata *metadata, const char *held, char *text, 
     static const char *const words[][2] = {
         {"creation_time", "date"},  {"timecode", "timecode"}, {"location", "place"},
         {"make", "make"},           {"model", "model"},       {"artist", "artist"},
-        {"copyright", "copyright"}, {"title", "title"},       {"description", "description"}};
+        {"copyright", "copyright"}, {"title", "title"},       {"description", "description"},
+        {"comment", "comment"}};
     size_t length = 0;
     for (int index = 0; index < COUNT_OF(words) && length < size; index++)
         if (metadata_get(metadata, words[index][0]) && !word_in_list(words[index][0], held))

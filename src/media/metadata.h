@@ -10,7 +10,7 @@
  *
  *     creation_time   ISO 8601; it has no zone if the file gives none
  *     location        ISO 6709, as in "+48.8577+002.2950+35.000/"
- *     make, model, artist, copyright, title, description
+ *     make, model, artist, copyright, title, description, comment
  *
  * Zero this struct before its first use. */
 typedef struct Metadata {

@@ -105,13 +105,30 @@ static WeftStatus read_frame(Source *source, Frame **frame, WeftError *error) {
     return status;
 }
 
+static size_t index_at(const Source *source, double time) {
+    const Sequence *sequence = source->state;
+    size_t low = 0;
+    for (size_t high = sequence->count; high - low > 1;) {
+        const size_t middle = low + (high - low) / 2;
+        if (time_of(source, middle) <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 static WeftStatus seek(Source *source, double time, WeftError *error) {
     (void)error;
     Sequence *sequence = source->state;
-    sequence->next = 0;
-    while (sequence->next + 1 < sequence->count && time_of(source, sequence->next + 1) <= time)
-        sequence->next++;
+    sequence->next = index_at(source, time);
     return WEFT_OK;
+}
+
+static char *name_at(const Source *source, double time) {
+    const Sequence *sequence = source->state;
+    return name_with_number(source->info.name,
+                            sequence->numbers[index_at(source, time + TIME_EPSILON)]);
 }
 
 static bool is_replaced(const Source *source, const char *output) {
@@ -141,6 +158,7 @@ WeftStatus sequence_open(Source *source, WeftError *error) {
     source->read = read_frame;
     source->seek = seek;
     source->is_replaced = is_replaced;
+    source->name_at = name_at;
     source->close = close_sequence;
     TRY(list_numbers(sequence, pattern, error));
     if (!(sequence->first_name = name_with_number(pattern, sequence->numbers[0])))
@@ -158,11 +176,7 @@ WeftStatus sequence_open(Source *source, WeftError *error) {
     info->rate = source->params.rate;
     info->frame_count = sequence->numbers[sequence->count - 1] - sequence->numbers[0] + 1;
     info->duration = rate_seconds(info->rate, info->frame_count);
-    source->exif = sequence->first.exif;
     source->icc = sequence->first.icc;
-    source->xmp = sequence->first.xmp;
-    source->iptc = sequence->first.iptc;
-    source->left_out = sequence->first.left_out;
     source->metadata = sequence->first.metadata;
     sequence->first.metadata = (Metadata){0};
     if (info->frame_count > (int64_t)sequence->count)

@@ -23,6 +23,11 @@ static WeftStatus open_by_content(Source *source, WeftError *error) {
         return pnm_open(source, error);
     if (type == FILE_OTHER)
         return video_open(source, error);
+    if (type == FILE_RADIANCE)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: Radiance's floating-point pictures are not read yet; convert it to a "
+                    "16-bit TIFF or PNG",
+                    name);
     if (type == FILE_NOT_A_PICTURE)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; if it is "
@@ -106,6 +111,16 @@ void source_close(Source *source) {
         source->close(source);
     source->close = NULL;
     metadata_release(&source->metadata);
+    still_tags_free(source->video_xmp);
+    source->video_xmp = NULL;
+    for (int index = 0; index < COUNT_OF(source->shared_levels); index++) {
+        free(source->shared_levels[index]);
+        source->shared_levels[index] = NULL;
+    }
+    while (source->mark_count)
+        free(source->marks[--source->mark_count].title);
+    free(source->marks);
+    source->marks = NULL;
 }
 
 bool source_is_stopped(Source *source) {

@@ -16,6 +16,12 @@ typedef struct Blob {
     size_t bytes;
 } Blob;
 
+/* Its times are the source's. */
+typedef struct ChapterMark {
+    double start, end;
+    char *title;
+} ChapterMark;
+
 /* A source is one input of any kind. source_open sets `params`, `info.name`, `info.rate` and
  * `info.orientation`, and the kind's own open function fills in the rest. That function sets
  * `close` as soon as there is something to free, even if it fails later. */
@@ -24,9 +30,16 @@ struct Source {
     WeftReaderParams params;
     WeftMediaInfo info;
     Blob exif, icc, xmp, iptc;
+    bool has_other_xmp, has_other_iptc; /* These say more than `metadata` does. */
+    struct StillTags *video_xmp;        /* This owns a video's `xmp`. */
     Metadata metadata;
+    /* This is what the camera's clock read at a video's start, with a zone only if that is known.
+     * The creation_time of a video is UTC in name, but many cameras put their local time there. */
+    char local_date[DATE_TEXT_BYTES];
     Blob mastering_display, light_level, stereo_layout; /* These are structs of FFmpeg's. */
-    bool has_chapter_marks;
+    void *shared_levels[2]; /* These own the HDR levels that are copied from another source. */
+    ChapterMark *marks;
+    int mark_count;
     struct AVDictionary *options; /* This is a video's copy of the options. */
     WeftRate own_rate;            /* This is the frames' rate, even if the caller forces another. */
     /* No frame before this time is shown, so damage that ends by then is passed over. */
@@ -56,6 +69,9 @@ struct Source {
     /* Tells whether an output would replace one of the input's files. It is NULL if `info.name` is
      * the only such file. */
     bool (*is_replaced)(const Source *source, const char *output);
+    /* Returns the name, for free, of the numbered picture that is shown at a time. Any thread may
+     * call it. It is NULL for other sources. */
+    char *(*name_at)(const Source *source, double time);
     void (*close)(Source *source);
 };
 

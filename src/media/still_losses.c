@@ -18,7 +18,8 @@ static bool holds_tags(const Sink *sink) {
 }
 
 static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYTES]) {
-    const char *held = "creation_time location make model artist copyright title description";
+    const char *held =
+        "creation_time location make model artist copyright title description comment";
     const bool has_losses =
         metadata_name_lost(&source->metadata, holds_tags(sink) ? held : "", list, LIST_BYTES);
     if (!holds_tags(sink) && has_losses && source->exif.bytes)
@@ -31,8 +32,9 @@ static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYT
         (!name_has_extension(sink->name, "jpg jpeg jpe png tif tiff jp2") ||
          (name_has_extension(sink->name, "jpg jpeg jpe") && source->iptc.bytes > JPEG_IPTC_BYTES)))
         append(list, "IPTC");
-    const WeftColor color = source->info.picture.color;
-    if (!holds_tags(sink) && source->icc.bytes && (!color.primaries || !color_is_ordinary(color)))
+    const Source *input = reader_source(sink->params.metadata);
+    const WeftColor color = input->info.picture.color;
+    if (!holds_tags(sink) && input->icc.bytes && (!color.primaries || !color_is_ordinary(color)))
         append(list, "ICC profile");
 }
 
@@ -77,7 +79,11 @@ static void warn_of_color(const Sink *sink, const Source *source) {
 
 void still_warn_of_losses(const Sink *sink) {
     const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
-    if (source)
-        warn_of_tags(sink, source);
+    if (source) {
+        TagOrigin origin;
+        tag_origin_open(&origin, sink);
+        warn_of_tags(sink, origin.source);
+        tag_origin_close(&origin);
+    }
     warn_of_color(sink, source);
 }

@@ -22,6 +22,17 @@ void still_tags_free(StillTags *tags) {
     (void)tags;
 }
 
+WeftStatus video_xmp_read(Source *source, const char *packet, Metadata *list, WeftError *error) {
+    (void)packet, (void)list, (void)error;
+    source->left_out = "XMP";
+    return WEFT_OK;
+}
+
+char *video_xmp_compose(const TagOrigin *origin) {
+    (void)origin;
+    return strdup("");
+}
+
 /* No source of this build has an ICC profile, so there is nothing to convert. */
 WeftStatus recolor_readers(WeftReader *const *readers, int count, WeftError *error) {
     (void)readers, (void)count, (void)error;

@@ -42,9 +42,16 @@ static void put_chunk(Pieces *pieces, ChunkSyntax syntax, const char *type, Blob
     put(pieces, blob_of(chunk));
 }
 
+static void put_comment(Pieces *pieces, Blob text) {
+    enum { SEGMENT_BYTES = 65533 };
+    for (; text.bytes; text = blob_from(text, SEGMENT_BYTES))
+        put_chunk(pieces, CHUNKS_JPEG, "\xff\xfe", BLOB(""),
+                  blob_part(text, 0, MIN(text.bytes, SEGMENT_BYTES)));
+}
+
 static void embed_in_jpeg(Pieces *pieces, Blob file, const TagSet *tags) {
     put(pieces, blob_part(file, 0, JPEG_HEADER_BYTES));
-    Blob rest = blob_from(file, JPEG_HEADER_BYTES), exif = tags->exif;
+    Blob rest = blob_from(file, JPEG_HEADER_BYTES), exif = tags->exif, comment = tags->comment;
     Blob iptc = tags->iptc.bytes ? iptc_resource(tags->iptc, pieces->arena) : (Blob){0};
     for (Chunk chunk; chunk_next(CHUNKS_JPEG, &rest, &chunk);) {
         /* EXIF comes first, but for JFIF's header, and IPTC after the other applications' data. */
@@ -54,7 +61,8 @@ static void embed_in_jpeg(Pieces *pieces, Blob file, const TagSet *tags) {
         }
         if (chunk.type[0] != 'E') {
             put_chunk(pieces, CHUNKS_JPEG, "\xff\xed", JPEG_PHOTOSHOP, iptc);
-            iptc = (Blob){0};
+            put_comment(pieces, comment);
+            iptc = comment = (Blob){0};
         }
         if (!tags->exif.bytes || !chunk_is(&chunk, "E1") || !blob_starts(chunk.body, JPEG_EXIF))
             put(pieces, chunk.whole);

@@ -29,9 +29,9 @@ WeftStatus exif_list(const Exif *exif, Metadata *metadata, WeftError *error);
 WeftStatus exif_list_last_change(const Exif *exif, Metadata *metadata, WeftError *error);
 
 /* These make a new block, which is empty if there is nothing to say. A copy leaves out the layout
- * of the pixels and the maker notes, and fits a JPEG. The date of a list moves `seconds` later. */
+ * of the pixels and the maker notes, and fits a JPEG. `date` may be NULL. */
 Blob exif_copy(const Exif *exif, Arena *arena);
-Blob exif_from_list(const Metadata *metadata, double seconds, Arena *arena);
+Blob exif_from_list(const Metadata *metadata, const Date *date, Arena *arena);
 
 /* Returns a block that describes an upright picture of this size and has no thumbnail. It gets the
  * colour space unless that is 0. */

@@ -201,13 +201,12 @@ static void add_place(Builder *builder, const double place[3]) {
                 (const uint64_t[]){(uint64_t)llround(fabs(place[2]) * 1000), 1000});
 }
 
-Blob exif_from_list(const Metadata *metadata, double seconds, Arena *arena) {
+Blob exif_from_list(const Metadata *metadata, const Date *date, Arena *arena) {
     Builder builder = {.arena = arena};
     Directory *main = &builder.main;
-    Date date;
     double place[3];
-    if (date_parse(metadata_get(metadata, "creation_time"), seconds, &date))
-        add_date(&builder, &date);
+    if (date)
+        add_date(&builder, date);
     if (place_parse(metadata_get(metadata, "location"), place))
         add_place(&builder, place);
     add_text(&builder, main, TIFFTAG_MAKE, metadata_get(metadata, "make"));

@@ -1,4 +1,5 @@
 /* Finds the tags in each type of file: those that libvips has read, and those that it passes by. */
+#include "base/util.h"
 #include "media/stills/exif.h"
 
 /* Writers disagree on what comes before the TIFF header: JPEG's prefix, an offset, or nothing. */
@@ -30,10 +31,30 @@ static bool lists_stereo_pair(Blob index) {
     return false;
 }
 
+/* Encoders sign their work in a comment, and some cameras keep binary data in one. */
+static void add_comment(GByteArray *comments, Blob segment) {
+    static const char *const encoders[] = {
+        "Lavc",      "CS=ITU601",         "CREATOR: gd-jpeg",  "Intel(R) ",
+        "AppleMark", "LEAD Technologies", "Created with GIMP", "File written by Adobe"};
+    g_autofree char *text = text_to_utf8(segment);
+    for (int index = 0; index < COUNT_OF(encoders); index++)
+        if (g_str_has_prefix(text, encoders[index]))
+            return;
+    for (size_t at = 0; at < segment.bytes; at++) {
+        const char letter = ((const char *)segment.data)[at];
+        if (letter && g_ascii_iscntrl(letter) && !g_ascii_isspace(letter))
+            return;
+    }
+    if (comments->len && *text)
+        bytes_add(comments, BLOB("\n"));
+    bytes_add(comments, (Blob){text, strlen(text)});
+}
+
 static void extract_from_jpeg(Blob file, TagSet *tags, Arena *arena) {
     /* Each part of Extended XMP starts with a digest, the whole length and its own offset. */
     enum { PART_OFFSET_AT = 36, PART_AT = 40, JPS_TYPE_AT = 5, JPS_STEREO = 1 };
     GByteArray *more_xmp = arena_bytes(arena), *resources = arena_bytes(arena);
+    GByteArray *comments = arena_bytes(arena);
     Blob rest = blob_from(file, JPEG_HEADER_BYTES);
     prefer(&tags->exif, chunk_find(CHUNKS_JPEG, rest, "E1", JPEG_EXIF));
     prefer(&tags->xmp, chunk_find(CHUNKS_JPEG, rest, "E1", BLOB("http://ns.adobe.com/xap/1.0/\0")));
@@ -48,7 +69,10 @@ static void extract_from_jpeg(Blob file, TagSet *tags, Arena *arena) {
             bytes_add(more_xmp, blob_from(part, PART_AT));
         if (chunk_is(&chunk, "ED"))
             bytes_add(resources, blob_after(chunk.body, JPEG_PHOTOSHOP));
+        if (chunk_is(&chunk, "FE"))
+            add_comment(comments, chunk.body);
     }
+    tags->comment = blob_of(comments);
     tags->more_xmp = blob_of(more_xmp);
     tags->iptc = blob_of(resources);
 }

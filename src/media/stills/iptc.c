@@ -73,6 +73,16 @@ WeftStatus iptc_list(Blob iptc, Metadata *metadata, WeftError *error) {
     return tag_add_text(metadata, "description", find_record(iptc, RECORD_CAPTION), error);
 }
 
+bool iptc_has_others(Blob iptc) {
+    int number;
+    for (Blob value; next_record(&iptc, &number, &value);)
+        if (number > RECORD_VERSION && value.bytes && number != RECORD_TITLE &&
+            number != RECORD_DATE && number != RECORD_TIME && number != RECORD_BYLINE &&
+            number != RECORD_COPYRIGHT && number != RECORD_CAPTION)
+            return true;
+    return false;
+}
+
 Blob iptc_resource(Blob iptc, Arena *arena) {
     GByteArray *resource = arena_bytes(arena);
     bytes_add(resource, BLOB("8BIM\4\4\0\0"));

@@ -31,39 +31,50 @@ static void choose_color(const Sink *sink, const Source *source, TagSet *tags, A
                         .transfer = stored.transfer ? stored.transfer : TRANSFER_SRGB};
 }
 
-static Blob choose_exif(const Sink *sink, const Source *source, FileType type, Blob icc,
+static Blob choose_exif(const Sink *sink, const TagOrigin *origin, FileType type, Blob icc,
                         Arena *arena) {
     enum { JPEG_EXIF_BYTES = 65527 };
+    const Source *source = origin->source;
+    Date date;
     if (!source->exif.bytes)
-        return exif_from_list(&source->metadata,
-                              source->info.still ? 0 : sink->params.metadata_start, arena);
+        return exif_from_list(&source->metadata, tag_origin_date(origin, &date) ? &date : NULL,
+                              arena);
+    /* A numbered picture may have been converted to the first one's colours. */
+    const Source *input = reader_source(sink->params.metadata);
+    const bool is_recolored = input->recoloring || !color_is_ordinary(source->info.picture.color) ||
+                              (source->icc.bytes && !input->icc.bytes);
     const WeftColor color = sink->picture.color;
     const bool is_srgb = color_is_ordinary(color) && (color.primaries || !icc.bytes);
-    const int space = !source->recoloring && color_is_ordinary(color) ? 0
-                      : is_srgb                                       ? EXIF_SRGB
-                                                                      : EXIF_UNCALIBRATED;
+    const int space = !is_recolored && color_is_ordinary(color) ? 0
+                      : is_srgb                                 ? EXIF_SRGB
+                                                                : EXIF_UNCALIBRATED;
     const Blob block =
         exif_update(source->exif, sink->picture.width, sink->picture.height, space, arena);
     const Exif exif = exif_open(block);
     return type == FILE_JPEG && block.bytes > JPEG_EXIF_BYTES ? exif_copy(&exif, arena) : block;
 }
 
-static TagSet choose_tags(const Sink *sink, FileType type, Arena *arena) {
-    const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
+static TagSet choose_tags(const Sink *sink, const TagOrigin *origin, FileType type, Arena *arena) {
+    const Source *source = origin->source;
     TagSet tags = {0};
-    choose_color(sink, source, &tags, arena);
-    if (source) {
-        tags.exif = choose_exif(sink, source, type, tags.icc, arena);
-        if (type != FILE_JPEG || source->iptc.bytes <= JPEG_IPTC_BYTES)
-            tags.iptc = source->iptc;
-    }
+    choose_color(sink, sink->params.metadata ? reader_source(sink->params.metadata) : NULL, &tags,
+                 arena);
+    tags.exif = choose_exif(sink, origin, type, tags.icc, arena);
+    if (type != FILE_JPEG || source->iptc.bytes <= JPEG_IPTC_BYTES)
+        tags.iptc = arena_copy(arena, source->iptc);
+    const char *comment = metadata_get(&source->metadata, "comment");
+    if (comment)
+        tags.comment = arena_copy(arena, (Blob){comment, strlen(comment)});
     SphereCrop crop;
     const bool is_sphere =
         sink->params.view &&
         sphere_crop_of_view(sink->params.view, sink->picture.width, sink->picture.height, &crop);
-    tags.xmp = xmp_compose(
-        source ? source->xmp : (Blob){0}, type == FILE_JPEG ? JPEG_XMP_BYTES : SIZE_MAX,
-        source ? metadata_get(&source->metadata, "title") : NULL, is_sphere ? &crop : NULL, arena);
+    const XmpChanges changes = {.seconds = origin->seconds,
+                                .title = metadata_get(&source->metadata, "title"),
+                                .comment = type == FILE_JPEG ? NULL : comment,
+                                .crop = is_sphere ? &crop : NULL};
+    tags.xmp =
+        xmp_compose(source->xmp, type == FILE_JPEG ? JPEG_XMP_BYTES : SIZE_MAX, &changes, arena);
     return tags;
 }
 
@@ -133,7 +144,10 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
     wrapped->Xres = wrapped->Yres = PIXELS_AN_INCH / 25.4;
     const FileType type = type_of_name(sink->name);
     g_autoptr(GPtrArray) arena = arena_new();
-    const TagSet tags = choose_tags(sink, type, arena);
+    TagOrigin origin;
+    tag_origin_open(&origin, sink);
+    const TagSet tags = choose_tags(sink, &origin, type, arena);
+    tag_origin_close(&origin);
     attach_tags(wrapped, type, &tags);
 
     /* The file is encoded into memory first, so that a full disk is reported alike for every file

@@ -59,7 +59,9 @@ static WeftStatus keep_tags(Source *source, const TagSet *found, StillTags *tags
     if (exif.main.count)
         source->exif = arena_copy(tags->arena, found->exif);
     source->iptc = arena_copy(tags->arena, found->iptc);
+    source->has_other_iptc = iptc_has_others(found->iptc);
     source->xmp = xmp_keep_true(xmp, tags->arena);
+    source->has_other_xmp = xmp_has_others(xmp);
 
     SphereCrop crop;
     if (!info->sensor && xmp_read_crop(xmp, info->picture.width, info->picture.height, &crop) &&
@@ -73,6 +75,7 @@ static WeftStatus keep_tags(Source *source, const TagSet *found, StillTags *tags
                        : found->xmp.bytes && !xmp                   ? "unreadable XMP"
                                                                     : NULL;
     TRY(exif_list(&exif, &source->metadata, error));
+    TRY(tag_add_text(&source->metadata, "comment", found->comment, error));
     TRY(xmp_list(xmp, &source->metadata, error));
     TRY(iptc_list(found->iptc, &source->metadata, error));
     return exif_list_last_change(&exif, &source->metadata, error);
@@ -135,6 +138,25 @@ WeftStatus still_tags_read(Source *source, FileType type, VipsImage *header, Sti
 WeftStatus still_tags_of_raw(Source *source, const RawTags *found, StillTags **tags,
                              WeftError *error) {
     return read_tags(source, FILE_CAMERA_RAW, NULL, found, tags, error);
+}
+
+WeftStatus video_xmp_read(Source *source, const char *packet, Metadata *list, WeftError *error) {
+    StillTags *tags = source->video_xmp = calloc(1, sizeof *tags);
+    if (!tags)
+        return FAIL_MEMORY(error);
+    tags->arena = arena_new();
+    g_autoptr(Xmp) xmp = xmp_parse(blob_of_text(packet), (Blob){0});
+    source->xmp = xmp_keep_true(xmp, tags->arena);
+    source->has_other_xmp = xmp_has_others(xmp);
+    source->left_out = xmp ? NULL : "unreadable XMP";
+    return xmp_list(xmp, list, error);
+}
+
+char *video_xmp_compose(const TagOrigin *origin) {
+    g_autoptr(GPtrArray) arena = arena_new();
+    const Blob packet = xmp_compose(origin->source->xmp, SIZE_MAX,
+                                    &(XmpChanges){.seconds = origin->seconds}, arena);
+    return strndup(packet.bytes ? packet.data : "", packet.bytes);
 }
 
 void still_tags_free(StillTags *tags) {

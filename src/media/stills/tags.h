@@ -19,6 +19,7 @@
 /* These are the tags of one file, as it is read or written. Any may be empty. */
 typedef struct TagSet {
     Blob exif, xmp, more_xmp, iptc, icc; /* `more_xmp` is a JPEG's Extended XMP. */
+    Blob comment;                        /* This is the text of a JPEG's COM segments. */
     WeftColor color;                     /* The codes of a PNG's cICP or a HEIF's nclx. */
     bool is_stereo, has_gain_map, is_animated;
     bool has_packed_tags; /* A JPEG XL file has compressed tags that this libvips cannot read. */
@@ -53,6 +54,9 @@ bool place_parse(const char *text, double place[3]);
  * empty if they say nothing. */
 Blob iptc_records(Blob block);
 WeftStatus iptc_list(Blob iptc, Metadata *metadata, WeftError *error);
+
+/* Tells whether there are records that iptc_list passes over. */
+bool iptc_has_others(Blob iptc);
 
 /* Wraps IIM records as Photoshop's resource. */
 Blob iptc_resource(Blob iptc, Arena *arena);

@@ -40,11 +40,27 @@ bool xmp_is_stereo(const Xmp *xmp);
 bool xmp_has_gain_map(const Xmp *xmp);
 WeftStatus xmp_list(const Xmp *xmp, Metadata *metadata, WeftError *error);
 
+/* Tells whether a property holds the date on which the picture was taken. */
+bool xmp_is_date(const xmlNode *property);
+
+/* Tells whether xmp_list takes all that a property says. */
+bool xmp_is_listed(const xmlNode *property);
+
+/* Tells whether anything that stays true of the picture is passed over by xmp_list. */
+bool xmp_has_others(const Xmp *xmp);
+
 /* Returns a packet of the properties that stay true in another picture. It is empty if none do. */
 Blob xmp_keep_true(const Xmp *xmp, Arena *arena);
 
+/* Any of these may be zero. */
+typedef struct XmpChanges {
+    double seconds;              /* The dates move this much later. */
+    const char *title, *comment; /* Each is added if the packet has none. */
+    const SphereCrop *crop;      /* This gives the GPano tags. */
+} XmpChanges;
+
 /* Returns an output's packet. It has `kept`, less its largest properties until it is within `limit`
- * bytes, a title if that has none, and the GPano tags of a crop. Those two may be NULL. */
-Blob xmp_compose(Blob kept, size_t limit, const char *title, const SphereCrop *crop, Arena *arena);
+ * bytes. */
+Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *arena);
 
 #endif

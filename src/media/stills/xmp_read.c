@@ -1,5 +1,6 @@
 /* Parses XMP, and reads what it says of a picture. */
 #include "base/util.h"
+#include "media/names.h"
 #include "media/stills/xmp.h"
 
 #include <libxml/parser.h>
@@ -144,13 +145,34 @@ static double find_altitude(const Xmp *xmp) {
     return end == text ? NAN : *end == '/' ? above / g_ascii_strtod(end + 1, NULL) : above;
 }
 
+static const char *const dates[][2] = {
+    {XMP_EXIF, "DateTimeOriginal"}, {XMP_PHOTOSHOP, "DateCreated"}, {XMP_BASIC, "CreateDate"}};
+static const char *const texts[][3] = {
+    {XMP_TIFF, "Make", "make"},          {XMP_TIFF, "Model", "model"},
+    {XMP_DC, "creator", "artist"},       {XMP_DC, "rights", "copyright"},
+    {XMP_DC, "title", "title"},          {XMP_DC, "description", "description"},
+    {XMP_EXIF, "UserComment", "comment"}};
+
+bool xmp_is_date(const xmlNode *property) {
+    for (int index = 0; index < COUNT_OF(dates); index++)
+        if (xmp_node_is(property, dates[index][0], dates[index][1]))
+            return true;
+    return false;
+}
+
+bool xmp_is_listed(const xmlNode *property) {
+    xmlNode *items =
+        property->type == XML_ELEMENT_NODE ? xmlFirstElementChild((xmlNode *)property) : NULL;
+    for (int index = 0; index < COUNT_OF(texts); index++)
+        if (xmp_node_is(property, texts[index][0], texts[index][1]))
+            return xmlChildElementCount(items) <= 1;
+    return xmp_is_date(property) ||
+           (xmp_node_is(property, XMP_EXIF, NULL) &&
+            word_in_list((const char *)property->name,
+                         "GPSLatitude GPSLongitude GPSAltitude GPSAltitudeRef GPSVersionID"));
+}
+
 WeftStatus xmp_list(const Xmp *xmp, Metadata *metadata, WeftError *error) {
-    static const char *const dates[][2] = {
-        {XMP_EXIF, "DateTimeOriginal"}, {XMP_PHOTOSHOP, "DateCreated"}, {XMP_BASIC, "CreateDate"}};
-    static const char *const texts[][3] = {
-        {XMP_TIFF, "Make", "make"},    {XMP_TIFF, "Model", "model"},
-        {XMP_DC, "creator", "artist"}, {XMP_DC, "rights", "copyright"},
-        {XMP_DC, "title", "title"},    {XMP_DC, "description", "description"}};
     for (int index = 0; index < COUNT_OF(dates); index++) {
         g_autofree char *date = find_text(xmp, dates[index][0], dates[index][1]);
         TRY(tag_add_date(metadata, date, error));

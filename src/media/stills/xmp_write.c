@@ -28,6 +28,11 @@ static const Properties outdated[] = {
     {"http://www.dji.com/drone-dji/",
      "DewarpData CalibratedFocalLength CalibratedOpticalCenterX CalibratedOpticalCenterY"},
     {XMP_BASIC, "Thumbnails DocumentID InstanceID"},
+    {"http://ns.adobe.com/xmp/1.0/DynamicMedia/",
+     "duration startTimecode altTimecode startTimeScale startTimeSampleSize Tracks markers "
+     "videoFrameRate videoFrameSize videoFieldOrder videoPixelAspectRatio videoPixelDepth "
+     "videoColorSpace videoAlphaMode videoCompressor audioSampleRate audioSampleType "
+     "audioChannelType audioCompressor"},
     {XMP_DC, "format"},
     {XMP_PHOTOSHOP, "ColorMode ICCProfile LegacyIPTCDigest EmbeddedXMPDigest"},
     {XMP_TIFF, "ImageWidth ImageLength ImageHeight Orientation BitsPerSample Compression "
@@ -39,11 +44,29 @@ static const Properties outdated[] = {
                "SubjectLocation CFAPattern NativeDigest Orientation ImageWidth ImageLength"},
 };
 
-static bool is_outdated(const xmlNode *property) {
-    for (const Properties *group = outdated; group < outdated + COUNT_OF(outdated); group++)
+/* These tell only of the programs that have handled a file. */
+static const Properties bookkeeping[] = {{XMP_BASIC "mm/", NULL},
+                                         {XMP_BASIC, "CreatorTool ModifyDate MetadataDate"}};
+
+static bool is_among(const xmlNode *property, const Properties *groups, int count) {
+    for (const Properties *group = groups; group < groups + count; group++)
         if (xmp_node_is(property, group->space, NULL) &&
             (!group->names || word_in_list((const char *)property->name, group->names)))
             return true;
+    return false;
+}
+
+static bool is_outdated(const xmlNode *property) {
+    return is_among(property, outdated, COUNT_OF(outdated));
+}
+
+bool xmp_has_others(const Xmp *xmp) {
+    for (guint index = 0; xmp && index < xmp->properties->len; index++) {
+        const xmlNode *property = xmp->properties->pdata[index];
+        if (!is_outdated(property) && !xmp_is_listed(property) &&
+            !is_among(property, bookkeeping, COUNT_OF(bookkeeping)))
+            return true;
+    }
     return false;
 }
 
@@ -136,17 +159,32 @@ static void drop_largest(Xmp *xmp, size_t bytes, size_t limit) {
         bytes -= MIN((size_t)length_of(&properties->pdata[properties->len - 1]), bytes);
 }
 
-static void add_title(xmlNode *rdf, const char *title, bool has_limit) {
+static void move_dates(const Xmp *xmp, double seconds) {
+    for (guint index = 0; index < xmp->properties->len; index++) {
+        xmlNode *property = xmp->properties->pdata[index];
+        xmlChar *given = xmp_is_date(property) ? xmlNodeGetContent(property) : NULL;
+        char text[DATE_TEXT_BYTES];
+        Date date;
+        if (date_parse((const char *)given, seconds, &date)) {
+            date_format(&date, text);
+            xmlNodeSetContent(property, xml(text));
+        }
+        xmlFree(given);
+    }
+}
+
+static void add_text(xmlNode *rdf, const char *space, const char *prefix, const char *name,
+                     const char *given, bool has_limit) {
     enum { MAX_LETTERS = 160 };
     /* XML cannot hold control characters, and a JPEG's XMP has little room. */
-    g_autofree char *text = g_utf8_make_valid(title, -1);
+    g_autofree char *text = g_utf8_make_valid(given, -1);
     if (has_limit && g_utf8_strlen(text, -1) > MAX_LETTERS)
         *g_utf8_offset_to_pointer(text, MAX_LETTERS) = 0;
     for (char *at = text; *at; at++)
         *at = g_ascii_iscntrl(*at) ? ' ' : *at;
     xmlNode *description = new_description(rdf);
     xmlNode *property =
-        xmlNewChild(description, xmlNewNs(description, xml(XMP_DC), xml("dc")), xml("title"), NULL);
+        xmlNewChild(description, xmlNewNs(description, xml(space), xml(prefix)), xml(name), NULL);
     xmlNode *choices = xmlNewChild(property, rdf->ns, xml("Alt"), NULL);
     xmlNodeSetLang(xmlNewTextChild(choices, rdf->ns, xml("li"), xml(text)), xml("x-default"));
 }
@@ -173,15 +211,19 @@ static void add_crop(xmlNode *rdf, const SphereCrop *crop) {
     }
 }
 
-Blob xmp_compose(Blob kept, size_t limit, const char *title, const SphereCrop *crop, Arena *arena) {
+Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *arena) {
     g_autoptr(Xmp) xmp = xmp_parse(kept, (Blob){0});
     if (xmp && kept.bytes > limit)
         drop_largest(xmp, kept.bytes, limit);
     xmlNode *rdf = new_packet();
-    if (crop)
-        add_crop(rdf, crop);
-    if (title && !xmp_find(xmp, XMP_DC, "title"))
-        add_title(rdf, title, limit < SIZE_MAX);
+    if (xmp && changes->seconds != 0)
+        move_dates(xmp, changes->seconds);
+    if (changes->crop)
+        add_crop(rdf, changes->crop);
+    if (changes->title && !xmp_find(xmp, XMP_DC, "title"))
+        add_text(rdf, XMP_DC, "dc", "title", changes->title, limit < SIZE_MAX);
+    if (changes->comment && !xmp_find(xmp, XMP_EXIF, "UserComment"))
+        add_text(rdf, XMP_EXIF, "exif", "UserComment", changes->comment, limit < SIZE_MAX);
     copy_properties(rdf, xmp);
     return finish_packet(rdf, arena);
 }

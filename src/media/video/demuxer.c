@@ -59,8 +59,8 @@ static bool is_pipe(const char *name) {
 /* The caller's options come last, so that they replace ours. */
 static int gather_options(const Demuxer *demuxer, char *url, AVDictionary **options) {
     const WeftReaderParams *params = &demuxer->source->params;
-    int code =
-        av_dict_parse_string(options, "rtsp_flags=prefer_tcp,pattern_type=none", "=", ",", 0);
+    int code = av_dict_parse_string(options, "rtsp_flags=prefer_tcp,pattern_type=none,export_xmp=1",
+                                    "=", ",", 0);
     parse_listen_query(url, options);
     if (demuxer->source->info.live)
         code |=
@@ -119,8 +119,10 @@ static WeftStatus fail_to_open(const Demuxer *demuxer, const char *name, int cod
     if (demuxer->pipe)
         return av_fail(error, code, name, "is cut off, or no picture or video that can be piped");
     if (!has_known_type(name))
-        return FAIL(error, WEFT_ERROR_DATA,
-                    "%s: is no picture or video of a known type, or its start is damaged", name);
+        return FAIL(error, WEFT_ERROR_DATA, "%s: %s", name,
+                    file_is_text(name)
+                        ? "is text, and no picture or video"
+                        : "is no picture or video of a known type, or its start is damaged");
     return av_fail(error, code, name, "is damaged or cut off");
 }
 

@@ -56,13 +56,15 @@ static uint8_t *find_child(uint8_t *parent, const char *type, int skipped) {
 static int find_path(const Moov *moov, BoxParent parent, int track, uint8_t *path[MAX_DEPTH]) {
     static const char *const to_entry[] = {"mdia", "minf", "stbl", "stsd"};
     path[0] = moov->data;
-    if (parent == BOX_IN_MOVIE)
+    if (parent == BOX_IN_MOVIE || parent == BOX_AFTER_MOVIE)
         return 1;
     if (!(path[1] = parent == BOX_IN_USER_DATA ? find_child(path[0], "udta", 0)
                                                : find_child(path[0], "trak", track)))
         return 0;
     if (parent == BOX_IN_USER_DATA || parent == BOX_IN_TRACK)
         return 2;
+    if (parent == BOX_IN_REFERENCES)
+        return (path[2] = find_child(path[1], "tref", 0)) ? 3 : 0;
     for (int depth = 2; depth < MAX_DEPTH - 1; depth++)
         if (!(path[depth] = find_child(path[depth - 1], to_entry[depth - 2], 0)))
             return 0;
@@ -82,7 +84,7 @@ static int insert(Moov *moov, BoxParent parent, int track, const uint8_t *boxes,
     memmove(at + bytes, at, (size_t)(moov->data + moov->bytes - at));
     memcpy(at, boxes, bytes);
     moov->bytes += bytes;
-    for (int level = 0; level < depth; level++)
+    for (int level = 0; level < depth && parent != BOX_AFTER_MOVIE; level++)
         AV_WB32(path[level], AV_RB32(path[level]) + bytes);
     return 0;
 }
@@ -97,6 +99,25 @@ void moov_insert(Moov *moov, BoxParent parent, int track) {
     if (bytes)
         moov->failure = boxes ? insert(moov, parent, track, boxes, (size_t)bytes) : AVERROR(ENOMEM);
     av_free(boxes);
+}
+
+void moov_link_chapters(Moov *moov) {
+    enum { HANDLER_TYPE_AT = 16, TRACK_ID_AT = 20, LONG_TRACK_ID_AT = 28 };
+    uint8_t *path[MAX_DEPTH];
+    if (!find_path(moov, BOX_IN_REFERENCES, 0, path) || find_child(path[2], "chap", 0))
+        return;
+    for (int track = 1; find_path(moov, BOX_IN_AUDIO_ENTRY, track, path); track++) {
+        const uint8_t *header = find_child(path[1], "tkhd", 0),
+                      *handler = find_child(path[2], "hdlr", 0);
+        if (!header || !handler || memcmp(handler + HANDLER_TYPE_AT, "text", 4) != 0)
+            continue;
+        const int64_t box = box_start(moov->addition, "chap");
+        avio_write(moov->addition, header + (header[BOX_HEADER] ? LONG_TRACK_ID_AT : TRACK_ID_AT),
+                   4);
+        box_end(moov->addition, box);
+        moov_insert(moov, BOX_IN_REFERENCES, 0);
+        return;
+    }
 }
 
 int moov_store(Moov *moov, int descriptor) {

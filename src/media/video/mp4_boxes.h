@@ -10,9 +10,11 @@ int64_t box_start(AVIOContext *bytes, const char type[4]);
 void box_end(AVIOContext *bytes, int64_t start);
 
 typedef enum BoxParent {
+    BOX_AFTER_MOVIE, /* The box has no parent. */
     BOX_IN_MOVIE,
     BOX_IN_USER_DATA, /* This is the movie's udta box. */
     BOX_IN_TRACK,
+    BOX_IN_REFERENCES,  /* This is a track's tref box. */
     BOX_IN_VIDEO_ENTRY, /* This is a video track's sample entry. */
     BOX_IN_AUDIO_ENTRY,
 } BoxParent;
@@ -31,6 +33,10 @@ void moov_load(Moov *moov, int descriptor);
 
 /* Moves the boxes that have been written to `addition` into the index. `track` counts from 0. */
 void moov_insert(Moov *moov, BoxParent parent, int track);
+
+/* Makes the video refer to the track of chapter marks. FFmpeg gives a track one reference only, so
+ * a timecode displaces that one, and players would take the marks for subtitles. */
+void moov_link_chapters(Moov *moov);
 
 /* Writes the index back and frees it. Returns the status of all the calls so far. */
 int moov_store(Moov *moov, int descriptor);

@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "media/video/ambisonics.h"
+#include "media/video/chapter_marks.h"
 #include "media/video/options.h"
 #include "media/video/spherical.h"
 #include "media/video/video_tags.h"
@@ -12,7 +13,7 @@
 #include <unistd.h>
 
 /* These bound the size of an index. A packet can add an entry to each of its track's tables. */
-enum { BYTES_PER_TRACK = 4096, BYTES_PER_PACKET = 48, BYTES_PER_TAG = 64 };
+enum { BYTES_PER_TRACK = 4096, BYTES_PER_PACKET = 48, BYTES_PER_TAG = 64, BYTES_PER_MARK = 320 };
 
 typedef struct Rewrite {
     const Muxer *muxer;
@@ -20,11 +21,16 @@ typedef struct Rewrite {
     AVDictionary *options;
     AVPacket *packet;
     OutputFile file;
+    char *xmp;
 } Rewrite;
 
-static int64_t index_room(const Muxer *muxer) {
+static int64_t index_room(const Rewrite *rewrite) {
+    const Muxer *muxer = rewrite->muxer;
     const AVFormatContext *format = muxer->format;
-    int64_t bytes = BYTES_PER_TRACK;
+    const WeftReader *input = muxer->sink->params.metadata;
+    const int64_t marks = input ? reader_source(input)->mark_count : 0;
+    int64_t bytes = BYTES_PER_TRACK + (int64_t)strlen(rewrite->xmp) +
+                    (marks ? BYTES_PER_TRACK + marks * BYTES_PER_MARK : 0);
     for (unsigned index = 0; index < format->nb_streams; index++)
         bytes += BYTES_PER_TRACK + format->streams[index]->codecpar->extradata_size +
                  BYTES_PER_PACKET * muxer->tracks[index].packets;
@@ -87,7 +93,7 @@ static int start_copy(Rewrite *rewrite) {
         return code;
     /* With room left for the index, the file starts fast without faststart's second pass. */
     av_opt_set(copy->priv_data, "movflags", "+write_colr-faststart", 0);
-    av_opt_set_int(copy->priv_data, "moov_size", index_room(muxer), 0);
+    av_opt_set_int(copy->priv_data, "moov_size", index_room(rewrite), 0);
     code = avio_open(&copy->pb, copy->url, AVIO_FLAG_WRITE);
     return code < 0 ? code : avformat_write_header(copy, NULL);
 }
@@ -120,7 +126,9 @@ static int copy_packets(Rewrite *rewrite) {
     for (unsigned index = 0; index < muxer->format->nb_streams && code == AVERROR_EOF; index++)
         if (counts[index] < muxer->tracks[index].packets)
             return AVERROR_INVALIDDATA;
-    return code == AVERROR_EOF ? av_write_trailer(rewrite->copy) : code;
+    if (code != AVERROR_EOF || (code = chapter_marks_write(muxer, rewrite->copy)) < 0)
+        return code;
+    return av_write_trailer(rewrite->copy);
 }
 
 static int add_boxes(const Rewrite *rewrite) {
@@ -129,7 +137,8 @@ static int add_boxes(const Rewrite *rewrite) {
     moov_load(&moov, rewrite->file.descriptor);
     if (!moov.failure) {
         spherical_add_boxes(&moov, rewrite->copy, muxer->sink);
-        video_tags_add_boxes(&moov, rewrite->copy);
+        video_tags_add_boxes(&moov, rewrite->copy, rewrite->xmp);
+        moov_link_chapters(&moov);
         /* FFmpeg leaves a track without packets out of the index. */
         for (int index = 0, track = 0; index < (int)rewrite->copy->nb_streams; index++) {
             const MuxedTrack *muxed = &muxer->tracks[index];
@@ -144,7 +153,12 @@ static int add_boxes(const Rewrite *rewrite) {
 
 static int copy_file(Rewrite *rewrite) {
     const int descriptor = rewrite->file.descriptor;
-    int code = (rewrite->packet = av_packet_alloc()) ? open_recording(rewrite) : AVERROR(ENOMEM);
+    TagOrigin origin;
+    tag_origin_open(&origin, rewrite->muxer->sink);
+    rewrite->xmp = video_xmp_compose(&origin);
+    tag_origin_close(&origin);
+    int code = rewrite->xmp && (rewrite->packet = av_packet_alloc()) ? open_recording(rewrite)
+                                                                     : AVERROR(ENOMEM);
     if (code < 0 || (code = start_copy(rewrite)) < 0)
         return code;
     /* A disk that is too small is found out before the copy has filled it. */
@@ -183,6 +197,7 @@ WeftStatus mp4_rewrite(const Muxer *muxer, WeftError *error) {
     avformat_close_input(&rewrite.recording);
     av_dict_free(&rewrite.options);
     av_packet_free(&rewrite.packet);
+    free(rewrite.xmp);
     output_file_close(&rewrite.file);
     return status;
 }

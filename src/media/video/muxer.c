@@ -2,6 +2,7 @@
 
 #include "media/clock.h"
 #include "media/names.h"
+#include "media/video/chapter_marks.h"
 #include "media/video/mp4_rewrite.h"
 #include "media/video/options.h"
 
@@ -218,6 +219,7 @@ WeftStatus muxer_write(Muxer *muxer, AVStream *stream, AVPacket *packet, AVRatio
     if (!track->packets++)
         track->first_dts = packet->dts;
     track->last_duration = packet->duration;
+    track->end = FFMAX(track->end, packet->pts + packet->duration);
     const bool is_overdue =
         !stream->index && (double)(packet->dts - track->first_dts) * av_q2d(stream->time_base) >= 1;
     renew_deadline(muxer);
@@ -239,6 +241,8 @@ WeftStatus muxer_finish(Muxer *muxer, WeftError *error) {
     const OutputFile *file = &muxer->sink->file;
     const char *name = muxer->sink->name;
     renew_deadline(muxer);
+    if (!muxer->is_rewritten && chapter_marks_write(muxer, format) < 0)
+        return FAIL_MEMORY(error);
     av_forget_errors();
     TRY(check(muxer, av_write_trailer(format), "cannot complete it", error));
     if (!(format->oformat->flags & AVFMT_NOFILE))

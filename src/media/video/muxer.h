@@ -8,7 +8,7 @@
 
 /* This is what has been written to one stream. Times are in that stream's time base. */
 typedef struct MuxedTrack {
-    int64_t packets, first_dts, last_duration;
+    int64_t packets, first_dts, last_duration, end;
     int ambisonic_order; /* Whoever adds the stream sets this. */
 } MuxedTrack;
 

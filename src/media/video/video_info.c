@@ -115,7 +115,6 @@ static WeftStatus describe_streams(Source *source, WeftError *error) {
         video->stream_list[index] = &video->streams[index];
     }
     source->info.streams = video->stream_list;
-    source->has_chapter_marks = format->nb_chapters;
     return WEFT_OK;
 }
 
@@ -169,7 +168,7 @@ WeftStatus video_describe(Source *source, WeftError *error) {
                      : !video_has_stamps(video) && video->decoder.codec->framerate.num <= 0);
     TRY(describe_streams(source, error));
     TRY(keep_side_data(source, error));
-    return video_tags_read(demuxer->format, demuxer->video, &source->metadata, error);
+    return video_tags_read(source, demuxer->format, demuxer->video, error);
 }
 
 void video_release_description(Video *video) {

@@ -186,7 +186,7 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     AVStream *stream = video->stream = avformat_new_stream(video->muxer.format, NULL);
     if (!stream || avcodec_parameters_from_context(stream->codecpar, video->encoder) < 0 ||
         spherical_write(stream, sink, encoding.container) < 0 ||
-        video_tags_write(video->muxer.format, sink) < 0)
+        video_tags_write(&video->muxer) < 0)
         return FAIL_MEMORY(error);
     stream->time_base = video->encoder->time_base;
     stream->avg_frame_rate = video->encoder->framerate;
