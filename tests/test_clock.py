@@ -117,6 +117,13 @@ def test_a_last_frame_that_lasts_long_is_whole(name):
     assert len(times) == 39 and (times[9:] == 0.9).all()
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_an_end_that_is_destroyed_is_not_taken_for_a_long_last_frame(threads):
+    data = Path(clip("a.mkv", 10, options=["-c:v", "ffv1"])).read_bytes()
+    Path("a.mkv").write_bytes(data[:len(data) // 2].ljust(len(data), b"\0"))
+    assert "a.mkv: is " in copy("a.mkv", "out.mp4", "--threads", threads, status=1).stderr
+
+
 def test_the_output_can_end_with_the_shortest_input():
     words = ["stitch", "rig.pto", clip("a.mp4", 3), clip("b.mp4", 2), "--until"]
     assert weft(*words, "shortest", "-o", "out.mp4").stderr == ""

@@ -257,6 +257,7 @@ static int read_live(Demuxer *demuxer, AVPacket *packet) {
 }
 
 static void follow_clock(Demuxer *demuxer, AVPacket *packet) {
+    demuxer->read_until = packet->pos + packet->size;
     const AVStream *stream = demuxer->format->streams[packet->stream_index];
     for (int track = 0; track <= demuxer->audio_count; track++)
         if (stream == (track ? demuxer->audio[track - 1] : demuxer->video))

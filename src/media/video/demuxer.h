@@ -25,6 +25,7 @@ typedef struct Demuxer {
     /* An audio packet without a timestamp gets its track's entry here, in samples. */
     int64_t next_audio_pts[MAX_SOUND_TRACKS];
     StreamClock clock;
+    int64_t read_until; /* The last packet ends at this byte. */
     KeyFrame
         sought; /* The last seek went here, so a later one need not start from the beginning. */
     AVIOContext *pipe;

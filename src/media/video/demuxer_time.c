@@ -114,6 +114,16 @@ static bool matroska_is_whole(AVIOContext *bytes) {
     return is_whole;
 }
 
+/* FFmpeg skips what it cannot parse. After the last packet of an intact Matroska file there is only
+ * its index and its tags, which take far fewer bytes than the missing time would. */
+static bool ends_in_damage(const Demuxer *demuxer, double missing_share) {
+    enum { BYTES_PER_CUE = 64, TAG_BYTES = 1024 };
+    const int64_t size = avio_size(demuxer->format->pb);
+    const int cues = avformat_index_get_entries_count(demuxer->video);
+    return (double)(size - demuxer->read_until - BYTES_PER_CUE * (int64_t)cues - TAG_BYTES) >
+           missing_share * (double)size / 2;
+}
+
 /* An FLV states only the duration of all its tracks together. */
 static bool flv_is_cut_off(const Demuxer *demuxer) {
     double end = 0;
@@ -141,7 +151,8 @@ bool demuxer_is_cut_off(const Demuxer *demuxer, double period) {
         !clock->has_started || missing < MAX(SHORTFALL_SECONDS, 3 * period) ||
         !avio_feof(demuxer->format->pb))
         return false;
-    return !strstr(type, "matroska") || !matroska_is_whole(demuxer->format->pb);
+    return !strstr(type, "matroska") || !matroska_is_whole(demuxer->format->pb) ||
+           ends_in_damage(demuxer, missing / stated);
 }
 
 static int scan_to_end(Demuxer *demuxer, AVPacket *packet, double period, double *end) {

@@ -125,7 +125,9 @@ static WeftStatus send_packet(Source *source, WeftError *error) {
     if (code != AVERROR_EOF && !source->info.live)
         video->is_damaged = true;
     video->is_draining = true;
-    avcodec_send_packet(video->decoder.codec, NULL);
+    /* A decoder with several threads may report the damage of an earlier packet only now. */
+    code = avcodec_send_packet(video->decoder.codec, NULL);
+    video->is_damaged |= code < 0 && code != AVERROR_EOF && is_strict;
     return WEFT_OK;
 }
 
