@@ -56,3 +56,32 @@ def test_sound_metadata_and_the_spherical_tag_are_carried_on():
     assert [stream["codec_type"] for stream in found["streams"]] == ["video", "audio", "audio"]
     assert found["streams"][0]["side_data_list"][0]["projection"] == "equirectangular"
     assert found["format"]["tags"]["creation_time"].startswith("2020-01-02T03:04:05")
+
+
+def streams_of(name):
+    found = tool("ffprobe", "-v", "error", "-of", "json", "-show_streams", name)
+    return json.loads(found.stdout)["streams"]
+
+
+@pytest.mark.parametrize("output, words, codecs", [
+    ("out.mp4", [], ["h264", "aac"]), ("out.webm", ["--size", "64x16"], ["vp9", "opus"]),
+    ("out.mp4", ["--sound", "none"], ["h264"])])
+def test_the_sound_is_that_of_a_single_run(output, words, codecs):
+    clips.ffmpeg("-i", "b.mp4", "-f", "lavfi", "-i", "sine=d=0.2", "-c:a", "pcm_s16le", "pcm.mov")
+    spread(output, "a.mp4", "rig.pto", "a.mp4", "pcm.mov", *words)
+    assert [stream["codec_name"] for stream in streams_of(output)] == codecs
+
+
+def test_it_can_end_with_the_shortest_input():
+    clips.clip("long.mp4", 0.5)
+    spread("out.mp4", "long.mp4", "rig.pto", "long.mp4", "b.mp4", "--until", "shortest")
+    assert len(clips.frames_of("out.mp4")) == 6
+
+
+@pytest.mark.parametrize("output, loses_version_1", [("out.m4v", True), ("out.mkv", False)])
+def test_a_tag_is_kept_or_its_loss_is_named(output, loses_version_1):
+    Path("rig.pto").write_text(clips.PROJECT.replace("h32 v180", "h64 v360"))
+    said = spread(output, "a.mp4", "rig.pto", "a.mp4", "b.mp4").stderr
+    assert streams_of(output)[0]["side_data_list"][0]["projection"] == "equirectangular"
+    assert (b"GSpherical" not in Path(output).read_bytes()) == loses_version_1
+    assert ("version 1" in said) == loses_version_1
