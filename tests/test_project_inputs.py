@@ -77,6 +77,26 @@ def test_a_socket_and_standard_input_are_refused():
         assert "cannot name standard input" in said
 
 
+FFCONCAT = "ffconcat version 1.0\nfile a.mp4\n"
+
+
+@pytest.mark.parametrize("name, text", [
+    ("list.mp4", FFCONCAT), ("a.mp4+list.mp4", FFCONCAT),
+    ("list.mp4", "ID3\3\0\0\0\0\0\2\0\0" + FFCONCAT),
+    ("list.mp4", "#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\na.mp4\n#EXT-X-ENDLIST\n"),
+    ("list.mp4", '<?xml version="1.0"?>\n<MPD profiles="urn:mpeg:dash:profile:isoff-live:2011"/>')])
+def test_a_playlist_is_refused(name, text):
+    Path("day+1/a.mp4").write_text("never opened")
+    Path("day+1/list.mp4").write_text(text)
+    assert "is a playlist" in weft("stitch", project(name), "-o", "o.png", status=1).stderr
+
+
+def test_a_playlist_may_be_named_after_the_project():
+    clips.clip("a.mp4", 0.2, rate=10)
+    Path("list.ffconcat").write_text(FFCONCAT)
+    assert times(project("b.mp4"), "list.ffconcat") == [0, 0.1]
+
+
 def test_a_fifo_is_read():
     os.mkfifo("day+1/pipe")
     words = ["stitch", project("pipe"), "--raw", "gray:64x32", "--device", "cpu", "-o", "o.raw"]

@@ -1,6 +1,7 @@
 #include "job/named_files.h"
 
 #include "base/input_name.h"
+#include "job/playlist_file.h"
 
 #include <sys/sysmacros.h>
 
@@ -38,9 +39,17 @@ typedef struct Check {
 static bool is_forbidden(void *context, const char *path) {
     const Check *check = context;
     struct stat file;
-    if (stat(path, &file) || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode) ||
-        S_ISFIFO(file.st_mode))
+    if (stat(path, &file) || S_ISDIR(file.st_mode) || S_ISFIFO(file.st_mode))
         return false;
+    if (S_ISREG(file.st_mode)) {
+        if (!playlist_file_is(path))
+            return false;
+        error_set(check->error, WEFT_ERROR_DATA,
+                  "%s: %s is a playlist or leads to further files, which a project may not name; "
+                  "name the inputs after it",
+                  check->rig_name, path);
+        return true;
+    }
     if (S_ISCHR(file.st_mode) && major(file.st_rdev) == VIDEO4LINUX_MAJOR) {
         log_line(check->log, WEFT_LOG_WARNING, "%s: opening the camera %s, which it names",
                  check->rig_name, path);

@@ -1,11 +1,11 @@
-/* The files that a rig's name for an input stands for. None of them is opened. */
+/* The files that a rig's name for an input stands for. */
 #ifndef WEFT_JOB_NAMED_FILES_H
 #define WEFT_JOB_NAMED_FILES_H
 
 #include "job/log.h"
 
-/* Fails unless the name stands only for files, FIFOs and V4L2 cameras, since a project may come
- * from anyone. A camera is named in the log. */
+/* Fails unless the name stands only for files that are no playlists, FIFOs and V4L2 cameras, since
+ * a project may come from anyone. A camera is named in the log. */
 WeftStatus named_files_check(const char *name, const char *rig_name, Log *log, WeftError *error);
 
 /* Returns whether every chapter exists, or at least one numbered picture. */
