@@ -33,7 +33,8 @@ def files(sphere, tmp_path_factory):
     pictures = {"sphere": cv2.resize(sphere, (768, 384), interpolation=cv2.INTER_AREA),
                 "dual": np.hstack(lenses(0, 180)), "later": np.hstack(lenses(20, 200)),
                 "lens": lenses(0)[0], "eyes": np.hstack(lenses(0, 1)), "view": view,
-                "band": sphere[300:600]}
+                "band": sphere[300:600],
+                "other": take(sphere, camera((90, -40, 0), size=(768, 384)))}
     for name, picture in pictures.items():
         cv2.imwrite(str(folder / f"{name}.png"), picture)
     for layout in ("c3x2", "eac"):
@@ -74,6 +75,8 @@ def warnings(*words):
     ("eyes.png", "eyes.png: it seems to be stereo"),
     ("dual.png later.png", "stitch one shot at a time"),
     ("--rig dual-fisheye dual.png later.png", "stitch one shot at a time"),
+    ("--rig dual-fisheye lens.png lens.png", "the same picture is given for both lenses"),
+    ("--rig dual-fisheye view.png other.png", "view.png: it seems to be no dual fisheye"),
     ("dual.pto dual.png later.png", "later.png: it seems to be another shot"),
 ])
 def test_the_wrong_kind_is_refused(words, cause):
@@ -85,6 +88,70 @@ def test_a_project_takes_the_kind_that_it_describes():
     shutil.copy("dual.png", "copy.png")
     for words in ("sphere.pto", "dual.pto dual.png", "dual.pto dual.png copy.png"):
         assert warnings(*words.split()) == []
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("name, cause", [
+    ("view.png", "one ordinary picture"), ("eyes.png", "stereo"),
+    ("strip.png", "a 360-degree panorama")])
+def test_a_project_warns_of_a_doubtful_kind(name, cause):
+    cv2.imwrite("strip.png", cv2.resize(cv2.imread("band.png"), (768, 384)))
+    [line] = warnings("dual.pto", name)
+    assert f"{name}: it seems to be {cause}" in line
+
+
+def test_a_dual_fisheye_with_filled_corners_is_taken():
+    clips.ffmpeg("-i", "sphere.png", "-vf", "v360=e:dfisheye:w=768:h=384", "filled.png")
+    assert warnings("dual.pto", "filled.png") == []
+    assert "may be no dual fisheye" in warnings(*DUAL, "filled.png")[-1]
+
+
+def test_one_file_for_both_lenses_of_a_project_gets_a_warning():
+    Path("two.pto").write_text('p f2 w128 h64 v360\ni w384 h384 f2 v200 n"a.png"\n'
+                               'i w384 h384 f2 v200 y180 n"b.png"\n')
+    [line] = warnings("two.pto", "lens.png", "./lens.png")
+    assert "the same picture is given for both lenses" in line
+    clips.ffmpeg("-i", "dual.png", "-filter_complex", "crop=384:384:0:0;[0]crop=384:384:384:0",
+                 "-c:v", "ffv1", "both.mkv")
+    assert warnings("two.pto", "both.mkv") == warnings("dual.pto", "dual.png", "dual.png") == []
+
+
+def tag(name, full_size):
+    """Says that the picture is the top left of a sphere of that size, as an editor may leave it."""
+    height, width = cv2.imread(name).shape[:2]
+    values = {"ProjectionType": "equirectangular", "FullPanoWidthPixels": full_size[0],
+              "FullPanoHeightPixels": full_size[1], "CroppedAreaImageWidthPixels": width,
+              "CroppedAreaImageHeightPixels": height, "CroppedAreaLeftPixels": 0,
+              "CroppedAreaTopPixels": 0}
+    xmp = ('http://ns.adobe.com/xap/1.0/\0<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf='
+           '"http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description xmlns:GPano='
+           '"http://ns.google.com/photos/1.0/panorama/" '
+           + " ".join(f'GPano:{key}="{value}"' for key, value in values.items())
+           + "/></rdf:RDF></x:xmpmeta>").encode()
+    jpeg = Path(name).read_bytes()
+    segment = b"\xff\xe1" + (len(xmp) + 2).to_bytes(2, "big") + xmp
+    Path(name).write_bytes(jpeg[:2] + segment + jpeg[2:])
+
+
+@pytest.mark.parametrize("full_size, kind, count", [
+    ((400, 300), b"ordinary", 0), ((2000, 1000), b"equirectangular", 2)])
+def test_a_tag_alone_does_not_refuse_parts_of_a_scene(sphere, full_size, kind, count):
+    for name, yaw in ("a.jpg", 0), ("b.jpg", 25):
+        cv2.imwrite(name, take(sphere, camera((yaw, -15, 0), size=(400, 300))))
+        tag(name, full_size)
+    described = weft("info", "a.jpg").stdout
+    assert b"panorama:" in described and b"kind: " + kind in described
+    said = warnings("a.jpg", "b.jpg")
+    assert len(said) == count and all("tagged as a panorama" in line for line in said)
+
+
+def test_a_cylinder_is_no_sphere():
+    """Its first and last rows have little detail, but are not of one shade."""
+    picture = cv2.imread("band.png")
+    picture[0] = picture[-1] = 128 + 100 * np.sin(np.linspace(0, 4 * np.pi, 1536))[:, None]
+    picture[1:4], picture[-4:] = picture[0], picture[0]
+    cv2.imwrite("cylinder.png", picture)
+    assert b"kind: 360-degree panorama" in weft("info", "cylinder.png").stdout
 
 
 def test_a_tag_is_believed_where_the_pixels_say_nothing():
@@ -158,6 +225,21 @@ def test_real_inputs_of_the_wrong_kind(samples):
         cv2.imwrite("untagged.jpg", cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_2))
         assert "equirectangular sphere" in refusal(*DUAL, "untagged.jpg")
     assert "one fisheye circle" in refusal(*DUAL, samples / "fusion_photo_desert/GF075169.JPG")
+
+
+def test_a_real_sphere_with_a_seam_is_known_behind_black_bars(samples):
+    whole = cv2.resize(cv2.imread(str(samples / "equirect/durlach_saumarkt.jpg")), (1024, 512),
+                       interpolation=cv2.INTER_AREA)
+    cv2.imwrite("boxed.png", np.pad(whole, ((32, 32), (0, 0), (0, 0))))
+    whole[440:] = 0
+    cv2.imwrite("nadir.png", whole)
+    for name in ("boxed.png", "nadir.png"):
+        assert b"kind: equirectangular" in weft("info", name).stdout
+
+
+def test_real_faint_rims_are_seen(samples):
+    text = weft("info", samples / "insta360_onex_sdk_photo/img2.jpg").stdout
+    assert b"kind: dual fisheye" in text
 
 
 def test_a_real_stereo_clip(samples):

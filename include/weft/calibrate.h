@@ -71,7 +71,7 @@ WEFT_API WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int in
                                               const WeftImage *frame, WeftError *error);
 
 typedef enum WeftPictureKind {
-    WEFT_PICTURE_UNKNOWN = 0,  /* It is blank. */
+    WEFT_PICTURE_UNKNOWN = 0,  /* It is blank, or does not contradict the hint. */
     WEFT_PICTURE_ORDINARY = 1, /* It has none of the marks below. */
     WEFT_PICTURE_CIRCULAR_FISHEYE = 2,
     WEFT_PICTURE_DUAL_FISHEYE = 3,
@@ -81,7 +81,8 @@ typedef enum WeftPictureKind {
     WEFT_PICTURE_STEREO = 7,   /* Its halves, side by side or stacked, show the same scene. */
 } WeftPictureKind;
 
-/* Says what an input seems to be, from the frames that it has so far. It needs at least one. */
+/* Says what an input seems to be, from the frames that it has so far. It needs at least one. With
+ * the hint of a dual fisheye, it is ordinary only if its detail goes on across the middle. */
 WEFT_API WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input,
                                                WeftPictureKind *kind, WeftError *error);
 

@@ -41,6 +41,7 @@ typedef struct Picture {
     /* The circle of a circular fisheye. For any other lens, these are the middle of the frame and
      * 0. */
     double centre[2], radius;
+    bool rim_is_assumed; /* It is taken for a dual fisheye's lens, but shows no circle. */
     /* The diameter of that circle, or else the frame's diagonal. Most tolerances are fractions of
      * it. */
     double diameter;

@@ -169,7 +169,9 @@ WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input, Wef
     if (!judged->frame_count)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: it has no frame", judged->info.name);
     TRY(kind_judge(judged, error));
-    *kind = judged->kind;
+    const bool may_be_dual = calibrator->params.lens == WEFT_LENS_HINT_DUAL_FISHEYE &&
+                             judged->kind == WEFT_PICTURE_ORDINARY && !judged->is_one_piece;
+    *kind = may_be_dual ? WEFT_PICTURE_UNKNOWN : judged->kind;
     return WEFT_OK;
 }
 

@@ -3,7 +3,17 @@
 #include "base/cholesky.h"
 #include "calib/numeric.h"
 
-enum { SPOKES = 720, RANSAC_TRIALS = 600, MAX_DARK_SURROUND = 64, MAX_EDGE_CONTRAST = 48 };
+enum { SPOKES = 720, MAX_DARK_SURROUND = 64, MAX_EDGE_CONTRAST = 48 };
+enum { ROUND, SQUEEZED };
+
+/* How closely a rim is searched for. */
+typedef struct Effort {
+    int spokes, trials;
+    double step;   /* Along a spoke, in pixels. */
+    double enough; /* The search ends once a rim holds more than this fraction of the spokes. */
+} Effort;
+
+static const Effort EXACT = {SPOKES, 600, 0.5, INFINITY}, ROUGH = {SPOKES / 6, 100, 1.5, 0.6};
 
 /* The contrast of an edge is measured this fraction of the radius inside and outside it. */
 #define EDGE_WIDTH 0.012
@@ -13,6 +23,7 @@ enum { SPOKES = 720, RANSAC_TRIALS = 600, MAX_DARK_SURROUND = 64, MAX_EDGE_CONTR
 typedef struct Rim {
     double points[SPOKES][2];
     SinCos spokes[SPOKES];
+    Effort effort;
     int count;
     int hidden; /* The number of spokes that are still bright where they leave the part. */
     double middle[2], half[2], unit, tolerance;
@@ -45,13 +56,13 @@ static double sample_spoke(const Gray *gray, const Rim *rim, SinCos spoke, doubl
 static void find_rim_points(const Gray *gray, Rim *rim, double surround, double contrast) {
     const double rise = MAX(3, 0.012 * rim->unit);
     rim->count = rim->hidden = 0;
-    for (int i = 0; i < SPOKES; i++) {
+    for (int i = 0; i < rim->effort.spokes; i++) {
         const SinCos spoke = rim->spokes[i];
         const double edge = MIN(rim->half[0] / fabs(spoke.cos), rim->half[1] / fabs(spoke.sin)) - 1;
         double radius = edge;
         while (radius > rim->unit / 3 &&
                sample_spoke(gray, rim, spoke, radius) < surround + contrast)
-            radius -= 0.5;
+            radius -= rim->effort.step;
         rim->hidden += radius > edge - 1;
         if (radius > edge - 1 || radius <= rim->unit / 3)
             continue;
@@ -106,7 +117,7 @@ static int find_inliers(const Rim *rim, const Ellipse *ellipse, int *inliers, in
 static int ransac(const Rim *rim, int terms, Ellipse *best) {
     uint64_t random = 1;
     int best_score = 0, inliers[SPOKES], count;
-    for (int trial = 0; trial < RANSAC_TRIALS && rim->count > terms; trial++) {
+    for (int trial = 0; trial < rim->effort.trials && rim->count > terms; trial++) {
         for (count = 0; count < terms; count++)
             inliers[count] = random_below(&random, rim->count);
         Ellipse ellipse;
@@ -130,7 +141,7 @@ static double edge_contrast(const Gray *gray, const Rim *rim, const Ellipse *ell
                             double width) {
     double sum = 0;
     int count = 0;
-    for (int i = 0; i < SPOKES; i += 4) {
+    for (int i = 0; i < rim->effort.spokes; i += 4) {
         const double x = ellipse->radius[0] * rim->spokes[i].cos;
         const double y = ellipse->radius[1] * rim->spokes[i].sin;
         double greys[2];
@@ -148,7 +159,7 @@ static double edge_contrast(const Gray *gray, const Rim *rim, const Ellipse *ell
             count++;
         }
     }
-    return sum / MAX(count, SPOKES / 12);
+    return sum / MAX(count, rim->effort.spokes / 12);
 }
 
 /* Searches a grid of centres, up to `shifts` steps each way, and of radii, up to `sizes` steps
@@ -210,13 +221,14 @@ WeftRect circle_part(int width, int height, int part, int parts) {
     return (WeftRect){0, height * part / parts, width, height * (part + 1) / parts};
 }
 
-static Rim rim_init(WeftRect part) {
-    Rim rim = {.middle = {(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
+static Rim rim_init(WeftRect part, Effort effort) {
+    Rim rim = {.effort = effort,
+               .middle = {(part.left + part.right - 1) / 2.0, (part.top + part.bottom - 1) / 2.0},
                .half = {(part.right - part.left) / 2.0, (part.bottom - part.top) / 2.0}};
     rim.unit = MIN(rim.half[0], rim.half[1]);
     rim.tolerance = MAX(0.006, 1 / rim.unit);
-    for (int i = 0; i < SPOKES; i++)
-        rim.spokes[i] = exact_sincos_degrees((i + 0.5) * 360 / SPOKES);
+    for (int i = 0; i < effort.spokes; i++)
+        rim.spokes[i] = exact_sincos_degrees((i + 0.5) * 360 / effort.spokes);
     return rim;
 }
 
@@ -228,7 +240,7 @@ static void to_pixels(const Rim *rim, Ellipse *ellipse) {
 }
 
 double circle_place(const Gray *gray, WeftRect part, Ellipse *ellipse) {
-    const Rim rim = rim_init(part);
+    const Rim rim = rim_init(part, EXACT);
     for (int axis = 0; axis < 2; axis++) {
         ellipse->centre[axis] = (ellipse->centre[axis] - rim.middle[axis]) / rim.unit;
         ellipse->radius[axis] /= rim.unit;
@@ -240,36 +252,57 @@ double circle_place(const Gray *gray, WeftRect part, Ellipse *ellipse) {
     return sharpness;
 }
 
+double circle_surround_level(const Gray *gray) {
+    const Rim rim = rim_init((WeftRect){0, 0, gray->width, gray->height}, ROUGH);
+    return surround_level(gray, &rim);
+}
+
 void circle_darken_surround(const Gray *gray) {
-    const Rim rim = rim_init((WeftRect){0, 0, gray->width, gray->height});
-    const int surround = (int)surround_level(gray, &rim);
+    const int surround = (int)circle_surround_level(gray);
     for (size_t i = 0; surround > MAX_DARK_SURROUND && i < (size_t)gray->width * gray->height; i++)
         gray->pixels[i] = (uint8_t)abs(gray->pixels[i] - surround);
 }
 
-bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse) {
-    Rim rim = rim_init(part);
-    const double surround = surround_level(gray, &rim);
-    if (rim.unit < 32 || surround > MAX_DARK_SURROUND)
-        return false;
-
+/* Fits a circle and an ellipse, and returns the fraction of the spokes that the better one holds.
+ */
+static double fit_shapes(const Gray *gray, Rim *rim, Ellipse shapes[2], double inlier_ratios[2]) {
+    const double surround = surround_level(gray, rim);
+    if (rim->unit < 32 || surround > MAX_DARK_SURROUND)
+        return 0;
+    const Effort effort = rim->effort;
     /* A dim scene needs a low threshold, and flare round the rim a high one. */
-    enum { ROUND, SQUEEZED };
-    Ellipse shapes[2] = {0};
-    double inlier_ratios[2] = {0};
     for (int contrast = 4; contrast <= 64; contrast *= 2) {
-        find_rim_points(gray, &rim, surround, contrast);
+        find_rim_points(gray, rim, surround, contrast);
+        const int visible = MAX(effort.spokes - rim->hidden, effort.spokes / 3);
         for (int shape = ROUND; shape <= SQUEEZED; shape++) {
             Ellipse found = {0};
-            const double inlier_ratio =
-                (double)ransac(&rim, 3 + shape, &found) / MAX(SPOKES - rim.hidden, SPOKES / 3);
+            const double inlier_ratio = (double)ransac(rim, 3 + shape, &found) / visible;
             if (inlier_ratio > inlier_ratios[shape]) {
                 inlier_ratios[shape] = inlier_ratio;
                 shapes[shape] = found;
             }
+            if (inlier_ratio > effort.enough)
+                return inlier_ratio;
         }
     }
-    if (MAX(inlier_ratios[ROUND], inlier_ratios[SQUEEZED]) < 0.4)
+    return MAX(inlier_ratios[ROUND], inlier_ratios[SQUEEZED]);
+}
+
+double circle_find_roughly(const Gray *gray, WeftRect part, Ellipse *ellipse) {
+    Rim rim = rim_init(part, ROUGH);
+    Ellipse shapes[2] = {0};
+    double inlier_ratios[2] = {0};
+    const double inlier_ratio = fit_shapes(gray, &rim, shapes, inlier_ratios);
+    *ellipse = shapes[inlier_ratios[SQUEEZED] > inlier_ratios[ROUND]];
+    to_pixels(&rim, ellipse);
+    return inlier_ratio;
+}
+
+bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse) {
+    Rim rim = rim_init(part, EXACT);
+    Ellipse shapes[2] = {0};
+    double inlier_ratios[2] = {0};
+    if (fit_shapes(gray, &rim, shapes, inlier_ratios) < LEAST_RIM)
         return false;
     /* An uneven glow can look like an ellipse, but has no sharp edge. */
     const double round = skip_barrel_glow(gray, &rim, &shapes[ROUND]);

@@ -130,6 +130,7 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
                     inputs[0].info.name);
     for (int i = 0; i < calib->count; i++) {
         set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));
+        calib->pictures[i].rim_is_assumed = calib->dual && !search.found[i];
         set_hint(&calib->pictures[i], calib->params->fov);
     }
     group_lenses(calib);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "calib/bundle.h"
+#include "calib/circle.h"
 #include "calib/doubts.h"
 #include "calib/export.h"
 #include "calib/picture.h"
@@ -103,6 +104,39 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
         name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels);
 }
 
+/* Says whether lenses that did not match lack circles too, although there is light and detail
+ * enough to show both. */
+static bool seems_no_fisheye(const Calibration *calib, const Link *link) {
+    const double brightest_surround = 32;
+    bool has_bright_corners = false;
+    for (const Picture *picture = calib->pictures; picture < calib->pictures + 2; picture++) {
+        if (!picture->rim_is_assumed)
+            return false;
+        has_bright_corners |=
+            circle_surround_level(picture->input->frames[0].levels) > brightest_surround;
+    }
+    return has_bright_corners && link->tracked.tried >= MIN_JUDGED_CORNERS;
+}
+
+/* A lens that fills a square may be a fisheye all the same: a converter fills the corners, and with
+ * 180 degrees there is no overlap to match. */
+static WeftStatus doubt_fisheyes(const Calibration *calib, Report *report) {
+    const Picture *first = &calib->pictures[0];
+    const bool is_lone = first->input == calib->pictures[1].input;
+    const WeftRect part = circle_part(first->width, first->height, 0, is_lone ? 2 : 1);
+    const char *others = is_lone ? "its halves do" : "the other input does";
+    if (4 * MAX(part.right, part.bottom) > 5 * MIN(part.right, part.bottom))
+        return FAIL(calib->error, WEFT_ERROR_DATA,
+                    "%s: it seems to be no dual fisheye, as it is bright and detailed, but shows "
+                    "no circle, and %s not match; give the 360 camera's original fisheye pictures",
+                    name_of(calib, 0), others);
+    return warn(calib, report,
+                "%s: it may be no dual fisheye, as it shows no circle and %s not match, but the "
+                "lenses are taken to be exactly back to back, %.0f degrees each; check that it is "
+                "the 360 camera's original",
+                name_of(calib, 0), others, report->cameras[0].fov);
+}
+
 static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link, Report *report) {
     const int fov = (int)lround(report->cameras[0].fov);
     const Picture *first = &calib->pictures[0];
@@ -112,6 +146,8 @@ static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link
                     "%s: its halves do not match and it is nearly square, so it may be one lens of "
                     "two, but it is taken to hold both; if there is another file, name that too",
                     name_of(calib, 0));
+    if (seems_no_fisheye(calib, link))
+        return doubt_fisheyes(calib, report);
     if (link->tracked.tried >= MIN_JUDGED_CORNERS)
         return warn(calib, report,
                     "%s: too little detail in common where the lenses overlap, so they are taken "

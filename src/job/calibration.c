@@ -174,14 +174,14 @@ static WeftStatus fill_from_files(WeftJob *job, WeftCalibrator **calibrator, Wef
 }
 
 /* The calibrator itself refuses what the pixels alone show to be wrong. */
-static WeftStatus check_tags(const WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
+static WeftStatus check_tags(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
     for (int index = 0; index < job->inputs.count; index++) {
         const WeftMediaInfo *info = job->inputs.infos[index];
         if (!info->view && !info->stereo)
             continue;
         WeftPictureKind seen;
         TRY(weft_calibrator_input_kind(calibrator, index, &seen, error));
-        TRY(picture_kind_refuse_finished(info, seen, error));
+        TRY(picture_kind_check_finished(info, seen, job->inputs.count == 1, &job->log, error));
     }
     return WEFT_OK;
 }
@@ -205,13 +205,15 @@ WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
     return status;
 }
 
-WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
-                             WeftPictureKind *kind, WeftError *error) {
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count,
+                             WeftLensHint lens, int threads, WeftPictureKind *kind,
+                             WeftError *error) {
     *kind = WEFT_PICTURE_UNKNOWN;
     if (frames->width < SMALLEST_FRAME || frames->height < SMALLEST_FRAME)
         return WEFT_OK;
     WeftCalibrateParams params;
     weft_calibrate_defaults(&params, sizeof params);
+    params.lens = lens;
     params.threads = threads;
     WeftCalibrator *calibrator;
     TRY(weft_calibrator_create(&params, &calibrator, error));

@@ -9,8 +9,10 @@
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error);
 
 /* Says what the pixels of one input's frames seem to be. `device` holds those that are not in host
- * memory. The kind is unknown for tiny frames, and in a build that cannot calibrate. */
-WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
-                             WeftPictureKind *kind, WeftError *error);
+ * memory. The kind is unknown for tiny frames, and in a build that cannot calibrate. `lens` is the
+ * calibrator's hint. */
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count,
+                             WeftLensHint lens, int threads, WeftPictureKind *kind,
+                             WeftError *error);
 
 #endif

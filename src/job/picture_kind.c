@@ -5,6 +5,8 @@
 #include "job/calibration.h"
 #include "job/moments.h"
 
+#include <math.h>
+
 /* Returns the most significant byte or word of the first component. */
 static int sample_at(const WeftImage *image, int x, int y) {
     const WeftFormatInfo *format = weft_format_info(image->format);
@@ -71,38 +73,70 @@ WeftStatus picture_kind_read(WeftReader *reader, int threads, WeftPictureKind *k
             *mosaic = true;
     }
     if (!status)
-        status = calibration_judge(NULL, images, count, threads, kind, error);
+        status = calibration_judge(NULL, images, count, WEFT_LENS_HINT_AUTO, threads, kind, error);
     for (int index = 0; index < count; index++)
         weft_frame_release(frames[index]);
     return status;
 }
 
+static bool is_cube(const WeftView *view) {
+    return view->projection == WEFT_PROJECTION_CUBEMAP || view->projection == WEFT_PROJECTION_EAC;
+}
+
+static bool is_whole_sphere(const WeftView *view) {
+    const WeftRect window = weft_view_window(view);
+    return window.right - window.left == view->width && window.bottom - window.top == view->height;
+}
+
+/* Some cameras tag their frames as spheres before they are stitched. */
+static bool outweighs_tag(WeftPictureKind seen) {
+    return seen == WEFT_PICTURE_DUAL_FISHEYE || seen == WEFT_PICTURE_CIRCULAR_FISHEYE;
+}
+
+bool picture_kind_tag_fits(const WeftMediaInfo *info) {
+    const WeftView *view = info->view;
+    if (!view)
+        return false;
+    const double stretch = is_cube(view) ? 1.5 * view->height / view->width : view->stretch;
+    return fabs(stretch - 1) < 0.02 ||
+           (info->pixel_aspect > 0 && fabs(stretch / info->pixel_aspect - 1) < 0.02);
+}
+
 WeftPictureKind picture_kind_with_tags(const WeftMediaInfo *info, WeftPictureKind seen) {
     if (info->stereo)
         return WEFT_PICTURE_STEREO;
-    /* Some cameras tag their frames as spheres before they are stitched. */
-    if (!info->view || seen == WEFT_PICTURE_DUAL_FISHEYE || seen == WEFT_PICTURE_CIRCULAR_FISHEYE)
+    if (!info->view || outweighs_tag(seen) ||
+        !(picture_kind_tag_fits(info) || seen == WEFT_PICTURE_RING))
         return seen;
-    return info->view->projection == WEFT_PROJECTION_CUBEMAP ||
-                   info->view->projection == WEFT_PROJECTION_EAC
-               ? WEFT_PICTURE_CUBE_MAP
-               : WEFT_PICTURE_EQUIRECT;
+    return is_cube(info->view) ? WEFT_PICTURE_CUBE_MAP : WEFT_PICTURE_EQUIRECT;
 }
 
-WeftStatus picture_kind_refuse_finished(const WeftMediaInfo *info, WeftPictureKind seen,
-                                        WeftError *error) {
+WeftStatus picture_kind_check_finished(const WeftMediaInfo *info, WeftPictureKind seen,
+                                       bool is_alone, Log *log, WeftError *error) {
     if (info->stereo)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it is tagged as stereo, with a view for each eye; give the pictures of "
                     "lenses that look different ways",
                     info->name);
-    const WeftPictureKind kind = picture_kind_with_tags(info, seen);
-    if (kind != WEFT_PICTURE_EQUIRECT && kind != WEFT_PICTURE_CUBE_MAP)
+    if (outweighs_tag(seen))
         return WEFT_OK;
-    return FAIL(error, WEFT_ERROR_DATA,
-                "%s: it %s %s that is stitched already; give the camera's original pictures",
-                info->name, info->view ? "is tagged as" : "seems to be",
-                kind == WEFT_PICTURE_CUBE_MAP ? "a cube map"
-                : info->view                  ? "an equirectangular panorama"
-                                              : "an equirectangular sphere");
+    const bool fits = picture_kind_tag_fits(info);
+    const bool is_seen = seen == WEFT_PICTURE_EQUIRECT || seen == WEFT_PICTURE_CUBE_MAP;
+    if (info->view && (is_seen || (fits && (is_alone || is_whole_sphere(info->view)))))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: it is tagged as %s that is stitched already; give the camera's original "
+                    "pictures",
+                    info->name, is_cube(info->view) ? "a cube map" : "an equirectangular panorama");
+    if (is_seen)
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "%s: it seems to be %s that is stitched already; give the camera's original "
+                    "pictures",
+                    info->name,
+                    seen == WEFT_PICTURE_CUBE_MAP ? "a cube map" : "an equirectangular sphere");
+    if (fits || (info->view && is_alone))
+        log_line(log, WEFT_LOG_WARNING,
+                 "%s: it is tagged as a panorama that is stitched already, but is taken for a "
+                 "camera's picture; if it joins badly, give the camera's original pictures",
+                 info->name);
+    return WEFT_OK;
 }

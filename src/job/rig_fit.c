@@ -1,5 +1,6 @@
 #include "job/rig_fit.h"
 
+#include "base/input_name.h"
 #include "job/calibration.h"
 #include "job/job.h"
 #include "job/named_files.h"
@@ -49,7 +50,8 @@ static Expected expected_of(const WeftJob *job, int input) {
 static WeftStatus judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
     const WeftMediaInfo *info = job->inputs.infos[input];
     const int threads = job->settings.params.threads;
-    TRY(calibration_judge(job->info.device, &job->inputs.frames[input], 1, threads, kind, error));
+    TRY(calibration_judge(job->info.device, &job->inputs.frames[input], 1, WEFT_LENS_HINT_AUTO,
+                          threads, kind, error));
     if (*kind != WEFT_PICTURE_UNKNOWN || info->still || !info->seekable)
         return WEFT_OK;
     WeftReaderParams params = inputs_reader_params(job);
@@ -61,16 +63,42 @@ static WeftStatus judge(WeftJob *job, int input, WeftPictureKind *kind, WeftErro
     return status;
 }
 
+/* These marks are too weak to overrule a project. */
+static WeftStatus doubt_fisheye(WeftJob *job, int input, Expected expected, WeftPictureKind kind,
+                                WeftError *error) {
+    const char *seems = NULL;
+    if (kind == WEFT_PICTURE_STEREO && !expected.one_half) {
+        seems = "stereo, as its halves show the same scene";
+    } else if (kind == WEFT_PICTURE_RING) {
+        seems = "a 360-degree panorama that is stitched already";
+    } else if (kind == WEFT_PICTURE_ORDINARY && expected.two_lenses) {
+        /* A dual fisheye whose circles cannot be seen looks ordinary too, unless it is hinted. */
+        TRY(calibration_judge(job->info.device, &job->inputs.frames[input], 1,
+                              WEFT_LENS_HINT_DUAL_FISHEYE, job->settings.params.threads, &kind,
+                              error));
+        if (kind == WEFT_PICTURE_ORDINARY)
+            seems = "one ordinary picture, as it has no circles and its halves join";
+    }
+    if (seems)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: it seems to be %s, but the rig expects %s; give the camera's original "
+                 "pictures",
+                 job->inputs.infos[input]->name, seems,
+                 expected.two_lenses ? "a dual fisheye" : "a fisheye");
+    return WEFT_OK;
+}
+
 static WeftStatus check_input(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
     const WeftMediaInfo *info = job->inputs.infos[input];
     const Expected expected = expected_of(job, input);
+    const bool is_alone = job->inputs.count == 1;
     if (info->stereo && !expected.one_half)
-        return picture_kind_refuse_finished(info, *kind, error);
+        return picture_kind_check_finished(info, *kind, is_alone, &job->log, error);
     if (info->stereo || expected.panorama)
         return WEFT_OK;
     if (!expected.fisheye) {
         /* A cube's faces, for one, are cut from a panorama by rectilinear cameras with crops. */
-        if (info->view && !expected.one_half)
+        if (picture_kind_tag_fits(info) && !expected.one_half)
             log_line(&job->log, WEFT_LOG_WARNING,
                      "%s: it is tagged as a panorama that is stitched already, but its camera is "
                      "rectilinear; give the camera's original pictures",
@@ -85,7 +113,8 @@ static WeftStatus check_input(WeftJob *job, int input, WeftPictureKind *kind, We
                     "%s: it shows one fisheye circle, and the rig expects two in each frame; "
                     "calibrate on it and the other lens's file",
                     info->name);
-    return picture_kind_refuse_finished(info, *kind, error);
+    TRY(picture_kind_check_finished(info, *kind, is_alone, &job->log, error));
+    return info->view && is_alone ? WEFT_OK : doubt_fisheye(job, input, expected, *kind, error);
 }
 
 /* A project may take a copy of one file for each of its lenses, and copies have the same size. */
@@ -95,14 +124,26 @@ static bool may_be_copies(const char *first, const char *second) {
            files[0].st_size == files[1].st_size;
 }
 
+/* Two streams of one file differ by what follows a # in their names. */
+static bool are_same_stream(const char *first, const char *second) {
+    return named_files_are_same(first, second) &&
+           !strcmp(first + input_name_length(first), second + input_name_length(second));
+}
+
 WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error) {
     const Inputs *inputs = &job->inputs;
-    int dual_fisheyes = 0;
+    int dual_fisheyes = 0, circles = 0;
     for (int input = 0; input < inputs->count; input++) {
         WeftPictureKind kind = WEFT_PICTURE_UNKNOWN;
         TRY(check_input(job, input, &kind, error));
         dual_fisheyes += kind == WEFT_PICTURE_DUAL_FISHEYE;
+        circles += kind == WEFT_PICTURE_CIRCULAR_FISHEYE;
     }
+    if (inputs->count == 2 && circles == 2 && weft_rig_source_count(job->rig) == 2 &&
+        are_same_stream(inputs->infos[0]->name, inputs->infos[1]->name))
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: the same picture is given for both lenses; name the other lens's file",
+                 inputs->infos[1]->name);
     if (dual_fisheyes == 2 && weft_rig_source_count(job->rig) == 1 &&
         !may_be_copies(inputs->infos[0]->name, inputs->infos[1]->name))
         return FAIL(error, WEFT_ERROR_DATA,

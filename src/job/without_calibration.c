@@ -9,9 +9,10 @@ WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
                 job->info.name);
 }
 
-WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count, int threads,
-                             WeftPictureKind *kind, WeftError *error) {
-    (void)device, (void)frames, (void)count, (void)threads, (void)error;
+WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int count,
+                             WeftLensHint lens, int threads, WeftPictureKind *kind,
+                             WeftError *error) {
+    (void)device, (void)frames, (void)count, (void)lens, (void)threads, (void)error;
     *kind = WEFT_PICTURE_UNKNOWN;
     return WEFT_OK;
 }
