@@ -107,8 +107,8 @@ void audio_muxer_close(AudioMuxer *audio) {
     av_packet_free(&audio->packet);
 }
 
-/* A transport stream may change its sound's codec midway, which FFmpeg does not report. AAC shows
- * it, by the fixed part of the header that each packet has. */
+/* A transport stream may change its sound's codec midway, which older FFmpeg does not report. AAC
+ * shows it, by the fixed part of the header that each packet has. */
 static bool is_foreign(AudioMuxer *audio, const AVPacket *packet) {
     enum { ADTS_SYNC = 0xfff, FIXED_BITS = 0xfffffc };
     const AudioSource *track = audio->reader.audio;

@@ -45,7 +45,7 @@ static void warn_of_break(Source *source) {
     }
 }
 
-/* A transport stream may bring new tracks at any time, which opening it did not find. */
+/* A transport stream may change its tracks at any time after it has been opened. */
 static void note_other_packet(Source *source, const AVPacket *packet) {
     Video *video = source->state;
     const Demuxer *demuxer = &video->demuxer;
@@ -54,17 +54,26 @@ static void note_other_packet(Source *source, const AVPacket *packet) {
         video->other_pictures++;
         video->other_position = packet->pos;
     }
-    bool is_known = stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO || video->has_other_sound;
-    for (int track = 0; track < demuxer->audio_count; track++)
-        is_known |= stream == demuxer->audio[track];
-    if (is_known)
+    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO || video->has_other_sound)
+        return;
+    const AudioSource *audio = source->audio;
+    while (audio && stream != demuxer->audio[audio->track])
+        audio = audio->next;
+    /* The sound of later chapters was compared when they were measured. */
+    if (demuxer->chapter || (audio && audio_is_compatible(audio->codec, stream->codecpar)))
         return;
     video->has_other_sound = true;
-    SOURCE_WARN(
-        source,
-        "a sound track that starts at about %.0f s is left out; to have it found, give the input "
-        "options analyzeduration and probesize large values",
-        video->last_time);
+    if (audio)
+        SOURCE_WARN(source,
+                    "its sound changes its codec or rate at about %.0f s, and is left out while it "
+                    "differs; treat the parts separately",
+                    video->last_time);
+    else
+        SOURCE_WARN(source,
+                    "a sound track that starts at about %.0f s is left out; to have it found, give "
+                    "the input "
+                    "options analyzeduration and probesize large values",
+                    video->last_time);
 }
 
 /* Reads up to the next packet of the video. An empty one means a repeated frame. It is skipped,
