@@ -10,6 +10,9 @@ typedef struct Encoding {
     enum AVPixelFormat pix_fmt;
 } Encoding;
 
+/* Players of these codecs can be relied on to support only 4:2:0. */
+bool is_delivery_codec(const AVCodec *codec);
+
 /* Chooses the encoding, and changes the picture's format and colour to those that the encoder is
  * given. */
 WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, WeftImage *picture,

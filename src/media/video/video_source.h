@@ -1,5 +1,5 @@
 /* This is the state of a source that FFmpeg reads. video_source.c opens it, video_info.c describes
- * it, and video_frames.c gives its frames. */
+ * it, video_decode.c decodes it, and video_frames.c gives its frames. */
 #ifndef WEFT_MEDIA_VIDEO_VIDEO_SOURCE_H
 #define WEFT_MEDIA_VIDEO_VIDEO_SOURCE_H
 
@@ -50,6 +50,10 @@ static inline double video_period(const Source *source) {
 
 /* Tells whether the frames have times of their own. */
 bool video_has_stamps(const Video *video);
+
+/* Decodes the next frame, which is left empty at the end. Its time in the source, in nanoseconds,
+ * is put into `best_effort_timestamp`. */
+WeftStatus video_decode(Source *source, AVFrame *frame, WeftError *error);
 
 /* These are the source's calls of the same names. */
 WeftStatus video_read(Source *source, Frame **frame, WeftError *error);
