@@ -23,6 +23,8 @@ static const Hint hints[] = {
      "; make it smaller (--width), or choose another codec (--codec ffv1, in a .mkv)"},
     {"; try another size, codec or codec option, or verbose output for its own message$",
      "; try another size (--width), --codec or --codec-opt, or -v for its own words"},
+    {"; try another codec or codec option, or verbose output for its own message$",
+     "; try another --codec or --codec-opt, or -v for its own words"},
     {": it has its lenses; hints about the lens are for calibrating without a rig$",
      ": it has its lenses; --lens, --fov and --rig dual-fisheye are for calibrating without a "
      "project (--hfov sets the panorama's field of view)"},

@@ -250,6 +250,7 @@ def test_an_output_is_checked_before_any_input_is_opened(words, said):
     assert said in message and "gone" not in message and "Generic" not in message
 
 
+@pytest.mark.plain  # x264 leaks its parameters when it refuses them.
 def test_codec_options_that_need_a_large_picture_pass_the_check():
     clip("a.mp4", 0.1, options=["-s", "64x512"])
     copy("a.mp4", "out.mp4", "--codec-opt", "x264-params=crop-rect=0,128,0,128")

@@ -40,18 +40,13 @@ static WeftFormat target_format(WeftFormat source, WeftFormat output) {
     return is_packed_422(from) ? WEFT_FORMAT_YUV422P : source;
 }
 
-/* A range means something only in YUV, so the first such input is followed if there is one. The
- * matrix is the first that such an input names. */
+/* A range means something only in YUV, so the first such input is followed if there is one. */
 static WeftColor output_color(WeftColor asked, const WeftImage *inputs, int count) {
     WeftColor followed = image_color(&inputs[0]);
     followed.range = WEFT_RANGE_DEFAULT;
-    WeftMatrix named = WEFT_MATRIX_DEFAULT;
     for (int index = count - 1; index >= 0; index--)
-        if (weft_format_info(inputs[index].format)->model == WEFT_MODEL_YUV) {
+        if (weft_format_info(inputs[index].format)->model == WEFT_MODEL_YUV)
             followed = image_color(&inputs[index]);
-            named = inputs[index].color.matrix ? followed.matrix : named;
-        }
-    followed.matrix = named ? named : followed.matrix;
     return (WeftColor){asked.matrix ? asked.matrix : followed.matrix,
                        asked.range ? asked.range : followed.range,
                        asked.siting ? asked.siting : followed.siting,

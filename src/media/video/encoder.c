@@ -111,8 +111,10 @@ static WeftStatus start(const Sink *sink, AVCodecContext *encoder, AVDictionary 
                     sink->name, codec->name, av_cause(code));
     /* A sink that only checks the options has a size and a format that nobody asked for. */
     if (code < 0 && !sink->write)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: %s refuses its options: %s", sink->name,
-                    codec->name, av_cause(code));
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: %s refuses its options: %s; try another codec or codec option, or verbose "
+                    "output for its own message",
+                    sink->name, codec->name, av_cause(code));
     if (code < 0)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: %s cannot start on %dx%d %s: %s; try another size, codec or codec option, "
