@@ -59,6 +59,11 @@ void log_message(WeftLogLevel level, const char *format, ...) {
     funlockfile(stderr);
 }
 
+void print_warning(void *user, const char *message) {
+    (void)user;
+    log_message(WEFT_LOG_WARNING, "%s", message);
+}
+
 static void show_line(const char *line) {
     const double now = seconds_now();
     flockfile(stderr);

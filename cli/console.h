@@ -10,6 +10,9 @@ void set_log_level(WeftLogLevel level);
 /* Prints "weft: MESSAGE", with the options that its advice refers to. */
 void log_message(WeftLogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Prints a warning from the library. It is the `warn` of its parameters. */
+void print_warning(void *user, const char *message);
+
 /* Shows a line that is updated in place. It appears only on a terminal, and only once the work has
  * taken a while. */
 void show_progress(const WeftJobProgress *progress);

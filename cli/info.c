@@ -14,11 +14,6 @@ static const Option own_options[] = {
     {0},
 };
 
-static void print_warning(void *user, const char *message) {
-    (void)user;
-    log_message(WEFT_LOG_WARNING, "%s", message);
-}
-
 static bool should_stop(void *user) {
     (void)user;
     return is_interrupted();

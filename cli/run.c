@@ -1,10 +1,5 @@
 #include "run.h"
 
-static void print_warning(void *user, const char *message) {
-    (void)user;
-    log_message(WEFT_LOG_WARNING, "%s", message);
-}
-
 WeftStatus run_open_device(Run *run, WeftError *error) {
     const double start = seconds_now();
     WeftDeviceParams params;

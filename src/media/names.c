@@ -38,6 +38,10 @@ bool name_has_extension(const char *name, const char *extensions) {
     return word_in_list(name_extension(name), extensions);
 }
 
+bool name_is_pnm(const char *name) {
+    return name_has_extension(name, "pgm ppm pnm pam");
+}
+
 bool name_exists(const char *name) {
     struct stat file;
     return !stat(name, &file);

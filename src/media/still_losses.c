@@ -14,7 +14,7 @@ static void append(char list[LIST_BYTES], const char *item) {
 }
 
 static bool holds_tags(const Sink *sink) {
-    return !name_has_extension(sink->name, "pgm ppm pnm pam");
+    return !name_is_pnm(sink->name);
 }
 
 static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYTES]) {

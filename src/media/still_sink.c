@@ -90,14 +90,10 @@ static WeftStatus write_pnm(const WeftImage *image, OutputFile *file, WeftError 
     return WEFT_OK;
 }
 
-static bool is_pnm(const char *name) {
-    return name_has_extension(name, "pgm ppm pnm pam");
-}
-
 WeftStatus still_write(const Sink *sink, const WeftImage *image, OutputFile *file,
                        WeftError *error) {
-    return is_pnm(sink->name) ? write_pnm(image, file, error)
-                              : still_encode(sink, image, file, error);
+    return name_is_pnm(sink->name) ? write_pnm(image, file, error)
+                                   : still_encode(sink, image, file, error);
 }
 
 static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
@@ -106,7 +102,7 @@ static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *e
 }
 
 WeftStatus still_sink_open(Sink *sink, WeftError *error) {
-    if (!WEFT_HAVE_VIPS && !is_pnm(sink->name))
+    if (!WEFT_HAVE_VIPS && !name_is_pnm(sink->name))
         return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
     still_warn_of_losses(sink);
     if (name_is_numbered(sink->name))

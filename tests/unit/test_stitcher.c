@@ -231,14 +231,8 @@ int main(void) {
     };
     assert_ok(weft_rig_parse(project, sizeof project - 1, NULL, &rig, &error));
     assert_ok(weft_rig_add_pin(rig, &(WeftPin){{0, 1}, {-0.97, 0, 0.24}}, &error));
-    WeftDeviceInfo infos[MAX_TEST_DEVICES];
-    const int count = weft_device_list(infos, MAX_TEST_DEVICES);
     int failed = 0;
-    for (int index = 0; index < count && index < MAX_TEST_DEVICES; index++) {
-        device = open_device(infos[index].name, 2);
-        failed += cmocka_run_group_tests_name(infos[index].name, tests, NULL, NULL);
-        weft_device_close(device);
-    }
+    RUN_ON_EACH_DEVICE(tests, device, failed);
     weft_rig_destroy(rig);
     return failed != 0;
 }

@@ -203,14 +203,8 @@ int main(void) {
         cmocka_unit_test(test_misuse_is_refused_and_changes_nothing),
     };
     film();
-    WeftDeviceInfo infos[MAX_TEST_DEVICES];
-    const int count = weft_device_list(infos, MAX_TEST_DEVICES);
     int failed = 0;
-    for (int index = 0; index < count && index < MAX_TEST_DEVICES; index++) {
-        device = open_device(infos[index].name, 2);
-        failed += cmocka_run_group_tests_name(infos[index].name, tests, NULL, NULL);
-        weft_device_close(device);
-    }
+    RUN_ON_EACH_DEVICE(tests, device, failed);
     for (int frame = 0; frame < FRAMES; frame++)
         for (int camera = 0; camera < CAMERAS; camera++)
             weft_image_free(&frames[frame][camera]);

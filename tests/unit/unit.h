@@ -30,4 +30,17 @@ static inline WeftDevice *open_device(const char *name, int threads) {
     return device;
 }
 
+/* Runs the tests with each device open in `device`, and adds the failures to `failed`. It is a
+ * macro because cmocka takes the number of tests from the size of the array. */
+#define RUN_ON_EACH_DEVICE(tests, device, failed)                                                  \
+    do {                                                                                           \
+        WeftDeviceInfo infos[MAX_TEST_DEVICES];                                                    \
+        const int count = weft_device_list(infos, MAX_TEST_DEVICES);                               \
+        for (int index = 0; index < count && index < MAX_TEST_DEVICES; index++) {                  \
+            (device) = open_device(infos[index].name, 2);                                          \
+            (failed) += cmocka_run_group_tests_name(infos[index].name, tests, NULL, NULL);         \
+            weft_device_close(device);                                                             \
+        }                                                                                          \
+    } while (0)
+
 #endif
