@@ -74,6 +74,14 @@ const Option overlap_options[] = {
            "how the two sides of a seam are mixed"),
     OPTION("--exposure", "auto|rig|none", parse_choice, Options, stitch.exposure,
            "match the cameras from their overlaps; as the project says; or not at all"),
+    OPTION("--ev", "STOPS", parse_number, Options, stitch.ev,
+           "make the result brighter, or with a negative number darker", .low = -WEFT_MAX_EV,
+           .high = WEFT_MAX_EV),
+    OPTION("--anchor", "N", parse_int, Options, stitch.anchor,
+           "the Nth camera keeps its brightness and colour, and the others are matched to it",
+           .low = 1, .high = WEFT_MAX_CAMERAS),
+    OPTION("--stacks", "fuse|none", parse_choice, Options, stitch.stacks,
+           "fuse the bracketed shots of each view, or treat each as a camera of its own"),
     {0},
 };
 

@@ -95,11 +95,17 @@ typedef enum WeftSiting {
     WEFT_SITING_TOP_LEFT = 3,
 } WeftSiting;
 
+/* A transfer for scene-referred light with headroom, in GRAY16, RGB48 or RGBA64. A colour sample v
+ * stands for the linear light (v / 8192)^6, where 1 is an ordinary picture's white. That reaches
+ * from 0 to 262144, about as finely as a half float does. */
+#define WEFT_TRANSFER_RADIANCE 256
+
 typedef struct WeftColor {
     WeftMatrix matrix;
     WeftRange range;
     WeftSiting siting;
-    /* ITU-T H.273 codes, or 0 if unknown. They are passed on, but never applied. */
+    /* ITU-T H.273 codes, or 0 if unknown. They are passed on, and only WEFT_TRANSFER_RADIANCE is
+     * ever applied. */
     int transfer, primaries;
 } WeftColor;
 

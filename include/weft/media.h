@@ -85,6 +85,8 @@ typedef struct WeftReaderParams {
      * copied. One that FFmpeg does not know is refused, and one that the input does not use gives a
      * warning. */
     const char *const *options;
+    /* A file of floats gives its light as WEFT_TRANSFER_RADIANCE. By default it is tone-mapped. */
+    bool keeps_radiance;
 } WeftReaderParams;
 
 WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
@@ -131,6 +133,8 @@ typedef struct WeftMediaInfo {
     const char *profile; /* the name of its ICC profile */
     bool interlaced;     /* The file's frames are interlaced. Those that are read are not. */
     bool stereo;         /* It is tagged as holding a view for each eye. */
+    /* From EXIF's exposure time, aperture and sensitivity, for ISO 100. It is NAN if unknown. */
+    double exposure_value;
 } WeftMediaInfo;
 
 /* `name` is a file, "-" for standard input, a URL that FFmpeg opens, a V4L2 device, numbered
@@ -283,6 +287,9 @@ typedef struct WeftWriterParams {
     /* Turns ambisonic sound. It is a 3x3 rotation, row by row, from a direction in the input to the
      * same one in the output. The axes point to the front, to the left and up. */
     const double *sound_rotation;
+    /* A still is converted to this ICC profile, and carries it: "srgb", "p3" or an ICC file's name.
+     * By default it keeps the profile of `metadata`. */
+    const char *profile;
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);

@@ -33,6 +33,15 @@ typedef enum WeftExposureMode {
     WEFT_EXPOSURE_NONE = 2,
 } WeftExposureMode;
 
+/* A stack is a bracket: pictures of nearly one pose and unlike exposure. */
+typedef enum WeftStacks {
+    WEFT_STACKS_FUSE =
+        0, /* in a still, each stack becomes one picture with the light of them all */
+    WEFT_STACKS_NONE = 1, /* every picture is a camera of its own */
+} WeftStacks;
+
+#define WEFT_MAX_EV 10
+
 typedef struct WeftStitchParams {
     size_t size;
     const WeftView *view; /* of the panorama; by default the rig's */
@@ -60,6 +69,15 @@ typedef struct WeftStitchParams {
      * the frame before. When other pixels become transparent, the overlaps are planned again, which
      * takes time and allocates memory. Exposure and pins carry on, and seams are found afresh. */
     bool follows_alpha;
+    /* The panorama is made this many stops brighter, up to WEFT_MAX_EV either way. */
+    double ev;
+    /* For each input, the exposure value that it was taken with, as EXIF gives it: the higher, the
+     * darker. NAN is unknown. NULL, the default, means those of the rig. */
+    const double *exposure_values;
+    /* With WEFT_EXPOSURE_AUTO, this input keeps its brightness and colour, and the others are
+     * matched to it. It is counted from 1; 0, the default, leaves the level to the stitcher. */
+    int anchor;
+    WeftStacks stacks;
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);

@@ -9,8 +9,9 @@
 
 ColorGain color_gain_none(void) {
     ColorGain gain = {.gains = {1, 1, 1}};
-    for (int step = 0; step <= GAIN_STEPS; step++)
-        gain.vignette[step] = 1;
+    for (int color = 0; color < 3; color++)
+        for (int step = 0; step <= GAIN_STEPS; step++)
+            gain.vignette[color][step] = 1;
     return gain;
 }
 
@@ -22,7 +23,8 @@ ColorGain color_gain_of_rig(const CameraMap *map) {
     for (int color = 0; color < 3; color++)
         gain.gains[color] = exact_pow(photometry->gain[color], power);
     for (int step = 0; step <= GAIN_STEPS; step++)
-        gain.vignette[step] = exact_pow(vignetting_gain(map, (double)step / GAIN_STEPS), power);
+        gain.vignette[0][step] = gain.vignette[1][step] = gain.vignette[2][step] =
+            exact_pow(vignetting_gain(map, (double)step / GAIN_STEPS), power);
     return gain;
 }
 
@@ -78,7 +80,8 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, WarpC
     *camera = (WarpCamera){0};
     find_matrix(plan, index, gain, gains, camera);
     for (int step = 0; step < GAIN_STEPS + 2; step++) {
-        const double vignette = fmin(gain->vignette[MIN(step, GAIN_STEPS)], LARGEST_GAIN / largest);
+        const double vignette =
+            fmin(gain->vignette[1][MIN(step, GAIN_STEPS)], LARGEST_GAIN / largest);
         camera->gains[step] = (i16)rounded(vignette * (1 << COLOR_BITS));
     }
 }

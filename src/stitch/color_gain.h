@@ -4,11 +4,20 @@
 
 #include "stitch/plan.h"
 
-/* A value v of red, green or blue, from 0 to 1, becomes gain * vignette * (v + pivot) - pivot. */
+/* A gain G in brightness takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
+ * is what a change of exposure does in a camera whose response is a power law with a shoulder. A
+ * rolloff of 0 is a plain power law.
+ *
+ * G is green's gain times green's vignette. The ratios of red and of blue to green are colour
+ * casts, which multiply the coded values. */
 typedef struct ColorGain {
-    double gains[3], pivot;
-    double vignette[GAIN_STEPS + 1]; /* by squared radius */
+    double gains[3];
+    double vignette[3][GAIN_STEPS + 1]; /* by squared radius */
+    double rolloff;
+    double pivot; /* Values are scaled about minus this, as in the sRGB curve. */
 } ColorGain;
+
+#define MOST_ROLLOFF 0.8
 
 ColorGain color_gain_none(void);
 

@@ -215,7 +215,8 @@ ColorGain exposure_gain(const Exposure *exposure, int camera) {
                                    VIGNETTE_TOLERANCE);
     for (int step = 0; step <= GAIN_STEPS && strength > 0; step++) {
         const double radius = fmax((double)step / GAIN_STEPS - exposure->innermost, 0);
-        gain.vignette[step] = exact_exp(-strength * radius * (slope + radius * curvature));
+        gain.vignette[0][step] = gain.vignette[1][step] = gain.vignette[2][step] =
+            exact_exp(-strength * radius * (slope + radius * curvature));
     }
     return gain;
 }

@@ -18,7 +18,13 @@ typedef struct Plan {
     WeftImage *sources; /* This describes them as the warp reads them, at mip level 0. */
     int *probe_levels;  /* the mip level that the rig model reads of each camera */
     int taps;
+    double *exposure_values; /* of each camera's source; NAN where it is not known */
 } Plan;
+
+/* Whether the warp reads and writes radiance, which has headroom and clips nowhere. */
+static inline bool plan_has_radiance(const Plan *plan) {
+    return plan->formats.output.color.transfer == WEFT_TRANSFER_RADIANCE;
+}
 
 /* Runs jobs on the pool, and reports their progress. */
 WeftStatus plan_run(const Plan *plan, int count, PoolJob *run, void *context, WeftError *error);

@@ -13,12 +13,20 @@ void weft_stitch_defaults(WeftStitchParams *params, size_t size) {
     params_write(params, size, &(const WeftStitchParams){0}, sizeof *params);
 }
 
-static WeftStatus check_params(const WeftStitchParams *params, WeftError *error) {
+static WeftStatus check_params(const WeftStitchParams *params, int count, WeftError *error) {
     if ((unsigned)params->interp > WEFT_INTERP_CUBIC || (unsigned)params->seam > WEFT_SEAM_CENTRE ||
         (unsigned)params->blend > WEFT_BLEND_NONE ||
         (unsigned)params->exposure > WEFT_EXPOSURE_NONE)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "there is no such mode of interpolation, seams, blending or exposure");
+    if ((unsigned)params->stacks > WEFT_STACKS_NONE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of stacks");
+    if (!(fabs(params->ev) <= WEFT_MAX_EV))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "ev is %g; expected -%d to %d", params->ev,
+                    WEFT_MAX_EV, WEFT_MAX_EV);
+    if (params->anchor < 0 || params->anchor > count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the anchor is camera %d, but there are %d",
+                    params->anchor, count);
     for (int copy = 0; copy < WEFT_MAX_COPIES && params->copy_factors[copy]; copy++)
         if (params->copy_factors[copy] < 1 || params->copy_factors[copy] > WEFT_MAX_SCALE_FACTOR)
             return FAIL(error, WEFT_ERROR_ARGUMENT, "a copy's factor is 1 to %d, not %d",
@@ -60,11 +68,16 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     Plan *plan = &(*created)->plan;
     plan->device = plan->arena.device = plan->model_arena.device = weft_device_retain(device);
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
-    TRY(check_params(&plan->params, error));
+    TRY(check_params(&plan->params, count, error));
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
-    for (int index = 0; plan->inputs && index < count; index++)
+    plan->exposure_values = arena_host(&plan->arena, count * sizeof *plan->exposure_values);
+    TRY(arena_status(&plan->arena, error));
+    const double *values = plan->params.exposure_values;
+    for (int index = 0; index < count; index++) {
         TRY(describe_input(&inputs[index], index, &plan->inputs[index], error));
-    return arena_status(&plan->arena, error);
+        plan->exposure_values[index] = values && isfinite(values[index]) ? values[index] : NAN;
+    }
+    return WEFT_OK;
 }
 
 static void describe_outputs(WeftStitcher *stitcher) {
@@ -114,9 +127,25 @@ static WeftStatus hand_over(WeftStatus status, WeftStitcher *made, WeftStitcher 
     return status;
 }
 
+/* Most projects without photometry give every camera the same value, which then says nothing. */
+static void read_exposure_values(const WeftRig *rig, double *values) {
+    const int count = weft_rig_camera_count(rig);
+    bool differ = false;
+    for (int index = 0; index < count; index++) {
+        WeftCamera camera;
+        weft_rig_get_camera(rig, index, &camera, sizeof camera);
+        values[index] = camera.exposure;
+        differ |= values[index] != values[0];
+    }
+    for (int index = 0; !differ && index < count; index++)
+        values[index] = NAN;
+}
+
 static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const WeftImage *inputs,
                            WeftError *error) {
     Plan *plan = &stitcher->plan;
+    if (!plan->params.exposure_values)
+        read_exposure_values(rig, plan->exposure_values);
     WeftView own;
     weft_rig_get_view(rig, &own, sizeof own);
     TRY(render_view_init(&stitcher->view, plan->params.view ? plan->params.view : &own, error));
