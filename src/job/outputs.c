@@ -131,6 +131,22 @@ bool outputs_hold_one_picture(const WeftJob *job) {
            weft_writer_is_still(params->outputs[0]);
 }
 
+bool outputs_hold_radiance(const WeftJob *job) {
+    const Settings *settings = &job->settings;
+    for (int index = 0; index < settings->output_count; index++) {
+        WeftImage stored = {.format = WEFT_FORMAT_RGB48,
+                            .width = 2,
+                            .height = 2,
+                            .color.transfer = WEFT_TRANSFER_RADIANCE};
+        const char *name = settings->params.outputs[index];
+        if (!weft_writer_is_video(name) &&
+            !weft_writer_choose_format(name, &settings->writing, &stored, NULL) &&
+            stored.color.transfer == WEFT_TRANSFER_RADIANCE)
+            return true;
+    }
+    return false;
+}
+
 WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error) {
     const char *names[WEFT_MAX_OUTPUTS + 1];
     const int count = list_names(job, names);

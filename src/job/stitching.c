@@ -5,9 +5,12 @@
 #include "job/outputs.h"
 #include "job/position.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+
+enum { TRANSFER_SRGB = 13 };
 
 /* Describes a picture that loses nothing of any input. Its size is left to set. */
 static WeftImage richest_picture(const Inputs *inputs) {
@@ -52,20 +55,28 @@ static void warn_of_swap(WeftJob *job, WeftFormat format) {
     }
 }
 
-/* The stitcher makes what the main output will store, so that no conversion follows it. */
+/* The stitcher makes what the main output will store, so that no conversion follows it. If only a
+ * copy holds radiance, the stitcher makes that, and the other outputs' writers tone-map it. */
 static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *error) {
     const Settings *settings = &job->settings;
     WeftStitchParams *params = &job->stitching.params;
     WeftImage picture = richest_picture(&job->inputs);
     if (!settings->output_count) {
         params->format = params->format ? params->format : picture.format;
+        if (!params->color.transfer && picture.color.transfer == WEFT_TRANSFER_RADIANCE)
+            params->color.transfer = TRANSFER_SRGB;
         return WEFT_OK;
     }
     picture.width = width;
     picture.height = height;
+    WeftImage light = picture;
     TRY(weft_writer_choose_format(settings->params.outputs[0], &settings->writing, &picture,
                                   error));
     warn_of_swap(job, picture.format);
+    if (picture.color.transfer != WEFT_TRANSFER_RADIANCE && outputs_hold_radiance(job)) {
+        TRY(weft_writer_choose_format(".exr", NULL, &light, error));
+        picture = light;
+    }
     params->format = picture.format;
     params->color = picture.color;
     return WEFT_OK;
@@ -109,12 +120,33 @@ static WeftStatus describe_sensors(WeftJob *job, WeftError *error) {
     return WEFT_OK;
 }
 
+/* The caller's values come first, then those of the files. Without either, the rig's count. */
+static WeftStatus describe_exposures(WeftJob *job, WeftError *error) {
+    Stitching *stitching = &job->stitching;
+    const double *given = job->settings.stitch.exposure_values;
+    const int count = job->position.frame.image_count;
+    double *values = stitching->exposure_values = calloc((size_t)count, sizeof *values);
+    if (!values)
+        return FAIL_MEMORY(error);
+    bool is_known = given;
+    for (int camera = 0; camera < count; camera++) {
+        const WeftMediaInfo *input = job->inputs.infos[job->position.sources[camera]];
+        values[camera] = given ? given[camera] : input->exposure_value;
+        is_known |= !isnan(values[camera]);
+    }
+    stitching->params.exposure_values = is_known ? values : NULL;
+    job->settings.stitch.exposure_values = NULL;
+    return WEFT_OK;
+}
+
 static bool report_planning(void *log, double done) {
     return log_stage(log, WEFT_JOB_STAGE_PLANNING, done);
 }
 
 /* `canvas` is that of the layers, or NULL for a rig. */
 static WeftStatus create_stitcher(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
+    TRY(describe_sensors(job, error));
+    TRY(describe_exposures(job, error));
     WeftJobInfo *info = &job->info;
     const double start = monotonic_seconds();
     WeftStitchParams params = job->stitching.params;
@@ -140,18 +172,17 @@ static WeftStatus create_stitcher(WeftJob *job, const WeftCanvas *canvas, WeftEr
 WeftStatus stitching_plan_rig(WeftJob *job, WeftError *error) {
     const WeftRect window = weft_view_window(&job->view);
     TRY(prepare(job, window.right - window.left, window.bottom - window.top, error));
-    TRY(describe_sensors(job, error));
     return create_stitcher(job, NULL, error);
 }
 
 WeftStatus stitching_plan_layers(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {
     TRY(prepare(job, canvas->width, canvas->height, error));
-    TRY(describe_sensors(job, error));
     return create_stitcher(job, canvas, error);
 }
 
 void stitching_close(WeftJob *job) {
     weft_stitcher_destroy(job->info.stitcher);
     free(job->stitching.demosaic);
+    free(job->stitching.exposure_values);
     free((void *)job->stitching.demosaic_list);
 }

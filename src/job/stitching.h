@@ -9,6 +9,7 @@ typedef struct Stitching {
     /* For each camera: how it is demosaiced, and the pointer to that which `params` needs. */
     WeftDemosaicParams *demosaic;
     const WeftDemosaicParams **demosaic_list;
+    double *exposure_values; /* This is what `params` points to, unless that is NULL. */
 } Stitching;
 
 /* Each chooses the format, starts the inputs if that is still to do, and creates the stitcher. */

@@ -57,6 +57,10 @@ void recolor_detach(Source *source);
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error);
 
+/* Does the same for a Radiance or an OpenEXR file. */
+WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
+                        WeftError *error);
+
 /* ---- FFmpeg ---- */
 
 void ffmpeg_set_verbose(bool verbose);

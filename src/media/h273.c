@@ -40,9 +40,12 @@ static bool is_like_bt709(int transfer) {
            transfer == 12 || transfer == 14 || transfer == 15;
 }
 
-/* Light up to half of HDR's reference white, which is 203 cd/m2 in BT.2408, stays in proportion. */
+/* This is HDR's reference white in BT.2408, in cd/m2. */
+enum { REFERENCE_WHITE = 203 };
+
+/* Light up to half of the reference white stays in proportion. */
 static double compress_highlights(double luminance) {
-    const double light = luminance / 203;
+    const double light = luminance / REFERENCE_WHITE;
     return light < 0.5 ? light : 1 - 0.25 / light;
 }
 
@@ -80,6 +83,22 @@ double transfer_to_light(int transfer, double signal) {
     default:
         return NAN;
     }
+}
+
+double transfer_to_radiance(int transfer, double signal) {
+    if (transfer == WEFT_TRANSFER_RADIANCE) {
+        const double root = signal * UINT16_MAX / RADIANCE_WHITE, cube = root * root * root;
+        return cube * cube;
+    }
+    if (transfer == TRANSFER_PQ)
+        return pq_luminance(signal) / REFERENCE_WHITE;
+    if (transfer == TRANSFER_HLG)
+        return hlg_luminance(signal) / REFERENCE_WHITE;
+    return transfer_to_light(transfer == TRANSFER_LINEAR ? transfer : TRANSFER_SRGB, signal);
+}
+
+bool color_is_radiance(WeftColor color) {
+    return color.transfer == WEFT_TRANSFER_RADIANCE;
 }
 
 bool color_is_hdr(WeftColor color) {

@@ -16,6 +16,9 @@ enum {
     TRANSFER_HLG = 18,
 };
 
+/* This value of WEFT_TRANSFER_RADIANCE stands for a light of 1. */
+enum { RADIANCE_WHITE = 8192 };
+
 typedef struct Primaries {
     int code;
     const char *name;
@@ -30,6 +33,11 @@ const Primaries *primaries_find(int code);
  * HDR's highlights are compressed to fit, for viewers that show no HDR. */
 double transfer_to_light(int transfer, double signal);
 
+/* Returns the light for a signal from 0 to 1, where 1 is an ordinary picture's white. Nothing is
+ * compressed, and an unknown function is taken to be sRGB's. */
+double transfer_to_radiance(int transfer, double signal);
+
+bool color_is_radiance(WeftColor color);
 bool color_is_hdr(WeftColor color);
 
 /* An ordinary colour space is that of SD or HD video, or sRGB, or has no tags. Screens show all of

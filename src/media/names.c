@@ -42,6 +42,10 @@ bool name_is_pnm(const char *name) {
     return name_has_extension(name, "pgm ppm pnm pam");
 }
 
+bool name_holds_floats(const char *name) {
+    return !name_is_url(name) && name_has_extension(name, "exr hdr");
+}
+
 bool name_exists(const char *name) {
     struct stat file;
     return !stat(name, &file);

@@ -4,6 +4,7 @@
 #include "base/params.h"
 #include "media/backends.h"
 #include "media/clock.h"
+#include "media/h273.h"
 #include "media/names.h"
 #include "media/pixels.h"
 #include "media/report.h"
@@ -69,8 +70,19 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
     return WEFT_OK;
 }
 
+/* A file of floats asks for radiance, and any other for a picture that is tone-mapped. Linear
+ * light, PQ and HLG reach a file of floats as they are, since only its writer knows their curves.
+ */
+static int choose_transfer(const char *name, WeftColor given) {
+    if (!name_holds_floats(name))
+        return color_is_radiance(given) ? TRANSFER_SRGB : given.transfer;
+    return given.transfer == TRANSFER_LINEAR || color_is_hdr(given) ? given.transfer
+                                                                    : WEFT_TRANSFER_RADIANCE;
+}
+
 static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                          WeftError *error) {
+    picture->color.transfer = choose_transfer(name, picture->color);
     const WeftImage given = *picture;
     const bool headerless = is_headerless(name), still = still_is_named(name);
     if ((headerless || still) &&

@@ -1,6 +1,7 @@
 #include "media/pixels.h"
 
 #include "base/util.h"
+#include "media/h273.h"
 
 #include <string.h>
 
@@ -18,7 +19,7 @@ bool pictures_match(const WeftImage *a, const WeftImage *b) {
 
 bool picture_needs_conversion(const WeftImage *from, const WeftImage *to) {
     const WeftColor a = image_color(from), b = image_color(to);
-    return from->format != to->format ||
+    return from->format != to->format || color_is_radiance(a) != color_is_radiance(b) ||
            (weft_format_info(to->format)->model == WEFT_MODEL_YUV &&
             (a.matrix != b.matrix || a.range != b.range || a.siting != b.siting));
 }

@@ -8,6 +8,7 @@
 #include "media/report.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -74,8 +75,9 @@ static WeftStatus open_kind(Source *source, WeftError *error) {
 
 WeftStatus source_open(Source *source, const char *name, const WeftReaderParams *params,
                        WeftError *error) {
-    *source =
-        (Source){.params = *params, .info = {.name = name, .rate = params->rate, .orientation = 1}};
+    *source = (Source){
+        .params = *params,
+        .info = {.name = name, .rate = params->rate, .orientation = 1, .exposure_value = NAN}};
     source->own_rate = params->rate;
     TRY(report_named(open_kind(source, error), name, error));
     if (params->options && *params->options && !source->options)

@@ -14,7 +14,7 @@ static void append(char list[LIST_BYTES], const char *item) {
 }
 
 static bool holds_tags(const Sink *sink) {
-    return !name_is_pnm(sink->name);
+    return !name_is_pnm(sink->name) && !name_holds_floats(sink->name);
 }
 
 static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYTES]) {
@@ -34,7 +34,9 @@ static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYT
         append(list, "IPTC");
     const Source *input = reader_source(sink->params.metadata);
     const WeftColor color = input->info.picture.color;
-    if (!holds_tags(sink) && input->icc.bytes && (!color.primaries || !color_is_ordinary(color)))
+    /* A file of floats states its primaries, and has no curve. */
+    const bool holds_codes = name_holds_floats(sink->name) || color_is_ordinary(color);
+    if (!holds_tags(sink) && input->icc.bytes && (!color.primaries || !holds_codes))
         append(list, "ICC profile");
 }
 
@@ -85,5 +87,6 @@ void still_warn_of_losses(const Sink *sink) {
         warn_of_tags(sink, origin.source);
         tag_origin_close(&origin);
     }
-    warn_of_color(sink, source);
+    if (!name_holds_floats(sink->name))
+        warn_of_color(sink, source);
 }

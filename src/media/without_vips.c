@@ -54,3 +54,8 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
     (void)image, (void)file;
     return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
 }
+
+WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
+                        WeftError *error) {
+    return still_encode(sink, image, file, error);
+}

@@ -1,6 +1,8 @@
 /* Reads what EXIF says of a picture. */
 #include "media/stills/exif.h"
 
+#include "media/exposure_value.h"
+
 #include <math.h>
 
 Exif exif_open(Blob block) {
@@ -13,11 +15,43 @@ static Blob find_text(const TiffDirectory *directory, int tag) {
     return tiff_find(directory, tag).value;
 }
 
+/* TIFF/EP puts the tags of the exposure in the main directory. */
+static TiffEntry find_setting(const Exif *exif, int tag) {
+    const TiffEntry entry = tiff_find(&exif->photo, tag);
+    return entry.count ? entry : tiff_find(&exif->main, tag);
+}
+
+static double find_seconds(const Exif *exif) {
+    const double seconds = tiff_value(find_setting(exif, EXIFTAG_EXPOSURETIME), 0);
+    const TiffEntry speed = find_setting(exif, EXIFTAG_SHUTTERSPEEDVALUE);
+    if (seconds > 0 || !speed.count)
+        return seconds;
+    /* The speed is a signed ratio, in stops from one second. */
+    uint64_t (*const read)(Blob, uint64_t, size_t) =
+        speed.is_big_endian ? blob_big_endian : blob_little_endian;
+    const int32_t above = (int32_t)read(speed.value, 0, 4),
+                  below = (int32_t)read(speed.value, 4, 4);
+    return below ? exp2(-(double)above / below) : 0;
+}
+
+static double find_exposure_value(const Exif *exif) {
+    enum { RECOMMENDED_EXPOSURE_INDEX = 0x8832 };
+    const double f_number = tiff_value(find_setting(exif, EXIFTAG_FNUMBER), 0);
+    const double aperture = tiff_value(find_setting(exif, EXIFTAG_APERTUREVALUE), 0);
+    const double iso = tiff_value(find_setting(exif, EXIFTAG_ISOSPEEDRATINGS), 0);
+    const double index = tiff_number(&exif->photo, RECOMMENDED_EXPOSURE_INDEX);
+    /* The older tag of the sensitivity has only 16 bits. */
+    return exposure_value_of(find_seconds(exif),
+                             f_number > 0 || aperture <= 0 ? f_number : exp2(aperture / 2),
+                             (iso <= 0 || iso >= UINT16_MAX) && index > 0 ? index : iso);
+}
+
 void exif_describe(const Exif *exif, int width, int height, WeftMediaInfo *info) {
     enum { CENTIMETRE = 3, MILLIMETRE = 4 };
     const TiffDirectory *photo = &exif->photo;
     info->focal_mm = tiff_number(photo, EXIFTAG_FOCALLENGTH);
     info->focal_35mm = tiff_number(photo, EXIFTAG_FOCALLENGTHIN35MMFILM);
+    info->exposure_value = find_exposure_value(exif);
 
     /* The focal plane resolution refers to the size that the camera wrote. If the picture has been
      * rotated since, its width corresponds to the sensor's height. */

@@ -17,7 +17,8 @@ typedef struct Exif {
 /* `block` starts with a TIFF header. It may be a whole TIFF or camera raw file. */
 Exif exif_open(Blob block);
 
-/* Fills in the focal length and the sensor's width. `width` and `height` are as stored. */
+/* Fills in the focal length, the sensor's width and the exposure value. `width` and `height` are
+ * as stored. */
 void exif_describe(const Exif *exif, int width, int height, WeftMediaInfo *info);
 
 /* Tells whether the picture is Adobe RGB by the rule of cameras, which embed no profile. */

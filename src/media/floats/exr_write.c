@@ -1,0 +1,137 @@
+/* Writes OpenEXR files. libvips cannot, and FFmpeg writes no data window or chromaticities. */
+#include "base/util.h"
+#include "media/floats/exr.h"
+#include "media/floats/float_encode.h"
+#include "media/h273.h"
+
+#define LARGEST_HALF 65504
+
+/* OpenEXR goes back to fill in its table of chunks, so the file is made in memory. */
+static int64_t store_bytes(exr_const_context_t context, void *user, const void *data,
+                           uint64_t bytes, uint64_t at, exr_stream_error_func_ptr_t fail) {
+    (void)context, (void)fail;
+    GString *encoded = user;
+    if (at + bytes > encoded->len)
+        g_string_set_size(encoded, at + bytes);
+    memcpy(encoded->str + at, data, bytes);
+    return (int64_t)bytes;
+}
+
+static bool fits_half_floats(const LinearPicture *picture) {
+    const WeftImage *image = picture->image;
+    uint16_t most = 0;
+    for (int y = 0; y < image->height; y++) {
+        const uint16_t *pixel = (const uint16_t *)image_row(image, 0, y);
+        for (int x = 0; x < image->width; x++, pixel += picture->channels)
+            for (int color = 0; color < MIN(picture->channels, 3); color++)
+                most = MAX(most, pixel[color]);
+    }
+    return picture->light[most] <= LARGEST_HALF;
+}
+
+#define TRY_EXR(call)                                                                              \
+    do {                                                                                           \
+        const exr_result_t code = (call);                                                          \
+        if (code)                                                                                  \
+            return code;                                                                           \
+    } while (0)
+
+static exr_result_t write_primaries(exr_context_t context, WeftColor color) {
+    const Primaries *own = primaries_find(color.primaries);
+    if (!own || color_is_ordinary((WeftColor){.primaries = color.primaries}))
+        return EXR_ERR_SUCCESS;
+    const exr_attr_chromaticities_t points = {
+        (float)own->red[0],  (float)own->red[1],  (float)own->green[0], (float)own->green[1],
+        (float)own->blue[0], (float)own->blue[1], (float)own->white[0], (float)own->white[1]};
+    return exr_attr_set_chromaticities(context, 0, "chromaticities", &points);
+}
+
+static exr_attr_box2i_t box_of(int left, int top, int width, int height) {
+    return (exr_attr_box2i_t){{.x = left, .y = top},
+                              {.x = left + width - 1, .y = top + height - 1}};
+}
+
+/* A layer's canvas is the display window. Without a canvas, the picture is all that is shown. */
+static exr_result_t write_header(exr_context_t context, const LinearPicture *picture,
+                                 const WeftPlacement *at) {
+    const WeftImage *image = picture->image;
+    const exr_attr_box2i_t data = box_of(at->x, at->y, image->width, image->height);
+    const exr_attr_box2i_t display = at->canvas_width > 0 && at->canvas_height > 0
+                                         ? box_of(0, 0, at->canvas_width, at->canvas_height)
+                                         : data;
+    int part;
+    TRY_EXR(exr_add_part(context, NULL, EXR_STORAGE_SCANLINE, &part));
+    TRY_EXR(exr_initialize_required_attr(context, 0, &display, &data, 1,
+                                         &(exr_attr_v2f_t){.x = 0, .y = 0}, 1,
+                                         EXR_LINEORDER_INCREASING_Y, EXR_COMPRESSION_ZIP));
+    /* Heavier levels take several times as long, and make a photo only a little smaller. */
+    TRY_EXR(exr_set_zip_compression_level(context, 0, 1));
+    const exr_pixel_type_t type = fits_half_floats(picture) ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
+    static const char *const names[] = {"R", "G", "B", "A"};
+    for (int channel = 0; channel < picture->channels; channel++)
+        TRY_EXR(exr_add_channel(context, 0, picture->channels == 1 ? "Y" : names[channel], type,
+                                EXR_PERCEPTUALLY_LOGARITHMIC, 1, 1));
+    TRY_EXR(write_primaries(context, image->color));
+    return exr_write_header(context);
+}
+
+static void fill_premultiplied(const LinearPicture *picture, int top, int count, float *rows) {
+    const size_t length = (size_t)picture->image->width * picture->channels;
+    for (int y = 0; y < count; y++)
+        linear_picture_row(picture, top + y, rows + y * length);
+    for (float *pixel = rows; picture->channels == 4 && pixel < rows + count * length; pixel += 4)
+        for (int color = 0; color < 3; color++)
+            pixel[color] *= pixel[3];
+}
+
+static exr_result_t write_chunks(exr_context_t context, const LinearPicture *picture, int first_row,
+                                 exr_encode_pipeline_t *encoder) {
+    const WeftImage *image = picture->image;
+    int32_t lines;
+    TRY_EXR(exr_get_scanlines_per_chunk(context, 0, &lines));
+    g_autofree float *rows = malloc(sizeof *rows * lines * image->width * picture->channels);
+    if (!rows)
+        return EXR_ERR_OUT_OF_MEMORY;
+    for (int top = 0; top < image->height; top += lines) {
+        exr_chunk_info_t chunk;
+        TRY_EXR(exr_write_scanline_chunk_info(context, 0, first_row + top, &chunk));
+        TRY_EXR(top ? exr_encoding_update(context, 0, &chunk, encoder)
+                    : exr_encoding_initialize(context, 0, &chunk, encoder));
+        fill_premultiplied(picture, top, chunk.height, rows);
+        for (int index = 0; index < encoder->channel_count; index++) {
+            exr_coding_channel_info_t *channel = &encoder->channels[index];
+            exr_point_channel(channel, rows + exr_channel_place(channel->channel_name),
+                              picture->channels, image->width);
+        }
+        TRY_EXR(exr_encoding_choose_default_routines(context, 0, encoder));
+        TRY_EXR(exr_encoding_run(context, 0, encoder));
+    }
+    return EXR_ERR_SUCCESS;
+}
+
+static exr_result_t encode(const LinearPicture *picture, const WeftPlacement *placement,
+                           const char *name, GString *encoded) {
+    exr_context_initializer_t settings = exr_quiet_settings();
+    settings.write_fn = store_bytes;
+    settings.user_data = encoded;
+    exr_context_t context;
+    TRY_EXR(exr_start_write(&context, name, EXR_WRITE_FILE_DIRECTLY, &settings));
+    exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
+    exr_result_t result = write_header(context, picture, placement);
+    if (!result)
+        result = write_chunks(context, picture, placement->y, &encoder);
+    exr_encoding_destroy(context, &encoder);
+    const exr_result_t finished = exr_finish(&context);
+    return result ? result : finished;
+}
+
+WeftStatus exr_encode(const LinearPicture *picture, const WeftPlacement *placement,
+                      OutputFile *file, WeftError *error) {
+    g_autoptr(GString) encoded = g_string_new(NULL);
+    const exr_result_t code = encode(picture, placement, file->name, encoded);
+    if (code)
+        return FAIL(error,
+                    code == EXR_ERR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_UNSUPPORTED,
+                    "%s: cannot encode it: %s", file->name, exr_get_default_error_message(code));
+    return output_file_write(file, encoded->str, encoded->len, error);
+}
