@@ -15,6 +15,7 @@ bool camera_raw_is_named(const char *name) {
 
 #include "media/backends.h"
 #include "media/camera_sensor.h"
+#include "media/exposure_value.h"
 #include "media/tiff_directory.h"
 
 #include <errno.h>
@@ -106,6 +107,8 @@ static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
     snprintf(info->camera, sizeof info->camera, "%.63s %.63s", file->idata.make, file->idata.model);
     info->focal_mm = file->other.focal_len;
     info->focal_35mm = file->lens.FocalLengthIn35mmFormat;
+    info->exposure_value =
+        exposure_value_of(file->other.shutter, file->other.aperture, file->other.iso_speed);
     info->sensor = &raw->sensor;
     if (source->params.as_stored) {
         info->orientation = raw->sensor.orientation;

@@ -19,6 +19,8 @@ static const StillType types[] = {
     {"jxl jp2", true, true, true, true, WEFT_MAX_SIDE},
     {"webp", false, true, true, false, 16383},
     {"avif heic", false, true, true, false, 16384},
+    {"exr", true, true, true, true, WEFT_MAX_SIDE},
+    {"hdr", false, true, false, true, WEFT_MAX_SIDE},
     {"pgm", true, false, false, true, WEFT_MAX_SIDE},
     {"ppm", false, true, false, true, WEFT_MAX_SIDE},
     {"pnm", true, true, false, true, WEFT_MAX_SIDE},
@@ -40,7 +42,8 @@ static WeftFormat nearest_supported(const StillType *type, WeftFormat format) {
     const bool gray = info->model == WEFT_MODEL_GRAY || info->model == WEFT_MODEL_BAYER;
     const bool alpha = info->component_count == 4 || info->model == WEFT_MODEL_DETAIL;
     const int channels = !type->color || (gray && type->gray) ? 1 : alpha && type->alpha ? 4 : 3;
-    return format_of_channels(channels, type->deep && info->sample_bytes == 2);
+    const bool is_float = word_in_list(type->extensions, "exr hdr");
+    return format_of_channels(channels, is_float || (type->deep && info->sample_bytes == 2));
 }
 
 WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *picture,
@@ -92,6 +95,8 @@ static WeftStatus write_pnm(const WeftImage *image, OutputFile *file, WeftError 
 
 WeftStatus still_write(const Sink *sink, const WeftImage *image, OutputFile *file,
                        WeftError *error) {
+    if (name_holds_floats(sink->name))
+        return float_encode(sink, image, file, error);
     return name_is_pnm(sink->name) ? write_pnm(image, file, error)
                                    : still_encode(sink, image, file, error);
 }
