@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "job/picture_kind.h"
 
+#include <math.h>
 #include <sys/stat.h>
 
 #define NAME_OF(names, value) ((unsigned)(value) < COUNT_OF(names) ? (names)[value] : NULL)
@@ -17,6 +18,8 @@ static void describe_first_bytes(Facts *facts, const char *name) {
                       {0, "\x89PNG", "png"},
                       {0, "II*", "tiff"},
                       {0, "GIF8", "gif"},
+                      {0, "v/1\x01", "exr"},
+                      {0, "#?R", "radiance"},
                       {8, "WEBP", "webp"},
                       {8, "AVI ", "avi"},
                       {8, "WAVE", "wav"},
@@ -72,7 +75,9 @@ static void describe_color(Facts *facts, const WeftMediaInfo *info) {
         facts_text(facts, "range", NAME_OF(ranges, color->range));
         facts_text(facts, "siting", NAME_OF(sitings, color->siting));
     }
-    describe_code(facts, "transfer", color->transfer, NAME_OF(transfers, color->transfer));
+    describe_code(facts, "transfer", color->transfer,
+                  color->transfer == WEFT_TRANSFER_RADIANCE ? "radiance"
+                                                            : NAME_OF(transfers, color->transfer));
     describe_code(facts, "primaries", color->primaries, NAME_OF(primaries, color->primaries));
     facts_text(facts, "profile", info->profile);
     facts_close(facts);
@@ -127,6 +132,8 @@ static void describe_camera(Facts *facts, const WeftMediaInfo *info) {
     facts_known(facts, "focal_mm", info->focal_mm);
     facts_known(facts, "focal_35mm", info->focal_35mm);
     facts_known(facts, "sensor_width_mm", info->sensor_width_mm);
+    if (!isnan(info->exposure_value))
+        facts_number(facts, "exposure_value", info->exposure_value);
     if (!info->sensor)
         return;
     facts_open_group(facts, "sensor");
@@ -182,7 +189,7 @@ static WeftStatus describe_kind(Facts *facts, WeftReader *reader, int threads, W
 WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams params,
                           WeftError *error) {
     params.device = NULL;
-    params.as_stored = params.undeveloped = true;
+    params.as_stored = params.undeveloped = params.keeps_radiance = true;
     WeftReader *reader;
     WeftStatus status = weft_reader_open(name, &params, &reader, error);
     if (status) {

@@ -35,6 +35,9 @@ WeftReaderParams inputs_reader_params(WeftJob *job) {
     WeftReaderParams params = job->settings.reading;
     params.as_stored = kind == WEFT_JOB_STITCH || kind == WEFT_JOB_CALIBRATE;
     params.undeveloped = params.as_stored || kind == WEFT_JOB_DEMOSAIC || kind == WEFT_JOB_COPY;
+    /* The stitcher tone-maps a whole panorama, so that its parts agree. */
+    params.keeps_radiance = params.as_stored || kind == WEFT_JOB_BLEND ||
+                            (kind != WEFT_JOB_EDGES && outputs_hold_radiance(job));
     if (kind == WEFT_JOB_DEMOSAIC && !params.pattern)
         params.pattern = WEFT_PATTERN_FIND;
     params.warn = log_warning;

@@ -22,6 +22,7 @@ void still_warn_of_losses(const Sink *sink);
 
 void still_set_verbose(bool verbose);
 WeftStatus still_open(Source *source, FileType type, WeftError *error);
+WeftStatus float_open(Source *source, FileType type, WeftError *error);
 
 /* This owns what a still's or a camera raw file's tags point to. */
 typedef struct StillTags StillTags;

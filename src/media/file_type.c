@@ -51,6 +51,9 @@ static const Signature signatures[] = {
     {FILE_PNM, 0, BYTES("P7")},
     {FILE_RADIANCE, 0, BYTES("#?RADIANCE")},
     {FILE_RADIANCE, 0, BYTES("#?RGBE")},
+    {FILE_EXR, 0, BYTES("v/1\x01")},
+    {FILE_PFM, 0, BYTES("PF\n")},
+    {FILE_PFM, 0, BYTES("Pf\n")},
     /* These are the other files that are commonly given a still's name. */
     {FILE_OTHER, 0, BYTES("BM")},
     {FILE_OTHER, 0, BYTES("RIFF")},
@@ -80,6 +83,15 @@ static bool is_raw_tiff(Blob file) {
         is_raw = holds_raw_samples(&child);
     }
     return is_raw;
+}
+
+static bool is_float_tiff(Blob file) {
+    enum { PHOTOMETRIC = 262, GRAY = 1, RGB = 2, LOG_L = 32844, LOG_LUV = 32845 };
+    enum { SAMPLE_FORMAT = 339, FLOATS = 3 };
+    const TiffDirectory first = tiff_first_directory(file);
+    const double kind = tiff_number(&first, PHOTOMETRIC);
+    return kind == LOG_L || kind == LOG_LUV ||
+           ((kind == GRAY || kind == RGB) && tiff_number(&first, SAMPLE_FORMAT) == FLOATS);
 }
 
 /* In Motion JPEG one picture follows another. A photo that has several lists them in an index. */
@@ -144,6 +156,8 @@ FileType file_type_of(const char *name) {
     const Blob file = blob_map(name);
     if (type == FILE_TIFF && is_raw_tiff(file))
         type = FILE_CAMERA_RAW;
+    else if (type == FILE_TIFF && is_float_tiff(file))
+        type = FILE_FLOAT_TIFF;
     else if (name_has_extension(name, "mjpg mjpeg") ||
              (!is_named_as_still(name) && moves(type, file)))
         type = FILE_OTHER;

@@ -7,7 +7,11 @@
 typedef enum FileType {
     FILE_OTHER,         /* a video, or a picture that only FFmpeg may know */
     FILE_NOT_A_PICTURE, /* It is named as a still, and is nothing that weft knows. */
+    /* These four hold floats. */
     FILE_RADIANCE,
+    FILE_EXR,
+    FILE_PFM,
+    FILE_FLOAT_TIFF,
     FILE_CAMERA_RAW,
     FILE_PNM, /* with binary samples */
     /* libvips reads the rest. */

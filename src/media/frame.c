@@ -1,6 +1,7 @@
 #include "media/frame.h"
 
 #include "base/error.h"
+#include "media/pixels.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -20,6 +21,26 @@ WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error
     WeftImage image = *picture;
     TRY(weft_image_alloc(&image, error));
     return frame_wrap(&image, free, image.planes[0].data, frame, error);
+}
+
+WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error) {
+    if (orientation == 1)
+        return WEFT_OK;
+    const WeftImage picture = picture_oriented(&(*frame)->image, orientation);
+    Frame *upright;
+    TRY(frame_alloc(&picture, &upright, error));
+    pixels_orient(&(*frame)->image, &upright->image, orientation);
+    frame_unref(frame);
+    *frame = upright;
+    return WEFT_OK;
+}
+
+WeftStatus host_device_open(int threads, WeftDevice **device, WeftError *error) {
+    WeftDeviceParams host;
+    weft_device_defaults(&host, sizeof host);
+    host.name = "cpu";
+    host.threads = threads;
+    return weft_device_open(&host, device, error);
 }
 
 Frame *frame_ref(Frame *frame) {

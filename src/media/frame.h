@@ -23,6 +23,12 @@ WeftStatus frame_wrap(const WeftImage *image, void (*release)(void *owner), void
 /* Allocates a frame with tightly packed planes, which are not cleared. */
 WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error);
 
+/* Applies an EXIF orientation, by putting a new frame in place of this one if that is needed. */
+WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error);
+
+/* Opens the CPU, for converting frames in host memory. */
+WeftStatus host_device_open(int threads, WeftDevice **device, WeftError *error);
+
 /* Adds a reference to the frame, which may be NULL, and returns it. */
 Frame *frame_ref(Frame *frame);
 

@@ -114,7 +114,7 @@ static int unusual_primaries(WeftColor color) {
 static int unusual_transfer(WeftColor color) {
     const int code = color.transfer;
     return code <= H273_RESERVED || is_like_bt709(code) || code == TRANSFER_SRGB ||
-                   code == TRANSFER_GAMMA22 || code == TRANSFER_GAMMA28
+                   code == TRANSFER_GAMMA22 || code == TRANSFER_GAMMA28 || color_is_radiance(color)
                ? 0
                : code;
 }

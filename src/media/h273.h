@@ -16,8 +16,8 @@ enum {
     TRANSFER_HLG = 18,
 };
 
-/* This value of WEFT_TRANSFER_RADIANCE stands for a light of 1. */
-enum { RADIANCE_WHITE = 8192 };
+/* The value of WEFT_TRANSFER_RADIANCE that stands for a light of 1, and the most light it holds. */
+enum { RADIANCE_WHITE = 8192, MOST_RADIANCE = 262144 };
 
 typedef struct Primaries {
     int code;
@@ -41,7 +41,7 @@ bool color_is_radiance(WeftColor color);
 bool color_is_hdr(WeftColor color);
 
 /* An ordinary colour space is that of SD or HD video, or sRGB, or has no tags. Screens show all of
- * those alike. */
+ * those alike. Radiance counts as sRGB's curve, since weft_convert passes between the two. */
 bool color_is_ordinary(WeftColor color);
 bool colors_are_alike(WeftColor a, WeftColor b);
 

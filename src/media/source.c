@@ -24,11 +24,8 @@ static WeftStatus open_by_content(Source *source, WeftError *error) {
         return pnm_open(source, error);
     if (type == FILE_OTHER)
         return video_open(source, error);
-    if (type == FILE_RADIANCE)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "%s: Radiance's floating-point pictures are not read yet; convert it to a "
-                    "16-bit TIFF or PNG",
-                    name);
+    if (type >= FILE_RADIANCE && type <= FILE_FLOAT_TIFF)
+        return float_open(source, type, error);
     if (type == FILE_NOT_A_PICTURE)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; if it is "

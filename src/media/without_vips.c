@@ -55,6 +55,10 @@ WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *fi
     return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
 }
 
+WeftStatus float_open(Source *source, FileType type, WeftError *error) {
+    return still_open(source, type, error);
+}
+
 WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error) {
     return still_encode(sink, image, file, error);

@@ -93,11 +93,7 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
     writer->still = weft_writer_is_still(writer->name);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
     if (picture_needs_conversion(picture, &sink->picture)) {
-        WeftDeviceParams host;
-        weft_device_defaults(&host, sizeof host);
-        host.name = "cpu";
-        host.threads = sink->params.threads;
-        TRY(weft_device_open(&host, &writer->converter, error));
+        TRY(host_device_open(sink->params.threads, &writer->converter, error));
         TRY(frame_pool_create(&sink->picture, NULL, &writer->converted_pool, error));
     }
     if (!writer->still && pthread_create(&writer->thread, NULL, writer_thread, writer))

@@ -4,6 +4,13 @@
 
 #include <openexr.h>
 
+#define TRY_EXR(call)                                                                              \
+    do {                                                                                           \
+        const exr_result_t code = (call);                                                          \
+        if (code)                                                                                  \
+            return code;                                                                           \
+    } while (0)
+
 /* Returns settings with which OpenEXR prints nothing. */
 exr_context_initializer_t exr_quiet_settings(void);
 

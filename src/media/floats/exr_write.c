@@ -29,13 +29,6 @@ static bool fits_half_floats(const LinearPicture *picture) {
     return picture->light[most] <= LARGEST_HALF;
 }
 
-#define TRY_EXR(call)                                                                              \
-    do {                                                                                           \
-        const exr_result_t code = (call);                                                          \
-        if (code)                                                                                  \
-            return code;                                                                           \
-    } while (0)
-
 static exr_result_t write_primaries(exr_context_t context, WeftColor color) {
     const Primaries *own = primaries_find(color.primaries);
     if (!own || color_is_ordinary((WeftColor){.primaries = color.primaries}))

@@ -204,15 +204,12 @@ static WeftStatus decode_with_warning(Source *source, const WeftImage *target, W
 
 static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
     const Still *still = source->state;
-    Frame *stored;
-    TRY(frame_alloc(&still->stored, &stored, error));
-    const WeftImage upright = picture_oriented(&still->stored, still->orientation);
-    WeftStatus status = decode_with_warning(source, &stored->image, error);
-    if (!status && still->orientation == 1)
-        *frame = frame_ref(stored);
-    else if (!status && !(status = frame_alloc(&upright, frame, error)))
-        pixels_orient(&stored->image, &(*frame)->image, still->orientation);
-    frame_unref(&stored);
+    TRY(frame_alloc(&still->stored, frame, error));
+    WeftStatus status = decode_with_warning(source, &(*frame)->image, error);
+    if (!status)
+        status = frame_orient(frame, still->orientation, error);
+    if (status)
+        frame_unref(frame);
     return status;
 }
 
