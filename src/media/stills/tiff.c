@@ -9,8 +9,7 @@ static int ignore_message(TIFF *tiff, void *user, const char *module, const char
     return 1;
 }
 
-/* Opens a TIFF with handlers that drop libtiff's messages, which it would otherwise print. */
-static TIFF *open_quietly(const char *name) {
+TIFF *tiff_open_quietly(const char *name) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return NULL;
@@ -46,7 +45,7 @@ static int find_position(TIFF *tiff, uint32_t position, uint32_t resolution) {
 }
 
 int tiff_sample_bits(const char *name) {
-    TIFF *tiff = open_quietly(name);
+    TIFF *tiff = tiff_open_quietly(name);
     if (!tiff)
         return 0;
     const int bits = find_short(tiff, TIFFTAG_BITSPERSAMPLE);
@@ -55,7 +54,7 @@ int tiff_sample_bits(const char *name) {
 }
 
 void tiff_describe(const char *name, WeftMediaInfo *info) {
-    TIFF *tiff = open_quietly(name);
+    TIFF *tiff = tiff_open_quietly(name);
     if (!tiff)
         return;
     info->placement = (WeftPlacement){find_position(tiff, TIFFTAG_XPOSITION, TIFFTAG_XRESOLUTION),
