@@ -6,7 +6,10 @@
 
 /* Source and target have the same size, any formats but Bayer mosaics, and do not overlap. Each
  * lies in host memory or in the device's, and has its own matrix, range and chroma siting: to keep
- * the source's, copy its `color` to the target. Transfer and primaries are not converted.
+ * the source's, copy its `color` to the target. Primaries are not converted, and of the transfers
+ * only WEFT_TRANSFER_RADIANCE is. Radiance is tone-mapped for a target that is not radiance, at a
+ * level that suits the picture; if none of it exceeds 1, it only gets the sRGB curve. The other way
+ * round, that curve is undone. Both are done on the host, and wait for the device.
  *
  * Where only the layout differs (nv12 and yuv420p, rgb24 and bgra), no value changes. Otherwise
  * chroma is resampled linearly and each sample is rounded once. Grey is full-range luma. Alpha is

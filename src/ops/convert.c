@@ -5,6 +5,8 @@
 #include "base/image.h"
 #include "kernels/convert/args.h"
 #include "kernels/table.h"
+#include "light/radiance.h"
+#include "light/tone_map.h"
 #include "ops/staging.h"
 
 #include <math.h>
@@ -118,6 +120,39 @@ static WeftStatus check_convertible(WeftDevice *device, const WeftImage *image, 
     return WEFT_OK;
 }
 
+WeftStatus convert_values(WeftDevice *device, const WeftImage *source, const WeftImage *target,
+                          WeftError *error) {
+    Staging staging = {.device = device};
+    WeftImage from, to;
+    staging_input(&staging, source, &from);
+    staging_output(&staging, target, &to);
+    if (!staging.failure.status)
+        convert_queue(device, &from, &to);
+    return staging_finish(&staging, error);
+}
+
+static WeftStatus tone_map_alone(Pool *pool, const WeftImage *image, const Response *response,
+                                 WeftError *error) {
+    Histogram histogram = {0};
+    TRY(histogram_add(&histogram, pool, image, error));
+    const Tone tone = tone_of_scene(&histogram);
+    return tone_map(pool, image, &tone, response, image, error);
+}
+
+/* `between` is on the host, and has 16 bits. */
+static WeftStatus convert_transfer(WeftDevice *device, const WeftImage *source,
+                                   const WeftImage *between, const WeftImage *target,
+                                   WeftError *error) {
+    Response srgb;
+    response_of_srgb(&srgb);
+    TRY(convert_values(device, source, between, error));
+    if (image_is_radiance(source))
+        TRY(tone_map_alone(device_pool(device), between, &srgb, error));
+    else
+        radiance_from(device_pool(device), between, &srgb, 1, between);
+    return convert_values(device, between, target, error);
+}
+
 WeftStatus weft_convert(WeftDevice *device, const WeftImage *source, const WeftImage *target,
                         WeftError *error) {
     TRY(check_convertible(device, source, "the source", error));
@@ -126,11 +161,16 @@ WeftStatus weft_convert(WeftDevice *device, const WeftImage *source, const WeftI
     if (target->width != source->width || target->height != source->height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %dx%d; expected %dx%d",
                     target->width, target->height, source->width, source->height);
-    Staging staging = {.device = device};
-    WeftImage from, to;
-    staging_input(&staging, source, &from);
-    staging_output(&staging, target, &to);
-    if (!staging.failure.status)
-        convert_queue(device, &from, &to);
-    return staging_finish(&staging, error);
+    if (image_is_radiance(source) == image_is_radiance(target))
+        return convert_values(device, source, target, error);
+    const WeftFormatInfo *info = weft_format_info(source->format);
+    WeftImage between = {.format = info->component_count == 4       ? WEFT_FORMAT_RGBA64
+                                   : info->model == WEFT_MODEL_GRAY ? WEFT_FORMAT_GRAY16
+                                                                    : WEFT_FORMAT_RGB48,
+                         .width = source->width,
+                         .height = source->height};
+    TRY(weft_image_alloc(&between, error));
+    const WeftStatus status = convert_transfer(device, source, &between, target, error);
+    weft_image_free(&between);
+    return status;
 }

@@ -1,0 +1,26 @@
+/* Reading and writing grey and RGB pictures on the host as floats, a span of a row at a time. */
+#ifndef WEFT_LIGHT_ROWS_H
+#define WEFT_LIGHT_ROWS_H
+
+#include "base/pool.h"
+
+#include <weft/image.h>
+
+enum { SPAN = 256 };
+
+/* Samples are from 0 to 1, whatever the depth. Grey counts as three equal colours. */
+typedef struct Span {
+    int x, y, count;
+    float colors[3][SPAN], alpha[SPAN];
+} Span;
+
+/* These take the span's place from its x, y and count. Writing rounds and limits the samples. */
+void span_read(Span *span, const WeftImage *image);
+void span_write(const Span *span, const WeftImage *image);
+
+typedef void SpanJob(void *context, Span *span, int worker);
+
+/* Calls `run` once for each span of a picture of this size, with only the span's place set. */
+void spans_run(Pool *pool, const WeftImage *image, SpanJob *run, void *context);
+
+#endif
