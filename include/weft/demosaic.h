@@ -64,7 +64,12 @@ WEFT_API WeftStatus weft_demosaic_describe(const WeftImage *source,
 
 /* The source has a Bayer format and at least 2x2 pixels; a sample beyond its `bits` counts as
  * white. The target has the size described above, is RGB24 or RGB48 whatever the source's depth,
- * and does not overlap it. Each is in host memory or the device's. */
+ * and does not overlap it. Each is in host memory or the device's.
+ *
+ * With a sensor, an RGB48 target whose transfer is WEFT_TRANSFER_RADIANCE gets linear light with
+ * its headroom. 1 is the white of an ordinary target, and what the gains or the matrix lift above
+ * it is kept. A colour that the sensor clipped is rebuilt from the others, so that white light
+ * stays neutral. */
 WEFT_API WeftStatus weft_demosaic(WeftDevice *device, const WeftImage *source,
                                   const WeftImage *target, const WeftDemosaicParams *params,
                                   WeftError *error);

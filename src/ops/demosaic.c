@@ -134,12 +134,14 @@ WeftStatus weft_demosaic(WeftDevice *device, const WeftImage *source, const Weft
     if (target->format != WEFT_FORMAT_RGB24 && target->format != WEFT_FORMAT_RGB48)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "the target is %s; expected rgb24 or rgb48le",
                     weft_format_info(target->format)->name);
+    if (target->format != WEFT_FORMAT_RGB48 && demosaic_gives_radiance(target, &settings.params))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "the target is rgb24; radiance needs rgb48le");
     const WeftImage wanted = describe_target(source, &settings);
     if (target->width != wanted.width || target->height != wanted.height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %dx%d; expected %dx%d",
                     target->width, target->height, wanted.width, wanted.height);
     if (settings.params.dump)
         TRY(demosaic_dump(device, source, &settings.params, error));
-    const DemosaicPlan plan = demosaic_plan(source, target->format, &settings.params);
+    const DemosaicPlan plan = demosaic_plan(source, target, &settings.params);
     return demosaic_run(device, &plan, source, target, error);
 }

@@ -23,7 +23,8 @@ bool demosaic_settings_match(const DemosaicSettings *a, const DemosaicSettings *
 /* Queues one kernel, which needs no working memory. The images must be valid and in the device's
  * memory: a mosaic of at least 2x2, and an RGB24 or RGB48 target. `params` must be valid and of
  * this release's size. It may be NULL for the defaults, which scale the mosaic's white to the
- * target's. */
+ * target's. With a sensor, an RGB48 target whose transfer is WEFT_TRANSFER_RADIANCE gets radiance.
+ */
 void demosaic_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target,
                     const WeftDemosaicParams *params);
 
@@ -36,8 +37,17 @@ typedef struct DemosaicPlan {
 } DemosaicPlan;
 
 /* Plans for the whole picture. `params` is as for demosaic_queue, but not NULL. */
-DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
+DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
                            const WeftDemosaicParams *params);
+
+static inline bool demosaic_gives_radiance(const WeftImage *target,
+                                           const WeftDemosaicParams *params) {
+    return params->sensor && target->color.transfer == WEFT_TRANSFER_RADIANCE;
+}
+
+/* Adds what the sensor of `params` asks for to arguments that describe the mosaic. */
+void demosaic_plan_development(const WeftDemosaicParams *params, bool gives_radiance,
+                               DemosaicArgs *args);
 
 /* Accepts images in host or device memory, and works in tiles if staging them whole would not
  * fit. */

@@ -76,10 +76,11 @@ WeftStatus demosaic_dump(WeftDevice *device, const WeftImage *source,
     Dumper dumper = {.device = device,
                      .source = source,
                      .params = params,
-                     .plan = demosaic_plan(source, WEFT_FORMAT_RGB48, params)};
+                     .plan =
+                         demosaic_plan(source, &(WeftImage){.format = WEFT_FORMAT_RGB48}, params)};
     DemosaicArgs *args = &dumper.plan.args;
     const int padding = demosaic_halo(args->method, args->radius, args->passes);
-    args->passes = args->has_matrix = args->has_curve = 0;
+    args->passes = args->has_matrix = args->has_curve = args->has_headroom = 0;
     args->target_bits = 16;
     dumper.plan.orientation = 1;
     dumper.colour = dumper.grey = (WeftImage){.format = WEFT_FORMAT_RGB48,

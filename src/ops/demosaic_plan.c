@@ -8,8 +8,6 @@
 #include "kernels/table.h"
 #include "ops/staging.h"
 
-#include <math.h>
-
 enum { AHD_PASSES = 1, SMALLEST_TILE = 32 };
 
 typedef struct Area {
@@ -20,37 +18,7 @@ static int source_bits(const WeftImage *source) {
     return source->bits ? source->bits : weft_format_info(source->format)->depth;
 }
 
-static void plan_levels(const WeftSensor *sensor, int bits, DemosaicArgs *args) {
-    const double white = sensor->white ? sensor->white : (1 << bits) - 1;
-    /* The four Bayer sites share one scale, or grey would be tinted. It is the scale of the site
-     * that clips first. */
-    double ceiling = INFINITY;
-    for (int site = 0; site < 4; site++)
-        ceiling = MIN(ceiling, (white - sensor->black[site]) * sensor->gains[site]);
-    for (int site = 0; site < 4; site++) {
-        const double full = 65535.0 * (1 << GAIN_BITS);
-        const double gain = ceil(MIN(full * sensor->gains[site] / ceiling, full));
-        args->levels[site ^ (2 * args->red_y + args->red_x)] =
-            (SiteLevels){(i32)lround(sensor->black[site]), (i32)ceil(full / gain), (i32)gain};
-    }
-    args->has_levels = true;
-    args->source_bits = 16;
-}
-
-/* Rounding the running sums makes a row that adds up to 1 preserve grey exactly. */
-static void plan_matrix(const WeftSensor *sensor, DemosaicArgs *args) {
-    for (int row = 0; row < 3; row++) {
-        double sum = 0;
-        for (int column = 0; column < 3; column++) {
-            const long before = lround(sum);
-            sum += sensor->matrix[row][column] * (1 << MATRIX_BITS);
-            const i32 weight = args->matrix[3 * row + column] = (i32)(lround(sum) - before);
-            args->has_matrix |= weight != (row == column) << MATRIX_BITS;
-        }
-    }
-}
-
-DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
+DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
                            const WeftDemosaicParams *params) {
     static const int red_sites[] = {0, 3, 1, 2}; /* For RGGB, BGGR, GRBG and GBRG. */
     static const int methods[] = {[WEFT_DEMOSAIC_AHD] = METHOD_AHD,
@@ -58,10 +26,10 @@ DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
                                   [WEFT_DEMOSAIC_FINE] = METHOD_FINE};
     const int red_site = red_sites[(source->format - WEFT_FORMAT_BAYER_RGGB8) % 4];
     const int usual_passes = params->method == WEFT_DEMOSAIC_AHD ? AHD_PASSES : 0;
-    const WeftFormatInfo *target = weft_format_info(format);
+    const WeftFormatInfo *stored = weft_format_info(target->format);
     DemosaicPlan plan = {.orientation = 1, .memory_limit = params->memory_limit};
-    plan.args = (DemosaicArgs){.target_bytes = target->sample_bytes,
-                               .target_bits = target->depth,
+    plan.args = (DemosaicArgs){.target_bytes = stored->sample_bytes,
+                               .target_bits = stored->depth,
                                .source_bytes = weft_format_info(source->format)->sample_bytes,
                                .source_bits = source_bits(source),
                                .red_x = red_site & 1,
@@ -72,12 +40,10 @@ DemosaicPlan demosaic_plan(const WeftImage *source, WeftFormat format,
                                .radius = params->radius,
                                .passes = params->median < 0 ? usual_passes : params->median};
     if (params->sensor) {
-        plan_levels(params->sensor, source_bits(source), &plan.args);
-        plan_matrix(params->sensor, &plan.args);
-        plan.args.has_curve = !params->linear;
+        demosaic_plan_development(params, demosaic_gives_radiance(target, params), &plan.args);
         plan.orientation = params->sensor->orientation;
     } else if (params->keep_values) {
-        plan.args.target_bits = MIN(target->depth, source_bits(source));
+        plan.args.target_bits = MIN(stored->depth, source_bits(source));
     }
     return plan;
 }
@@ -120,7 +86,7 @@ void demosaic_queue(WeftDevice *device, const WeftImage *source, const WeftImage
                     const WeftDemosaicParams *params) {
     WeftDemosaicParams defaults;
     weft_demosaic_defaults(&defaults, sizeof defaults);
-    const DemosaicPlan plan = demosaic_plan(source, target->format, params ? params : &defaults);
+    const DemosaicPlan plan = demosaic_plan(source, target, params ? params : &defaults);
     launch(device, &plan, source, target);
 }
 

@@ -44,16 +44,18 @@ static void check_method(Check *check, WeftDemosaicMethod method) {
     params.linear = check_random(check, 0, 1);
     WeftSensor sensor;
     draw_sensor(check, source.bits, &sensor);
-    params.sensor = check_random(check, 0, 2) ? NULL : &sensor;
+    params.sensor = check_random(check, 0, 1) ? NULL : &sensor;
 
     WeftImage target = {0};
     weft_demosaic_describe(&source, &params, &target, NULL);
     target = check_image(check, check_random(check, 0, 1) ? WEFT_FORMAT_RGB24 : WEFT_FORMAT_RGB48,
                          target.width, target.height);
+    const bool is_radiance = target.format == WEFT_FORMAT_RGB48 && check_random(check, 0, 1);
+    target.color.transfer = is_radiance ? WEFT_TRANSFER_RADIANCE : 0;
     check_describe(check, "%s %dx%d of %d bits to %s, radius %d, %d passes, orientation %d",
                    weft_format_info(format)->name, width, height, source.bits,
-                   weft_format_info(target.format)->name, params.radius, params.median,
-                   params.sensor ? sensor.orientation : 0);
+                   is_radiance ? "radiance" : weft_format_info(target.format)->name, params.radius,
+                   params.median, params.sensor ? sensor.orientation : 0);
     demosaic_queue(check->device, &source, &target, &params);
 }
 

@@ -24,3 +24,7 @@ if cmocka.found() and is_variable('weft_calib_static_dep')
   test('panorama', executable('test_panorama', 'test_panorama.c',
     dependencies: [weft_calib_static_dep, cmocka]), timeout: 300)
 endif
+if cmocka.found()
+  test('headroom', executable('test_headroom', 'test_headroom.c',
+    dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
+endif

@@ -20,6 +20,12 @@ typedef struct SiteLevels {
     i32 black, span, gain;
 } SiteLevels;
 
+/* A colour counts as clipped by `slope` times its excess over `start`, up to an excess of `width`,
+ * where that product nears 65535. */
+typedef struct ClipRamp {
+    i32 start, width, slope;
+} ClipRamp;
+
 typedef struct DemosaicArgs {
     /* Pixel (x, y) of the area goes `origin + x * step_x + y * step_y` bytes into the target. */
     i64 origin;
@@ -36,6 +42,12 @@ typedef struct DemosaicArgs {
     i32 has_levels, has_matrix, has_curve;
     SiteLevels levels[4]; /* For red, the green beside it, the green below it, and blue. */
     i32 matrix[9];
+
+    /* These take the matrix's place in a development with headroom. */
+    i32 has_headroom;
+    i32 clip_order[3]; /* The colours, from the one that clips first. */
+    ClipRamp ramps[3];
+    float to_light[9]; /* The matrix from the planes' samples to light, where 1 is white. */
 } DemosaicArgs;
 
 /* Tile sizes include the halo. A GPU's tile is what fits in 48 KiB of shared memory, and a narrow

@@ -5,6 +5,7 @@
 #include "kernels/demosaic/ahd.h"
 #include "kernels/demosaic/develop.h"
 #include "kernels/demosaic/fine.h"
+#include "kernels/demosaic/headroom.h"
 #include "kernels/demosaic/median.h"
 
 INLINE void bilinear(Site site) {
@@ -31,6 +32,10 @@ INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
         STAGE_DONE();
     }
     median_stages(tile, args->passes);
+    if (args->has_headroom) {
+        EACH_SITE(tile, 0, rebuild_clipped(site, args))
+        EACH_SITE_ROLLED(tile, 0, develop_radiance(site, args))
+    }
     if (args->has_matrix)
         EACH_SITE_ROLLED(tile, 0, develop_matrix(site, args))
     for (i32 plane = PLANE_RED; args->has_curve && plane <= PLANE_BLUE; plane++)
