@@ -9,6 +9,7 @@
 
 #define WEFT_MAX_CAMERAS 1024
 #define WEFT_MAX_RIG_BYTES (64 << 20)
+#define WEFT_SHADING_STEPS 32
 
 typedef struct WeftRig WeftRig;
 
@@ -56,6 +57,11 @@ typedef struct WeftCamera {
     /* Rt1: the values are proportional to light. Otherwise they are taken to be sRGB. */
     bool linear;
     bool disabled; /* A disabled camera keeps its number and its input, but covers nothing. */
+    /* The lens's shading, as weft_stitcher_get_shading gives it. For red, green and blue, this is
+     * the fraction of a mid-grey's coded value that is lost, from -1 to 0.95; all zeros means none.
+     * The entries are evenly spaced in the squared distance from the centre of vignetting, from 0
+     * to the farthest that the camera sees. */
+    double shading[3][WEFT_SHADING_STEPS + 1];
 } WeftCamera;
 
 /* A control point, or `c` line, is one point of the scene as seen in two pictures. The size of this

@@ -49,11 +49,23 @@ static WeftStatus check_picture(const WeftCamera *camera, WeftError *error) {
     return WEFT_OK;
 }
 
+static WeftStatus check_shading(const WeftCamera *camera, WeftError *error) {
+    for (int color = 0; color < 3; color++)
+        for (int knot = 0; knot <= WEFT_SHADING_STEPS; knot++) {
+            const double loss = camera->shading[color][knot];
+            if (!(loss >= -1 && loss <= 0.95))
+                return FAIL(error, WEFT_ERROR_ARGUMENT,
+                            "its shading has a loss of %g, and each must be from -1 to 0.95", loss);
+        }
+    return WEFT_OK;
+}
+
 static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *error) {
     const LensKind *kind = lens_kind(camera->lens);
     if (!kind)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens %d", camera->lens);
     TRY(check_picture(camera, error));
+    TRY(check_shading(camera, error));
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         const double value = camera_number(camera, key);
         if (!(value >= camera_keys[key].min && value <= camera_keys[key].max))

@@ -5,6 +5,8 @@
 #include "rig/kinds.h"
 #include "rig/rig.h"
 
+#include <string.h>
+
 /* This radius on the projection plane is far beyond any picture, yet its fourth power does not
  * overflow. */
 #define FAR_RADIUS 1e12
@@ -154,7 +156,19 @@ static void set_photometry(CameraMap *map, const WeftCamera *camera, const doubl
             to_frame_pixels((size[axis] - 1) / 2 + camera->vignetting_shift[axis], scale[axis]);
         photometry->radius[axis] = sqrt(size[0] * size[0] + size[1] * size[1]) / 2 * scale[axis];
     }
+    /* A fisheye's crop is centred on its lens, which a project without vignetting does not place. */
+    if (!camera_map_has_vignetting(map) && camera->vignetting_shift[0] == 0 &&
+        camera->vignetting_shift[1] == 0 && camera->crop.left != camera->crop.right &&
+        projection_is_radial(map->projection) && map->projection != PROJECTION_RECTILINEAR)
+        memcpy(photometry->centre, map->crop.centre, sizeof photometry->centre);
+    memcpy(photometry->shading, camera->shading, sizeof photometry->shading);
     photometry->linear = photometry->output_linear = camera->linear;
+}
+
+double camera_map_shading(const CameraMap *map, int color, double radius) {
+    const int step = MIN((int)(radius * WEFT_SHADING_STEPS), WEFT_SHADING_STEPS - 1);
+    const double *losses = map->photometry.shading[color] + step;
+    return 1 - losses[0] - (radius * WEFT_SHADING_STEPS - step) * (losses[1] - losses[0]);
 }
 
 static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {

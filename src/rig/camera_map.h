@@ -23,6 +23,7 @@ typedef struct CameraPhotometry {
     double gain[3]; /* For red, green and blue. */
     double vignetting[4];
     double centre[2], radius[2];
+    double shading[3][WEFT_SHADING_STEPS + 1]; /* as in WeftCamera */
     bool linear, output_linear; /* If false, the values are encoded with the sRGB curve. */
 } CameraPhotometry;
 
@@ -59,6 +60,16 @@ void camera_map_init_native(CameraMap *map, const WeftCamera *camera);
  * outside the frame. The ray must have a length of about 1. */
 bool camera_map_position(const CameraMap *map, const double ray[3], double position[2]);
 bool camera_map_ray(const CameraMap *map, double x, double y, double ray[3]);
+
+/* Returns the fraction of a colour's coded value that the saved shading leaves, at a squared radius
+ * from 0 to 1. */
+double camera_map_shading(const CameraMap *map, int color, double radius);
+
+/* Whether the project gives Hugin's vignetting polynomial. */
+static inline bool camera_map_has_vignetting(const CameraMap *map) {
+    const double *terms = map->photometry.vignetting;
+    return terms[1] != 0 || terms[2] != 0 || terms[3] != 0;
+}
 
 static inline bool camera_map_inside(const CameraMap *map, double x, double y) {
     const CameraCrop *crop = &map->crop;

@@ -42,13 +42,16 @@ void edit_link(Edits *edits, const char *key, int image) {
     snprintf(edit->value, sizeof edit->value, "=%d", image);
 }
 
-void edit_number(Edits *edits, const char *key, double number) {
-    struct Edit *edit = add_edit(edits, key);
+void format_number(char text[NUMBER_BYTES], double number) {
     for (int digits = 15; digits <= 17; digits++) {
-        snprintf(edit->value, sizeof edit->value, "%.*g", digits, number == 0 ? 0 : number);
-        if (strtod(edit->value, NULL) == number)
+        snprintf(text, NUMBER_BYTES, "%.*g", digits, number == 0 ? 0 : number);
+        if (strtod(text, NULL) == number)
             break;
     }
+}
+
+void edit_number(Edits *edits, const char *key, double number) {
+    format_number(add_edit(edits, key)->value, number);
 }
 
 void edit_rect(Edits *edits, const char *key, WeftRect rect) {

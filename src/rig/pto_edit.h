@@ -14,7 +14,10 @@ typedef struct Text {
 void text_add(Text *text, Span span);
 void text_add_string(Text *text, const char *string);
 
-enum { MAX_EDITS = 40 };
+enum { MAX_EDITS = 40, NUMBER_BYTES = 32 };
+
+/* Writes the fewest digits that read back as the same number. */
+void format_number(char text[NUMBER_BYTES], double number);
 
 /* Edits to a line. Each replaces the field that has its key, or else is appended. */
 typedef struct Edits {
@@ -30,7 +33,6 @@ typedef struct Edits {
 void edit_remove(Edits *edits, const char *key);
 void edit_string(Edits *edits, const char *key, const char *string);
 void edit_link(Edits *edits, const char *key, int image);
-/* Writes the fewest digits that read back as the same number. */
 void edit_number(Edits *edits, const char *key, double number);
 /* A rectangle of zeros removes the field. */
 void edit_rect(Edits *edits, const char *key, WeftRect rect);

@@ -4,6 +4,7 @@
 #include "rig/kinds.h"
 #include "rig/paths.h"
 #include "rig/pto_keys.h"
+#include "rig/pto_shading.h"
 #include "rig/pto_syntax.h"
 #include "rig/rig.h"
 
@@ -161,6 +162,7 @@ static WeftStatus second_pass(Reader *reader, const Line *line, WeftError *error
     Image *image = &reader->images[index];
     TRY(field_number(line, "aspect", &image->camera.input_aspect, error));
     TRY(field_number(line, "offset", &image->camera.time_offset, error));
+    TRY(pto_shading_read(line, &image->camera, error));
     return field_integer(line, "escaped", &image->escaped, error);
 }
 

@@ -6,6 +6,7 @@
 #include "rig/paths.h"
 #include "rig/pto_edit.h"
 #include "rig/pto_keys.h"
+#include "rig/pto_shading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -207,6 +208,8 @@ static void write_weft_camera(Writer *writer, int index, const Line *line) {
         else if (line)
             edit_remove(&edits, "escaped");
     }
+    ShadingText shading;
+    pto_shading_edit(&edits, &camera->current, line ? &camera->as_read : NULL, &shading);
     writer->weft_camera[index] = true;
     char start[32];
     snprintf(start, sizeof start, "#weft camera i%d", index);

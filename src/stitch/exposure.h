@@ -5,24 +5,23 @@
 
 #include "stitch/color_gain.h"
 #include "stitch/light_model.h"
-#include "stitch/overlaps.h"
 
 typedef struct Exposure {
-    int pair_count; /* 0 if there is nothing to match */
-    Probe *pairs;
-    DeviceRef probes, colors;
-    i16 (*host_colors)[4];
+    int pair_count;  /* 0 if there is nothing to measure */
+    int probe_count; /* of the pairs, and then of the rings */
+    LightProbes probes;
     Fence measured;
-    double (*to_rgb)[3][4]; /* Each camera's matrix from a probe's colour to RGB. */
-    float *logarithms;
-    LightSample *samples;
-    /* The least squared radius of any pair. The model's radii start there: a lens that is seen only
-     * at its rim may darken steeply there, and that says nothing of its middle. */
-    double innermost;
+    const Scene *scene; /* NULL unless exposure is automatic */
     LightModel model;
-    Light smoothed; /* This follows the model slowly, and is what gets applied. */
+    /* These follow the model slowly, and are what gets applied: each camera's level and casts, and
+     * the share of the shading's brightness and of its colour that can be believed. */
+    double (*levels)[CHANNELS];
+    double shading_shares[2];
+    int frames_to_rings; /* The rings are read again when this has counted down to 0. */
     bool has_begun;
+    bool is_solved;  /* Some frame has had cells that could be read. */
     bool is_pending; /* A measurement has been queued, and not used yet. */
+    bool has_rings;  /* That measurement includes the rings. */
 } Exposure;
 
 void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
@@ -38,5 +37,9 @@ void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, De
 void exposure_update(Exposure *exposure, const Plan *plan, bool afresh);
 
 ColorGain exposure_gain(const Exposure *exposure, int camera);
+
+/* Gives the fraction of each colour that the camera's lens leaves at each knot: what the rig had
+ * saved, and what has been found beyond that. Exposure must be automatic. */
+void exposure_shading(const Exposure *exposure, int camera, double shading[3][SHADING_KNOTS]);
 
 #endif

@@ -1,193 +1,316 @@
 #include "stitch/light_model.h"
 
-#include "base/cholesky.h"
 #include "base/util.h"
+#include "stitch/color_gain.h"
 
-#include <math.h>
 #include <string.h>
 
-/* These priors draw the vignetting terms towards 0. They are relative to one camera's samples,
- * whose weights total about 1. Levels and casts have only the damping, which keeps them from
- * drifting. */
-#define OWN_SLOPE_PRIOR 4e-3
-#define SHARED_PRIOR 5e-5
-#define DAMPING 1e-9
+enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
 
-#define FIRST_SPREAD 0.2
+#define FIRST_SPREAD 1.0
 #define LEAST_SPREAD 0.002
+#define FIRST_SHADING 0.1
+#define LEAST_SHADING 0.002
 
-/* A term of one equation. */
-typedef struct Entry {
-    int unknown;
-    double factor;
-} Entry;
+/* Neighbouring cells err alike, through parallax or flare. So against a prior, a camera's samples
+ * count as only this many, and their error as at least this large. */
+#define INDEPENDENT_SAMPLES 100
+#define LEAST_ERROR 0.01
 
-void light_model_plan(LightModel *model, Arena *arena, int count) {
-    const size_t size = 2 * (size_t)count + 2;
-    *model = (LightModel){.count = count};
-    model->light.cameras = arena_host(arena, count * sizeof *model->light.cameras);
-    model->is_seen = arena_host(arena, count * sizeof *model->is_seen);
-    model->matrix = arena_host(arena, size * size * sizeof(double));
-    model->vectors[0] = arena_host(arena, size * sizeof(double));
-    model->vectors[1] = arena_host(arena, size * sizeof(double));
-    model->scratch = arena_host(arena, count * sizeof(double));
-    model->starts = arena_host(arena, size * sizeof(int));
-}
+/* A rolloff is dropped if it is under this, or under this many of its standard deviations. */
+#define LEAST_ROLLOFF 0.05
+#define ROLLOFF_SIGNIFICANCE 2.0
+#define ROLLOFF_DEVIATION 0.5
 
-void light_model_forget(LightModel *model) {
-    memset(model->light.cameras, 0, model->count * sizeof *model->light.cameras);
-    memset(model->is_seen, 0, model->count * sizeof *model->is_seen);
-    model->light.slope = model->light.curvature = 0;
-    model->spread = FIRST_SPREAD;
-}
+/* The standard deviation of a level about its nominal one, if the samples bear those out or not. */
+#define NOMINAL_DEVIATION 0.2
+#define DOUBTED_DEVIATION 20.0
+/* Nominal levels are doubted if they leave this share of the levels' squared differences
+ * unexplained. Differences under the second number say little either way. */
+#define UNEXPLAINED_SHARE 0.3
+#define SMALL_DIFFERENCE 0.05
 
-void light_copy(Light *light, const Light *source, int count) {
-    memcpy(light->cameras, source->cameras, count * sizeof *light->cameras);
-    light->slope = source->slope;
-    light->curvature = source->curvature;
-}
-
-void light_model_copy(LightModel *model, const LightModel *source) {
-    light_copy(&model->light, &source->light, model->count);
-    memcpy(model->is_seen, source->is_seen, model->count * sizeof *model->is_seen);
-    model->spread = source->spread;
-}
-
-static void clear_system(LightModel *model, int size) {
-    for (int row = 0; row < size; row++) {
-        double *line = model->matrix + (size_t)row * size;
-        memset(line, 0, row * sizeof *line);
-        line[row] = DAMPING;
-        model->vectors[0][row] = model->vectors[1][row] = 0;
-        model->starts[row] = row;
-    }
-}
-
-/* The entries are in rising order. */
-static inline void add_equation(LightModel *model, int size, const Entry *entries, int count,
-                                double weight, const double errors[2]) {
-    for (int row = 0; row < count; row++) {
-        const int unknown = entries[row].unknown;
-        const double weighted = weight * entries[row].factor;
-        double *line = model->matrix + (size_t)unknown * size;
-        for (int column = 0; column <= row; column++)
-            line[entries[column].unknown] += weighted * entries[column].factor;
-        model->vectors[0][unknown] += weighted * errors[0];
-        model->vectors[1][unknown] += weighted * errors[1];
-        model->starts[unknown] = MIN(model->starts[unknown], entries[0].unknown);
-    }
-}
-
-/* Replaces the vectors by the solutions. The floor on pivots means that factoring cannot fail. */
-static void solve_system(LightModel *model, int size) {
-    cholesky_factor(model->matrix, size, model->starts, DAMPING);
+static void describe_sample(const LightModel *model, const Scene *scene, const Probe *pair, LightSample *sample) {
+    int count = 0;
     for (int side = 0; side < 2; side++) {
-        cholesky_forward(model->matrix, size, model->starts, model->vectors[side]);
-        cholesky_backward(model->matrix, size, model->starts, model->vectors[side]);
+        const double sign = side ? -1 : 1, radius = pair[side].radius / 65535.0;
+        double saved[CHANNELS];
+        count = terms_add(sample->terms, count, pair[side].camera, sign);
+        count = shading_add_terms(&model->shading, pair[side].camera, radius, sign, sample->terms, count);
+        shading_saved(scene, pair[side].camera, radius, saved);
+        for (int channel = 0; channel < CHANNELS; channel++)
+            sample->saved[channel] += (float)(sign * saved[channel]);
     }
+    sample->term_count = count;
 }
 
-/* Sets the sample's residuals, for the brightness and then the two casts. Returns their combined
- * size. */
-static double sample_errors(const Light *light, const LightSample *sample, double errors[3]) {
-    const double *a = light->cameras[sample->cameras[0]], *b = light->cameras[sample->cameras[1]];
-    const double ra = sample->radii[0], rb = sample->radii[1];
-    errors[0] = sample->brightness -
-                (a[TERM_LEVEL] + ra * (light->slope + a[TERM_SLOPE] + ra * light->curvature)) +
-                (b[TERM_LEVEL] + rb * (light->slope + b[TERM_SLOPE] + rb * light->curvature));
-    errors[1] = sample->casts[0] - a[TERM_RED] + b[TERM_RED];
-    errors[2] = sample->casts[1] - a[TERM_BLUE] + b[TERM_BLUE];
-    return fabs(errors[0]) + (fabs(errors[1]) + fabs(errors[2])) / 2;
-}
-
-/* Returns Cauchy's weight. With it an object that blocks one camera hardly counts, yet the model
- * still follows a camera whose whole picture has changed. */
-static double robust_weight(const LightModel *model, const LightSample *sample, double size) {
-    const double square = model->spread * model->spread;
-    return sample->confidence * square / (square + size * size);
-}
-
-static void refine_brightness(LightModel *model, const LightSample *samples, int count,
-                              double unit) {
-    const int shared = 2 * model->count, size = shared + 2;
-    Light *light = &model->light;
-    double limited = 0;
-    clear_system(model, size);
-    for (const LightSample *sample = samples; sample < samples + count; sample++) {
-        double errors[3];
-        const double error = sample_errors(light, sample, errors);
-        const double ra = sample->radii[0], rb = sample->radii[1];
-        const int a = 2 * sample->cameras[0], b = 2 * sample->cameras[1];
-        const Entry entries[] = {{a, 1},       {a + 1, ra},       {b, -1},
-                                 {b + 1, -rb}, {shared, ra - rb}, {shared + 1, ra * ra - rb * rb}};
-        add_equation(model, size, entries, COUNT_OF(entries),
-                     unit * robust_weight(model, sample, error), (const double[2]){errors[0], 0});
-        limited += fmin(error, 2 * model->spread);
-    }
-    for (int camera = 0; camera < model->count; camera++)
-        add_equation(model, size, &(const Entry){2 * camera + 1, 1}, 1, OWN_SLOPE_PRIOR,
-                     (const double[2]){-light->cameras[camera][TERM_SLOPE], 0});
-    for (int term = 0; term < 2; term++)
-        add_equation(model, size, &(const Entry){shared + term, 1}, 1, SHARED_PRIOR * model->count,
-                     (const double[2]){term ? -light->curvature : -light->slope, 0});
-    solve_system(model, size);
-    for (int unknown = 0; unknown < shared; unknown++)
-        light->cameras[unknown / 2][unknown % 2 ? TERM_SLOPE : TERM_LEVEL] +=
-            model->vectors[0][unknown];
-    light->slope += model->vectors[0][shared];
-    light->curvature += model->vectors[0][shared + 1];
-    model->spread = fmax(limited / count, LEAST_SPREAD);
-}
-
-static void refine_casts(LightModel *model, const LightSample *samples, int count, double unit) {
-    clear_system(model, model->count);
-    for (const LightSample *sample = samples; sample < samples + count; sample++) {
-        double errors[3];
-        const double error = sample_errors(&model->light, sample, errors);
-        const Entry entries[] = {{sample->cameras[0], 1}, {sample->cameras[1], -1}};
-        add_equation(model, model->count, entries, COUNT_OF(entries),
-                     unit * robust_weight(model, sample, error), errors + 1);
-    }
-    solve_system(model, model->count);
+/* Radiance has had its exposure values applied already. */
+static void find_nominal_levels(LightModel *model, const Plan *plan) {
+    double sum = 0;
+    int known = 0;
     for (int camera = 0; camera < model->count; camera++) {
-        model->light.cameras[camera][TERM_RED] += model->vectors[0][camera];
-        model->light.cameras[camera][TERM_BLUE] += model->vectors[1][camera];
+        const bool is_disabled = plan->scene.is_rig && plan->scene.maps[camera].disabled;
+        const double stops = is_disabled || plan_has_radiance(plan) ? NAN : plan->exposure_values[camera];
+        model->nominal[camera] = -stops * M_LN2 / CODING_GAMMA;
+        if (!isnan(stops)) {
+            sum += model->nominal[camera];
+            known++;
+        }
     }
+    for (int camera = 0; known && camera < model->count; camera++)
+        model->nominal[camera] -= sum / known;
 }
 
-/* Subtracts the median over the cameras, so that one odd camera is matched to the others and they
- * stay as they are. */
-static void centre_term(LightModel *model, Term term) {
+int light_model_plan(LightModel *model, Plan *plan, LightProbes *probes, int pair_count) {
+    Arena *arena = &plan->model_arena;
+    const int count = plan->scene.count;
+    *model = (LightModel){.count = count,
+                          .anchor = plan->params.anchor - 1,
+                          .most_rolloff = plan_has_radiance(plan) ? 0 : MOST_ROLLOFF,
+                          .log_scale = probes->log_scale,
+                          .sample_count = pair_count};
+    shading_plan(&model->shading, plan, count);
+    least_squares_plan(&model->system, arena, model->shading.end_unknown);
+    model->samples = arena_host(arena, (pair_count + 1) * sizeof *model->samples);
+    model->values = arena_host(arena, model->system.size * sizeof *model->values);
+    model->nominal = arena_host(arena, count * sizeof *model->nominal);
+    model->is_known = arena_host(arena, count * sizeof *model->is_known);
+    model->scratch = arena_host(arena, count * sizeof *model->scratch);
+    if (arena->failure.status)
+        return 0;
+    find_nominal_levels(model, plan);
+    shading_find_reach(&model->shading, probes->list, 2 * pair_count);
+    for (int pair = 0; pair < pair_count; pair++)
+        describe_sample(model, &plan->scene, probes->list + 2 * (size_t)pair, &model->samples[pair]);
+    return rings_plan(&model->rings, plan, &model->shading, probes, 2 * pair_count);
+}
+
+static double median_level(const LightModel *model, Channel channel) {
     double *sorted = model->scratch;
     int count = 0;
     for (int camera = 0; camera < model->count; camera++) {
-        if (!model->is_seen[camera])
+        if (!model->is_known[camera])
             continue;
         int at = count++;
-        for (; at > 0 && sorted[at - 1] > model->light.cameras[camera][term]; at--)
+        for (; at > 0 && sorted[at - 1] > model->values[camera][channel]; at--)
             sorted[at] = sorted[at - 1];
-        sorted[at] = model->light.cameras[camera][term];
+        sorted[at] = model->values[camera][channel];
     }
-    const double median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
-    for (int camera = 0; camera < model->count; camera++)
-        if (model->is_seen[camera])
-            model->light.cameras[camera][term] -= median;
+    return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
 }
 
-void light_model_refine(LightModel *model, const LightSample *samples, int count, int rounds) {
-    if (!count)
-        return;
+/* Without an anchor, subtracting the median matches one odd camera to the others, and they stay as
+ * they are. */
+static void centre_levels(LightModel *model) {
+    const bool has_anchor = model->anchor != NO_INDEX && model->is_known[model->anchor];
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        const double centre = has_anchor ? model->values[model->anchor][channel] : median_level(model, channel);
+        for (int camera = 0; camera < model->count; camera++)
+            if (model->is_known[camera])
+                model->values[camera][channel] -= centre;
+    }
+}
+
+void light_model_forget(LightModel *model) {
+    memset(model->values, 0, model->system.size * sizeof *model->values);
+    for (int camera = 0; camera < model->count; camera++) {
+        model->is_known[camera] = !isnan(model->nominal[camera]);
+        model->values[camera][BRIGHTNESS] = model->is_known[camera] ? model->nominal[camera] : 0;
+    }
+    centre_levels(model);
+    model->fit = (LightFit){.spread = FIRST_SPREAD, .shading = {FIRST_SHADING}};
+    rings_forget(&model->rings);
+}
+
+void light_model_copy(LightModel *model, const LightModel *source) {
+    memcpy(model->values, source->values, model->system.size * sizeof *model->values);
+    memcpy(model->is_known, source->is_known, model->count * sizeof *model->is_known);
+    model->fit = source->fit;
+}
+
+int light_model_read(LightModel *model, const LightProbes *probes) {
+    int readable = 0;
+    for (int pair = 0; pair < model->sample_count; pair++) {
+        LightSample *sample = &model->samples[pair];
+        sample->confidence = 0;
+        if (!light_probes_read(probes, 2 * pair, sample->colors[0]) ||
+            !light_probes_read(probes, 2 * pair + 1, sample->colors[1]))
+            continue;
+        float darkest = 1;
+        for (int color = 0; color < 3; color++)
+            darkest = MIN(darkest, MIN(sample->colors[0][color], sample->colors[1][color]));
+        sample->confidence = darkest;
+        model->is_known[sample->terms[0].unknown] = model->is_known[sample->terms[1].unknown] = true;
+        readable++;
+    }
+    return readable;
+}
+
+/* What a round learns of the samples beside their equations. All but the first two are weighted. */
+typedef struct Sums {
+    double count, limited_errors;
+    double weight, shading[2];
+    double rolloff_square, rolloff_error; /* the rolloff's own normal equation */
+} Sums;
+
+/* Gives the first camera's light less the second's. Returns how far the first's u exceeds the
+ * second's, for each unit of difference in their logarithms. */
+static double measure(const LightModel *model, const LightSample *sample, double differences[CHANNELS], double *slope) {
+    const double rolloff = model->fit.rolloff;
+    const float *a = sample->colors[0], *b = sample->colors[1];
+    double logs[3];
+    for (int color = 0; color < 3; color++)
+        logs[color] = model->log_scale * log_ratio(a[color] * response_slope(rolloff, b[color]),
+                                b[color] * response_slope(rolloff, a[color]));
+    channels_of_logs(logs, differences);
+    *slope = response_slope(rolloff, (a[1] + b[1]) / 2);
+    differences[BRIGHTNESS] -= sample->saved[BRIGHTNESS] / response_slope(rolloff, MID_GREY);
+    for (int cast = RED_CAST; cast < CHANNELS; cast++)
+        differences[cast] = differences[cast] * *slope - sample->saved[cast];
+    return sqrt(a[1] * b[1] / (response_slope(rolloff, a[1]) * response_slope(rolloff, b[1])));
+}
+
+static void add_sample(LightModel *model, const LightSample *sample, double unit, Sums *sums) {
+    const double(*values)[CHANNELS] = (const double(*)[CHANNELS])model->values;
+    double errors[RIGHT_SIDES], levels[CHANNELS], shading[CHANNELS], slope;
+    const double middle = measure(model, sample, errors, &slope);
+    terms_sum(sample->terms, 2, values, levels);
+    terms_sum(sample->terms + 2, sample->term_count - 2, values, shading);
+    for (int channel = 0; channel < CHANNELS; channel++)
+        errors[channel] -= levels[channel] + shading[channel];
+    /* The rolloff's factor comes from the modelled difference. The measured one holds the same
+     * noise as the error, and would bias it. */
+    const double modelled = levels[BRIGHTNESS] + shading[BRIGHTNESS] + sample->saved[BRIGHTNESS];
+    errors[ROLLOFF_SIDE] = -middle * modelled * (1 + modelled * modelled / 24);
+    const double error = slope * fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2;
+    /* With Cauchy's weight an object that blocks one camera hardly counts, yet the model still
+     * follows a camera whose whole picture has changed. */
+    const double square = model->fit.spread * model->fit.spread;
+    const double weight = unit * sample->confidence * slope * slope * square / (square + error * error);
+    least_squares_add(&model->system, sample->terms, sample->term_count, weight, errors);
+    sums->count++;
+    sums->limited_errors += MIN(error, 2 * model->fit.spread);
+    sums->weight += weight;
+    sums->shading[0] += weight * shading[BRIGHTNESS] * shading[BRIGHTNESS];
+    sums->shading[1] += weight * (shading[RED_CAST] * shading[RED_CAST] + shading[BLUE_CAST] * shading[BLUE_CAST]);
+    sums->rolloff_square += weight * errors[ROLLOFF_SIDE] * errors[ROLLOFF_SIDE];
+    sums->rolloff_error += weight * errors[ROLLOFF_SIDE] * errors[BRIGHTNESS];
+}
+
+/* The weights of each camera's samples total about 1. */
+static Sums add_samples(LightModel *model) {
+    const LightSample *end = model->samples + model->sample_count;
     double confidence = 0;
-    for (int index = 0; index < count; index++) {
-        confidence += samples[index].confidence;
-        model->is_seen[samples[index].cameras[0]] = model->is_seen[samples[index].cameras[1]] =
-            true;
+    for (const LightSample *sample = model->samples; sample < end; sample++)
+        confidence += sample->confidence;
+    Sums sums = {0};
+    for (const LightSample *sample = model->samples; sample < end; sample++)
+        if (sample->confidence > 0)
+            add_sample(model, sample, model->count / confidence, &sums);
+    return sums;
+}
+
+/* Returns how much the levels differ for each unit by which the nominal ones do, or 0 if those do
+ * not belong to these pictures. */
+static double nominal_scale(const LightModel *model) {
+    double nominals = 0, products = 0, levels = 0, small = SMALL_DIFFERENCE * SMALL_DIFFERENCE;
+    for (const LightSample *sample = model->samples; sample < model->samples + model->sample_count; sample++) {
+        const int a = sample->terms[0].unknown, b = sample->terms[1].unknown;
+        const double nominal = model->nominal[a] - model->nominal[b];
+        const double level = model->values[a][BRIGHTNESS] - model->values[b][BRIGHTNESS];
+        if (isnan(nominal))
+            continue;
+        nominals += sample->confidence * nominal * nominal;
+        products += sample->confidence * nominal * level;
+        levels += sample->confidence * level * level;
+        small += sample->confidence * SMALL_DIFFERENCE * SMALL_DIFFERENCE;
     }
-    for (int round = 0; round < rounds; round++) {
-        refine_brightness(model, samples, count, model->count / confidence);
-        refine_casts(model, samples, count, model->count / confidence);
+    const double scale = (products + small) / (nominals + small);
+    const double unexplained = levels - 2 * scale * products + scale * scale * nominals;
+    return scale > 0.5 && scale < 3 && unexplained < UNEXPLAINED_SHARE * levels + small ? scale : 0;
+}
+
+/* These equations matter only for cameras that few samples, or none, tie to the others. */
+static void add_nominal_levels(LightModel *model, double unit) {
+    const double scale = nominal_scale(model);
+    const double deviation = scale > 0 ? NOMINAL_DEVIATION : DOUBTED_DEVIATION;
+    for (int camera = 0; camera < model->count; camera++) {
+        const double *level = model->values[camera];
+        if (!isnan(model->nominal[camera]))
+            least_squares_add(&model->system, &(const Term){camera, 1}, 1, unit / (deviation * deviation),
+                              (const double[RIGHT_SIDES]){scale * model->nominal[camera] - level[0], -level[1], -level[2]});
     }
-    centre_term(model, TERM_LEVEL);
-    centre_term(model, TERM_RED);
-    centre_term(model, TERM_BLUE);
+}
+
+/* The rolloff is one more unknown, of the brightness alone. It is eliminated last, by its Schur
+ * complement. Returns the step to its best value, which is 0 unless the samples clearly show one. */
+static double rolloff_step(const LightModel *model, const Sums *sums, double unit) {
+    const double *column = model->system.vectors[ROLLOFF_SIDE], *errors = model->system.vectors[BRIGHTNESS];
+    const double prior = unit / (ROLLOFF_DEVIATION * ROLLOFF_DEVIATION), rolloff = model->fit.rolloff;
+    double square = sums->rolloff_square, error = sums->rolloff_error - prior * rolloff;
+    for (int unknown = 0; unknown < model->system.size; unknown++) {
+        square -= column[unknown] * column[unknown];
+        error -= column[unknown] * errors[unknown];
+    }
+    square = fmax(square, 0) + prior;
+    const double best = rolloff + error / square;
+    const double least = fmax(LEAST_ROLLOFF, ROLLOFF_SIGNIFICANCE * sqrt(unit / square));
+    return fmin(best * CLAMP(best / least - 1, 0, 1), model->most_rolloff) - rolloff;
+}
+
+/* Back substitution finds the last unknowns first. So scaling their part of a vector scales their
+ * steps, and the levels, which come before them, get the best steps to go with those. */
+static void take_step(LightModel *model, double rolloff_step, double rate) {
+    LeastSquares *system = &model->system;
+    model->fit.rolloff += rate * rolloff_step;
+    for (int unknown = 0; unknown < system->size; unknown++)
+        system->vectors[BRIGHTNESS][unknown] -= (unknown < model->count ? rate : 1) * rolloff_step * system->vectors[ROLLOFF_SIDE][unknown];
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        for (int unknown = model->count; unknown < system->size; unknown++)
+            system->vectors[channel][unknown] *= rate;
+        least_squares_backward(system, channel);
+        for (int unknown = 0; unknown < system->size; unknown++)
+            model->values[unknown][channel] += system->vectors[channel][unknown];
+    }
+}
+
+/* How far a round goes. */
+typedef struct Round {
+    double rate; /* of the shading and the rolloff */
+    bool is_afresh, is_rough;
+} Round;
+
+static void run_round(LightModel *model, Round round) {
+    const double(*values)[CHANNELS] = (const double(*)[CHANNELS])model->values;
+    LightFit *fit = &model->fit;
+    least_squares_clear(&model->system);
+    const Sums sums = add_samples(model);
+    fit->spread = fmax(sums.limited_errors / sums.count, LEAST_SPREAD);
+    if (round.is_afresh)
+        fit->usual_spread = fit->spread;
+    /* The spread leaps when something passes close by, or a camera's exposure changes. The shading
+     * and the rolloff then wait. */
+    const double calm = fmin(fit->usual_spread / fit->spread, 1), rate = round.rate * calm * calm;
+    fit->usual_spread += round.rate * (fmin(fit->spread, 2 * fit->usual_spread) - fit->usual_spread);
+    for (int kind = 0; kind < 2 && !round.is_rough; kind++)
+        fit->shading[kind] = sqrt(sums.shading[kind] / sums.weight);
+    const double unit = (fit->usual_spread * fit->usual_spread + LEAST_ERROR * LEAST_ERROR) / INDEPENDENT_SAMPLES;
+    shading_add_priors(&model->shading, &model->system, values, fmax(fit->shading[0], fit->shading[1]) + LEAST_SHADING, unit);
+    rings_add_equations(&model->rings, &model->shading, &model->system, values, fit->rolloff, unit);
+    if (round.is_afresh)
+        add_nominal_levels(model, unit);
+    least_squares_forward(&model->system);
+    take_step(model, round.is_rough ? 0 : rolloff_step(model, &sums, unit), rate);
+}
+
+void light_model_solve(LightModel *model) {
+    enum { ROUGH_ROUNDS = 3 };
+    for (int round = 0; round < ROUNDS; round++)
+        run_round(model, (Round){.rate = 1, .is_afresh = true, .is_rough = round < ROUGH_ROUNDS});
+    centre_levels(model);
+}
+
+void light_model_follow(LightModel *model, double rate) {
+    run_round(model, (Round){.rate = rate});
+    centre_levels(model);
 }

@@ -1,49 +1,75 @@
 /* The photometric model says how bright each camera shows the scene. It is solved from cells that
  * two cameras see.
  *
- * Everything is in logarithms of coded values. To a cell's brightness, a camera adds its level and
- * its vignetting, which is (shared slope + own slope) r + shared curvature r^2 at squared radius r.
- * To the cell's ratios of red and of blue to green, it adds its colour casts. */
+ * A change of exposure multiplies u = v / (1 - rolloff v), where v is a coded value; see ColorGain.
+ * To the logarithm of u in a cell, a camera adds its level and its lens's shading. To the logarithms
+ * of the ratios of red and of blue to green, it adds its casts and the colour of that shading. */
 #ifndef WEFT_STITCH_LIGHT_MODEL_H
 #define WEFT_STITCH_LIGHT_MODEL_H
 
-#include "ops/arena.h"
+#include "stitch/rings.h"
 
-typedef enum Term { TERM_LEVEL, TERM_SLOPE, TERM_RED, TERM_BLUE, TERMS } Term;
+/* A rig saves its shading as it is at this coded value, so that it holds under any rolloff. */
+#define MID_GREY 0.5
 
-typedef struct Light {
-    double (*cameras)[TERMS];
-    double slope, curvature;
-} Light;
+/* Returns the fraction by which a coded value changes, when u changes by a small fraction. */
+static inline double response_slope(double rolloff, double value) {
+    return 1 - rolloff * value;
+}
 
-/* One cell as two cameras see it. The brightness and the casts are the first camera's less the
- * second's. */
+/* One cell as two cameras see it. Its equation gives the first camera's light less the second's,
+ * and starts with their levels. */
 typedef struct LightSample {
-    int cameras[2];
-    double radii[2];
-    double brightness, casts[2];
-    double confidence;
+    Term terms[2 + 2 * SHADING_TERMS];
+    int term_count;
+    float saved[CHANNELS]; /* the part that the rig's saved shading explains */
+    float colors[2][3];
+    float confidence; /* 0 if the cell could not be read */
 } LightSample;
 
+/* How well the model fits, and what it has found beside its unknowns. */
+typedef struct LightFit {
+    double rolloff;
+    double spread;       /* This is the samples' mean error, with outliers clamped. */
+    double usual_spread; /* This follows the spread slowly. */
+    /* The root mean square of the shading that the samples show, in brightness and in the casts. */
+    double shading[2];
+} LightFit;
+
 typedef struct LightModel {
-    int count;
-    Light light;
-    double spread; /* This is the samples' mean error, with outliers clamped. */
-    bool *is_seen; /* Whether each camera has had a sample. */
-    double *matrix, *vectors[2], *scratch;
-    int *starts; /* The first nonzero column of each row of the matrix. */
+    int count, anchor; /* The anchor is NO_INDEX if the median camera keeps its level. */
+    double most_rolloff, log_scale;
+    Shading shading;
+    Rings rings;
+    LightSample *samples;
+    int sample_count;
+    double (*values)[CHANNELS]; /* The cameras' levels and casts come first, then the shading. */
+    LightFit fit;
+    double *nominal; /* the level that each camera's exposure value stands for, or NAN */
+    bool *is_known;  /* Whether each camera has had a sample, or has a nominal level. */
+    LeastSquares system;
+    double *scratch;
 } LightModel;
 
-void light_model_plan(LightModel *model, Arena *arena, int count);
+/* The first probes are these many pairs. Those of the rings are listed after them, and the count of
+ * all is returned. */
+int light_model_plan(LightModel *model, Plan *plan, LightProbes *probes, int pair_count);
 
+/* Leaves only what the exposure values say. */
 void light_model_forget(LightModel *model);
 
-/* Both copy what has been learnt, between the same number of cameras. */
-void light_copy(Light *light, const Light *source, int count);
+/* Copies what has been learnt from other overlaps of the same cameras. */
 void light_model_copy(LightModel *model, const LightModel *source);
 
-/* Runs rounds of iteratively reweighted least squares, starting from the model as it is. Afterwards
- * the median camera's level and casts are 0. */
-void light_model_refine(LightModel *model, const LightSample *samples, int count, int rounds);
+/* Reads the pairs' colours into the samples, and returns how many could be read. */
+int light_model_read(LightModel *model, const LightProbes *probes);
+
+/* Solves the model afresh, by iteratively reweighted least squares. After this call and the next,
+ * the level and casts of the anchor, or else of the median camera, are 0. */
+void light_model_solve(LightModel *model);
+
+/* Runs one round, in which the levels and casts move all the way, and the shading and the rolloff
+ * only this fraction of it. */
+void light_model_follow(LightModel *model, double rate);
 
 #endif
