@@ -25,7 +25,7 @@ enum {
 /* If the typical sample misses the model by more than this, the cameras see different things, as
  * when near objects or glare fill the overlaps. Every term but the cameras' levels then fades out,
  * and is gone at twice this error. */
-#define CREDIBLE_SPREAD 0.3
+#define CREDIBLE_SPREAD 0.15
 /* A rim that is darker than this holds little but noise, and is not brightened further. */
 #define DARKEST_SHADING 0.3
 #define BRIGHTEST_SHADING 1.5
@@ -45,7 +45,7 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     const int count = plan->scene.count;
     const int wanted =
         MAX(plan->params.still ? STILL_PAIRS : VIDEO_PAIRS, LEAST_PAIRS_A_CAMERA * count);
-    light_probes_plan(probes, plan, 2 * wanted + MOST_RING_PROBES);
+    light_probes_plan(probes, plan, PAIR_PROBES * wanted + MOST_RING_PROBES);
     exposure->levels = arena_host(arena, count * sizeof *exposure->levels);
     if (arena->failure.status)
         return;
@@ -73,7 +73,7 @@ void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, De
     exposure->has_rings = plan->params.still || !exposure->has_begun || !exposure->is_solved ||
                           !exposure->frames_to_rings;
     exposure->frames_to_rings = (exposure->has_rings ? RING_PERIOD : exposure->frames_to_rings) - 1;
-    light_probes_queue(&exposure->probes, plan, exposure->has_rings ? exposure->probe_count : 2 * exposure->pair_count, frames, cameras);
+    light_probes_queue(&exposure->probes, plan, exposure->has_rings ? exposure->probe_count : PAIR_PROBES * exposure->pair_count, frames, cameras);
     fence_set(plan->device, &exposure->measured, QUEUE_WORK);
     exposure->is_pending = true;
 }

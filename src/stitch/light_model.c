@@ -12,6 +12,10 @@ enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
 #define FIRST_SHADING 0.1
 #define LEAST_SHADING 0.002
 
+/* Parallax and misalignment spoil a cell that has an edge in it. So a cell counts half if it differs
+ * this much from its neighbour, in both cameras together. */
+#define PLAIN_CONTRAST 0.06f
+
 /* Neighbouring cells err alike, through parallax or flare. So against a prior, a camera's samples
  * count as only this many, and their error as at least this large. */
 #define INDEPENDENT_SAMPLES 100
@@ -30,14 +34,15 @@ enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
 #define UNEXPLAINED_SHARE 0.3
 #define SMALL_DIFFERENCE 0.05
 
-static void describe_sample(const LightModel *model, const Scene *scene, const Probe *pair, LightSample *sample) {
+static void describe_sample(const LightModel *model, const Scene *scene, const Probe *probes, int pair, LightSample *sample) {
     int count = 0;
     for (int side = 0; side < 2; side++) {
-        const double sign = side ? -1 : 1, radius = pair[side].radius / 65535.0;
+        const Probe *probe = &probes[pair_probe(pair, side)];
+        const double sign = side ? -1 : 1, radius = probe->radius / 65535.0;
         double saved[CHANNELS];
-        count = terms_add(sample->terms, count, pair[side].camera, sign);
-        count = shading_add_terms(&model->shading, pair[side].camera, radius, sign, sample->terms, count);
-        shading_saved(scene, pair[side].camera, radius, saved);
+        count = terms_add(sample->terms, count, probe->camera, sign);
+        count = shading_add_terms(&model->shading, probe->camera, radius, sign, sample->terms, count);
+        shading_saved(scene, probe->camera, radius, saved);
         for (int channel = 0; channel < CHANNELS; channel++)
             sample->saved[channel] += (float)(sign * saved[channel]);
     }
@@ -79,10 +84,12 @@ int light_model_plan(LightModel *model, Plan *plan, LightProbes *probes, int pai
     if (arena->failure.status)
         return 0;
     find_nominal_levels(model, plan);
-    shading_find_reach(&model->shading, probes->list, 2 * pair_count);
     for (int pair = 0; pair < pair_count; pair++)
-        describe_sample(model, &plan->scene, probes->list + 2 * (size_t)pair, &model->samples[pair]);
-    return rings_plan(&model->rings, plan, &model->shading, probes, 2 * pair_count);
+ for (int side = 0; side < 2; side++)
+ shading_reach(&model->shading, &probes->list[pair_probe(pair, side)]);
+    for (int pair = 0; pair < pair_count; pair++)
+        describe_sample(model, &plan->scene, probes->list, pair, &model->samples[pair]);
+    return rings_plan(&model->rings, plan, &model->shading, probes, PAIR_PROBES * pair_count);
 }
 
 static double median_level(const LightModel *model, Channel channel) {
@@ -128,27 +135,36 @@ void light_model_copy(LightModel *model, const LightModel *source) {
     model->fit = source->fit;
 }
 
+static bool read_sample(const LightProbes *probes, int pair, LightSample *sample) {
+    float darkest = 1, contrast = 0;
+    sample->confidence = 0;
+    for (int side = 0; side < 2; side++) {
+        float *rgb = sample->colors[side];
+        if (!light_probes_read(probes, pair_probe(pair, side), rgb))
+            return false;
+        for (int color = 0; color < 3; color++)
+            darkest = MIN(darkest, rgb[color]);
+        contrast += light_probes_contrast(probes, pair_probe(pair, side) + 1, rgb[1]) / PLAIN_CONTRAST;
+    }
+    sample->confidence = darkest / (1 + contrast * contrast);
+    return true;
+}
+
 int light_model_read(LightModel *model, const LightProbes *probes) {
     int readable = 0;
     for (int pair = 0; pair < model->sample_count; pair++) {
         LightSample *sample = &model->samples[pair];
-        sample->confidence = 0;
-        if (!light_probes_read(probes, 2 * pair, sample->colors[0]) ||
-            !light_probes_read(probes, 2 * pair + 1, sample->colors[1]))
+        if (!read_sample(probes, pair, sample))
             continue;
-        float darkest = 1;
-        for (int color = 0; color < 3; color++)
-            darkest = MIN(darkest, MIN(sample->colors[0][color], sample->colors[1][color]));
-        sample->confidence = darkest;
         model->is_known[sample->terms[0].unknown] = model->is_known[sample->terms[1].unknown] = true;
         readable++;
     }
     return readable;
 }
 
-/* What a round learns of the samples beside their equations. All but the first two are weighted. */
+/* What a round learns of the samples beside their equations. */
 typedef struct Sums {
-    double count, limited_errors;
+    double confidence, limited_errors;
     double weight, shading[2];
     double rolloff_square, rolloff_error; /* the rolloff's own normal equation */
 } Sums;
@@ -188,8 +204,8 @@ static void add_sample(LightModel *model, const LightSample *sample, double unit
     const double square = model->fit.spread * model->fit.spread;
     const double weight = unit * sample->confidence * slope * slope * square / (square + error * error);
     least_squares_add(&model->system, sample->terms, sample->term_count, weight, errors);
-    sums->count++;
-    sums->limited_errors += MIN(error, 2 * model->fit.spread);
+    sums->confidence += sample->confidence;
+    sums->limited_errors += sample->confidence * MIN(error, 2 * model->fit.spread);
     sums->weight += weight;
     sums->shading[0] += weight * shading[BRIGHTNESS] * shading[BRIGHTNESS];
     sums->shading[1] += weight * (shading[RED_CAST] * shading[RED_CAST] + shading[BLUE_CAST] * shading[BLUE_CAST]);
@@ -285,7 +301,7 @@ static void run_round(LightModel *model, Round round) {
     LightFit *fit = &model->fit;
     least_squares_clear(&model->system);
     const Sums sums = add_samples(model);
-    fit->spread = fmax(sums.limited_errors / sums.count, LEAST_SPREAD);
+    fit->spread = fmax(sums.limited_errors / sums.confidence, LEAST_SPREAD);
     if (round.is_afresh)
         fit->usual_spread = fit->spread;
     /* The spread leaps when something passes close by, or a camera's exposure changes. The shading

@@ -53,6 +53,23 @@ static int pick_probe(const Probe *group, int turn, int taken) {
     return picked;
 }
 
+/* Lists a probe, and after it the square that touches its corner on the way to the frame's middle. */
+static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
+    const Lens *lens = &plan->scene.lenses[probe.camera];
+    const int scale = 1 << plan->probe_levels[probe.camera], side = 1 << probe.size_log2;
+    probe.cell = index;
+    probe.radius = light_probe_radius(plan, &probe);
+    list[index] = probe;
+    for (int axis = 0; axis < 2; axis++) {
+        int *corner = axis ? &probe.y : &probe.x;
+        const int moved = *corner + ((float)(*corner * scale) < lens->vignette_centre[axis] ? side : -side);
+        if (moved >= 0 && (moved + side) * scale <= (axis ? lens->height : lens->width))
+            *corner = moved;
+    }
+    probe.cell++;
+    list[index + 1] = probe;
+}
+
 /* Picks pairs of probes that are spread evenly over the overlaps, and returns the overlaps' area. A
  * pair is taken each time that the area so far passes a mark. The marks are jittered, so that they
  * do not fall in step with the rows. */
@@ -66,12 +83,9 @@ static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Ov
             continue;
         const int first = pick_probe(group, index, NO_INDEX);
         const int second = pick_probe(group, index, first);
-        Probe *pair = pairs + 2 * (size_t)(*count)++;
-        for (int side = 0; side < 2; side++) {
-            pair[side] = group[side ? MAX(first, second) : MIN(first, second)];
-            pair[side].cell = 2 * index + side;
-            pair[side].radius = light_probe_radius(plan, &pair[side]);
-        }
+        for (int side = 0; side < 2; side++)
+            list_side(plan, group[side ? MAX(first, second) : MIN(first, second)], pairs, pair_probe(index, side));
+        ++*count;
         mark = (index + 1 + (double)(u16)(index * 40503U) / 65536) * spacing;
     }
     return area;
@@ -136,4 +150,11 @@ bool light_probes_read(const LightProbes *probes, int index, float rgb[3]) {
         rgb[color] = (float)value;
     }
     return true;
+}
+
+float light_probes_contrast(const LightProbes *probes, int index, float green) {
+    const i16 *words = probes->host_colors[index];
+    const double *row = probes->to_rgb[probes->list[index].camera][1];
+    const double other = row[0] * words[0] + row[1] * words[1] + row[2] * words[2] + row[3];
+    return (float)(probes->log_scale * 2 * fabs(other - green) / (fabs(other) + green));
 }

@@ -20,12 +20,19 @@ typedef struct LightProbes {
     double log_scale;
 } LightProbes;
 
+/* A pair is one cell in two cameras. Each side has a probe of the cell, and then one beside it,
+ * which tells whether the picture is plain there. */
+enum { PAIR_PROBES = 4 };
+
+static inline int pair_probe(int pair, int side) {
+    return PAIR_PROBES * pair + 2 * side;
+}
+
 /* Makes room for this many probes. The caller lists them, and then calls light_probes_upload. */
 void light_probes_plan(LightProbes *probes, Plan *plan, int room);
 void light_probes_upload(LightProbes *probes, Plan *plan, int count);
 
-/* Lists up to `wanted` pairs of probes, each of one cell in two cameras, spread evenly over the
- * overlaps. Returns how many pairs there are. */
+/* Lists up to `wanted` pairs, spread evenly over the overlaps, and returns how many there are. */
 int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
                               int wanted);
 
@@ -39,6 +46,9 @@ void light_probes_queue(LightProbes *probes, const Plan *plan, int count, Device
 /* Gives a probe's red, green and blue, where white is 1. Returns false if the colour says nothing
  * about gain: it is clipped, or lost in noise. */
 bool light_probes_read(const LightProbes *probes, int index, float rgb[3]);
+
+/* Returns by what fraction a probe's green differs from this one. */
+float light_probes_contrast(const LightProbes *probes, int index, float green);
 
 /* Turns logarithms of red, green and blue into channels, and back. */
 static inline void channels_of_logs(const double logs[3], double channels[CHANNELS]) {

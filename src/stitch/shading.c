@@ -12,12 +12,15 @@ enum { OWN_SLOPE, OWN_RIM, OWN_TERMS };
 /* These are standard deviations, in units of the shading that the overlaps show. A curve's bend is
  * the change of its slope from one step to the next. Lenses bend little until near the rim. */
 #define OWN_DEVIATION 0.3
-#define SLOPE_DEVIATION 1.0
 #define INNER_BEND_DEVIATION 0.005
 #define RIM_BEND_DEVIATION 0.15
+
 /* These are the standard deviations of a step's slope where no overlap shows it. */
-#define UNSEEN_INNER_SLOPE 0.0007
-#define UNSEEN_RIM_SLOPE 0.03
+#define LEAST_SLOPE 0.0007
+#define NATURAL_SLOPE 0.01
+#define RIM_SLOPE 0.03
+/* Overlaps show about this much shading, at most, of a lens's natural falloff. */
+#define NATURAL_SHADING 0.03
 
 static bool are_alike(const CameraMap *a, const CameraMap *b) {
     return a->projection == b->projection && MAX(a->width, a->height) == MAX(b->width, b->height) &&
@@ -58,14 +61,12 @@ void shading_plan(Shading *shading, Plan *plan, int first_unknown) {
     shading->end_unknown = knot_unknown(shading, shading->curve_count);
 }
 
-void shading_find_reach(Shading *shading, const Probe *probes, int count) {
-    for (const Probe *probe = probes; probe < probes + count; probe++) {
-        if (shading->curve_of[probe->camera] == NO_INDEX)
-            continue;
-        Curve *curve = &shading->curves[shading->curve_of[probe->camera]];
-        curve->innermost = fmin(curve->innermost, probe->radius / 65535.0);
-        curve->outermost = fmax(curve->outermost, probe->radius / 65535.0);
-    }
+void shading_reach(Shading *shading, const Probe *probe) {
+    if (shading->curve_of[probe->camera] == NO_INDEX)
+        return;
+    Curve *curve = &shading->curves[shading->curve_of[probe->camera]];
+    curve->innermost = fmin(curve->innermost, probe->radius / 65535.0);
+    curve->outermost = fmax(curve->outermost, probe->radius / 65535.0);
 }
 
 /* This rises from 0 to 1 over the outer part of the picture, given the squared radius's share of
@@ -113,15 +114,20 @@ static void draw_to_zero(const Priors *priors, const Term *terms, int count, dou
                       (const double[RIGHT_SIDES]){-sums[0], -sums[1], -sums[2]});
 }
 
+/* A gentle falloff is the lens's natural one, which goes on to its middle. A steep one comes from
+ * its barrel, and says nothing of the middle. */
+static double unseen_slope(double size, double rim) {
+    const double steepness = size / NATURAL_SHADING;
+    return LEAST_SLOPE + NATURAL_SLOPE / (1 + steepness * steepness) + (RIM_SLOPE + size) * rim;
+}
+
 static void add_curve_priors(const Priors *priors, const Curve *curve, int first, double size) {
-    draw_to_zero(priors, &(const Term){first, 1}, 1, UNSEEN_INNER_SLOPE);
+    draw_to_zero(priors, &(const Term){first, 1}, 1, LEAST_SLOPE);
     for (int step = 0; step < SHADING_STEPS; step++) {
         const int knot = first + step;
         const double radius = (step + 1.0) / SHADING_STEPS;
         const double rim = radius < curve->outermost ? nearness_to_rim(radius / curve->outermost) : 1;
-        double slope = SLOPE_DEVIATION * size;
-        if (radius < curve->innermost)
-            slope = fmin(slope, UNSEEN_INNER_SLOPE + UNSEEN_RIM_SLOPE * rim);
+        const double slope = radius < curve->innermost ? fmin(size, unseen_slope(size, rim)) : size;
         draw_to_zero(priors, (const Term[]){{knot, -1}, {knot + 1, 1}}, 2, slope);
         if (step + 1 < SHADING_STEPS)
             draw_to_zero(priors, (const Term[]){{knot, 1}, {knot + 1, -2}, {knot + 2, 1}}, 3,

@@ -33,8 +33,8 @@ typedef struct Shading {
  * the overlaps, so what has been learnt stays valid when they change. */
 void shading_plan(Shading *shading, Plan *plan, int first_unknown);
 
-/* Notes which radii the probes of the overlaps reach. */
-void shading_find_reach(Shading *shading, const Probe *probes, int count);
+/* Notes that the overlaps reach this probe's radius. */
+void shading_reach(Shading *shading, const Probe *probe);
 
 /* Adds to an equation `factor` times the camera's shading at a squared radius from 0 to 1. Returns
  * how many terms it has then. */
