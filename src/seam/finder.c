@@ -126,15 +126,15 @@ WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *erro
         label_map->bottom = 0;
         finder->is_fading = true;
     }
-    if (!(*changed = finder->skips_fade || finder->is_fading))
+    if (!(*changed = finder->skips_fade || finder->is_fading || finder->is_overwritten))
         return WEFT_OK;
     fence_wait(device, &finder->uploaded);
     if (finder->skips_fade)
         memcpy(finder->current_weights, finder->target_weights, finder->layout.cells);
     finder->is_fading =
-        !finder->skips_fade &&
+        finder->is_fading && !finder->skips_fade &&
         !temporal_fade(&finder->optimizer, finder->target_weights, finder->current_weights);
-    finder->skips_fade = false;
+    finder->skips_fade = finder->is_overwritten = false;
     copy_table_queue(device, COPY_UPLOAD, finder->current_weights, finder->weights,
                      finder->layout.cells + 1);
     fence_set(device, &finder->uploaded, QUEUE_WORK);

@@ -1,8 +1,8 @@
 /* The seam finder is planned once, and then updated once per frame.
  *
  * Its input and its output are cell buffers (see layout.h). An input cell is four bytes: luma, two
- * chroma values and an unused byte. Cells that only one layer covers are not read. An output cell
- * is one byte: the layer's blend weight, out of 255. */
+ * chroma values, and a quality of up to 255 that seams prefer. Cells that only one layer covers are
+ * not read. An output cell is one byte: the layer's blend weight, out of 255. */
 #ifndef WEFT_SEAM_FINDER_H
 #define WEFT_SEAM_FINDER_H
 
@@ -41,7 +41,8 @@ typedef struct SeamFinder {
     int pin_count;
     i64 frames;
     bool is_measured, is_fading, skips_fade;
-    bool has_old_costs; /* Centre seams were measured in an earlier frame than the last. */
+    bool is_overwritten; /* The caller has changed the device's weights since the last update. */
+    bool has_old_costs;  /* Centre seams were measured in an earlier frame than the last. */
 } SeamFinder;
 
 /* `coverage` is a cell buffer of bytes on the host, which is 0 where the layer has no picture. The

@@ -3,6 +3,9 @@
 #include "base/util.h"
 #include "kernels/table.h"
 
+/* An unclipped camera fades in over this fraction of the grid's size. */
+#define FADE_FRACTION (1.0 / 14)
+
 enum { CELL_BYTES = 4 * sizeof(i16) };
 
 static TapSpacing spacing_of_row(const Grid *grid, int level, int y) {
@@ -95,7 +98,7 @@ static Probe *in_frame_order(const Plan *plan, const Probe *probes, int count) {
     return ordered;
 }
 
-void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights) {
+void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *finder) {
     const SeamGrid *grid = &plan->grid.cells;
     Arena *arena = &plan->model_arena;
     Box boxes[SEAM_MAX_LAYERS];
@@ -106,10 +109,16 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
     BandLevel *base = &bands->levels[0];
     const size_t cells = MAX(lay_out_rois(base, plan, boxes), 1);
     base->level = (Level){grid->width, grid->height, grid->wrap};
-    base->weights = weights;
+    base->weights = finder->weights;
     base->cells = arena_table(arena, calloc(cells, CELL_BYTES), cells * CELL_BYTES);
     bands->pictures = arena_table(arena, calloc(cells, sizeof(u32)), cells * sizeof(u32));
+    const size_t spare = (size_t)MARK_REACH * grid->width + 8;
+    bands->marks =
+        ref_plus(arena_table(arena, calloc(cells + 2 * spare, 1), cells + 2 * spare), spare);
+    bands->fade_depth = MAX((int)(sqrt((double)grid->width * grid->height) * FADE_FRACTION), 1);
     bands->probe_count = overlaps->probe_count;
+    for (Probe *probe = overlaps->probes; probe < overlaps->probes + bands->probe_count; probe++)
+        probe->depth = (u8)MIN(finder->weighting.depths[probe->cell] / DISTANCE_UNIT, 255);
     bands->probes = arena_table(arena, in_frame_order(plan, overlaps->probes, bands->probe_count),
                                 bands->probe_count * sizeof(Probe));
     bands->groups = arena_table(arena, overlaps->probes, bands->probe_count * sizeof(Probe));
@@ -121,22 +130,26 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights)
 }
 
 void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceRef cameras) {
-    const ProbeArgs args = {.source = plan->formats.layout,
-                            .count = bands->probe_count,
-                            .is_rgb =
-                                weft_format_info(plan->formats.source)->model == WEFT_MODEL_RGB};
+    const ProbeArgs args = {.source = plan->formats.layout, .count = bands->probe_count};
     const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, bands->probes,
                                               bands->levels[0].cells, bands->pictures};
     device_launch(plan->device, &kernel_probe, buffers, &args);
 }
 
-void bands_blend(const Bands *bands, const Plan *plan) {
+static void centre(const Bands *bands, const Plan *plan, bool only_marks, bool has_marks) {
+    const BandLevel *base = &bands->levels[0];
+    const CentreArgs args = {bands->probe_count, only_marks, has_marks, bands->fade_depth};
+    const DeviceRef buffers[CENTRE_BUFFERS] = {bands->groups, base->cells, bands->marks, base->rois,
+                                               base->weights};
+    device_launch(plan->device, &kernel_band_centre, buffers, &args);
+}
+
+void bands_blend(const Bands *bands, const Plan *plan, bool prefers_unclipped) {
     const int count = plan->scene.count;
-    const CentreArgs centring = {bands->probe_count};
-    if (bands->top)
-        device_launch(plan->device, &kernel_band_centre,
-                      (const DeviceRef[CENTRE_BUFFERS]){bands->groups, bands->levels[0].cells},
-                      &centring);
+    if (prefers_unclipped)
+        centre(bands, plan, true, false);
+    if (bands->top || prefers_unclipped)
+        centre(bands, plan, false, prefers_unclipped);
     for (int index = 1; index <= bands->top; index++) {
         const BandLevel *band = &bands->levels[index], *fine = band - 1;
         const ReduceArgs args = {fine->level,        band->level,     count,

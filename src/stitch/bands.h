@@ -4,6 +4,7 @@
 #define WEFT_STITCH_BANDS_H
 
 #include "kernels/bands/args.h"
+#include "seam/finder.h"
 #include "stitch/overlaps.h"
 
 typedef struct BandLevel {
@@ -20,15 +21,17 @@ typedef struct Bands {
      * of the grid's cells. */
     DeviceRef probes, groups;
     DeviceRef pictures; /* The probed colours, in the seam finder's format. */
+    DeviceRef marks;    /* of the cells in which a camera is clipped */
+    int fade_depth;
 } Bands;
 
 /* Takes over the overlaps' probes. */
-void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, DeviceRef weights);
+void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *finder);
 
 void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceRef cameras);
 
 /* Queues the pyramids, which leave the corrections in level 1's cells. This overwrites the probed
- * colours in level 0. */
-void bands_blend(const Bands *bands, const Plan *plan);
+ * colours in level 0. With `prefers_unclipped`, the seams' weights are changed first. */
+void bands_blend(const Bands *bands, const Plan *plan, bool prefers_unclipped);
 
 #endif

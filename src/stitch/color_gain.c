@@ -4,8 +4,13 @@
 #include "base/util.h"
 #include "stitch/relight.h"
 
-/* A larger gain would overflow the kernels' sums. */
-#define LARGEST_GAIN 4.0
+/* A luma between these is partly white, and one above them wholly. */
+#define WHITE_START 0.91
+#define WHITE_END 0.97
+#define MOST_CAST 3.0
+/* A seam pays where vignetting needs more gain than the first, and its most at the second. */
+#define FREE_VIGNETTE 1.15
+#define WORST_VIGNETTE 2.2
 
 ColorGain color_gain_none(void) {
     ColorGain gain = {.gains = {1, 1, 1}};
@@ -28,60 +33,87 @@ ColorGain color_gain_of_rig(const CameraMap *map) {
     return gain;
 }
 
-static i32 rounded(double value) {
-    return (i32)(value < 0 ? -floor(0.5 - value) : floor(value + 0.5));
+/* The coding of an image on the 16-bit scale. */
+static Coding scaled_coding(const WeftImage *image) {
+    Coding coding = coding_of(image, image->color.matrix);
+    const double unit = 1 << (16 - weft_format_info(image->format)->depth);
+    coding.black *= unit;
+    coding.luma_span *= unit;
+    coding.neutral *= unit;
+    coding.chroma_span *= unit;
+    return coding;
 }
 
-/* Turns the source's samples into the target's, both on the 16-bit scale, without the vignette. */
-static void apply(const Coding *from, const Coding *to, double unit, const ColorGain *gain,
-                  const double gains[3], double samples[3]) {
-    double rgb[3];
-    for (int component = 0; component < 3; component++)
-        samples[component] /= unit;
-    coding_decode(from, samples, rgb);
-    for (int color = 0; color < 3; color++)
-        rgb[color] = gains[color] * (rgb[color] + gain->pivot) - gain->pivot;
-    coding_encode(to, rgb, samples);
-    for (int component = 0; component < 3; component++)
-        samples[component] *= unit;
-}
-
-static void find_matrix(const Plan *plan, int index, const ColorGain *gain, const double gains[3],
-                        WarpCamera *camera) {
-    const WeftImage *source = &plan->sources[index], *target = &plan->formats.target;
-    const Coding from = coding_of(source, source->color.matrix);
-    const Coding to = coding_of(target, target->color.matrix);
-    const double unit = 1 << (16 - weft_format_info(source->format)->depth);
-    double probes[4][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}}, dark[3] = {0, 0, 0};
-    for (int probe = 0; probe < 4; probe++)
-        apply(&from, &to, unit, gain, gains, probes[probe]);
-    apply(&from, &to, unit, gain, (const double[3]){0, 0, 0}, dark);
-    for (int row = 0; row < plan->formats.layout.components; row++) {
-        for (int column = 0; column < plan->formats.layout.components; column++)
-            camera->matrix[row][column] =
-                rounded((probes[column][row] - probes[3][row]) * (1 << COLOR_BITS));
-        /* The constant is exact in the middle of the scale, so that rounding leaves grey neutral.
-         */
-        double constant = (probes[3][row] - rounded(dark[row])) * (1 << COLOR_BITS);
-        for (int column = 0; column < plan->formats.layout.components; column++)
-            constant += 32768 * ((probes[column][row] - probes[3][row]) * (1 << COLOR_BITS) -
-                                 camera->matrix[row][column]);
-        camera->matrix[row][3] = rounded(constant) + (1 << (COLOR_BITS - 1));
-        camera->lift[row] = rounded(dark[row]);
+/* Sets the way from the source's samples to the target's, measured from the colour `-pivot`. */
+static void set_codings(const Coding *from, const Coding *to, double pivot, CameraColor *camera) {
+    double zeros[3], results[3][3];
+    coding_encode(to, (const double[3]){-pivot, -pivot, -pivot}, zeros);
+    for (int column = 0; column < 3; column++) {
+        double rgb[3];
+        coding_decode(from, (const double[3]){0, column == 0, column == 1}, rgb);
+        coding_encode(to, rgb, results[column]);
+    }
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 2 && to->model == WEFT_MODEL_YUV; column++) {
+            /* Dropping the doubles' noise keeps equal codings exact. */
+            const double entry = results[column][row] - results[2][row];
+            camera->matrix[row][column] = fabs(entry) < 1e-9 ? 0 : (float)entry;
+        }
+        camera->matrix[row][2] = (float)(results[2][row] - zeros[row]);
+        camera->zeros[row] = (float)(zeros[row] + 0.5);
+    }
+    camera->scale = (float)(to->luma_span / from->luma_span);
+    const double weights[2] = {to->red, to->blue};
+    for (int side = 0; side < 2; side++) {
+        const double factor = 2 * (1 - weights[!side]) * to->luma_span / to->chroma_span;
+        camera->to_difference[side] = (float)factor;
+        camera->from_difference[side] = (float)(1 / factor);
+        camera->to_luma[side] = (float)weights[side];
+        camera->to_green[side] = (float)(-weights[side] / (1 - to->red - to->blue));
     }
 }
 
-void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, WarpCamera *camera) {
-    double gains[3], largest = 1;
-    for (int color = 0; color < 3; color++) {
-        gains[color] = fmin(gain->gains[color], LARGEST_GAIN);
-        largest = fmax(largest, gains[color]);
+static i16 to_table(double value) {
+    return (i16)CLAMP(floor(value * (1 << COLOR_BITS) + 0.5), INT16_MIN, INT16_MAX);
+}
+
+static void set_radial(const ColorGain *gain, bool is_gray, CameraColor *camera) {
+    for (int row = 0; row < GAIN_STEPS + 2; row++) {
+        const int step = MIN(row, GAIN_STEPS);
+        const double green = gain->vignette[1][step];
+        camera->radial[row][0] = to_table(green);
+        for (int color = 0; color < 3 && !is_gray; color += 2) {
+            const double cast =
+                gain->gains[color] * gain->vignette[color][step] / (gain->gains[1] * green);
+            camera->radial[row][1 + color / 2] = to_table(fmin(cast, MOST_CAST) - 1);
+        }
+        const double badness = (green - FREE_VIGNETTE) / (WORST_VIGNETTE - FREE_VIGNETTE);
+        camera->radial[row][3] = (i16)(127 * CLAMP(badness, 0, 1));
     }
-    *camera = (WarpCamera){0};
-    find_matrix(plan, index, gain, gains, camera);
-    for (int step = 0; step < GAIN_STEPS + 2; step++) {
-        const double vignette =
-            fmin(gain->vignette[1][MIN(step, GAIN_STEPS)], LARGEST_GAIN / largest);
-        camera->gains[step] = (i16)rounded(vignette * (1 << COLOR_BITS));
-    }
+}
+
+void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const Tone *tone,
+                       CameraColor *camera) {
+    const Coding from = scaled_coding(&plan->sources[index]);
+    const Coding to = scaled_coding(&plan->formats.target);
+    const double white = to.luma_span * (1 + gain->pivot);
+    const bool protects = tone->shoulder > 0;
+    *camera = (CameraColor){
+        .has_levels = tone->has_map,
+        .is_rgb = to.model == WEFT_MODEL_RGB,
+        .gain = (float)(gain->gains[1] * tone->level),
+        .rolloff = (float)gain->rolloff,
+        /* The kernels round the shoulder to this step, and must not pass the limit by that. */
+        .shoulder = (float)(SHOULDER_STEP * ceil(tone->shoulder * white / SHOULDER_STEP)),
+        .most_excess = protects ? (float)(3 * white) : 0,
+        .white = (float)white,
+        .inverse_white = (float)(1 / white),
+        .white_start = protects ? (float)(WHITE_START * white) : 1e30f,
+        .white_steepness = (float)(1 / ((WHITE_END - WHITE_START) * white))};
+    set_codings(&from, &to, gain->pivot, camera);
+    set_radial(gain, to.model == WEFT_MODEL_GRAY, camera);
+    for (int row = 0; tone->has_map && row < LEVEL_STEPS + 2; row++)
+        for (int column = 0; column < LEVEL_STEPS + 2; column++)
+            camera->levels[row][column] =
+                to_table(tone->map[MIN(row, LEVEL_STEPS)][MIN(column, LEVEL_STEPS)]);
 }

@@ -19,12 +19,21 @@ typedef struct ColorGain {
 
 #define MOST_ROLLOFF 0.8
 
+/* How a camera's matched colours are fitted into the output's range. */
+typedef struct Tone {
+    double level;    /* It multiplies the gain in brightness. */
+    double shoulder; /* How far below white it may start. With 0, values simply clip. */
+    bool has_map;
+    double map[LEVEL_STEPS + 1][LEVEL_STEPS + 1]; /* a further factor, by the place in the frame */
+} Tone;
+
 ColorGain color_gain_none(void);
 
 /* The rig's photometry, as nearly as a colour gain can express it. */
 ColorGain color_gain_of_rig(const CameraMap *map);
 
-/* Sets the camera's matrix, lift and gains, in the kernels' integers. */
-void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, WarpCamera *camera);
+/* Puts them in the kernels' terms. */
+void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const Tone *tone,
+                       CameraColor *camera);
 
 #endif

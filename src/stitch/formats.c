@@ -25,6 +25,10 @@ static WeftFormat source_format(const Scene *scene, const RenderView *view, Weft
         return format_plain(WEFT_MODEL_RGB, info->depth, 0);
     if (info->model == WEFT_MODEL_YUV && exposure == WEFT_EXPOSURE_RIG && changes_curve(scene))
         return WEFT_FORMAT_RGB48;
+    /* Relighting rounds to the source's depth. */
+    if (info->model != WEFT_MODEL_YUV && exposure == WEFT_EXPOSURE_RIG && info->depth == 8 &&
+        weft_format_info(output)->depth > 8)
+        return format_plain(info->model, 16, 0);
     if (info->chroma_shift_x && render_view_has_odd_faces(view))
         return format_plain(WEFT_MODEL_YUV, info->depth, 0);
     return richest;
@@ -32,11 +36,13 @@ static WeftFormat source_format(const Scene *scene, const RenderView *view, Weft
 
 static WeftFormat target_format(WeftFormat source, WeftFormat output) {
     const WeftFormatInfo *from = weft_format_info(source), *to = weft_format_info(output);
-    if (from->model == to->model && from->depth == to->depth && !is_packed_422(to) &&
+    if (from->model == to->model && from->depth <= to->depth && !is_packed_422(to) &&
         from->chroma_shift_x == to->chroma_shift_x && from->chroma_shift_y == to->chroma_shift_y)
         return output;
     if (to->component_count == 4)
-        return from->depth == 8 ? WEFT_FORMAT_RGBA : WEFT_FORMAT_RGBA64;
+        return MAX(from->depth, to->depth) == 8 ? WEFT_FORMAT_RGBA : WEFT_FORMAT_RGBA64;
+    if (to->depth > from->depth)
+        return format_plain(from->model, 16, from->chroma_shift_x + from->chroma_shift_y);
     return is_packed_422(from) ? WEFT_FORMAT_YUV422P : source;
 }
 

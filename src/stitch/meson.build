@@ -2,3 +2,4 @@ core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'format
   'grid.c', 'lens.c', 'light_model.c', 'model.c', 'overlaps.c', 'plan.c', 'relight.c',
   'render_view.c', 'renderer.c', 'scene.c', 'seams.c', 'sources.c', 'stitcher.c',
   'transparency.c', 'views.c')
+core_sources += files('levels.c', 'survey.c')

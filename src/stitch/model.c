@@ -11,13 +11,52 @@
 /* This keeps noise and very small savings from moving a seam off the middle of its overlap. */
 enum { FIRST_MOVE_PENALTY = 24 };
 
+/* Gains within this factor of each other clip at much the same light. */
+#define LIKE_GAINS 1.03
+
+enum { H273_LINEAR = 8 };
+
+/* The factor on coded values that gives the stops that the caller asked for. */
+static double level_of_ev(const Plan *plan) {
+    const bool is_linear = plan->formats.output.color.transfer == H273_LINEAR ||
+                           (plan->scene.is_rig && plan->scene.maps[0].photometry.output_linear &&
+                            plan->params.exposure == WEFT_EXPOSURE_RIG);
+    return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : is_linear ? 1 : 2.2));
+}
+
+static bool fits_range(const Plan *plan) {
+    return !plan_has_radiance(plan) && plan->params.exposure == WEFT_EXPOSURE_AUTO;
+}
+
+static bool gains_are_unlike(const ColorGain *gains, int count) {
+    double least = INFINITY, most = 0;
+    for (const ColorGain *gain = gains; gain < gains + count; gain++) {
+        least = fmin(least, gain->gains[1]);
+        most = fmax(most, gain->gains[1] * gain->vignette[1][GAIN_STEPS]);
+    }
+    return most > LIKE_GAINS * least;
+}
+
 static void set_next_gains(RigModel *model, const Plan *plan) {
-    for (int camera = 0; camera < plan->scene.count; camera++) {
+    const int count = plan->scene.count;
+    for (int camera = 0; camera < count; camera++) {
         const bool by_rig = plan->params.exposure == WEFT_EXPOSURE_RIG && plan->scene.is_rig &&
                             !model->sources[camera].curves.handle;
-        const ColorGain gain = by_rig ? color_gain_of_rig(&plan->scene.maps[camera])
-                                      : exposure_gain(&model->exposure, camera);
-        color_gain_encode(plan, camera, &gain, &model->next_gains[camera]);
+        model->matching[camera] = by_rig ? color_gain_of_rig(&plan->scene.maps[camera])
+                                         : exposure_gain(&model->exposure, camera);
+    }
+    const bool has_levels = model->levels.wanted && model->exposure.has_begun;
+    if (has_levels)
+        levels_choose(&model->levels, plan, &model->survey, model->matching);
+    model->next_are_unlike = has_levels && gains_are_unlike(model->matching, count);
+    for (int camera = 0; camera < count; camera++) {
+        const ColorGain *gain = &model->matching[camera];
+        Tone tone = {.level = level_of_ev(plan)};
+        if (has_levels)
+            levels_apply(&model->levels, plan, &model->survey, camera, gain, &tone);
+        else if (plan->params.ev && !plan_has_radiance(plan))
+            tone.shoulder = levels_shoulder(tone.level - 1);
+        color_gain_encode(plan, camera, gain, &tone, &model->next_gains[camera].color);
     }
 }
 
@@ -34,7 +73,11 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
                          plan->scene.count, overlaps->coverage, &params, error));
     exposure_plan(&model->exposure, plan, overlaps);
-    bands_plan(&model->bands, plan, overlaps, model->seam_finder.weights);
+    if (fits_range(plan) && model->exposure.pair_count)
+        levels_plan(&model->levels, plan);
+    if (model->levels.wanted && plan->params.still)
+        survey_plan(&model->survey, plan);
+    bands_plan(&model->bands, plan, overlaps, &model->seam_finder);
     return WEFT_OK;
 }
 
@@ -42,6 +85,7 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
     model->sources = sources;
     model->gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
     model->next_gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
+    model->matching = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->matching);
     Overlaps overlaps;
     const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
     overlaps_release(&overlaps);
@@ -91,6 +135,8 @@ void model_update_gains(RigModel *model, const Plan *plan) {
 
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
     const DeviceRef frames = frame_set_base(set);
+    /* The exposure's wait for its own probes covers these too. */
+    survey_measure(&model->survey, frames, set->cameras);
     if (model->exposure.pair_count)
         exposure_measure(&model->exposure, plan, frames, set->cameras);
     if (model->exposure.pair_count && starts_afresh(model, plan)) {
@@ -98,8 +144,9 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
         frame_set_upload_cameras(set, plan, model->next_gains);
     }
     memcpy(model->gains, model->next_gains, plan->scene.count * sizeof *model->gains);
+    model->are_unlike = model->next_are_unlike;
     /* Centre seams need no costs, but the caller may ask for them once the frames are gone. */
-    if (model->bands.top || seam_finder_needs_cells(&model->seam_finder) ||
+    if (model->bands.top || model->are_unlike || seam_finder_needs_cells(&model->seam_finder) ||
         plan->params.seam == WEFT_SEAM_CENTRE)
         bands_probe(&model->bands, plan, frames, set->cameras);
     seam_finder_measure(&model->seam_finder, model->bands.pictures);
@@ -110,6 +157,7 @@ WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
     TRY(seam_finder_update(&model->seam_finder, &changed, error));
     model->weights_version += changed;
     model->has_frame = true;
-    bands_blend(&model->bands, plan);
+    bands_blend(&model->bands, plan, model->are_unlike);
+    model->seam_finder.is_overwritten = model->are_unlike;
     return WEFT_OK;
 }

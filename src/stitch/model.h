@@ -10,15 +10,21 @@
 #include "seam/finder.h"
 #include "stitch/bands.h"
 #include "stitch/exposure.h"
+#include "stitch/levels.h"
 #include "stitch/sources.h"
 
 typedef struct RigModel {
     SeamFinder seam_finder;
     Bands bands;
     Exposure exposure;
+    Survey survey;
+    Levels levels;
     const Source *sources;
+    ColorGain *matching; /* What makes each camera agree with the others, in the next frame. */
     /* Each camera's colour gain: in the frame that was measured last, and in the next one. */
     WarpCamera *gains, *next_gains;
+    /* The cameras' gains differ, so that one may show what another clips; likewise in both. */
+    bool are_unlike, next_are_unlike;
     i64 weights_version; /* This goes up whenever the blend weights change. */
     bool has_frame;
 } RigModel;

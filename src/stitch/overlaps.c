@@ -11,7 +11,7 @@ enum { LARGEST_PROBE_LOG2 = 4 };
 
 /* Until the layers are known, a probe's `cell` is its column on the grid. Its `size_log2` is
  * NOT_PROBED if no other camera sees its cell, or if the frame is too small for it. */
-enum { NOT_PROBED = 0xffff };
+enum { NOT_PROBED = 0xff };
 
 /* A camera's positions for a run of cells. The valid ones are those that it sees. */
 typedef struct ProjectedRun {
@@ -60,7 +60,7 @@ static void aim_probe(const Plan *plan, float x, float y, Probe *probe) {
         if (size_log2 == least || box_visibility(lens, (float)scale, low, high) == SEES_ALL) {
             probe->x = corner[0];
             probe->y = corner[1];
-            probe->size_log2 = (u16)size_log2;
+            probe->size_log2 = (u8)size_log2;
             return;
         }
     }

@@ -34,10 +34,16 @@ typedef struct TapSpacing {
     i32 inner, outer;
 } TapSpacing;
 
-enum { CENTRE_PROBES, CENTRE_CELLS, CENTRE_BUFFERS };
+/* The marks of clipped cells are read this many cells around. Their buffer has that many rows and
+ * eight cells to spare at each end. */
+enum { MARK_REACH = 3 };
 
+enum { CENTRE_PROBES, CENTRE_CELLS, CENTRE_MARKS, CENTRE_ROIS, CENTRE_WEIGHTS, CENTRE_BUFFERS };
+
+/* A launch that `only_marks` comes before one that `has_marks`. */
 typedef struct CentreArgs {
-    i32 probe_count;
+    i32 probe_count, only_marks, has_marks;
+    i32 fade_depth; /* An unclipped camera fades in over this many cells from its border. */
 } CentreArgs;
 
 enum {

@@ -11,6 +11,11 @@ DECLARE_CPU_KERNEL(band_centre);
 DECLARE_CPU_KERNEL(band_reduce);
 DECLARE_CPU_KERNEL(band_collapse);
 
+static inline ClippingData clipping_data(u8 *const *buffers) {
+    return (ClippingData){(i16 *)buffers[CENTRE_CELLS], buffers[CENTRE_MARKS],
+                          (const Roi *)buffers[CENTRE_ROIS], buffers[CENTRE_WEIGHTS]};
+}
+
 static inline ReduceData reduce_data(u8 *const *buffers) {
     return (ReduceData){(const Roi *)buffers[REDUCE_FINE_ROIS],
                         (const Roi *)buffers[REDUCE_ROIS],

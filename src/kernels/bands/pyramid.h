@@ -2,7 +2,7 @@
 #ifndef WEFT_KERNELS_BANDS_PYRAMID_H
 #define WEFT_KERNELS_BANDS_PYRAMID_H
 
-#include "kernels/bands/args.h"
+#include "kernels/bands/clipping.h"
 
 /* Turns a level's column, which may be up to one turn out of range, into a column of the ROI. The
  * result may lie outside the ROI. */
@@ -36,19 +36,37 @@ INLINE i16 to_word(i32 value) {
     return (i16)iclamp(value, -32768, 32767);
 }
 
-/* Subtracts the mean of all cameras that see a grid cell from each one's colour there. */
+/* Subtracts the mean of all cameras that see a grid cell from each one's colour there. A camera's
+ * difference is only as sure as the others are. */
 INLINE void centre_group(GLOBAL const Probe *group, GLOBAL i16 *cells) {
-    const i32 count = group->group;
-    i32 sums[3] = {0, 0, 0};
-    for (i32 member = 0; member < count; member++)
+    i64 sums[3] = {0, 0, 0};
+    i32 total = 0;
+    for (i32 member = 0; member < group->group; member++) {
+        GLOBAL const i16 *cell = cells + 4 * (i64)group[member].cell;
         for (i32 field = 0; field < 3; field++)
-            sums[field] += cells[4 * (i64)group[member].cell + field];
-    const i32 inverse = count == 2 ? 32768 : (65536 + count - 1) / count;
-    for (i32 member = 0; member < count; member++) {
-        GLOBAL i16 *cell = cells + 4 * (i64)group[member].cell;
-        for (i32 field = 0; field < 3; field++)
-            cell[field] = to_word((i32)((i64)(cell[field] * count - sums[field]) * inverse >> 16));
+            sums[field] += cell[field] * cell[3];
+        total += cell[3];
     }
+    const i32 inverse = (1 << 24) / imax(total, 1);
+    for (i32 member = 0; member < group->group; member++) {
+        GLOBAL i16 *cell = cells + 4 * (i64)group[member].cell;
+        const i32 confidence = imin(cell[3], total - cell[3]);
+        for (i32 field = 0; field < 3; field++)
+            cell[field] = to_word(
+                (i32)(((i64)cell[field] * total - sums[field]) * ((i64)inverse * confidence >> 8) >>
+                      24));
+        cell[3] = (i16)confidence;
+    }
+}
+
+INLINE void process_group(const CentreArgs args, const ClippingData data,
+                          GLOBAL const Probe *group) {
+    if (args.only_marks) {
+        mark_group(group, data);
+        return;
+    }
+    prefer_unclipped(args, data, group);
+    centre_group(group, data.cells);
 }
 
 /* The fine column of a tap under coarse column x. There are four taps, or POLAR_TAPS. */

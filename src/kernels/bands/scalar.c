@@ -6,7 +6,7 @@ void band_centre_scalar(const KernelCall *call, int job) {
     for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args->probe_count);
          at++)
         if (probes[at].group)
-            centre_group(&probes[at], (i16 *)call->buffers[CENTRE_CELLS]);
+            process_group(*args, clipping_data(call->buffers), &probes[at]);
 }
 
 void band_reduce_scalar(const KernelCall *call, int job) {

@@ -1,24 +1,28 @@
 /* The pyramids a row at a time, with a cell's four words in one 16-byte vector. */
-#include "kernels/bands/cpu.h"
 #include "kernels/bands/quad.h"
 
+#include "kernels/bands/cpu.h"
+
+/* Most cells have two cameras and no marks nearby. Returns false, with nothing done, for others. */
+INLINE bool centre_pair(const CentreArgs args, const ClippingData data, const Probe *group) {
+    if (group->group != 2 ||
+        (args.has_marks && (yielded_share(data, group[0]) || yielded_share(data, group[1]))))
+        return false;
+    const Quad colors = {-1, -1, -1, 0}, confidence = {0, 0, 0, FULL_CONFIDENCE};
+    i16 *first = data.cells + 4 * (i64)group[0].cell, *second = data.cells + 4 * (i64)group[1].cell;
+    const Quad a = quad_load(first), b = quad_load(second);
+    quad_store(first, ((a - b) >> 1 & colors) | confidence);
+    quad_store(second, ((b - a) >> 1 & colors) | confidence);
+    return true;
+}
+
 void SIMD_NAME(band_centre)(const KernelCall *call, int job) {
-    const CentreArgs *args = call->args;
+    const CentreArgs args = *(const CentreArgs *)call->args;
+    const ClippingData data = clipping_data(call->buffers);
     const Probe *probes = (const Probe *)call->buffers[CENTRE_PROBES];
-    i16 *cells = (i16 *)call->buffers[CENTRE_CELLS];
-    const Quad colors = {-1, -1, -1, 0};
-    for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args->probe_count);
-         at++) {
-        if (probes[at].group == 2) {
-            i16 *first = cells + 4 * (i64)probes[at].cell,
-                *second = cells + 4 * (i64)probes[at + 1].cell;
-            const Quad a = quad_load(first), b = quad_load(second);
-            quad_store(first, ((a - b) >> 1 & colors) | (a & ~colors));
-            quad_store(second, ((b - a) >> 1 & colors) | (b & ~colors));
-        } else if (probes[at].group) {
-            centre_group(&probes[at], cells);
-        }
-    }
+    for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args.probe_count); at++)
+        if (probes[at].group && (args.only_marks || !centre_pair(args, data, &probes[at])))
+            process_group(args, data, &probes[at]);
 }
 
 /* Sums each column of a fine ROI over the four rows under a coarse row. */

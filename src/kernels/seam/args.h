@@ -1,6 +1,6 @@
 /* The arguments of the seam finder's kernels.
  *
- * A cell is four bytes: luma, two chroma values and coverage. Each pair of layers has a padded
+ * A cell is four bytes: luma, two chroma values and quality. Each pair of layers has a padded
  * region of interest (ROI) round its overlap. A plane holds one value for each cell of all those
  * ROIs, one ROI after another. Rows are cut into chunks, and only the chunks that touch the overlap
  * are processed. */

@@ -10,6 +10,8 @@ enum {
     /* A cell's mismatch is the weighted sum of the layers' differences in colour and gradient. */
     COLOR_WEIGHT = 5,
     GRADIENT_WEIGHT = 9,
+    /* So is what each cell's fourth byte lacks of 255, which keeps seams off a lens's dark rim. */
+    PENALTY_WEIGHT = 2,
     /* Motion is measured from 0 to this. */
     MAX_MOTION = 255,
     /* A change of colour over time of up to this, summed over the components, is noise. */
@@ -30,7 +32,7 @@ enum {
 };
 
 /* This bit mask makes the colour of a cell in the overlap nonzero, even if it is black. */
-#define INSIDE_MARK (255u << 24)
+#define INSIDE_MARK (1u << 24)
 
 typedef struct CostPlanes {
     GLOBAL const i32 *sources;
@@ -114,7 +116,8 @@ INLINE void compare_cell(const CostArgs args, const CostPlanes planes, i64 strid
     const i32 mismatch = COLOR_WEIGHT * color_distance(first, planes.colors[1][at]) +
                          GRADIENT_WEIGHT * iabs(gradient_at(planes.colors[0] + at, stride) -
                                                 gradient_at(planes.colors[1] + at, stride));
-    planes.mismatch[at] = (u16)(first ? mismatch : args.outside);
+    const i32 penalty = PENALTY_WEIGHT * (i32)((~first >> 24) + (~planes.colors[1][at] >> 24));
+    planes.mismatch[at] = (u16)(first ? mismatch + penalty : args.outside);
     const i32 decayed = (planes.motion[at] >> MOTION_DECAY_SHIFT) * (args.earlier_frames > 1);
     const i32 moving = imax(imin(planes.change[at], mismatch >> MOTION_CAP_SHIFT), decayed);
     const i32 differing = iclamp((mismatch - SUBJECT_MISMATCH) >> SUBJECT_SHIFT, 0, MAX_MOTION);

@@ -12,7 +12,8 @@ enum {
     CUBIC_BITS = 11, /* A cubic weight has this many fraction bits. */
     COLOR_BITS = 12, /* A gain or a matrix entry has this many fraction bits. */
     GAIN_STEPS = 64,
-    MIP_LEVELS = 7, /* Level n is the frame scaled down by 2^n. */
+    LEVEL_STEPS = 16, /* A camera's map of local levels has this many steps along each side. */
+    MIP_LEVELS = 7,   /* Level n is the frame scaled down by 2^n. */
     NO_INDEX = -1,
 };
 
@@ -21,8 +22,30 @@ typedef struct Box {
     i32 x, y, width, height;
 } Box;
 
-/* One mip level of a camera's frame. Its colour becomes gain * (matrix * colour) + lift, where the
- * matrix's last column is a constant.
+#define MOST_GAIN 8.0f
+#define SHOULDER_STEP 8.0f
+
+/* How a camera's colours become the panorama's; color.h has the arithmetic. Lengths are on the
+ * target's 16-bit scale. */
+typedef struct CameraColor {
+    /* By squared radius: the gain, the casts of red and of blue, and what a seam pays there. */
+    i16 radial[GAIN_STEPS + 2][4];
+    /* The local level, at even steps over the frame. It is read only with `has_levels`. */
+    i16 levels[LEVEL_STEPS + 2][LEVEL_STEPS + 2];
+    i32 has_levels, is_rgb;
+    float gain, rolloff;
+    float shoulder, most_excess; /* These are upper limits of the fields. */
+    float white, inverse_white, white_start, white_steepness;
+    /* Luma, grey and each of RGB are multiplied by `scale`. The matrix adds to that, and makes
+     * chroma, from the second sample, the third, and 1. */
+    float scale, matrix[3][3];
+    float to_difference[2], from_difference[2]; /* between chroma and blue, or red, less luma */
+    float to_luma[2];                           /* the weights of red and of blue */
+    float to_green[2]; /* green less luma, from red less luma and blue less luma */
+    float zeros[3];    /* each component's black or neutral, plus a half for rounding */
+} CameraColor;
+
+/* One mip level of a camera's frame.
  *
  * A table of these starts with each camera at the level that is probed. Each camera at level 0
  * follows, then each at level 1, and so on. */
@@ -31,9 +54,7 @@ typedef struct WarpCamera {
     i32 strides[3];
     i32 widths[2], heights[2]; /* in luma and in chroma samples */
     i32 wraps;
-    i32 matrix[3][4];
-    i32 lift[3];
-    i16 gains[GAIN_STEPS + 2]; /* by squared radius */
+    CameraColor color;
 } WarpCamera;
 
 /* What all cameras' frames have in common. */
@@ -49,17 +70,22 @@ typedef struct Probe {
     i32 x, y;
     u32 cell;
     u16 camera, radius;
-    u16 size_log2; /* at most 4, and at least the chroma shifts */
-    u16 group;     /* The first probe of a grid cell says how many it has. Others say 0. */
+    u8 size_log2; /* at most 4, and at least the chroma shifts */
+    u8 depth;     /* in cells, from the camera's border with the others */
+    u16 group;    /* The first probe of a grid cell says how many it has. Others say 0. */
 } Probe;
 
 enum { PROBE_FRAMES, PROBE_CAMERAS, PROBE_LIST, PROBE_COLORS, PROBE_CELLS, PROBE_BUFFERS };
 
-/* Each probe writes four words to its cell of the colours: the three components, halved, and 256.
- * Unless `raw`, they are matched first, and the seam finder's four bytes are written too. */
+/* Each probe writes four words to its cell of the colours, of which three are the components,
+ * halved. Unless `raw`, they are corrected first, and the seam finder's four bytes are written too.
+ * The fourth word's low byte is then the brightest channel that the camera showed, where 255 is
+ * white, and its high byte is the gain there, in units of 1 / PROBED_GAIN_ONE. */
+enum { PROBED_GAIN_ONE = 64 };
+
 typedef struct ProbeArgs {
     SourceLayout source;
-    i32 count, raw, is_rgb;
+    i32 count, raw;
 } ProbeArgs;
 
 enum { CURVE_BITS = 12, CURVE_STEPS = 1 << CURVE_BITS, LIGHT_BITS = 24, VIGNETTE_STEPS = 256 };

@@ -2,6 +2,7 @@
 #ifndef WEFT_KERNELS_WARP_COMPOSE_H
 #define WEFT_KERNELS_WARP_COMPOSE_H
 
+#include "kernels/warp/color.h"
 #include "kernels/warp/patch.h"
 
 enum { BLOCK_WIDTH = 4, BLOCK_HEIGHT = 2, BLOCK_PIXELS = BLOCK_WIDTH * BLOCK_HEIGHT };
@@ -110,45 +111,106 @@ INLINE void warp_block(const SourceLayout layout, i32 taps, bool is_single, cons
         EACH_PIXEL block->values[component][pixel] >>= bits;
 }
 
-/* A field of the corrections at a luma or chroma sample, times 256. The corners are those of the
- * lattice cell that holds the block, in reading order. */
-INLINE i32 correction_at(const Correction corners[4], i32 field, i32 i, i32 j, i32 shift_x,
-                         i32 shift_y) {
-    const i32 x = lattice_phase(i >> shift_x, shift_x, CORRECTION_SPACING);
-    const i32 y = lattice_phase(j >> shift_y, shift_y, CORRECTION_SPACING);
-    const i32 whole = 2 * CORRECTION_SPACING;
-    const i32 left = corners[0].fields[field] * (whole - y) + corners[2].fields[field] * y;
-    const i32 right = corners[1].fields[field] * (whole - y) + corners[3].fields[field] * y;
-    return left * whole + (right - left) * x;
+/* The fields at a point of the grid, which lies at the position (x, y) in the camera's frame. */
+INLINE Fields correction_at_point(const ComposeArgs *args, const ComposeInputs in,
+                                  const Contributor *from, const GridPoint point, float x,
+                                  float y) {
+    GLOBAL const CameraColor *camera = &in.cameras[from->camera].color;
+    const i32 radius = vignette_radius(from->lens, x, y);
+    const TableGains table = {
+        {radial_at(camera, radius, 0), radial_at(camera, radius, 1), radial_at(camera, radius, 2)},
+        level_at(camera, level_place(x, real_inverse((float)from->lens->width)),
+                 level_place(y, real_inverse((float)from->lens->height)))};
+    Fields fields;
+    i32 bands[3];
+    find_gain_fields(camera, table, &fields);
+    bands_at_point(args, in, from->camera, point, bands);
+    EACH_VALUE(VALUES_RGB) fields.of[FIELD_BANDS + value] = (float)(2 * bands[value]);
+    return fields;
+}
+
+/* The fields at a point of the lattice, in a single tile. */
+INLINE Fields single_correction(const ComposeArgs *args, const ComposeInputs in,
+                                const Contributor *from, i32 point) {
+    const Fit to_grid = from->tile->grid_fit, to_frame = from->patch->fit;
+    const i32 column = point % CORRECTION_SIDE, row = point / CORRECTION_SIDE;
+    const float x = (float)(column * CORRECTION_SPACING) - 0.5f;
+    const float y = (float)(row * CORRECTION_SPACING) - 0.5f;
+    return correction_at_point(args, in, from,
+                               grid_point(args->render.grid.level, fit_value(&to_grid, 0, x, y),
+                                          fit_value(&to_grid, 1, x, y)),
+                               fit_value(&to_frame, 0, x, y), fit_value(&to_frame, 1, x, y));
+}
+
+/* This is used only where the result is exact, so fusing it changes nothing but the time. */
+INLINE float between(float start, float end, float phase) {
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+    return REAL_EXACT(fma)(end - start, phase, start);
+#else
+    return start + (end - start) * phase;
+#endif
+}
+
+/* The fields at a luma or chroma sample. The corners are those of the lattice cell that holds the
+ * block, in reading order. */
+INLINE Fields correction_at(const Fields corners[4], i32 i, i32 j, i32 shift_x, i32 shift_y) {
+    const float unit = 0.5f / CORRECTION_SPACING;
+    const float x = (float)lattice_phase(i >> shift_x, shift_x, CORRECTION_SPACING) * unit;
+    const float y = (float)lattice_phase(j >> shift_y, shift_y, CORRECTION_SPACING) * unit;
+    Fields fields;
+    UNROLL
+    for (i32 field = 0; field < FIELDS; field++)
+        fields.of[field] = between(between(corners[0].of[field], corners[2].of[field], y),
+                                   between(corners[1].of[field], corners[3].of[field], y), x);
+    return fields;
+}
+
+/* Corrects the chroma sample that is kept at `first`, and the luma samples that it serves. */
+INLINE void correct_group(const SourceLayout layout, GLOBAL const CameraColor *camera,
+                          const Fields corners[4], float knee, i32 left, i32 top, i32 first,
+                          Block *block) {
+    Fields fields = correction_at(corners, left + first % BLOCK_WIDTH, top + first / BLOCK_WIDTH, 1,
+                                  layout.shift_y);
+    Gained color;
+    const ChromaPart part =
+        gain_chroma(camera, &fields, (float)(chroma_sum(layout, block->values[0], first) >> 2),
+                    (float)block->values[1][first], (float)block->values[2][first], &color);
+    finish_color(camera, &fields, VALUES_CHROMA, knee, &color);
+    EACH_VALUE(VALUES_CHROMA)
+    block->values[value][first] = to_component(camera, value, color.values[value]);
+    UNROLL
+    for (i32 served = 0; served < 4; served++) {
+        const i32 pixel = first | served % 2 | served / 2 * BLOCK_WIDTH;
+        if (served >= 2 << layout.shift_y)
+            continue;
+        fields =
+            correction_at(corners, left + pixel % BLOCK_WIDTH, top + pixel / BLOCK_WIDTH, 0, 0);
+        gain_luma(camera, &fields, (float)block->values[0][pixel], part, &color);
+        finish_color(camera, &fields, VALUES_LUMA, knee, &color);
+        block->values[0][pixel] = to_component(camera, 0, color.values[0]);
+    }
 }
 
 /* Applies the camera's colour gain, and adds the low-frequency correction. */
-INLINE void correct_block(const SourceLayout layout, GLOBAL const WarpCamera *camera,
-                          const Correction corners[4], i32 left, i32 top, Block *block) {
-    const Block warped = *block;
-    const i32 shift_x = layout.shift_x, shift_y = layout.shift_y;
+INLINE void correct_block(const SourceLayout layout, GLOBAL const CameraColor *camera,
+                          const Fields corners[4], i32 left, i32 top, Block *block) {
+    float shoulder = 0;
+    UNROLL
+    for (i32 corner = 0; corner < 4; corner++)
+        shoulder = floats_max(shoulder, corners[corner].of[FIELD_SHOULDER]);
+    const float knee = shoulder_knee(camera, shoulder);
     EACH_PIXEL {
-        const i32 i = left + pixel % BLOCK_WIDTH, j = top + pixel / BLOCK_WIDTH;
-        /* Each choice is between constants, so that a GPU keeps the values in registers. */
-#define CHROMA(component)                                                                          \
-    (shift_y   ? warped.values[component][pixel & 2]                                               \
-     : shift_x ? warped.values[component][pixel & ~1]                                              \
-               : warped.values[component][pixel])
-        const i32 second = CHROMA(1), third = CHROMA(2);
-#undef CHROMA
-        block->values[0][pixel] =
-            match_color(camera, 0, warped.values[0][pixel], second, third,
-                        correction_at(corners, CORRECTION_GAIN, i, j, 0, 0) >> 8) +
-            (correction_at(corners, 0, i, j, 0, 0) >> 7);
-        if (!has_value(layout, 1, pixel))
+        if (layout.shift_x) {
+            if (pixel % 2 == 0 && has_value(layout, 1, pixel))
+                correct_group(layout, camera, corners, knee, left, top, pixel, block);
             continue;
-        const i32 first = chroma_sum(layout, warped.values[0], pixel) >> 2;
-        const i32 gain = correction_at(corners, CORRECTION_GAIN, i, j, shift_x, shift_y) >> 8;
-        UNROLL
-        for (i32 component = 1; component < 3; component++)
-            block->values[component][pixel] =
-                match_color(camera, component, first, second, third, gain) +
-                (correction_at(corners, component, i, j, shift_x, shift_y) >> 7);
+        }
+        const Fields fields =
+            correction_at(corners, left + pixel % BLOCK_WIDTH, top + pixel / BLOCK_WIDTH, 0, 0);
+        i32 samples[3] = {block->values[0][pixel], block->values[1][pixel],
+                          block->values[2][pixel]};
+        correct_pixel(camera, layout.components, &fields, knee, samples);
+        EACH_VALUE(VALUES_RGB) block->values[value][pixel] = samples[value];
     }
 }
 
@@ -165,8 +227,8 @@ INLINE u32 output_code(const ComposeArgs *args, i32 value) {
            << args->value_shift;
 }
 
-INLINE void write_sample(const SourceLayout layout, GLOBAL u8 *at, u32 code) {
-    if (layout.bits == 8)
+INLINE void write_sample(const ComposeArgs *args, GLOBAL u8 *at, u32 code) {
+    if (args->depth == 8)
         *at = (u8)code;
     else
         *(GLOBAL u16 *)at = (u16)code;
@@ -184,10 +246,10 @@ INLINE void store_component(const SourceLayout layout, const ComposeArgs *args, 
         const i32 x = (pixels.x + i) >> (component ? layout.shift_x : 0);
         const i32 y = (pixels.y + j) >> (component ? layout.shift_y : 0);
         GLOBAL u8 *at = plane + (i64)y * args->strides[component] + x * args->steps[component];
-        write_sample(layout, at + args->offsets[component],
+        write_sample(args, at + args->offsets[component],
                      output_code(args, block->values[component][pixel]));
         if (!component && args->has_alpha)
-            write_sample(layout, at + args->offsets[3], block->covered >> pixel & 1 ? 65535 : 0);
+            write_sample(args, at + args->offsets[3], block->covered >> pixel & 1 ? 65535 : 0);
     }
 }
 

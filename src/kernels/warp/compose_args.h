@@ -37,7 +37,7 @@ INLINE i32 mixed_block_count(i32 tile_count) {
     return (tile_count + MIXED_TILES_A_BLOCK - 1) / MIXED_TILES_A_BLOCK | 1;
 }
 
-/* The target has the sources' subsampling and sample size. Alpha lies in the first plane. */
+/* The target has the sources' subsampling, and may be deeper. Alpha lies in the first plane. */
 typedef struct ComposeArgs {
     RenderArgs render;
     i32 selection;

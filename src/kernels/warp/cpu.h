@@ -3,7 +3,7 @@
 #define WEFT_KERNELS_WARP_CPU_H
 
 #include "kernels/kernel.h"
-#include "kernels/warp/mix.h"
+#include "kernels/warp/patch.h"
 #include "kernels/warp/probe.h"
 
 enum {

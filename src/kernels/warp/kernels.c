@@ -1,5 +1,6 @@
 #include "base/util.h"
 #include "kernels/table.h"
+#include "kernels/warp/compose.h"
 #include "kernels/warp/cpu.h"
 
 extern const GpuProgram gpu_program_compose, gpu_program_probe;

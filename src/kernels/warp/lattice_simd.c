@@ -1,5 +1,4 @@
 /* Taking a camera's blend weights and corrections from the grid, on a tile's lattices. */
-#include "kernels/bands/quad.h"
 #include "kernels/warp/tile_simd.h"
 
 _Static_assert(CORRECTION_POINTS <= (int)POINT_BATCH, "the corrections are found in one batch");
@@ -112,30 +111,60 @@ bool find_weights(const RenderArgs *args, const ComposeInputs *in, i32 camera,
     return true;
 }
 
-void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
-                      Correction corrections[CORRECTION_POINTS]) {
-    const i32 camera = from->camera;
-    i32 x[POINT_BATCH], y[POINT_BATCH], radii[POINT_BATCH];
-    Points positions;
-    find_grid_points(&args->render, from->tile, CORRECTION_SIDE, 0, x, y);
-    lattice_batch(CORRECTION_SIDE, 0, &positions);
-    pixels_to_positions(from, POINT_BATCH, &positions);
-    for (i32 at = 0; at < POINT_BATCH; at++)
-        radii[at] = vignette_radius(from->lens, positions.x[at], positions.y[at]);
-    const Roi roi = has_bands(args, *in, camera) ? in->band_rois[camera] : (Roi){0};
+static void find_bands(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                       WordBatch *bands) {
+    const Roi roi = in->band_rois[from->camera];
+    i32 x[POINT_BATCH], y[POINT_BATCH];
     Corners corners;
+    find_grid_points(&args->render, from->tile, CORRECTION_SIDE, 0, x, y);
     find_corners(band_level(&args->render), roi.box, BAND_CELL, BAND_CELL / 4, x, y, &corners);
     for (i32 at = 0; at < CORRECTION_POINTS; at++) {
         if (corners.cells[at] == NO_INDEX) {
-            corrections[at] =
-                correction_at_point(args, *in, camera, (GridPoint){x[at], y[at]}, radii[at]);
+            i32 sums[3];
+            bands_at_point(args, *in, from->camera, (GridPoint){x[at], y[at]}, sums);
+            store_words(bands, at, (Quad){sums[0], sums[1], sums[2], 0});
             continue;
         }
         const i16 *upper = in->bands + 4 * (i64)(roi.first + corners.cells[at]);
-        quad_store(corrections[at].fields,
-                   (quad_mix(upper, corners.upper[at]) +
-                    quad_mix(upper + 4 * (i64)roi.box.width, corners.lower[at]) + 512) >>
-                       10);
-        corrections[at].fields[CORRECTION_GAIN] = (i16)gain_at(&in->cameras[camera], radii[at]);
+        store_words(bands, at,
+                    (quad_mix(upper, corners.upper[at]) +
+                     quad_mix(upper + 4 * (i64)roi.box.width, corners.lower[at]) + 512) >>
+                        10);
+    }
+}
+
+static void find_gains(const CameraColor *camera, const Contributor *from, GainBatch *gains) {
+    const float inverse_width = real_inverse((float)from->lens->width);
+    const float inverse_height = real_inverse((float)from->lens->height);
+    i32 radii[POINT_BATCH], x[POINT_BATCH], y[POINT_BATCH];
+    Points positions;
+    lattice_batch(CORRECTION_SIDE, 0, &positions);
+    pixels_to_positions(from, POINT_BATCH, &positions);
+    for (i32 at = 0; at < POINT_BATCH; at++) {
+        radii[at] = vignette_radius(from->lens, positions.x[at], positions.y[at]);
+        x[at] = level_place(positions.x[at], inverse_width);
+        y[at] = level_place(positions.y[at], inverse_height);
+    }
+    for (i32 at = 0; at < CORRECTION_POINTS; at++)
+        look_up_radial(camera, radii[at], at, gains);
+    for (i32 at = 0; at < CORRECTION_POINTS; at++)
+        gains->levels[at] = level_at(camera, x[at], y[at]);
+}
+
+void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                      Corrections *corrections) {
+    const CameraColor *camera = &in->cameras[from->camera].color;
+    WordBatch bands = {0};
+    GainBatch gains = {0};
+    find_gains(camera, from, &gains);
+    if (has_bands(args, *in, from->camera))
+        find_bands(args, in, from, &bands);
+    for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
+        Fields fields;
+        find_gain_fields(camera, load_gains(&gains, first), &fields);
+        EACH_VALUE(VALUES_RGB)
+        fields.of[FIELD_BANDS + value] = to_floats(2 * load_words(&bands, value, first));
+        for (i32 field = 0; field < FIELDS; field++)
+            vstore(corrections->fields[field] + first, fields.of[field]);
     }
 }

@@ -59,9 +59,8 @@ INLINE void add_block(const SourceLayout layout, bool hard, const Block *block,
             mix->totals[chroma][pixel] = (replaces ? 0 : mix->totals[chroma][pixel]) + weight;
             UNROLL
             for (i32 component = chroma; component <= 2 * chroma; component++)
-                mix->sums[component][pixel] =
-                    (replaces ? 0 : mix->sums[component][pixel]) +
-                    (u32)iclamp(block->values[component][pixel], 0, 65535) * (u32)weight;
+                mix->sums[component][pixel] = (replaces ? 0 : mix->sums[component][pixel]) +
+                                              (u32)block->values[component][pixel] * (u32)weight;
         }
     }
 }
@@ -70,16 +69,15 @@ INLINE void shade_contributor(const SourceLayout layout, i32 taps, const Compose
                               const ComposeInputs in, const Contributor *from,
                               const GridPoint points[4], i32 left, i32 top, Block *block) {
     Points positions;
-    Correction corners[4];
+    Fields corners[4];
     cell_corners(left, top, CORRECTION_SPACING, 0, &positions);
     pixels_to_positions(from, 4, &positions);
     UNROLL
     for (i32 corner = 0; corner < 4; corner++)
-        corners[corner] = correction_at_point(
-            args, in, from->camera, points[corner],
-            vignette_radius(from->lens, positions.x[corner], positions.y[corner]));
+        corners[corner] = correction_at_point(args, in, from, points[corner], positions.x[corner],
+                                              positions.y[corner]);
     warp_block(layout, taps, false, &args->render, in, from, left, top, block);
-    correct_block(layout, &in.cameras[from->camera], corners, left, top, block);
+    correct_block(layout, &in.cameras[from->camera].color, corners, left, top, block);
 }
 
 /* The mean of the cameras by their weights. A pixel without any goes to the first that sees it. */

@@ -1,5 +1,5 @@
-/* One camera's part in one tile: where its samples come from, and its blend weights and colour
- * corrections there. This is the definition, shared by every device. */
+/* One camera's part in one tile: where its samples come from, and its blend weights and
+ * low-frequency corrections there. This is the definition, shared by every device. */
 #ifndef WEFT_KERNELS_WARP_PATCH_H
 #define WEFT_KERNELS_WARP_PATCH_H
 
@@ -171,13 +171,6 @@ INLINE i32 weight_at_point(const Level level, const Roi roi, GLOBAL const u8 *we
     return (upper * (whole - down) + lower * down + whole * whole / 2) >> 2 * GRID_POINT_BITS;
 }
 
-/* The first three fields are what the low-frequency bands add to each component, halved. */
-enum { CORRECTION_GAIN = 3 };
-
-typedef struct Correction {
-    i16 fields[4];
-} Correction;
-
 /* A cell of level 1 is this many steps of a grid point wide. */
 enum { BAND_CELL = 2 << GRID_POINT_BITS };
 
@@ -191,10 +184,10 @@ INLINE bool has_bands(const ComposeArgs *args, const ComposeInputs in, i32 camer
     return args->banded && in.band_rois[camera].box.height > 0;
 }
 
-/* `radius` is the camera's vignette radius at that point of the grid. */
-INLINE Correction correction_at_point(const ComposeArgs *args, const ComposeInputs in, i32 camera,
-                                      const GridPoint point, i32 radius) {
-    i32 sums[3] = {512, 512, 512};
+/* The camera's low-frequency correction of each component at a point of the grid, halved. */
+INLINE void bands_at_point(const ComposeArgs *args, const ComposeInputs in, i32 camera,
+                           const GridPoint point, i32 sums[3]) {
+    sums[0] = sums[1] = sums[2] = 512;
     if (has_bands(args, in, camera)) {
         const Level level = band_level(&args->render);
         const Roi roi = in.band_rois[camera];
@@ -214,24 +207,9 @@ INLINE Correction correction_at_point(const ComposeArgs *args, const ComposeInpu
                 sums[field] += weight * (i16)(cell >> 16 * field);
         }
     }
-    const Correction correction = {{(i16)(sums[0] >> 10), (i16)(sums[1] >> 10),
-                                    (i16)(sums[2] >> 10),
-                                    (i16)gain_at(&in.cameras[camera], radius)}};
-    return correction;
-}
-
-/* The correction at a point of the lattice, in a single tile. */
-INLINE Correction single_correction(const ComposeArgs *args, const ComposeInputs in,
-                                    const Contributor *from, i32 point) {
-    const Fit to_grid = from->tile->grid_fit, to_frame = from->patch->fit;
-    const i32 column = point % CORRECTION_SIDE, row = point / CORRECTION_SIDE;
-    const float x = (float)(column * CORRECTION_SPACING) - 0.5f;
-    const float y = (float)(row * CORRECTION_SPACING) - 0.5f;
-    return correction_at_point(
-        args, in, from->camera,
-        grid_point(args->render.grid.level, fit_value(&to_grid, 0, x, y),
-                   fit_value(&to_grid, 1, x, y)),
-        vignette_radius(from->lens, fit_value(&to_frame, 0, x, y), fit_value(&to_frame, 1, x, y)));
+    UNROLL
+    for (i32 field = 0; field < 3; field++)
+        sums[field] >>= 10;
 }
 
 /* How far a luma or chroma sample lies into its lattice cell, in half pixels. */

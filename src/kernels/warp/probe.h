@@ -1,7 +1,8 @@
-/* What a probe's sums become, and relighting: shared by C and the GPU. */
+/* What a probe's sums become: the definition, shared by every device. */
 #ifndef WEFT_KERNELS_WARP_PROBE_H
 #define WEFT_KERNELS_WARP_PROBE_H
 
+#include "kernels/warp/color.h"
 #include "kernels/warp/sample.h"
 
 /* On a GPU, neighbouring threads read neighbouring columns of one square. */
@@ -30,79 +31,92 @@ INLINE u32 probe_sum(const SourceLayout layout, GLOBAL const u8 *frames,
     return sum;
 }
 
+/* A component's mean on the 16-bit scale. */
+INLINE i32 probe_mean(const SourceLayout layout, i32 size_log2, i32 component, u32 sum) {
+    const i32 bits = 2 * size_log2 - (component ? layout.shift_x + layout.shift_y : 0);
+    return (i32)(sum << (16 - layout.bits) >> bits);
+}
+
+INLINE i32 probe_level(GLOBAL const WarpCamera *camera, const float inverse_sizes[2],
+                       const Probe probe) {
+    const float middle = (float)((1 << probe.size_log2) - 1) * 0.5f;
+    return level_at(&camera->color, level_place((float)probe.x + middle, inverse_sizes[0]),
+                    level_place((float)probe.y + middle, inverse_sizes[1]));
+}
+
 /* A probe's four words of colour, and the seam finder's four bytes. */
 typedef struct Reading {
-    u32 words[2], cell;
+    Integers words[2], cell;
 } Reading;
 
-INLINE Reading probe_read(const ProbeArgs args, GLOBAL const WarpCamera *camera, i32 size_log2,
-                          i32 gain, u32 first, u32 second, u32 third) {
-    const SourceLayout layout = args.source;
-    const i32 up = 16 - layout.bits, luma_bits = 2 * size_log2;
-    const i32 chroma_bits = luma_bits - layout.shift_x - layout.shift_y;
-    const i32 means[3] = {(i32)(first << up >> luma_bits), (i32)(second << up >> chroma_bits),
-                          (i32)(third << up >> chroma_bits)};
-    u32 color[3];
+INLINE Integers as_byte(Floats value) {
+    return to_integers(floats_clamp(value + 0.5f, 0, 255));
+}
+
+/* The bits of the high word may reach the sign, which a product does not overflow into. */
+INLINE Integers join_words(Integers low, Integers high) {
+    return low | ((high ^ 0x8000) - 0x8000) * 65536;
+}
+
+INLINE Reading raw_reading(Integers means[3]) {
     UNROLL
-    for (i32 component = 0; component < 3; component++) {
-        const i32 matched = match_color(camera, component, means[0], means[1], means[2], gain);
-        color[component] = (u32)iclamp(args.raw ? means[component] : matched, 0, 65535);
-    }
-    Reading reading = {{color[0] >> 1 | color[1] >> 1 << 16, color[2] >> 1 | 256 << 16},
-                       255u << 24};
-    if (args.is_rgb) {
-        const u32 luma = (77 * color[0] + 150 * color[1] + 29 * color[2]) >> 8, red = color[0];
-        color[0] = luma;
-        color[1] = (color[2] - luma + 65536) >> 1;
-        color[2] = (red - luma + 65536) >> 1;
-    }
-    reading.cell |= color[0] >> 8 | color[1] >> 8 << 8 | color[2] >> 8 << 16;
+    for (i32 component = 0; component < 3; component++)
+        means[component] = to_integers(floats_clamp(to_floats(means[component]), 0, 65535)) >> 1;
+    const Reading reading = {{join_words(means[0], means[1]), means[2]}, means[0]};
     return reading;
 }
 
-INLINE void probe_write(const ProbeArgs args, u32 cell, const Reading reading, GLOBAL i16 *colors,
-                        GLOBAL u32 *cells) {
-    ((GLOBAL u64 *)colors)[cell] = reading.words[0] | (u64)reading.words[1] << 32;
-    if (!args.raw)
-        cells[cell] = reading.cell;
+/* `penalty` is what a seam pays here, up to 127. The means are overwritten. */
+INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, i32 components,
+                                 const TableGains table, Integers penalty, Integers means[3]) {
+    Fields fields;
+    find_gain_fields(camera, table, &fields);
+    EACH_VALUE(VALUES_RGB) fields.of[FIELD_BANDS + value] = floats_of(0);
+    const Floats peak =
+        correct_pixel(camera, components, &fields, shoulder_knee(camera, camera->shoulder), means);
+    const Floats gain = fields.of[FIELD_GAIN] + fields.of[FIELD_SLOPE] * peak;
+    const Integers exposure = as_byte(peak * camera->inverse_white * 255.0f) |
+                              as_byte(gain * (float)PROBED_GAIN_ONE) << 8;
+    Reading reading = {
+        {join_words(means[0] >> 1, means[1] >> 1), join_words(means[2] >> 1, exposure)}, penalty};
+    if (camera->is_rgb) {
+        const Integers luma = (77 * means[0] + 150 * means[1] + 29 * means[2]) >> 8, red = means[0];
+        means[0] = luma;
+        means[1] = (means[2] - luma + 65536) >> 1;
+        means[2] = (red - luma + 65536) >> 1;
+    }
+    reading.cell =
+        join_words(means[0] >> 8 | means[1] >> 8 << 8, means[2] >> 8 | (255 - 2 * penalty) << 8);
+    return reading;
 }
 
+INLINE void probe_write(const ProbeArgs args, u32 cell, u32 first, u32 second, u32 bytes,
+                        GLOBAL i16 *colors, GLOBAL u32 *cells) {
+    ((GLOBAL u64 *)colors)[cell] = first | (u64)second << 32;
+    if (!args.raw)
+        cells[cell] = bytes;
+}
+
+#ifndef VECTOR_BYTES
 INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, const Probe probe,
                         const u32 sums[3], GLOBAL i16 *colors, GLOBAL u32 *cells) {
-    probe_write(args, probe.cell,
-                probe_read(args, camera, probe.size_log2, gain_at(camera, probe.radius), sums[0],
-                           sums[1], sums[2]),
+    GLOBAL const CameraColor *color = &camera->color;
+    const float inverse_sizes[2] = {real_inverse((float)camera->widths[0]),
+                                    real_inverse((float)camera->heights[0])};
+    i32 means[3];
+    TableGains table;
+    UNROLL
+    for (i32 component = 0; component < 3; component++) {
+        means[component] = probe_mean(args.source, probe.size_log2, component, sums[component]);
+        table.radial[component] = radial_at(color, probe.radius, component);
+    }
+    table.level = probe_level(camera, inverse_sizes, probe);
+    const Reading reading = args.raw ? raw_reading(means)
+                                     : corrected_reading(color, args.source.components, table,
+                                                         radial_at(color, probe.radius, 3), means);
+    probe_write(args, probe.cell, (u32)reading.words[0], (u32)reading.words[1], (u32)reading.cell,
                 colors, cells);
 }
-
-/* Interpolates between the entries of a table whose positions have `bits` bits of fraction. */
-INLINE u32 look_up(GLOBAL const u32 *table, u32 position, i32 bits) {
-    const u32 phase = position & ((1u << bits) - 1);
-    GLOBAL const u32 *pair = table + (position >> bits);
-    return (u32)(((u64)pair[0] * ((1u << bits) - phase) + (u64)pair[1] * phase) >> bits);
-}
-
-INLINE void relight_pixel(const RelightArgs args, GLOBAL const u8 *source, GLOBAL u8 *target,
-                          GLOBAL const Curves *curves, i32 x, i32 y) {
-    const i64 dx = 4 * x - args.centre[0], dy = (i64)(4 * y - args.centre[1]) * args.squeeze >> 16;
-    const u64 scaled = ((u64)(dx * dx + dy * dy) >> args.radius_shift) * args.radius_scale >> 24;
-    const u32 radius = scaled < 65535 ? (u32)scaled : 65535;
-    for (i32 component = 0; component < args.components; component++) {
-        const i32 at = x * args.step + args.offsets[component];
-        GLOBAL const u8 *from = source + (i64)y * args.source_stride + at;
-        GLOBAL u8 *to = target + (i64)y * args.target_stride + at;
-        const u32 value = args.bits == 8 ? *from * 257u : *(GLOBAL const u16 *)from;
-        const u64 light = (u64)look_up(curves->to_light, value, 16 - CURVE_BITS) *
-                              look_up(curves->gains[component], radius, 8) >>
-                          16;
-        const u32 limited = light < 1u << LIGHT_BITS ? (u32)light : 1u << LIGHT_BITS;
-        /* The table holds 16-bit values with 8 bits of fraction. */
-        const u32 lit = look_up(curves->to_value, limited, LIGHT_BITS - CURVE_BITS);
-        if (args.bits == 8)
-            *to = (u8)((lit + 257 * 128) / (257 * 256));
-        else
-            *(GLOBAL u16 *)to = (u16)((lit + 128) >> 8);
-    }
-}
+#endif
 
 #endif

@@ -1,8 +1,7 @@
 /* Probes' squares are at most 16 samples wide, so these are 16-byte vectors at every level. */
-#include "kernels/simd.h"
-#include "kernels/warp/cpu.h"
+#include "kernels/warp/gains_simd.h"
 
-enum { PROBES_AHEAD = 32, BATCH = 32 };
+enum { PROBES_AHEAD = 32, BATCH = POINT_BATCH };
 
 typedef u64 Halves __attribute__((vector_size(16)));
 typedef u32 Quarters __attribute__((vector_size(16)));
@@ -74,20 +73,47 @@ INLINE void ask_for(const Planes *planes, i32 chroma_step, const Probe *probe) {
     }
 }
 
+INLINE void read_batch(const KernelCall *call, const ProbeArgs args, const WarpCamera *camera,
+                       const Probe *probes, i32 count, i32 means[3][BATCH]) {
+    const float inverse_sizes[2] = {real_inverse((float)camera->widths[0]),
+                                    real_inverse((float)camera->heights[0])};
+    GainBatch gains = {0};
+    for (i32 at = 0; at < count && !args.raw; at++) {
+        look_up_radial(&camera->color, probes[at].radius, at, &gains);
+        gains.levels[at] = probe_level(camera, inverse_sizes, probes[at]);
+    }
+    u32 words[3][BATCH];
+    for (i32 first = 0; first < count; first += LANES32) {
+        vi32 color[3];
+        for (i32 component = 0; component < 3; component++)
+            color[component] = (vi32)vload(means[component] + first);
+        const TableGains table = load_gains(&gains, first);
+        const vi32 penalty = load_words(&gains.radial, 3, first);
+        const Reading reading = args.raw
+                                    ? raw_reading(color)
+                                    : corrected_reading(&camera->color, 3, table, penalty, color);
+        vstore(words[0] + first, reading.words[0]);
+        vstore(words[1] + first, reading.words[1]);
+        vstore(words[2] + first, reading.cell);
+    }
+    for (i32 at = 0; at < count; at++)
+        probe_write(args, probes[at].cell, words[0][at], words[1][at], words[2][at],
+                    (i16 *)call->buffers[PROBE_COLORS], (u32 *)call->buffers[PROBE_CELLS]);
+}
+
 /* Takes probes while they are one camera's, and returns how many. */
 INLINE i32 probe_batch(const KernelCall *call, const ProbeArgs args, const Probe *probes,
                        i32 left) {
     const WarpCamera *camera = (const WarpCamera *)call->buffers[PROBE_CAMERAS] + probes->camera;
     const i32 chroma_step = args.source.steps[1];
     i16 *colors = (i16 *)call->buffers[PROBE_COLORS];
-    u32 *cells = (u32 *)call->buffers[PROBE_CELLS];
     Planes planes;
     for (i32 component = 0; component < 3; component++) {
         planes.corners[component] = call->buffers[PROBE_FRAMES] + camera->components[component];
         planes.strides[component] = camera->strides[component];
     }
-    u32 sums[3][BATCH] = {0}, words[3][BATCH];
-    i32 gains[BATCH] = {0}, sizes[BATCH], count = 0;
+    u32 sums[3][BATCH] = {0};
+    i32 means[3][BATCH], sizes[BATCH], count = 0;
     for (i32 at = 0; at < BATCH; at++)
         sizes[at] = 1;
     for (; count < imin(left, BATCH) && probes[count].camera == probes->camera; count++) {
@@ -103,25 +129,19 @@ INLINE i32 probe_batch(const KernelCall *call, const ProbeArgs args, const Probe
             sum_420(&planes, chroma_step, probe, 4, sums, count);
         else
             sum_420(&planes, chroma_step, probe, 2, sums, count);
-        gains[count] = gain_at(camera, probe->radius);
         sizes[count] = probe->size_log2;
     }
-    for (i32 at = 0; at < BATCH; at++) {
-        const Reading reading =
-            probe_read(args, camera, sizes[at], gains[at], sums[0][at], sums[1][at], sums[2][at]);
-        words[0][at] = reading.words[0];
-        words[1][at] = reading.words[1];
-        words[2][at] = reading.cell;
-    }
-    for (i32 at = 0; at < count; at++)
-        probe_write(args, probes[at].cell, (Reading){{words[0][at], words[1][at]}, words[2][at]},
-                    colors, cells);
+    for (i32 component = 0; component < 3; component++)
+        for (i32 at = 0; at < BATCH; at++)
+            means[component][at] =
+                probe_mean(args.source, sizes[at], component, sums[component][at]);
+    read_batch(call, args, camera, probes, count, means);
     return count;
 }
 
 INLINE void probe_420(const KernelCall *call, int job, i32 chroma_step) {
     const ProbeArgs *given = call->args;
-    const ProbeArgs args = {{3, 8, 1, 1, {1, chroma_step}}, given->count, given->raw, false};
+    const ProbeArgs args = {{3, 8, 1, 1, {1, chroma_step}}, given->count, given->raw};
     const Probe *probes = (const Probe *)call->buffers[PROBE_LIST];
     const i32 end = imin((job + 1) * PROBES_A_JOB, args.count);
     for (i32 at = job * PROBES_A_JOB; at < end;)

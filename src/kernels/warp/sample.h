@@ -1,8 +1,9 @@
-/* Sampling a frame and matching its colour: the definition, shared by scalar C and the GPU.
+/* Sampling a frame and its tables of gains: the definition, shared by scalar C and the GPU.
  * Sums are unsigned, so that even samples out of range give the same bytes everywhere. */
 #ifndef WEFT_KERNELS_WARP_SAMPLE_H
 #define WEFT_KERNELS_WARP_SAMPLE_H
 
+#include "kernels/tiles/real.h"
 #include "kernels/warp/args.h"
 
 /* 1 if the component is subsampled chroma, and 0 if it has a sample for each pixel. */
@@ -61,19 +62,34 @@ INLINE i32 interpolate(const SourceLayout layout, i32 taps, bool inside, GLOBAL 
     return (i32)(sum + (1u << (shift - 1))) >> shift;
 }
 
-INLINE i32 gain_at(GLOBAL const WarpCamera *camera, i32 radius) {
-    const i32 step = radius >> 10, phase = radius & 1023;
-    return (camera->gains[step] * (1024 - phase) + camera->gains[step + 1] * phase + 512) >> 10;
+/* A squared radius has this many fraction bits in the table's steps. */
+enum { RADIUS_BITS = 10, RADIUS_STEP = 1 << RADIUS_BITS };
+
+INLINE i32 radial_at(GLOBAL const CameraColor *camera, i32 radius, i32 column) {
+    const i32 step = radius >> RADIUS_BITS, phase = radius & (RADIUS_STEP - 1);
+    return (camera->radial[step][column] * (RADIUS_STEP - phase) +
+            camera->radial[step + 1][column] * phase + RADIUS_STEP / 2) >>
+           RADIUS_BITS;
 }
 
-/* It clips before the bands are added, since they are made from clipped colours. */
-INLINE i32 match_color(GLOBAL const WarpCamera *camera, i32 component, i32 first, i32 second,
-                       i32 third, i32 gain) {
-    GLOBAL const u32 *row = (GLOBAL const u32 *)camera->matrix[component];
-    const i32 mixed =
-        (i32)(row[0] * (u32)first + row[1] * (u32)second + row[2] * (u32)third + row[3]) >>
-        COLOR_BITS;
-    return imin(((i32)((u32)mixed * (u32)gain) >> COLOR_BITS) + camera->lift[component], 65535);
+/* A place in the map of levels has this many fraction bits in the map's steps. */
+enum { PLACE_BITS = 8, PLACE_STEP = 1 << PLACE_BITS };
+
+/* The place in the map of levels of a position along a side of the frame. */
+INLINE i32 level_place(float position, float inverse_size) {
+    const float whole = LEVEL_STEPS * PLACE_STEP;
+    return imax((i32)real_limit_size((position + 0.5f) * inverse_size * whole, whole), 0);
+}
+
+INLINE i32 level_at(GLOBAL const CameraColor *camera, i32 x, i32 y) {
+    if (!camera->has_levels)
+        return 1 << COLOR_BITS;
+    GLOBAL const i16 *upper = &camera->levels[y >> PLACE_BITS][x >> PLACE_BITS];
+    GLOBAL const i16 *lower = upper + LEVEL_STEPS + 2;
+    const i32 across = x & (PLACE_STEP - 1), down = y & (PLACE_STEP - 1);
+    return ((upper[0] * (PLACE_STEP - across) + upper[1] * across) * (PLACE_STEP - down) +
+            (lower[0] * (PLACE_STEP - across) + lower[1] * across) * down) >>
+           2 * PLACE_BITS;
 }
 
 #endif

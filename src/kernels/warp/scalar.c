@@ -1,4 +1,6 @@
 #include "kernels/warp/cpu.h"
+#include "kernels/warp/mix.h"
+#include "kernels/warp/relight.h"
 
 static void store_block(const KernelCall *call, const Box pixels, i32 left, i32 top,
                         const Block *block) {
@@ -13,7 +15,7 @@ static void compose_single(const KernelCall *call, const ComposeInputs in, i32 i
     const RenderArgs render = args->render;
     const Contributor from = slot_contributor(&render, in, index, 0);
     const Box pixels = from.tile->pixels;
-    Correction corrections[CORRECTION_POINTS], corners[4];
+    Fields corrections[CORRECTION_POINTS], corners[4];
     for (i32 point = 0; point < CORRECTION_POINTS; point++)
         corrections[point] = single_correction(args, in, &from, point);
     for (i32 top = 0; top < pixels.height; top += BLOCK_HEIGHT)
@@ -22,7 +24,8 @@ static void compose_single(const KernelCall *call, const ComposeInputs in, i32 i
             for (i32 corner = 0; corner < 4; corner++)
                 corners[corner] = corrections[correction_corner(left, top, corner)];
             warp_block(render.source, render.taps, true, &render, in, &from, left, top, &block);
-            correct_block(render.source, &in.cameras[from.camera], corners, left, top, &block);
+            correct_block(render.source, &in.cameras[from.camera].color, corners, left, top,
+                          &block);
             store_block(call, pixels, left, top, &block);
         }
 }

@@ -23,7 +23,7 @@ static void want_bands(const ComposeArgs *args, const ComposeInputs *in, const C
         return;
     const Roi roi = in->band_rois[from->camera];
     const Box *cells = &from->tile->cells;
-    const i32 top = nearest_row(roi.box, (cells->y - 1) >> 1), cell_bytes = sizeof(Correction);
+    const i32 top = nearest_row(roi.box, (cells->y - 1) >> 1), cell_bytes = 4 * sizeof(i16);
     const i32 left = nearest_column(band_level(&args->render), roi.box, cells->x >> 1);
     const i32 width =
         imin(imin(cells->width / 2 + 2, LINE_BYTES / cell_bytes), roi.box.width - left);

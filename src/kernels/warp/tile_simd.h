@@ -2,8 +2,7 @@
 #ifndef WEFT_KERNELS_WARP_TILE_SIMD_H
 #define WEFT_KERNELS_WARP_TILE_SIMD_H
 
-#include "kernels/simd.h"
-#include "kernels/warp/cpu.h"
+#include "kernels/warp/gains_simd.h"
 
 /* Each component has its own subsampling, and tight rows. */
 typedef struct TileValues {
@@ -107,24 +106,30 @@ void find_lattice(const RenderArgs *args, const Tile *tile, Lattice *lattice);
 bool find_weights(const RenderArgs *args, const ComposeInputs *in, i32 camera,
                   const Lattice *lattice, i32 *weights);
 
-void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
-                      Correction corrections[CORRECTION_POINTS]);
+/* The fields on a tile's lattice. */
+typedef struct Corrections {
+    float fields[FIELDS][POINT_BATCH];
+} Corrections;
 
-void correct_tile(const SourceLayout *layout, const WarpCamera *camera,
-                  const Correction *corrections, TileValues *values);
+void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                      Corrections *corrections);
+
+void correct_tile(const SourceLayout *layout, const CameraColor *camera,
+                  const Corrections *corrections, TileValues *values);
 
 typedef struct Workspace {
     TileValues values, sums;
     _Alignas(64) i32 weights[2][TILE_PIXELS], totals[2][TILE_PIXELS]; /* for luma and chroma */
+    Corrections corrections;
     Lookahead ahead;
 } Workspace;
 
 INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                        Workspace *work) {
-    Correction corrections[CORRECTION_POINTS];
-    find_corrections(args, in, from, corrections);
+    find_corrections(args, in, from, &work->corrections);
     warp_tile(&args->render, in, from, &work->ahead, &work->values);
-    correct_tile(&args->render.source, &in->cameras[from->camera], corrections, &work->values);
+    correct_tile(&args->render.source, &in->cameras[from->camera].color, &work->corrections,
+                 &work->values);
 }
 
 /* Leaves the tile in the workspace's values, and its coverage in the luma totals. */

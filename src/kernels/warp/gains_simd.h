@@ -1,0 +1,43 @@
+/* Looking up a camera's gains for a batch of places, which then become vectors. */
+#ifndef WEFT_KERNELS_WARP_GAINS_SIMD_H
+#define WEFT_KERNELS_WARP_GAINS_SIMD_H
+
+#include "kernels/bands/quad.h"
+#include "kernels/warp/cpu.h"
+
+/* Four words for each place, in two pairs. That is half the work of keeping each word apart. */
+typedef struct WordBatch {
+    i32 pairs[2][POINT_BATCH];
+} WordBatch;
+
+typedef struct GainBatch {
+    WordBatch radial;
+    i32 levels[POINT_BATCH];
+} GainBatch;
+
+INLINE void store_words(WordBatch *batch, i32 at, Quad quad) {
+    i16 words[4];
+    quad_store(words, quad);
+    memcpy(&batch->pairs[0][at], words, sizeof(i32));
+    memcpy(&batch->pairs[1][at], words + 2, sizeof(i32));
+}
+
+INLINE vi32 load_words(const WordBatch *batch, i32 word, i32 first) {
+    const vu32 pairs = (vu32)vload(batch->pairs[word / 2] + first);
+    return (vi32)(word % 2 ? pairs : pairs << 16) >> 16;
+}
+
+INLINE void look_up_radial(const CameraColor *camera, i32 radius, i32 at, GainBatch *batch) {
+    const i32 phase = radius & (RADIUS_STEP - 1);
+    const Quad sum =
+        quad_mix(camera->radial[radius >> RADIUS_BITS], (RADIUS_STEP - phase) | phase << 16);
+    store_words(&batch->radial, at, (sum + RADIUS_STEP / 2) >> RADIUS_BITS);
+}
+
+INLINE TableGains load_gains(const GainBatch *batch, i32 first) {
+    return (TableGains){{load_words(&batch->radial, 0, first), load_words(&batch->radial, 1, first),
+                         load_words(&batch->radial, 2, first)},
+                        (vi32)vload(batch->levels + first)};
+}
+
+#endif
