@@ -261,7 +261,7 @@ typedef struct WeftWriterParams {
     int quality;                      /* of a lossy still, 1 to 100; 92 by default */
     /* Of a TIFF: "lzw" (the default), "none", "deflate", "packbits" or "jpeg". */
     const char *compression;
-    WeftPlacement placement; /* of a TIFF */
+    WeftPlacement placement; /* of a TIFF or an EXR */
     int threads;             /* 0, the default, means the cores that the process may use */
     /* Set this if you call weft_writer_settle. The encoder then uses slice threads, which are idle
      * once a frame is done. By default it uses frame threads, which go on in the background. */
@@ -290,6 +290,9 @@ typedef struct WeftWriterParams {
     /* A still is converted to this ICC profile, and carries it: "srgb", "p3" or an ICC file's name.
      * By default it keeps the profile of `metadata`. */
     const char *profile;
+    /* A TIFF stores frames of radiance as floats, unless it has a `format` or JPEG compression. By
+     * default they are tone-mapped. */
+    bool keeps_radiance;
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
@@ -311,7 +314,8 @@ WEFT_API WeftStatus weft_writer_check(const char *name, const WeftWriterParams *
                                       WeftError *error);
 
 /* Changes the format and colour of `picture` to what would be stored for such frames. Frames that
- * are made that way need no conversion. Creates nothing. */
+ * are made that way need no conversion. An .exr or .hdr asks for WEFT_TRANSFER_RADIANCE, and any
+ * other output for a transfer that is not. Creates nothing. */
 WEFT_API WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *params,
                                               WeftImage *picture, WeftError *error);
 

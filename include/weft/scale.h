@@ -43,7 +43,10 @@ WEFT_API void weft_scale_defaults(WeftScaleParams *params, size_t size);
 
 /* Scales down with a box filter: each target sample is the mean of a block of `factor` x `factor`,
  * where `factor` is 1 to WEFT_MAX_SCALE_FACTOR. Blocks at the right and bottom edges may be
- * smaller, so the target is ceil(width / factor) x ceil(height / factor). */
+ * smaller, so the target is ceil(width / factor) x ceil(height / factor).
+ *
+ * Of WEFT_TRANSFER_RADIANCE the mean is that of the light, rounded to the nearest, unless it has
+ * alpha and the rule is not WEFT_ALPHA_WEIGHTED. */
 WEFT_API WeftStatus weft_scale_down(WeftDevice *device, const WeftImage *source,
                                     const WeftImage *target, int factor,
                                     const WeftScaleParams *params, WeftError *error);

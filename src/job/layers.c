@@ -39,11 +39,20 @@ static WeftStatus find_canvas(const Inputs *inputs, WeftRect *canvas, WeftPlacem
     return WEFT_OK;
 }
 
+static bool are_all_radiance(const Inputs *inputs) {
+    for (int index = 0; index < inputs->count; index++)
+        if (inputs->pictures[index].color.transfer != WEFT_TRANSFER_RADIANCE)
+            return false;
+    return true;
+}
+
 WeftStatus layers_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     const Inputs *inputs = &job->inputs;
     TRY(inputs_open(job, names, count, error));
     job->info.name = inputs->infos[0]->name;
+    /* As with enblend, layers of floats give a TIFF of floats. Hugin's HDR output counts on it. */
+    job->settings.writing.keeps_radiance = are_all_radiance(inputs);
     TRY(inputs_sync(job, error));
     TRY(position_init(job, count, error));
 

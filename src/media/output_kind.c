@@ -73,8 +73,11 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
 /* A file of floats asks for radiance, and any other for a picture that is tone-mapped. Linear
  * light, PQ and HLG reach a file of floats as they are, since only its writer knows their curves.
  */
-static int choose_transfer(const char *name, WeftColor given) {
-    if (!name_holds_floats(name))
+static int choose_transfer(const char *name, const WeftWriterParams *params, WeftColor given) {
+    const bool is_float_tiff = params->keeps_radiance && color_is_radiance(given) &&
+                               name_has_extension(name, "tif tiff") && !params->format &&
+                               !(params->compression && word_in_list(params->compression, "jpeg"));
+    if (!name_holds_floats(name) && !is_float_tiff)
         return color_is_radiance(given) ? TRANSFER_SRGB : given.transfer;
     return given.transfer == TRANSFER_LINEAR || color_is_hdr(given) ? given.transfer
                                                                     : WEFT_TRANSFER_RADIANCE;
@@ -82,7 +85,7 @@ static int choose_transfer(const char *name, WeftColor given) {
 
 static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                          WeftError *error) {
-    picture->color.transfer = choose_transfer(name, picture->color);
+    picture->color.transfer = choose_transfer(name, params, picture->color);
     const WeftImage given = *picture;
     const bool headerless = is_headerless(name), still = still_is_named(name);
     if ((headerless || still) &&

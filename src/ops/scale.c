@@ -6,6 +6,8 @@
 #include "base/util.h"
 #include "kernels/scale/args.h"
 #include "kernels/table.h"
+#include "light/radiance.h"
+#include "ops/scale_light.h"
 #include "ops/staging.h"
 
 static ScaleLayout plane_layout(WeftFormat format, int plane) {
@@ -113,6 +115,10 @@ static WeftStatus scale(WeftDevice *device, const WeftImage *source, const WeftI
     TRY(device_check_image_or_surface(device, target, "the target", error));
     TRY(check_pair(source, target, factor, error));
     TRY(image_check_apart(source, target, error));
+    const bool has_alpha = source->format == WEFT_FORMAT_RGBA64;
+    if (factor > 1 && image_is_radiance(source) &&
+        (!has_alpha || params.alpha == WEFT_ALPHA_WEIGHTED))
+        return scale_light_down(device, source, target, factor, error);
     Staging staging = {.device = device};
     WeftImage from, to;
     staging_input(&staging, source, &from);

@@ -24,6 +24,21 @@ void linear_picture_row(const LinearPicture *picture, int y, float *row) {
         row[at] = (float)values[at] / UINT16_MAX;
 }
 
+VipsImage *float_image_new(const WeftImage *image) {
+    g_autofree LinearPicture *picture = linear_picture_new(image);
+    if (!picture)
+        return NULL;
+    VipsImage *floats = vips_image_new_memory();
+    vips_image_init_fields(
+        floats, image->width, image->height, picture->channels, VIPS_FORMAT_FLOAT, VIPS_CODING_NONE,
+        picture->channels == 1 ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_scRGB, 1, 1);
+    if (vips_image_write_prepare(floats))
+        VIPS_UNREF(floats);
+    for (int y = 0; floats && y < image->height; y++)
+        linear_picture_row(picture, y, (float *)VIPS_IMAGE_ADDR(floats, 0, y));
+    return floats;
+}
+
 WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error) {
     WeftImage stored = *image;

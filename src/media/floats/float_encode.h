@@ -17,6 +17,9 @@ LinearPicture *linear_picture_new(const WeftImage *image);
 /* Gives one row as floats. Alpha is from 0 to 1, and colours are not multiplied by it. */
 void linear_picture_row(const LinearPicture *picture, int y, float *row);
 
+/* Returns a copy of a picture of radiance as floats, or NULL if memory ran out. */
+VipsImage *float_image_new(const WeftImage *image);
+
 WeftStatus exr_encode(const LinearPicture *picture, const WeftPlacement *placement,
                       OutputFile *file, WeftError *error);
 WeftStatus rgbe_encode(const LinearPicture *picture, OutputFile *file, WeftError *error);

@@ -1,4 +1,5 @@
 /* Encodes stills with libvips. */
+#include "media/floats/float_encode.h"
 #include "media/h273.h"
 #include "media/names.h"
 #include "media/stills/exif.h"
@@ -18,7 +19,9 @@ static FileType type_of_name(const char *name) {
 
 /* The input's profile holds unless the frames are said to be in another space. */
 static void choose_color(const Sink *sink, const Source *source, TagSet *tags, Arena *arena) {
-    const WeftColor stored = sink->picture.color;
+    WeftColor stored = sink->picture.color;
+    if (color_is_radiance(stored))
+        stored.transfer = TRANSFER_LINEAR;
     const bool keeps_profile = source && source->icc.bytes &&
                                ((!stored.primaries && !stored.transfer) ||
                                 colors_are_alike(stored, source->info.picture.color));
@@ -107,8 +110,10 @@ static int save(const Sink *sink, FileType type, VipsImage *image, void **data, 
     if (type == FILE_TIFF)
         return vips_tiffsave_buffer(
             image, data, bytes, "compression", tiff_compression(sink->params.compression), "Q",
-            quality, "predictor", VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL, "bigtiff",
-            (gboolean)(weft_image_packed_bytes(&sink->picture) > INT32_MAX), NULL);
+            quality, "predictor",
+            image->BandFmt == VIPS_FORMAT_FLOAT ? VIPS_FOREIGN_TIFF_PREDICTOR_FLOAT
+                                                : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
+            "bigtiff", (gboolean)(VIPS_IMAGE_SIZEOF_IMAGE(image) > INT32_MAX), NULL);
     if (type == FILE_WEBP)
         return vips_webpsave_buffer(image, data, bytes, "Q", quality, NULL);
     if (type == FILE_JXL)
@@ -127,20 +132,26 @@ static int save(const Sink *sink, FileType type, VipsImage *image, void **data, 
     return vips_jpegsave_buffer(image, data, bytes, "Q", quality, NULL);
 }
 
-WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
-                        WeftError *error) {
-    TRY(stills_start(error));
+static VipsImage *wrap(const WeftImage *image) {
     const WeftFormatInfo *format = weft_format_info(image->format);
     const bool deep = format->sample_bytes == 2;
     VipsImage *wrapped = vips_image_new_from_memory(
         image_row(image, 0, 0), weft_image_packed_bytes(image), image->width, image->height,
         format->component_count, deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
+    if (wrapped && format->model == WEFT_MODEL_GRAY)
+        wrapped->Type = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
+    else if (wrapped)
+        wrapped->Type = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
+    return wrapped;
+}
+
+WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
+                        WeftError *error) {
+    TRY(stills_start(error));
+    VipsImage *wrapped =
+        color_is_radiance(sink->picture.color) ? float_image_new(image) : wrap(image);
     if (!wrapped)
         return stills_fail(error, WEFT_ERROR_MEMORY, file->name, "cannot encode it");
-    if (format->model == WEFT_MODEL_GRAY)
-        wrapped->Type = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
-    else
-        wrapped->Type = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
     wrapped->Xres = wrapped->Yres = PIXELS_AN_INCH / 25.4;
     const FileType type = type_of_name(sink->name);
     g_autoptr(GPtrArray) arena = arena_new();
