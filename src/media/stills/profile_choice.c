@@ -28,7 +28,10 @@ typedef struct Loss {
 } Loss;
 
 static ColorSpace space_of(const Source *source) {
-    return (ColorSpace){source->icc, source->info.profile, source->info.picture.color};
+    /* A picture that is converted to stand beside radiance takes only its primaries. */
+    WeftColor color = source->info.picture.color;
+    color.transfer = color_is_radiance(color) ? TRANSFER_SRGB : color.transfer;
+    return (ColorSpace){source->icc, source->info.profile, color};
 }
 
 static bool are_identical(const ColorSpace *a, const ColorSpace *b) {

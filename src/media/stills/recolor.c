@@ -39,6 +39,7 @@ static cmsUInt32Number layout_of(WeftFormat format) {
 bool recolor_is_possible(const Source *source) {
     const WeftMediaInfo *info = &source->info;
     return layout_of(info->picture.format) && !source->recoloring &&
+           info->picture.color.transfer != WEFT_TRANSFER_RADIANCE &&
            !source->params.headerless.format && (info->still || name_is_numbered(info->name));
 }
 
