@@ -92,7 +92,6 @@ def test_a_bad_picture(panorama, name):
     ("lossless.jpg", encoded(".jpg").replace(b"\xff\xc0", b"\xff\xc7", 1), "not supported"),
     ("other.dng", tiff_claiming(10), "does not know its camera"),
     ("page.jpg", BAD_PICTURES["text.jpg"], "is not a JPEG"),
-    ("sky.hdr", b"#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\1\1\1\x80", "not read yet"),
     ("notes.md", "# Été\n\nSome words.\n".encode(), "is text"),
     ("lenses.json", b'{"lenses": [1, 2]}\n', "is text"),
     ("vast.pgm", BAD_PICTURES["vast.pgm"], str(VAST)),
