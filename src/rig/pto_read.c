@@ -17,6 +17,7 @@ enum { NO_LINK = -1, FORMAT_VERSION = 1 };
 typedef struct Image {
     WeftCamera camera;
     int links[CAMERA_NUMBERS], stack_link;
+    double stack_number;
     int line, vignetting_mode, escaped;
     Span name;
 } Image;
@@ -56,7 +57,7 @@ static WeftStatus read_image(Reader *reader, const Line *line, WeftError *error)
     camera->disabled = reader->next_is_disabled;
     reader->next_is_disabled = false;
 
-    double stack = 0;
+    image->stack_number = -1;
     int response = 0;
     TRY(field_string(line, "n", &image->name, error));
     TRY(field_integer(line, "w", &camera->width, error));
@@ -72,7 +73,7 @@ static WeftStatus read_image(Reader *reader, const Line *line, WeftError *error)
         TRY(field_number_or_link(line, camera_keys[key].name, camera_number_at(camera, key),
                                  &image->links[key], error));
     }
-    return field_number_or_link(line, "j", &stack, &image->stack_link, error);
+    return field_number_or_link(line, "j", &image->stack_number, &image->stack_link, error);
 }
 
 static WeftStatus keep_only_line(Line *kept, const Line *line, WeftError *error) {
@@ -188,6 +189,9 @@ static WeftStatus add_camera(Reader *reader, const Image *image, WeftError *erro
         path ? rig_add_camera(reader->rig, &camera, name, path, error) : FAIL_MEMORY(error);
     free(name);
     free(path);
+    if (!status)
+        reader->rig->cameras[reader->rig->camera_count - 1].stack_number =
+            (int)CLAMP(image->stack_number, -1, INT32_MAX);
     return status;
 }
 

@@ -172,8 +172,9 @@ static void write_image(Writer *writer, const Line *line) {
         edit_rect(&edits, "S", current->crop);
     }
     if (!line || current->same_stack_as != before->same_stack_as) {
+        /* A number of its own would say that the camera is in no stack with any other. */
         if (current->same_stack_as < 0)
-            edit_number(&edits, "j", index);
+            edit_number(&edits, "j", line ? index : 0);
         else
             edit_link(&edits, "j", current->same_stack_as);
     }

@@ -89,7 +89,7 @@ static int source_of(WeftRig *rig, const char *path) {
 
 WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *name,
                           const char *path, WeftError *error) {
-    RigCamera added = {0};
+    RigCamera added = {.stack_number = -1};
     if (rig->camera_count == WEFT_MAX_CAMERAS)
         return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d cameras", WEFT_MAX_CAMERAS);
     TRY(camera_read(&added.current, camera, rig->camera_count, error));

@@ -14,6 +14,7 @@ typedef struct RigCamera {
     /* The picture's name as given, and its path as found. Both are NULL, or neither. */
     char *name, *path;
     int source;
+    int stack_number; /* the project's `j`, or -1 if it gives none */
 } RigCamera;
 
 /* The values are Hugin's mask types. */
