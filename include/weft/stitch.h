@@ -105,10 +105,16 @@ WEFT_API void weft_stitcher_destroy(WeftStitcher *stitcher);
  * description has no planes, and lasts as long as the stitcher. */
 WEFT_API const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int index);
 
+/* Returns the input that stands for this one's stack, in seams and pins: its reference shot. That
+ * is the input itself if it is in no stack. Returns -1 if there is no such input, or if it was left
+ * out of the last frame because it could not be aligned with its stack. */
+WEFT_API int weft_stitcher_stack_of(const WeftStitcher *stitcher, int input);
+
 /* Stitches one frame. `inputs` and `outputs` are arrays that match the descriptions, each image in
  * host memory or the device's; their colour is taken to be as described. Outputs overlap no input.
  * Memory is allocated only by the first frames that need it: for images in another kind of memory
- * than before, or for a view that needs more scaled-down copies of the inputs. */
+ * than before, or for a view that needs more scaled-down copies of the inputs. Only stacks,
+ * radiance and raw stills, which are prepared on the host, need working memory in every frame. */
 WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
                                       const WeftImage *outputs, WeftError *error);
 

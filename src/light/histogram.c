@@ -12,7 +12,7 @@ typedef struct Counting {
     Histogram *parts; /* one for each worker */
 } Counting;
 
-static void count_span(void *context, Span *span, int worker) {
+static void count_span(void *context, RowSpan *span, int worker) {
     const Counting *counting = context;
     Histogram *part = &counting->parts[worker];
     span_read(span, counting->image);

@@ -32,7 +32,7 @@ static float *cell_at(const LocalContrast *local, int column, int row) {
 }
 
 /* Brightness lies between the brightest colour, which the curve acts on, and the mean. */
-static void find_bins(const LocalContrast *local, const Span *span, float *bins) {
+static void find_bins(const LocalContrast *local, const RowSpan *span, float *bins) {
     for (int x = 0; x < span->count; x++) {
         const float red = span->colors[0][x], green = span->colors[1][x], blue = span->colors[2][x];
         const float sample = 0.5f * MAX(red, MAX(green, blue)) + 0.125f * (red + 2 * green + blue);
@@ -48,11 +48,11 @@ static void count_row_of_cells(void *context, int row, int worker) {
     const LocalContrast *local = building->local;
     const int width = building->image->width, step = MAX(local->cell / SAMPLES_DOWN, 1);
     const int end = MIN((row + 1) * local->cell, building->image->height);
-    Span span;
-    float bins[SPAN];
+    RowSpan span;
+    float bins[SPAN_PIXELS];
     for (span.y = row * local->cell; span.y < end; span.y += step)
-        for (span.x = 0; span.x < width; span.x += SPAN) {
-            span.count = MIN(SPAN, width - span.x);
+        for (span.x = 0; span.x < width; span.x += SPAN_PIXELS) {
+            span.count = MIN(SPAN_PIXELS, width - span.x);
             span_read(&span, building->image);
             find_bins(local, &span, bins);
             for (int x = 0; x < span.count; x++) {
@@ -155,14 +155,14 @@ static void slice(const LocalContrast *local, int column, float down, float *sto
         stops[bin] = above[bin] + (below[bin] - above[bin]) * (down - (float)(int)down);
 }
 
-void local_contrast_gains(const LocalContrast *local, const Span *span, float *gains) {
+void local_contrast_gains(const LocalContrast *local, const RowSpan *span, float *gains) {
     if (!local->stops) {
         for (int x = 0; x < span->count; x++)
             gains[x] = 1;
         return;
     }
     const float down = place_of(span->y, local->cell, local->rows);
-    float bins[SPAN], across[SPAN], left[BINS], right[BINS];
+    float bins[SPAN_PIXELS], across[SPAN_PIXELS], left[BINS], right[BINS];
     find_bins(local, span, bins);
     for (int x = 0; x < span->count; x++)
         across[x] = place_of(span->x + x, local->cell, local->columns);

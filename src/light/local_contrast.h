@@ -20,6 +20,6 @@ WeftStatus local_contrast_plan(LocalContrast *local, Pool *pool, const WeftImage
 void local_contrast_release(LocalContrast *local);
 
 /* Finds the factor for the codes of each pixel of a span that has been read. */
-void local_contrast_gains(const LocalContrast *local, const Span *span, float *gains);
+void local_contrast_gains(const LocalContrast *local, const RowSpan *span, float *gains);
 
 #endif

@@ -20,6 +20,13 @@ static inline bool format_holds_radiance(WeftFormat format) {
            format == WEFT_FORMAT_RGBA64;
 }
 
+/* Returns the format that holds as radiance all that this one holds. */
+static inline WeftFormat format_of_radiance(const WeftFormatInfo *info) {
+    if (info->component_count == 4)
+        return WEFT_FORMAT_RGBA64;
+    return info->model == WEFT_MODEL_GRAY ? WEFT_FORMAT_GRAY16 : WEFT_FORMAT_RGB48;
+}
+
 static inline bool image_is_radiance(const WeftImage *image) {
     return image->color.transfer == WEFT_TRANSFER_RADIANCE && format_holds_radiance(image->format);
 }

@@ -6,19 +6,19 @@
 
 #include <weft/image.h>
 
-enum { SPAN = 256 };
+enum { SPAN_PIXELS = 256 };
 
 /* Samples are from 0 to 1, whatever the depth. Grey counts as three equal colours. */
-typedef struct Span {
+typedef struct RowSpan {
     int x, y, count;
-    float colors[3][SPAN], alpha[SPAN];
-} Span;
+    float colors[3][SPAN_PIXELS], alpha[SPAN_PIXELS];
+} RowSpan;
 
 /* These take the span's place from its x, y and count. Writing rounds and limits the samples. */
-void span_read(Span *span, const WeftImage *image);
-void span_write(const Span *span, const WeftImage *image);
+void span_read(RowSpan *span, const WeftImage *image);
+void span_write(const RowSpan *span, const WeftImage *image);
 
-typedef void SpanJob(void *context, Span *span, int worker);
+typedef void SpanJob(void *context, RowSpan *span, int worker);
 
 /* Calls `run` once for each span of a picture of this size, with only the span's place set. */
 void spans_run(Pool *pool, const WeftImage *image, SpanJob *run, void *context);

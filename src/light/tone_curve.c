@@ -8,47 +8,67 @@
 #define MIDDLE_GREY 0.18
 /* The brightest colour of an average pixel is somewhat above its luminance. */
 #define KEY_LIGHT 0.2
-#define EXPOSED_KNEE 0.4
+#define EXPOSED_KNEE 0.5
 /* Lamps and the sun may clip, so that they do not take the shoulder from everything else. */
 #define WHITE_SHARE 0.998
+#define EXPOSED_WHITE_SHARE 0.9995
 #define MOST_WHITE 64.0
 #define SHADOW_SHARE 0.05
 #define MOST_LIFT 1.5
 /* The lift is half done this many stops under middle grey. */
 #define LIFT_REACH 3.0
+/* In a video, the stops by which a tone may be off, and the most that it moves in a frame. */
+#define SLACK 1.0
+#define CREEP 0.01
 #define SLOPE_STEP 0.125
 
 static double stops_of(double light) {
     return exact_log(light) * M_LOG2E;
 }
 
-Tone tone_of_exposed(double white) {
-    return (Tone){.gain = 1, .white = fmax(white, 1), .knee = EXPOSED_KNEE};
+ToneParams tone_of_exposed(const Histogram *histogram) {
+    return (ToneParams){1, histogram_quantile(histogram, EXPOSED_WHITE_SHARE), 0, EXPOSED_KNEE};
 }
 
-Tone tone_of_range(double white, double lift) {
-    return (Tone){1, fmax(white, 1), CLAMP(lift, 0, MOST_LIFT), MIDDLE_GREY};
+/* The deeper the shadows are, the more they are lifted. */
+static double lift_of(const Histogram *histogram, double gain, double most) {
+    const double shadows = gain * histogram_quantile(histogram, SHADOW_SHARE);
+    return CLAMP(fmin((stops_of(MIDDLE_GREY / shadows) - 2) / 2, most), 0, MOST_LIFT);
+}
+
+ToneParams tone_of_bracket(const Histogram *histogram, double brightest) {
+    return (ToneParams){1, histogram_quantile(histogram, EXPOSED_WHITE_SHARE),
+                        lift_of(histogram, 1, stops_of(brightest)), MIDDLE_GREY};
 }
 
 /* A picture that barely exceeds 1 was most likely exposed on purpose, so the freedom to change it
  * grows with its peak. */
-Tone tone_of_scene(const Histogram *histogram) {
+ToneParams tone_of_scene(const Histogram *histogram) {
     const double peak = light_of_code((float)histogram->peak);
     if (peak <= 1)
-        return tone_of_exposed(1);
+        return (ToneParams){1, 1, 0, MIDDLE_GREY};
     const double gain = CLAMP(KEY_LIGHT / histogram_key(histogram), 1 / peak, exact_pow(peak, 4));
-    const double depth =
-        stops_of(MIDDLE_GREY / (gain * histogram_quantile(histogram, SHADOW_SHARE)));
-    Tone tone = tone_of_range(fmin(gain * histogram_quantile(histogram, WHITE_SHARE), MOST_WHITE),
-                              fmin((depth - 2) / 2, stops_of(peak)));
-    tone.gain = gain;
+    return (ToneParams){gain,
+                        CLAMP(gain * histogram_quantile(histogram, WHITE_SHARE), 1, MOST_WHITE),
+                        lift_of(histogram, gain, stops_of(peak)), MIDDLE_GREY};
+}
+
+ToneParams tone_brightened(ToneParams tone, double factor, double clip) {
+    tone.gain *= factor;
+    tone.white = fmin(fmax(tone.white * factor, 1), clip * tone.gain);
     return tone;
 }
 
-/* What was white stays white, however much darker the rest becomes. */
-Tone tone_brightened(Tone tone, double factor) {
-    tone.gain *= factor;
-    tone.white *= factor;
+/* Returns the change for one frame of a value that is `distance` stops from its goal. */
+static double creep(double distance) {
+    const double excess = fmin(fmax(fabs(distance) - SLACK, 0) * CREEP, CREEP);
+    return distance < 0 ? -excess : excess;
+}
+
+ToneParams tone_towards(ToneParams tone, ToneParams wanted) {
+    tone.gain *= exact_exp2(creep(stops_of(wanted.gain / tone.gain)));
+    tone.white *= exact_exp2(creep(stops_of(wanted.white / tone.white)));
+    tone.lift += creep(wanted.lift - tone.lift);
     return tone;
 }
 
@@ -61,7 +81,7 @@ static double plain_value(const ToneCurve *curve, double stops) {
     return response_value(curve->response, exact_exp2(stops));
 }
 
-ToneCurve tone_curve_of(const Tone *tone, const Response *response) {
+ToneCurve tone_curve_of(const ToneParams *tone, const Response *response) {
     ToneCurve curve = {.tone = *tone, .response = response, .white = stops_of(tone->white)};
     /* The more there is to bring in, the lower the shoulder starts. */
     curve.knee = curve.white < 0 ? curve.white - fmin(-curve.white, 1)

@@ -29,7 +29,7 @@ static float look_up(const float *table, float place) {
 
 /* The curve sets the brightest and the darkest colour. The third keeps its place between them, and
  * with that the pixel keeps its hue. */
-static void map_pixel(const Mapping *mapping, Span *span, int x, float scale) {
+static void map_pixel(const Mapping *mapping, RowSpan *span, int x, float scale) {
     float places[3], plain[3];
     for (int color = 0; color < 3; color++) {
         places[color] = MIN(span->colors[color][x] * scale, (float)TABLE_STEPS);
@@ -46,10 +46,10 @@ static void map_pixel(const Mapping *mapping, Span *span, int x, float scale) {
         span->colors[color][x] = low + (plain[color] - least) * slope;
 }
 
-static void map_span(void *context, Span *span, int worker) {
+static void map_span(void *context, RowSpan *span, int worker) {
     (void)worker;
     const Mapping *mapping = context;
-    float gains[SPAN];
+    float gains[SPAN_PIXELS];
     span_read(span, mapping->source);
     local_contrast_gains(&mapping->local, span, gains);
     for (int x = 0; x < span->count; x++)
@@ -58,7 +58,7 @@ static void map_span(void *context, Span *span, int worker) {
 }
 
 static void fill_tables(Mapping *mapping, const ToneCurve *curve) {
-    const Tone *tone = &curve->tone;
+    const ToneParams *tone = &curve->tone;
     mapping->scale = (float)(exact_pow(tone->gain / tone->white, 1.0 / RADIANCE_POWER) *
                              TABLE_STEPS * RADIANCE_MOST / RADIANCE_ONE);
     for (int step = 1; step < TABLE_STEPS + 2; step++) {
@@ -69,7 +69,7 @@ static void fill_tables(Mapping *mapping, const ToneCurve *curve) {
     }
 }
 
-WeftStatus tone_map(Pool *pool, const WeftImage *radiance, const Tone *tone,
+WeftStatus tone_map(Pool *pool, const WeftImage *radiance, const ToneParams *tone,
                     const Response *response, const WeftImage *target, WeftError *error) {
     Mapping *mapping = calloc(1, sizeof *mapping);
     if (!mapping)

@@ -135,7 +135,7 @@ static WeftStatus tone_map_alone(Pool *pool, const WeftImage *image, const Respo
                                  WeftError *error) {
     Histogram histogram = {0};
     TRY(histogram_add(&histogram, pool, image, error));
-    const Tone tone = tone_of_scene(&histogram);
+    const ToneParams tone = tone_of_scene(&histogram);
     return tone_map(pool, image, &tone, response, image, error);
 }
 
@@ -163,10 +163,7 @@ WeftStatus weft_convert(WeftDevice *device, const WeftImage *source, const WeftI
                     target->width, target->height, source->width, source->height);
     if (image_is_radiance(source) == image_is_radiance(target))
         return convert_values(device, source, target, error);
-    const WeftFormatInfo *info = weft_format_info(source->format);
-    WeftImage between = {.format = info->component_count == 4       ? WEFT_FORMAT_RGBA64
-                                   : info->model == WEFT_MODEL_GRAY ? WEFT_FORMAT_GRAY16
-                                                                    : WEFT_FORMAT_RGB48,
+    WeftImage between = {.format = format_of_radiance(weft_format_info(source->format)),
                          .width = source->width,
                          .height = source->height};
     TRY(weft_image_alloc(&between, error));

@@ -98,7 +98,7 @@ static WeftStatus dump_pictures(Dumper *dumper, WeftError *error) {
     for (int camera = 0; camera < plan->scene.count; camera++) {
         char name[32];
         snprintf(name, sizeof name, "layer%d", camera);
-        TRY(render(dumper, camera, error));
+        TRY(render(dumper, dumper->stitcher->fusion.inputs[camera].reference, error));
         dumper->dump(dumper->user, name, &dumper->on_host);
     }
     TRY(dump_seams(dumper, error));

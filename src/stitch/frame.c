@@ -72,7 +72,8 @@ static WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *in
     if (stitcher->in_flight == WEFT_MAX_IN_FLIGHT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%d frames are in flight; wait for one first",
                     WEFT_MAX_IN_FLIGHT);
-    return check_images(plan->device, inputs, plan->inputs, plan->scene.count, "input", error);
+    return check_images(plan->device, inputs, stitcher->fusion.given, plan->scene.count, "input",
+                        error);
 }
 
 /* Queues the upload of a frame's inputs into the slot after those in flight. */
@@ -80,6 +81,7 @@ static WeftStatus upload(WeftStitcher *stitcher, const WeftImage *inputs, const 
                          Slot **taken, WeftError *error) {
     const Plan *plan = &stitcher->plan;
     Slot *slot = *taken = slot_at(stitcher, stitcher->in_flight);
+    inputs = fusion_frames(&stitcher->fusion, plan, inputs);
     fence_wait(plan->device, &slot->done);
     TRY(abandon(stitcher,
                 frame_set_upload(&slot->set, stitcher->sources, plan, view, inputs, error)));
@@ -109,7 +111,8 @@ static void prepare(const WeftStitcher *stitcher, const Slot *slot) {
 
 WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
                            const FrameSet **set, WeftError *error) {
-    if (stitcher->in_flight || stitcher->needs_plan || !stitcher->model.has_frame)
+    if (stitcher->in_flight || stitcher->needs_plan || !stitcher->model.has_frame ||
+        stitcher->fusion.has_failed)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "this needs a frame that is finished, and none in flight");
     TRY(check_inputs(stitcher, inputs, error));
@@ -222,6 +225,17 @@ static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, 
     return WEFT_OK;
 }
 
+/* The fused pictures have one buffer each, which the frames in flight must be done with. */
+static WeftStatus fuse(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+    if (!stitcher->fusion.stack_count)
+        return WEFT_OK;
+    TRY(device_finish(stitcher->plan.device, error));
+    const WeftStatus status = fusion_run(&stitcher->fusion, &stitcher->plan, inputs, error);
+    /* After a failure the pictures are not those of any frame, and so must not be drawn again. */
+    stitcher->fusion.has_failed = status;
+    return status;
+}
+
 WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                                 const WeftImage *outputs, WeftError *error) {
     if (!stitcher)
@@ -233,6 +247,7 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
     for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
         TRY(image_check_apart(&inputs[camera], outputs, error));
     TRY(abandon(stitcher, follow_alpha(stitcher, inputs, error)));
+    TRY(abandon(stitcher, fuse(stitcher, inputs, error)));
     Slot *before =
         is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */
@@ -281,5 +296,6 @@ WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
     /* An asynchronous device may still be reading what the model is about to change. */
     TRY(stitcher_finish(stitcher, WEFT_OK, error));
     model_reset(&stitcher->model, &stitcher->plan);
+    stitcher->fusion.has_scene_tone = false;
     return WEFT_OK;
 }

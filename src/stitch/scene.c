@@ -98,9 +98,22 @@ void scene_apply_alpha(Scene *scene) {
             changing->mask[at] =
                 changing->transparent[at] | (changing->excluded ? changing->excluded[at] : 0);
         }
-        use_mask(&scene->lenses[index], any || changing->excluded ? changing->mask : NULL,
-                 scene->is_rig, any);
+        if (!scene_is_disabled(scene, index))
+            use_mask(&scene->lenses[index], any || changing->excluded ? changing->mask : NULL,
+                     scene->is_rig, any);
     }
+}
+
+void scene_disable(Scene *scene, int camera, int like) {
+    Lens *lens = &scene->lenses[camera];
+    *lens = scene->lenses[like];
+    lens->cone = -1e9f;
+    lens->mask_offset = 0;
+    if (!scene->is_rig)
+        return;
+    CameraMap *map = &scene->maps[camera];
+    *map = scene->maps[like];
+    map->disabled = true;
 }
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,

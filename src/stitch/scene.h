@@ -33,6 +33,18 @@ WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
                            const WeftImage *inputs, int count, bool follows_alpha,
                            WeftError *error);
 
+/* Returns a lens's mask, with a bit for each excluded pixel, or NULL. Each row starts a word. */
+static inline u32 *scene_mask(const Lens *lens) {
+    return lens->mask_offset ? (u32 *)((u8 *)lens + lens->mask_offset) : NULL;
+}
+
+static inline bool scene_is_disabled(const Scene *scene, int camera) {
+    return scene->lenses[camera].cone < 0;
+}
+
+/* Makes a camera cover nothing, and take frames of the same size as the camera `like`. */
+void scene_disable(Scene *scene, int camera, int like);
+
 /* Reads the alpha that is followed, and returns whether other pixels are transparent than before.
  * The lenses, which queued work may be using, change only in scene_apply_alpha. */
 bool scene_read_alpha(Scene *scene, Pool *pool, const WeftImage *inputs);

@@ -37,8 +37,16 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
         return FAIL(error, WEFT_ERROR_LIMIT, "there are %d pins; the limit is %d", count,
                     WEFT_MAX_PINS);
     WeftSeamPin placed[WEFT_MAX_PINS];
-    for (int index = 0; index < count; index++)
-        TRY(place_pin(&stitcher->plan, &pins[index], &placed[index], error));
+    int kept = 0;
+    for (int index = 0; index < count; index++) {
+        TRY(place_pin(&stitcher->plan, &pins[index], &placed[kept], error));
+        /* A stack has its reference's seams, and none within itself. */
+        int *layers = placed[kept].layers;
+        for (int side = 0; side < 2; side++)
+            layers[side] = stitcher->fusion.inputs[layers[side]].reference;
+        kept += layers[0] != layers[1];
+    }
+    count = kept;
     if (count && stitcher->model.has_frame)
         TRY(seam_finder_prepare(&stitcher->model.seam_finder, stitcher->model.bands.pictures,
                                 error));

@@ -86,15 +86,19 @@ static bool are_alike(const WeftImage *a, const WeftImage *b) {
            a->bits == b->bits && !memcmp(&a->color, &b->color, sizeof a->color);
 }
 
+bool frames_are_one(const WeftImage *a, const WeftImage *a_described, const WeftImage *b,
+                    const WeftImage *b_described) {
+    const size_t bytes = weft_format_info(a->format)->plane_count * sizeof(WeftPlane);
+    return !memcmp(a->planes, b->planes, bytes) && a->memory == b->memory &&
+           are_alike(a_described, b_described);
+}
+
 /* Returns an earlier camera that is given the very same picture, as the two lenses of a dual
  * fisheye are, or NO_INDEX. */
 static int find_twin(const Plan *plan, const WeftImage *inputs, int camera) {
-    const WeftImage *mine = &inputs[camera];
-    const size_t bytes = weft_format_info(mine->format)->plane_count * sizeof(WeftPlane);
     for (int other = 0; other < camera; other++)
-        if (!memcmp(inputs[other].planes, mine->planes, bytes) &&
-            inputs[other].memory == mine->memory &&
-            are_alike(&plan->inputs[other], &plan->inputs[camera]))
+        if (frames_are_one(&inputs[camera], &plan->inputs[camera], &inputs[other],
+                           &plan->inputs[other]))
             return other;
     return NO_INDEX;
 }

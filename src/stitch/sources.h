@@ -43,6 +43,10 @@ typedef struct FrameSet {
  * sets the probe levels. */
 WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, WeftError *error);
 
+/* Returns whether two frames are the same pixels in memory, and are described alike. */
+bool frames_are_one(const WeftImage *a, const WeftImage *a_described, const WeftImage *b,
+                    const WeftImage *b_described);
+
 void frame_set_plan(FrameSet *set, Plan *plan);
 
 /* Finds room for the frames, and queues their upload. All work on the set's previous frames must

@@ -92,14 +92,18 @@ static void describe_outputs(WeftStitcher *stitcher) {
     }
 }
 
-/* Both kinds of stitcher do this once their scene and their view are known. */
-static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+/* Both kinds of stitcher do this once their scene and their view are known. `rig` is NULL for
+ * layers. */
+static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const WeftImage *inputs,
+                              WeftError *error) {
     Plan *plan = &stitcher->plan;
     const RenderView *view = &stitcher->view;
     const WeftInterp interp = plan->params.interp;
     const bool cubic = interp ? interp == WEFT_INTERP_CUBIC : plan->params.still;
     plan->taps = cubic && plan->scene.is_rig ? 4 : 2;
-    TRY(formats_choose(&plan->formats, &plan->scene, view, inputs, &plan->params, error));
+    TRY(fusion_plan(&stitcher->fusion, plan, rig, inputs, error));
+    TRY(formats_choose(&plan->formats, &plan->scene, view,
+                       fusion_frames(&stitcher->fusion, plan, inputs), &plan->params, error));
     describe_outputs(stitcher);
     plan->grid = grid_choose(&plan->scene, render_view_step(view),
                              (double)view->width * view->height, plan->params.still);
@@ -151,7 +155,7 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
     TRY(render_view_init(&stitcher->view, plan->params.view ? plan->params.view : &own, error));
     TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, weft_rig_camera_count(rig),
                      plan->params.follows_alpha, error));
-    TRY(plan_stages(stitcher, inputs, error));
+    TRY(plan_stages(stitcher, rig, inputs, error));
     int count;
     const WeftPin *pins = weft_rig_pins(rig, &count);
     return weft_stitcher_set_pins(stitcher, pins, count, error);
@@ -189,7 +193,7 @@ static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
     render_view_of_canvas(&stitcher->view, &canvas);
     TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count,
                         plan->params.follows_alpha, error));
-    return plan_stages(stitcher, inputs, error);
+    return plan_stages(stitcher, NULL, inputs, error);
 }
 
 WeftStatus weft_stitcher_create_for_layers(WeftDevice *device, const WeftCanvas *canvas,
@@ -223,6 +227,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     renderer_release(&stitcher->renderer, device);
     renderer_release(&stitcher->extra_renderer, device);
     model_release(&stitcher->model, device);
+    fusion_release(&stitcher->fusion);
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->plan.model_arena);
     arena_release(&stitcher->plan.arena);
@@ -233,4 +238,10 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
 const WeftImage *weft_stitcher_output(const WeftStitcher *stitcher, int index) {
     return stitcher && index >= 0 && index < stitcher->output_count ? &stitcher->outputs[index]
                                                                     : NULL;
+}
+
+int weft_stitcher_stack_of(const WeftStitcher *stitcher, int input) {
+    if (!stitcher || input < 0 || input >= stitcher->plan.scene.count)
+        return NO_INDEX;
+    return fusion_stack_of(&stitcher->fusion, input);
 }

@@ -1,6 +1,7 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
+#include "stitch/fusion.h"
 #include "stitch/renderer.h"
 
 enum { MOST_OUTPUTS = 1 + WEFT_MAX_COPIES };
@@ -27,6 +28,7 @@ typedef struct Slot {
 
 struct WeftStitcher {
     Plan plan;
+    Fusion fusion;
     Source *sources;
     RigModel model;
     RenderView view; /* of the next frame */

@@ -1,0 +1,123 @@
+#include "light/highlight_fill.h"
+
+#include "base/error.h"
+
+enum { SMOOTHING_PASSES = 40 };
+
+typedef enum CellState { CELL_UNCLIPPED, CELL_HOLE, CELL_QUEUED, CELL_KNOWN } CellState;
+
+typedef struct Filling {
+    const Bracket *bracket;
+    const Cells *cells;
+    const float *trust;
+    float *fill;
+    uint8_t *states;
+    int *queue;
+} Filling;
+
+/* Returns the darkest shot that is wholly trusted in a cell. */
+static int darkest_trusted(const Filling *filling, size_t cell) {
+    int index = 0;
+    while (filling->trust[index * cells_count(filling->cells) + cell] < 1)
+        index++;
+    return index;
+}
+
+/* Takes the light of the brightest pixel in a cell's row of the reference, if that is clipped. */
+static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
+    const Bracket *bracket = filling->bracket;
+    const int shift = filling->cells->shift;
+    const size_t cell =
+        (size_t)(row->y >> shift) * filling->cells->columns + ((row->x + start) >> shift);
+    int best = -1;
+    for (int x = start; x < MIN(start + (1 << shift), row->count); x++)
+        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > CLIP_ENDS &&
+            (best < 0 || row->colors[1][x] > row->colors[1][best]))
+            best = x;
+    if (best < 0)
+        return;
+    const int darkest = darkest_trusted(filling, cell);
+    filling->states[cell] = darkest < bracket->reference ? CELL_KNOWN : CELL_HOLE;
+    if (darkest == bracket->reference)
+        return;
+    RowSpan pixel;
+    pixel.x = row->x + best;
+    pixel.y = row->y;
+    pixel.count = 1;
+    shot_read(&bracket->shots[darkest], &pixel);
+    for (int color = 0; color < 3; color++)
+        shot_light(&bracket->shots[darkest], pixel.colors[color], 1,
+                   &filling->fill[color * cells_count(filling->cells) + cell]);
+}
+
+static void survey_span(void *context, RowSpan *span, int worker) {
+    (void)worker;
+    const Filling *filling = context;
+    const Shot *reference = &filling->bracket->shots[filling->bracket->reference];
+    const int side = 1 << filling->cells->shift;
+    if (span->y % side != side / 2)
+        return;
+    shot_read(reference, span);
+    for (int start = 0; start < span->count; start += side)
+        survey_cell(filling, span, start);
+}
+
+static void take_mean_of_neighbours(const Filling *filling, int cell) {
+    int beside[4];
+    const int count = cells_beside(filling->cells, cell, beside);
+    for (int color = 0; color < 3; color++) {
+        float *map = filling->fill + color * cells_count(filling->cells), sum = 0, known = 0;
+        for (int index = 0; index < count; index++)
+            if (filling->states[beside[index]] == CELL_KNOWN) {
+                sum += map[beside[index]];
+                known++;
+            }
+        map[cell] = known > 0 ? sum / known : 0;
+    }
+}
+
+static int queue_holes_beside(const Filling *filling, int cell, int end) {
+    int beside[4];
+    for (int index = cells_beside(filling->cells, cell, beside); index--;)
+        if (filling->states[beside[index]] == CELL_HOLE) {
+            filling->states[beside[index]] = CELL_QUEUED;
+            filling->queue[end++] = beside[index];
+        }
+    return end;
+}
+
+/* Light spreads inward through clipped cells only. The cells around those get it too, so that
+ * interpolation does not dim a highlight's edge. */
+static void spread(const Filling *filling) {
+    const int count = (int)cells_count(filling->cells);
+    int end = 0;
+    for (int cell = 0; cell < count; cell++)
+        if (filling->states[cell] == CELL_KNOWN)
+            end = queue_holes_beside(filling, cell, end);
+    for (int next = 0; next < end; next++) {
+        take_mean_of_neighbours(filling, filling->queue[next]);
+        filling->states[filling->queue[next]] = CELL_KNOWN;
+        end = queue_holes_beside(filling, filling->queue[next], end);
+    }
+    for (int pass = 0; pass < SMOOTHING_PASSES; pass++)
+        for (int next = 0; next < end; next++)
+            take_mean_of_neighbours(filling, filling->queue[next]);
+    for (int cell = 0; end && cell < count; cell++)
+        if (filling->states[cell] == CELL_UNCLIPPED)
+            take_mean_of_neighbours(filling, cell);
+}
+
+WeftStatus highlight_fill(Pool *pool, const Bracket *bracket, const Cells *cells,
+                          const float *trust, float *fill, WeftError *error) {
+    const size_t count = cells_count(cells);
+    Filling filling = {bracket, cells, trust, fill, calloc(count, 1), malloc(count * sizeof(int))};
+    const bool has_memory = filling.states && filling.queue;
+    memset(fill, 0, 3 * count * sizeof *fill);
+    if (has_memory && bracket->reference > 0) {
+        spans_run(pool, &bracket->shots[0].image, survey_span, &filling);
+        spread(&filling);
+    }
+    free(filling.states);
+    free(filling.queue);
+    return has_memory ? WEFT_OK : FAIL_MEMORY(error);
+}
