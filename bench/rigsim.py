@@ -66,6 +66,7 @@ class Scene:
     seed: int
     tint: float = 0
     vignette: float = 0
+    rim: float = 0
 
 
 @dataclass(frozen=True)
@@ -190,8 +191,11 @@ def film(scene: Scene, photo: Array, camera: Camera, index: int) -> Iterator[Arr
     gains = 2 ** (stops - scene.exposure) * (1 - 2 * scene.tint * rng.uniform(0, 1, 3))
     y, x = np.indices((camera.height, camera.width), np.float32)
     reach = np.hypot(2 * x - camera.width, 2 * y - camera.height) / np.hypot(*x.shape)
+    outward = np.hypot(2 * x - camera.width, 2 * y - camera.height) / camera.width
+    edge = np.clip(5 * outward - 4, 0, 1)[..., None] ** 1.5 * [0.7, 0.8, 1]
+    shading = (1 - scene.vignette * reach[..., None] ** 2) * (1 - scene.rim * edge)
     # The light only ever darkens, so nothing clips.
-    light = np.float32((gains * (1 - scene.vignette * reach[..., None] ** 2)) ** (1 / 2.2))
+    light = np.float32((gains * shading) ** (1 / 2.2))
     rays, lit = camera.rays()
     origin, mask = camera.origin, np.uint8(lit)
     still = backdrop(photo, origin, rays, scene.distance).astype(np.float32)
@@ -347,6 +351,7 @@ def main() -> None:
     maker.add_argument("--exposure", type=float, default=0, help="stops each camera may be off")
     maker.add_argument("--tint", type=float, default=0, help="relative error of each colour's gain")
     maker.add_argument("--vignette", type=float, default=0, help="light lost in a corner, 0 to 1")
+    maker.add_argument("--rim", type=float, default=0, help="red light lost at a circle's rim")
     maker.add_argument("--raw", action="store_true", help="camN.yuv (NV12, BT.601); no ffmpeg")
     maker.add_argument("--noise", type=float, default=0, help="sensor noise, 8-bit levels")
     maker.add_argument("--seed", type=int, default=1)
