@@ -103,6 +103,7 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const
         .is_rgb = to.model == WEFT_MODEL_RGB,
         .gain = (float)(gain->gains[1] * tone->level),
         .rolloff = (float)gain->rolloff,
+        .cast_rolloff = (float)(gain->rolloff / white),
         /* The kernels round the shoulder to this step, and must not pass the limit by that. */
         .shoulder = (float)(SHOULDER_STEP * ceil(tone->shoulder * white / SHOULDER_STEP)),
         .most_excess = protects ? (float)(3 * white) : 0,

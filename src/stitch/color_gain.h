@@ -4,12 +4,11 @@
 
 #include "stitch/plan.h"
 
-/* A gain G in brightness takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
+/* A gain G takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
  * is what a change of exposure does in a camera whose response is a power law with a shoulder. A
  * rolloff of 0 is a plain power law.
  *
- * G is green's gain times green's vignette. The ratios of red and of blue to green are colour
- * casts, which multiply the coded values. */
+ * Each colour has its own G, which is its gain times its vignette. */
 typedef struct ColorGain {
     double gains[3];
     double vignette[3][GAIN_STEPS + 1]; /* by squared radius */

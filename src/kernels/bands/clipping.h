@@ -114,7 +114,8 @@ INLINE void hand_over(const CentreArgs args, const ClippingData data, GLOBAL con
     *to = (u8)(*to + moved);
 }
 
-/* Turns the fourth words into confidences. What is clipped says nothing about the bands. */
+/* Turns the fourth words into confidences. What is clipped and no longer shown says nothing about
+ * the bands. */
 INLINE void prefer_unclipped(const CentreArgs args, const ClippingData data,
                              GLOBAL const Probe *group) {
     bool has_any = false;
@@ -124,9 +125,11 @@ INLINE void prefer_unclipped(const CentreArgs args, const ClippingData data,
             hand_over(args, data, group, member, share);
         has_any |= share > 0;
     }
-    for (i32 member = 0; member < group->group; member++)
-        data.cells[4 * (i64)group[member].cell + 3] =
-            (i16)(FULL_CONFIDENCE - (has_any ? yielded_share(data, group[member]) : 0));
+    for (i32 member = 0; member < group->group; member++) {
+        const u32 cell = group[member].cell;
+        const i32 yielded = has_any ? yielded_share(data, group[member]) : 0;
+        data.cells[4 * (i64)cell + 3] = (i16)imax(FULL_CONFIDENCE - yielded, data.weights[cell]);
+    }
 }
 
 #endif

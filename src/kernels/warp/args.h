@@ -33,8 +33,8 @@ typedef struct CameraColor {
     /* The local level, at even steps over the frame. It is read only with `has_levels`. */
     i16 levels[LEVEL_STEPS + 2][LEVEL_STEPS + 2];
     i32 has_levels, is_rgb;
-    float gain, rolloff;
-    float shoulder, most_excess; /* These are upper limits of the fields. */
+    float gain, rolloff, cast_rolloff; /* The last is the rolloff over white. */
+    float shoulder, most_excess;       /* These are upper limits of the fields. */
     float white, inverse_white, white_start, white_steepness;
     /* Luma, grey and each of RGB are multiplied by `scale`. The matrix adds to that, and makes
      * chroma, from the second sample, the third, and 1. */

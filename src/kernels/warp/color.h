@@ -17,7 +17,7 @@ enum {
     /* A value v has the gain FIELD_GAIN + FIELD_SLOPE * v, which follows the camera's response. */
     FIELD_GAIN = FIELD_BANDS + 3,
     FIELD_SLOPE,
-    FIELD_RED, /* Red and blue are multiplied by 1 plus these. */
+    FIELD_RED, /* Red and blue have 1 plus these as further gains. */
     FIELD_BLUE,
     FIELD_EXCESS,   /* The gains can lift a channel this far above white. */
     FIELD_SHOULDER, /* The shoulder starts this far below white. */
@@ -53,9 +53,10 @@ INLINE void find_gain_fields(GLOBAL const CameraColor *camera, const TableGains 
     const Floats slope = whole_steps(scale * bend * -camera->inverse_white, GAIN_UNIT / 65536);
     const Floats red = to_floats(table.radial[1]) * GAIN_UNIT;
     const Floats blue = to_floats(table.radial[2]) * GAIN_UNIT;
-    const Floats peak = (floats_max(floats_max(red, blue), floats_of(0)) + 1.0f) * camera->white;
-    const Floats excess = floats_clamp(peak * (at_black + slope * camera->white) - camera->white, 0,
-                                       camera->most_excess);
+    const Floats cast = floats_max(floats_max(red, blue), floats_of(0));
+    const Floats peak = (cast * (1 - camera->rolloff) + 1.0f) * camera->white;
+    const Floats excess =
+        floats_clamp(peak * (at_black + slope * peak) - camera->white, 0, camera->most_excess);
     fields->of[FIELD_GAIN] = at_black;
     fields->of[FIELD_SLOPE] = slope;
     fields->of[FIELD_RED] = red;
@@ -79,14 +80,6 @@ INLINE Floats shoulder_factor(GLOBAL const CameraColor *camera, const Fields *fi
 INLINE Floats whiteness(GLOBAL const CameraColor *camera, Floats luma) {
     const Floats ramp = floats_clamp((luma - camera->white_start) * camera->white_steepness, 0, 1);
     return ramp * ramp * (3.0f - 2.0f * ramp);
-}
-
-/* The share of its bands that a pixel gets. White ignores the small ones that its surroundings
- * need, which would tint it. A large one means that the other camera shows no white here, and is
- * kept so that no seam shows. */
-INLINE Floats band_share(Floats white, Floats luma_band) {
-    const Floats size = floats_max(luma_band, -luma_band);
-    return 1.0f - white * floats_clamp(2.0f - size * (1.0f / 4096), 0, 1);
 }
 
 INLINE Integers to_component(GLOBAL const CameraColor *camera, i32 component, Floats value) {
@@ -128,6 +121,11 @@ INLINE Floats chroma_peak(GLOBAL const CameraColor *camera, Floats blue, Floats 
                       red * camera->to_green[0] + blue * camera->to_green[1]);
 }
 
+/* What a cast adds to a channel. The camera's response flattens it towards white. */
+INLINE Floats cast_of(GLOBAL const CameraColor *camera, Floats channel, Floats cast) {
+    return channel * cast * (1.0f - channel * camera->cast_rolloff);
+}
+
 /* Gives the second and third values. `first` is the mean of the luma samples that they serve. */
 INLINE ChromaPart gain_chroma(GLOBAL const CameraColor *camera, const Fields *fields, Floats first,
                               Floats second, Floats third, Gained *color) {
@@ -138,8 +136,8 @@ INLINE ChromaPart gain_chroma(GLOBAL const CameraColor *camera, const Fields *fi
     /* From here on, chroma is blue less luma and red less luma. */
     Floats blue = color->shown[1] * camera->to_difference[0];
     Floats red = color->shown[2] * camera->to_difference[1];
-    const Floats more_blue = (luma + blue) * fields->of[FIELD_BLUE];
-    const Floats more_red = (luma + red) * fields->of[FIELD_RED];
+    const Floats more_blue = cast_of(camera, luma + blue, fields->of[FIELD_BLUE]);
+    const Floats more_red = cast_of(camera, luma + red, fields->of[FIELD_RED]);
     const Floats cast = more_red * camera->to_luma[0] + more_blue * camera->to_luma[1];
     /* A small difference between channels grows by the slope of the response. */
     const Floats tilt = fields->of[FIELD_SLOPE] * (luma + cast);
@@ -175,11 +173,11 @@ INLINE void gain_rgb(GLOBAL const CameraColor *camera, const Fields *fields,
                      const Floats samples[3], Gained *color) {
     UNROLL
     for (i32 channel = 0; channel < 3; channel++) {
-        const Floats value = samples[channel] * camera->scale + camera->matrix[0][2];
-        const Floats gained = value * (fields->of[FIELD_GAIN] + fields->of[FIELD_SLOPE] * value);
-        color->shown[channel] = value;
-        color->values[channel] =
-            channel == 1 ? gained : gained + gained * fields->of[channel ? FIELD_BLUE : FIELD_RED];
+        Floats value = color->shown[channel] =
+            samples[channel] * camera->scale + camera->matrix[0][2];
+        if (channel != 1)
+            value += cast_of(camera, value, fields->of[channel ? FIELD_BLUE : FIELD_RED]);
+        color->values[channel] = value * (fields->of[FIELD_GAIN] + fields->of[FIELD_SLOPE] * value);
     }
     color->luma = rgb_luma(color->shown);
     color->peak = floats_max(floats_max(color->values[0], color->values[1]), color->values[2]);
@@ -192,14 +190,11 @@ enum { VALUES_LUMA, VALUES_CHROMA, VALUES_RGB };
     UNROLL for (i32 value = (which) == VALUES_CHROMA; value < ((which) == VALUES_LUMA ? 1 : 3);    \
                 value++)
 
-/* Applies the shoulder, restores white and adds the bands. If the colour is not bright, this gives
- * exactly what add_bands does. */
+/* Applies the shoulder and restores white. A colour that is not bright stays exactly as it is. */
 INLINE void finish_bright(GLOBAL const CameraColor *camera, const Fields *fields, i32 which,
                           Gained *color) {
     const Floats factor = shoulder_factor(camera, fields, color->peak);
     const Floats white = whiteness(camera, color->luma);
-    const Floats *bands = &fields->of[FIELD_BANDS];
-    const Floats share = band_share(white, which == VALUES_RGB ? rgb_luma(bands) : bands[0]);
     EACH_VALUE(which) color->values[value] *= factor;
     /* White takes the camera's own hue, and is never made darker than the gains left it. */
     const Floats luma = which == VALUES_RGB    ? rgb_luma(color->values)
@@ -208,21 +203,15 @@ INLINE void finish_bright(GLOBAL const CameraColor *camera, const Fields *fields
     const Floats lift = floats_max(luma - color->luma, floats_of(0));
     EACH_VALUE(which) {
         const Floats lit = color->values[value];
-        color->values[value] =
-            lit + white * (color->shown[value] + lift - lit) + bands[value] * share;
+        color->values[value] = lit + white * (color->shown[value] + lift - lit);
     }
-}
-
-INLINE void add_bands(const Fields *fields, i32 which, Gained *color) {
-    EACH_VALUE(which) color->values[value] += fields->of[FIELD_BANDS + value];
 }
 
 INLINE void finish_color(GLOBAL const CameraColor *camera, const Fields *fields, i32 which,
                          float knee, Gained *color) {
     if (any_lane(is_bright(camera, color, knee)))
         finish_bright(camera, fields, which, color);
-    else
-        add_bands(fields, which, color);
+    EACH_VALUE(which) color->values[value] += fields->of[FIELD_BANDS + value];
 }
 
 /* Corrects a pixel that has all of its components to itself. Returns the brightest channel that the
