@@ -100,7 +100,8 @@ static bool fill_tables(Building *building, const ToneCurve *curve) {
     bool compresses = false;
     for (int bin = 0; bin < BINS; bin++) {
         const double stops = curve->white - (double)(BINS - 1 - bin) / BINS_PER_STOP;
-        const double boost = fmin(tone_curve_compression(curve, stops) - 1, MOST_BOOST);
+        const double boost =
+            fmin(tone_curve_compression(curve, stops) * (1 + curve->tone.detail) - 1, MOST_BOOST);
         building->boosts[bin] = boost > 1e-3 ? (float)boost : 0;
         compresses |= boost > 1e-3;
     }

@@ -22,20 +22,25 @@ typedef struct Sums {
     /* What the reference shows, with a guess for its clipped colours, and how much it is needed. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
     float clipped[3][SPAN_PIXELS]; /* of the reference's colours, from 0 to 1 */
+    float expected[SPAN_PIXELS];   /* the light of its brightest colour */
 } Sums;
 
 static float ramp(float value, float begin, float end) {
     return CLAMP((value - begin) / (end - begin), 0.0f, 1.0f);
 }
 
-/* The weight is the inverse of the light's variance. It fades before any colour clips. */
+/* The weight is the inverse of the light's variance. It fades before any colour clips. Resampling
+ * hides small clipped spots, so a brighter shot also fades where the reference says that it clips.
+ */
 static void find_weights(const Shot *shot, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                         float floor, float *weights) {
+                         const float *expected, float floor, float *weights) {
     const float ceiling = shot_ceiling(shot), exposure = shot->exposure;
+    float limits[2];
+    shot_light(shot, (const float[]){CLIP_ENDS, CLIP_BEGINS}, 2, limits);
     for (int x = 0; x < span->count; x++) {
-        const float most = MAX(span->colors[0][x], MAX(span->colors[1][x], span->colors[2][x]));
+        const float most = MAX(MAX(light[0][x], light[1][x]), MAX(light[2][x], expected[x]));
         const float share = (light[0][x] + light[1][x] + light[2][x]) / (3 * ceiling);
-        const float fade = ramp(most, CLIP_ENDS, CLIP_BEGINS);
+        const float fade = ramp(most, limits[0], limits[1]);
         weights[x] = span->alpha[x] * MAX(fade * fade, floor) * exposure * exposure * READ_NOISE /
                      (share + READ_NOISE);
     }
@@ -43,8 +48,10 @@ static void find_weights(const Shot *shot, const RowSpan *span, float (*light)[S
 
 static void start_guess(const Merging *merging, const RowSpan *span, float (*light)[SPAN_PIXELS],
                         Sums *sums) {
-    for (int x = 0; x < span->count; x++)
-        sums->need[x] = 0;
+    for (int x = 0; x < span->count; x++) {
+        sums->need[x] = span->alpha[x];
+        sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
+    }
     for (int color = 0; color < 3; color++) {
         float fill[SPAN_PIXELS];
         cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
@@ -55,7 +62,6 @@ static void start_guess(const Merging *merging, const RowSpan *span, float (*lig
             sums->clipped[color][x] = clipped;
             sums->guess[color][x] =
                 light[color][x] + clipped * MAX(fill[x] - light[color][x], 0.0f);
-            sums->need[x] = span->alpha[x];
         }
     }
 }
@@ -83,12 +89,12 @@ static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *sum
                  trust);
     /* If every shot that counts is clipped, the darkest of them prevails. */
     const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
-    find_weights(shot, span, light, index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT,
-                 weights);
     if (index == bracket->reference)
         start_guess(merging, span, light, sums);
     else if (index < bracket->reference)
         improve_guess(span, light, trust, sums);
+    find_weights(shot, span, light, sums->expected,
+                 index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT, weights);
     for (int x = 0; x < span->count; x++) {
         const float weight = weights[x] * trust[x];
         sums->weight[x] += weight;

@@ -13,8 +13,10 @@
 #define WHITE_SHARE 0.998
 #define EXPOSED_WHITE_SHARE 0.9995
 #define MOST_WHITE 64.0
-#define SHADOW_SHARE 0.05
-#define MOST_LIFT 1.5
+#define SHADOW_SHARE 0.01
+/* A compressed range looks flat, even where the curve keeps its slope. */
+#define DETAIL 0.25
+#define MOST_LIFT 2.5
 /* The lift is half done this many stops under middle grey. */
 #define LIFT_REACH 3.0
 /* In a video, the stops by which a tone may be off, and the most that it moves in a frame. */
@@ -27,18 +29,20 @@ static double stops_of(double light) {
 }
 
 ToneParams tone_of_exposed(const Histogram *histogram) {
-    return (ToneParams){1, histogram_quantile(histogram, EXPOSED_WHITE_SHARE), 0, EXPOSED_KNEE};
+    return (ToneParams){1, histogram_quantile(histogram, EXPOSED_WHITE_SHARE), 0, EXPOSED_KNEE, 0};
 }
 
-/* The deeper the shadows are, the more they are lifted. */
-static double lift_of(const Histogram *histogram, double gain, double most) {
-    const double shadows = gain * histogram_quantile(histogram, SHADOW_SHARE);
-    return CLAMP(fmin((stops_of(MIDDLE_GREY / shadows) - 2) / 2, most), 0, MOST_LIFT);
+/* The deeper the shadows are, the more they are lifted. Noise is lifted too, so that stays under
+ * the `room`, in stops, that the pictures have for it. */
+static double lift_of(const Histogram *histogram, double gain, double room) {
+    const double depth =
+        stops_of(MIDDLE_GREY / (gain * histogram_quantile(histogram, SHADOW_SHARE)));
+    return CLAMP(0.7 * fmin(depth - 1.5, room), 0, MOST_LIFT);
 }
 
 ToneParams tone_of_bracket(const Histogram *histogram, double brightest) {
     return (ToneParams){1, histogram_quantile(histogram, EXPOSED_WHITE_SHARE),
-                        lift_of(histogram, 1, stops_of(brightest)), MIDDLE_GREY};
+                        lift_of(histogram, 1, stops_of(brightest)), MIDDLE_GREY, DETAIL};
 }
 
 /* A picture that barely exceeds 1 was most likely exposed on purpose, so the freedom to change it
@@ -46,11 +50,12 @@ ToneParams tone_of_bracket(const Histogram *histogram, double brightest) {
 ToneParams tone_of_scene(const Histogram *histogram) {
     const double peak = light_of_code((float)histogram->peak);
     if (peak <= 1)
-        return (ToneParams){1, 1, 0, MIDDLE_GREY};
+        return (ToneParams){1, 1, 0, MIDDLE_GREY, 0};
     const double gain = CLAMP(KEY_LIGHT / histogram_key(histogram), 1 / peak, exact_pow(peak, 4));
     return (ToneParams){gain,
                         CLAMP(gain * histogram_quantile(histogram, WHITE_SHARE), 1, MOST_WHITE),
-                        lift_of(histogram, gain, stops_of(peak)), MIDDLE_GREY};
+                        lift_of(histogram, gain, stops_of(peak)), MIDDLE_GREY,
+                        DETAIL * fmin(stops_of(peak) / 2, 1)};
 }
 
 ToneParams tone_brightened(ToneParams tone, double factor, double clip) {
@@ -69,6 +74,7 @@ ToneParams tone_towards(ToneParams tone, ToneParams wanted) {
     tone.gain *= exact_exp2(creep(stops_of(wanted.gain / tone.gain)));
     tone.white *= exact_exp2(creep(stops_of(wanted.white / tone.white)));
     tone.lift += creep(wanted.lift - tone.lift);
+    tone.detail += CLAMP(wanted.detail - tone.detail, -CREEP * DETAIL, CREEP * DETAIL);
     return tone;
 }
 

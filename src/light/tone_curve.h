@@ -7,10 +7,11 @@
 #include "light/response.h"
 
 typedef struct ToneParams {
-    double gain;  /* It multiplies the light before anything else. */
-    double white; /* the light, after the gain, that becomes white */
-    double lift;  /* the stops by which the deepest shadows are brightened */
-    double knee;  /* The shoulder leaves at least this much light alone. */
+    double gain;   /* It multiplies the light before anything else. */
+    double white;  /* the light, after the gain, that becomes white */
+    double lift;   /* the stops by which the deepest shadows are brightened */
+    double knee;   /* The shoulder leaves at least this much light alone. */
+    double detail; /* the share by which local contrast is raised, besides what the curve takes */
 } ToneParams;
 
 /* Chooses the tone for light of an unknown scale. If none of it exceeds 1, it is only encoded. */

@@ -14,12 +14,13 @@ typedef struct Warping {
     uint32_t *mask;
 } Warping;
 
-/* These are the weights of Catmull and Rom's cubic. */
+/* These are the weights of Keys's cubic with a = -0.75, which loses little of the finest detail. */
 INLINE void find_taps(float t, float taps[TAPS]) {
-    taps[0] = ((-0.5f * t + 1) * t - 0.5f) * t;
-    taps[1] = (1.5f * t - 2.5f) * t * t + 1;
-    taps[2] = ((-1.5f * t + 2) * t + 0.5f) * t;
-    taps[3] = (0.5f * t - 0.5f) * t * t;
+    const float u = 1 - t;
+    taps[0] = -0.75f * t * u * u;
+    taps[1] = (1.25f * t - 2.25f) * t * t + 1;
+    taps[2] = (1.25f * u - 2.25f) * u * u + 1;
+    taps[3] = -0.75f * u * t * t;
 }
 
 INLINE float load(const u8 *samples, int index, int bytes) {
