@@ -5,6 +5,7 @@
 #include <weft/device.h>
 
 #define WEFT_MAX_MEDIAN_PASSES 8
+#define WEFT_MAX_EV 10
 
 typedef enum WeftDemosaicMethod {
     WEFT_DEMOSAIC_AHD = 0,      /* Adaptive homogeneity-directed, after Hirakawa and Parks. */
@@ -22,10 +23,18 @@ typedef struct WeftSensor {
     /* The white balance gains. Only their ratios count, which may be up to 64. Every colour is then
      * clipped where the one with the least gain clips, so that highlights stay neutral. */
     double gains[4];
-    /* The colour matrix from white-balanced camera RGB to linear sRGB, with a row for each result.
-     * The magnitudes in a row add up to at most 15. */
+    /* The colour matrix from white-balanced camera RGB to linear sRGB, or to the primaries that the
+     * source's colour names. It has a row for each result, whose magnitudes add up to at most 15.
+     */
     double matrix[3][3];
     int orientation; /* As in EXIF, 1 to 8. From 5 on, width and height are swapped. */
+    /* The level at which the samples are seen to clip, if that is below `white`; otherwise 0. It
+     * keeps highlights neutral, and leaves the brightness to `white`. */
+    double clip;
+    /* The photo is made this many stops brighter, up to WEFT_MAX_EV either way. Unless it is 0,
+     * each colour keeps its whole range, and highlights roll off with their hue. Linear results are
+     * only multiplied. */
+    double ev;
 } WeftSensor;
 
 WEFT_API void weft_sensor_defaults(WeftSensor *sensor, size_t size);
@@ -65,6 +74,9 @@ WEFT_API WeftStatus weft_demosaic_describe(const WeftImage *source,
 /* The source has a Bayer format and at least 2x2 pixels; a sample beyond its `bits` counts as
  * white. The target has the size described above, is RGB24 or RGB48 whatever the source's depth,
  * and does not overlap it. Each is in host memory or the device's.
+ *
+ * With a sensor the source may also be RGB48 in the camera's own colours, as in a linear DNG. It is
+ * only developed, and the sensor's arrays hold red, green twice, and blue.
  *
  * With a sensor, an RGB48 target whose transfer is WEFT_TRANSFER_RADIANCE gets linear light with
  * its headroom. 1 is the white of an ordinary target, and what the gains or the matrix lift above

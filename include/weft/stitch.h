@@ -40,8 +40,6 @@ typedef enum WeftStacks {
     WEFT_STACKS_NONE = 1, /* every picture is a camera of its own */
 } WeftStacks;
 
-#define WEFT_MAX_EV 10
-
 typedef struct WeftStitchParams {
     size_t size;
     const WeftView *view; /* of the panorama; by default the rig's */

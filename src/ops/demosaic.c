@@ -30,6 +30,10 @@ static WeftStatus check_sensor(const WeftSensor *sensor, int bits, WeftError *er
                         "the sensor's black is %g and its white %g; expected them in that order, "
                         "within 0 to 65535",
                         sensor->black[site], white);
+        if (sensor->clip && !(sensor->black[site] + 1 <= sensor->clip && sensor->clip <= white))
+            return FAIL(error, WEFT_ERROR_ARGUMENT,
+                        "the sensor clips at %g; expected that between its black and its white",
+                        sensor->clip);
         for (int other = 0; other < 4; other++)
             if (!(sensor->gains[site] >= 1e-9 && sensor->gains[site] <= 1e9 &&
                   sensor->gains[site] <= MAX_GAIN_RATIO * sensor->gains[other]))
@@ -47,6 +51,9 @@ static WeftStatus check_sensor(const WeftSensor *sensor, int bits, WeftError *er
                 "row %d of the sensor's matrix is %g, %g, %g; its magnitudes may add up to 15", row,
                 weights[0], weights[1], weights[2]);
     }
+    if (!(fabs(sensor->ev) <= WEFT_MAX_EV))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the sensor's ev is %g; expected -%d to %d",
+                    sensor->ev, WEFT_MAX_EV, WEFT_MAX_EV);
     if (sensor->orientation < 1 || sensor->orientation > 8)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the sensor's orientation is %d; expected 1 to 8",
                     sensor->orientation);
@@ -57,16 +64,16 @@ WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicPar
                                   DemosaicSettings *settings, WeftError *error) {
     TRY(image_check_description(source, "the source", error));
     const WeftFormatInfo *info = weft_format_info(source->format);
-    if (info->model != WEFT_MODEL_BAYER)
+    WeftDemosaicParams *params = &settings->params;
+    weft_demosaic_defaults(params, sizeof *params);
+    TRY(params_read(params, sizeof *params, theirs, error));
+    if (info->model != WEFT_MODEL_BAYER && !(source->format == WEFT_FORMAT_RGB48 && params->sensor))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the source is %s, which is no Bayer format",
                     info->name);
     if (source->width < 2 || source->height < 2)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "the mosaic is %dx%d; it takes 2x2 to hold every colour", source->width,
                     source->height);
-    WeftDemosaicParams *params = &settings->params;
-    weft_demosaic_defaults(params, sizeof *params);
-    TRY(params_read(params, sizeof *params, theirs, error));
     if ((unsigned)params->method > WEFT_DEMOSAIC_FINE)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the method %d is unknown", (int)params->method);
     if (params->radius < 1 || params->radius > 2)
@@ -83,7 +90,8 @@ WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicPar
 }
 
 static bool sensors_match(const WeftSensor *a, const WeftSensor *b) {
-    bool match = a->white == b->white && a->orientation == b->orientation;
+    bool match = a->white == b->white && a->clip == b->clip && a->ev == b->ev &&
+                 a->orientation == b->orientation;
     for (int site = 0; site < 4; site++)
         match &= a->black[site] == b->black[site] && a->gains[site] == b->gains[site];
     for (int at = 0; at < 9; at++)
@@ -109,7 +117,7 @@ static WeftImage describe_target(const WeftImage *source, const DemosaicSettings
         .color = {.transfer = source->color.transfer, .primaries = source->color.primaries}};
     if (settings->params.sensor) {
         target.color.transfer = settings->params.linear ? H273_LINEAR : H273_SRGB;
-        target.color.primaries = H273_BT709;
+        target.color.primaries = target.color.primaries ? target.color.primaries : H273_BT709;
     }
     return target;
 }

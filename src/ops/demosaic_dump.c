@@ -64,7 +64,7 @@ static WeftStatus dump_all(Dumper *dumper, int padding, WeftError *error) {
     TRY(weft_image_alloc(&dumper->grey, error));
     TRY(render(dumper, VIEW_RESULT, padding, error));
     dump_channel(dumper, "mosaic_padded", MEASURED, 1);
-    if (dumper->params->method == WEFT_DEMOSAIC_AHD)
+    if (dumper->plan.args.method == METHOD_AHD)
         TRY(dump_ahd(dumper, error));
     TRY(render(dumper, VIEW_RESULT, 0, error));
     dump_colour(dumper, "before_median");
@@ -80,7 +80,8 @@ WeftStatus demosaic_dump(WeftDevice *device, const WeftImage *source,
                          demosaic_plan(source, &(WeftImage){.format = WEFT_FORMAT_RGB48}, params)};
     DemosaicArgs *args = &dumper.plan.args;
     const int padding = demosaic_halo(args->method, args->radius, args->passes);
-    args->passes = args->has_matrix = args->has_curve = args->has_headroom = 0;
+    args->passes = args->has_matrix = args->has_curve = args->rebuilds = 0;
+    args->light = LIGHT_NONE;
     args->target_bits = 16;
     dumper.plan.orientation = 1;
     dumper.colour = dumper.grey = (WeftImage){.format = WEFT_FORMAT_RGB48,

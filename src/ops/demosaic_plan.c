@@ -24,7 +24,8 @@ DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
     static const int methods[] = {[WEFT_DEMOSAIC_AHD] = METHOD_AHD,
                                   [WEFT_DEMOSAIC_BILINEAR] = METHOD_BILINEAR,
                                   [WEFT_DEMOSAIC_FINE] = METHOD_FINE};
-    const int red_site = red_sites[(source->format - WEFT_FORMAT_BAYER_RGGB8) % 4];
+    const bool is_mosaic = source->format != WEFT_FORMAT_RGB48;
+    const int red_site = !is_mosaic ? 0 : red_sites[(source->format - WEFT_FORMAT_BAYER_RGGB8) % 4];
     const int usual_passes = params->method == WEFT_DEMOSAIC_AHD ? AHD_PASSES : 0;
     const WeftFormatInfo *stored = weft_format_info(target->format);
     DemosaicPlan plan = {.orientation = 1, .memory_limit = params->memory_limit};
@@ -39,6 +40,10 @@ DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
                                .method = methods[params->method],
                                .radius = params->radius,
                                .passes = params->median < 0 ? usual_passes : params->median};
+    if (!is_mosaic) {
+        plan.args.method = METHOD_NONE;
+        plan.args.passes = 0;
+    }
     if (params->sensor) {
         demosaic_plan_development(params, demosaic_gives_radiance(target, params), &plan.args);
         plan.orientation = params->sensor->orientation;

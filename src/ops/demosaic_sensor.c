@@ -1,6 +1,7 @@
 /* Converts a sensor's description to the kernel's arguments for levels and colour. */
 #include "ops/demosaic.h"
 
+#include "base/exact_math.h"
 #include "base/util.h"
 
 #include <math.h>
@@ -8,6 +9,9 @@
 /* A colour begins to count as clipped at the first share of its range, and wholly at the second.
  * Sites differ a little in where they clip, and a sudden change would show as an edge. */
 static const double CLIP_BEGINS = 0.9, CLIP_ENDS = 0.98;
+
+/* A shoulder leaves light up to this level alone. */
+static const double LOWEST_KNEE = 0.5;
 
 /* Sites are numbered as in the sensor, and colours are red, green and blue. */
 static int kernel_site(const DemosaicArgs *args, int site) {
@@ -18,14 +22,21 @@ static int colour_of(const DemosaicArgs *args, int site) {
     return (kernel_site(args, site) + 1) / 2;
 }
 
-/* Finds the level at which each colour clips, after the white balance. */
-static void find_ceilings(const WeftSensor *sensor, const DemosaicArgs *args, double ceilings[3]) {
-    const double white = sensor->white ? sensor->white : (1 << args->source_bits) - 1;
-    ceilings[0] = ceilings[1] = ceilings[2] = INFINITY;
+/* The levels, after the white balance, that the colours have when their samples are at one level.
+ */
+typedef struct Ceilings {
+    double of[3], lowest, highest;
+} Ceilings;
+
+static Ceilings find_ceilings(const WeftSensor *sensor, const DemosaicArgs *args, double level) {
+    Ceilings found = {.of = {INFINITY, INFINITY, INFINITY}};
     for (int site = 0; site < 4; site++) {
-        double *ceiling = &ceilings[colour_of(args, site)];
-        *ceiling = MIN(*ceiling, (white - sensor->black[site]) * sensor->gains[site]);
+        double *ceiling = &found.of[colour_of(args, site)];
+        *ceiling = MIN(*ceiling, (level - sensor->black[site]) * sensor->gains[site]);
     }
+    found.lowest = MIN(found.of[0], MIN(found.of[1], found.of[2]));
+    found.highest = MAX(found.of[0], MAX(found.of[1], found.of[2]));
+    return found;
 }
 
 /* The four Bayer sites share one scale, or grey would be tinted. It takes `top` to 65535. */
@@ -53,45 +64,74 @@ static void plan_matrix(const WeftSensor *sensor, DemosaicArgs *args) {
     }
 }
 
+/* A colour that clips beyond the planes' range gets an empty ramp. */
 static ClipRamp ramp_below(double ceiling) {
     const i32 slope = (i32)ceil(65535 / MAX((CLIP_ENDS - CLIP_BEGINS) * ceiling, 1));
     const i32 width = 65535 / slope;
-    return (ClipRamp){MAX((i32)(CLIP_ENDS * ceiling) - width, 0), width, slope};
+    return (ClipRamp){(i32)MIN(MAX(CLIP_ENDS * ceiling - width, 0), 65535), width, slope};
 }
 
-/* `white` and `top` are the lowest and the highest of the ceilings. */
-static void plan_headroom(const WeftSensor *sensor, const double ceilings[3], double white,
-                          double top, DemosaicArgs *args) {
+static void plan_rebuilding(const WeftSensor *sensor, const Ceilings *clips, double top,
+                            DemosaicArgs *args) {
     for (int site = 0; site < 4; site++) {
         SiteLevels *levels = &args->levels[kernel_site(args, site)];
-        const double span = ceil(ceilings[colour_of(args, site)] / sensor->gains[site]);
+        const double span = ceil(clips->of[colour_of(args, site)] / sensor->gains[site]);
         levels->span = (i32)MIN(levels->span, span);
     }
     for (int colour = 0; colour < 3; colour++) {
         int rank = 0;
         for (int other = 0; other < 3; other++)
-            rank += ceilings[other] < ceilings[colour] ||
-                    (ceilings[other] == ceilings[colour] && other < colour);
+            rank += clips->of[other] < clips->of[colour] ||
+                    (clips->of[other] == clips->of[colour] && other < colour);
         args->clip_order[rank] = colour;
-        args->ramps[colour] = ramp_below(65535 * ceilings[colour] / top);
+        args->ramps[colour] = ramp_below(65535 * clips->of[colour] / top);
     }
+    args->rebuilds = true;
+}
+
+/* `range` is the brightest light that the sensor shows. The shoulder takes in more of that as the
+ * exposure moves away from 0, where there is none, so the picture changes smoothly. */
+static Shoulder shoulder_for(double range, double ev) {
+    const double white = MAX(MIN(range, exact_exp2(2 * fabs(ev))), 1.001);
+    const double knee = MAX(1 / white, LOWEST_KNEE), reach = (white - knee) / (1 - knee);
+    return (Shoulder){(float)knee, (float)(1 / (1 - knee)), (float)reach,
+                      (float)(1 / (reach * reach))};
+}
+
+/* `white` is the level that becomes 1, before the exposure. */
+static void plan_headroom(const WeftSensor *sensor, const Ceilings *clips, double white,
+                          DemosaicArgs *args) {
+    const double exposed_white = white / exact_exp2(sensor->ev);
+    /* In a photo, what is clipped in every colour stays white, however much it is darkened. */
+    const bool keeps_white = args->light == LIGHT_ROLLED_OFF && exposed_white > clips->highest;
+    const double top = keeps_white ? exposed_white : clips->highest;
+    args->clipped_level = keeps_white ? 65535 : 0;
+    plan_levels(sensor, top, args);
+    plan_rebuilding(sensor, clips, top, args);
     for (int at = 0; at < 9; at++)
-        args->to_light[at] = (float)(sensor->matrix[at / 3][at % 3] * top / white / 65535);
-    args->has_headroom = true;
+        args->to_light[at] = (float)(sensor->matrix[at / 3][at % 3] * top / exposed_white / 65535);
+    args->shoulder = shoulder_for(top / exposed_white, sensor->ev);
 }
 
 void demosaic_plan_development(const WeftDemosaicParams *params, bool gives_radiance,
                                DemosaicArgs *args) {
     const WeftSensor *sensor = params->sensor;
-    double ceilings[3];
-    find_ceilings(sensor, args, ceilings);
-    const double white = MIN(ceilings[0], MIN(ceilings[1], ceilings[2]));
-    const double top = MAX(ceilings[0], MAX(ceilings[1], ceilings[2]));
-    plan_levels(sensor, gives_radiance ? top : white, args);
-    if (gives_radiance) {
-        plan_headroom(sensor, ceilings, white, top, args);
-    } else {
-        plan_matrix(sensor, args);
-        args->has_curve = !params->linear;
+    const double white = sensor->white ? sensor->white : (1 << args->source_bits) - 1;
+    const Ceilings whites = find_ceilings(sensor, args, white);
+    /* Colours that all clip at one level stay neutral by themselves. */
+    const bool clips_early = sensor->clip && whites.highest > whites.lowest;
+    const Ceilings clips = clips_early ? find_ceilings(sensor, args, sensor->clip) : whites;
+    args->has_curve = !gives_radiance && !params->linear;
+    args->light = gives_radiance   ? LIGHT_RADIANCE
+                  : !sensor->ev    ? LIGHT_NONE
+                  : params->linear ? LIGHT_CLIPPED
+                                   : LIGHT_ROLLED_OFF;
+    if (args->light) {
+        plan_headroom(sensor, &clips, whites.lowest, args);
+        return;
     }
+    plan_levels(sensor, whites.lowest, args);
+    if (clips_early)
+        plan_rebuilding(sensor, &clips, whites.lowest, args);
+    plan_matrix(sensor, args);
 }

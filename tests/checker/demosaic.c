@@ -12,6 +12,8 @@ static void draw_sensor(Check *check, int bits, WeftSensor *sensor) {
     const int reach = check_random(check, 0, 2) ? 100 : 500;
     for (int index = 0; index < 9; index++)
         sensor->matrix[index / 3][index % 3] = check_random(check, -reach, reach) / 100.0;
+    sensor->clip = check_random(check, 0, 1) ? 0 : check_random(check, 200, (int)sensor->white);
+    sensor->ev = check_random(check, 0, 1) ? 0 : check_random(check, -100, 100) / 10.0;
     sensor->orientation = check_random(check, 1, 8);
 }
 
@@ -33,18 +35,22 @@ static void check_method(Check *check, WeftDemosaicMethod method) {
     /* Mostly small; now and then wider or higher than any device's tile. */
     const int width = check_random(check, 2, check_random(check, 0, 4) ? 70 : 520);
     const int height = check_random(check, 2, width > 70 || check_random(check, 0, 2) ? 12 : 90);
+    const bool is_full_colour = method == WEFT_DEMOSAIC_BILINEAR && !check_random(check, 0, 2);
     const WeftFormat format =
-        (WeftFormat)check_random(check, WEFT_FORMAT_BAYER_RGGB8, WEFT_FORMAT_BAYER_GBRG16);
+        is_full_colour
+            ? WEFT_FORMAT_RGB48
+            : (WeftFormat)check_random(check, WEFT_FORMAT_BAYER_RGGB8, WEFT_FORMAT_BAYER_GBRG16);
     WeftImage source = check_image(check, format, width, height);
     const int depth = weft_format_info(format)->depth;
-    source.bits = check_random(check, 0, 1) ? depth : check_random(check, 8, depth);
+    source.bits =
+        is_full_colour || check_random(check, 0, 1) ? depth : check_random(check, 8, depth);
     params.radius = check_random(check, 0, 3) ? 1 : 2;
     params.median = check_random(check, 0, check_random(check, 0, 5) ? 2 : WEFT_MAX_MEDIAN_PASSES);
     params.keep_values = check_random(check, 0, 1);
     params.linear = check_random(check, 0, 1);
     WeftSensor sensor;
     draw_sensor(check, source.bits, &sensor);
-    params.sensor = check_random(check, 0, 1) ? NULL : &sensor;
+    params.sensor = is_full_colour || check_random(check, 0, 1) ? &sensor : NULL;
 
     WeftImage target = {0};
     weft_demosaic_describe(&source, &params, &target, NULL);

@@ -6,7 +6,11 @@
 
 #include "kernels/common.h"
 
-enum { METHOD_AHD, METHOD_BILINEAR, METHOD_FINE };
+/* METHOD_NONE is for an RGB48 source, which is only developed. */
+enum { METHOD_AHD, METHOD_BILINEAR, METHOD_FINE, METHOD_NONE };
+
+/* What becomes of light in a development with headroom. */
+enum { LIGHT_NONE, LIGHT_RADIANCE, LIGHT_CLIPPED, LIGHT_ROLLED_OFF };
 
 /* Selects what AHD outputs; all but the result are for dumps. VIEW_VOTES has the horizontal
  * candidate's homogeneity in red, the vertical one's in green, and the choice in blue. */
@@ -26,6 +30,12 @@ typedef struct ClipRamp {
     i32 start, width, slope;
 } ClipRamp;
 
+/* Light above `knee` is compressed. That excess is measured in units of what is left up to 1, and
+ * becomes white at `reach`. */
+typedef struct Shoulder {
+    float knee, per_unit, reach, per_reach_squared;
+} Shoulder;
+
 typedef struct DemosaicArgs {
     /* Pixel (x, y) of the area goes `origin + x * step_x + y * step_y` bytes into the target. */
     i64 origin;
@@ -43,11 +53,15 @@ typedef struct DemosaicArgs {
     SiteLevels levels[4]; /* For red, the green beside it, the green below it, and blue. */
     i32 matrix[9];
 
-    /* These take the matrix's place in a development with headroom. */
-    i32 has_headroom;
+    i32 rebuilds;      /* Clipped colours are rebuilt from the others. */
     i32 clip_order[3]; /* The colours, from the one that clips first. */
     ClipRamp ramps[3];
+    i32 clipped_level; /* Where every colour has clipped, they are raised to at least this. */
+
+    /* These take the matrix's place in a development with headroom. */
+    i32 light;
     float to_light[9]; /* The matrix from the planes' samples to light, where 1 is white. */
+    Shoulder shoulder;
 } DemosaicArgs;
 
 /* Tile sizes include the halo. A GPU's tile is what fits in 48 KiB of shared memory, and a narrow

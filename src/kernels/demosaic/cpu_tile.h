@@ -31,10 +31,13 @@ INLINE void run_tile(const KernelCall *call, int job) {
     const int across = tiles_along(args.area_width, TILE_WIDTH, halo, COLUMN_MULTIPLE);
     u16 *planes = (u16 *)call->scratch + (size_t)2 * TILE_WIDTH;
     const Tile tile = tile_at(planes, &args, job % across, job / across);
-    for (int y = tile.top - halo; y < tile.top + tile.height + halo; y++)
-        load_row(&tile, &args, y,
-                 call->buffers[0] +
-                     (i64)mirrored(tile.source_y + y, args.height) * args.source_stride);
+    if (args.method == METHOD_NONE)
+        load_full_colour(tile, &args, call->buffers[0]);
+    else
+        for (int y = tile.top - halo; y < tile.top + tile.height + halo; y++)
+            load_row(&tile, &args, y,
+                     call->buffers[0] +
+                         (i64)mirrored(tile.source_y + y, args.height) * args.source_stride);
     run_stages(tile, &args, args.method);
     u8 *target = call->buffers[1] + (args.origin + (i64)tile.x * args.step_x);
     for (int y = 0; y < tile.height; y++)

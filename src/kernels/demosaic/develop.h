@@ -9,14 +9,16 @@ INLINE LOCAL u16 *samples_at(Site site, i32 plane) {
     return site.quad + plane_index(plane, site.x, site.y);
 }
 
+INLINE u16 levelled(i32 sample, SiteLevels levels) {
+    const i32 signal = iclamp(sample - levels.black, 0, levels.span);
+    return (u16)imin((signal * levels.gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS, 65535);
+}
+
 INLINE void develop_levels(Site site, const DemosaicArgs *args) {
     const SiteLevels levels = args->levels[2 * site.y + site.x];
     LOCAL u16 *samples = samples_at(site, PLANE_MOSAIC);
-    for (i32 lane = 0; lane < LANE_COUNT; lane++) {
-        const i32 signal = iclamp(samples[lane] - levels.black, 0, levels.span);
-        samples[lane] =
-            (u16)imin((signal * levels.gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS, 65535);
-    }
+    for (i32 lane = 0; lane < LANE_COUNT; lane++)
+        samples[lane] = levelled(samples[lane], levels);
 }
 
 /* Colours are offset by mid-grey, so that weights whose magnitudes add up to 15 do not overflow. */

@@ -8,7 +8,8 @@ extern const GpuProgram gpu_program_demosaic;
 static void shape_demosaic(const void *arguments, KernelShape *shape) {
     static const char *const entries[] = {[METHOD_AHD] = "demosaic_ahd",
                                           [METHOD_BILINEAR] = "demosaic_bilinear",
-                                          [METHOD_FINE] = "demosaic_fine"};
+                                          [METHOD_FINE] = "demosaic_fine",
+                                          [METHOD_NONE] = "demosaic_none"};
     const DemosaicArgs *args = arguments;
     const int halo = demosaic_halo(args->method, args->radius, args->passes);
     shape->jobs = tiles_along(args->area_width, CPU_TILE_WIDTH, halo, COLUMN_MULTIPLE) *

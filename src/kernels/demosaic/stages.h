@@ -5,6 +5,7 @@
 #include "kernels/demosaic/ahd.h"
 #include "kernels/demosaic/develop.h"
 #include "kernels/demosaic/fine.h"
+#include "kernels/demosaic/full_colour.h"
 #include "kernels/demosaic/headroom.h"
 #include "kernels/demosaic/median.h"
 
@@ -27,15 +28,12 @@ INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
         ahd_stages(tile, args->passes, args->radius, args->view);
     } else if (method == METHOD_FINE) {
         fine_stages(tile, args->passes);
-    } else {
+    } else if (method == METHOD_BILINEAR) {
         EACH_SITE(tile, args->passes, bilinear(site))
         STAGE_DONE();
     }
     median_stages(tile, args->passes);
-    if (args->has_headroom) {
-        EACH_SITE(tile, 0, rebuild_clipped(site, args))
-        EACH_SITE_ROLLED(tile, 0, develop_radiance(site, args))
-    }
+    headroom_stages(tile, args);
     if (args->has_matrix)
         EACH_SITE_ROLLED(tile, 0, develop_matrix(site, args))
     for (i32 plane = PLANE_RED; args->has_curve && plane <= PLANE_BLUE; plane++)
