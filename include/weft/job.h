@@ -126,8 +126,8 @@ typedef struct WeftJobParams {
     WeftDevice *device;
     int threads; /* for codecs and calibration; 0, the default, means the cores that may be used */
 
-    /* Reading. Of `reading`, only `headerless`, `rate`, `forces_rate`, `pattern`, `bits` and
-     * `options` count. */
+    /* Reading. Of `reading`, only `headerless`, `rate`, `forces_rate`, `pattern`, `bits`,
+     * `options`, `white_balance` and `ev` count. A stitch applies the `ev` of `stitch` as well. */
     const WeftReaderParams *reading;
     WeftSync sync;
     const double *offsets; /* of WEFT_SYNC_OFFSETS, as a timeline's; NULL means all 0 */
@@ -176,7 +176,8 @@ typedef struct WeftJobParams {
      * blend has a further output for each of its `copy_factors`. An output that holds one picture
      * limits the job to one frame. A project's name ends in ".pto", or is "-". */
     const char *outputs[WEFT_MAX_OUTPUTS];
-    /* Only `format`, `codec`, `codec_options`, `format_options`, `quality` and `compression` count.
+    /* Only `format`, `codec`, `codec_options`, `format_options`, `quality`, `compression` and
+     * `profile` count. Camera raw files are developed with the colours that this profile holds.
      * The rate, the tags of a panorama and the first input's metadata are carried over by the job.
      */
     const WeftWriterParams *writing;

@@ -70,7 +70,9 @@ typedef struct WeftReaderParams {
      * CUDA or OpenCL device, other video and headerless frames arrive in host memory that is pinned
      * for it. By default every frame is in plain host memory. The reader keeps the device open. */
     WeftDevice *device;
-    bool undeveloped; /* a camera raw file gives its mosaic; by default it gives an RGB photo */
+    /* A camera raw file gives its mosaic; by default it gives an RGB photo. A linear DNG has no
+     * mosaic, and gives the camera's own RGB only if `pattern` is WEFT_PATTERN_FIND too. */
+    bool undeveloped;
     /* With either of these the input is a mosaic, whatever it says: grey or luma as it is, and RGB
      * sampled as a sensor would. `bits` is as in WeftImage. */
     WeftPattern pattern;
@@ -87,6 +89,16 @@ typedef struct WeftReaderParams {
     const char *const *options;
     /* A file of floats gives its light as WEFT_TRANSFER_RADIANCE. By default it is tone-mapped. */
     bool keeps_radiance;
+
+    /* The rest is for camera raw files, whether the reader develops them or gives their sensor. */
+    bool crops; /* A DNG's DefaultCrop is applied even if it is read `as_stored`. */
+    /* The H.273 code of the primaries to develop to: 1 (sRGB's, the default), 12 (Display P3's) or
+     * 9 (BT.2020's). */
+    int primaries;
+    /* Gains for the sensor's red, green and blue. Zeros, the default, mean the camera's own. With
+     * them, any other mosaic that is read `undeveloped` gets a sensor too. */
+    double white_balance[3];
+    double ev; /* as in WeftSensor */
 } WeftReaderParams;
 
 WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
@@ -156,6 +168,12 @@ WEFT_API const WeftMediaInfo *weft_reader_info(const WeftReader *reader);
  * any frame is read. What cannot be converted gives a warning through its reader. */
 WEFT_API WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count,
                                                WeftError *error);
+
+/* Gives the camera raw files among these readers one white balance, which is the median of their
+ * cameras' choices, or that of the reader `anchor`, counted from 1, unless that is 0. Cameras of
+ * unlike models are balanced for the same light. Call it before any frame is read. */
+WEFT_API WeftStatus weft_reader_match_white_balance(WeftReader *const *readers, int count,
+                                                    int anchor, WeftError *error);
 
 /* Gives the next frame, or NULL after the last. Its pixels are read-only, and valid until the next
  * read, seek or close. `time`, which may be NULL, counts from the input's first frame. */
@@ -287,8 +305,9 @@ typedef struct WeftWriterParams {
     /* Turns ambisonic sound. It is a 3x3 rotation, row by row, from a direction in the input to the
      * same one in the output. The axes point to the front, to the left and up. */
     const double *sound_rotation;
-    /* A still is converted to this ICC profile, and carries it: "srgb", "p3" or an ICC file's name.
-     * By default it keeps the profile of `metadata`. */
+    /* The frames are converted to this profile: "srgb", "p3" or an ICC file's name. A still carries
+     * it, and a video its H.273 codes; one that has none is refused for a video, and any is for a
+     * file of floats. By default the frames stay as they are, with the profile of `metadata`. */
     const char *profile;
 } WeftWriterParams;
 
@@ -311,7 +330,8 @@ WEFT_API WeftStatus weft_writer_check(const char *name, const WeftWriterParams *
                                       WeftError *error);
 
 /* Changes the format and colour of `picture` to what would be stored for such frames. Frames that
- * are made that way need no conversion. Creates nothing. */
+ * are made that way need no conversion, except to a `profile`, for which it gives the best form.
+ * Creates nothing. */
 WEFT_API WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *params,
                                               WeftImage *picture, WeftError *error);
 

@@ -54,6 +54,21 @@ WeftStatus recolor_readers(WeftReader *const *readers, int count, WeftError *err
 WeftStatus recolor_like(Source *source, const Source *model, bool *is_exact, WeftError *error);
 void recolor_detach(Source *source);
 
+/* Checks a profile that a writer is given, and finds its codes, which are 0 if it has none. */
+WeftStatus output_profile_codes(const char *profile, WeftColor *codes, WeftError *error);
+
+/* Returns the input's profile if that is the space of the sink's picture, or else an empty one. */
+Blob output_profile_of_input(const Sink *sink);
+
+/* Prepares to convert frames like the sink's picture to the profile of its parameters, and changes
+ * that picture to what they become. Detach it even if this fails. */
+WeftStatus output_profile_attach(Sink *sink, WeftError *error);
+
+/* Leaves `result` alone if the frame needs no conversion. Release it even if this fails. */
+WeftStatus output_profile_apply(const Sink *sink, const Frame *frame, Frame **result,
+                                WeftError *error);
+void output_profile_detach(Sink *sink);
+
 /* Encodes a still into the file. `image` must have the sink's format. */
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error);

@@ -128,6 +128,13 @@ bool colors_are_alike(WeftColor a, WeftColor b) {
            unusual_transfer(a) == unusual_transfer(b);
 }
 
+bool color_needs_no_conversion(WeftColor color, WeftColor wanted) {
+    if (wanted.primaries == PRIMARIES_BT709 && wanted.transfer == TRANSFER_SRGB)
+        return color_is_ordinary(color);
+    return wanted.primaries && color.primaries == wanted.primaries &&
+           color.transfer == wanted.transfer;
+}
+
 bool color_is_known(WeftColor color) {
     return primaries_find(color.primaries) && !isnan(transfer_to_light(color.transfer, 0));
 }

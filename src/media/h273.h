@@ -45,6 +45,9 @@ bool color_is_hdr(WeftColor color);
 bool color_is_ordinary(WeftColor color);
 bool colors_are_alike(WeftColor a, WeftColor b);
 
+/* Tells whether pictures with these codes and no profile are in the space `wanted` already. */
+bool color_needs_no_conversion(WeftColor color, WeftColor wanted);
+
 /* Tells whether the codes say enough to make an ICC profile. */
 bool color_is_known(WeftColor color);
 

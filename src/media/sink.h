@@ -3,7 +3,7 @@
 #define WEFT_MEDIA_SINK_H
 
 #include "base/output_file.h"
-#include "media/frame.h"
+#include "media/source.h"
 
 #include <weft/media.h>
 #include <weft/view.h>
@@ -17,7 +17,10 @@ struct Sink {
     const char *name;
     WeftWriterParams params;
     WeftImage picture; /* This is the format, size and colour that the file stores. */
+    WeftImage given;   /* This is that of the frames, once they are in the profile. */
     OutputFile file;
+    struct OutputProfile *profile; /* This is set if the parameters name a profile. */
+    Blob icc;                      /* This is that profile, if it comes from a file. */
     void *state;
     /* Allocates a frame in the device's memory. It is NULL if the sink takes host memory. */
     WeftStatus (*alloc_device_frame)(Sink *sink, Frame **frame, WeftError *error);

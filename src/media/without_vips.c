@@ -49,6 +49,25 @@ void recolor_detach(Source *source) {
     (void)source;
 }
 
+WeftStatus output_profile_codes(const char *profile, WeftColor *codes, WeftError *error) {
+    (void)codes;
+    return FAIL_WITHOUT(error, profile, "libvips", "profiles");
+}
+
+WeftStatus output_profile_attach(Sink *sink, WeftError *error) {
+    return output_profile_codes(sink->params.profile, NULL, error);
+}
+
+WeftStatus output_profile_apply(const Sink *sink, const Frame *frame, Frame **result,
+                                WeftError *error) {
+    (void)sink, (void)frame, (void)result, (void)error;
+    return WEFT_OK;
+}
+
+void output_profile_detach(Sink *sink) {
+    (void)sink;
+}
+
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error) {
     (void)image, (void)file;

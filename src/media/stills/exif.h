@@ -34,6 +34,10 @@ WeftStatus exif_list_last_change(const Exif *exif, Metadata *metadata, WeftError
 Blob exif_copy(const Exif *exif, Arena *arena);
 Blob exif_from_list(const Metadata *metadata, const Date *date, Arena *arena);
 
+/* Returns a copy of a camera raw file's EXIF with the tags that the standard requires of a photo,
+ * for exif_update to fill in. */
+Blob exif_of_developed(const Exif *exif, bool is_jpeg, Arena *arena);
+
 /* Returns a block that describes an upright picture of this size and has no thumbnail. It gets the
  * colour space unless that is 0. */
 Blob exif_update(Blob block, int width, int height, int color_space, Arena *arena);
