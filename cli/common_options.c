@@ -1,6 +1,7 @@
 #include "common_options.h"
 
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -65,6 +66,8 @@ const Option output_options[] = {
            "frames, and shot%04d.png is numbered pictures"),
     OPTION("--pix-fmt", "FORMAT", parse_format, Options, writing.format,
            "by default the input's, or the nearest that the file holds"),
+    OPTION("--profile", "srgb|p3|FILE.icc", parse_text, Options, writing.profile,
+           "convert the colours to this profile; by default the input's, and sRGB for raw files"),
     OPTION("--codec", "NAME", parse_text, Options, writing.codec, "an FFmpeg encoder"),
     OPTION("--codec-opt", "KEY=VALUE", parse_setting, Options, codec_options,
            "an option of the encoder, such as crf=18; may be repeated"),
@@ -117,14 +120,14 @@ const Option log_options[] = {
 };
 
 /* Counts the numbers in a list, and stores as many as there is room for. -1 if it is no list. */
-static int read_offsets(const char *text, double *offsets, int room) {
+static int read_numbers(const char *text, double *numbers, int room) {
     const double farthest = 1e7;
     for (int count = 1;; count++) {
-        double offset;
-        if (!take_number(&text, -farthest, farthest, &offset))
+        double number;
+        if (!take_number(&text, -farthest, farthest, &number))
             return -1;
         if (count <= room)
-            offsets[count - 1] = offset;
+            numbers[count - 1] = number;
         if (*text++ != ',')
             return text[-1] ? -1 : count;
     }
@@ -140,7 +143,7 @@ static WeftStatus parse_sync(const Option *option, const char *text, void *field
     if (job->sync == WEFT_SYNC_SOUND || !strcasecmp(text, "timestamps"))
         return WEFT_OK;
     job->offsets = options->offsets;
-    job->offset_count = read_offsets(text, options->offsets, WEFT_MAX_CAMERAS);
+    job->offset_count = read_numbers(text, options->offsets, WEFT_MAX_CAMERAS);
     if (job->offset_count < 0)
         return FAIL_USAGE(error, "expected timestamps, audio, or seconds such as 0,2.37");
     return WEFT_OK;
@@ -170,6 +173,37 @@ const Option mosaic_options[] = {
     OPTION("--median", "N", parse_int, Options, demosaic.median,
            "passes against colour fringes, up to 8; by default 1 for ahd, and otherwise 0",
            .high = WEFT_MAX_MEDIAN_PASSES),
+    {0},
+};
+
+static WeftStatus parse_white_balance(const Option *option, const char *text, void *field,
+                                      WeftError *error) {
+    double *gains = field;
+    memset(gains, 0, 3 * sizeof *gains);
+    if (!strcasecmp(text, "camera"))
+        return WEFT_OK;
+    const bool is_list = read_numbers(text, gains, 3) == 3;
+    const double least = fmin(gains[0], fmin(gains[1], gains[2]));
+    const double most = fmax(gains[0], fmax(gains[1], gains[2]));
+    if (!is_list || least < 1e-6 || most > option->high * least)
+        return FAIL_USAGE(error,
+                          "expected camera, or positive gains for red, green and blue that lie "
+                          "within a factor of %g, such as 2.1,1,1.5",
+                          option->high);
+    return WEFT_OK;
+}
+
+const Option balance_options[] = {
+    OPTION("--white-balance", "camera|R,G,B", parse_white_balance, Options, reading.white_balance,
+           "as the camera chose it, or gains for the sensor's colours, such as 2.1,1,1.5",
+           .high = 64),
+    {0},
+};
+
+const Option raw_exposure_options[] = {
+    OPTION("--ev", "STOPS", parse_number, Options, reading.ev,
+           "make a camera's file brighter, or darker, which recovers highlights",
+           .low = -WEFT_MAX_EV, .high = WEFT_MAX_EV),
     {0},
 };
 

@@ -28,12 +28,17 @@ const Command demosaic_command = {
     .usage = "INPUT -o OUTPUT [OPTIONS]",
     .description =
         "A camera's file gets its black and white levels, white balance, colour matrix,\n"
-        "orientation and the sRGB curve. Any other mosaic comes out with its own values.\n"
+        "orientation and the sRGB curve. Any other mosaic comes out with its own values,\n"
+        "unless it is given a white balance. An .exr or .hdr gets the linear light.\n"
         "For 8 bits in a file that can hold 16, add --pix-fmt rgb24.",
     .examples = "weft demosaic photo.dng -o photo.tif\n"
+                "weft demosaic photo.dng --ev -1 --profile p3 -o photo.jpg\n"
                 "weft demosaic mosaic.pgm --pattern grbg -o colour.png\n"
                 "weft demosaic --raw bayer_rggb16le:1920x1080@30 --bits 12 - -o clip.mp4",
-    .tables = {{"Demosaicing", mosaic_options}, {NULL, demosaic_options}},
+    .tables = {{"Demosaicing", mosaic_options},
+               {NULL, demosaic_options},
+               {"Developing", balance_options},
+               {NULL, raw_exposure_options}},
     .reads = true,
     .writes = true,
     .execute = demosaic,

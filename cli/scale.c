@@ -1,3 +1,4 @@
+#include "common_options.h"
 #include "run.h"
 
 static const Option scale_options[] = {
@@ -21,8 +22,9 @@ static WeftStatus scale(Run *run, WeftError *error) {
         return FAIL_USAGE(error, "--down and --up: give one of them");
     if (options->up)
         return run_job(run, WEFT_JOB_SCALE_UP, error);
-    if (!options->down && !options->writing.format)
-        return FAIL_USAGE(error, "give --down N, --up 2, or --pix-fmt alone to convert");
+    if (!options->down && !options->writing.format && !options->writing.profile)
+        return FAIL_USAGE(error,
+                          "give --down N, --up 2, or --pix-fmt or --profile alone to convert");
     /* A mere conversion changes nothing else, not even the colour under transparent pixels. */
     if (!options->down)
         options->scale.alpha = WEFT_ALPHA_PLAIN;
@@ -39,7 +41,9 @@ const Command scale_command = {
     .description = "Pictures are scaled in their own format, exactly, and converted afterwards.",
     .examples = "weft scale in.mp4 --down 2 -o out.mp4\n"
                 "weft scale --raw nv12:1920x1080 - --down 4 --pix-fmt rgb24 -o -",
-    .tables = {{"Scaling", scale_options}},
+    .tables = {{"Scaling", scale_options},
+               {"Camera raw files", balance_options},
+               {NULL, raw_exposure_options}},
     .reads = true,
     .writes = true,
     .execute = scale,

@@ -3,6 +3,7 @@
 #include "base/util.h"
 #include "job/color.h"
 #include "job/job.h"
+#include "job/outputs.h"
 #include "job/position.h"
 #include "job/view.h"
 
@@ -25,6 +26,8 @@ static WeftStatus describe_demosaiced(WeftJob *job, WeftImage *picture, WeftErro
     params->keep_values = false;
     params->sensor = job->inputs.infos[0]->sensor;
     TRY(weft_demosaic_describe(&job->inputs.infos[0]->picture, params, picture, error));
+    if (params->sensor && outputs_hold_radiance(job))
+        picture->color.transfer = WEFT_TRANSFER_RADIANCE;
     WeftImage stored = *picture;
     if (settings->params.kind == WEFT_JOB_COPY)
         stored.format = WEFT_FORMAT_RGB24;
@@ -32,9 +35,11 @@ static WeftStatus describe_demosaiced(WeftJob *job, WeftImage *picture, WeftErro
         TRY(weft_writer_choose_format(settings->params.outputs[0], &settings->writing, &stored,
                                       error));
     const WeftFormatInfo *format = weft_format_info(stored.format);
-    if (format->depth == 8)
+    if (format->depth == 8 && picture->color.transfer != WEFT_TRANSFER_RADIANCE)
         picture->format = WEFT_FORMAT_RGB24;
-    params->keep_values = may_keep_values && format->depth == 16 && format->model == WEFT_MODEL_RGB;
+    params->keep_values = may_keep_values && format->depth == 16 &&
+                          format->model == WEFT_MODEL_RGB && !settings->profile &&
+                          !outputs_hold_radiance(job);
     return WEFT_OK;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/params.h"
+#include "job/development.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -107,6 +108,10 @@ static WeftStatus read_reading(Settings *settings, WeftError *error) {
     ours->bits = given.bits;
     ours->forces_rate = given.forces_rate;
     ours->threads = settings->params.threads;
+    ours->crops = true;
+    ours->primaries = development_primaries(settings->profile);
+    memcpy(ours->white_balance, given.white_balance, sizeof ours->white_balance);
+    ours->ev = given.ev;
     return own_list(settings, given.options, &ours->options, error);
 }
 
@@ -119,6 +124,8 @@ static WeftStatus read_writing(Settings *settings, WeftError *error) {
     ours->quality = given.quality;
     ours->compression = given.compression;
     ours->threads = settings->params.threads;
+    settings->profile = given.profile;
+    TRY(own_text(settings, &settings->profile, error));
     TRY(own_text(settings, &ours->codec, error));
     TRY(own_text(settings, &ours->compression, error));
     TRY(own_list(settings, given.codec_options, &ours->codec_options, error));
@@ -161,8 +168,8 @@ static WeftStatus read_names(Settings *settings, WeftError *error) {
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error) {
     TRY(READ_PARAMS(&settings->params, weft_job_defaults, given, error));
     TRY(check_params(&settings->params, error));
-    TRY(read_reading(settings, error));
     TRY(read_writing(settings, error));
+    TRY(read_reading(settings, error));
     TRY(read_operations(settings, error));
     return read_names(settings, error);
 }

@@ -18,6 +18,7 @@ typedef struct Settings {
     WeftScaleParams scale;
     WeftEdgesParams edges;
     WeftWriterParams writing;
+    const char *profile; /* `writing` gets it only if the frames must be converted to it. */
     int output_count;
     struct Text *texts; /* the copies of the strings, and of lists of them */
 } Settings;

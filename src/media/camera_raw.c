@@ -14,6 +14,7 @@ bool camera_raw_is_named(const char *name) {
 #if WEFT_HAVE_LIBRAW
 
 #include "media/backends.h"
+#include "media/camera_crop.h"
 #include "media/camera_sensor.h"
 #include "media/exposure_value.h"
 #include "media/tiff_directory.h"
@@ -25,7 +26,7 @@ bool camera_raw_is_named(const char *name) {
 typedef struct CameraRaw {
     libraw_data_t *file; /* The frame takes this over once the file is unpacked. */
     Frame *frame;
-    WeftSensor sensor;
+    CameraSensor camera;
     StillTags *tags;
     bool is_damaged;
 } CameraRaw;
@@ -109,10 +110,10 @@ static void describe(Source *source, CameraRaw *raw, const WeftImage *mosaic) {
     info->focal_35mm = file->lens.FocalLengthIn35mmFormat;
     info->exposure_value =
         exposure_value_of(file->other.shutter, file->other.aperture, file->other.iso_speed);
-    info->sensor = &raw->sensor;
+    info->sensor = &raw->camera.sensor;
     if (source->params.as_stored) {
-        info->orientation = raw->sensor.orientation;
-        raw->sensor.orientation = 1;
+        info->orientation = raw->camera.sensor.orientation;
+        raw->camera.sensor.orientation = 1;
     }
 }
 
@@ -146,12 +147,10 @@ static WeftStatus unpack(Source *source, CameraRaw *raw, WeftError *error) {
     /* Asking for the camera's white balance also chooses the colour matrix that goes with it. */
     raw->file->params.use_camera_wb = 1;
     TRY(status_of(libraw_open_file(raw->file, name), name, error));
-    const char *kind = camera_non_bayer_kind(raw->file);
+    const char *kind = camera_unknown_kind(raw->file);
     if (!kind) {
         TRY(status_of(libraw_unpack(raw->file), name, error));
-        kind = raw->file->rawdata.raw_image && !raw->file->rawdata.ioparams.fuji_width
-                   ? NULL
-                   : "from a sensor with another layout";
+        kind = camera_has_samples(raw->file) ? NULL : "from a sensor with another layout";
     }
     if (kind)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
@@ -179,13 +178,16 @@ WeftStatus camera_raw_open(Source *source, WeftError *error) {
     libraw_set_memerror_handler(raw->file, NULL, NULL);
 #endif
     TRY(unpack(source, raw, error));
+    const bool crops = !source->params.as_stored || source->params.crops;
+    const WeftRect crop =
+        crops && raw->file->idata.dng_version ? camera_crop_read(name) : (WeftRect){0};
     WeftImage mosaic;
-    TRY(status_of(camera_sensor_read(raw->file, &mosaic, &raw->sensor), name, error));
+    TRY(status_of(camera_sensor_read(raw->file, crop, &mosaic, &raw->camera), name, error));
     WeftError cause;
     WeftImage photo;
     WeftDemosaicParams params;
     weft_demosaic_defaults(&params, sizeof params);
-    params.sensor = &raw->sensor;
+    params.sensor = &raw->camera.sensor;
     if (weft_demosaic_describe(&mosaic, &params, &photo, &cause))
         return FAIL(error, WEFT_ERROR_DATA, "%s: %s", name, cause.message);
     describe(source, raw, &mosaic);

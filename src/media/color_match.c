@@ -1,9 +1,11 @@
 /* Brings readers into one colour space, and names those that stay apart. */
 #include "media/backends.h"
 #include "media/h273.h"
+#include "media/mosaic.h"
 #include "media/report.h"
 
 #include <stdlib.h>
+#include <weft/rig.h>
 
 /* Headerless frames have no tags, so they may well be in the space of the other inputs. */
 static bool states_color(const Source *source) {
@@ -51,7 +53,7 @@ static bool share_levels(Source *source, const Source *first) {
             share(&source->light_level, first->light_level, &source->shared_levels[1]));
 }
 
-WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, WeftError *error) {
+static WeftStatus check_unread(WeftReader *const *readers, int count, WeftError *error) {
     if (!readers || count < 1)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there are no readers to match");
     for (int index = 0; index < count; index++) {
@@ -59,9 +61,36 @@ WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, Wef
             return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is NULL", index);
         const Source *source = reader_source(readers[index]);
         if (source->has_moved || source->still)
-            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: has been read; match profiles before that",
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: has been read; match it before that",
                         source->info.name);
     }
+    return WEFT_OK;
+}
+
+WeftStatus weft_reader_match_white_balance(WeftReader *const *readers, int count, int anchor,
+                                           WeftError *error) {
+    TRY(check_unread(readers, count, error));
+    if (count > WEFT_MAX_CAMERAS || anchor < 0 || anchor > count)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "there are %d readers and the anchor is %d; expected one of at most %d, or 0",
+                    count, anchor, WEFT_MAX_CAMERAS);
+    CameraSensor *cameras[WEFT_MAX_CAMERAS], *fixed = NULL;
+    int found = 0;
+    for (int index = 0; index < count; index++) {
+        const Source *source = reader_source(readers[index]);
+        CameraSensor *camera = mosaic_sensor(source);
+        if (!camera || gives_white_balance(&source->params))
+            continue;
+        cameras[found++] = camera;
+        fixed = index + 1 == anchor ? camera : fixed;
+    }
+    if (found > 1)
+        camera_color_match(cameras, found, fixed);
+    return WEFT_OK;
+}
+
+WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int count, WeftError *error) {
+    TRY(check_unread(readers, count, error));
     TRY(recolor_readers(readers, count, error));
     const Source *first = NULL;
     for (int index = 0; index < count; index++) {

@@ -35,10 +35,10 @@ else
 endif
 
 libraw = dependency('libraw_r', required: get_option('libraw'), include_type: 'system')
-media_sources += files('camera_raw.c')
+media_sources += files('camera_color.c', 'camera_raw.c')
 media_arguments += '-DWEFT_HAVE_LIBRAW=@0@'.format(libraw.found() ? 1 : 0)
 if libraw.found()
-  media_sources += files('camera_sensor.c')
+  media_sources += files('camera_crop.c', 'camera_sensor.c')
   media_libraries += libraw
 endif
 

@@ -1,6 +1,7 @@
 #include "media/mosaic.h"
 
 #include "base/util.h"
+#include "media/h273.h"
 #include "media/pixels.h"
 #include "media/report.h"
 
@@ -8,9 +9,9 @@
 
 typedef struct Mosaic {
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
-    WeftImage picture; /* This is the format and size of the mosaic. */
-    FramePool *pool;   /* These frames hold the samples when they have to be gathered. */
-    WeftSensor sensor;
+    WeftImage picture;   /* This is the format and size of the mosaic. */
+    FramePool *pool;     /* These frames hold the samples when they have to be gathered. */
+    CameraSensor camera; /* Its sensor has no size unless the pictures are to be developed. */
     WeftDevice *demosaic_device;
     Frame *still; /* A still that was read early, to find its pattern, is kept here. */
     bool is_checked;
@@ -23,6 +24,9 @@ static const int colors[][4] = {[WEFT_PATTERN_RGGB] = {0, 1, 1, 2},
                                 [WEFT_PATTERN_GBRG] = {1, 2, 0, 1}};
 
 static WeftPattern pattern_of(WeftFormat format) {
+    /* A linear DNG's sensor is described as if it were RGGB. */
+    if (format == WEFT_FORMAT_RGB48)
+        return WEFT_PATTERN_RGGB;
     return (WeftPattern)(WEFT_PATTERN_RGGB + (format - WEFT_FORMAT_BAYER_RGGB8) % 4);
 }
 
@@ -62,7 +66,8 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
                                WeftError *error) {
     const WeftFormatInfo *info = weft_format_info(given->image.format);
     WeftImage image = mosaic->picture;
-    if (info->components[0].step == info->sample_bytes && !info->shift) {
+    if (image.format == given->image.format ||
+        (info->components[0].step == info->sample_bytes && !info->shift)) {
         image.planes[0] = given->image.planes[0];
         return frame_wrap(&image, unref_wrapped, frame_ref(given), frame, error);
     }
@@ -101,7 +106,7 @@ static WeftStatus develop(const Source *source, const WeftImage *samples, Frame 
                           WeftError *error) {
     WeftDemosaicParams params;
     weft_demosaic_defaults(&params, sizeof params);
-    params.sensor = &source->mosaic->sensor;
+    params.sensor = &source->mosaic->camera.sensor;
     TRY(frame_alloc(&source->info.picture, frame, error));
     return weft_demosaic(source->mosaic->demosaic_device, samples, &(*frame)->image, &params,
                          error);
@@ -151,39 +156,53 @@ static WeftStatus choose_pattern(Source *source, WeftPattern *pattern, WeftError
     return WEFT_OK;
 }
 
-/* Copies the file's sensor. If the caller overrides the pattern, each white balance gain moves with
- * its colour. */
+/* Copies the file's sensor, or makes a plain one for a white balance to apply to. If the caller
+ * overrides the pattern, each gain moves with its colour. */
 static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
-    const int *stated = colors[pattern_of(info->picture.format)];
+    CameraSensor *camera = &mosaic->camera;
+    const CameraSensor *own = (const CameraSensor *)info->sensor;
     const int *wanted = colors[pattern_of(mosaic->picture.format)];
-    mosaic->sensor = *info->sensor;
-    for (int site = 0; site < 4 && stated != wanted; site++)
-        for (int other = 0; other < 4; other++)
-            if (stated[other] == wanted[site])
-                mosaic->sensor.gains[site] = info->sensor->gains[other];
+    *camera = own ? *own : (CameraSensor){.primaries = PRIMARIES_BT709};
+    if (!own)
+        weft_sensor_defaults(&camera->sensor, sizeof camera->sensor);
+    for (int site = 0; site < 4; site++) {
+        camera->colors[site] = wanted[site];
+        for (int other = 0; own && own->colors[site] != wanted[site] && other < 4; other++)
+            if (own->colors[other] == wanted[site])
+                camera->sensor.gains[site] = own->sensor.gains[other];
+    }
 }
 
-static WeftStatus prepare_developing(Source *source, WeftError *error) {
+static WeftStatus prepare_sensor(Source *source, WeftImage *photo, WeftError *error) {
     Mosaic *mosaic = source->mosaic;
+    adopt_sensor(mosaic, &source->info);
+    TRY(camera_color_adjust(&mosaic->camera, &source->params, error));
+    /* The colour is that of the developed picture, which a stitcher passes on. */
+    mosaic->picture.color =
+        (WeftColor){.primaries = mosaic->camera.primaries, .transfer = TRANSFER_SRGB};
     WeftDemosaicParams params;
     weft_demosaic_defaults(&params, sizeof params);
-    params.sensor = &mosaic->sensor;
-    source->info.sensor = NULL;
-    TRY(weft_demosaic_describe(&mosaic->picture, &params, &source->info.picture, error));
-    const WeftDeviceParams host = {sizeof host, "cpu", .threads = source->params.threads};
-    return weft_device_open(&host, &mosaic->demosaic_device, error);
+    params.sensor = source->info.sensor = &mosaic->camera.sensor;
+    return weft_demosaic_describe(&mosaic->picture, &params, photo, error);
 }
 
-WeftStatus mosaic_attach(Source *source, WeftError *error) {
+static WeftStatus prepare_developing(Source *source, const WeftImage *photo, WeftError *error) {
+    source->info.sensor = NULL;
+    source->info.picture = *photo;
+    if (source->params.keeps_radiance)
+        source->info.picture.color.transfer = WEFT_TRANSFER_RADIANCE;
+    const WeftDeviceParams host = {sizeof host, "cpu", .threads = source->params.threads};
+    return weft_device_open(&host, &source->mosaic->demosaic_device, error);
+}
+
+static WeftStatus describe_samples(Source *source, WeftImage *picture, WeftError *error) {
     const WeftReaderParams *params = &source->params;
-    WeftMediaInfo *info = &source->info;
+    const WeftMediaInfo *info = &source->info;
     const WeftFormatInfo *format = weft_format_info(info->picture.format);
-    const bool develops = info->sensor && !params->undeveloped;
-    if (!params->pattern && !params->bits && !develops)
+    *picture = info->picture;
+    if (info->sensor && format->model == WEFT_MODEL_RGB &&
+        (!params->pattern || params->pattern == WEFT_PATTERN_FIND))
         return WEFT_OK;
-    Mosaic *mosaic = source->mosaic = calloc(1, sizeof *mosaic);
-    if (!mosaic)
-        return FAIL_MEMORY(error);
     WeftPattern pattern;
     TRY(choose_pattern(source, &pattern, error));
     if (params->bits > format->depth)
@@ -191,21 +210,43 @@ WeftStatus mosaic_attach(Source *source, WeftError *error) {
                     info->name, format->depth, params->bits);
     const WeftFormat first =
         format->depth == 8 ? WEFT_FORMAT_BAYER_RGGB8 : WEFT_FORMAT_BAYER_RGGB16;
-    mosaic->picture = (WeftImage){.format = (WeftFormat)(first + pattern - WEFT_PATTERN_RGGB),
-                                  .width = info->picture.width,
-                                  .height = info->picture.height,
-                                  .bits = params->bits          ? params->bits
-                                          : format->depth == 10 ? 10
-                                                                : info->picture.bits};
-    if (info->sensor) {
-        adopt_sensor(mosaic, info);
-        info->sensor = &mosaic->sensor;
-    }
+    *picture = (WeftImage){.format = (WeftFormat)(first + pattern - WEFT_PATTERN_RGGB),
+                           .width = info->picture.width,
+                           .height = info->picture.height,
+                           .bits = params->bits          ? params->bits
+                                   : format->depth == 10 ? 10
+                                                         : info->picture.bits};
+    return WEFT_OK;
+}
+
+WeftStatus mosaic_attach(Source *source, WeftError *error) {
+    const WeftReaderParams *params = &source->params;
+    WeftMediaInfo *info = &source->info;
+    const bool is_mosaic = params->pattern || params->bits ||
+                           weft_format_info(info->picture.format)->model == WEFT_MODEL_BAYER;
+    const bool has_sensor =
+        info->sensor || (is_mosaic && params->undeveloped && gives_white_balance(params));
+    if (!params->pattern && !params->bits && !has_sensor)
+        return WEFT_OK;
+    Mosaic *mosaic = source->mosaic = calloc(1, sizeof *mosaic);
+    if (!mosaic)
+        return FAIL_MEMORY(error);
+    TRY(describe_samples(source, &mosaic->picture, error));
+    WeftImage photo;
+    if (has_sensor)
+        TRY(prepare_sensor(source, &photo, error));
     TRY(frame_pool_create(&mosaic->picture, source_pinning_device(source), &mosaic->pool, error));
     info->picture = mosaic->picture;
     mosaic->read = source->read;
     source->read = read_mosaic;
-    return develops ? prepare_developing(source, error) : WEFT_OK;
+    const bool stays_raw =
+        params->undeveloped && (params->pattern || info->picture.format != WEFT_FORMAT_RGB48);
+    return has_sensor && !stays_raw ? prepare_developing(source, &photo, error) : WEFT_OK;
+}
+
+CameraSensor *mosaic_sensor(const Source *source) {
+    Mosaic *mosaic = source ? source->mosaic : NULL;
+    return mosaic && mosaic->camera.sensor.size ? &mosaic->camera : NULL;
 }
 
 void mosaic_detach(Source *source) {

@@ -161,6 +161,49 @@ Blob exif_copy(const Exif *exif, Arena *arena) {
     return write_block(&builder);
 }
 
+static bool is_blank(Field field) {
+    const char *text = field.value.data;
+    for (size_t at = 0; at < field.value.bytes && text[at]; at++)
+        if (text[at] != ' ' && text[at] != ':')
+            return false;
+    return field.type == TYPE_ASCII;
+}
+
+static void drop_blank_texts(Directory *directory) {
+    int kept = 0;
+    for (int index = 0; index < directory->count; index++)
+        if (!is_blank(directory->fields[index]))
+            directory->fields[kept++] = directory->fields[index];
+    directory->count = kept;
+}
+
+static void add_resolution(Builder *builder) {
+    const uint64_t ratio[] = {PIXELS_AN_INCH, 1};
+    add_number(builder, &builder->main, TIFFTAG_RESOLUTIONUNIT, TYPE_SHORT, RESUNIT_INCH);
+    add_numbers(builder, &builder->main, TIFFTAG_XRESOLUTION, TYPE_RATIONAL, 1, ratio);
+    add_numbers(builder, &builder->main, TIFFTAG_YRESOLUTION, TYPE_RATIONAL, 1, ratio);
+}
+
+Blob exif_of_developed(const Exif *exif, bool is_jpeg, Arena *arena) {
+    Builder builder = {.arena = arena};
+    Directory *photo = &builder.photo;
+    copy_directories(&builder, exif);
+    drop_blank_texts(&builder.main);
+    drop_blank_texts(photo);
+    add(photo, (Field){EXIFTAG_EXIFVERSION, TIFF_UNDEFINED, 4, BLOB("0231")});
+    add(photo, (Field){EXIFTAG_FLASHPIXVERSION, TIFF_UNDEFINED, 4, BLOB("0100")});
+    add_number(&builder, photo, EXIFTAG_COLORSPACE, TYPE_SHORT, EXIF_UNCALIBRATED);
+    if (is_jpeg) {
+        add(photo, (Field){EXIFTAG_COMPONENTSCONFIGURATION, TIFF_UNDEFINED, 4, BLOB("\1\2\3\0")});
+        add_number(&builder, photo, EXIFTAG_PIXELXDIMENSION, TYPE_SHORT, 0);
+        add_number(&builder, photo, EXIFTAG_PIXELYDIMENSION, TYPE_SHORT, 0);
+        add_number(&builder, &builder.main, TIFFTAG_YCBCRPOSITIONING, TYPE_SHORT,
+                   YCBCRPOSITION_CENTERED);
+        add_resolution(&builder);
+    }
+    return write_block(&builder);
+}
+
 static void add_date(Builder *builder, const Date *date) {
     Directory *photo = &builder->photo;
     const time_t whole = date->microseconds / G_USEC_PER_SEC;
@@ -283,9 +326,7 @@ static void add_ratio(Builder *builder, int tag, int above, int below) {
  * number of pixels to the inch keeps it exact. */
 static void add_placement(Builder *builder, const WeftPlacement *at) {
     Directory *main = &builder->main;
-    add_number(builder, main, TIFFTAG_RESOLUTIONUNIT, TYPE_SHORT, RESUNIT_INCH);
-    add_ratio(builder, TIFFTAG_XRESOLUTION, PIXELS_AN_INCH, 1);
-    add_ratio(builder, TIFFTAG_YRESOLUTION, PIXELS_AN_INCH, 1);
+    add_resolution(builder);
     add_ratio(builder, TIFFTAG_XPOSITION, MAX(at->x, 0), PIXELS_AN_INCH);
     add_ratio(builder, TIFFTAG_YPOSITION, MAX(at->y, 0), PIXELS_AN_INCH);
     if (!at->canvas_width)

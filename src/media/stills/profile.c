@@ -16,6 +16,9 @@ static const cmsTagSignature colorant_tags[] = {cmsSigRedColorantTag, cmsSigGree
 static cmsToneCurve *build_curve(int transfer) {
     if (transfer == TRANSFER_LINEAR)
         return cmsBuildGamma(NULL, 1);
+    if (transfer == TRANSFER_SRGB)
+        return cmsBuildParametricToneCurve(
+            NULL, 4, (const double[]){2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045});
     enum { CURVE_POINTS = 1024 };
     uint16_t table[CURVE_POINTS];
     for (int index = 0; index < CURVE_POINTS; index++)
@@ -61,6 +64,11 @@ static Blob save_profile(cmsHPROFILE profile, Arena *arena) {
     if (profile)
         cmsCloseProfile(profile);
     return blob_of(bytes);
+}
+
+Blob profile_srgb(Arena *arena) {
+    return save_profile(
+        build_profile(primaries_find(PRIMARIES_BT709), build_curve(TRANSFER_SRGB), "sRGB"), arena);
 }
 
 Blob profile_adobe_rgb(Arena *arena) {

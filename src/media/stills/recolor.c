@@ -1,5 +1,7 @@
 #include "media/stills/recolor.h"
 
+#include "base/cpu_level.h"
+#include "base/pool.h"
 #include "media/backends.h"
 #include "media/names.h"
 #include "media/pixels.h"
@@ -7,8 +9,7 @@
 
 typedef struct Recoloring {
     WeftStatus (*read)(Source *source, Frame **frame, WeftError *error);
-    cmsHTRANSFORM transform;
-    uint16_t *levels; /* Grey is converted by this table of 16-bit levels instead. */
+    Recolorer recolorer;
     WeftImage picture;
     Arena *arena;
 } Recoloring;
@@ -56,38 +57,58 @@ static void convert_gray(const uint16_t *levels, const WeftImage *from, const We
     }
 }
 
+typedef struct Rows {
+    const Recolorer *recolorer;
+    const WeftImage *from, *to;
+} Rows;
+
+static void convert_row(void *context, int y, int worker) {
+    (void)worker;
+    const Rows *rows = context;
+    if (rows->recolorer->levels)
+        convert_gray(rows->recolorer->levels, rows->from, rows->to, y);
+    else
+        cmsDoTransform(rows->recolorer->transform, image_row(rows->from, 0, y),
+                       image_row(rows->to, 0, y), (cmsUInt32Number)rows->to->width);
+}
+
+WeftStatus recolorer_apply(const Recolorer *recolorer, const WeftImage *from, const WeftImage *to,
+                           int threads, WeftError *error) {
+    Pool *pool;
+    TRY(pool_create(threads ? threads : cpu_core_count(), &pool, error));
+    pool_run(pool, to->height, convert_row, &(Rows){recolorer, from, to});
+    pool_destroy(pool);
+    return WEFT_OK;
+}
+
 static WeftStatus read_recolored(Source *source, Frame **frame, WeftError *error) {
     const Recoloring *stage = source->recoloring;
     Frame *given = NULL;
     WeftStatus status = stage->read(source, &given, error);
     if (given && !(status = frame_alloc(&stage->picture, frame, error))) {
-        const WeftImage *from = &given->image, *to = &(*frame)->image;
-        for (int y = 0; y < to->height; y++)
-            if (stage->levels)
-                convert_gray(stage->levels, from, to, y);
-            else
-                cmsDoTransform(stage->transform, image_row(from, 0, y), image_row(to, 0, y),
-                               (cmsUInt32Number)to->width);
         (*frame)->time = given->time;
         (*frame)->duration = given->duration;
+        /* The readers of a panorama are read at once, each on its own thread. */
+        if ((status =
+                 recolorer_apply(&stage->recolorer, &given->image, &(*frame)->image, 1, error)))
+            frame_unref(frame);
     }
     frame_unref(&given);
     return status;
 }
 
-static void tabulate_levels(Recoloring *stage) {
-    GByteArray *table = arena_bytes(stage->arena);
-    stage->levels = (uint16_t *)g_byte_array_set_size(table, 2 * (UINT16_MAX + 1))->data;
+static void tabulate_levels(Recolorer *recolorer) {
+    recolorer->levels = g_new(uint16_t, UINT16_MAX + 1);
     for (int level = 0; level <= UINT16_MAX; level++) {
         uint16_t rgb[3] = {(uint16_t)level, (uint16_t)level, (uint16_t)level};
-        cmsDoTransform(stage->transform, rgb, rgb, 1);
-        stage->levels[level] = rgb[1];
+        cmsDoTransform(recolorer->transform, rgb, rgb, 1);
+        recolorer->levels[level] = rgb[1];
     }
 }
 
-static cmsHTRANSFORM create_transform(const Source *source, const ColorSpace *space,
+static cmsHTRANSFORM create_transform(const ColorSpace *own, const ColorSpace *space,
                                       cmsUInt32Number from_layout, cmsUInt32Number to_layout) {
-    cmsHPROFILE from = profile_open(source->icc, source->info.picture.color);
+    cmsHPROFILE from = profile_open(own->icc, own->color);
     cmsHPROFILE to = profile_open(space->icc, space->color);
     /* lcms2 would speed up 16 bits with a coarse table, which is off by whole 8-bit levels. */
     const cmsUInt32Number flags =
@@ -102,6 +123,24 @@ static cmsHTRANSFORM create_transform(const Source *source, const ColorSpace *sp
     return transform;
 }
 
+bool recolorer_open(Recolorer *recolorer, const ColorSpace *from, WeftFormat from_format,
+                    const ColorSpace *to, WeftFormat to_format) {
+    const bool is_gray = weft_format_info(from_format)->component_count == 1;
+    *recolorer =
+        (Recolorer){.transform = is_gray ? create_transform(from, to, TYPE_RGB_16, TYPE_RGB_16)
+                                         : create_transform(from, to, layout_of(from_format),
+                                                            layout_of(to_format))};
+    if (recolorer->transform && is_gray)
+        tabulate_levels(recolorer);
+    return recolorer->transform;
+}
+
+void recolorer_close(Recolorer *recolorer) {
+    if (recolorer->transform)
+        cmsDeleteTransform(recolorer->transform);
+    g_free(recolorer->levels);
+}
+
 WeftStatus recolor_attach(Source *source, const ColorSpace *space, bool deepens, WeftError *error) {
     WeftMediaInfo *info = &source->info;
     const int channels = weft_format_info(info->picture.format)->component_count;
@@ -114,14 +153,9 @@ WeftStatus recolor_attach(Source *source, const ColorSpace *space, bool deepens,
     if (!stage)
         return FAIL_MEMORY(error);
     *stage = (Recoloring){.read = source->read, .picture = picture, .arena = arena_new()};
-    stage->transform = channels == 1
-                           ? create_transform(source, space, TYPE_RGB_16, TYPE_RGB_16)
-                           : create_transform(source, space, layout_of(info->picture.format),
-                                              layout_of(picture.format));
-    if (!stage->transform)
+    const ColorSpace own = {.icc = source->icc, .color = info->picture.color};
+    if (!recolorer_open(&stage->recolorer, &own, info->picture.format, space, picture.format))
         return FAIL(error, WEFT_ERROR_DATA, "%s: its ICC profile cannot be converted", info->name);
-    if (channels == 1)
-        tabulate_levels(stage);
     source->read = read_recolored;
     /* The reader that the profile comes from may be closed before this one. */
     source->icc = arena_copy(stage->arena, space->icc);
@@ -136,8 +170,7 @@ void recolor_detach(Source *source) {
     Recoloring *stage = source->recoloring;
     if (!stage)
         return;
-    if (stage->transform)
-        cmsDeleteTransform(stage->transform);
+    recolorer_close(&stage->recolorer);
     g_ptr_array_unref(stage->arena);
     free(stage);
     source->recoloring = NULL;

@@ -12,6 +12,21 @@ typedef struct ColorSpace {
     WeftColor color;
 } ColorSpace;
 
+/* Converts pictures from one space and format to another. Grey stays grey. */
+typedef struct Recolorer {
+    cmsHTRANSFORM transform;
+    uint16_t *levels; /* Grey is converted by this table of 16-bit levels instead. */
+} Recolorer;
+
+/* Returns false if the spaces cannot be converted. Close the recolorer even then. */
+bool recolorer_open(Recolorer *recolorer, const ColorSpace *from, WeftFormat from_format,
+                    const ColorSpace *to, WeftFormat to_format);
+
+/* The two pictures may be the same. With 0 threads, it takes the cores that may be used. */
+WeftStatus recolorer_apply(const Recolorer *recolorer, const WeftImage *from, const WeftImage *to,
+                           int threads, WeftError *error);
+void recolorer_close(Recolorer *recolorer);
+
 bool recolor_is_possible(const Source *source);
 
 /* Adds the stage, by replacing the source's `read`, profile and colour. If `deepens` is set, its
