@@ -80,7 +80,7 @@ static bool holds_stills(const char *output) {
 static void warn_of_lost_profile(WeftJob *job, const char *output) {
     const WeftMediaInfo *first = job->inputs.infos[0];
     if (first->profile && !first->picture.color.primaries && !holds_stills(output) &&
-        job->settings.params.kind != WEFT_JOB_EDGES &&
+        !job->settings.profile && job->settings.params.kind != WEFT_JOB_EDGES &&
         model_of(&first->picture) != WEFT_MODEL_BAYER)
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: cannot hold the ICC profile \"%s\", so its colours will look wrong; convert "

@@ -139,6 +139,7 @@ static void describe_camera(Facts *facts, const WeftMediaInfo *info) {
     facts_open_group(facts, "sensor");
     facts_numbers(facts, "black", info->sensor->black, 4);
     facts_known(facts, "white", info->sensor->white);
+    facts_known(facts, "clip", info->sensor->clip);
     facts_numbers(facts, "gains", info->sensor->gains, 4);
     facts_close(facts);
 }
@@ -189,7 +190,7 @@ static WeftStatus describe_kind(Facts *facts, WeftReader *reader, int threads, W
 WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams params,
                           WeftError *error) {
     params.device = NULL;
-    params.as_stored = params.undeveloped = params.keeps_radiance = true;
+    params.as_stored = params.undeveloped = params.keeps_radiance = params.crops = true;
     WeftReader *reader;
     WeftStatus status = weft_reader_open(name, &params, &reader, error);
     if (status) {

@@ -1,6 +1,7 @@
 #include "job/inputs.h"
 
 #include "job/color.h"
+#include "job/development.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
@@ -53,6 +54,12 @@ static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftErro
     params.device = job->info.device;
     TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
     const WeftMediaInfo *info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
+    if (development_wants_uncropped(job, index)) {
+        weft_reader_close(inputs->readers[index]);
+        params.crops = false;
+        TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
+        info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
+    }
     inputs->pictures[index] = info->picture;
     /* An output's format must not depend on what decodes the input. */
     if (info->software_format)
@@ -91,6 +98,7 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     for (int index = 0; index < count; index++)
         TRY(open_input(job, index, names[index], error));
     TRY(outputs_check_against_inputs(job, error));
+    TRY(development_settle(job, error));
     return color_match_inputs(job, error);
 }
 

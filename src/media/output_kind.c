@@ -118,12 +118,52 @@ static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftI
     return WEFT_OK;
 }
 
+/* Only stills carry an ICC profile. A video is tagged with the profile's codes. */
+static WeftStatus check_profile(const char *name, const char *profile, WeftColor *codes,
+                                WeftError *error) {
+    TRY(output_profile_codes(profile, codes, error));
+    if (name_holds_floats(name))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: it holds linear light, which is not converted to a profile; leave the "
+                    "profile out, or write a .tif",
+                    name);
+    if (weft_writer_is_video(name) && !codes->primaries)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: a video cannot hold the ICC profile %s; name srgb or p3, or write stills",
+                    name, profile);
+    return WEFT_OK;
+}
+
+/* Frames that are to be converted to a profile are best made in RGB, with all of their depth. */
+static WeftStatus choose_for_profile(const char *name, const char *profile, const WeftImage *given,
+                                     WeftImage *stored, WeftError *error) {
+    WeftColor codes;
+    TRY(check_profile(name, profile, &codes, error));
+    const WeftFormatInfo *from = weft_format_info(given->format);
+    const WeftFormatInfo *to = weft_format_info(stored->format);
+    if (from->model == WEFT_MODEL_BAYER || from->model == WEFT_MODEL_DETAIL)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: %s cannot be converted to a profile", name,
+                    from->name);
+    if (color_is_hdr(given->color) && weft_writer_is_video(name))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: HDR video is not converted to a profile; leave the profile out", name);
+    if (from->model == WEFT_MODEL_YUV && color_needs_no_conversion(given->color, codes))
+        return WEFT_OK;
+    stored->format = format_of_channels(to->component_count, from->depth > 8 || to->depth > 8);
+    stored->bits = 0;
+    stored->color = (WeftColor){.transfer = choose_transfer(name, given->color),
+                                .primaries = given->color.primaries};
+    return WEFT_OK;
+}
+
 WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *given,
                                      WeftImage *picture, WeftError *error) {
     WeftWriterParams params;
     TRY(read_params(name, picture, given, &params, error));
     WeftImage stored = *picture;
     TRY(choose(name, &params, &stored, error));
+    if (params.profile)
+        TRY(choose_for_profile(name, params.profile, picture, &stored, error));
     *picture = stored;
     return WEFT_OK;
 }
@@ -144,6 +184,8 @@ WeftStatus weft_writer_check(const char *name, const WeftWriterParams *given, We
     WeftWriterParams params;
     TRY(read_params(name, &picture, given, &params, error));
     TRY(check_place(name, error));
+    if (params.profile)
+        TRY(check_profile(name, params.profile, &(WeftColor){0}, error));
     /* Whether the frames can be stored in the format that is asked for depends on their own. */
     picture.format = params.format ? params.format : picture.format;
     if (!weft_writer_is_video(name))
@@ -170,8 +212,14 @@ WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,
     sink->file.stop = sink->params.stop;
     sink->file.user = sink->params.user;
     sink->picture = picture_of(picture);
+    if (sink->params.profile) {
+        WeftImage stored = sink->picture;
+        TRY(choose_for_profile(name, sink->params.profile, picture, &stored, error));
+        TRY(output_profile_attach(sink, error));
+    }
+    sink->given = sink->picture;
     TRY(choose(name, &sink->params, &sink->picture, error));
     return is_headerless(name)    ? headerless_sink_open(sink, error)
            : still_is_named(name) ? still_sink_open(sink, error)
-                                  : video_sink_open(sink, picture, error);
+                                  : video_sink_open(sink, &sink->given, error);
 }

@@ -36,7 +36,8 @@ static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYT
     const WeftColor color = input->info.picture.color;
     /* A file of floats states its primaries, and has no curve. */
     const bool holds_codes = name_holds_floats(sink->name) || color_is_ordinary(color);
-    if (!holds_tags(sink) && input->icc.bytes && (!color.primaries || !holds_codes))
+    if (!holds_tags(sink) && !sink->profile && input->icc.bytes &&
+        (!color.primaries || !holds_codes))
         append(list, "ICC profile");
 }
 
@@ -55,11 +56,11 @@ static void warn_of_tags(const Sink *sink, const Source *source) {
 
 static void warn_of_color(const Sink *sink, const Source *source) {
     const WeftColor color = sink->picture.color;
-    const bool has_profile = source && source->icc.bytes;
+    const bool has_profile = !sink->profile && source && source->icc.bytes;
     const bool is_deep_png =
         name_has_extension(sink->name, "png") && weft_format_info(sink->picture.format)->depth > 8;
     /* Only a caller who asked for linear light gets it from a camera raw file. */
-    const bool is_asked_for = source && source->info.sensor;
+    const bool is_asked_for = source && source->info.sensor && color.primaries == PRIMARIES_BT709;
     char name[COLOR_NAME_BYTES];
     color_name(color, name);
     if (color_is_hdr(color) && !is_deep_png)
@@ -74,6 +75,10 @@ static void warn_of_color(const Sink *sink, const Source *source) {
                   "no profile is known for its colours (%s), so they will look wrong; write a "
                   "video, which keeps those tags",
                   name);
+    else if (sink->icc.bytes && !color.primaries && !holds_tags(sink))
+        SINK_WARN(sink,
+                  "a .%s cannot hold the profile that it is converted to; write a .tif or .png",
+                  name_extension(sink->name));
     else if (!color_is_ordinary(color) && !holds_tags(sink) && !has_profile && !is_asked_for)
         SINK_WARN(sink, "a .%s cannot say that its colours are %s; write a .tif or .png",
                   name_extension(sink->name), name);

@@ -1,5 +1,6 @@
 /* The writer puts a queue and a thread in front of a sink. */
 #include "base/util.h"
+#include "media/backends.h"
 #include "media/clock.h"
 #include "media/frame.h"
 #include "media/output_kind.h"
@@ -43,14 +44,15 @@ struct WeftWriter {
 };
 
 static WeftStatus store(WeftWriter *writer, Frame *frame, int64_t step, WeftError *error) {
-    Frame *converted = NULL;
-    WeftStatus status = WEFT_OK;
-    if (writer->converter) {
-        TRY(frame_pool_take(writer->converted_pool, &converted, error));
+    Frame *recolored = NULL, *converted = NULL;
+    WeftStatus status = output_profile_apply(&writer->sink, frame, &recolored, error);
+    frame = recolored ? recolored : frame;
+    if (!status && writer->converter &&
+        !(status = frame_pool_take(writer->converted_pool, &converted, error)))
         status = weft_convert(writer->converter, &frame->image, &converted->image, error);
-    }
     if (!status)
         status = writer->sink.write(&writer->sink, converted ? converted : frame, step, error);
+    frame_unref(&recolored);
     frame_unref(&converted);
     writer->written += !status;
     return status;
@@ -92,7 +94,7 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
     writer->picture = picture_of(picture);
     writer->still = weft_writer_is_still(writer->name);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
-    if (picture_needs_conversion(picture, &sink->picture)) {
+    if (picture_needs_conversion(&sink->given, &sink->picture)) {
         TRY(host_device_open(sink->params.threads, &writer->converter, error));
         TRY(frame_pool_create(&sink->picture, NULL, &writer->converted_pool, error));
     }
@@ -278,6 +280,7 @@ void weft_writer_close(WeftWriter *writer) {
         frame_unref(&writer->lent[slot]);
     if (writer->sink.close)
         writer->sink.close(&writer->sink);
+    output_profile_detach(&writer->sink);
     output_file_close(&writer->sink.file);
     frame_pool_destroy(writer->pool);
     frame_pool_destroy(writer->converted_pool);

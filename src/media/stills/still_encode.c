@@ -1,5 +1,6 @@
 /* Encodes stills with libvips. */
 #include "media/h273.h"
+#include "media/mosaic.h"
 #include "media/names.h"
 #include "media/stills/exif.h"
 #include "media/stills/profile.h"
@@ -16,14 +17,16 @@ static FileType type_of_name(const char *name) {
                                                   : FILE_JPEG;
 }
 
-/* The input's profile holds unless the frames are said to be in another space. */
+/* A photo that is developed or converted says so even if it is sRGB, which needs no profile. */
 static void choose_color(const Sink *sink, const Source *source, TagSet *tags, Arena *arena) {
     const WeftColor stored = sink->picture.color;
-    const bool keeps_profile = source && source->icc.bytes &&
-                               ((!stored.primaries && !stored.transfer) ||
-                                colors_are_alike(stored, source->info.picture.color));
+    const Blob own = sink->profile ? sink->icc : output_profile_of_input(sink);
+    const bool keeps_profile = own.bytes;
     const bool is_gray = weft_format_info(sink->picture.format)->model == WEFT_MODEL_GRAY;
-    tags->icc = profile_for_file(keeps_profile ? source->icc : (Blob){0}, stored, is_gray, arena);
+    tags->icc = profile_for_file(own, stored, is_gray, arena);
+    if (!tags->icc.bytes && !is_gray && color_is_ordinary(stored) &&
+        (sink->profile || mosaic_sensor(source)))
+        tags->icc = profile_srgb(arena);
     /* Codes take priority over a profile, so they are written only where that says less. */
     if (color_is_hdr(stored) || (!keeps_profile && !color_is_ordinary(stored)))
         tags->color =
@@ -41,15 +44,19 @@ static Blob choose_exif(const Sink *sink, const TagOrigin *origin, FileType type
                               arena);
     /* A numbered picture may have been converted to the first one's colours. */
     const Source *input = reader_source(sink->params.metadata);
-    const bool is_recolored = input->recoloring || !color_is_ordinary(source->info.picture.color) ||
+    const bool is_developed = mosaic_sensor(input);
+    const bool is_recolored = input->recoloring || is_developed || sink->profile ||
+                              !color_is_ordinary(source->info.picture.color) ||
                               (source->icc.bytes && !input->icc.bytes);
     const WeftColor color = sink->picture.color;
     const bool is_srgb = color_is_ordinary(color) && (color.primaries || !icc.bytes);
     const int space = !is_recolored && color_is_ordinary(color) ? 0
                       : is_srgb                                 ? EXIF_SRGB
                                                                 : EXIF_UNCALIBRATED;
+    const Exif own = exif_open(source->exif);
     const Blob block =
-        exif_update(source->exif, sink->picture.width, sink->picture.height, space, arena);
+        exif_update(is_developed ? exif_of_developed(&own, type == FILE_JPEG, arena) : source->exif,
+                    sink->picture.width, sink->picture.height, space, arena);
     const Exif exif = exif_open(block);
     return type == FILE_JPEG && block.bytes > JPEG_EXIF_BYTES ? exif_copy(&exif, arena) : block;
 }
