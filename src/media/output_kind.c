@@ -73,8 +73,12 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
 /* A file of floats asks for radiance, and any other for a picture that is tone-mapped. Linear
  * light, PQ and HLG reach a file of floats as they are, since only its writer knows their curves.
  */
-static int choose_transfer(const char *name, WeftColor given) {
-    if (!name_holds_floats(name))
+static int choose_transfer(const char *name, const WeftWriterParams *params, WeftColor given) {
+    const bool is_float_tiff = params->keeps_radiance && !params->profile &&
+                               color_is_radiance(given) && name_has_extension(name, "tif tiff") &&
+                               !params->format &&
+                               !(params->compression && word_in_list(params->compression, "jpeg"));
+    if (!name_holds_floats(name) && !is_float_tiff)
         return color_is_radiance(given) ? TRANSFER_SRGB : given.transfer;
     return given.transfer == TRANSFER_LINEAR || color_is_hdr(given) ? given.transfer
                                                                     : WEFT_TRANSFER_RADIANCE;
@@ -82,7 +86,7 @@ static int choose_transfer(const char *name, WeftColor given) {
 
 static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftImage *picture,
                          WeftError *error) {
-    picture->color.transfer = choose_transfer(name, picture->color);
+    picture->color.transfer = choose_transfer(name, params, picture->color);
     const WeftImage given = *picture;
     const bool headerless = is_headerless(name), still = still_is_named(name);
     if ((headerless || still) &&
@@ -135,10 +139,10 @@ static WeftStatus check_profile(const char *name, const char *profile, WeftColor
 }
 
 /* Frames that are to be converted to a profile are best made in RGB, with all of their depth. */
-static WeftStatus choose_for_profile(const char *name, const char *profile, const WeftImage *given,
-                                     WeftImage *stored, WeftError *error) {
+static WeftStatus choose_for_profile(const char *name, const WeftWriterParams *params,
+                                     const WeftImage *given, WeftImage *stored, WeftError *error) {
     WeftColor codes;
-    TRY(check_profile(name, profile, &codes, error));
+    TRY(check_profile(name, params->profile, &codes, error));
     const WeftFormatInfo *from = weft_format_info(given->format);
     const WeftFormatInfo *to = weft_format_info(stored->format);
     if (from->model == WEFT_MODEL_BAYER || from->model == WEFT_MODEL_DETAIL)
@@ -151,7 +155,7 @@ static WeftStatus choose_for_profile(const char *name, const char *profile, cons
         return WEFT_OK;
     stored->format = format_of_channels(to->component_count, from->depth > 8 || to->depth > 8);
     stored->bits = 0;
-    stored->color = (WeftColor){.transfer = choose_transfer(name, given->color),
+    stored->color = (WeftColor){.transfer = choose_transfer(name, params, given->color),
                                 .primaries = given->color.primaries};
     return WEFT_OK;
 }
@@ -163,7 +167,7 @@ WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *g
     WeftImage stored = *picture;
     TRY(choose(name, &params, &stored, error));
     if (params.profile)
-        TRY(choose_for_profile(name, params.profile, picture, &stored, error));
+        TRY(choose_for_profile(name, &params, picture, &stored, error));
     *picture = stored;
     return WEFT_OK;
 }
@@ -214,7 +218,7 @@ WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,
     sink->picture = picture_of(picture);
     if (sink->params.profile) {
         WeftImage stored = sink->picture;
-        TRY(choose_for_profile(name, sink->params.profile, picture, &stored, error));
+        TRY(choose_for_profile(name, &sink->params, picture, &stored, error));
         TRY(output_profile_attach(sink, error));
     }
     sink->given = sink->picture;

@@ -1,4 +1,5 @@
 /* Encodes stills with libvips. */
+#include "media/floats/float_encode.h"
 #include "media/h273.h"
 #include "media/mosaic.h"
 #include "media/names.h"
@@ -19,7 +20,9 @@ static FileType type_of_name(const char *name) {
 
 /* A photo that is developed or converted says so even if it is sRGB, which needs no profile. */
 static void choose_color(const Sink *sink, const Source *source, TagSet *tags, Arena *arena) {
-    const WeftColor stored = sink->picture.color;
+    WeftColor stored = sink->picture.color;
+    if (color_is_radiance(stored))
+        stored.transfer = TRANSFER_LINEAR;
     const Blob own = sink->profile ? sink->icc : output_profile_of_input(sink);
     const bool keeps_profile = own.bytes;
     const bool is_gray = weft_format_info(sink->picture.format)->model == WEFT_MODEL_GRAY;
@@ -114,8 +117,10 @@ static int save(const Sink *sink, FileType type, VipsImage *image, void **data, 
     if (type == FILE_TIFF)
         return vips_tiffsave_buffer(
             image, data, bytes, "compression", tiff_compression(sink->params.compression), "Q",
-            quality, "predictor", VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL, "bigtiff",
-            (gboolean)(weft_image_packed_bytes(&sink->picture) > INT32_MAX), NULL);
+            quality, "predictor",
+            image->BandFmt == VIPS_FORMAT_FLOAT ? VIPS_FOREIGN_TIFF_PREDICTOR_FLOAT
+                                                : VIPS_FOREIGN_TIFF_PREDICTOR_HORIZONTAL,
+            "bigtiff", (gboolean)(VIPS_IMAGE_SIZEOF_IMAGE(image) > INT32_MAX), NULL);
     if (type == FILE_WEBP)
         return vips_webpsave_buffer(image, data, bytes, "Q", quality, NULL);
     if (type == FILE_JXL)
@@ -134,20 +139,26 @@ static int save(const Sink *sink, FileType type, VipsImage *image, void **data, 
     return vips_jpegsave_buffer(image, data, bytes, "Q", quality, NULL);
 }
 
-WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
-                        WeftError *error) {
-    TRY(stills_start(error));
+static VipsImage *wrap(const WeftImage *image) {
     const WeftFormatInfo *format = weft_format_info(image->format);
     const bool deep = format->sample_bytes == 2;
     VipsImage *wrapped = vips_image_new_from_memory(
         image_row(image, 0, 0), weft_image_packed_bytes(image), image->width, image->height,
         format->component_count, deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR);
+    if (wrapped && format->model == WEFT_MODEL_GRAY)
+        wrapped->Type = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
+    else if (wrapped)
+        wrapped->Type = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
+    return wrapped;
+}
+
+WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
+                        WeftError *error) {
+    TRY(stills_start(error));
+    VipsImage *wrapped =
+        color_is_radiance(sink->picture.color) ? float_image_new(image) : wrap(image);
     if (!wrapped)
         return stills_fail(error, WEFT_ERROR_MEMORY, file->name, "cannot encode it");
-    if (format->model == WEFT_MODEL_GRAY)
-        wrapped->Type = deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
-    else
-        wrapped->Type = deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
     wrapped->Xres = wrapped->Yres = PIXELS_AN_INCH / 25.4;
     const FileType type = type_of_name(sink->name);
     g_autoptr(GPtrArray) arena = arena_new();
