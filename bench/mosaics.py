@@ -32,7 +32,14 @@ def tag_bytes(kind: int, values: Sequence[float]) -> bytes:
 def dng(mosaic: np.ndarray, pattern: str = "rggb", black: Sequence[int] = (0, 0, 0, 0),
         white: int = 65535, gains: Sequence[float] = (1, 1, 1), orientation: int = 1,
         more: Tags = {}) -> bytes:
-    """An uncompressed DNG. `more` adds or replaces tags, and drops those that have no values."""
+    """An uncompressed DNG, which is a linear one if `mosaic` has three colours.
+
+    `more` adds or replaces tags, and drops those that have no values.
+    """
+    if mosaic.ndim == 3:
+        more = {258: (SHORT, [16] * 3), 262: (SHORT, [34892]), 277: (SHORT, [3]),
+                33421: (SHORT, []), 33422: (BYTE, []), 50713: (SHORT, [1, 1]),
+                50714: (LONG, black[:3]), 50717: (LONG, [white] * 3), **more}
     height, width = mosaic.shape[:2]
     pixels = mosaic.astype("<u2").tobytes()
     side = round(len(pattern) ** 0.5)
