@@ -35,7 +35,7 @@ def patch_means(picture):
 
 
 def assert_like_dcraw(path, tmp_path, levels):
-    tool("dcraw_emu", "-w", "-W", "-g", 2.4, 12.92, "-Z", tmp_path / "dcraw.ppm", path)
+    tool("dcraw_emu", "-w", "-W", "-c", 0, "-g", 2.4, 12.92, "-Z", tmp_path / "dcraw.ppm", path)
     weft("demosaic", path, "--pix-fmt", "rgb24", "-o", tmp_path / "ours.png")
     theirs, ours = load(tmp_path / "dcraw.ppm"), load(tmp_path / "ours.png")
     assert ours.shape == theirs.shape and ours.dtype == np.uint8
@@ -121,9 +121,6 @@ def test_numbered_files_are_a_video_that_does_not_flicker(tmp_path):
 @pytest.mark.parametrize("content, words", [
     (dng(field(9), X_TRANS), "not a Bayer mosaic but an X-Trans"),
     (dng(field(9), "rgbg"), "not a Bayer mosaic"),
-    (dng(np.ones((48, 64, 3)), more={258: (SHORT, [16] * 3), 262: (SHORT, [34892]),
-                                     277: (SHORT, [3]), 33421: (SHORT, []), 33422: (SHORT, [])}),
-     "not a Bayer mosaic but a linear DNG"),
     (dng(field(9), black=[5000] * 4, white=4095), "black"),
     (dng(field(9), more={50728: (RATIO, [0.01, 1, 1])}), "gains"),
     (dng(field(9), more={257: (LONG, [4800]), 278: (LONG, [4800])}), "cut off"),
@@ -148,6 +145,5 @@ def test_real_files_have_dcraws_colours(samples, tmp_path, name, neutral):
     assert_like_dcraw(path, tmp_path, 2)
 
 
-def test_a_real_linear_dng_is_named(samples, tmp_path):
-    result = weft("demosaic", samples / "raw/sample_1mp.dng", "-o", tmp_path / "out.png", status=1)
-    assert "not a Bayer mosaic but a linear DNG" in result.stderr
+def test_a_real_linear_dng_has_dcraws_colours(samples, tmp_path):
+    assert_like_dcraw(samples / "raw/sample_1mp.dng", tmp_path, 2)

@@ -66,9 +66,10 @@ static Blob save_profile(cmsHPROFILE profile, Arena *arena) {
     return blob_of(bytes);
 }
 
-Blob profile_srgb(Arena *arena) {
+Blob profile_srgb(bool is_gray, Arena *arena) {
+    const Primaries *primaries = is_gray ? NULL : primaries_find(PRIMARIES_BT709);
     return save_profile(
-        build_profile(primaries_find(PRIMARIES_BT709), build_curve(TRANSFER_SRGB), "sRGB"), arena);
+        build_profile(primaries, build_curve(TRANSFER_SRGB), is_gray ? "Grey" : "sRGB"), arena);
 }
 
 Blob profile_adobe_rgb(Arena *arena) {

@@ -17,7 +17,7 @@ cmsHPROFILE profile_open(Blob icc, WeftColor color);
 /* Returns the profile for a grey or an RGB file in such a space. It is empty if none is needed. */
 Blob profile_for_file(Blob icc, WeftColor color, bool is_gray, Arena *arena);
 
-Blob profile_srgb(Arena *arena);
+Blob profile_srgb(bool is_gray, Arena *arena);
 Blob profile_adobe_rgb(Arena *arena);
 
 #endif

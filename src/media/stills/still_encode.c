@@ -27,9 +27,9 @@ static void choose_color(const Sink *sink, const Source *source, TagSet *tags, A
     const bool keeps_profile = own.bytes;
     const bool is_gray = weft_format_info(sink->picture.format)->model == WEFT_MODEL_GRAY;
     tags->icc = profile_for_file(own, stored, is_gray, arena);
-    if (!tags->icc.bytes && !is_gray && color_is_ordinary(stored) &&
+    if (!tags->icc.bytes && (is_gray || color_is_ordinary(stored)) &&
         (sink->profile || mosaic_sensor(source)))
-        tags->icc = profile_srgb(arena);
+        tags->icc = profile_srgb(is_gray, arena);
     /* Codes take priority over a profile, so they are written only where that says less. */
     if (color_is_hdr(stored) || (!keeps_profile && !color_is_ordinary(stored)))
         tags->color =
