@@ -149,6 +149,9 @@ WEFT_API bool weft_rig_camera_sees(const WeftRig *rig, int index, const double d
 WEFT_API void weft_rig_get_view(const WeftRig *rig, WeftView *view, size_t size);
 WEFT_API WeftStatus weft_rig_set_view(WeftRig *rig, const WeftView *view, WeftError *error);
 
+/* Sets E, the exposure value to which WEFT_EXPOSURE_RIG brings the cameras. It is 0 by default. */
+WEFT_API WeftStatus weft_rig_set_exposure(WeftRig *rig, double exposure, WeftError *error);
+
 /* Shrinks the view's window to the largest rectangle in it that the cameras cover. A closed
  * 360-degree ring keeps its full width. A cube's faces cannot be cropped. */
 WEFT_API WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error);

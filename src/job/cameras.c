@@ -8,11 +8,6 @@
 #include "job/view.h"
 
 WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error) {
-    if (job->settings.params.lens == WEFT_LENS_HINT_DUAL_FISHEYE && count > 2)
-        return FAIL(error, WEFT_ERROR_USAGE,
-                    "%s: a dual fisheye is one input with both lenses, or one for each; take one "
-                    "shot at a time",
-                    names[2]);
     if (count > WEFT_MAX_CALIBRATION_INPUTS)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: too many inputs: there are %d, and calibration takes %d",

@@ -272,6 +272,7 @@ static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, 
     TRY(field_number(line, "E", &rig->output_exposure, error));
     TRY(field_integer(line, "R", &range, error));
     rig->output_linear = range == 1;
+    rig->output_exposure_as_read = rig->output_exposure;
     if (fabs(rig->output_exposure) > 100)
         return FAIL(error, WEFT_ERROR_DATA, "E is %g, and must be from -100 to 100",
                     rig->output_exposure);

@@ -43,6 +43,8 @@ static bool same_rect(WeftRect a, WeftRect b) {
 
 static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     const WeftView *current = &rig->view, *before = &rig->view_as_read;
+    if (!is_new)
+        edit_if_changed(edits, "E", rig->output_exposure, rig->output_exposure_as_read);
     /* The reader adjusts these to each other, so they are replaced together. */
     if (!is_new && current->projection == before->projection && current->width == before->width &&
         current->height == before->height && current->hfov == before->hfov &&
@@ -54,7 +56,7 @@ static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     edit_number(edits, "v", current->hfov);
     edit_rect(edits, "S", current->window);
     if (is_new) {
-        edit_number(edits, "E", 0);
+        edit_number(edits, "E", rig->output_exposure);
         edit_number(edits, "R", 0);
         edit_string(edits, "n", "TIFF_m c:LZW r:CROP");
     }

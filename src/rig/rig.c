@@ -185,6 +185,14 @@ WeftStatus weft_rig_set_view(WeftRig *rig, const WeftView *view, WeftError *erro
     return WEFT_OK;
 }
 
+WeftStatus weft_rig_set_exposure(WeftRig *rig, double exposure, WeftError *error) {
+    if (!rig || !(fabs(exposure) <= 100))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "the rig is NULL, or the exposure not within 100 of 0");
+    rig->output_exposure = exposure;
+    return WEFT_OK;
+}
+
 const WeftControlPoint *weft_rig_control_points(const WeftRig *rig, int *count) {
     if (count)
         *count = rig ? rig->point_count : 0;

@@ -39,7 +39,7 @@ struct WeftRig {
     WeftPin *pins;
     int camera_count, source_count, mask_count, point_count, pin_count;
     WeftView view;
-    double output_exposure;
+    double output_exposure, output_exposure_as_read;
     bool output_linear;
 
     /* These describe the project that the rig was read from, if there was one. */
