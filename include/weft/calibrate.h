@@ -39,7 +39,8 @@ typedef struct WeftCalibrateParams {
 
 WEFT_API void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size);
 
-/* Describes a photo or a video. Leave what is not known at its default, which is 0 or NULL. */
+/* Describes a photo or a video. Leave what is not known at its default, which is 0 or NULL unless
+ * it says otherwise. */
 typedef struct WeftCalibrateInput {
     size_t size;
     const char *name;   /* It names the picture in the rig and in messages. */
@@ -49,6 +50,9 @@ typedef struct WeftCalibrateInput {
     double sensor_width_mm; /* It is measured across the stored width. */
     double aspect;          /* The true width over height, if the pixels are not square. */
     double time_offset;     /* It is copied to the rig's camera. */
+    /* As in WeftMediaInfo. NAN, the default, is unknown. If all inputs have one, the rig gets them.
+     */
+    double exposure_value;
 } WeftCalibrateInput;
 
 WEFT_API void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size);
@@ -91,7 +95,10 @@ WEFT_API WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int i
  * unless it is plain sky that can be placed by the shooting order. The status is WEFT_ERROR_DATA if
  * no two pictures match, if they match in several ways, or if they differ where the solution makes
  * them overlap. So it is for an input of the wrong kind: one that is stitched already, a dual
- * fisheye among other inputs, or a lone one that is no dual fisheye. The caller owns the rig. */
+ * fisheye among other inputs, or a lone one that is no dual fisheye. The caller owns the rig.
+ *
+ * Bracketed shots of one view become a stack, and count as one input in all of the above. For one
+ * stack alone, the view is that of its middle exposure. */
 WEFT_API WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig,
                                           WeftError *error);
 
@@ -142,9 +149,10 @@ typedef struct WeftPanoramaParams {
 WEFT_API void weft_panorama_defaults(WeftPanoramaParams *params, size_t size);
 
 /* Calibrates and stitches upright pictures in host memory, of any formats and sizes. A single
- * picture must be a dual fisheye. The result is what a calibrator and then a stitcher with `still`
- * set would give, in the pictures' format, or the richest if they differ. The call fills in all of
- * `panorama`; release it with weft_image_free. After a failure it has no planes. */
+ * picture must be a dual fisheye, and one bracket alone is fused. The result is what a calibrator
+ * and then a stitcher with `still` set would give, in the pictures' format, or the richest if they
+ * differ. The call fills in all of `panorama`; release it with weft_image_free. After a failure it
+ * has no planes. */
 WEFT_API WeftStatus weft_stitch_pictures(const WeftImage *pictures, int count,
                                          const WeftPanoramaParams *params, WeftImage *panorama,
                                          WeftError *error);

@@ -1,26 +1,17 @@
-/* The public calibrator of weft/calibrate.h, which collects frames and runs the stages in order. */
+/* The public calibrator of weft/calibrate.h, which collects the inputs and their frames. */
 #include <stdio.h>
 #include <string.h>
 
-#include "base/cpu_level.h"
 #include "base/image.h"
 #include "base/params.h"
-#include "calib/draw.h"
-#include "calib/export.h"
-#include "calib/framing.h"
 #include "calib/kind.h"
-#include "calib/level.h"
-#include "calib/picture.h"
-#include "calib/report.h"
-#include "calib/sky.h"
-#include "calib/solve.h"
-#include "calib/suitability.h"
+#include "calib/stages.h"
 
 /* At most this many pixels are kept of one frame, and of one frame of every input together. */
 #define FRAME_PIXELS 4.2e6
 #define SET_PIXELS 2e8
 
-enum { SMALLEST_FRAME = 16 };
+enum { SMALLEST_FRAME = 16, MOST_EXPOSURE_VALUE = 100 };
 
 struct WeftCalibrator {
     WeftCalibrateParams params;
@@ -35,7 +26,7 @@ void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size) {
 }
 
 void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size) {
-    params_write(input, size, &(WeftCalibrateInput){0}, sizeof *input);
+    params_write(input, size, &(WeftCalibrateInput){.exposure_value = NAN}, sizeof *input);
 }
 
 static WeftStatus check_params(const WeftCalibrateParams *params, WeftError *error) {
@@ -114,6 +105,8 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, info->aspect);
     if (!isfinite(info->time_offset))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its time offset is not a number", name);
+    if (!(fabs(info->exposure_value) <= MOST_EXPOSURE_VALUE))
+        info->exposure_value = NAN;
     Input *inputs = realloc(calibrator->inputs, (calibrator->input_count + 1) * sizeof *inputs);
     if (!inputs)
         return FAIL_MEMORY(error);
@@ -175,26 +168,6 @@ WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input, Wef
     return WEFT_OK;
 }
 
-static WeftStatus calibrate(WeftCalibrator *calibrator, Calibration *calib, Solution **solution,
-                            WeftRig **rig) {
-    const int threads = calibrator->params.threads;
-    TRY(pool_create(threads ? threads : cpu_core_count(), &calib->pool, calib->error));
-    TRY(suitability_check(calib, calibrator->inputs, calibrator->input_count));
-    TRY(pictures_prepare(calib, calibrator->inputs, calibrator->input_count));
-    TRY(solve(calib, solution));
-    TRY(draw_matches(calib, *solution));
-    level_solution(calib, *solution);
-    sky_place(calib, *solution);
-    TRY(report_solution(calib, *solution, &calibrator->report));
-    TRY(calibration_progress(calib, calib->done));
-    WeftView view;
-    TRY(framing_choose(calib, *solution, &view));
-    TRY(weft_rig_create(rig, calib->error));
-    TRY(export_solution(calib, *solution, *rig));
-    TRY(framing_crop(calib, *rig, view));
-    return calibration_progress(calib, 1);
-}
-
 WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, WeftError *error) {
     if (rig)
         *rig = NULL;
@@ -205,21 +178,8 @@ WeftStatus weft_calibrator_solve(WeftCalibrator *calibrator, WeftRig **rig, Weft
             return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: it has no frame",
                         calibrator->inputs[i].info.name);
     report_clear(&calibrator->report);
-    Calibration *calib = calloc(1, sizeof *calib);
-    if (!calib)
-        return FAIL_MEMORY(error);
-    calib->params = &calibrator->params;
-    calib->error = error;
-    calib->caller = pthread_self();
-    Solution *solution = NULL;
-    const WeftStatus status = calibrate(calibrator, calib, &solution, rig);
-    if (status != WEFT_OK) {
-        weft_rig_destroy(*rig);
-        *rig = NULL;
-    }
-    solution_destroy(solution);
-    calibration_destroy(calib);
-    return status;
+    return stages_run(&calibrator->params, calibrator->inputs, calibrator->input_count,
+                      &calibrator->report, rig, error);
 }
 
 const WeftCameraReport *weft_calibrator_report(const WeftCalibrator *calibrator, int camera) {

@@ -36,10 +36,14 @@ static void set_pose(const Matrix3 *rotation, WeftCamera *camera) {
                             1e6);
 }
 
+double export_fov(const Lens *lens, int width) {
+    const double half = width / 2.0 / lens->focal;
+    return round_to(2 * DEGREES(lens->fisheye ? half : exact_atan(half)), 1e6);
+}
+
 static void set_lens(const Picture *picture, const Lens *lens, WeftCamera *camera) {
-    const double half = picture->width / 2.0 / lens->focal;
     camera->lens = export_lens(picture, lens);
-    camera->hfov = round_to(2 * DEGREES(lens->fisheye ? half : exact_atan(half)), 1e6);
+    camera->hfov = export_fov(lens, picture->width);
     for (int term = 0; term < 3; term++)
         camera->distortion[term] = round_to(lens->values[DISTORTION_A + term], 1e8);
     camera->shift[0] = round_to(lens->values[CENTRE_X] - (picture->width - 1) / 2.0, 1e4);
@@ -54,40 +58,89 @@ static void set_lens(const Picture *picture, const Lens *lens, WeftCamera *camer
     }
 }
 
-static WeftStatus add_camera(const Calibration *calib, const Solution *solution, int index,
-                             WeftRig *rig) {
-    const Picture *picture = &calib->pictures[index];
-    const Camera *solved = &solution->cameras[index];
+/* Returns the first shot of this picture, if that comes before the shot `index`, or else -1. */
+static int earlier_shot(const Shots *shots, int picture, int index) {
+    for (int other = 0; other < index; other++)
+        if (shots->items[other].picture == picture)
+            return other;
+    return -1;
+}
+
+/* Returns the mean exposure value of the stacks' middle shots, or NAN unless every shot has one. */
+static double mean_exposure(const Shots *shots) {
+    double sum = 0;
+    int count = 0;
+    for (const Shot *shot = shots->items; shot < shots->items + shots->count; shot++) {
+        const double value = shots->inputs[shot->input].info.exposure_value;
+        if (isnan(value))
+            return NAN;
+        sum += shot->is_middle ? value : 0;
+        count += shot->is_middle;
+    }
+    return sum / count;
+}
+
+static WeftCamera camera_of(const Calibration *calib, const Solution *solution, const Shots *shots,
+                            int index) {
+    const Shot *shot = &shots->items[index];
+    const Picture *picture = &calib->pictures[shot->picture];
+    const Camera *solved = &solution->cameras[shot->picture];
     WeftCamera camera;
     weft_camera_defaults(&camera, sizeof camera);
     camera.width = picture->width;
     camera.height = picture->height;
     if (picture->height != picture->input->height)
         camera.input_aspect = (double)picture->width / picture->height;
-    camera.time_offset = picture->input->info.time_offset;
+    camera.time_offset = shots->inputs[shot->input].info.time_offset;
     camera.disabled = !solved->placed;
+    camera.same_stack_as = earlier_shot(shots, shot->picture, index);
     set_lens(picture, &solved->lens, &camera);
-    if (solved->placed) {
-        set_pose(&solved->rotation, &camera);
-        if (solved->shares_with != index &&
-            calib->pictures[solved->shares_with].width == picture->width)
-            camera.same_lens_as = solved->shares_with;
-    }
-    return weft_rig_add_camera(rig, &camera, picture->input->info.name, calib->error);
+    if (!solved->placed)
+        return camera;
+    const Matrix3 rotation = matrix_product(&shot->turn, &solved->rotation);
+    set_pose(&rotation, &camera);
+    const bool shares_lens = calib->pictures[solved->shares_with].width == picture->width;
+    camera.same_lens_as =
+        shares_lens ? earlier_shot(shots, solved->shares_with, index) : camera.same_stack_as;
+    return camera;
 }
 
-WeftStatus export_solution(const Calibration *calib, const Solution *solution, WeftRig *rig) {
-    for (int i = 0; i < calib->count; i++)
-        TRY(add_camera(calib, solution, i, rig));
+static WeftStatus add_point(WeftRig *rig, int first, int second, const Match *match,
+                            WeftError *error) {
+    WeftControlPoint point = {.cameras = {first, second}};
+    for (int side = 0; side < 2; side++) {
+        point.x[side] = round_to(match->at[side][0], 1e3);
+        point.y[side] = round_to(match->at[side][1], 1e3);
+    }
+    return weft_rig_add_control_point(rig, &point, error);
+}
+
+static WeftStatus add_points(const Calibration *calib, const Solution *solution, const Shots *shots,
+                             WeftRig *rig) {
     for (const Link *link = solution->links; link < solution->links + solution->link_count; link++)
-        for (int i = 0; i < export_point_count(calib, link); i++) {
-            const Match *match = export_point(calib, link, i);
-            WeftControlPoint point = {.cameras = {link->pictures[0], link->pictures[1]}};
-            for (int side = 0; side < 2; side++) {
-                point.x[side] = round_to(match->at[side][0], 1e3);
-                point.y[side] = round_to(match->at[side][1], 1e3);
-            }
-            TRY(weft_rig_add_control_point(rig, &point, calib->error));
-        }
+        for (int i = 0; i < export_point_count(calib, link); i++)
+            TRY(add_point(rig, shots->of_picture[link->pictures[0]],
+                          shots->of_picture[link->pictures[1]], export_point(calib, link, i),
+                          calib->error));
+    for (int index = 0; index < shots->count; index++) {
+        const Shot *shot = &shots->items[index];
+        for (int i = 0; i < shot->point_count; i++)
+            TRY(add_point(rig, shot->parent, index, &shot->points[i], calib->error));
+    }
     return WEFT_OK;
+}
+
+WeftStatus export_solution(const Calibration *calib, const Solution *solution, const Shots *shots,
+                           WeftRig *rig) {
+    const double exposure = mean_exposure(shots);
+    for (int index = 0; index < shots->count; index++) {
+        const WeftCalibrateInput *info = &shots->inputs[shots->items[index].input].info;
+        WeftCamera camera = camera_of(calib, solution, shots, index);
+        if (!isnan(exposure))
+            camera.exposure = round_to(info->exposure_value, 1e4);
+        TRY(weft_rig_add_camera(rig, &camera, info->name, calib->error));
+    }
+    if (!isnan(exposure))
+        TRY(weft_rig_set_exposure(rig, round_to(exposure, 1e4), calib->error));
+    return add_points(calib, solution, shots, rig);
 }

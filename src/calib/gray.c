@@ -5,6 +5,7 @@
 #include <weft/scale.h>
 
 #include "base/error.h"
+#include "base/exact_math.h"
 
 enum { SMALLEST_SIDE = 24 };
 
@@ -40,11 +41,54 @@ static void develop(const WeftImage *linear, const Gray *gray) {
     }
 }
 
-static WeftStatus reduce(WeftDevice *device, WeftImage frame, int factor, bool mosaic,
-                         const Gray *gray, WeftError *error) {
-    const WeftImage target = gray_image(gray);
+/* Returns the median of the values that are not black, which a fisheye's surround is. */
+static double median_code(const uint16_t *codes, size_t count) {
+    enum { SHIFT = 6, BINS = 65536 >> SHIFT };
+    size_t counts[BINS] = {0};
+    for (size_t i = 0; i < count; i++)
+        counts[codes[i] >> SHIFT]++;
+    int bin = 1;
+    for (size_t seen = counts[1]; bin < BINS - 1 && 2 * seen < count - counts[0];)
+        seen += counts[++bin];
+    return (bin + 0.5) * (1 << SHIFT);
+}
+
+/* Radiance may have any scale. An S-shaped curve about its median gives it a photo's contrast, and
+ * clips nothing. */
+static WeftStatus expose(WeftDevice *device, WeftImage radiance, Pyramid *pyramid,
+                         WeftError *error) {
+    const double white_code = 8192, power = 6;
+    const Gray *gray = pyramid->levels;
+    WeftImage luma = {.format = WEFT_FORMAT_GRAY16, .width = gray->width, .height = gray->height};
+    TRY(weft_image_alloc(&luma, error));
+    radiance.color.transfer = 0;
+    const WeftStatus status = weft_convert(device, &radiance, &luma, error);
+    const uint16_t *codes = luma.planes[0].data;
+    const size_t count = status ? 0 : (size_t)gray->width * gray->height;
+    const double key = median_code(codes, count);
+    pyramid->stops = power * exact_log(key / white_code) / exact_log(2);
+    for (size_t i = 0; i < count; i++) {
+        const double ratio = codes[i] / key, lifted = ratio * ratio * ratio * ratio;
+        gray->pixels[i] = (uint8_t)(255 * lifted / (1 + lifted) + 0.5);
+    }
+    weft_image_free(&luma);
+    return status;
+}
+
+static WeftStatus make_gray(WeftDevice *device, const WeftImage *frame, Pyramid *pyramid,
+                            WeftError *error) {
+    const WeftImage target = gray_image(pyramid->levels);
+    return frame->color.transfer == WEFT_TRANSFER_RADIANCE
+               ? expose(device, *frame, pyramid, error)
+               : weft_convert(device, frame, &target, error);
+}
+
+static WeftStatus reduce(WeftDevice *device, WeftImage frame, bool mosaic, Pyramid *pyramid,
+                         WeftError *error) {
+    const Gray *gray = pyramid->levels;
+    const int factor = pyramid->factor;
     if (factor == 1)
-        return weft_convert(device, &frame, &target, error);
+        return make_gray(device, &frame, pyramid, error);
     if (mosaic) {
         const bool wide = weft_format_info(frame.format)->sample_bytes == 2;
         frame.format = wide ? WEFT_FORMAT_GRAY16 : WEFT_FORMAT_GRAY;
@@ -57,7 +101,7 @@ static WeftStatus reduce(WeftDevice *device, WeftImage frame, int factor, bool m
     if (status == WEFT_OK && mosaic)
         develop(&small, gray);
     else if (status == WEFT_OK)
-        status = weft_convert(device, &small, &target, error);
+        status = make_gray(device, &small, pyramid, error);
     weft_image_free(&small);
     return status;
 }
@@ -70,7 +114,7 @@ static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *f
     pyramid->factor = ROUND_UP(factor, mosaic ? 2 : 1);
     Gray *level = pyramid->levels;
     TRY(alloc_smaller(level, frame->width, frame->height, pyramid->factor, error));
-    TRY(reduce(device, *frame, pyramid->factor, mosaic, level, error));
+    TRY(reduce(device, *frame, mosaic, pyramid, error));
     for (pyramid->count = 1;
          pyramid->count < MAX_LEVELS && MIN(level->width, level->height) >= 2 * SMALLEST_SIDE;
          pyramid->count++, level++) {

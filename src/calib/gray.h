@@ -18,6 +18,7 @@ typedef struct Gray {
 typedef struct Pyramid {
     Gray levels[MAX_LEVELS];
     int count, factor;
+    double stops; /* Radiance is shown this much darker than it is. */
 } Pyramid;
 
 WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,

@@ -67,7 +67,12 @@ static void set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
     picture->diameter = 2 * picture->radius;
 }
 
-static void set_hint(Picture *picture, double fov) {
+void picture_of_whole(const Input *input, double squeeze, Picture *picture) {
+    *picture = (Picture){.input = input};
+    set_shape(picture, &(Ellipse){0}, squeeze);
+}
+
+void picture_set_hint(Picture *picture, double fov) {
     const WeftCalibrateInput *info = &picture->input->info;
     double *focal = picture->hinted_focal;
     if (fov > 0) {
@@ -106,9 +111,9 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
     calib->dual = hint == WEFT_LENS_HINT_DUAL_FISHEYE || count == 1;
     if (calib->dual && count > 2)
         return FAIL(calib->error, WEFT_ERROR_ARGUMENT,
-                    "a dual fisheye is one input with both lenses, or one for each, but there are "
-                    "%d inputs; stitch one shot at a time",
-                    count);
+                    "%s: a dual fisheye is one input with both lenses, or one for each; stitch one "
+                    "shot or one bracket at a time",
+                    inputs[2].info.name);
     RimSearch search = {.calib = calib, .parts = count == 1 ? 2 : 1};
     calib->count = count * search.parts;
     for (int i = 0; i < calib->count; i++) {
@@ -131,7 +136,7 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
     for (int i = 0; i < calib->count; i++) {
         set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));
         calib->pictures[i].rim_is_assumed = calib->dual && !search.found[i];
-        set_hint(&calib->pictures[i], calib->params->fov);
+        picture_set_hint(&calib->pictures[i], calib->params->fov);
     }
     group_lenses(calib);
     return WEFT_OK;

@@ -16,6 +16,12 @@ static inline double usual_focal(bool fisheye) {
 /* Sets the calibration's pictures, `moments` and `dual`. */
 WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count);
 
+/* Makes a picture of all of an input, with no circle. Its height is multiplied by `squeeze`. */
+void picture_of_whole(const Input *input, double squeeze, Picture *picture);
+
+/* Sets the hinted focal lengths from `fov`, or if that is 0, from the input's tags. */
+void picture_set_hint(Picture *picture, double fov);
+
 /* One pyramid level of one of a picture's frames. A position in the picture lies at (position +
  * 0.5) * scale - 0.5 in it. */
 typedef struct PyramidLevel {

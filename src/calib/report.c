@@ -225,10 +225,41 @@ static WeftStatus check_overlaps(const Calibration *calib, const Solution *solut
                 name_of(calib, worst->pictures[0]), name_of(calib, worst->pictures[1]));
 }
 
-WeftStatus report_solution(const Calibration *calib, const Solution *solution, Report *report) {
+void report_cameras(const Calibration *calib, const Solution *solution, Report *report) {
     report->camera_count = calib->count;
     for (int i = 0; i < calib->count; i++)
         describe_camera(calib, solution, i, &report->cameras[i]);
+}
+
+static void add_points_of(const Shot *shot, WeftCameraReport *camera) {
+    camera->residual =
+        (camera->residual * camera->matches + shot->errors) / (camera->matches + shot->point_count);
+    camera->matches += shot->point_count;
+    camera->neighbours++;
+}
+
+void report_shots(const Shots *shots, Report *report) {
+    /* No shot comes before its picture, so going backwards overwrites none that is still needed. */
+    for (int index = shots->count - 1; index >= 0; index--) {
+        const Shot *shot = &shots->items[index];
+        WeftCameraReport camera = report->cameras[shot->picture];
+        camera.input = shot->input;
+        if (camera.placed && shots->of_picture[shot->picture] != index)
+            camera.residual = camera.matches = camera.neighbours = 0;
+        report->cameras[index] = camera;
+    }
+    report->camera_count = shots->count;
+    for (int index = 0; index < shots->count; index++) {
+        const Shot *shot = &shots->items[index];
+        if (!shot->point_count)
+            continue;
+        add_points_of(shot, &report->cameras[index]);
+        add_points_of(shot, &report->cameras[shot->parent]);
+    }
+}
+
+WeftStatus report_solution(const Calibration *calib, const Solution *solution, Report *report) {
+    report_cameras(calib, solution, report);
     if (!solution_placed(calib, solution))
         return FAIL(
             calib->error, WEFT_ERROR_DATA,

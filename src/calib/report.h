@@ -2,7 +2,7 @@
 #ifndef WEFT_CALIB_REPORT_H
 #define WEFT_CALIB_REPORT_H
 
-#include "calib/calibration.h"
+#include "calib/shots.h"
 
 typedef struct Report {
     WeftCameraReport cameras[MAX_PICTURES];
@@ -12,6 +12,12 @@ typedef struct Report {
 
 /* Fills an empty report, and fails with WEFT_ERROR_DATA if the solution is not credible. */
 WeftStatus report_solution(const Calibration *calib, const Solution *solution, Report *report);
+
+/* Does only the part of that which describes the cameras. */
+void report_cameras(const Calibration *calib, const Solution *solution, Report *report);
+
+/* Replaces the report's cameras, which are the calibration's pictures, by those of the shots. */
+void report_shots(const Shots *shots, Report *report);
 
 void report_clear(Report *report);
 

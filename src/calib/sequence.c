@@ -22,7 +22,7 @@ static int order_score(const Calibration *calib, const Solution *solution, const
     return balance;
 }
 
-static void sort_by_name(const Calibration *calib, int *pictures) {
+void sequence_sort_by_name(const Calibration *calib, int *pictures) {
     for (int i = 0; i < calib->count; i++) {
         int place = i;
         for (; place && strverscmp(calib->pictures[pictures[place - 1]].input->info.name,
@@ -38,7 +38,7 @@ Sequence sequence_find(const Calibration *calib, Solution *solution) {
     int named[MAX_PICTURES] = {0};
     for (int i = 0; i < calib->count; i++)
         sequence.pictures[i] = i;
-    sort_by_name(calib, named);
+    sequence_sort_by_name(calib, named);
     const int given = order_score(calib, solution, sequence.pictures);
     const int by_name = order_score(calib, solution, named);
     if (by_name >= given)

@@ -38,4 +38,7 @@ bool shots_are_alike(const Sequence *sequence, int a, int b);
 /* Places a waiting shot at this yaw and pitch, if shading_accepts that. */
 bool shot_try(Sequence *sequence, int shot, int like, double yaw, double pitch);
 
+/* Lists the pictures by their names, with numbers in those in their natural order. */
+void sequence_sort_by_name(const Calibration *calib, int *pictures);
+
 #endif

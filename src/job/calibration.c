@@ -128,6 +128,7 @@ static WeftStatus add_input(const WeftJob *job, WeftCalibrator *calibrator, int 
     input.aspect = job->settings.params.input_aspect;
     if (input.aspect == 0 && info->pixel_aspect > 0 && fabs(info->pixel_aspect - 1) > 0.005)
         input.aspect = info->pixel_aspect * info->picture.width / info->picture.height;
+    input.exposure_value = info->still ? info->exposure_value : NAN;
     input.time_offset = job->inputs.offsets[index];
     return weft_calibrator_add_input(calibrator, &input, error);
 }
@@ -190,8 +191,13 @@ static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *er
     TRY(create_calibrator(job, calibrator, error));
     TRY(job->inputs.seekable ? fill_from_files(job, calibrator, error)
                              : add_first_frames(job, *calibrator, error));
-    TRY(check_tags(job, *calibrator, error));
-    TRY(weft_calibrator_solve(*calibrator, &job->rig, error));
+    WeftError failure;
+    const WeftStatus status = weft_calibrator_solve(*calibrator, &job->rig, &failure);
+    /* A bracket of finished panoramas is only fused. A tag explains any other failure best. */
+    if (status != WEFT_ERROR_CANCELLED && (status || calibration_count_stacks(job->rig) > 1))
+        TRY(check_tags(job, *calibrator, error));
+    /* The parameters have been checked, so there are too many inputs for the lens. */
+    TRY(return_failure(status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_USAGE : status, &failure, error));
     calibration_report(job, *calibrator);
     return WEFT_OK;
 }

@@ -7,10 +7,19 @@
 static void describe_lens(const WeftCameraReport *camera, char *text, size_t size) {
     static const char *const origins[] = {"found", "from the hint", "assumed"};
     const char *kind = camera->lens == WEFT_LENS_RECTILINEAR ? "rectilinear"
+                       : camera->lens == WEFT_LENS_EQUIRECT  ? "equirectangular"
                        : camera->lens == WEFT_LENS_FISHEYE   ? "fisheye"
                                                              : "circular fisheye";
     snprintf(text, size, "%s lens of %.1f degrees (%s)", kind, camera->fov,
              origins[camera->origin]);
+}
+
+int calibration_count_stacks(const WeftRig *rig) {
+    int count = 0;
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++)
+        count += camera.same_stack_as < 0;
+    return count;
 }
 
 void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
@@ -38,7 +47,11 @@ void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
     if (!first)
         return;
     describe_lens(first, lens, sizeof lens);
+    const int stacks = calibration_count_stacks(job->rig);
+    char brackets[32] = "";
+    if (stacks < count)
+        snprintf(brackets, sizeof brackets, " in %d stack%s", stacks, stacks == 1 ? "" : "s");
     log_line(&job->log, WEFT_LOG_INFO,
-             "calibrated %d of %d cameras: %s, %d matches, residual %.2f pixels", placed, count,
-             lens, matches / 2, matches ? residuals / matches : 0);
+             "calibrated %d of %d cameras%s: %s, %d matches, residual %.2f pixels", placed, count,
+             brackets, lens, matches / 2, matches ? residuals / matches : 0);
 }

@@ -6,4 +6,7 @@
 
 void calibration_report(WeftJob *job, const WeftCalibrator *calibrator);
 
+/* A camera that is in no bracket counts as a stack by itself. */
+int calibration_count_stacks(const WeftRig *rig);
+
 #endif

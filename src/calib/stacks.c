@@ -1,0 +1,276 @@
+#include "calib/stacks.h"
+
+#include "calib/picture.h"
+#include "calib/stack_search.h"
+#include "calib/track.h"
+
+enum { TRACKED_CORNERS = 96, LEAST_MATCHES = 8 };
+
+/* These correlations only choose the pairs whose detail is worth comparing. */
+#define LEAST_SHADING 0.3
+#define LEAST_EDGES 0.25
+#define SEARCH_REACH 0.04 /* This is a fraction of the diameter. */
+#define LEAST_FOUND 0.4   /* This share of the corners that both show must be found. */
+/* These are fractions of a side: how far a stack's shots may lie apart, and how far two of them may
+ * if they have the same exposure. */
+#define WIDEST_STACK 0.13
+#define WIDEST_REPEAT 0.025
+#define LEAST_RANGE 0.5 /* The stops from a bracket's darkest shot to its brightest. */
+
+typedef struct Comparisons {
+    StackSearch *search;
+    Comparison *items;
+    int count;
+} Comparisons;
+
+bool shots_have_one_size(const StackSearch *search, int first, int second) {
+    const Input *one = &search->stacks->inputs[first], *other = &search->stacks->inputs[second];
+    return one->frame_count == 1 && other->frame_count == 1 && one->width == other->width &&
+           one->height == other->height && one->info.aspect == other->info.aspect;
+}
+
+static int count_textured(const Picture *picture) {
+    int count = 0;
+    for (int index = 0; index < picture->corner_count; index++)
+        count += picture->corners[index].strength > TEXTURED;
+    return count;
+}
+
+/* Returns how many of the corners that are tracked should be found, if the shift is right. */
+static double count_shared(const Picture *from, const Picture *to, const double shift[2]) {
+    const PyramidLevel level = picture_level(to, 0, to->diameter / 200);
+    int count = 0;
+    for (const Corner *corner = from->corners; corner < from->corners + from->corner_count;
+         corner++) {
+        const double at[2] = {corner->at[0] + shift[0], corner->at[1] + shift[1]};
+        const float value = level_sample(&level, at[0], at[1]);
+        count += corner->strength > TEXTURED && picture_margin(to, at) > 0 &&
+                 value > CLIPPED_BLACK && value < CLIPPED_WHITE;
+    }
+    return count * MIN((double)TRACKED_CORNERS / MAX(from->corner_count, 1), 1);
+}
+
+static void swap_sides(Comparison *comparison) {
+    const int *inputs = comparison->pair.inputs;
+    const ShotOffset *offset = &comparison->offset;
+    *comparison = (Comparison){.pair.inputs = {inputs[1], inputs[0]},
+                               .offset = {{-offset->shift[0], -offset->shift[1]}, -offset->stops}};
+}
+
+/* What the shot with less detail shows, the other one mostly shows too. */
+void shots_compare_detail(StackSearch *search, Comparison *comparison) {
+    const Picture *pictures = search->calib.pictures;
+    ShotPair *pair = &comparison->pair;
+    if (count_textured(&pictures[pair->inputs[0]]) > count_textured(&pictures[pair->inputs[1]]))
+        swap_sides(comparison);
+    const Picture *from = &pictures[pair->inputs[0]], *to = &pictures[pair->inputs[1]];
+    const double shift[2] = {comparison->offset.shift[0] * from->width,
+                             comparison->offset.shift[1] * from->height};
+    const Camera first = {.rotation = IDENTITY, .lens = picture_lens(from, false, from->diameter)};
+    Camera second = first;
+    lens_set(&second.lens, CENTRE_X, from->centre[0] + shift[0]);
+    lens_set(&second.lens, CENTRE_Y, from->centre[1] + shift[1]);
+    track(&search->calib, pair->inputs, &first, &second,
+          (TrackParams){SEARCH_REACH, TRACKED_CORNERS}, &pair->matches);
+    const double shared = count_shared(from, to, shift);
+    comparison->agrees = pair->matches.count >= MAX(LEAST_FOUND * shared, LEAST_MATCHES);
+    comparison->disagrees = shared >= 2 * LEAST_MATCHES && pair->matches.count < 0.1 * shared;
+}
+
+static void compare_thumbnails(void *context, int index, int worker) {
+    (void)worker;
+    const Comparisons *all = context;
+    Comparison *comparison = &all->items[index];
+    const Thumbnail *first = &all->search->thumbnails[comparison->pair.inputs[0]];
+    const Thumbnail *second = &all->search->thumbnails[comparison->pair.inputs[1]];
+    ShotOffset *offset = &comparison->offset;
+    if (likeness_of_shading(first, second) < LEAST_SHADING ||
+        likeness_of_edges(first, second, offset->shift) < LEAST_EDGES)
+        return;
+    offset->stops = likeness_stops(first, second);
+    comparison->agrees = fabs(offset->stops) >= LEAST_STEP ||
+                         length_2d(offset->shift[0], offset->shift[1]) < WIDEST_REPEAT;
+}
+
+static void compare_detail(void *context, int index, int worker) {
+    (void)worker;
+    const Comparisons *all = context;
+    if (all->items[index].agrees)
+        shots_compare_detail(all->search, &all->items[index]);
+}
+
+static int by_matches(const void *first, const void *second) {
+    const ShotPair *a = &((const Comparison *)first)->pair,
+                   *b = &((const Comparison *)second)->pair;
+    if (a->matches.count != b->matches.count)
+        return b->matches.count - a->matches.count;
+    return a->inputs[0] != b->inputs[0] ? a->inputs[0] - b->inputs[0] : a->inputs[1] - b->inputs[1];
+}
+
+static ShotOffset offset_sum(ShotOffset a, double sign, ShotOffset b) {
+    return (ShotOffset){{a.shift[0] + sign * b.shift[0], a.shift[1] + sign * b.shift[1]},
+                        a.stops + sign * b.stops};
+}
+
+/* Returns whether one group, once it is moved, lies near every shot of another. */
+static bool stay_together(const StackSearch *search, int kept, int moved, ShotOffset move) {
+    for (int one = 0; one < search->calib.count; one++)
+        for (int other = 0; search->group[one] == kept && other < search->calib.count; other++) {
+            const ShotOffset apart =
+                offset_sum(offset_sum(search->offsets[other], 1, move), -1, search->offsets[one]);
+            if (search->group[other] == moved &&
+                MAX(fabs(apart.shift[0]), fabs(apart.shift[1])) > WIDEST_STACK)
+                return false;
+        }
+    return true;
+}
+
+void stacks_join(StackSearch *search, Comparison *comparison) {
+    const int *ends = comparison->pair.inputs;
+    const int kept = search->group[ends[0]], moved = search->group[ends[1]];
+    const ShotOffset move = offset_sum(offset_sum(search->offsets[ends[0]], 1, comparison->offset),
+                                       -1, search->offsets[ends[1]]);
+    if (kept == moved || !stay_together(search, kept, moved, move))
+        return;
+    for (int input = 0; input < search->calib.count; input++)
+        if (search->group[input] == moved) {
+            search->group[input] = kept;
+            search->offsets[input] = offset_sum(search->offsets[input], 1, move);
+        }
+    search->stacks->pairs[search->stacks->pair_count++] = comparison->pair;
+    comparison->pair.matches = (Matches){0};
+}
+
+/* The pairs with the most matches come first, so each stack's tree is its most exact one. */
+static WeftStatus join_by_detail(Comparisons *all) {
+    StackSearch *search = all->search;
+    for (int second = 1; second < search->calib.count; second++)
+        for (int first = 0; first < second; first++)
+            if (shots_have_one_size(search, first, second))
+                all->items[all->count++].pair = (ShotPair){.inputs = {first, second}};
+    if (!all->count)
+        return WEFT_OK;
+    TRY(calibration_run(&search->calib, all->count, compare_thumbnails, all));
+    TRY(corners_find(&search->calib));
+    TRY(calibration_run(&search->calib, all->count, compare_detail, all));
+    qsort(all->items, all->count, sizeof *all->items, by_matches);
+    for (int index = 0; index < all->count; index++)
+        if (all->items[index].agrees)
+            stacks_join(search, &all->items[index]);
+    return WEFT_OK;
+}
+
+/* Lists a group's inputs from the darkest to the brightest, and returns how many they are. */
+static int list_group(const StackSearch *search, int group, int *members) {
+    int count = 0;
+    for (int input = 0; input < search->calib.count; input++) {
+        if (search->group[input] != group)
+            continue;
+        int place = count++;
+        for (; place && search->offsets[members[place - 1]].stops > search->offsets[input].stops;
+             place--)
+            members[place] = members[place - 1];
+        members[place] = input;
+    }
+    return count;
+}
+
+/* Duplicates and bursts are no brackets. */
+static void part_even_groups(StackSearch *search) {
+    Stacks *stacks = search->stacks;
+    for (int group = 0; group < search->calib.count; group++) {
+        int members[MAX_PICTURES];
+        const int count = list_group(search, group, members);
+        if (count > 1 &&
+            search->offsets[members[count - 1]].stops - search->offsets[members[0]].stops <
+                LEAST_RANGE)
+            for (int index = 0; index < count; index++)
+                search->group[members[index]] = members[index];
+    }
+    int kept = 0;
+    for (ShotPair *pair = stacks->pairs; pair < stacks->pairs + stacks->pair_count; pair++)
+        if (search->group[pair->inputs[0]] == search->group[pair->inputs[1]])
+            stacks->pairs[kept++] = *pair;
+        else
+            free(pair->matches.items);
+    stacks->pair_count = kept;
+}
+
+/* A shot far from the middle exposure must show much more, as neighbours match best when alike. */
+static int choose_best(const StackSearch *search, const int *members, int count, int middle) {
+    int best = middle;
+    double most = 0;
+    for (int index = 0; index < count; index++) {
+        const double stops = search->offsets[members[index]].stops - search->offsets[middle].stops;
+        const double detail =
+            count_textured(&search->calib.pictures[members[index]]) / (1 + 0.1 * fabs(stops));
+        if (detail > most) {
+            most = detail;
+            best = members[index];
+        }
+    }
+    return best;
+}
+
+static void number_stacks(const StackSearch *search) {
+    Stacks *stacks = search->stacks;
+    bool is_numbered[MAX_PICTURES] = {0};
+    for (int input = 0; input < stacks->input_count; input++) {
+        if (is_numbered[search->group[input]])
+            continue;
+        is_numbered[search->group[input]] = true;
+        int members[MAX_PICTURES] = {0};
+        const int count = list_group(search, search->group[input], members);
+        for (int index = 0; index < count; index++)
+            stacks->of[members[index]] = stacks->count;
+        const int middle = stacks->middle[stacks->count] = members[count / 2];
+        stacks->best[stacks->count++] = choose_best(search, members, count, middle);
+    }
+}
+
+static WeftStatus search_stacks(StackSearch *search) {
+    Calibration *calib = &search->calib;
+    for (int input = 0; input < calib->count; input++) {
+        picture_of_whole(&search->stacks->inputs[input], 1, &calib->pictures[input]);
+        thumbnail_make(&calib->pictures[input], &search->thumbnails[input]);
+        search->group[input] = input;
+    }
+    Comparisons all = {.search = search,
+                       .items =
+                           calloc((size_t)calib->count * calib->count / 2 + 1, sizeof *all.items)};
+    const WeftStatus status = all.items ? join_by_detail(&all) : FAIL_MEMORY(calib->error);
+    for (int index = 0; index < all.count; index++)
+        free(all.items[index].pair.matches.items);
+    free(all.items);
+    TRY(status);
+    part_even_groups(search);
+    stacks_join_by_order(search);
+    part_even_groups(search);
+    number_stacks(search);
+    return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
+}
+
+WeftStatus stacks_find(const Calibration *calib, const Input *inputs, int count, Stacks *stacks) {
+    stacks->inputs = inputs;
+    stacks->input_count = count;
+    StackSearch *search = calloc(1, sizeof *search);
+    if (!search)
+        return FAIL_MEMORY(calib->error);
+    search->stacks = stacks;
+    search->calib.params = calib->params;
+    search->calib.pool = calib->pool;
+    search->calib.error = calib->error;
+    search->calib.caller = calib->caller;
+    search->calib.count = count;
+    search->calib.moments = 1;
+    const WeftStatus status = search_stacks(search);
+    for (int input = 0; input < count; input++)
+        free(search->calib.pictures[input].corners);
+    free(search);
+    return status;
+}
+
+void stacks_release(Stacks *stacks) {
+    while (stacks->pair_count)
+        free(stacks->pairs[--stacks->pair_count].matches.items);
+}
