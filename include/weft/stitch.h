@@ -56,7 +56,7 @@ typedef struct WeftStitchParams {
     WeftExposureMode exposure;
     /* For each input, how it is demosaiced if it is a mosaic. NULL, in place of the array or in it,
      * means the defaults. A sensor's orientation, `keep_values`, `memory_limit` and `dump` have no
-     * effect. */
+     * effect. RGB48 radiance with a sensor has been developed from it, and keeps its level. */
     const WeftDemosaicParams *const *demosaic;
     /* Further outputs, each as weft_scale_down makes it by its factor. A 0 ends the list. */
     int copy_factors[WEFT_MAX_COPIES];

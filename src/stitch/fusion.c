@@ -48,7 +48,8 @@ static WeftStatus find_response(Fusion *fusion, const Plan *plan, const WeftImag
  * bright the development makes it. */
 static WeftStatus find_raw_white(const Plan *plan, const StackInput *input, double *white,
                                  WeftError *error) {
-    uint16_t samples[4] = {UINT16_MAX, UINT16_MAX, UINT16_MAX, UINT16_MAX}, codes[12];
+    uint16_t samples[12], codes[12];
+    memset(samples, UINT8_MAX, sizeof samples);
     WeftImage mosaic = input->description;
     WeftImage patch = {.format = WEFT_FORMAT_RGB48, .color.transfer = WEFT_TRANSFER_RADIANCE};
     mosaic.width = mosaic.height = patch.width = patch.height = 2;

@@ -19,11 +19,14 @@ static WeftStatus describe_inputs(Fusion *fusion, Plan *plan, WeftError *error) 
         input->description = fusion->given[camera] = plan->inputs[camera];
         input->exposure_value = plan->exposure_values[camera];
         input->reference = camera;
-        if (weft_format_info(input->description.format)->model != WEFT_MODEL_BAYER)
+        const WeftDemosaicParams *given =
+            plan->params.demosaic ? plan->params.demosaic[camera] : NULL;
+        const bool is_developed = image_is_radiance(&input->description) &&
+                                  input->description.format == WEFT_FORMAT_RGB48 && given &&
+                                  given->sensor;
+        if (weft_format_info(input->description.format)->model != WEFT_MODEL_BAYER && !is_developed)
             continue;
-        const WeftDemosaicParams *const *given = plan->params.demosaic;
-        TRY(demosaic_settings_read(&input->description, given ? given[camera] : NULL,
-                                   &input->demosaic, error));
+        TRY(demosaic_settings_read(&input->description, given, &input->demosaic, error));
         input->demosaic.sensor.orientation = 1;
         input->demosaic.params.keep_values = false;
         input->demosaic.params.memory_limit = 0;
