@@ -71,7 +71,8 @@ typedef struct WeftReaderParams {
      * for it. By default every frame is in plain host memory. The reader keeps the device open. */
     WeftDevice *device;
     /* A camera raw file gives its mosaic; by default it gives an RGB photo. A linear DNG has no
-     * mosaic, and gives the camera's own RGB only if `pattern` is WEFT_PATTERN_FIND too. */
+     * mosaic. It gives the camera's own RGB if `pattern` is WEFT_PATTERN_FIND, and is otherwise
+     * developed. If it is developed to radiance, the info keeps its sensor for a stitcher. */
     bool undeveloped;
     /* With either of these the input is a mosaic, whatever it says: grey or luma as it is, and RGB
      * sampled as a sensor would. `bits` is as in WeftImage. */

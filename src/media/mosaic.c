@@ -187,7 +187,8 @@ static WeftStatus prepare_sensor(Source *source, WeftImage *photo, WeftError *er
 }
 
 static WeftStatus prepare_developing(Source *source, const WeftImage *photo, WeftError *error) {
-    source->info.sensor = NULL;
+    if (!source->params.undeveloped || !source->params.keeps_radiance)
+        source->info.sensor = NULL;
     source->info.picture = *photo;
     if (source->params.keeps_radiance)
         source->info.picture.color.transfer = WEFT_TRANSFER_RADIANCE;
