@@ -28,6 +28,11 @@ int thumbnail_quantile(const Thumbnail *thumbnail, double share) {
     return value;
 }
 
+bool thumbnail_is_clipped(const Thumbnail *thumbnail) {
+    const int median = thumbnail_quantile(thumbnail, 0.5);
+    return median <= 3 * CLIPPED_BLACK || median >= CLIPPED_WHITE - 2 * CLIPPED_BLACK;
+}
+
 static bool is_well_exposed(int value) {
     return value > 4 * CLIPPED_BLACK && value < CLIPPED_WHITE - 2 * CLIPPED_BLACK;
 }

@@ -21,6 +21,9 @@ void thumbnail_make(const Picture *picture, Thumbnail *thumbnail);
 /* Returns the level that this share of the pixels does not exceed. */
 int thumbnail_quantile(const Thumbnail *thumbnail, double share);
 
+/* Returns whether most of it is white, or nearly black. */
+bool thumbnail_is_clipped(const Thumbnail *thumbnail);
+
 /* Returns the stops by which the second got more light, if both show the same scene. */
 double likeness_stops(const Thumbnail *first, const Thumbnail *second);
 

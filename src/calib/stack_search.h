@@ -17,6 +17,7 @@ typedef struct ShotOffset {
 typedef struct Comparison {
     ShotPair pair;
     ShotOffset offset;
+    bool is_due; /* Their detail is worth comparing, and has not been yet. */
     /* Their detail shows that they have one view, or that they do not, or neither. */
     bool agrees, disagrees;
 } Comparison;
@@ -39,7 +40,13 @@ void shots_compare_detail(StackSearch *search, Comparison *comparison);
  * are joined already, or if the result would look in too many directions. */
 void stacks_join(StackSearch *search, Comparison *comparison);
 
+/* Lists a group's inputs from the darkest to the brightest, and returns how many they are. */
+int stacks_list_group(const StackSearch *search, int group, int *members);
+
 /* Adds shots without detail, such as very dark ones, where the shooting order shows their stack. */
 void stacks_join_by_order(StackSearch *search);
+
+/* Adds each shot that is nearly all black or white to the stack that it suits best, if any. */
+void stacks_join_clipped(StackSearch *search);
 
 #endif

@@ -8,19 +8,21 @@ enum { TRACKED_CORNERS = 96, LEAST_MATCHES = 8 };
 
 /* These correlations only choose the pairs whose detail is worth comparing. */
 #define LEAST_SHADING 0.3
-#define LEAST_EDGES 0.25
+#define LEAST_EDGES 0.2
 #define SEARCH_REACH 0.04 /* This is a fraction of the diameter. */
-#define LEAST_FOUND 0.4   /* This share of the corners that both show must be found. */
+#define LEAST_FOUND 0.25  /* This share of the corners that both show must be found. */
 /* These are fractions of a side: how far a stack's shots may lie apart, and how far two of them may
  * if they have the same exposure. */
 #define WIDEST_STACK 0.13
 #define WIDEST_REPEAT 0.025
+#define USUAL_STEP 3.0  /* Few brackets have more stops than this from one shot to the next. */
 #define LEAST_RANGE 0.5 /* The stops from a bracket's darkest shot to its brightest. */
 
 typedef struct Comparisons {
     StackSearch *search;
     Comparison *items;
     int count;
+    double most_stops; /* Pairs that are further apart wait for a later round. */
 } Comparisons;
 
 bool shots_have_one_size(const StackSearch *search, int first, int second) {
@@ -84,19 +86,25 @@ static void compare_thumbnails(void *context, int index, int worker) {
     const Thumbnail *first = &all->search->thumbnails[comparison->pair.inputs[0]];
     const Thumbnail *second = &all->search->thumbnails[comparison->pair.inputs[1]];
     ShotOffset *offset = &comparison->offset;
-    if (likeness_of_shading(first, second) < LEAST_SHADING ||
+    const bool has_shading = !thumbnail_is_clipped(first) && !thumbnail_is_clipped(second);
+    if ((has_shading && likeness_of_shading(first, second) < LEAST_SHADING) ||
         likeness_of_edges(first, second, offset->shift) < LEAST_EDGES)
         return;
     offset->stops = likeness_stops(first, second);
-    comparison->agrees = fabs(offset->stops) >= LEAST_STEP ||
+    comparison->is_due = fabs(offset->stops) >= LEAST_STEP ||
                          length_2d(offset->shift[0], offset->shift[1]) < WIDEST_REPEAT;
 }
 
 static void compare_detail(void *context, int index, int worker) {
     (void)worker;
     const Comparisons *all = context;
-    if (all->items[index].agrees)
-        shots_compare_detail(all->search, &all->items[index]);
+    Comparison *comparison = &all->items[index];
+    const int *ends = comparison->pair.inputs, *groups = all->search->group;
+    if (!comparison->is_due || fabs(comparison->offset.stops) > all->most_stops ||
+        groups[ends[0]] == groups[ends[1]])
+        return;
+    comparison->is_due = false;
+    shots_compare_detail(all->search, comparison);
 }
 
 static int by_matches(const void *first, const void *second) {
@@ -142,6 +150,17 @@ void stacks_join(StackSearch *search, Comparison *comparison) {
 }
 
 /* The pairs with the most matches come first, so each stack's tree is its most exact one. */
+static WeftStatus join_within(Comparisons *all, double most_stops) {
+    all->most_stops = most_stops;
+    TRY(calibration_run(&all->search->calib, all->count, compare_detail, all));
+    qsort(all->items, all->count, sizeof *all->items, by_matches);
+    for (int index = 0; index < all->count; index++)
+        if (all->items[index].agrees)
+            stacks_join(all->search, &all->items[index]);
+    return WEFT_OK;
+}
+
+/* Neighbouring exposures match best, and once they are joined few other pairs are left to try. */
 static WeftStatus join_by_detail(Comparisons *all) {
     StackSearch *search = all->search;
     for (int second = 1; second < search->calib.count; second++)
@@ -152,16 +171,11 @@ static WeftStatus join_by_detail(Comparisons *all) {
         return WEFT_OK;
     TRY(calibration_run(&search->calib, all->count, compare_thumbnails, all));
     TRY(corners_find(&search->calib));
-    TRY(calibration_run(&search->calib, all->count, compare_detail, all));
-    qsort(all->items, all->count, sizeof *all->items, by_matches);
-    for (int index = 0; index < all->count; index++)
-        if (all->items[index].agrees)
-            stacks_join(search, &all->items[index]);
-    return WEFT_OK;
+    TRY(join_within(all, USUAL_STEP));
+    return join_within(all, INFINITY);
 }
 
-/* Lists a group's inputs from the darkest to the brightest, and returns how many they are. */
-static int list_group(const StackSearch *search, int group, int *members) {
+int stacks_list_group(const StackSearch *search, int group, int *members) {
     int count = 0;
     for (int input = 0; input < search->calib.count; input++) {
         if (search->group[input] != group)
@@ -175,15 +189,22 @@ static int list_group(const StackSearch *search, int group, int *members) {
     return count;
 }
 
-/* Duplicates and bursts are no brackets. */
-static void part_even_groups(StackSearch *search) {
+/* Duplicates and bursts are no brackets. Nor, in a set that is mostly of single shots, are two that
+ * happen to overlap widely and were metered differently. */
+static bool is_bracket(const StackSearch *search, const int *members, int count) {
+    const ShotOffset range =
+        offset_sum(search->offsets[members[count - 1]], -1, search->offsets[members[0]]);
+    const bool are_rare = 4 * search->stacks->pair_count < search->calib.count;
+    return range.stops >= LEAST_RANGE &&
+           !(are_rare && count == 2 && length_2d(range.shift[0], range.shift[1]) > WIDEST_REPEAT);
+}
+
+static void keep_brackets(StackSearch *search) {
     Stacks *stacks = search->stacks;
     for (int group = 0; group < search->calib.count; group++) {
         int members[MAX_PICTURES];
-        const int count = list_group(search, group, members);
-        if (count > 1 &&
-            search->offsets[members[count - 1]].stops - search->offsets[members[0]].stops <
-                LEAST_RANGE)
+        const int count = stacks_list_group(search, group, members);
+        if (count > 1 && !is_bracket(search, members, count))
             for (int index = 0; index < count; index++)
                 search->group[members[index]] = members[index];
     }
@@ -220,7 +241,7 @@ static void number_stacks(const StackSearch *search) {
             continue;
         is_numbered[search->group[input]] = true;
         int members[MAX_PICTURES] = {0};
-        const int count = list_group(search, search->group[input], members);
+        const int count = stacks_list_group(search, search->group[input], members);
         for (int index = 0; index < count; index++)
             stacks->of[members[index]] = stacks->count;
         const int middle = stacks->middle[stacks->count] = members[count / 2];
@@ -243,9 +264,10 @@ static WeftStatus search_stacks(StackSearch *search) {
         free(all.items[index].pair.matches.items);
     free(all.items);
     TRY(status);
-    part_even_groups(search);
+    keep_brackets(search);
     stacks_join_by_order(search);
-    part_even_groups(search);
+    stacks_join_clipped(search);
+    keep_brackets(search);
     number_stacks(search);
     return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
 }
