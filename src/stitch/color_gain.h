@@ -4,12 +4,11 @@
 
 #include "stitch/plan.h"
 
-/* A gain G in brightness takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
+/* A gain G takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
  * is what a change of exposure does in a camera whose response is a power law with a shoulder. A
  * rolloff of 0 is a plain power law.
  *
- * G is green's gain times green's vignette. The ratios of red and of blue to green are colour
- * casts, which multiply the coded values. */
+ * Each colour has its own G, which is its gain times its vignette. */
 typedef struct ColorGain {
     double gains[3];
     double vignette[3][GAIN_STEPS + 1]; /* by squared radius */
@@ -19,12 +18,21 @@ typedef struct ColorGain {
 
 #define MOST_ROLLOFF 0.8
 
+/* How a camera's matched colours are fitted into the output's range. */
+typedef struct Tone {
+    double level;    /* It multiplies the gain in brightness. */
+    double shoulder; /* How far below white it may start. With 0, values simply clip. */
+    bool has_map;
+    double map[LEVEL_STEPS + 1][LEVEL_STEPS + 1]; /* a further factor, by the place in the frame */
+} Tone;
+
 ColorGain color_gain_none(void);
 
 /* The rig's photometry, as nearly as a colour gain can express it. */
 ColorGain color_gain_of_rig(const CameraMap *map);
 
-/* Sets the camera's matrix, lift and gains, in the kernels' integers. */
-void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, WarpCamera *camera);
+/* Puts them in the kernels' terms. */
+void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const Tone *tone,
+                       CameraColor *camera);
 
 #endif
