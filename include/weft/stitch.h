@@ -144,6 +144,13 @@ WEFT_API WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage
  * stitcher would stitch it. The view and the pins stay. No frame may be in flight. */
 WEFT_API WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error);
 
+/* Gives a camera's lens shading, as WeftCamera holds it: what the rig had, and what the frames so
+ * far show beyond that. It needs a rig, WEFT_EXPOSURE_AUTO and a finished frame. No frame may be in
+ * flight. */
+WEFT_API WeftStatus weft_stitcher_get_shading(WeftStitcher *stitcher, int camera,
+                                              double shading[3][WEFT_SHADING_STEPS + 1],
+                                              WeftError *error);
+
 /* The seams, on the grid where they are sought, in host memory. Later releases append fields. */
 typedef struct WeftSeamMap {
     const WeftView *view; /* which direction each cell shows; NULL for layers */
