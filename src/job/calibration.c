@@ -49,6 +49,12 @@ static WeftStatus add_frame(WeftDevice *device, WeftCalibrator *calibrator, int 
     return status;
 }
 
+static WeftStatus add_job_frame(WeftJob *job, WeftCalibrator *calibrator, int input,
+                                const WeftImage *frame, WeftError *error) {
+    lens_shading_add_frame(job, input, frame);
+    return add_frame(job->info.device, calibrator, input, frame, error);
+}
+
 /* The moments that are being read, and why any of them is bad. */
 typedef struct Sampling {
     Moments moments;
@@ -62,7 +68,7 @@ static WeftStatus add_moments(WeftJob *job, WeftCalibrator *calibrator, int inpu
     const WeftImage *frame = NULL;
     if (info->still) {
         TRY(moment_read(reader, 0, &frame, NULL, error));
-        return add_frame(job->info.device, calibrator, input, frame, error);
+        return add_job_frame(job, calibrator, input, frame, error);
     }
     Moments *moments = &sampling->moments;
     for (int moment = 0; moment < moments->count; moment++) {
@@ -80,7 +86,7 @@ static WeftStatus add_moments(WeftJob *job, WeftCalibrator *calibrator, int inpu
             continue;
         }
         TRY(status);
-        TRY(add_frame(job->info.device, calibrator, input, frame, error));
+        TRY(add_job_frame(job, calibrator, input, frame, error));
     }
     return WEFT_OK;
 }
@@ -110,7 +116,7 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
 static WeftStatus add_first_frames(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
     TRY(inputs_start(job, job->settings.params.start, 0, error));
     for (int index = 0; index < job->inputs.count; index++)
-        TRY(add_frame(job->info.device, calibrator, index, &job->inputs.frames[index], error));
+        TRY(add_job_frame(job, calibrator, index, &job->inputs.frames[index], error));
     return WEFT_OK;
 }
 
@@ -164,6 +170,7 @@ static WeftStatus fill_from_files(WeftJob *job, WeftCalibrator **calibrator, Wef
             return return_failure(WEFT_ERROR_DATA, &sampling.cause, error);
         sampling.has_bad = false;
         weft_calibrator_destroy(*calibrator);
+        lens_shading_release(job);
         TRY(create_calibrator(job, calibrator, error));
         TRY(add_frames_of_files(job, *calibrator, &sampling, error));
     }
