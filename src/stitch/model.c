@@ -44,6 +44,8 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
                             !model->sources[camera].curves.handle;
         model->matching[camera] = by_rig ? color_gain_of_rig(&plan->scene.maps[camera])
                                          : exposure_gain(&model->exposure, camera);
+        if (plan->params.exposure == WEFT_EXPOSURE_RIG && plan->scene.is_rig)
+            shading_undo_saved(plan, camera, &model->matching[camera]);
     }
     const bool has_levels = model->levels.wanted && model->exposure.has_begun;
     if (has_levels)
