@@ -12,6 +12,13 @@
 
 enum { CACHE_LINE = 64 };
 
+/* Adds a value to `count` others that are in rising order. */
+static inline void insert_sorted(double *sorted, int count, double value) {
+    for (; count > 0 && sorted[count - 1] > value; count--)
+        sorted[count] = sorted[count - 1];
+    sorted[count] = value;
+}
+
 /* Allocates uninitialised memory that starts on a cache line. Release it with free(). */
 static inline void *alloc_aligned(size_t bytes) {
     return aligned_alloc(CACHE_LINE, ROUND_UP(MAX(bytes, 1), CACHE_LINE));

@@ -20,7 +20,11 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
     TRY(inputs_open_lenses(job, names, count, error));
     job->info.name = job->inputs.infos[0]->name;
     TRY(inputs_sync(job, error));
-    return calibration_find_rig(job, error);
+    const WeftStatus status = calibration_find_rig(job, error);
+    if (!status)
+        lens_shading_save(job);
+    lens_shading_release(job);
+    return status;
 }
 
 static WeftStatus open_own_pictures(WeftJob *job, const char *rig_name, WeftError *error) {

@@ -5,6 +5,7 @@
 
 #include "job/filters.h"
 #include "job/inputs.h"
+#include "job/lens_shading.h"
 #include "job/log.h"
 #include "job/settings.h"
 #include "job/stitching.h"
@@ -26,6 +27,7 @@ struct WeftJob {
     Inputs inputs;
     Position position;
     WeftRig *rig;
+    LensShading lens_shading; /* It holds something only while the job calibrates. */
     Stitching stitching;
     WeftImage converted; /* a filter's input, where the decoder gives another layout */
     bool drops_alpha;    /* The output has no alpha, and no loss of it has been reported yet. */

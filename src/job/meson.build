@@ -2,6 +2,7 @@ job_sources = support_sources + files('cameras.c', 'color.c', 'describe.c', 'des
   'describe_project.c', 'dump.c', 'facts.c', 'filters.c', 'inputs.c', 'job.c', 'layers.c', 'log.c',
   'moments.c', 'named_files.c', 'outputs.c', 'picture_kind.c', 'playlist_file.c', 'position.c',
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
+job_sources += files('lens_shading.c')
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

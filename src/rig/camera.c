@@ -53,9 +53,10 @@ static WeftStatus check_shading(const WeftCamera *camera, WeftError *error) {
     for (int color = 0; color < 3; color++)
         for (int knot = 0; knot <= WEFT_SHADING_STEPS; knot++) {
             const double loss = camera->shading[color][knot];
-            if (!(loss >= -1 && loss <= 0.95))
+            if (!(loss >= LEAST_SHADING_LOSS && loss <= MOST_SHADING_LOSS))
                 return FAIL(error, WEFT_ERROR_ARGUMENT,
-                            "its shading has a loss of %g, and each must be from -1 to 0.95", loss);
+                            "its shading has a loss of %g, and each must be from %g to %g", loss,
+                            LEAST_SHADING_LOSS, MOST_SHADING_LOSS);
         }
     return WEFT_OK;
 }

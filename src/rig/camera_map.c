@@ -156,7 +156,8 @@ static void set_photometry(CameraMap *map, const WeftCamera *camera, const doubl
             to_frame_pixels((size[axis] - 1) / 2 + camera->vignetting_shift[axis], scale[axis]);
         photometry->radius[axis] = sqrt(size[0] * size[0] + size[1] * size[1]) / 2 * scale[axis];
     }
-    /* A fisheye's crop is centred on its lens, which a project without vignetting does not place. */
+    /* A fisheye's crop is centred on its lens, which a project without vignetting does not place.
+     */
     if (!camera_map_has_vignetting(map) && camera->vignetting_shift[0] == 0 &&
         camera->vignetting_shift[1] == 0 && camera->crop.left != camera->crop.right &&
         projection_is_radial(map->projection) && map->projection != PROJECTION_RECTILINEAR)

@@ -17,6 +17,10 @@ typedef struct CameraCrop {
     double centre[2], radius[2];
 } CameraCrop;
 
+/* The limits of WeftCamera.shading. */
+#define LEAST_SHADING_LOSS (-1.0)
+#define MOST_SHADING_LOSS 0.95
+
 /* The output's light is the camera's times gain / (v[0] + v[1] q + v[2] q^2 + v[3] q^3), where q is
  * the sum over both axes of ((position - centre) / radius)^2. */
 typedef struct CameraPhotometry {

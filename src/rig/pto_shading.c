@@ -21,8 +21,8 @@ WeftStatus pto_shading_read(const Line *line, WeftCamera *camera, WeftError *err
         Span losses = {0};
         TRY(field_string(line, keys[color], &losses, error));
         if (losses.start && !read_losses(losses, camera->shading[color]))
-            return FAIL(error, WEFT_ERROR_DATA, "a lens's shading is %d numbers in %s\"...\"", KNOTS,
-                        keys[color]);
+            return FAIL(error, WEFT_ERROR_DATA, "a lens's shading is %d numbers in %s\"...\"",
+                        KNOTS, keys[color]);
     }
     return WEFT_OK;
 }

@@ -2,8 +2,8 @@
 
 #include "base/util.h"
 
-#include <string.h>
 #include <stdio.h>
+#include <string.h>
 
 enum {
     VIDEO_PAIRS = 1200,
@@ -25,14 +25,15 @@ enum {
 /* If the typical sample misses the model by more than this, the cameras see different things, as
  * when near objects or glare fill the overlaps. Every term but the cameras' levels then fades out,
  * and is gone at twice this error. */
-#define CREDIBLE_SPREAD 0.15
+#define CREDIBLE_SPREAD 0.2
 /* A rim that is darker than this holds little but noise, and is not brightened further. */
 #define DARKEST_SHADING 0.3
 #define BRIGHTEST_SHADING 1.5
 
 static void forget(Exposure *exposure) {
     light_model_forget(&exposure->model);
-    memcpy(exposure->levels, exposure->model.values, exposure->model.count * sizeof *exposure->levels);
+    memcpy(exposure->levels, exposure->model.values,
+           exposure->model.count * sizeof *exposure->levels);
     exposure->shading_shares[0] = exposure->shading_shares[1] = 0;
     exposure->is_solved = false;
 }
@@ -73,7 +74,10 @@ void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, De
     exposure->has_rings = plan->params.still || !exposure->has_begun || !exposure->is_solved ||
                           !exposure->frames_to_rings;
     exposure->frames_to_rings = (exposure->has_rings ? RING_PERIOD : exposure->frames_to_rings) - 1;
-    light_probes_queue(&exposure->probes, plan, exposure->has_rings ? exposure->probe_count : PAIR_PROBES * exposure->pair_count, frames, cameras);
+    light_probes_queue(&exposure->probes, plan,
+                       exposure->has_rings ? exposure->probe_count
+                                           : PAIR_PROBES * exposure->pair_count,
+                       frames, cameras);
     fence_set(plan->device, &exposure->measured, QUEUE_WORK);
     exposure->is_pending = true;
 }
@@ -91,7 +95,8 @@ static void follow_levels(Exposure *exposure, double rate) {
     const double of_casts = credibility(model->fit.spread);
     for (int camera = 0; camera < model->count; camera++)
         for (int channel = 0; channel < CHANNELS; channel++) {
-            const double goal = (channel == BRIGHTNESS ? 1 : of_casts) * model->values[camera][channel];
+            const double goal =
+                (channel == BRIGHTNESS ? 1 : of_casts) * model->values[camera][channel];
             exposure->levels[camera][channel] += rate * (goal - exposure->levels[camera][channel]);
         }
 }
@@ -101,21 +106,37 @@ static void follow_shading(Exposure *exposure, double rate) {
     const LightFit *fit = &exposure->model.fit;
     const double tolerance = fmax(SHADING_TOLERANCE, SHADING_SIGNIFICANCE * fit->usual_spread);
     for (int kind = 0; kind < 2; kind++) {
-        const double goal = credibility(fit->usual_spread) * correction_strength(fit->shading[kind], tolerance);
+        const double goal =
+            credibility(fit->usual_spread) * correction_strength(fit->shading[kind], tolerance);
         exposure->shading_shares[kind] += rate * (goal - exposure->shading_shares[kind]);
     }
 }
 
 static void debug(const Exposure *e) {
-    if (!getenv("DBG")) return;
+    if (!getenv("DBG"))
+        return;
     const LightModel *m = &e->model;
-    fprintf(stderr, "k %.3f spread %.4f usual %.4f shading %.4f %.4f shares %.2f %.2f in %.2f out %.2f curves %d rings %d lv", m->fit.rolloff, m->fit.spread, m->fit.usual_spread, m->fit.shading[0], m->fit.shading[1], e->shading_shares[0], e->shading_shares[1], m->shading.curves[0].innermost, m->shading.curves[0].outermost, m->shading.curve_count, m->rings.count);
-    for (int c = 0; c < MIN(m->count, 24); c++) fprintf(stderr, " %.3f", e->levels[c][0]);
+    fprintf(stderr,
+            "k %.3f spread %.4f usual %.4f shading %.4f %.4f shares %.2f %.2f in %.2f out %.2f "
+            "curves %d rings %d lv",
+            m->fit.rolloff, m->fit.spread, m->fit.usual_spread, m->fit.shading[0],
+            m->fit.shading[1], e->shading_shares[0], e->shading_shares[1],
+            m->shading.curves[0].innermost, m->shading.curves[0].outermost, m->shading.curve_count,
+            m->rings.count);
+    for (int c = 0; c < MIN(m->count, 24); c++)
+        fprintf(stderr, " %.3f", e->levels[c][0]);
     fprintf(stderr, "\n");
     for (int c = 0; c < 2 && atoi(getenv("DBG")) > 1; c++) {
-        double s[3][SHADING_KNOTS];
-        exposure_shading(e, c, s);
-        for (int k = 0; k < 3; k++) { if (k != 1 && atoi(getenv("DBG")) < 3) continue; fprintf(stderr, "  %d%c", c, "rgb"[k]); for (int i = 2; i < 33; i += i < 24 ? 2 : 1) fprintf(stderr, " %.3f", s[k][i]); fprintf(stderr, "\n"); }
+        double s[SHADING_KNOTS][3];
+        exposure_falloff(e, c, s);
+        for (int k = 0; k < 3; k++) {
+            if (k != 1 && atoi(getenv("DBG")) < 3)
+                continue;
+            fprintf(stderr, "  %d%c", c, "rgb"[k]);
+            for (int i = 2; i < 33; i += i < 24 ? 2 : 1)
+                fprintf(stderr, " %.3f", exp(s[i][k]));
+            fprintf(stderr, "\n");
+        }
     }
 }
 
@@ -141,12 +162,14 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
 }
 
 /* Gives the shading that has been found beyond the saved one, at each knot. */
-static void find_shading(const Exposure *exposure, int camera, double knots[SHADING_KNOTS][CHANNELS]) {
+static void find_shading(const Exposure *exposure, int camera,
+                         double knots[SHADING_KNOTS][CHANNELS]) {
     const LightModel *model = &exposure->model;
     double largest = 0;
     for (int knot = 0; knot < SHADING_KNOTS; knot++) {
         Term terms[SHADING_TERMS];
-        const int count = shading_add_terms(&model->shading, camera, (double)knot / SHADING_STEPS, 1, terms, 0);
+        const int count =
+            shading_add_terms(&model->shading, camera, (double)knot / SHADING_STEPS, 1, terms, 0);
         terms_sum(terms, count, (const double(*)[CHANNELS])model->values, knots[knot]);
         for (int channel = 0; channel < CHANNELS; channel++) {
             knots[knot][channel] *= exposure->shading_shares[channel != BRIGHTNESS];
@@ -159,8 +182,7 @@ static void find_shading(const Exposure *exposure, int camera, double knots[SHAD
             knots[knot][channel] *= strength;
 }
 
-/* Gives the logarithm of each colour's whole falloff at each knot, for a mid-grey. */
-static void find_falloff(const Exposure *exposure, int camera, double logs[SHADING_KNOTS][3]) {
+void exposure_falloff(const Exposure *exposure, int camera, double logs[SHADING_KNOTS][3]) {
     const double darkest = exact_log(DARKEST_SHADING), brightest = exact_log(BRIGHTEST_SHADING);
     double found[SHADING_KNOTS][CHANNELS];
     find_shading(exposure, camera, found);
@@ -173,14 +195,6 @@ static void find_falloff(const Exposure *exposure, int camera, double logs[SHADI
         channels[BRIGHTNESS] = CLAMP(channels[BRIGHTNESS], darkest, brightest);
         logs_of_channels(channels, logs[knot]);
     }
-}
-
-void exposure_shading(const Exposure *exposure, int camera, double shading[3][SHADING_KNOTS]) {
-    double logs[SHADING_KNOTS][3];
-    find_falloff(exposure, camera, logs);
-    for (int color = 0; color < 3; color++)
-        for (int knot = 0; knot < SHADING_KNOTS; knot++)
-            shading[color][knot] = exact_exp(logs[knot][color]);
 }
 
 /* Turns the logarithms of a mid-grey's errors into the gains that undo them. Green's gain acts
@@ -196,7 +210,8 @@ static void set_gains(const Exposure *exposure, int camera, ColorGain *gain) {
     const double brightness = level[BRIGHTNESS] * response_slope(gain->rolloff, MID_GREY);
     double logs[3];
     logs_of_channels((const double[CHANNELS]){brightness, level[RED_CAST], level[BLUE_CAST]}, logs);
-    const double strength = correction_strength(fmax(fabs(logs[1]), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
+    const double strength = correction_strength(
+        fmax(fabs(logs[1]), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
     for (int color = 0; color < 3; color++)
         logs[color] *= strength;
     undo(&exposure->model, logs, gain->gains);
@@ -206,7 +221,7 @@ static void set_vignette(const Exposure *exposure, int camera, ColorGain *gain) 
     enum { STRIDE = GAIN_STEPS / SHADING_STEPS };
     _Static_assert(STRIDE == 2, "one entry of the table lies between each two knots");
     double logs[SHADING_KNOTS][3];
-    find_falloff(exposure, camera, logs);
+    exposure_falloff(exposure, camera, logs);
     for (int knot = 0, step = 0; knot < SHADING_KNOTS; knot++, step += STRIDE) {
         double gains[3];
         undo(&exposure->model, logs[knot], gains);

@@ -38,8 +38,9 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh);
 
 ColorGain exposure_gain(const Exposure *exposure, int camera);
 
-/* Gives the fraction of each colour that the camera's lens leaves at each knot: what the rig had
- * saved, and what has been found beyond that. Exposure must be automatic. */
-void exposure_shading(const Exposure *exposure, int camera, double shading[3][SHADING_KNOTS]);
+/* Gives the logarithm of the fraction of a mid-grey's red, green and blue that the camera's lens
+ * leaves at each knot: what the rig had saved, and what has been found beyond that. Exposure must
+ * be automatic. */
+void exposure_falloff(const Exposure *exposure, int camera, double logs[SHADING_KNOTS][3]);
 
 #endif

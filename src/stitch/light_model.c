@@ -12,8 +12,8 @@ enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
 #define FIRST_SHADING 0.1
 #define LEAST_SHADING 0.002
 
-/* Parallax and misalignment spoil a cell that has an edge in it. So a cell counts half if it differs
- * this much from its neighbour, in both cameras together. */
+/* Parallax and misalignment spoil a cell that has an edge in it. So a cell counts half if it
+ * differs this much from its neighbour, in both cameras together. */
 #define PLAIN_CONTRAST 0.06f
 
 /* Neighbouring cells err alike, through parallax or flare. So against a prior, a camera's samples
@@ -34,14 +34,16 @@ enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
 #define UNEXPLAINED_SHARE 0.3
 #define SMALL_DIFFERENCE 0.05
 
-static void describe_sample(const LightModel *model, const Scene *scene, const Probe *probes, int pair, LightSample *sample) {
+static void describe_sample(const LightModel *model, const Scene *scene, const Probe *probes,
+                            int pair, LightSample *sample) {
     int count = 0;
     for (int side = 0; side < 2; side++) {
         const Probe *probe = &probes[pair_probe(pair, side)];
         const double sign = side ? -1 : 1, radius = probe->radius / 65535.0;
         double saved[CHANNELS];
         count = terms_add(sample->terms, count, probe->camera, sign);
-        count = shading_add_terms(&model->shading, probe->camera, radius, sign, sample->terms, count);
+        count =
+            shading_add_terms(&model->shading, probe->camera, radius, sign, sample->terms, count);
         shading_saved(scene, probe->camera, radius, saved);
         for (int channel = 0; channel < CHANNELS; channel++)
             sample->saved[channel] += (float)(sign * saved[channel]);
@@ -55,7 +57,8 @@ static void find_nominal_levels(LightModel *model, const Plan *plan) {
     int known = 0;
     for (int camera = 0; camera < model->count; camera++) {
         const bool is_disabled = plan->scene.is_rig && plan->scene.maps[camera].disabled;
-        const double stops = is_disabled || plan_has_radiance(plan) ? NAN : plan->exposure_values[camera];
+        const double stops =
+            is_disabled || plan_has_radiance(plan) ? NAN : plan->exposure_values[camera];
         model->nominal[camera] = -stops * M_LN2 / CODING_GAMMA;
         if (!isnan(stops)) {
             sum += model->nominal[camera];
@@ -85,8 +88,8 @@ int light_model_plan(LightModel *model, Plan *plan, LightProbes *probes, int pai
         return 0;
     find_nominal_levels(model, plan);
     for (int pair = 0; pair < pair_count; pair++)
- for (int side = 0; side < 2; side++)
- shading_reach(&model->shading, &probes->list[pair_probe(pair, side)]);
+        for (int side = 0; side < 2; side++)
+            shading_reach(&model->shading, &probes->list[pair_probe(pair, side)]);
     for (int pair = 0; pair < pair_count; pair++)
         describe_sample(model, &plan->scene, probes->list, pair, &model->samples[pair]);
     return rings_plan(&model->rings, plan, &model->shading, probes, PAIR_PROBES * pair_count);
@@ -96,12 +99,8 @@ static double median_level(const LightModel *model, Channel channel) {
     double *sorted = model->scratch;
     int count = 0;
     for (int camera = 0; camera < model->count; camera++) {
-        if (!model->is_known[camera])
-            continue;
-        int at = count++;
-        for (; at > 0 && sorted[at - 1] > model->values[camera][channel]; at--)
-            sorted[at] = sorted[at - 1];
-        sorted[at] = model->values[camera][channel];
+        if (model->is_known[camera])
+            insert_sorted(sorted, count++, model->values[camera][channel]);
     }
     return count ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
 }
@@ -111,7 +110,8 @@ static double median_level(const LightModel *model, Channel channel) {
 static void centre_levels(LightModel *model) {
     const bool has_anchor = model->anchor != NO_INDEX && model->is_known[model->anchor];
     for (int channel = 0; channel < CHANNELS; channel++) {
-        const double centre = has_anchor ? model->values[model->anchor][channel] : median_level(model, channel);
+        const double centre =
+            has_anchor ? model->values[model->anchor][channel] : median_level(model, channel);
         for (int camera = 0; camera < model->count; camera++)
             if (model->is_known[camera])
                 model->values[camera][channel] -= centre;
@@ -144,7 +144,8 @@ static bool read_sample(const LightProbes *probes, int pair, LightSample *sample
             return false;
         for (int color = 0; color < 3; color++)
             darkest = MIN(darkest, rgb[color]);
-        contrast += light_probes_contrast(probes, pair_probe(pair, side) + 1, rgb[1]) / PLAIN_CONTRAST;
+        contrast +=
+            light_probes_contrast(probes, pair_probe(pair, side) + 1, rgb[1]) / PLAIN_CONTRAST;
     }
     sample->confidence = darkest / (1 + contrast * contrast);
     return true;
@@ -156,7 +157,8 @@ int light_model_read(LightModel *model, const LightProbes *probes) {
         LightSample *sample = &model->samples[pair];
         if (!read_sample(probes, pair, sample))
             continue;
-        model->is_known[sample->terms[0].unknown] = model->is_known[sample->terms[1].unknown] = true;
+        model->is_known[sample->terms[0].unknown] = model->is_known[sample->terms[1].unknown] =
+            true;
         readable++;
     }
     return readable;
@@ -171,13 +173,14 @@ typedef struct Sums {
 
 /* Gives the first camera's light less the second's. Returns how far the first's u exceeds the
  * second's, for each unit of difference in their logarithms. */
-static double measure(const LightModel *model, const LightSample *sample, double differences[CHANNELS], double *slope) {
+static double measure(const LightModel *model, const LightSample *sample,
+                      double differences[CHANNELS], double *slope) {
     const double rolloff = model->fit.rolloff;
     const float *a = sample->colors[0], *b = sample->colors[1];
     double logs[3];
     for (int color = 0; color < 3; color++)
         logs[color] = model->log_scale * log_ratio(a[color] * response_slope(rolloff, b[color]),
-                                b[color] * response_slope(rolloff, a[color]));
+                                                   b[color] * response_slope(rolloff, a[color]));
     channels_of_logs(logs, differences);
     *slope = response_slope(rolloff, (a[1] + b[1]) / 2);
     differences[BRIGHTNESS] -= sample->saved[BRIGHTNESS] / response_slope(rolloff, MID_GREY);
@@ -198,17 +201,20 @@ static void add_sample(LightModel *model, const LightSample *sample, double unit
      * noise as the error, and would bias it. */
     const double modelled = levels[BRIGHTNESS] + shading[BRIGHTNESS] + sample->saved[BRIGHTNESS];
     errors[ROLLOFF_SIDE] = -middle * modelled * (1 + modelled * modelled / 24);
-    const double error = slope * fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2;
+    const double error =
+        slope * fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2;
     /* With Cauchy's weight an object that blocks one camera hardly counts, yet the model still
      * follows a camera whose whole picture has changed. */
     const double square = model->fit.spread * model->fit.spread;
-    const double weight = unit * sample->confidence * slope * slope * square / (square + error * error);
+    const double weight =
+        unit * sample->confidence * slope * slope * square / (square + error * error);
     least_squares_add(&model->system, sample->terms, sample->term_count, weight, errors);
     sums->confidence += sample->confidence;
     sums->limited_errors += sample->confidence * MIN(error, 2 * model->fit.spread);
     sums->weight += weight;
     sums->shading[0] += weight * shading[BRIGHTNESS] * shading[BRIGHTNESS];
-    sums->shading[1] += weight * (shading[RED_CAST] * shading[RED_CAST] + shading[BLUE_CAST] * shading[BLUE_CAST]);
+    sums->shading[1] +=
+        weight * (shading[RED_CAST] * shading[RED_CAST] + shading[BLUE_CAST] * shading[BLUE_CAST]);
     sums->rolloff_square += weight * errors[ROLLOFF_SIDE] * errors[ROLLOFF_SIDE];
     sums->rolloff_error += weight * errors[ROLLOFF_SIDE] * errors[BRIGHTNESS];
 }
@@ -230,7 +236,8 @@ static Sums add_samples(LightModel *model) {
  * not belong to these pictures. */
 static double nominal_scale(const LightModel *model) {
     double nominals = 0, products = 0, levels = 0, small = SMALL_DIFFERENCE * SMALL_DIFFERENCE;
-    for (const LightSample *sample = model->samples; sample < model->samples + model->sample_count; sample++) {
+    for (const LightSample *sample = model->samples; sample < model->samples + model->sample_count;
+         sample++) {
         const int a = sample->terms[0].unknown, b = sample->terms[1].unknown;
         const double nominal = model->nominal[a] - model->nominal[b];
         const double level = model->values[a][BRIGHTNESS] - model->values[b][BRIGHTNESS];
@@ -253,16 +260,21 @@ static void add_nominal_levels(LightModel *model, double unit) {
     for (int camera = 0; camera < model->count; camera++) {
         const double *level = model->values[camera];
         if (!isnan(model->nominal[camera]))
-            least_squares_add(&model->system, &(const Term){camera, 1}, 1, unit / (deviation * deviation),
-                              (const double[RIGHT_SIDES]){scale * model->nominal[camera] - level[0], -level[1], -level[2]});
+            least_squares_add(&model->system, &(const Term){camera, 1}, 1,
+                              unit / (deviation * deviation),
+                              (const double[RIGHT_SIDES]){scale * model->nominal[camera] - level[0],
+                                                          -level[1], -level[2]});
     }
 }
 
 /* The rolloff is one more unknown, of the brightness alone. It is eliminated last, by its Schur
- * complement. Returns the step to its best value, which is 0 unless the samples clearly show one. */
+ * complement. Returns the step to its best value, which is 0 unless the samples clearly show one.
+ */
 static double rolloff_step(const LightModel *model, const Sums *sums, double unit) {
-    const double *column = model->system.vectors[ROLLOFF_SIDE], *errors = model->system.vectors[BRIGHTNESS];
-    const double prior = unit / (ROLLOFF_DEVIATION * ROLLOFF_DEVIATION), rolloff = model->fit.rolloff;
+    const double *column = model->system.vectors[ROLLOFF_SIDE],
+                 *errors = model->system.vectors[BRIGHTNESS];
+    const double prior = unit / (ROLLOFF_DEVIATION * ROLLOFF_DEVIATION),
+                 rolloff = model->fit.rolloff;
     double square = sums->rolloff_square, error = sums->rolloff_error - prior * rolloff;
     for (int unknown = 0; unknown < model->system.size; unknown++) {
         square -= column[unknown] * column[unknown];
@@ -280,7 +292,8 @@ static void take_step(LightModel *model, double rolloff_step, double rate) {
     LeastSquares *system = &model->system;
     model->fit.rolloff += rate * rolloff_step;
     for (int unknown = 0; unknown < system->size; unknown++)
-        system->vectors[BRIGHTNESS][unknown] -= (unknown < model->count ? rate : 1) * rolloff_step * system->vectors[ROLLOFF_SIDE][unknown];
+        system->vectors[BRIGHTNESS][unknown] -= (unknown < model->count ? rate : 1) * rolloff_step *
+                                                system->vectors[ROLLOFF_SIDE][unknown];
     for (int channel = 0; channel < CHANNELS; channel++) {
         for (int unknown = model->count; unknown < system->size; unknown++)
             system->vectors[channel][unknown] *= rate;
@@ -307,11 +320,14 @@ static void run_round(LightModel *model, Round round) {
     /* The spread leaps when something passes close by, or a camera's exposure changes. The shading
      * and the rolloff then wait. */
     const double calm = fmin(fit->usual_spread / fit->spread, 1), rate = round.rate * calm * calm;
-    fit->usual_spread += round.rate * (fmin(fit->spread, 2 * fit->usual_spread) - fit->usual_spread);
+    fit->usual_spread +=
+        round.rate * (fmin(fit->spread, 2 * fit->usual_spread) - fit->usual_spread);
     for (int kind = 0; kind < 2 && !round.is_rough; kind++)
         fit->shading[kind] = sqrt(sums.shading[kind] / sums.weight);
-    const double unit = (fit->usual_spread * fit->usual_spread + LEAST_ERROR * LEAST_ERROR) / INDEPENDENT_SAMPLES;
-    shading_add_priors(&model->shading, &model->system, values, fmax(fit->shading[0], fit->shading[1]) + LEAST_SHADING, unit);
+    const double unit =
+        (fit->usual_spread * fit->usual_spread + LEAST_ERROR * LEAST_ERROR) / INDEPENDENT_SAMPLES;
+    shading_add_priors(&model->shading, &model->system, values,
+                       fmax(fit->shading[0], fit->shading[1]) + LEAST_SHADING, unit);
     rings_add_equations(&model->rings, &model->shading, &model->system, values, fit->rolloff, unit);
     if (round.is_afresh)
         add_nominal_levels(model, unit);

@@ -2,20 +2,13 @@
  * two cameras see.
  *
  * A change of exposure multiplies u = v / (1 - rolloff v), where v is a coded value; see ColorGain.
- * To the logarithm of u in a cell, a camera adds its level and its lens's shading. To the logarithms
- * of the ratios of red and of blue to green, it adds its casts and the colour of that shading. */
+ * To the logarithm of u in a cell, a camera adds its level and its lens's shading. To the
+ * logarithms of the ratios of red and of blue to green, it adds its casts and the colour of that
+ * shading. */
 #ifndef WEFT_STITCH_LIGHT_MODEL_H
 #define WEFT_STITCH_LIGHT_MODEL_H
 
 #include "stitch/rings.h"
-
-/* A rig saves its shading as it is at this coded value, so that it holds under any rolloff. */
-#define MID_GREY 0.5
-
-/* Returns the fraction by which a coded value changes, when u changes by a small fraction. */
-static inline double response_slope(double rolloff, double value) {
-    return 1 - rolloff * value;
-}
 
 /* One cell as two cameras see it. Its equation gives the first camera's light less the second's,
  * and starts with their levels. */

@@ -11,16 +11,16 @@
 #define DARKEST 0.02
 #define BRIGHTEST 0.96
 
-/* Radiance is the sixth root of light, with white at an eighth of the scale. It holds shadows that
- * a picture would lose, down to about 16 stops under white. */
-#define RADIANCE_ROOT 6
+/* Radiance has its white at an eighth of the scale. It holds shadows that a picture would lose,
+ * down to about 16 stops under white. */
 #define RADIANCE_WHITE 0.125
 #define DARKEST_RADIANCE 0.16
 
 u16 light_probe_radius(const Plan *plan, const Probe *probe) {
     const float scale = (float)(1 << plan->probe_levels[probe->camera]);
     const float half = 0.5f * (float)(1 << probe->size_log2);
-    return (u16)vignette_radius(&plan->scene.lenses[probe->camera], ((float)probe->x + half) * scale - 0.5f,
+    return (u16)vignette_radius(&plan->scene.lenses[probe->camera],
+                                ((float)probe->x + half) * scale - 0.5f,
                                 ((float)probe->y + half) * scale - 0.5f);
 }
 
@@ -53,7 +53,8 @@ static int pick_probe(const Probe *group, int turn, int taken) {
     return picked;
 }
 
-/* Lists a probe, and after it the square that touches its corner on the way to the frame's middle. */
+/* Lists a probe, and after it the square that touches its corner on the way to the frame's middle.
+ */
 static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
     const Lens *lens = &plan->scene.lenses[probe.camera];
     const int scale = 1 << plan->probe_levels[probe.camera], side = 1 << probe.size_log2;
@@ -62,7 +63,8 @@ static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
     list[index] = probe;
     for (int axis = 0; axis < 2; axis++) {
         int *corner = axis ? &probe.y : &probe.x;
-        const int moved = *corner + ((float)(*corner * scale) < lens->vignette_centre[axis] ? side : -side);
+        const int moved =
+            *corner + ((float)(*corner * scale) < lens->vignette_centre[axis] ? side : -side);
         if (moved >= 0 && (moved + side) * scale <= (axis ? lens->height : lens->width))
             *corner = moved;
     }
@@ -73,7 +75,8 @@ static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
 /* Picks pairs of probes that are spread evenly over the overlaps, and returns the overlaps' area. A
  * pair is taken each time that the area so far passes a mark. The marks are jittered, so that they
  * do not fall in step with the rows. */
-static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Overlaps *overlaps, double spacing, int room) {
+static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Overlaps *overlaps,
+                            double spacing, int room) {
     double area = 0, row_area = 1, mark = 0;
     for (int at = 0, row = -1; at < overlaps->probe_count; at += overlaps->probes[at].group) {
         const Probe *group = &overlaps->probes[at];
@@ -84,14 +87,16 @@ static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Ov
         const int first = pick_probe(group, index, NO_INDEX);
         const int second = pick_probe(group, index, first);
         for (int side = 0; side < 2; side++)
-            list_side(plan, group[side ? MAX(first, second) : MIN(first, second)], pairs, pair_probe(index, side));
+            list_side(plan, group[side ? MAX(first, second) : MIN(first, second)], pairs,
+                      pair_probe(index, side));
         ++*count;
         mark = (index + 1 + (double)(u16)(index * 40503U) / 65536) * spacing;
     }
     return area;
 }
 
-int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps, int wanted) {
+int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
+                              int wanted) {
     int count = 0;
     const double area = walk_overlaps(probes->list, &count, plan, overlaps, 0, 0);
     walk_overlaps(probes->list, &count, plan, overlaps, area / wanted, wanted);
@@ -123,16 +128,19 @@ void light_probes_plan(LightProbes *probes, Plan *plan, int room) {
     probes->colors = arena_device(arena, room * sizeof *probes->host_colors);
     probes->to_rgb = arena_host(arena, plan->scene.count * sizeof *probes->to_rgb);
     for (int camera = 0; probes->to_rgb && camera < plan->scene.count; camera++)
-        find_decoding(&plan->sources[camera], is_radiance ? RADIANCE_WHITE : 1, probes->to_rgb[camera]);
+        find_decoding(&plan->sources[camera], is_radiance ? RADIANCE_WHITE : 1,
+                      probes->to_rgb[camera]);
 }
 
 void light_probes_upload(LightProbes *probes, Plan *plan, int count) {
     const size_t bytes = count * sizeof *probes->list;
     Probe *copy = malloc(bytes);
-    probes->on_device = arena_table(&plan->model_arena, copy ? memcpy(copy, probes->list, bytes) : NULL, bytes);
+    probes->on_device =
+        arena_table(&plan->model_arena, copy ? memcpy(copy, probes->list, bytes) : NULL, bytes);
 }
 
-void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames, DeviceRef cameras) {
+void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
+                        DeviceRef cameras) {
     const ProbeArgs args = {.source = plan->formats.layout, .count = count, .raw = true};
     const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, probes->on_device, probes->colors};
     device_launch(plan->device, &kernel_probe, buffers, &args);

@@ -4,11 +4,13 @@
 
 #include "stitch/overlaps.h"
 
-/* A colour's logarithm is split into the brightness, and the casts of red and blue against green. */
+/* A colour's logarithm is split into the brightness, and the casts of red and blue against green.
+ */
 typedef enum Channel { BRIGHTNESS, RED_CAST, BLUE_CAST, CHANNELS } Channel;
 
 /* Coded values are taken to be light to the power of one over this, apart from the rolloff. */
 #define CODING_GAMMA 2.2
+#define RADIANCE_ROOT 6
 
 typedef struct LightProbes {
     Probe *list; /* Each probe's `cell` is its index here. */

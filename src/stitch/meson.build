@@ -4,3 +4,4 @@ core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'format
   'transparency.c', 'views.c')
 core_sources += files('least_squares.c', 'light_probes.c', 'rings.c', 'shading.c')
 core_sources += files('levels.c', 'survey.c')
+core_sources += files('shading_report.c')

@@ -3,7 +3,6 @@
 #include "base/cholesky.h"
 #include "base/util.h"
 #include "kernels/tiles/lens.h"
-#include "stitch/light_model.h"
 
 #include <string.h>
 
@@ -36,7 +35,8 @@ static bool aim_probe(const Plan *plan, double radius, SinCos angle, Probe *prob
     const Lens *lens = &plan->scene.lenses[probe->camera];
     const SourceLayout *layout = &plan->formats.layout;
     const int scale = 1 << plan->probe_levels[probe->camera];
-    const double spacing = 0.5 / SHADING_STEPS / scale / fmax(lens->vignette_scale[0], lens->vignette_scale[1]);
+    const double spacing =
+        0.5 / SHADING_STEPS / scale / fmax(lens->vignette_scale[0], lens->vignette_scale[1]);
     probe->size_log2 = (u16)layout->shift_x;
     while (probe->size_log2 < LARGEST_PROBE_LOG2 && 2 << probe->size_log2 <= spacing)
         probe->size_log2++;
@@ -44,8 +44,9 @@ static bool aim_probe(const Plan *plan, double radius, SinCos angle, Probe *prob
     float low[2], high[2];
     for (int axis = 0; axis < 2; axis++) {
         const int unit = 1 << (axis ? layout->shift_y : layout->shift_x);
-        const double middle = lens->vignette_centre[axis] +
-                              sqrt(radius) * (axis ? angle.sin : angle.cos) / lens->vignette_scale[axis];
+        const double middle = lens->vignette_centre[axis] + sqrt(radius) *
+                                                                (axis ? angle.sin : angle.cos) /
+                                                                lens->vignette_scale[axis];
         const double corner = floor(((middle + 0.5) / scale - side / 2.0) / unit + 0.5) * unit;
         if (!(corner >= 0 && (corner + side) * scale <= (axis ? lens->height : lens->width)))
             return false;
@@ -61,7 +62,8 @@ static double ring_radius(int ring) {
     return (double)(FIRST_RING + ring) / SHADING_STEPS;
 }
 
-static int list_probes(RingCamera *rings, const Plan *plan, int spokes, double outermost, Probe *list, int count) {
+static int list_probes(RingCamera *rings, const Plan *plan, int spokes, double outermost,
+                       Probe *list, int count) {
     for (int spoke = 0; spoke < spokes; spoke++) {
         const SinCos angle = exact_sincos_degrees(360.0 * (spoke + 0.5) / spokes);
         for (int ring = 0; ring <= RING_STEPS; ring++) {
@@ -95,7 +97,9 @@ int rings_plan(Rings *rings, Plan *plan, const Shading *shading, LightProbes *pr
             continue;
         RingCamera *added = &rings->cameras[rings->count++];
         describe_camera(added, &plan->scene, camera);
-        count = list_probes(added, plan, rings->spokes, shading->curves[shading->curve_of[camera]].outermost, probes->list, count);
+        count =
+            list_probes(added, plan, rings->spokes,
+                        shading->curves[shading->curve_of[camera]].outermost, probes->list, count);
     }
     return count;
 }
@@ -117,7 +121,8 @@ static Spoke read_spoke(const LightProbes *probes, int inner, int outer) {
         !light_probes_read(probes, outer, to))
         return spoke;
     /* Probes lie on whole pixels, so they are not exactly a step apart. */
-    const double steps = (probes->list[outer].radius - probes->list[inner].radius) * (SHADING_STEPS / 65535.0);
+    const double steps =
+        (probes->list[outer].radius - probes->list[inner].radius) * (SHADING_STEPS / 65535.0);
     if (steps < 0.5)
         return spoke;
     double logs[3];
@@ -148,7 +153,8 @@ static void weigh_spokes(Spoke *spokes, int count) {
 
 /* Returns the weighted mean of the spokes, where those farther than `outlier` from an earlier mean
  * count less. */
-static RingStep average_spokes(const Spoke *spokes, int count, const double earlier[CHANNELS], double outlier) {
+static RingStep average_spokes(const Spoke *spokes, int count, const double earlier[CHANNELS],
+                               double outlier) {
     RingStep mean = {0};
     double total = 0;
     for (const Spoke *spoke = spokes; spoke < spokes + count; spoke++) {
@@ -180,7 +186,8 @@ static void read_step(RingCamera *rings, int step, int count, const LightProbes 
     RingStep found = {0}, *kept = &rings->steps[step];
     for (int round = 0; round < SLOPE_ROUNDS; round++)
         found = average_spokes(spokes, count, found.slope, FIRST_OUTLIER / (1 << round));
-    const double share = kept->variance > 0 ? kept->variance / (kept->variance + found.variance) : 1;
+    const double share =
+        kept->variance > 0 ? kept->variance / (kept->variance + found.variance) : 1;
     for (int channel = 0; channel < CHANNELS; channel++)
         kept->slope[channel] += share * (found.slope[channel] - kept->slope[channel]);
     kept->value += share * (found.value - kept->value);
@@ -220,7 +227,8 @@ static void list_equations(const RingCamera *rings, const Shading *shading,
         terms_sum(terms, length, values, modelled);
         for (int channel = 0; channel < CHANNELS; channel++) {
             const double bent = channel == BRIGHTNESS ? rolloff : 0;
-            list->errors[channel][row] = measured->slope[channel] / response_slope(bent, measured->value) -
+            list->errors[channel][row] =
+                measured->slope[channel] / response_slope(bent, measured->value) -
                 rings->saved[step][channel] / response_slope(bent, MID_GREY) - modelled[channel];
         }
     }
@@ -237,7 +245,8 @@ static void find_covariance(const RingCamera *rings, Equations *list) {
             const double apart = (list->steps[row] - list->steps[column]) / SCENE_REACH;
             line[column] = rings->scene_slope * rings->scene_slope / (1 + apart * apart);
         }
-        const double excess = errors[row] - (errors[MAX(row - 1, 0)] + errors[MIN(row + 1, list->count - 1)]) / 2;
+        const double excess =
+            errors[row] - (errors[MAX(row - 1, 0)] + errors[MIN(row + 1, list->count - 1)]) / 2;
         line[row] += stretch * stretch * rings->steps[list->steps[row]].variance + excess * excess;
     }
 }
@@ -265,7 +274,8 @@ static void add_whitened(Equations *list, LeastSquares *system, double unit) {
         for (int column = 0; column < unknowns; column++)
             terms[column].factor = (float)columns[column][row];
         least_squares_add(system, terms, unknowns, unit,
-                          (const double[RIGHT_SIDES]){list->errors[0][row], list->errors[1][row], list->errors[2][row]});
+                          (const double[RIGHT_SIDES]){list->errors[0][row], list->errors[1][row],
+                                                      list->errors[2][row]});
     }
 }
 

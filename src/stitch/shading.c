@@ -79,14 +79,16 @@ static double nearness_to_rim(double share) {
 int shading_add_terms(const Shading *shading, int camera, double radius, double factor, Term *terms,
                       int count) {
     const int index = shading->curve_of[camera];
-    const Curve *curve = index == NO_INDEX ? &(const Curve){.outermost = 1} : &shading->curves[index];
+    const Curve *curve =
+        index == NO_INDEX ? &(const Curve){.outermost = 1} : &shading->curves[index];
     if (curve->outermost == 0)
         return count;
     radius = fmin(radius, curve->outermost);
     if (shading->own_terms) {
         const int own = own_unknown(shading, camera);
         const double rim = nearness_to_rim(radius / curve->outermost);
-        count = terms_add(terms, count, own + OWN_SLOPE, factor * fmax(radius - curve->innermost, 0));
+        count =
+            terms_add(terms, count, own + OWN_SLOPE, factor * fmax(radius - curve->innermost, 0));
         count = terms_add(terms, count, own + OWN_RIM, factor * rim * rim);
     }
     if (index == NO_INDEX)
@@ -126,7 +128,8 @@ static void add_curve_priors(const Priors *priors, const Curve *curve, int first
     for (int step = 0; step < SHADING_STEPS; step++) {
         const int knot = first + step;
         const double radius = (step + 1.0) / SHADING_STEPS;
-        const double rim = radius < curve->outermost ? nearness_to_rim(radius / curve->outermost) : 1;
+        const double rim =
+            radius < curve->outermost ? nearness_to_rim(radius / curve->outermost) : 1;
         const double slope = radius < curve->innermost ? fmin(size, unseen_slope(size, rim)) : size;
         draw_to_zero(priors, (const Term[]){{knot, -1}, {knot + 1, 1}}, 2, slope);
         if (step + 1 < SHADING_STEPS)
@@ -149,4 +152,18 @@ void shading_saved(const Scene *scene, int camera, double radius, double channel
     for (int color = 0; scene->is_rig && color < 3; color++)
         logs[color] = log_ratio(camera_map_shading(&scene->maps[camera], color, radius), 1);
     channels_of_logs(logs, channels);
+}
+
+void shading_undo_saved(const Plan *plan, int camera, ColorGain *gain) {
+    const CameraMap *map = &plan->scene.maps[camera];
+    if (camera_map_has_vignetting(map))
+        return;
+    for (int color = 0; color < 3; color++)
+        for (int step = 0; step <= GAIN_STEPS; step++) {
+            const double shown =
+                MID_GREY * camera_map_shading(map, color, (double)step / GAIN_STEPS);
+            const double factor = (MID_GREY + gain->pivot) / (shown + gain->pivot);
+            gain->vignette[color][step] *=
+                plan_has_radiance(plan) ? exact_pow(factor, CODING_GAMMA / RADIANCE_ROOT) : factor;
+        }
 }

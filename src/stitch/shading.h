@@ -6,6 +6,7 @@
 #ifndef WEFT_STITCH_SHADING_H
 #define WEFT_STITCH_SHADING_H
 
+#include "stitch/color_gain.h"
 #include "stitch/least_squares.h"
 #include "stitch/light_probes.h"
 
@@ -15,6 +16,14 @@ enum {
     MOST_CURVES = 6,
     SHADING_TERMS = 4, /* the most that one place in one camera involves */
 };
+
+/* A rig saves its shading as it is at this coded value, so that it holds under any rolloff. */
+#define MID_GREY 0.5
+
+/* Returns the share of a small gain in brightness that reaches a coded value; see ColorGain. */
+static inline double response_slope(double rolloff, double value) {
+    return 1 - rolloff * value;
+}
 
 typedef struct Curve {
     int camera; /* the first that has it */
@@ -48,6 +57,10 @@ void shading_add_priors(const Shading *shading, LeastSquares *system,
 
 /* Gives the falloff that the rig has saved for the camera, at a squared radius from 0 to 1. */
 void shading_saved(const Scene *scene, int camera, double radius, double channels[CHANNELS]);
+
+/* Makes a gain undo the camera's saved shading too, unless the rig has Hugin's vignetting for it.
+ */
+void shading_undo_saved(const Plan *plan, int camera, ColorGain *gain);
 
 /* Gives the value of an equation's terms. */
 static inline void terms_sum(const Term *terms, int count, const double (*values)[CHANNELS],
