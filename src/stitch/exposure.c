@@ -22,10 +22,11 @@ enum {
 /* The same holds for the shading that the overlaps show, and for its ratio to their errors. */
 #define SHADING_TOLERANCE 0.002
 #define SHADING_SIGNIFICANCE 0.1
-/* If the typical sample misses the model by more than this, the cameras see different things, as
- * when near objects or glare fill the overlaps. Every term but the cameras' levels then fades out,
- * and is gone at twice this error. */
-#define CREDIBLE_SPREAD 0.2
+/* If the typical sample misses the model by more than these, the cameras see different things, as
+ * when near objects or glare fill the overlaps. All colour, and then the shading too, fades out and
+ * is gone at twice the error. */
+#define CREDIBLE_COLOR 0.2
+#define CREDIBLE_SHADING 0.35
 /* A rim that is darker than this holds little but noise, and is not brightened further. */
 #define DARKEST_SHADING 0.3
 #define BRIGHTEST_SHADING 1.5
@@ -86,19 +87,20 @@ static double correction_strength(double size, double tolerance) {
     return CLAMP(size / tolerance - 1, 0, 1);
 }
 
-static double credibility(double spread) {
-    return 1 - correction_strength(spread, CREDIBLE_SPREAD);
+static double credibility(const LightFit *fit, bool is_color) {
+    return 1 - correction_strength(fit->usual_spread, is_color ? CREDIBLE_COLOR : CREDIBLE_SHADING);
 }
 
 static void follow_levels(Exposure *exposure, double rate) {
     const LightModel *model = &exposure->model;
-    const double of_casts = credibility(model->fit.spread);
-    for (int camera = 0; camera < model->count; camera++)
-        for (int channel = 0; channel < CHANNELS; channel++) {
-            const double goal =
-                (channel == BRIGHTNESS ? 1 : of_casts) * model->values[camera][channel];
-            exposure->levels[camera][channel] += rate * (goal - exposure->levels[camera][channel]);
-        }
+    const double believed = credibility(&model->fit, true), calm = light_fit_calm(&model->fit);
+    for (int camera = 0; camera < model->count; camera++) {
+        const double *goal = model->values[camera];
+        double *level = exposure->levels[camera];
+        level[BRIGHTNESS] += rate * (goal[BRIGHTNESS] - level[BRIGHTNESS]);
+        for (int cast = RED_CAST; cast < CHANNELS; cast++)
+            level[cast] += rate * calm * (believed * goal[cast] - level[cast]);
+    }
 }
 
 /* Rings alone never make shading: it is applied only if the overlaps show some too. */
@@ -106,8 +108,7 @@ static void follow_shading(Exposure *exposure, double rate) {
     const LightFit *fit = &exposure->model.fit;
     const double tolerance = fmax(SHADING_TOLERANCE, SHADING_SIGNIFICANCE * fit->usual_spread);
     for (int kind = 0; kind < 2; kind++) {
-        const double goal =
-            credibility(fit->usual_spread) * correction_strength(fit->shading[kind], tolerance);
+        const double goal = credibility(fit, kind) * correction_strength(fit->shading[kind], tolerance);
         exposure->shading_shares[kind] += rate * (goal - exposure->shading_shares[kind]);
     }
 }

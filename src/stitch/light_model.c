@@ -317,9 +317,7 @@ static void run_round(LightModel *model, Round round) {
     fit->spread = fmax(sums.limited_errors / sums.confidence, LEAST_SPREAD);
     if (round.is_afresh)
         fit->usual_spread = fit->spread;
-    /* The spread leaps when something passes close by, or a camera's exposure changes. The shading
-     * and the rolloff then wait. */
-    const double calm = fmin(fit->usual_spread / fit->spread, 1), rate = round.rate * calm * calm;
+    const double rate = round.rate * light_fit_calm(fit);
     fit->usual_spread +=
         round.rate * (fmin(fit->spread, 2 * fit->usual_spread) - fit->usual_spread);
     for (int kind = 0; kind < 2 && !round.is_rough; kind++)

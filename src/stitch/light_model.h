@@ -29,6 +29,13 @@ typedef struct LightFit {
     double shading[2];
 } LightFit;
 
+/* The spread leaps when something passes close by, or a camera's exposure changes. This then falls
+ * from 1 towards 0, and slows whatever should not follow. */
+static inline double light_fit_calm(const LightFit *fit) {
+    const double ratio = fmin(fit->usual_spread / fit->spread, 1);
+    return ratio * ratio;
+}
+
 typedef struct LightModel {
     int count, anchor; /* The anchor is NO_INDEX if the median camera keeps its level. */
     double most_rolloff, log_scale;
