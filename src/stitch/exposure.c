@@ -56,7 +56,7 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     if (arena->failure.status)
         return;
     if (exposure->pair_count)
-        light_probes_upload(probes, plan, exposure->probe_count);
+        light_probes_upload(probes, plan, exposure->pair_count, exposure->probe_count);
     exposure->scene = &plan->scene;
     forget(exposure);
 }

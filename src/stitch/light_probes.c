@@ -132,11 +132,18 @@ void light_probes_plan(LightProbes *probes, Plan *plan, int room) {
                       probes->to_rgb[camera]);
 }
 
-void light_probes_upload(LightProbes *probes, Plan *plan, int count) {
+static int compare_probes(const void *first, const void *second) {
+    const Probe *a = first, *b = second;
+    return a->camera != b->camera ? a->camera - b->camera : (int)a->cell - (int)b->cell;
+}
+
+/* The CPU's kernel is fastest on long runs of one camera's probes. */
+void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int count) {
     const size_t bytes = count * sizeof *probes->list;
     Probe *copy = malloc(bytes);
-    probes->on_device =
-        arena_table(&plan->model_arena, copy ? memcpy(copy, probes->list, bytes) : NULL, bytes);
+    if (copy)
+        qsort(memcpy(copy, probes->list, bytes), (size_t)PAIR_PROBES * pair_count, sizeof *copy, compare_probes);
+    probes->on_device = arena_table(&plan->model_arena, copy, bytes);
 }
 
 void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,

@@ -32,7 +32,7 @@ static inline int pair_probe(int pair, int side) {
 
 /* Makes room for this many probes. The caller lists them, and then calls light_probes_upload. */
 void light_probes_plan(LightProbes *probes, Plan *plan, int room);
-void light_probes_upload(LightProbes *probes, Plan *plan, int count);
+void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int count);
 
 /* Lists up to `wanted` pairs, spread evenly over the overlaps, and returns how many there are. */
 int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
@@ -41,7 +41,7 @@ int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overl
 /* Returns the squared radius of a probe's middle, as `Probe.radius` has it. */
 u16 light_probe_radius(const Plan *plan, const Probe *probe);
 
-/* Queues the first `count` probes, and the download of their colours. */
+/* Queues the first `count` probes, which include all the pairs, and the download of their colours. */
 void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
                         DeviceRef cameras);
 
