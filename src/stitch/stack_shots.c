@@ -52,7 +52,7 @@ WeftStatus stack_shots_load(StackShots *loaded, const WeftImage *images, WeftErr
         *shot = (Shot){copy->format ? *copy : given,
                        stack->kind == STACK_CODED ? loaded->response : NULL, 1, 1,
                        changing ? changing : own->mask};
-        if (stack->count > 1 && image_is_radiance(&given))
+        if (stack->count > 1 && stack->kind == STACK_RADIANCE)
             TRY(find_clip(device_pool(plan->device), shot, error));
     }
     return WEFT_OK;
