@@ -28,6 +28,13 @@ int thumbnail_quantile(const Thumbnail *thumbnail, double share) {
     return value;
 }
 
+double thumbnail_mean(const Thumbnail *thumbnail) {
+    int sum = 0;
+    for (int index = 0; index < AREA; index++)
+        sum += thumbnail->pixels[index];
+    return (double)sum / AREA;
+}
+
 bool thumbnail_is_clipped(const Thumbnail *thumbnail) {
     const int median = thumbnail_quantile(thumbnail, 0.5);
     return median <= 3 * CLIPPED_BLACK || median >= CLIPPED_WHITE - 2 * CLIPPED_BLACK;

@@ -21,6 +21,8 @@ void thumbnail_make(const Picture *picture, Thumbnail *thumbnail);
 /* Returns the level that this share of the pixels does not exceed. */
 int thumbnail_quantile(const Thumbnail *thumbnail, double share);
 
+double thumbnail_mean(const Thumbnail *thumbnail);
+
 /* Returns whether most of it is white, or nearly black. */
 bool thumbnail_is_clipped(const Thumbnail *thumbnail);
 

@@ -75,7 +75,7 @@ static WeftStatus solve_stack(Calibration *calib, const Stacks *stacks, Solution
     solution->cameras[0] = choose_camera(calib, stacks);
     level_solution(calib, solution);
     if (!is_sphere)
-        shots_align(calib, solution, stacks, shots);
+        shots_find_turns(calib, solution, stacks, shots);
     report_cameras(calib, solution, report);
     report_shots(shots, report);
     TRY(export_solution(calib, solution, shots, rig));

@@ -91,8 +91,8 @@ static bool is_aligned(const Shots *shots, int index) {
 }
 
 /* Each round goes at least one step further through each stack's tree. */
-void shots_align(const Calibration *calib, const Solution *solution, const Stacks *stacks,
-                 Shots *shots) {
+void shots_find_turns(const Calibration *calib, const Solution *solution, const Stacks *stacks,
+                      Shots *shots) {
     const int parts = calib->count / stacks->count;
     for (int round = 0; round < stacks->pair_count; round++)
         for (int index = 0; index < parts * stacks->pair_count; index++) {

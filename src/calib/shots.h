@@ -30,8 +30,8 @@ WeftStatus shots_list(const Calibration *calib, const Stacks *stacks, const int 
                       Shots *shots);
 
 /* Finds the turns and the control points, now that the lenses are known. */
-void shots_align(const Calibration *calib, const Solution *solution, const Stacks *stacks,
-                 Shots *shots);
+void shots_find_turns(const Calibration *calib, const Solution *solution, const Stacks *stacks,
+                      Shots *shots);
 
 /* Returns how well turns explain all the matches within the stacks, if this is the lens. */
 double shots_score_lens(const Picture *picture, const Lens *lens, const Stacks *stacks);

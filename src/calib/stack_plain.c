@@ -128,7 +128,7 @@ static int find_end(StackSearch *search, int input, bool is_white) {
         const int end = members[is_white ? count - 1 : 0];
         const Thumbnail *other = &search->thumbnails[end];
         const double score =
-            likeness_of_edges(own, other, shift) - 0.1 * count -
+            likeness_of_edges(own, other, shift) - 0.5 * count -
             abs(thumbnail_quantile(own, 0.5) - thumbnail_quantile(other, 0.5)) / 255.0;
         if (score > most &&
             may_be_neighbours(search, is_white ? end : input, is_white ? input : end)) {

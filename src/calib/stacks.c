@@ -15,8 +15,13 @@ enum { TRACKED_CORNERS = 96, LEAST_MATCHES = 8 };
  * if they have the same exposure. */
 #define WIDEST_STACK 0.13
 #define WIDEST_REPEAT 0.025
-#define USUAL_STEP 3.0  /* Few brackets have more stops than this from one shot to the next. */
-#define LEAST_RANGE 0.5 /* The stops from a bracket's darkest shot to its brightest. */
+#define USUAL_STEP 3.0 /* Few brackets have more stops than this from one shot to the next. */
+/* These are the least stops from a bracket's darkest shot to its brightest: by their tags, by their
+ * pixels, and among single shots. The first two and the next are the stitcher's limits too. */
+#define STATED_RANGE 0.6
+#define SEEN_RANGE 0.9
+#define RARE_RANGE 1.5
+#define WIDTH_A_STOP 0.05 /* The shots may lie this much further apart for each of those stops. */
 
 typedef struct Comparisons {
     StackSearch *search;
@@ -189,14 +194,19 @@ int stacks_list_group(const StackSearch *search, int group, int *members) {
     return count;
 }
 
-/* Duplicates and bursts are no brackets. Nor, in a set that is mostly of single shots, are two that
- * happen to overlap widely and were metered differently. */
+/* Duplicates and bursts are no brackets. Nor are two shots that happen to overlap widely and were
+ * metered differently, which is the likelier cause in a set that is mostly of single shots. */
 static bool is_bracket(const StackSearch *search, const int *members, int count) {
-    const ShotOffset range =
-        offset_sum(search->offsets[members[count - 1]], -1, search->offsets[members[0]]);
-    const bool are_rare = 4 * search->stacks->pair_count < search->calib.count;
-    return range.stops >= LEAST_RANGE &&
-           !(are_rare && count == 2 && length_2d(range.shift[0], range.shift[1]) > WIDEST_REPEAT);
+    const Input *inputs = search->stacks->inputs;
+    const int darkest = members[0], brightest = members[count - 1];
+    const ShotOffset range = offset_sum(search->offsets[brightest], -1, search->offsets[darkest]);
+    const bool is_stated =
+        inputs[darkest].info.exposure_value - inputs[brightest].info.exposure_value >= STATED_RANGE;
+    const bool is_rare = count == 2 && 4 * search->stacks->pair_count < search->calib.count;
+    return range.stops >= (is_rare     ? RARE_RANGE
+                           : is_stated ? STATED_RANGE
+                                       : SEEN_RANGE) &&
+           length_2d(range.shift[0], range.shift[1]) <= WIDTH_A_STOP * range.stops;
 }
 
 static void keep_brackets(StackSearch *search) {
@@ -233,6 +243,14 @@ static int choose_best(const StackSearch *search, const int *members, int count,
     return best;
 }
 
+/* Of two middle shots, the stitcher fuses onto the one that is nearer to middle grey. */
+static int choose_middle(const StackSearch *search, const int *members, int count) {
+    const int darker = members[(count - 1) / 2], brighter = members[count / 2];
+    const double sum =
+        thumbnail_mean(&search->thumbnails[darker]) + thumbnail_mean(&search->thumbnails[brighter]);
+    return sum < 0.9 * UINT8_MAX ? brighter : darker;
+}
+
 static void number_stacks(const StackSearch *search) {
     Stacks *stacks = search->stacks;
     bool is_numbered[MAX_PICTURES] = {0};
@@ -244,7 +262,7 @@ static void number_stacks(const StackSearch *search) {
         const int count = stacks_list_group(search, search->group[input], members);
         for (int index = 0; index < count; index++)
             stacks->of[members[index]] = stacks->count;
-        const int middle = stacks->middle[stacks->count] = members[count / 2];
+        const int middle = stacks->middle[stacks->count] = choose_middle(search, members, count);
         stacks->best[stacks->count++] = choose_best(search, members, count, middle);
     }
 }
@@ -272,7 +290,8 @@ static WeftStatus search_stacks(StackSearch *search) {
     return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
 }
 
-WeftStatus stacks_find(const Calibration *calib, const Input *inputs, int count, Stacks *stacks) {
+WeftStatus stacks_of_inputs(const Calibration *calib, const Input *inputs, int count,
+                            Stacks *stacks) {
     stacks->inputs = inputs;
     stacks->input_count = count;
     StackSearch *search = calloc(1, sizeof *search);

@@ -24,7 +24,8 @@ typedef struct Stacks {
 
 /* `calib` only lends its threads and its parameters. `stacks` starts as zeros; release it even
  * after a failure. */
-WeftStatus stacks_find(const Calibration *calib, const Input *inputs, int count, Stacks *stacks);
+WeftStatus stacks_of_inputs(const Calibration *calib, const Input *inputs, int count,
+                            Stacks *stacks);
 void stacks_release(Stacks *stacks);
 
 #endif

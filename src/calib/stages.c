@@ -49,7 +49,7 @@ static WeftStatus solve_panorama(Stages *stages) {
     TRY(draw_matches(calib, solution));
     level_solution(calib, solution);
     sky_place(calib, solution);
-    shots_align(calib, solution, stacks, &stages->shots);
+    shots_find_turns(calib, solution, stacks, &stages->shots);
     const WeftStatus status = report_solution(calib, solution, stages->report);
     report_shots(&stages->shots, stages->report);
     TRY(status);
@@ -79,7 +79,7 @@ static WeftStatus run(Stages *stages, const Input *inputs, int count) {
     Stacks *stacks = &stages->stacks;
     const int threads = calib->params->threads;
     TRY(pool_create(threads ? threads : cpu_core_count(), &calib->pool, calib->error));
-    TRY(stacks_find(calib, inputs, count, stacks));
+    TRY(stacks_of_inputs(calib, inputs, count, stacks));
     for (int stack = 0; stack < stacks->count; stack++)
         stages->shown[stack] = inputs[stacks->best[stack]];
     TRY(weft_rig_create(&stages->rig, calib->error));
