@@ -2,7 +2,6 @@
 
 #include "base/util.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -108,36 +107,9 @@ static void follow_shading(Exposure *exposure, double rate) {
     const LightFit *fit = &exposure->model.fit;
     const double tolerance = fmax(SHADING_TOLERANCE, SHADING_SIGNIFICANCE * fit->usual_spread);
     for (int kind = 0; kind < 2; kind++) {
-        const double goal = credibility(fit, kind) * correction_strength(fit->shading[kind], tolerance);
+        const double goal =
+            credibility(fit, kind) * correction_strength(fit->shading[kind], tolerance);
         exposure->shading_shares[kind] += rate * (goal - exposure->shading_shares[kind]);
-    }
-}
-
-static void debug(const Exposure *e) {
-    if (!getenv("DBG"))
-        return;
-    const LightModel *m = &e->model;
-    fprintf(stderr,
-            "k %.3f spread %.4f usual %.4f shading %.4f %.4f shares %.2f %.2f in %.2f out %.2f "
-            "curves %d rings %d lv",
-            m->fit.rolloff, m->fit.spread, m->fit.usual_spread, m->fit.shading[0],
-            m->fit.shading[1], e->shading_shares[0], e->shading_shares[1],
-            m->shading.curves[0].innermost, m->shading.curves[0].outermost, m->shading.curve_count,
-            m->rings.count);
-    for (int c = 0; c < MIN(m->count, 24); c++)
-        fprintf(stderr, " %.3f", e->levels[c][0]);
-    fprintf(stderr, "\n");
-    for (int c = 0; c < 2 && atoi(getenv("DBG")) > 1; c++) {
-        double s[SHADING_KNOTS][3];
-        exposure_falloff(e, c, s);
-        for (int k = 0; k < 3; k++) {
-            if (k != 1 && atoi(getenv("DBG")) < 3)
-                continue;
-            fprintf(stderr, "  %d%c", c, "rgb"[k]);
-            for (int i = 2; i < 33; i += i < 24 ? 2 : 1)
-                fprintf(stderr, " %.3f", exp(s[i][k]));
-            fprintf(stderr, "\n");
-        }
     }
 }
 
@@ -159,7 +131,6 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
     exposure->is_solved = true;
     follow_levels(exposure, afresh ? 1 : LEVEL_RATE);
     follow_shading(exposure, afresh ? 1 : SHADING_RATE);
-    debug(exposure);
 }
 
 /* Gives the shading that has been found beyond the saved one, at each knot. */
@@ -185,37 +156,26 @@ static void find_shading(const Exposure *exposure, int camera,
 
 void exposure_falloff(const Exposure *exposure, int camera, double logs[SHADING_KNOTS][3]) {
     const double darkest = exact_log(DARKEST_SHADING), brightest = exact_log(BRIGHTEST_SHADING);
+    const double slope = response_slope(exposure->model.fit.rolloff, MID_GREY);
     double found[SHADING_KNOTS][CHANNELS];
     find_shading(exposure, camera, found);
     for (int knot = 0; knot < SHADING_KNOTS; knot++) {
         double channels[CHANNELS];
         shading_saved(exposure->scene, camera, (double)knot / SHADING_STEPS, channels);
-        found[knot][BRIGHTNESS] *= response_slope(exposure->model.fit.rolloff, MID_GREY);
         for (int channel = 0; channel < CHANNELS; channel++)
-            channels[channel] += found[knot][channel];
+            channels[channel] += slope * found[knot][channel];
         channels[BRIGHTNESS] = CLAMP(channels[BRIGHTNESS], darkest, brightest);
         logs_of_channels(channels, logs[knot]);
     }
 }
 
-/* Turns the logarithms of a mid-grey's errors into the gains that undo them. Green's gain acts
- * through the response, which takes back a part of it. */
-static void undo(const LightModel *model, const double logs[3], double gains[3]) {
-    const double green = logs[1] / response_slope(model->fit.rolloff, MID_GREY);
-    for (int color = 0; color < 3; color++)
-        gains[color] = exact_exp((logs[1] - logs[color] - green) / model->log_scale);
-}
-
 static void set_gains(const Exposure *exposure, int camera, ColorGain *gain) {
-    const double *level = exposure->levels[camera];
-    const double brightness = level[BRIGHTNESS] * response_slope(gain->rolloff, MID_GREY);
     double logs[3];
-    logs_of_channels((const double[CHANNELS]){brightness, level[RED_CAST], level[BLUE_CAST]}, logs);
+    logs_of_channels(exposure->levels[camera], logs);
     const double strength = correction_strength(
         fmax(fabs(logs[1]), fmax(fabs(logs[0]), fabs(logs[2]))), GAIN_TOLERANCE);
     for (int color = 0; color < 3; color++)
-        logs[color] *= strength;
-    undo(&exposure->model, logs, gain->gains);
+        gain->gains[color] = exact_exp(-strength * logs[color] / exposure->model.log_scale);
 }
 
 static void set_vignette(const Exposure *exposure, int camera, ColorGain *gain) {
@@ -223,16 +183,14 @@ static void set_vignette(const Exposure *exposure, int camera, ColorGain *gain) 
     _Static_assert(STRIDE == 2, "one entry of the table lies between each two knots");
     double logs[SHADING_KNOTS][3];
     exposure_falloff(exposure, camera, logs);
-    for (int knot = 0, step = 0; knot < SHADING_KNOTS; knot++, step += STRIDE) {
-        double gains[3];
-        undo(&exposure->model, logs[knot], gains);
-        for (int color = 0; color < 3; color++) {
+    const double scale = response_slope(gain->rolloff, MID_GREY) * exposure->model.log_scale;
+    for (int color = 0; color < 3; color++)
+        for (int knot = 0, step = 0; knot < SHADING_KNOTS; knot++, step += STRIDE) {
             double *table = gain->vignette[color];
-            table[step] = gains[color];
+            table[step] = exact_exp(-logs[knot][color] / scale);
             if (knot)
                 table[step - 1] = sqrt(table[step - STRIDE] * table[step]);
         }
-    }
 }
 
 ColorGain exposure_gain(const Exposure *exposure, int camera) {

@@ -171,38 +171,45 @@ typedef struct Sums {
     double rolloff_square, rolloff_error; /* the rolloff's own normal equation */
 } Sums;
 
-/* Gives the first camera's light less the second's. Returns how far the first's u exceeds the
- * second's, for each unit of difference in their logarithms. */
-static double measure(const LightModel *model, const LightSample *sample,
-                      double differences[CHANNELS], double *slope) {
-    const double rolloff = model->fit.rolloff;
+/* Gives the first camera's light less the second's, beyond what the saved shading explains. */
+static void measure(const LightModel *model, const LightSample *sample,
+                    double differences[CHANNELS]) {
+    const double rolloff = model->fit.rolloff, of_saved = 1 / response_slope(rolloff, MID_GREY);
     const float *a = sample->colors[0], *b = sample->colors[1];
     double logs[3];
     for (int color = 0; color < 3; color++)
         logs[color] = model->log_scale * log_ratio(a[color] * response_slope(rolloff, b[color]),
                                                    b[color] * response_slope(rolloff, a[color]));
     channels_of_logs(logs, differences);
-    *slope = response_slope(rolloff, (a[1] + b[1]) / 2);
-    differences[BRIGHTNESS] -= sample->saved[BRIGHTNESS] / response_slope(rolloff, MID_GREY);
-    for (int cast = RED_CAST; cast < CHANNELS; cast++)
-        differences[cast] = differences[cast] * *slope - sample->saved[cast];
-    return sqrt(a[1] * b[1] / (response_slope(rolloff, a[1]) * response_slope(rolloff, b[1])));
+    for (int channel = 0; channel < CHANNELS; channel++)
+        differences[channel] -= of_saved * sample->saved[channel];
+}
+
+/* Returns the rolloff's factor in a sample's equation, which is the second camera's u less the
+ * first's. It is found from the modelled difference of their logarithms: the measured one holds the
+ * same noise as the error, and would bias the rolloff. */
+static double rolloff_factor(const LightSample *sample, double rolloff, double difference) {
+    const double a = sample->colors[0][1], b = sample->colors[1][1];
+    const double middle = sqrt(a * b / (response_slope(rolloff, a) * response_slope(rolloff, b)));
+    return -middle * difference * (1 + difference * difference / 24);
 }
 
 static void add_sample(LightModel *model, const LightSample *sample, double unit, Sums *sums) {
     const double(*values)[CHANNELS] = (const double(*)[CHANNELS])model->values;
-    double errors[RIGHT_SIDES], levels[CHANNELS], shading[CHANNELS], slope;
-    const double middle = measure(model, sample, errors, &slope);
+    double errors[RIGHT_SIDES], levels[CHANNELS], shading[CHANNELS];
+    measure(model, sample, errors);
     terms_sum(sample->terms, 2, values, levels);
     terms_sum(sample->terms + 2, sample->term_count - 2, values, shading);
     for (int channel = 0; channel < CHANNELS; channel++)
         errors[channel] -= levels[channel] + shading[channel];
-    /* The rolloff's factor comes from the modelled difference. The measured one holds the same
-     * noise as the error, and would bias it. */
-    const double modelled = levels[BRIGHTNESS] + shading[BRIGHTNESS] + sample->saved[BRIGHTNESS];
-    errors[ROLLOFF_SIDE] = -middle * modelled * (1 + modelled * modelled / 24);
+    errors[ROLLOFF_SIDE] =
+        rolloff_factor(sample, model->fit.rolloff,
+                       levels[BRIGHTNESS] + shading[BRIGHTNESS] + sample->saved[BRIGHTNESS]);
+    /* Errors are judged as they show in coded values. */
+    const double slope =
+        response_slope(model->fit.rolloff, (sample->colors[0][1] + sample->colors[1][1]) / 2);
     const double error =
-        slope * fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2;
+        slope * (fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2);
     /* With Cauchy's weight an object that blocks one camera hardly counts, yet the model still
      * follows a camera whose whole picture has changed. */
     const double square = model->fit.spread * model->fit.spread;

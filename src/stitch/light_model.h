@@ -2,9 +2,8 @@
  * two cameras see.
  *
  * A change of exposure multiplies u = v / (1 - rolloff v), where v is a coded value; see ColorGain.
- * To the logarithm of u in a cell, a camera adds its level and its lens's shading. To the
- * logarithms of the ratios of red and of blue to green, it adds its casts and the colour of that
- * shading. */
+ * To each channel of the logarithm of u in a cell, a camera adds its level and its lens's shading.
+ */
 #ifndef WEFT_STITCH_LIGHT_MODEL_H
 #define WEFT_STITCH_LIGHT_MODEL_H
 

@@ -225,12 +225,10 @@ static void list_equations(const RingCamera *rings, const Shading *shading,
         list->steps[row] = step;
         double modelled[CHANNELS];
         terms_sum(terms, length, values, modelled);
-        for (int channel = 0; channel < CHANNELS; channel++) {
-            const double bent = channel == BRIGHTNESS ? rolloff : 0;
+        for (int channel = 0; channel < CHANNELS; channel++)
             list->errors[channel][row] =
-                measured->slope[channel] / response_slope(bent, measured->value) -
-                rings->saved[step][channel] / response_slope(bent, MID_GREY) - modelled[channel];
-        }
+                measured->slope[channel] / response_slope(rolloff, measured->value) -
+                rings->saved[step][channel] / response_slope(rolloff, MID_GREY) - modelled[channel];
     }
 }
 

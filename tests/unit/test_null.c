@@ -198,6 +198,7 @@ static void test_stitchers(void **state) {
     assert_int_equal(weft_stitcher_create(device, rig, frames, 2, NULL, &stitcher, NULL), WEFT_OK);
     assert_int_equal(weft_stitcher_run(stitcher, frames, &panorama, NULL), WEFT_OK);
     weft_stitch_defaults(NULL, sizeof(WeftStitchParams));
+    double shading[3][WEFT_SHADING_STEPS + 1];
     weft_stitcher_destroy(NULL);
     REFUSES(weft_stitcher_create(N(device), N(rig), N(frames), 2, NULL, N(&made), NULL))
     REFUSES(
@@ -208,6 +209,7 @@ static void test_stitchers(void **state) {
     REFUSES(weft_stitcher_wait(NULL, NULL))
     REFUSES(weft_stitcher_set_view(N(stitcher), N(&view), NULL))
     REFUSES(weft_stitcher_render(N(stitcher), N(frames), N(&view), N(&panorama), NULL))
+    REFUSES(weft_stitcher_get_shading(N(stitcher), 0, N(shading), NULL))
     REFUSES(weft_stitcher_reset(NULL, NULL))
     REFUSES(weft_stitcher_seams(N(stitcher), true, N(&map), NULL))
     REFUSES(weft_stitcher_set_pins(N(stitcher), N(&pin), 1, NULL))
