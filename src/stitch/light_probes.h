@@ -41,7 +41,8 @@ int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overl
 /* Returns the squared radius of a probe's middle, as `Probe.radius` has it. */
 u16 light_probe_radius(const Plan *plan, const Probe *probe);
 
-/* Queues the first `count` probes, which include all the pairs, and the download of their colours. */
+/* Queues the first `count` probes, which include all the pairs, and the download of their colours.
+ */
 void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
                         DeviceRef cameras);
 
