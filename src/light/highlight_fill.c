@@ -107,16 +107,36 @@ static void spread(const Filling *filling) {
             take_mean_of_neighbours(filling, cell);
 }
 
+/* A hole that touches no known highlight is something bright that moved. Its light rises from its
+ * edge to the brightest that the bracket holds, so that it shows as white. */
+static void raise_lone_holes(const Filling *filling, float *height) {
+    const Bracket *bracket = filling->bracket;
+    const size_t count = cells_count(filling->cells);
+    const float low = shot_ceiling(&bracket->shots[bracket->reference]);
+    const float high = shot_ceiling(&bracket->shots[0]);
+    float *spare = (float *)filling->queue;
+    for (size_t cell = 0; cell < count; cell++)
+        height[cell] = filling->states[cell] == CELL_HOLE;
+    cells_erode(filling->cells, height, spare);
+    cells_blur(filling->cells, height, spare);
+    for (size_t cell = 0; cell < count; cell++)
+        for (int color = 0; color < 3 && filling->states[cell] == CELL_HOLE; color++)
+            filling->fill[color * count + cell] = low + (high - low) * height[cell] * height[cell];
+}
+
 WeftStatus highlight_fill(Pool *pool, const Bracket *bracket, const Cells *cells,
                           const float *trust, float *fill, WeftError *error) {
     const size_t count = cells_count(cells);
     Filling filling = {bracket, cells, trust, fill, calloc(count, 1), malloc(count * sizeof(int))};
-    const bool has_memory = filling.states && filling.queue;
+    float *height = malloc(count * sizeof *height);
+    const bool has_memory = filling.states && filling.queue && height;
     memset(fill, 0, 3 * count * sizeof *fill);
     if (has_memory && bracket->reference > 0) {
         spans_run(pool, &bracket->shots[0].image, survey_span, &filling);
         spread(&filling);
+        raise_lone_holes(&filling, height);
     }
+    free(height);
     free(filling.states);
     free(filling.queue);
     return has_memory ? WEFT_OK : FAIL_MEMORY(error);

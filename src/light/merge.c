@@ -7,6 +7,12 @@
 #define READ_NOISE 0.003f
 /* The darkest shot keeps this share of its weight where it is clipped, having no better. */
 #define LAST_RESORT 0.02f
+/* From this value on, the reference's colours may be replaced by a guess. */
+#define GUESS_BEGINS 0.93f
+/* Light within the first factor of the reference's fits it, and light beyond the second does not.
+ */
+#define FIT 1.2f
+#define MISFIT 1.6f
 #define TINY 1e-7f
 
 typedef struct Merging {
@@ -19,10 +25,11 @@ typedef struct Merging {
 
 typedef struct Sums {
     float light[3][SPAN_PIXELS], weight[SPAN_PIXELS];
-    /* What the reference shows, with a guess for its clipped colours, and how much it is needed. */
+    /* The reference's light, that of its brightest colour, and how clipped each colour is. */
+    float seen[3][SPAN_PIXELS], expected[SPAN_PIXELS], clipped[3][SPAN_PIXELS];
+    bool has_clipped;
+    /* The same light with a guess for clipped colours. It is needed where no darker shot counts. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
-    float clipped[3][SPAN_PIXELS]; /* of the reference's colours, from 0 to 1 */
-    float expected[SPAN_PIXELS];   /* the light of its brightest colour */
 } Sums;
 
 static float ramp(float value, float begin, float end) {
@@ -46,36 +53,46 @@ static void find_weights(const Shot *shot, const RowSpan *span, float (*light)[S
     }
 }
 
-static void start_guess(const Merging *merging, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                        Sums *sums) {
-    for (int x = 0; x < span->count; x++) {
-        sums->need[x] = span->alpha[x];
-        sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
-    }
-    for (int color = 0; color < 3; color++) {
-        float fill[SPAN_PIXELS];
-        cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
-                     fill);
-        for (int x = 0; x < span->count; x++) {
-            const float clipped =
-                ramp(span->colors[color][x], CLIP_ENDS - 0.04f, CLIP_ENDS + 0.01f);
-            sums->clipped[color][x] = clipped;
-            sums->guess[color][x] =
-                light[color][x] + clipped * MAX(fill[x] - light[color][x], 0.0f);
+/* Takes the reference's clipped colours from other light, in pixels where that light could be what
+ * the reference saw: it is as bright in those colours, and alike in the others. */
+static void improve_guess(Sums *sums, float (*light)[SPAN_PIXELS], const float *alpha, int count) {
+    float fits[SPAN_PIXELS];
+    memcpy(fits, alpha, count * sizeof *fits);
+    for (int color = 0; color < 3; color++)
+        for (int x = 0; x < count; x++) {
+            const float ratio = (light[color][x] + TINY) / (sums->seen[color][x] + TINY);
+            const float error = MAX(1 / ratio, ratio * (1 - sums->clipped[color][x]));
+            fits[x] = MIN(fits[x], ramp(error, MISFIT, FIT));
         }
-    }
+    for (int color = 0; color < 3; color++)
+        for (int x = 0; x < count; x++)
+            sums->guess[color][x] +=
+                fits[x] * sums->clipped[color][x] *
+                (MAX(light[color][x], sums->seen[color][x]) - sums->guess[color][x]);
 }
 
-/* Even in a ghost, a darker shot's pixel that is as bright as the reference says is the best guess
- * for that. */
-static void improve_guess(const RowSpan *span, float (*light)[SPAN_PIXELS], const float *trust,
-                          Sums *sums) {
-    for (int color = 0; color < 3; color++)
+static void start_guess(const Merging *merging, const RowSpan *span, float (*light)[SPAN_PIXELS],
+                        Sums *sums) {
+    memcpy(sums->seen, light, sizeof sums->seen);
+    memcpy(sums->guess, light, sizeof sums->guess);
+    memcpy(sums->need, span->alpha, sizeof sums->need);
+    int clipped = 0;
+    for (int x = 0; x < span->count; x++) {
+        sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
+        clipped |=
+            MAX(span->colors[0][x], MAX(span->colors[1][x], span->colors[2][x])) > GUESS_BEGINS;
+    }
+    sums->has_clipped = clipped;
+    if (!clipped)
+        return;
+    float fill[3][SPAN_PIXELS];
+    for (int color = 0; color < 3; color++) {
+        cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
+                     fill[color]);
         for (int x = 0; x < span->count; x++)
-            sums->guess[color][x] += span->alpha[x] * sums->clipped[color][x] *
-                                     MAX(light[color][x] - sums->guess[color][x], 0.0f);
-    for (int x = 0; x < span->count; x++)
-        sums->need[x] = MIN(sums->need[x], 1 - trust[x] * span->alpha[x]);
+            sums->clipped[color][x] = ramp(span->colors[color][x], GUESS_BEGINS, CLIP_ENDS);
+    }
+    improve_guess(sums, fill, span->alpha, span->count);
 }
 
 static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *sums) {
@@ -91,8 +108,10 @@ static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *sum
     const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
     if (index == bracket->reference)
         start_guess(merging, span, light, sums);
-    else if (index < bracket->reference)
-        improve_guess(span, light, trust, sums);
+    if (index < bracket->reference && sums->has_clipped)
+        improve_guess(sums, light, span->alpha, span->count);
+    for (int x = 0; index < bracket->reference && x < span->count; x++)
+        sums->need[x] = MIN(sums->need[x], 1 - trust[x] * span->alpha[x]);
     find_weights(shot, span, light, sums->expected,
                  index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT, weights);
     for (int x = 0; x < span->count; x++) {
