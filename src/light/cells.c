@@ -71,16 +71,21 @@ void cells_sample(const Cells *cells, const float *map, const RowSpan *span, flo
     const float down = CLAMP(((float)span->y + 0.5f) * step - 0.5f, 0.0f, (float)(cells->rows - 1));
     const float *above = map + (size_t)down * cells->columns;
     const float *below = map + (size_t)MIN((int)down + 1, cells->rows - 1) * cells->columns;
+    const int length = (span->count >> cells->shift) + 3;
+    const float corner = above[MAX(first, 0)];
+    int varies = 0;
+    for (int column = MAX(first, 0); column < MIN(first + length, cells->columns); column++)
+        varies |= (above[column] != corner) | (below[column] != corner);
+    for (int x = 0; x < span->count; x++)
+        values[x] = corner;
+    if (!varies)
+        return;
     float line[(SPAN_PIXELS >> LEAST_SHIFT) + 3] = {0};
-    bool is_even = true;
-    for (int index = 0; index < (span->count >> cells->shift) + 3; index++) {
+    for (int index = 0; index < length; index++) {
         const int column = CLAMP(first + index, 0, cells->columns - 1);
         line[index] = above[column] + (below[column] - above[column]) * (down - (float)(int)down);
-        is_even &= line[index] == line[0];
     }
-    for (int x = 0; is_even && x < span->count; x++)
-        values[x] = line[0];
-    for (int x = 0; !is_even && x < span->count; x++) {
+    for (int x = 0; x < span->count; x++) {
         const float *at = &line[(x + side / 2) >> cells->shift];
         values[x] = at[0] + (at[1] - at[0]) * ((float)((x + side / 2) & (side - 1)) + 0.5f) * step;
     }

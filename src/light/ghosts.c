@@ -16,7 +16,7 @@
 /* A ghost starts where the difference is this many tolerances, and spreads where it is over one. */
 #define SURE_DIFFERENCE 2.0f
 
-enum { ROWS_READ = 4, CLOSING = 2 };
+enum { ROWS_READ = 2, CLOSING = 2 };
 
 typedef struct Search {
     const Cells *cells;
@@ -31,12 +31,12 @@ enum { SEARCH_MAPS = 13 };
 
 static void sum_span(const Search *search, RowSpan *span, int side, float ceiling, size_t first) {
     const int shift = search->cells->shift;
-    float light[SPAN_PIXELS];
-    shot_read(search->pair[side], span);
+    const float share = 1 / (float)(ROWS_READ << shift);
+    shot_read_light(search->pair[side], span);
     for (int color = 0; color < 3; color++) {
-        shot_light(search->pair[side], span->colors[color], span->count, light);
+        float *light = span->colors[color];
         for (int x = 0; x < span->count; x++)
-            light[x] = sqrtf(MIN(light[x], ceiling)) / (float)(ROWS_READ << shift);
+            light[x] = sqrtf(MIN(light[x], ceiling)) * share;
         for (int x = span->count; x < ROUND_UP(span->count, 1 << shift); x++)
             light[x] = light[x - 1];
         for (int x = 0; x < ROUND_UP(span->count, 1 << shift); x += 4)
@@ -53,16 +53,15 @@ static void measure_row_of_cells(void *context, int row, int worker) {
     const Search *search = context;
     const WeftImage *image = &search->pair[0]->image;
     const int shift = search->cells->shift;
-    float ceilings[2];
-    for (int side = 0; side < 2; side++)
-        shot_light(search->pair[side], &(const float){CLIP_ENDS}, 1, &ceilings[side]);
+    const float ceiling =
+        MIN(shot_light(search->pair[0], CLIP_ENDS), shot_light(search->pair[1], CLIP_ENDS));
     RowSpan span;
     for (int line = 0; line < ROWS_READ; line++)
         for (span.x = 0; span.x < image->width; span.x += SPAN_PIXELS) {
             span.y = MIN((row << shift) + (line << shift) / ROWS_READ, image->height - 1);
             span.count = MIN(SPAN_PIXELS, image->width - span.x);
             for (int side = 0; side < 2; side++)
-                sum_span(search, &span, side, MIN(ceilings[0], ceilings[1]),
+                sum_span(search, &span, side, ceiling,
                          (size_t)row * search->cells->columns + (span.x >> shift));
         }
 }

@@ -13,6 +13,7 @@ typedef struct Filling {
     float *fill;
     uint8_t *states;
     int *queue;
+    float ceiling; /* the light from which the reference is clipped */
 } Filling;
 
 /* Returns the darkest shot that is wholly trusted in a cell. */
@@ -31,7 +32,7 @@ static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
         (size_t)(row->y >> shift) * filling->cells->columns + ((row->x + start) >> shift);
     int best = -1;
     for (int x = start; x < MIN(start + (1 << shift), row->count); x++)
-        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > CLIP_ENDS &&
+        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > filling->ceiling &&
             (best < 0 || row->colors[1][x] > row->colors[1][best]))
             best = x;
     if (best < 0)
@@ -44,10 +45,9 @@ static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
     pixel.x = row->x + best;
     pixel.y = row->y;
     pixel.count = 1;
-    shot_read(&bracket->shots[darkest], &pixel);
+    shot_read_light(&bracket->shots[darkest], &pixel);
     for (int color = 0; color < 3; color++)
-        shot_light(&bracket->shots[darkest], pixel.colors[color], 1,
-                   &filling->fill[color * cells_count(filling->cells) + cell]);
+        filling->fill[color * cells_count(filling->cells) + cell] = pixel.colors[color][0];
 }
 
 static void survey_span(void *context, RowSpan *span, int worker) {
@@ -57,7 +57,7 @@ static void survey_span(void *context, RowSpan *span, int worker) {
     const int side = 1 << filling->cells->shift;
     if (span->y % side != side / 2)
         return;
-    shot_read(reference, span);
+    shot_read_light(reference, span);
     for (int start = 0; start < span->count; start += side)
         survey_cell(filling, span, start);
 }
@@ -127,7 +127,13 @@ static void raise_lone_holes(const Filling *filling, float *height) {
 WeftStatus highlight_fill(Pool *pool, const Bracket *bracket, const Cells *cells,
                           const float *trust, float *fill, WeftError *error) {
     const size_t count = cells_count(cells);
-    Filling filling = {bracket, cells, trust, fill, calloc(count, 1), malloc(count * sizeof(int))};
+    Filling filling = {bracket,
+                       cells,
+                       trust,
+                       fill,
+                       calloc(count, 1),
+                       malloc(count * sizeof(int)),
+                       shot_light(&bracket->shots[bracket->reference], CLIP_ENDS)};
     float *height = malloc(count * sizeof *height);
     const bool has_memory = filling.states && filling.queue && height;
     memset(fill, 0, 3 * count * sizeof *fill);

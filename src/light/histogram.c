@@ -9,12 +9,15 @@ enum { KEY_QUANTILES = 16 };
 
 typedef struct Counting {
     const WeftImage *image;
+    int step;
     Histogram *parts; /* one for each worker */
 } Counting;
 
 static void count_span(void *context, RowSpan *span, int worker) {
     const Counting *counting = context;
     Histogram *part = &counting->parts[worker];
+    if (span->y % counting->step)
+        return;
     span_read(span, counting->image);
     for (int x = 0; x < span->count; x++) {
         const float most = MAX(span->colors[0][x], MAX(span->colors[1][x], span->colors[2][x]));
@@ -24,12 +27,12 @@ static void count_span(void *context, RowSpan *span, int worker) {
     }
 }
 
-WeftStatus histogram_add(Histogram *histogram, Pool *pool, const WeftImage *radiance,
+WeftStatus histogram_add(Histogram *histogram, Pool *pool, const WeftImage *radiance, int step,
                          WeftError *error) {
     Histogram *parts = calloc(pool_threads(pool), sizeof *parts);
     if (!parts)
         return FAIL_MEMORY(error);
-    spans_run(pool, radiance, count_span, &(Counting){radiance, parts});
+    spans_run(pool, radiance, count_span, &(Counting){radiance, step, parts});
     for (const Histogram *part = parts; part < parts + pool_threads(pool); part++) {
         for (int bin = 1; bin < HISTOGRAM_BINS; bin++)
             histogram->counts[bin] += part->counts[bin];

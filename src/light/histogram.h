@@ -14,8 +14,8 @@ typedef struct Histogram {
     int peak; /* the highest code */
 } Histogram;
 
-/* Adds the pixels that are not transparent. The picture is on the host. */
-WeftStatus histogram_add(Histogram *histogram, Pool *pool, const WeftImage *radiance,
+/* Adds the pixels that are not transparent, of one row in `step`. The picture is on the host. */
+WeftStatus histogram_add(Histogram *histogram, Pool *pool, const WeftImage *radiance, int step,
                          WeftError *error);
 
 /* Returns the light that this share of the pixels does not exceed. Black is left out. */

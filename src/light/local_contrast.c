@@ -11,12 +11,12 @@ enum {
     BINS_PER_STOP = 2,
     CELLS = 48, /* along the side of a square of the picture's area */
     LEAST_CELL = 8,
-    SAMPLES_DOWN = 16, /* At least so many rows of a cell are counted. */
+    SAMPLES_DOWN = 4, /* At least so many rows of a cell are counted. */
     BLUR_PASSES = 2,
 };
 
 /* Differences of up to about this many stops are detail, and far larger ones are edges. */
-#define DETAIL_STOPS 1.0
+#define DETAIL_STOPS 1.3
 /* With more than this, a cell's curve could fall where the light rises. */
 #define MOST_BOOST 1.5
 
@@ -32,7 +32,7 @@ static float *cell_at(const LocalContrast *local, int column, int row) {
 }
 
 /* Brightness lies between the brightest colour, which the curve acts on, and the mean. */
-static void find_bins(const LocalContrast *local, const RowSpan *span, float *bins) {
+static void find_bins(const LocalContrast *local, const RowSpan *span, float *restrict bins) {
     for (int x = 0; x < span->count; x++) {
         const float red = span->colors[0][x], green = span->colors[1][x], blue = span->colors[2][x];
         const float sample = 0.5f * MAX(red, MAX(green, blue)) + 0.125f * (red + 2 * green + blue);

@@ -27,29 +27,29 @@ typedef struct Sums {
     float light[3][SPAN_PIXELS], weight[SPAN_PIXELS];
     /* The reference's light, that of its brightest colour, and how clipped each colour is. */
     float seen[3][SPAN_PIXELS], expected[SPAN_PIXELS], clipped[3][SPAN_PIXELS];
-    bool has_clipped;
+    bool has_guess;
     /* The same light with a guess for clipped colours. It is needed where no darker shot counts. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
 } Sums;
 
 static float ramp(float value, float begin, float end) {
-    return CLAMP((value - begin) / (end - begin), 0.0f, 1.0f);
+    return CLAMP((value - begin) * (1 / (end - begin)), 0.0f, 1.0f);
 }
 
 /* The weight is the inverse of the light's variance. It fades before any colour clips. Resampling
  * hides small clipped spots, so a brighter shot also fades where the reference says that it clips.
  */
-static void find_weights(const Shot *shot, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                         const float *expected, float floor, float *weights) {
-    const float ceiling = shot_ceiling(shot), exposure = shot->exposure;
-    float limits[2];
-    shot_light(shot, (const float[]){CLIP_ENDS, CLIP_BEGINS}, 2, limits);
+static void find_weights(const Shot *shot, const RowSpan *span, const float *expected, float floor,
+                         float *restrict weights) {
+    const float to_share = 1 / (3 * shot_ceiling(shot));
+    const float scale = shot->exposure * shot->exposure * READ_NOISE;
+    const float clipped = shot_light(shot, CLIP_ENDS), sound = shot_light(shot, CLIP_BEGINS);
+    const float(*light)[SPAN_PIXELS] = span->colors;
     for (int x = 0; x < span->count; x++) {
         const float most = MAX(MAX(light[0][x], light[1][x]), MAX(light[2][x], expected[x]));
-        const float share = (light[0][x] + light[1][x] + light[2][x]) / (3 * ceiling);
-        const float fade = ramp(most, limits[0], limits[1]);
-        weights[x] = span->alpha[x] * MAX(fade * fade, floor) * exposure * exposure * READ_NOISE /
-                     (share + READ_NOISE);
+        const float share = (light[0][x] + light[1][x] + light[2][x]) * to_share;
+        const float fade = ramp(most, clipped, sound);
+        weights[x] = span->alpha[x] * MAX(fade * fade, floor) * scale / (share + READ_NOISE);
     }
 }
 
@@ -71,54 +71,67 @@ static void improve_guess(Sums *sums, float (*light)[SPAN_PIXELS], const float *
                 (MAX(light[color][x], sums->seen[color][x]) - sums->guess[color][x]);
 }
 
-static void start_guess(const Merging *merging, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                        Sums *sums) {
+static void read_trust(const Merging *merging, int index, const RowSpan *span, float *trust) {
+    cells_sample(&merging->cells, merging->trust + index * cells_count(&merging->cells), span,
+                 trust);
+}
+
+/* Returns whether the next darker shot counts in all of a span, which then needs no guess. */
+static bool is_covered(const Merging *merging, const RowSpan *span) {
+    float trust[SPAN_PIXELS];
+    int doubts = 0;
+    read_trust(merging, MAX(merging->bracket->reference - 1, 0), span, trust);
+    for (int x = 0; x < span->count; x++)
+        doubts |= trust[x] < 1;
+    return !doubts;
+}
+
+static void start_guess(const Merging *merging, const RowSpan *span, Sums *sums) {
+    const Shot *shot = &merging->bracket->shots[merging->bracket->reference];
+    const float begin = shot_light(shot, GUESS_BEGINS), end = shot_light(shot, CLIP_ENDS);
+    const float(*light)[SPAN_PIXELS] = span->colors;
     memcpy(sums->seen, light, sizeof sums->seen);
     memcpy(sums->guess, light, sizeof sums->guess);
     memcpy(sums->need, span->alpha, sizeof sums->need);
     int clipped = 0;
     for (int x = 0; x < span->count; x++) {
         sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
-        clipped |=
-            MAX(span->colors[0][x], MAX(span->colors[1][x], span->colors[2][x])) > GUESS_BEGINS;
+        clipped |= sums->expected[x] > begin;
     }
-    sums->has_clipped = clipped;
-    if (!clipped)
+    sums->has_guess = clipped && !is_covered(merging, span);
+    if (!sums->has_guess)
         return;
     float fill[3][SPAN_PIXELS];
     for (int color = 0; color < 3; color++) {
         cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
                      fill[color]);
         for (int x = 0; x < span->count; x++)
-            sums->clipped[color][x] = ramp(span->colors[color][x], GUESS_BEGINS, CLIP_ENDS);
+            sums->clipped[color][x] = ramp(light[color][x], begin, end);
     }
     improve_guess(sums, fill, span->alpha, span->count);
 }
 
-static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *sums) {
+static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *restrict sums) {
     const Bracket *bracket = merging->bracket;
     const Shot *shot = &bracket->shots[index];
-    float light[3][SPAN_PIXELS], weights[SPAN_PIXELS], trust[SPAN_PIXELS];
-    shot_read(shot, span);
-    for (int color = 0; color < 3; color++)
-        shot_light(shot, span->colors[color], span->count, light[color]);
-    cells_sample(&merging->cells, merging->trust + index * cells_count(&merging->cells), span,
-                 trust);
-    /* If every shot that counts is clipped, the darkest of them prevails. */
-    const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
+    float weights[SPAN_PIXELS], trust[SPAN_PIXELS];
+    shot_read_light(shot, span);
+    read_trust(merging, index, span, trust);
     if (index == bracket->reference)
-        start_guess(merging, span, light, sums);
-    if (index < bracket->reference && sums->has_clipped)
-        improve_guess(sums, light, span->alpha, span->count);
+        start_guess(merging, span, sums);
+    if (index < bracket->reference && sums->has_guess)
+        improve_guess(sums, span->colors, span->alpha, span->count);
     for (int x = 0; index < bracket->reference && x < span->count; x++)
         sums->need[x] = MIN(sums->need[x], 1 - trust[x] * span->alpha[x]);
-    find_weights(shot, span, light, sums->expected,
+    /* If every shot that counts is clipped, the darkest of them prevails. */
+    const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
+    find_weights(shot, span, sums->expected,
                  index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT, weights);
     for (int x = 0; x < span->count; x++) {
         const float weight = weights[x] * trust[x];
         sums->weight[x] += weight;
         for (int color = 0; color < 3; color++)
-            sums->light[color][x] += weight * light[color][x];
+            sums->light[color][x] += weight * span->colors[color][x];
     }
 }
 

@@ -1,8 +1,9 @@
 #include "light/pyramid.h"
 
 #include "base/error.h"
+#include "base/image.h"
 
-enum { VALUES = 256, COARSEST_SIDE = 20 };
+enum { VALUES = 256, COARSEST_SIDE = 20, COUNTING_STEP = 7 };
 
 static WeftStatus allocate(Pyramid *pyramid, int count, const WeftImage *image, WeftError *error) {
     pyramid->count = count;
@@ -15,20 +16,33 @@ static WeftStatus allocate(Pyramid *pyramid, int count, const WeftImage *image, 
     return WEFT_OK;
 }
 
+static void read_green_row(const Shot *shot, int y, uint8_t *restrict pixels) {
+    const WeftFormatInfo *info = weft_format_info(shot->image.format);
+    const int width = shot->image.width;
+    if (info->sample_bytes == 1) {
+        const uint8_t *green = image_row(&shot->image, 0, y) + (info->component_count > 1);
+        for (size_t x = 0, step = info->component_count; x < (size_t)width; x++)
+            pixels[x] = green[x * step];
+        return;
+    }
+    RowSpan span;
+    for (span.y = y, span.x = 0; span.x < width; span.x += SPAN_PIXELS) {
+        span.count = MIN(SPAN_PIXELS, width - span.x);
+        shot_read(shot, &span);
+        for (int x = 0; x < span.count; x++)
+            pixels[span.x + x] = (uint8_t)(MIN(span.colors[1][x], 1.0f) * (VALUES - 1) + 0.5f);
+    }
+}
+
 /* Fills the finest level, and finds the share of its pixels that lie at or under each value. */
 static void read_green(const Shot *shot, const PyramidLevel *level, double shares[VALUES]) {
     size_t counts[VALUES] = {0}, total = 0, below = 0;
-    RowSpan span;
-    for (span.y = 0; span.y < level->height; span.y++)
-        for (span.x = 0; span.x < level->width; span.x += SPAN_PIXELS) {
-            uint8_t *pixels = level->pixels + (size_t)span.y * level->width + span.x;
-            span.count = MIN(SPAN_PIXELS, level->width - span.x);
-            shot_read(shot, &span);
-            for (int x = 0; x < span.count; x++)
-                pixels[x] = (uint8_t)(MIN(span.colors[1][x], CLIP_ENDS) * (VALUES - 1) + 0.5f);
-            for (int x = span.y % 3; x < span.count; x += 3, total++)
-                counts[pixels[x]]++;
-        }
+    for (int y = 0; y < level->height; y++) {
+        uint8_t *pixels = level->pixels + (size_t)y * level->width;
+        read_green_row(shot, y, pixels);
+        for (int x = y % COUNTING_STEP; x < level->width; x += COUNTING_STEP, total++)
+            counts[pixels[x]]++;
+    }
     for (int value = 0; value < VALUES; value++)
         shares[value] = (double)(below += counts[value]) / (double)MAX(total, 1);
 }
@@ -62,8 +76,9 @@ static void equalize(const PyramidLevel *level, double (*shares)[VALUES], int si
             (uint8_t)((mean_between(shares[0], from, to) + mean_between(shares[1], from, to)) / 2 +
                       0.5);
     }
-    for (size_t at = 0; at < (size_t)level->width * level->height; at++)
-        level->pixels[at] = table[level->pixels[at]];
+    uint8_t *pixels = level->pixels;
+    for (size_t at = 0, count = (size_t)level->width * level->height; at < count; at++)
+        pixels[at] = table[pixels[at]];
 }
 
 /* The taps 1 3 3 1 leave little aliasing, which would pull the alignment to whole pixels. */

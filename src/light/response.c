@@ -2,19 +2,27 @@
 
 #include "base/exact_math.h"
 
+#include <stddef.h>
+
+void response_complete(Response *response) {
+    response->light[RESPONSE_STEPS + 1] = 1;
+    for (size_t value = 0; value < 256; value++)
+        response->of_bytes[value] = response->light[value * (RESPONSE_STEPS / 255)];
+}
+
 void response_of_srgb(Response *response) {
     for (int step = 0; step <= RESPONSE_STEPS; step++) {
         const double value = (double)step / RESPONSE_STEPS;
         response->light[step] =
             (float)(value <= 0.04045 ? value / 12.92 : exact_pow((value + 0.055) / 1.055, 2.4));
     }
-    response->light[RESPONSE_STEPS + 1] = 1;
+    response_complete(response);
 }
 
 void response_of_linear(Response *response) {
     for (int step = 0; step <= RESPONSE_STEPS; step++)
         response->light[step] = (float)step / RESPONSE_STEPS;
-    response->light[RESPONSE_STEPS + 1] = 1;
+    response_complete(response);
 }
 
 void response_linearize(const Response *response, float *values, int count) {

@@ -8,7 +8,11 @@ enum { RESPONSE_STEPS = 4 * 255 };
 /* The light rises from 0 to 1. Its last entry stands twice, for interpolation. */
 typedef struct Response {
     float light[RESPONSE_STEPS + 2];
+    float of_bytes[256]; /* the same for each value of 8 bits */
 } Response;
+
+/* Fills in what follows from the light of each step. */
+void response_complete(Response *response);
 
 void response_of_srgb(Response *response);
 void response_of_linear(Response *response);

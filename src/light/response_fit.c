@@ -194,6 +194,7 @@ static void apply_solution(Response *response, const double *solution) {
         response->light[step] = (float)exact_exp(log);
         above = own;
     }
+    response_complete(response);
 }
 
 void response_fit(Response *response, Comparison *const *comparisons, int count) {

@@ -1,58 +1,75 @@
 #include "light/rows.h"
 
 #include "base/image.h"
+#include "base/richest.h"
 #include "base/util.h"
+#include "kernels/common.h"
 
 enum { BAND_ROWS = 16 };
 
-static uint8_t *first_sample(const RowSpan *span, const WeftImage *image, const WeftComponent *at) {
-    return image_row(image, at->plane, span->y) + at->offset + (size_t)span->x * at->step;
+INLINE float read_sample(const uint8_t *samples, size_t index, int bytes, const float *table) {
+    if (bytes == 2)
+        return (float)((const uint16_t *)samples)[index] * (1.0f / UINT16_MAX);
+    return table ? table[samples[index]] : (float)samples[index] * (1.0f / UINT8_MAX);
 }
 
-static void read_component(const RowSpan *span, const WeftImage *image, int index, float *values) {
-    const WeftFormatInfo *info = weft_format_info(image->format);
-    const uint8_t *from = first_sample(span, image, &info->components[index]);
-    const int step = info->components[index].step, count = span->count;
-    if (info->sample_bytes == 1)
-        for (int x = 0; x < count; x++)
-            values[x] = (float)from[x * step] * (1.0f / UINT8_MAX);
-    else
-        for (int x = 0; x < count; x++)
-            values[x] = (float)*(const uint16_t *)(from + x * step) * (1.0f / UINT16_MAX);
+/* With constant layouts, the loops become vector code. `table` serves samples of 8 bits. */
+INLINE void read_pixels(RowSpan *span, const WeftImage *image, int components, int bytes,
+                        const float *table) {
+    const uint8_t *from = image_row(image, 0, span->y) + (size_t)span->x * components * bytes;
+    const bool is_swapped = format_is_swapped(image->format);
+    float *restrict first = span->colors[is_swapped ? 2 : 0], *restrict green = span->colors[1];
+    float *restrict last = span->colors[is_swapped ? 0 : 2], *restrict alpha = span->alpha;
+    const int next = components > 1;
+    for (size_t x = 0, count = span->count; x < count; x++) {
+        first[x] = read_sample(from, x * components, bytes, table);
+        green[x] = read_sample(from, x * components + next, bytes, table);
+        last[x] = read_sample(from, x * components + next + next, bytes, table);
+    }
+    for (size_t x = 0, count = span->count; x < count; x++)
+        alpha[x] = components == 4 ? read_sample(from, x * components + 3, bytes, NULL) : 1;
 }
 
 void span_read(RowSpan *span, const WeftImage *image) {
-    const int components = weft_format_info(image->format)->component_count;
-    for (int color = 0; color < 3; color++)
-        read_component(span, image, components == 1 ? 0 : color, span->colors[color]);
-    if (components == 4)
-        read_component(span, image, 3, span->alpha);
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    if (image->format == WEFT_FORMAT_RGB48)
+        read_pixels(span, image, 3, 2, NULL);
+    else if (info->sample_bytes == 2)
+        read_pixels(span, image, info->component_count, 2, NULL);
     else
-        for (int x = 0; x < span->count; x++)
-            span->alpha[x] = 1;
+        read_pixels(span, image, info->component_count, 1, NULL);
 }
 
-static void write_component(const RowSpan *span, const WeftImage *image, int index,
-                            const float *values) {
-    const WeftFormatInfo *info = weft_format_info(image->format);
-    uint8_t *to = first_sample(span, image, &info->components[index]);
-    const int step = info->components[index].step, count = span->count;
-    const float most = info->sample_bytes == 1 ? UINT8_MAX : UINT16_MAX;
-    int32_t samples[SPAN_PIXELS];
-    for (int x = 0; x < count; x++)
-        samples[x] = (int32_t)(CLAMP(values[x], 0.0f, 1.0f) * most + 0.5f);
-    if (info->sample_bytes == 1)
-        for (int x = 0; x < count; x++)
-            to[x * step] = (uint8_t)samples[x];
-    else
-        for (int x = 0; x < count; x++)
-            *(uint16_t *)(to + x * step) = (uint16_t)samples[x];
+void span_look_up(RowSpan *span, const WeftImage *image, const float table[256]) {
+    read_pixels(span, image, weft_format_info(image->format)->component_count, 1, table);
+}
+
+INLINE void write_pixels(const RowSpan *span, const WeftImage *image, int components, int bytes) {
+    uint8_t *to = image_row(image, 0, span->y) + (size_t)span->x * components * bytes;
+    const float most = bytes == 1 ? UINT8_MAX : UINT16_MAX;
+    const size_t count = span->count;
+    int32_t samples[4][SPAN_PIXELS];
+    for (int index = 0; index < components; index++) {
+        const float *values = index < 3 ? span->colors[index] : span->alpha;
+        for (size_t x = 0; x < count; x++)
+            samples[index][x] = (int32_t)(CLAMP(values[x], 0.0f, 1.0f) * most + 0.5f);
+    }
+    for (size_t x = 0; x < count; x++)
+        for (int index = 0; index < components; index++)
+            if (bytes == 1)
+                to[x * components + index] = (uint8_t)samples[index][x];
+            else
+                ((uint16_t *)to)[x * components + index] = (uint16_t)samples[index][x];
 }
 
 void span_write(const RowSpan *span, const WeftImage *image) {
-    const int components = weft_format_info(image->format)->component_count;
-    for (int index = 0; index < components; index++)
-        write_component(span, image, index, index < 3 ? span->colors[index] : span->alpha);
+    const WeftFormatInfo *info = weft_format_info(image->format);
+    if (image->format == WEFT_FORMAT_RGB24)
+        write_pixels(span, image, 3, 1);
+    else if (image->format == WEFT_FORMAT_RGB48)
+        write_pixels(span, image, 3, 2);
+    else
+        write_pixels(span, image, info->component_count, info->sample_bytes);
 }
 
 typedef struct Bands {

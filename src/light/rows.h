@@ -14,9 +14,14 @@ typedef struct RowSpan {
     float colors[3][SPAN_PIXELS], alpha[SPAN_PIXELS];
 } RowSpan;
 
-/* These take the span's place from its x, y and count. Writing rounds and limits the samples. */
+/* These take the span's place from its x, y and count. Writing rounds and limits the samples,
+ * and needs red to come first. */
 void span_read(RowSpan *span, const WeftImage *image);
 void span_write(const RowSpan *span, const WeftImage *image);
+
+/* Reads a picture of 8 bits, and takes its colours through a table. */
+void span_look_up(RowSpan *span, const WeftImage *image, const float table[256])
+    __attribute__((nonnull));
 
 typedef void SpanJob(void *context, RowSpan *span, int worker);
 

@@ -22,8 +22,11 @@ typedef struct Shot {
 /* Reads values, which clip at 1. The alpha is 0 where the mask is set, and otherwise 1. */
 void shot_read(const Shot *shot, RowSpan *span);
 
-/* Finds the light of values that were read, at the reference's exposure. */
-void shot_light(const Shot *shot, const float *values, int count, float *light);
+/* Reads light in their place, at the reference's exposure. */
+void shot_read_light(const Shot *shot, RowSpan *span);
+
+/* Returns the light of one value, at the reference's exposure. */
+float shot_light(const Shot *shot, float value);
 
 /* Returns the light at which the shot clips, at the reference's exposure. */
 static inline float shot_ceiling(const Shot *shot) {

@@ -134,7 +134,7 @@ WeftStatus convert_values(WeftDevice *device, const WeftImage *source, const Wef
 static WeftStatus tone_map_alone(Pool *pool, const WeftImage *image, const Response *response,
                                  WeftError *error) {
     Histogram histogram = {0};
-    TRY(histogram_add(&histogram, pool, image, error));
+    TRY(histogram_add(&histogram, pool, image, 1, error));
     const ToneParams tone = tone_of_scene(&histogram);
     return tone_map(pool, image, &tone, response, image, error);
 }

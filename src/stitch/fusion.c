@@ -12,6 +12,8 @@
  */
 #define WHITE_VALUE 0.99f
 
+enum { SAMPLED_ROWS = 5 };
+
 static Stack *stacks_end(const Fusion *fusion) {
     return fusion->stacks + fusion->stack_count;
 }
@@ -126,10 +128,13 @@ static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram hi
     Pool *pool = device_pool(plan->device);
     Response srgb;
     response_of_srgb(&srgb);
-    for (const Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++)
+    /* Of radiance every row is counted, since a single value above 1 matters. */
+    for (const Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
+        const bool is_scene = stack->kind == STACK_RADIANCE;
         if (!stack->twin)
-            TRY(histogram_add(&histograms[stack->kind == STACK_RADIANCE], pool, &stack->radiance,
-                              error));
+            TRY(histogram_add(&histograms[is_scene], pool, &stack->radiance,
+                              is_scene ? 1 : SAMPLED_ROWS, error));
+    }
     const ToneParams wanted = tone_of_scene(&histograms[1]);
     const bool follows = fusion->has_scene_tone && !plan->params.still;
     fusion->scene_tone = follows ? tone_towards(fusion->scene_tone, wanted) : wanted;

@@ -7,7 +7,7 @@
 #include "light/pyramid.h"
 
 enum {
-    MOST_POINTS = 1500,
+    MOST_POINTS = 900,
     CANDIDATES = 3, /* A point is the steepest of this many squared in its part of the picture. */
     TURNS = 3,
     PARAMETERS = 8,

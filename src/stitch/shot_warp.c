@@ -5,7 +5,7 @@
 #include "kernels/common.h"
 
 /* Positions are exact at the corners of tiles of this side, and interpolated between them. */
-enum { TILE_SIDE = 8, TAPS = 4, MOST_COMPONENTS = 4 };
+enum { TILE_SIDE = 16, TAPS = 4, MOST_COMPONENTS = 4 };
 
 typedef struct Warping {
     const Shot *shot;
@@ -14,13 +14,29 @@ typedef struct Warping {
     uint32_t *mask;
 } Warping;
 
-/* These are the weights of Keys's cubic with a = -0.75, which loses little of the finest detail. */
-INLINE void find_taps(float t, float taps[TAPS]) {
-    const float u = 1 - t;
-    taps[0] = -0.75f * t * u * u;
-    taps[1] = (1.25f * t - 2.25f) * t * t + 1;
-    taps[2] = (1.25f * u - 2.25f) * u * u + 1;
-    taps[3] = -0.75f * u * t * t;
+/* Where the pixels of a tile's row come from, along one axis. */
+typedef struct Taps {
+    float positions[TILE_SIDE], weights[TAPS][TILE_SIDE];
+    int first[TILE_SIDE];
+} Taps;
+
+/* The weights are those of Keys's cubic with a = -0.75, which loses little of the finest detail.
+ * `period` is 0 unless the axis wraps. */
+INLINE void find_taps(float start, float end, float period, Taps *taps) {
+    for (int x = 0; x < TILE_SIDE; x++)
+        taps->positions[x] = start + (end - start) * ((float)x / TILE_SIDE);
+    for (int x = 0; period > 0 && x < TILE_SIDE; x++)
+        taps->positions[x] -= period * floorf((taps->positions[x] + 0.5f) / period);
+    VECTORIZE
+    for (int x = 0; x < TILE_SIDE; x++) {
+        const float position = MIN(MAX(taps->positions[x], -1.0f), (float)WEFT_MAX_SIDE);
+        taps->first[x] = (int)(position + 1) - 2;
+        const float t = position - (float)(taps->first[x] + 1), u = 1 - t;
+        taps->weights[0][x] = -0.75f * t * u * u;
+        taps->weights[1][x] = (1.25f * t - 2.25f) * t * t + 1;
+        taps->weights[2][x] = (1.25f * u - 2.25f) * u * u + 1;
+        taps->weights[3][x] = -0.75f * u * t * t;
+    }
 }
 
 INLINE float load(const u8 *samples, int index, int bytes) {
@@ -54,35 +70,43 @@ INLINE void sum_rows(const WeftImage *image, bool wraps, int left, int top, cons
     }
 }
 
-INLINE void warp_pixel(const Warping *warping, int x, int y, float from_x, float from_y,
-                       int components, int bytes) {
+static bool is_shown(const Warping *warping, float x, float y) {
     const WeftImage *image = &warping->shot->image;
-    const CameraMap *map = warping->motion->to;
-    u8 *pixel = image_row(warping->target, 0, y) + (size_t)x * components * bytes;
-    if (map->wraps)
-        from_x -= (float)map->width * floorf((from_x + 0.5f) / (float)map->width);
-    if (!camera_map_inside(map, from_x, from_y) ||
-        shot_is_masked(warping->shot, MIN((int)(from_x + 0.5f), image->width - 1),
-                       MIN((int)(from_y + 0.5f), image->height - 1))) {
-        warping->mask[y * DIVIDE_UP((size_t)warping->target->width, 32) + x / 32] |= 1U << x % 32;
-        memset(pixel, 0, (size_t)components * bytes);
-        return;
+    return camera_map_inside(warping->motion->to, x, y) &&
+           !shot_is_masked(warping->shot, MIN((int)(x + 0.5f), image->width - 1),
+                           MIN((int)(y + 0.5f), image->height - 1));
+}
+
+INLINE void warp_row(const Warping *warping, int left, int y, const Taps taps[2], bool is_inside,
+                     int components, int bytes) {
+    const WeftImage image = warping->shot->image;
+    const int count = MIN(TILE_SIDE, warping->target->width - left);
+    u8 *row = image_row(warping->target, 0, y) + (size_t)left * components * bytes;
+    float values[TILE_SIDE * MOST_COMPONENTS + MOST_COMPONENTS] = {0};
+    for (int x = 0; x < count; x++) {
+        if (!is_inside && !is_shown(warping, taps[0].positions[x], taps[1].positions[x])) {
+            warping->mask[y * DIVIDE_UP((size_t)warping->target->width, 32) + (left + x) / 32] |=
+                1U << (left + x) % 32;
+            continue;
+        }
+        const float(*across)[TILE_SIDE] = taps[0].weights, (*rows)[TILE_SIDE] = taps[1].weights;
+        const float down[TAPS] = {rows[0][x], rows[1][x], rows[2][x], rows[3][x]};
+        float sums[TAPS * MOST_COMPONENTS] = {0};
+        sum_rows(&image, warping->motion->to->wraps, taps[0].first[x], taps[1].first[x], down,
+                 components, bytes, sums);
+        /* Four are done at once, and those too many give way to the next pixel's. */
+        VECTORIZE
+        for (int index = 0; index < MOST_COMPONENTS; index++)
+            values[x * components + index] = across[0][x] * sums[index] +
+                                             across[1][x] * sums[index + components] +
+                                             across[2][x] * sums[index + 2 * components] +
+                                             across[3][x] * sums[index + 3 * components];
     }
-    const int column = (int)(from_x + 1) - 1, row = (int)(from_y + 1) - 1;
-    float across[TAPS], down[TAPS], sums[TAPS * MOST_COMPONENTS];
-    find_taps(from_x - (float)column, across);
-    find_taps(from_y - (float)row, down);
-    sum_rows(image, map->wraps, column - 1, row - 1, down, components, bytes, sums);
-    for (int index = 0; index < components; index++) {
-        const float *at = sums + index;
-        const int value =
-            (int)(across[0] * at[0] + across[1] * at[components] + across[2] * at[2 * components] +
-                  across[3] * at[3 * components] + 0.5f);
+    for (int index = 0; index < count * components; index++)
         if (bytes == 1)
-            pixel[index] = (u8)CLAMP(value, 0, UINT8_MAX);
+            row[index] = (u8)(int)(CLAMP(values[index], 0.0f, (float)UINT8_MAX) + 0.5f);
         else
-            ((u16 *)pixel)[index] = (u16)CLAMP(value, 0, UINT16_MAX);
-    }
+            ((u16 *)row)[index] = (u16)(int)(CLAMP(values[index], 0.0f, (float)UINT16_MAX) + 0.5f);
 }
 
 /* Finds where a tile's corner comes from, or NAN. */
@@ -99,6 +123,7 @@ static void find_corner(const Warping *warping, int x, int y, float corner[2]) {
 
 INLINE void warp_tiles(const Warping *warping, int top, int components, int bytes) {
     const WeftImage *target = warping->target;
+    const CameraMap *map = warping->motion->to;
     float left[2][2], right[2][2];
     for (int side = 0; side < 2; side++)
         find_corner(warping, 0, top + side * TILE_SIDE, right[side]);
@@ -106,18 +131,18 @@ INLINE void warp_tiles(const Warping *warping, int top, int components, int byte
         memcpy(left, right, sizeof left);
         for (int side = 0; side < 2; side++)
             find_corner(warping, start + TILE_SIDE, top + side * TILE_SIDE, right[side]);
+        bool is_inside = !warping->shot->mask;
+        for (int side = 0; side < 2; side++)
+            is_inside &= camera_map_inside(map, left[side][0], left[side][1]) &&
+                         camera_map_inside(map, right[side][0], right[side][1]);
         for (int y = 0; y < MIN(TILE_SIDE, target->height - top); y++) {
-            float from[2], step[2];
-            for (int axis = 0; axis < 2; axis++) {
-                const float down = (float)y / TILE_SIDE;
-                from[axis] = left[0][axis] + (left[1][axis] - left[0][axis]) * down;
-                step[axis] =
-                    (right[0][axis] + (right[1][axis] - right[0][axis]) * down - from[axis]) /
-                    TILE_SIDE;
-            }
-            for (int x = 0; x < MIN(TILE_SIDE, target->width - start); x++)
-                warp_pixel(warping, start + x, top + y, from[0] + step[0] * (float)x,
-                           from[1] + step[1] * (float)x, components, bytes);
+            const float down = (float)y / TILE_SIDE;
+            Taps taps[2];
+            for (int axis = 0; axis < 2; axis++)
+                find_taps(left[0][axis] + (left[1][axis] - left[0][axis]) * down,
+                          right[0][axis] + (right[1][axis] - right[0][axis]) * down,
+                          !axis && map->wraps ? (float)map->width : 0, &taps[axis]);
+            warp_row(warping, start, top + y, taps, is_inside, components, bytes);
         }
     }
 }

@@ -15,7 +15,7 @@ enum { SAMPLE_ROWS = 48, PATCH = 3 };
 
 static WeftStatus find_clip(Pool *pool, Shot *shot, WeftError *error) {
     Histogram histogram = {0};
-    TRY(histogram_add(&histogram, pool, &shot->image, error));
+    TRY(histogram_add(&histogram, pool, &shot->image, 1, error));
     shot->clip = (float)fmax(histogram_quantile(&histogram, UNCLIPPED_SHARE), 1e-9);
     return WEFT_OK;
 }
