@@ -8,7 +8,13 @@
 
 /* A colour begins to count as clipped at the first share of its range, and wholly at the second.
  * Sites differ a little in where they clip, and a sudden change would show as an edge. */
-static const double CLIP_BEGINS = 0.9, CLIP_ENDS = 0.98;
+static const double CLIP_BEGINS = 0.94, CLIP_ENDS = 0.99;
+
+/* The second colour to clip begins earlier, since it has further to go to white. */
+static const double PALING_BEGINS = 0.6;
+
+/* Glare begins at this share of the brightest light that the sensor shows. */
+static const double GLARE_BEGINS = 0.75;
 
 /* A shoulder leaves light up to this level alone. */
 static const double LOWEST_KNEE = 0.5;
@@ -65,8 +71,8 @@ static void plan_matrix(const WeftSensor *sensor, DemosaicArgs *args) {
 }
 
 /* A colour that clips beyond the planes' range gets an empty ramp. */
-static ClipRamp ramp_below(double ceiling) {
-    const i32 slope = (i32)ceil(65535 / MAX((CLIP_ENDS - CLIP_BEGINS) * ceiling, 1));
+static ClipRamp ramp_below(double ceiling, double begins) {
+    const i32 slope = (i32)ceil(65535 / MAX((CLIP_ENDS - begins) * ceiling, 1));
     const i32 width = 65535 / slope;
     return (ClipRamp){(i32)MIN(MAX(CLIP_ENDS * ceiling - width, 0), 65535), width, slope};
 }
@@ -84,7 +90,8 @@ static void plan_rebuilding(const WeftSensor *sensor, const Ceilings *clips, dou
             rank += clips->of[other] < clips->of[colour] ||
                     (clips->of[other] == clips->of[colour] && other < colour);
         args->clip_order[rank] = colour;
-        args->ramps[colour] = ramp_below(65535 * clips->of[colour] / top);
+        args->ramps[rank] =
+            ramp_below(65535 * clips->of[colour] / top, rank == 1 ? PALING_BEGINS : CLIP_BEGINS);
     }
     args->rebuilds = true;
 }
@@ -94,23 +101,24 @@ static void plan_rebuilding(const WeftSensor *sensor, const Ceilings *clips, dou
 static Shoulder shoulder_for(double range, double ev) {
     const double white = MAX(MIN(range, exact_exp2(2 * fabs(ev))), 1.001);
     const double knee = MAX(1 / white, LOWEST_KNEE), reach = (white - knee) / (1 - knee);
-    return (Shoulder){(float)knee, (float)(1 / (1 - knee)), (float)reach,
-                      (float)(1 / (reach * reach))};
+    return (Shoulder){.knee = (float)knee,
+                      .per_unit = (float)(1 / (1 - knee)),
+                      .reach = (float)reach,
+                      .per_reach_squared = (float)(1 / (reach * reach)),
+                      .glare_start = (float)(GLARE_BEGINS * range),
+                      .per_glare = (float)(1 / ((CLIP_ENDS - GLARE_BEGINS) * range)),
+                      .glare_lift = (float)MAX(1 - range, 0)};
 }
 
 /* `white` is the level that becomes 1, before the exposure. */
 static void plan_headroom(const WeftSensor *sensor, const Ceilings *clips, double white,
                           DemosaicArgs *args) {
-    const double exposed_white = white / exact_exp2(sensor->ev);
-    /* In a photo, what is clipped in every colour stays white, however much it is darkened. */
-    const bool keeps_white = args->light == LIGHT_ROLLED_OFF && exposed_white > clips->highest;
-    const double top = keeps_white ? exposed_white : clips->highest;
-    args->clipped_level = keeps_white ? 65535 : 0;
-    plan_levels(sensor, top, args);
-    plan_rebuilding(sensor, clips, top, args);
+    const double range = clips->highest / white * exact_exp2(sensor->ev);
+    plan_levels(sensor, clips->highest, args);
+    plan_rebuilding(sensor, clips, clips->highest, args);
     for (int at = 0; at < 9; at++)
-        args->to_light[at] = (float)(sensor->matrix[at / 3][at % 3] * top / exposed_white / 65535);
-    args->shoulder = shoulder_for(top / exposed_white, sensor->ev);
+        args->to_light[at] = (float)(sensor->matrix[at / 3][at % 3] * range / 65535);
+    args->shoulder = shoulder_for(range, sensor->ev);
 }
 
 void demosaic_plan_development(const WeftDemosaicParams *params, bool gives_radiance,

@@ -31,9 +31,13 @@ typedef struct ClipRamp {
 } ClipRamp;
 
 /* Light above `knee` is compressed. That excess is measured in units of what is left up to 1, and
- * becomes white at `reach`. */
+ * becomes white at `reach`.
+ *
+ * If a photo is darkened so far that clipped light would be grey, glare makes it white again. It
+ * begins where the darkest colour passes `glare_start`, and adds up to `glare_lift`. */
 typedef struct Shoulder {
     float knee, per_unit, reach, per_reach_squared;
+    float glare_start, per_glare, glare_lift;
 } Shoulder;
 
 typedef struct DemosaicArgs {
@@ -55,8 +59,7 @@ typedef struct DemosaicArgs {
 
     i32 rebuilds;      /* Clipped colours are rebuilt from the others. */
     i32 clip_order[3]; /* The colours, from the one that clips first. */
-    ClipRamp ramps[3];
-    i32 clipped_level; /* Where every colour has clipped, they are raised to at least this. */
+    ClipRamp ramps[3]; /* In that order. */
 
     /* These take the matrix's place in a development with headroom. */
     i32 light;

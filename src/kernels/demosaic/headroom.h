@@ -3,54 +3,82 @@
 #ifndef WEFT_KERNELS_DEMOSAIC_HEADROOM_H
 #define WEFT_KERNELS_DEMOSAIC_HEADROOM_H
 
+#include "kernels/demosaic/bilinear.h"
 #include "kernels/demosaic/develop.h"
 
-/* Returns the highest sample of a colour in the 3x3 sites round this one. An interpolated value
- * would not do, since it may fall below the clipping level at the edge of a clipped area. */
-INLINE Lanes highest_nearby(Site site, i32 colour) {
-    Lanes highest = lanes_of(0);
-    UNROLL for (i32 dy = -1; dy <= 1; dy++) {
-        UNROLL for (i32 dx = -1; dx <= 1; dx++) {
-            if (((site.x + dx) & 1) + ((site.y + dy) & 1) == colour)
-                highest = lanes_max(highest, get(site, PLANE_MOSAIC, dx, dy));
+/* Returns the highest sample of each colour within `reach` of a site. An interpolated value would
+ * not do, since it may fall below the clipping level at the edge of a clipped area. */
+INLINE Colour highest_nearby(Site site, i32 reach) {
+    Colour highest = {lanes_of(0), lanes_of(0), lanes_of(0)};
+    UNROLL for (i32 dy = -reach; dy <= reach; dy++) {
+        UNROLL for (i32 dx = -reach; dx <= reach; dx++) {
+            const Lanes sample = get(site, PLANE_MOSAIC, dx, dy);
+            if (is_green(site_offset(site, dx, dy)))
+                highest.green = lanes_max(highest.green, sample);
+            else if ((site.y + dy) & 1)
+                highest.blue = lanes_max(highest.blue, sample);
+            else
+                highest.red = lanes_max(highest.red, sample);
         }
     }
     return highest;
 }
 
-/* Returns how surely a colour has clipped, from 0 to 65535. */
-INLINE Lanes clipping_of(Site site, i32 colour, const DemosaicArgs *args) {
-    const ClipRamp ramp = args->ramps[colour];
-    const Lanes past =
-        add_difference(lanes_of(0), highest_nearby(site, colour), lanes_of(ramp.start));
+/* Returns how far a value is along a ramp, from 0 to 65535. */
+INLINE Lanes weight_of(Lanes value, ClipRamp ramp) {
+    const Lanes past = add_difference(lanes_of(0), value, lanes_of(ramp.start));
     return lanes_min(past, lanes_of(ramp.width)) * lanes_of(ramp.slope);
 }
 
-INLINE Lanes pick(i32 colour, Colour from) {
-    return colour == 0 ? from.red : colour == 1 ? from.green : from.blue;
+/* Does that for the colour that has this place in the order of clipping. */
+INLINE Lanes weight_at(Colour colour, i32 place, const DemosaicArgs *args) {
+    const i32 which = args->clip_order[place];
+    return weight_of(which == 0   ? colour.red
+                     : which == 1 ? colour.green
+                                  : colour.blue,
+                     args->ramps[place]);
 }
 
 INLINE Lanes raised(Lanes value, Lanes level, Lanes weight) {
     return value + lanes_mul_high(lanes_max(level, value) - value, weight);
 }
 
-/* The colour that clips first is raised to the mean of the other two. Once the second has clipped
- * as well, it is raised to the third. So white light stays neutral at any level, and a blue sky
- * stays blue for as long as the sensor can tell. */
+INLINE Lanes moved(Lanes value, Lanes level, Lanes weight) {
+    return raised(value, level, weight) - lanes_mul_high(value - lanes_min(level, value), weight);
+}
+
+INLINE void move_towards(Site site, i32 plane, Lanes level, Lanes weight) {
+    put(site, plane, moved(get(site, plane, 0, 0), level, weight));
+}
+
+/* The better methods take each colour's detail from the others, and a clipped colour has none. That
+ * would leave a pattern of dots, so each colour is interpolated by itself there. */
+INLINE void smooth_clipped(Site site, const DemosaicArgs *args) {
+    const Colour plain = bilinear(site);
+    const Lanes weight = weight_at(plain, 0, args);
+    move_towards(site, PLANE_RED, plain.red, weight);
+    move_towards(site, PLANE_GREEN, plain.green, weight);
+    move_towards(site, PLANE_BLUE, plain.blue, weight);
+}
+
+/* The colour that clips first is raised to the mean of the other two. Where it has clipped, the
+ * second is raised to the third as it nears its own limit. So white light stays neutral at any
+ * level, and coloured light pales gradually. */
 INLINE void rebuild_clipped(Site site, const DemosaicArgs *args) {
-    const i32 first = args->clip_order[0], second = args->clip_order[1],
-              third = args->clip_order[2];
-    const Colour clipping = {clipping_of(site, 0, args), clipping_of(site, 1, args),
-                             clipping_of(site, 2, args)};
-    const Lanes first_weight = pick(first, clipping);
-    const Lanes both_weight = lanes_min(first_weight, pick(second, clipping));
-    const Lanes last = raised(get(site, PLANE_RED + third, 0, 0), lanes_of(args->clipped_level),
-                              lanes_min(both_weight, pick(third, clipping)));
-    put(site, PLANE_RED + third, last);
-    const Lanes middle = raised(get(site, PLANE_RED + second, 0, 0), last, both_weight);
-    put(site, PLANE_RED + second, middle);
-    put(site, PLANE_RED + first,
-        raised(get(site, PLANE_RED + first, 0, 0), mean(middle, last), first_weight));
+    const i32 first = args->clip_order[0], second = args->clip_order[1];
+    const i32 third = args->clip_order[2];
+    const Lanes clipped = weight_at(highest_nearby(site, 1), 0, args);
+    const Lanes own = get(site, PLANE_RED + second, 0, 0),
+                last = get(site, PLANE_RED + third, 0, 0);
+    const Lanes middle = raised(own, last, lanes_min(clipped, weight_of(own, args->ramps[1])));
+    const Lanes grey = mean(middle, last);
+    put(site, PLANE_RED + first, raised(get(site, PLANE_RED + first, 0, 0), grey, clipped));
+    /* Colour at the edge of a wholly clipped area comes only from where the sites happen to lie. */
+    const Colour around = highest_nearby(site, 2);
+    const Lanes fringe =
+        lanes_min(clipped, lanes_min(weight_at(around, 1, args), weight_at(around, 2, args)));
+    put(site, PLANE_RED + second, moved(middle, grey, fringe));
+    put(site, PLANE_RED + third, moved(last, grey, fringe));
 }
 
 /* Light is kept positive, so that its root can be taken. This much is coded as 0. */
@@ -123,7 +151,11 @@ INLINE Light rolled_off(Light light, Shoulder shoulder) {
     const float top = knee + (1 - knee) * excess * (1 + excess * shoulder.per_reach_squared) *
                                  reciprocal(1 + excess);
     const float factor = top * reciprocal(peak), paling = (1 - factor) * (1 - factor);
-    const float scale = factor * (1 - paling), white = top * paling;
+    const float least = at_most(at_most(light.red, light.green), light.blue);
+    const float glare =
+        at_most(at_least((least - shoulder.glare_start) * shoulder.per_glare, 1e-6f), 1);
+    const float scale = factor * (1 - paling);
+    const float white = top * paling + shoulder.glare_lift * glare * glare * glare;
     const Light result = {light.red * scale + white, light.green * scale + white,
                           light.blue * scale + white};
     return result;
@@ -146,7 +178,9 @@ INLINE void develop_light(Site site, const DemosaicArgs *args, i32 kind) {
     }
 }
 
-INLINE void headroom_stages(Tile tile, const DemosaicArgs *args) {
+INLINE void headroom_stages(Tile tile, const DemosaicArgs *args, i32 method) {
+    if (args->rebuilds && (method == METHOD_AHD || method == METHOD_FINE))
+        EACH_SITE(tile, 0, smooth_clipped(site, args))
     if (args->rebuilds)
         EACH_SITE(tile, 0, rebuild_clipped(site, args))
     if (args->light == LIGHT_RADIANCE)

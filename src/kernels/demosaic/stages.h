@@ -3,22 +3,12 @@
 #define WEFT_KERNELS_DEMOSAIC_STAGES_H
 
 #include "kernels/demosaic/ahd.h"
+#include "kernels/demosaic/bilinear.h"
 #include "kernels/demosaic/develop.h"
 #include "kernels/demosaic/fine.h"
 #include "kernels/demosaic/full_colour.h"
 #include "kernels/demosaic/headroom.h"
 #include "kernels/demosaic/median.h"
-
-INLINE void bilinear(Site site) {
-    const Lanes own = get(site, PLANE_MOSAIC, 0, 0);
-    const Lanes in_row = mean_across(site, PLANE_MOSAIC, 1, 0);
-    const Lanes in_column = mean_across(site, PLANE_MOSAIC, 0, 1);
-    if (is_green(site))
-        put_colour(site, colour_at(site, in_row, own, in_column));
-    else
-        put_colour(
-            site, colour_at(site, own, mean(in_row, in_column), mean_diagonal(site, PLANE_MOSAIC)));
-}
 
 INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
     if (args->has_levels)
@@ -29,11 +19,11 @@ INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
     } else if (method == METHOD_FINE) {
         fine_stages(tile, args->passes);
     } else if (method == METHOD_BILINEAR) {
-        EACH_SITE(tile, args->passes, bilinear(site))
+        EACH_SITE(tile, args->passes, put_colour(site, bilinear(site)))
         STAGE_DONE();
     }
     median_stages(tile, args->passes);
-    headroom_stages(tile, args);
+    headroom_stages(tile, args, method);
     if (args->has_matrix)
         EACH_SITE_ROLLED(tile, 0, develop_matrix(site, args))
     for (i32 plane = PLANE_RED; args->has_curve && plane <= PLANE_BLUE; plane++)
