@@ -121,6 +121,8 @@ def test_numbered_files_are_a_video_that_does_not_flicker(tmp_path):
 @pytest.mark.parametrize("content, words", [
     (dng(field(9), X_TRANS), "not a Bayer mosaic but an X-Trans"),
     (dng(field(9), "rgbg"), "not a Bayer mosaic"),
+    (dng(np.ones((48, 64, 3)), more={258: (SHORT, [32] * 3), 339: (SHORT, [3] * 3),
+                                     259: (SHORT, [9999])}), "floating-point DNG"),
     (dng(field(9), black=[5000] * 4, white=4095), "black"),
     (dng(field(9), more={50728: (RATIO, [0.01, 1, 1])}), "gains"),
     (dng(field(9), more={257: (LONG, [4800]), 278: (LONG, [4800])}), "cut off"),

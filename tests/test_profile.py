@@ -78,6 +78,16 @@ def test_a_still_is_converted_and_looks_the_same(own, profile, name, colour, kin
     assert tags_of("b.png")[0].get(NAME) == name
 
 
+def test_sixteen_bits_are_converted_with_their_precision():
+    picture = (np.random.default_rng(3).random((64, 64, 3)) ** 2 * 65535).astype("u2")
+    cv2.imwrite("a.png", picture[..., ::-1])
+    copy("a.png", "b.png", "--profile", "adobe.icc")
+    coded = picture.reshape(-1, 3).T / 65535
+    light = np.where(coded < 0.04045, coded / 12.92, ((coded + 0.055) / 1.055) ** 2.4)
+    got = (load("b.png").reshape(-1, 3).T / 65535) ** 2.2
+    assert (abs(got - in_space(light, ADOBE)) < 1e-6 + 0.001 * light.max(axis=0)).all()
+
+
 def test_a_still_in_the_profile_already_keeps_its_values():
     picture = np.random.default_rng(2).integers(0, 65536, (8, 8, 4), "u2")
     cv2.imwrite("a.png", picture)

@@ -14,8 +14,8 @@ bool camera_raw_is_named(const char *name) {
 #if WEFT_HAVE_LIBRAW
 
 #include "media/backends.h"
-#include "media/camera_crop.h"
 #include "media/camera_sensor.h"
+#include "media/dng_tags.h"
 #include "media/exposure_value.h"
 #include "media/tiff_directory.h"
 
@@ -71,6 +71,12 @@ static bool has_readable_tags(const char *name) {
 }
 
 static WeftStatus status_of(int code, const char *name, WeftError *error) {
+    if ((code == LIBRAW_FILE_UNSUPPORTED || code == LIBRAW_DATA_ERROR || code == LIBRAW_IO_ERROR) &&
+        dng_holds_floats(name))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: LibRaw %s cannot read this floating-point DNG; export it as EXR or as a "
+                    "TIFF of floats",
+                    name, libraw_version());
     switch (code) {
     case LIBRAW_SUCCESS:
         return WEFT_OK;
@@ -180,7 +186,7 @@ WeftStatus camera_raw_open(Source *source, WeftError *error) {
     TRY(unpack(source, raw, error));
     const bool crops = !source->params.as_stored || source->params.crops;
     const WeftRect crop =
-        crops && raw->file->idata.dng_version ? camera_crop_read(name) : (WeftRect){0};
+        crops && raw->file->idata.dng_version ? dng_default_crop(name) : (WeftRect){0};
     WeftImage mosaic;
     TRY(status_of(camera_sensor_read(raw->file, crop, &mosaic, &raw->camera), name, error));
     WeftError cause;

@@ -15,7 +15,7 @@ const char *camera_unknown_kind(libraw_data_t *file);
 bool camera_has_samples(const libraw_data_t *file);
 
 /* Describes a file that has been unpacked, and returns LibRaw's status. The picture is a mosaic or
- * RGB48, whose pixels stay in LibRaw's memory. It is cut to `crop`, as camera_crop_read gives that,
+ * RGB48, whose pixels stay in LibRaw's memory. It is cut to `crop`, as dng_default_crop gives that,
  * unless too little would be left. */
 int camera_sensor_read(libraw_data_t *file, WeftRect crop, WeftImage *picture,
                        CameraSensor *camera);

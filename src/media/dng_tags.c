@@ -1,6 +1,4 @@
-/* A DNG's DefaultCrop leaves out the sensor's outermost pixels. It is read from the tags, since
- * each release of LibRaw keeps it in another place. */
-#include "media/camera_crop.h"
+#include "media/dng_tags.h"
 
 #include "media/tiff_directory.h"
 
@@ -10,6 +8,7 @@ enum {
     TAG_SUBFILE_TYPE = 254,
     TAG_PHOTOMETRIC = 262,
     TAG_SUB_DIRECTORIES = 330,
+    TAG_SAMPLE_FORMAT = 339,
     TAG_CROP_ORIGIN = 50719,
     TAG_CROP_SIZE = 50720,
     TAG_ACTIVE_AREA = 50829,
@@ -34,7 +33,7 @@ static int whole_value(const TiffDirectory *directory, int tag, size_t index) {
     return (int)lround(fmin(tiff_value(tiff_find(directory, tag), index), WEFT_MAX_SIDE));
 }
 
-WeftRect camera_crop_read(const char *name) {
+WeftRect dng_default_crop(const char *name) {
     const Blob file = blob_map(name);
     const TiffDirectory tags = find_sensor_directory(file);
     const int left =
@@ -44,4 +43,13 @@ WeftRect camera_crop_read(const char *name) {
                            top + whole_value(&tags, TAG_CROP_SIZE, 1)};
     blob_unmap(file);
     return crop;
+}
+
+bool dng_holds_floats(const char *name) {
+    enum { FLOATS = 3 };
+    const Blob file = blob_map(name);
+    const TiffDirectory tags = find_sensor_directory(file);
+    const bool holds = tiff_number(&tags, TAG_SAMPLE_FORMAT) == FLOATS;
+    blob_unmap(file);
+    return holds;
 }

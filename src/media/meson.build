@@ -38,7 +38,7 @@ libraw = dependency('libraw_r', required: get_option('libraw'), include_type: 's
 media_sources += files('camera_color.c', 'camera_raw.c')
 media_arguments += '-DWEFT_HAVE_LIBRAW=@0@'.format(libraw.found() ? 1 : 0)
 if libraw.found()
-  media_sources += files('camera_crop.c', 'camera_sensor.c')
+  media_sources += files('dng_tags.c', 'camera_sensor.c')
   media_libraries += libraw
 endif
 

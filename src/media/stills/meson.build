@@ -4,4 +4,4 @@ media_sources += files('bytes.c', 'embed.c', 'exif.c', 'exif_write.c', 'extract.
 # libvips loads these already, so they add nothing to the time that a program takes to start.
 media_libraries += [vips, dependency('lcms2'), dependency('libxml-2.0', include_type: 'system'),
   dependency('zlib')]
-media_sources += files('output_profile.c')
+media_sources += files('matrix_shaper.c', 'output_profile.c')

@@ -9,7 +9,8 @@
 #define CICP_TAG ((cmsTagSignature)0x63696370)
 enum { CICP_BYTES = 12, CICP_PRIMARIES_AT = 8, CICP_TRANSFER_AT = 9 };
 
-static const cmsTagSignature curve_tags[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
+const cmsTagSignature profile_curve_tags[3] = {cmsSigRedTRCTag, cmsSigGreenTRCTag,
+                                               cmsSigBlueTRCTag};
 static const cmsTagSignature colorant_tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
                                                 cmsSigBlueColorantTag};
 
@@ -123,7 +124,7 @@ cmsHPROFILE profile_open(Blob icc, WeftColor color) {
 static bool has_curve(cmsHPROFILE profile, int transfer) {
     enum { STEPS = 32 };
     for (int channel = 0; channel < 3; channel++) {
-        const cmsToneCurve *curve = cmsReadTag(profile, curve_tags[channel]);
+        const cmsToneCurve *curve = cmsReadTag(profile, profile_curve_tags[channel]);
         for (int step = 1; step <= STEPS; step++) {
             const float signal = (float)step / STEPS;
             if (!curve || !(fabs(sqrtf(cmsEvalToneCurveFloat(curve, signal)) -

@@ -6,6 +6,9 @@
 
 #include <lcms2.h>
 
+/* The tags of the curves of red, green and blue. */
+extern const cmsTagSignature profile_curve_tags[3];
+
 /* Returns a profile's name, or NULL if it cannot be used. If H.273 has codes for both its primaries
  * and its curve, this sets them in `color`. */
 const char *profile_describe(Blob icc, WeftColor *color, Arena *arena);

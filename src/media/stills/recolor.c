@@ -68,6 +68,10 @@ static void convert_row(void *context, int y, int worker) {
     const Rows *rows = context;
     if (rows->recolorer->levels)
         convert_gray(rows->recolorer->levels, rows->from, rows->to, y);
+    else if (rows->recolorer->shaper)
+        matrix_shaper_apply(rows->recolorer->shaper, (const uint16_t *)image_row(rows->from, 0, y),
+                            (uint16_t *)image_row(rows->to, 0, y), rows->to->width,
+                            weft_format_info(rows->to->format)->component_count);
     else
         cmsDoTransform(rows->recolorer->transform, image_row(rows->from, 0, y),
                        image_row(rows->to, 0, y), (cmsUInt32Number)rows->to->width);
@@ -107,38 +111,40 @@ static void tabulate_levels(Recolorer *recolorer) {
     }
 }
 
-static cmsHTRANSFORM create_transform(const ColorSpace *own, const ColorSpace *space,
-                                      cmsUInt32Number from_layout, cmsUInt32Number to_layout) {
-    cmsHPROFILE from = profile_open(own->icc, own->color);
-    cmsHPROFILE to = profile_open(space->icc, space->color);
+static void create_transform(Recolorer *recolorer, cmsHPROFILE from, WeftFormat from_format,
+                             cmsHPROFILE to, WeftFormat to_format) {
+    const bool is_gray = weft_format_info(from_format)->component_count == 1;
+    const cmsUInt32Number from_layout = is_gray ? TYPE_RGB_16 : layout_of(from_format);
+    const cmsUInt32Number to_layout = is_gray ? TYPE_RGB_16 : layout_of(to_format);
     /* lcms2 would speed up 16 bits with a coarse table, which is off by whole 8-bit levels. */
     const cmsUInt32Number flags =
         cmsFLAGS_COPY_ALPHA | (T_BYTES(to_layout) == 2 ? cmsFLAGS_NOOPTIMIZE : 0);
-    cmsHTRANSFORM transform = from && to ? cmsCreateTransform(from, from_layout, to, to_layout,
-                                                              INTENT_RELATIVE_COLORIMETRIC, flags)
-                                         : NULL;
-    if (from)
-        cmsCloseProfile(from);
-    if (to)
-        cmsCloseProfile(to);
-    return transform;
+    recolorer->transform =
+        cmsCreateTransform(from, from_layout, to, to_layout, INTENT_RELATIVE_COLORIMETRIC, flags);
+    if (recolorer->transform && is_gray)
+        tabulate_levels(recolorer);
+    else if (recolorer->transform && from_layout == to_layout && T_BYTES(to_layout) == 2)
+        recolorer->shaper = matrix_shaper_create(from, to);
 }
 
 bool recolorer_open(Recolorer *recolorer, const ColorSpace *from, WeftFormat from_format,
                     const ColorSpace *to, WeftFormat to_format) {
-    const bool is_gray = weft_format_info(from_format)->component_count == 1;
-    *recolorer =
-        (Recolorer){.transform = is_gray ? create_transform(from, to, TYPE_RGB_16, TYPE_RGB_16)
-                                         : create_transform(from, to, layout_of(from_format),
-                                                            layout_of(to_format))};
-    if (recolorer->transform && is_gray)
-        tabulate_levels(recolorer);
+    cmsHPROFILE own = profile_open(from->icc, from->color);
+    cmsHPROFILE wanted = profile_open(to->icc, to->color);
+    *recolorer = (Recolorer){0};
+    if (own && wanted)
+        create_transform(recolorer, own, from_format, wanted, to_format);
+    if (own)
+        cmsCloseProfile(own);
+    if (wanted)
+        cmsCloseProfile(wanted);
     return recolorer->transform;
 }
 
 void recolorer_close(Recolorer *recolorer) {
     if (recolorer->transform)
         cmsDeleteTransform(recolorer->transform);
+    g_free(recolorer->shaper);
     g_free(recolorer->levels);
 }
 

@@ -3,7 +3,7 @@
 #ifndef WEFT_MEDIA_STILLS_RECOLOR_H
 #define WEFT_MEDIA_STILLS_RECOLOR_H
 
-#include "media/stills/profile.h"
+#include "media/stills/matrix_shaper.h"
 
 /* A colour space is a profile with its name, or else the codes in `color`. */
 typedef struct ColorSpace {
@@ -15,7 +15,8 @@ typedef struct ColorSpace {
 /* Converts pictures from one space and format to another. Grey stays grey. */
 typedef struct Recolorer {
     cmsHTRANSFORM transform;
-    uint16_t *levels; /* Grey is converted by this table of 16-bit levels instead. */
+    MatrixShaper *shaper; /* If there is one, it takes the place of the transform. */
+    uint16_t *levels;     /* Grey is converted by this table of 16-bit levels instead. */
 } Recolorer;
 
 /* Returns false if the spaces cannot be converted. Close the recolorer even then. */
