@@ -4,11 +4,13 @@
 
 #include "stitch/overlaps.h"
 
-/* A colour's logarithm is split into the brightness, and the casts of red and blue against green. */
+/* A colour's logarithm is split into the brightness, and the casts of red and blue against green.
+ */
 typedef enum Channel { BRIGHTNESS, RED_CAST, BLUE_CAST, CHANNELS } Channel;
 
 /* Coded values are taken to be light to the power of one over this, apart from the rolloff. */
 #define CODING_GAMMA 2.2
+#define RADIANCE_ROOT 6
 
 typedef struct LightProbes {
     Probe *list; /* Each probe's `cell` is its index here. */
@@ -30,7 +32,7 @@ static inline int pair_probe(int pair, int side) {
 
 /* Makes room for this many probes. The caller lists them, and then calls light_probes_upload. */
 void light_probes_plan(LightProbes *probes, Plan *plan, int room);
-void light_probes_upload(LightProbes *probes, Plan *plan, int count);
+void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int count);
 
 /* Lists up to `wanted` pairs, spread evenly over the overlaps, and returns how many there are. */
 int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
@@ -39,7 +41,8 @@ int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overl
 /* Returns the squared radius of a probe's middle, as `Probe.radius` has it. */
 u16 light_probe_radius(const Plan *plan, const Probe *probe);
 
-/* Queues the first `count` probes, and the download of their colours. */
+/* Queues the first `count` probes, which include all the pairs, and the download of their colours.
+ */
 void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
                         DeviceRef cameras);
 
