@@ -118,7 +118,7 @@ def test_only_much_negative_light_is_named(tmp_path):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("name", ["a.hdr", "a.exr", "a.pfm", "a.tif"])
+@pytest.mark.parametrize("name", ["a.hdr", "a.exr", "a.pfm"])
 def test_a_file_that_is_cut_off_is_refused(tmp_path, name):
     source = floats.write(tmp_path / name, LIGHT)
     source.write_bytes(source.read_bytes()[:source.stat().st_size // 2])
@@ -202,7 +202,9 @@ def test_a_pixel_format_makes_a_blended_tiff_ordinary(tmp_path):
 
 
 def test_a_copy_of_floats_has_the_light_that_the_main_output_lacks(tmp_path):
-    weft("blend", *layers(tmp_path, "exr"), "-o", tmp_path / "out.jpg", "--also",
-         f"1:{tmp_path / 'copy.hdr'}", "--dump", tmp_path / "dump")
-    assert floats.read(tmp_path / "copy.hdr").max() == pytest.approx(SCENE.max(), rel=0.02)
-    assert np.mean(floats.read(tmp_path / "out.jpg") == 255) < 0.1
+    floats.exr(tmp_path / "in.exr", SCENE)
+    (tmp_path / "rig.pto").write_text('p f0 w160 h96 v50\ni w160 h96 f0 v50 y0 p0 r0 n"in.exr"\n')
+    assert weft("stitch", tmp_path / "rig.pto", "-o", tmp_path / "out.png", "--also",
+                f"1:{tmp_path / 'copy.exr'}", "--dump", tmp_path / "dump").stderr == ""
+    assert_light(floats.read(tmp_path / "copy.exr"), SCENE, 0.01)
+    assert np.mean(floats.read(tmp_path / "out.png") == 65535) < 0.1

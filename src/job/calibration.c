@@ -7,6 +7,7 @@
 #include "job/picture_kind.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SMALLEST_FRAME = 16 };
 
@@ -91,6 +92,12 @@ static WeftStatus add_moments(WeftJob *job, WeftCalibrator *calibrator, int inpu
     return WEFT_OK;
 }
 
+static WeftStatus report_reading(WeftJob *job, int input, WeftError *error) {
+    if (!log_stage(&job->log, WEFT_JOB_STAGE_READING, (double)input / job->inputs.count))
+        return FAIL(error, WEFT_ERROR_CANCELLED, "calibration was cancelled");
+    return WEFT_OK;
+}
+
 static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, Sampling *sampling,
                                       WeftError *error) {
     const Inputs *inputs = &job->inputs;
@@ -100,8 +107,7 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
     if (job->settings.params.kind != WEFT_JOB_CALIBRATE)
         params.warn = NULL;
     for (int index = 0; index < inputs->count; index++) {
-        if (!log_stage(&job->log, WEFT_JOB_STAGE_READING, (double)index / inputs->count))
-            return FAIL(error, WEFT_ERROR_CANCELLED, "calibration was cancelled");
+        TRY(report_reading(job, index, error));
         /* These frames are not uploaded, so the device is of use only if it decodes them. */
         params.device = inputs->infos[index]->software_format ? job->info.device : NULL;
         WeftReader *reader = NULL;
@@ -115,9 +121,26 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
 
 static WeftStatus add_first_frames(WeftJob *job, WeftCalibrator *calibrator, WeftError *error) {
     TRY(inputs_start(job, job->settings.params.start, 0, error));
-    for (int index = 0; index < job->inputs.count; index++)
+    for (int index = 0; index < job->inputs.count; index++) {
+        TRY(report_reading(job, index, error));
         TRY(add_job_frame(job, calibrator, index, &job->inputs.frames[index], error));
+    }
     return WEFT_OK;
+}
+
+/* A stitch of stills holds them all anyway, so they need not be decoded twice. Mosaics and pictures
+ * whose colours are converted are, so that the rig is the one that calibrating alone finds. */
+static bool shares_frames_with_stitch(const WeftJob *job) {
+    const Inputs *inputs = &job->inputs;
+    const WeftMediaInfo *first = inputs->infos[0];
+    bool shares = inputs->still && job->settings.params.kind == WEFT_JOB_STITCH;
+    for (int index = 0; index < inputs->count; index++) {
+        const WeftMediaInfo *info = inputs->infos[index];
+        shares &= !info->sensor &&
+                  weft_format_info(info->picture.format)->model != WEFT_MODEL_BAYER &&
+                  !strcmp(info->profile ? info->profile : "", first->profile ? first->profile : "");
+    }
+    return shares;
 }
 
 static WeftStatus add_input(const WeftJob *job, WeftCalibrator *calibrator, int index,
@@ -194,10 +217,26 @@ static WeftStatus check_tags(WeftJob *job, WeftCalibrator *calibrator, WeftError
     return WEFT_OK;
 }
 
+/* The stitcher fuses a stack onto its anchor, so one stack alone is shown in that shot's frame. The
+ * whole quarter turns of a roll only make it upright. */
+static WeftStatus frame_anchor(WeftJob *job, WeftError *error) {
+    WeftCamera anchor;
+    if (calibration_count_stacks(job->rig) > 1 ||
+        !weft_rig_get_camera(job->rig, job->settings.stitch.anchor - 1, &anchor, sizeof anchor))
+        return WEFT_OK;
+    WeftView view;
+    weft_rig_get_view(job->rig, &view, sizeof view);
+    view.yaw = anchor.yaw;
+    view.pitch = anchor.pitch;
+    view.roll = remainder(anchor.roll, 90);
+    return weft_rig_set_view(job->rig, &view, error);
+}
+
 static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
     TRY(create_calibrator(job, calibrator, error));
-    TRY(job->inputs.seekable ? fill_from_files(job, calibrator, error)
-                             : add_first_frames(job, *calibrator, error));
+    TRY(job->inputs.seekable && !shares_frames_with_stitch(job)
+            ? fill_from_files(job, calibrator, error)
+            : add_first_frames(job, *calibrator, error));
     WeftError failure;
     const WeftStatus status = weft_calibrator_solve(*calibrator, &job->rig, &failure);
     /* A bracket of finished panoramas is only fused. A tag explains any other failure best. */
@@ -206,7 +245,7 @@ static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *er
     /* The parameters have been checked, so there are too many inputs for the lens. */
     TRY(return_failure(status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_USAGE : status, &failure, error));
     calibration_report(job, *calibrator);
-    return WEFT_OK;
+    return frame_anchor(job, error);
 }
 
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
