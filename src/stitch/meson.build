@@ -7,6 +7,3 @@ core_sources += files('levels.c', 'survey.c')
 core_sources += files('shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
   'stacks.c', 'thumbnail.c')
-core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
-  'stacks.c', 'thumbnail.c')
-core_sources += files('shading_report.c')
