@@ -128,6 +128,23 @@ static void edit_numbers(const Writer *writer, int index, const Line *line, Edit
         edit_number(edits, "Vm", 5);
 }
 
+/* Cameras of nearly one pose get one stack number, since two would forbid fusing them. A rig
+ * that names its stacks needs no such guess. */
+static int first_of_pose(const WeftRig *rig, int index) {
+    const double near = 10;
+    for (int camera = 0; camera < rig->camera_count; camera++)
+        if (rig->cameras[camera].current.same_stack_as >= 0)
+            return index;
+    const WeftCamera *own = &rig->cameras[index].current;
+    for (int earlier = 0; earlier < index; earlier++) {
+        const WeftCamera *other = &rig->cameras[earlier].current;
+        const double yaw = fabs(own->yaw - other->yaw);
+        if (fabs(own->pitch - other->pitch) < near && fmin(yaw, fabs(360 - yaw)) < near)
+            return first_of_pose(rig, earlier);
+    }
+    return index;
+}
+
 /* Returns the picture's name, escaped so that it can stand between quotes, or NULL if memory ran
  * out. */
 static char *quotable_name(const Writer *writer, int index, bool *escaped) {
@@ -174,9 +191,8 @@ static void write_image(Writer *writer, const Line *line) {
         edit_rect(&edits, "S", current->crop);
     }
     if (!line || current->same_stack_as != before->same_stack_as) {
-        /* A number of its own would say that the camera is in no stack with any other. */
         if (current->same_stack_as < 0)
-            edit_number(&edits, "j", line ? index : 0);
+            edit_number(&edits, "j", line ? index : first_of_pose(writer->rig, index));
         else
             edit_link(&edits, "j", current->same_stack_as);
     }
