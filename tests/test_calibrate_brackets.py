@@ -80,7 +80,7 @@ def test_views_that_were_only_metered_differently_are_no_stack(tmp_path, scene):
 
 
 def shift_between(first, second):
-    gray = [np.float32(cv2.equalizeHist(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)))
+    gray = [np.float32(cv2.equalizeHist(cv2.cvtColor(picture[:256, :384], cv2.COLOR_BGR2GRAY)))
             for picture in (first, second)]
     return np.hypot(*cv2.phaseCorrelate(*gray, cv2.createHanningWindow(gray[0].shape[::-1], 5))[0])
 

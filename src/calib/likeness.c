@@ -9,7 +9,8 @@ enum { SIDE = THUMBNAIL_SIDE, AREA = THUMBNAIL_AREA, MOST_SHIFT = 5, QUANTILES =
 void thumbnail_make(const Picture *picture, Thumbnail *thumbnail) {
     *thumbnail = (Thumbnail){.input = picture->input};
     const double across = (double)picture->width / SIDE, down = (double)picture->height / SIDE;
-    const PyramidLevel level = picture_level(picture, 0, MIN(across, down));
+    /* A blurred thumbnail stays alike when the picture is turned a little. */
+    const PyramidLevel level = picture_level(picture, 0, 2 * MIN(across, down));
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
             const uint8_t value =

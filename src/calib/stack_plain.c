@@ -24,8 +24,13 @@ static bool may_be_neighbours(StackSearch *search, int darker, int brighter) {
     const Thumbnail *first = &search->thumbnails[darker], *second = &search->thumbnails[brighter];
     const bool are_clipped = thumbnail_quantile(first, 0.25) >= CLIPPED_WHITE ||
                              thumbnail_quantile(second, 0.75) <= CLIPPED_BLACK;
-    if (!shots_have_one_size(search, darker, brighter) ||
-        (likeness_stops(first, second) < LEAST_STEP && !are_clipped) ||
+    if (!shots_have_one_size(search, darker, brighter))
+        return false;
+    /* Among brackets, a shot that is all black or white may end any stack. */
+    if (search->stacks->pair_count && (thumbnail_quantile(first, 0.95) <= CLIPPED_BLACK ||
+                                       thumbnail_quantile(second, 0.05) >= CLIPPED_WHITE))
+        return true;
+    if ((likeness_stops(first, second) < LEAST_STEP && !are_clipped) ||
         (likeness_of_shading(first, second) < same_shading && !fade_out(first, second)))
         return false;
     /* The few specks that are left of a scene in a white picture are no proof against it. */
@@ -76,6 +81,7 @@ static void join_unmatched(StackSearch *search, int first, int second) {
     const double stops = likeness_stops(&search->thumbnails[first], &search->thumbnails[second]);
     Comparison comparison = {.pair.inputs = {first, second}, .offset.stops = stops};
     shots_compare_detail(search, &comparison);
+    comparison.may_repeat = true;
     stacks_join(search, &comparison);
     free(comparison.pair.matches.items);
 }

@@ -20,6 +20,7 @@ typedef struct Comparison {
     bool is_due; /* Their detail is worth comparing, and has not been yet. */
     /* Their detail shows that they have one view, or that they do not, or neither. */
     bool agrees, disagrees;
+    bool may_repeat; /* They are joined even if their stack then has an exposure twice. */
 } Comparison;
 
 typedef struct StackSearch {

@@ -11,6 +11,7 @@ enum { TRACKED_CORNERS = 96, LEAST_MATCHES = 8 };
 #define LEAST_EDGES 0.2
 #define SEARCH_REACH 0.04 /* This is a fraction of the diameter. */
 #define LEAST_FOUND 0.25  /* This share of the corners that both show must be found. */
+#define SURELY_FOUND 0.75
 /* These are fractions of a side: how far a stack's shots may lie apart, and how far two of them may
  * if they have the same exposure. */
 #define WIDEST_STACK 0.13
@@ -57,6 +58,25 @@ static double count_shared(const Picture *from, const Picture *to, const double 
     return count * MIN((double)TRACKED_CORNERS / MAX(from->corner_count, 1), 1);
 }
 
+/* A turn moves neighbouring points alike. Specks and noise also match, but each in its own way. */
+static int count_coherent(const Matches *matches, double diameter) {
+    int count = 0;
+    const Match *end = matches->items + matches->count;
+    for (const Match *one = matches->items; one < end; one++) {
+        int balance = 0;
+        for (const Match *other = matches->items; other < end; other++) {
+            const double apart = distance_2d(one->at[0], other->at[0]);
+            const double strain =
+                length_2d(one->at[1][0] - one->at[0][0] - other->at[1][0] + other->at[0][0],
+                          one->at[1][1] - one->at[0][1] - other->at[1][1] + other->at[0][1]);
+            if (other != one && apart < 0.2 * diameter)
+                balance += strain < 0.002 * diameter + 0.1 * apart ? 1 : -1;
+        }
+        count += balance > 0;
+    }
+    return count;
+}
+
 static void swap_sides(Comparison *comparison) {
     const int *inputs = comparison->pair.inputs;
     const ShotOffset *offset = &comparison->offset;
@@ -80,8 +100,10 @@ void shots_compare_detail(StackSearch *search, Comparison *comparison) {
     track(&search->calib, pair->inputs, &first, &second,
           (TrackParams){SEARCH_REACH, TRACKED_CORNERS}, &pair->matches);
     const double shared = count_shared(from, to, shift);
-    comparison->agrees = pair->matches.count >= MAX(LEAST_FOUND * shared, LEAST_MATCHES);
+    const int found = pair->matches.count ? count_coherent(&pair->matches, from->diameter) : 0;
+    comparison->agrees = found >= MAX(LEAST_FOUND * shared, LEAST_MATCHES);
     comparison->disagrees = shared >= 2 * LEAST_MATCHES && pair->matches.count < 0.1 * shared;
+    comparison->may_repeat = found >= MAX(SURELY_FOUND * shared, 4 * LEAST_MATCHES);
 }
 
 static void compare_thumbnails(void *context, int index, int worker) {
@@ -125,14 +147,17 @@ static ShotOffset offset_sum(ShotOffset a, double sign, ShotOffset b) {
                         a.stops + sign * b.stops};
 }
 
-/* Returns whether one group, once it is moved, lies near every shot of another. */
-static bool stay_together(const StackSearch *search, int kept, int moved, ShotOffset move) {
+/* Returns whether one group, once it is moved, lies near every shot of another. An exposure that
+ * would come twice suggests two views of a scene that repeats. */
+static bool stay_together(const StackSearch *search, int kept, int moved, ShotOffset move,
+                          bool may_repeat) {
     for (int one = 0; one < search->calib.count; one++)
         for (int other = 0; search->group[one] == kept && other < search->calib.count; other++) {
             const ShotOffset apart =
                 offset_sum(offset_sum(search->offsets[other], 1, move), -1, search->offsets[one]);
             if (search->group[other] == moved &&
-                MAX(fabs(apart.shift[0]), fabs(apart.shift[1])) > WIDEST_STACK)
+                (MAX(fabs(apart.shift[0]), fabs(apart.shift[1])) > WIDEST_STACK ||
+                 (fabs(apart.stops) < LEAST_STEP && !may_repeat)))
                 return false;
         }
     return true;
@@ -143,7 +168,7 @@ void stacks_join(StackSearch *search, Comparison *comparison) {
     const int kept = search->group[ends[0]], moved = search->group[ends[1]];
     const ShotOffset move = offset_sum(offset_sum(search->offsets[ends[0]], 1, comparison->offset),
                                        -1, search->offsets[ends[1]]);
-    if (kept == moved || !stay_together(search, kept, moved, move))
+    if (kept == moved || !stay_together(search, kept, moved, move, comparison->may_repeat))
         return;
     for (int input = 0; input < search->calib.count; input++)
         if (search->group[input] == moved) {
