@@ -46,22 +46,19 @@ static Coding scaled_coding(const WeftImage *image) {
 
 /* Sets the way from the source's samples to the target's, measured from the colour `-pivot`. */
 static void set_codings(const Coding *from, const Coding *to, double pivot, CameraColor *camera) {
-    double zeros[3], results[3][3];
-    coding_encode(to, (const double[3]){-pivot, -pivot, -pivot}, zeros);
+    double results[3][3];
     for (int column = 0; column < 3; column++) {
         double rgb[3];
         coding_decode(from, (const double[3]){0, column == 0, column == 1}, rgb);
         coding_encode(to, rgb, results[column]);
     }
     for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 2 && to->model == WEFT_MODEL_YUV; column++) {
-            /* Dropping the doubles' noise keeps equal codings exact. */
-            const double entry = results[column][row] - results[2][row];
-            camera->matrix[row][column] = fabs(entry) < 1e-9 ? 0 : (float)entry;
-        }
-        camera->matrix[row][2] = (float)(results[2][row] - zeros[row]);
-        camera->zeros[row] = (float)(zeros[row] + 0.5);
+        for (int column = 0; column < 2; column++)
+            camera->matrix[row][column] = (float)(results[column][row] - results[2][row]);
+        camera->matrix[row][2] = (float)(results[2][row] - (row ? to->neutral : 0));
     }
+    camera->converts = from->red != to->red || from->luma_span != to->luma_span;
+    camera->black = (float)(to->black - pivot * to->luma_span);
     camera->scale = (float)(to->luma_span / from->luma_span);
     const double weights[2] = {to->red, to->blue};
     for (int side = 0; side < 2; side++) {

@@ -6,6 +6,8 @@
 #define VIDEO_RANGE 1.4
 /* In a still, the shoulder alone takes a camera with highlights to this gain. */
 #define SHOULDER_GAIN 1.2
+/* A camera without highlights may be brightened until its top reaches this. */
+#define TOP 1.05
 /* Below the first gain shadows lose their detail, and below the second clipped areas turn grey. */
 #define LEAST_GAIN 0.6
 #define LEAST_CLIPPED_GAIN 0.95
@@ -60,15 +62,23 @@ static void find_limits(const Plan *plan, const Survey *survey, int camera, cons
         const Highlights found = survey_highlights(survey, camera, gain);
         least = LEAST_GAIN +
                 (LEAST_CLIPPED_GAIN - LEAST_GAIN) * fmin(found.clipped / LARGE_CLIPPED_SHARE, 1);
-        most = SHOULDER_GAIN * fmax(gain->gains[1] / fmax(found.top, 1e-3), 1);
+        most = fmax(SHOULDER_GAIN, TOP * gain->gains[1] / found.top);
     }
     limits[0] = exact_log(least / gain->gains[1]);
     limits[1] = exact_log(most / gain->gains[1]);
 }
 
+/* The level nearest to 0 that suits all cameras. It fades out where there is none, or none near. */
+static double common_level(double floor, double ceiling) {
+    const double most = exact_log(MOST_SHIFT),
+                 level = CLAMP(0, fmin(floor, ceiling), fmax(floor, ceiling));
+    const double miss = fmax(fabs(level) - most, 0) + fmax(floor - ceiling, 0);
+    return CLAMP(level, -most, most) * fmax(1 - miss / most, 0);
+}
+
 void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const ColorGain *gains) {
     const Scene *scene = &plan->scene;
-    double limits[SEAM_MAX_LAYERS][2], floor = -INFINITY, ceiling = INFINITY, common = 0;
+    double limits[SEAM_MAX_LAYERS][2], floor = -INFINITY, ceiling = INFINITY;
     for (int camera = 0; camera < scene->count; camera++) {
         limits[camera][0] = -INFINITY;
         limits[camera][1] = INFINITY;
@@ -77,11 +87,8 @@ void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const
         floor = fmax(floor, limits[camera][0]);
         ceiling = fmin(ceiling, limits[camera][1]);
     }
-    if (plan->params.still && !plan->params.anchor) {
-        const double most = exact_log(MOST_SHIFT);
-        common = CLAMP(0, fmin(floor, ceiling), fmax(floor, ceiling));
-        common = CLAMP(common, -most, most);
-    }
+    const bool may_shift = plan->params.still && !plan->params.anchor;
+    const double common = may_shift ? common_level(floor, ceiling) : 0;
     levels->is_uniform = true;
     for (int camera = 0; camera < scene->count; camera++) {
         levels->wanted[camera] = CLAMP(common, limits[camera][0], limits[camera][1]);

@@ -33,8 +33,10 @@ typedef struct CameraColor {
     /* The local level, at even steps over the frame. It is read only with `has_levels`. */
     i16 levels[LEVEL_STEPS + 2][LEVEL_STEPS + 2];
     i32 has_levels, is_rgb;
+    i32 converts;                      /* YUV has another range or matrix than the target. */
     float gain, rolloff, cast_rolloff; /* The last is the rolloff over white. */
     float shoulder, most_excess;       /* These are upper limits of the fields. */
+    float black;                       /* White and the other lengths are measured from this. */
     float white, inverse_white, white_start, white_steepness;
     /* Luma, grey and each of RGB are multiplied by `scale`. The matrix adds to that, and makes
      * chroma, from the second sample, the third, and 1. */
@@ -42,7 +44,6 @@ typedef struct CameraColor {
     float to_difference[2], from_difference[2]; /* between chroma and blue, or red, less luma */
     float to_luma[2];                           /* the weights of red and of blue */
     float to_green[2]; /* green less luma, from red less luma and blue less luma */
-    float zeros[3];    /* each component's black or neutral, plus a half for rounding */
 } CameraColor;
 
 /* One mip level of a camera's frame.

@@ -24,6 +24,8 @@ enum {
     FIELDS,
 };
 
+#define EACH_BAND UNROLL for (i32 band = 0; band < 3; band++)
+
 typedef struct Fields {
     Floats of[FIELDS];
 } Fields;
@@ -66,14 +68,15 @@ INLINE void find_gain_fields(GLOBAL const CameraColor *camera, const TableGains 
         whole_steps(floats_min(excess * 1.25f, floats_of(camera->shoulder)), SHOULDER_STEP);
 }
 
-/* The factor for a colour whose brightest channel is `peak`. It is exactly 1 below the shoulder,
- * and wherever there is no excess. Above, a hyperbola takes white plus the excess to white. */
-INLINE Floats shoulder_factor(GLOBAL const CameraColor *camera, const Fields *fields, Floats peak) {
+/* The share that a colour loses if its brightest channel is `peak`. It is exactly 0 below the
+ * shoulder, and wherever there is no excess. Above, a hyperbola takes white plus the excess to
+ * white. */
+INLINE Floats shoulder_loss(GLOBAL const CameraColor *camera, const Fields *fields, Floats peak) {
     const Floats excess = fields->of[FIELD_EXCESS], height = fields->of[FIELD_SHOULDER];
     const Floats knee = camera->white - height, reach = height + excess;
     const Floats limited = floats_max(peak, knee), over = floats_min(limited - knee, reach);
     const Floats part = excess * over;
-    return 1.0f - part * over * floats_inverse((height * reach + part + 1.0f) * limited);
+    return part * over * floats_inverse((height * reach + part + 1.0f) * limited);
 }
 
 /* How nearly the camera showed this luma as white, from 0 to 1. */
@@ -82,43 +85,9 @@ INLINE Floats whiteness(GLOBAL const CameraColor *camera, Floats luma) {
     return ramp * ramp * (3.0f - 2.0f * ramp);
 }
 
-INLINE Integers to_component(GLOBAL const CameraColor *camera, i32 component, Floats value) {
-    return to_integers(floats_clamp(value + camera->zeros[component], 0, 65535));
-}
-
-/* What a chroma sample tells the luma samples that it serves. */
-typedef struct ChromaPart {
-    Floats offset; /* It turns scaled luma into luma with the colour casts applied. */
-    Floats cast;   /* This is the casts' part of that. */
-    Floats peak;   /* After the gains, the brightest channel lies this far above luma. */
-} ChromaPart;
-
-/* A luma or a chroma sample: as the camera showed it, and after the gains. */
-typedef struct Gained {
-    Floats luma, peak; /* the camera's luma, and the brightest channel after the gains */
-    Floats values[3];
-    Floats shown[3];
-} Gained;
-
 /* The least channel that the shoulder can change, where it is at most this high. */
 INLINE float shoulder_knee(GLOBAL const CameraColor *camera, float height) {
     return height > 0 ? camera->white - height : 1e30f;
-}
-
-/* Most colours are far from white, and then need only their bands. `knee` is at most the start of
- * the shoulder. */
-INLINE Integers is_bright(GLOBAL const CameraColor *camera, const Gained *color, float knee) {
-    return (color->peak > knee) | (color->luma > camera->white_start);
-}
-
-INLINE Floats affine_of(GLOBAL const float row[3], Floats second, Floats third) {
-    return second * row[0] + third * row[1] + row[2];
-}
-
-/* How far the brightest of red, green and blue lies above luma. */
-INLINE Floats chroma_peak(GLOBAL const CameraColor *camera, Floats blue, Floats red) {
-    return floats_max(floats_max(red, blue),
-                      red * camera->to_green[0] + blue * camera->to_green[1]);
 }
 
 /* What a cast adds to a channel. The camera's response flattens it towards white. */
@@ -126,121 +95,138 @@ INLINE Floats cast_of(GLOBAL const CameraColor *camera, Floats channel, Floats c
     return channel * cast * (1.0f - channel * camera->cast_rolloff);
 }
 
-/* Gives the second and third values. `first` is the mean of the luma samples that they serve. */
-INLINE ChromaPart gain_chroma(GLOBAL const CameraColor *camera, const Fields *fields, Floats first,
-                              Floats second, Floats third, Gained *color) {
-    const Floats offset = affine_of(camera->matrix[0], second, third);
-    const Floats luma = color->luma = first * camera->scale + offset;
-    color->shown[1] = affine_of(camera->matrix[1], second, third);
-    color->shown[2] = affine_of(camera->matrix[2], second, third);
-    /* From here on, chroma is blue less luma and red less luma. */
-    Floats blue = color->shown[1] * camera->to_difference[0];
-    Floats red = color->shown[2] * camera->to_difference[1];
-    const Floats more_blue = cast_of(camera, luma + blue, fields->of[FIELD_BLUE]);
-    const Floats more_red = cast_of(camera, luma + red, fields->of[FIELD_RED]);
+/* Words of ten bits may hold larger numbers, whose products would overflow. */
+INLINE Floats sample_value(const SourceLayout layout, Integers sample) {
+    return layout.bits == 10 ? floats_clamp(to_floats(sample), -131072, 131072) : to_floats(sample);
+}
+
+/* How far the brightest of red, green and blue lies above luma, given blue and red less luma. */
+INLINE Floats chroma_peak(GLOBAL const CameraColor *camera, Floats blue, Floats red) {
+    return floats_max(floats_max(red, blue),
+                      red * camera->to_green[0] + blue * camera->to_green[1]);
+}
+
+/* A chroma sample and the one, two or four luma samples that it serves. */
+typedef struct YuvGroup {
+    Integers lumas[4], chroma[2];
+} YuvGroup;
+
+#define EACH_LUMA UNROLL for (i32 luma = 0; luma < count; luma++)
+#define EACH_CHROMA UNROLL for (i32 side = 0; side < 2; side++)
+
+/* Gives the samples in the target's range and matrix. Chroma is measured from neutral. */
+INLINE void read_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout, i32 count,
+                     const YuvGroup *group, Floats lumas[4], Floats chroma[2]) {
+    const Floats second = sample_value(layout, group->chroma[0]);
+    const Floats third = sample_value(layout, group->chroma[1]);
+    EACH_LUMA lumas[luma] = sample_value(layout, group->lumas[luma]);
+    chroma[0] = second - 32768.0f;
+    chroma[1] = third - 32768.0f;
+    if (!camera->converts)
+        return;
+    Floats parts[3];
+    UNROLL
+    for (i32 row = 0; row < 3; row++)
+        parts[row] = second * camera->matrix[row][0] + third * camera->matrix[row][1] +
+                     camera->matrix[row][2];
+    EACH_LUMA lumas[luma] = lumas[luma] * camera->scale + parts[0];
+    EACH_CHROMA chroma[side] = parts[1 + side];
+}
+
+/* Corrects a group in place, and returns the brightest channel that the camera showed. The gains
+ * are found for the mean of its lumas, and their slope there serves for the differences from that
+ * mean. `knee` is at most the start of the shoulder. */
+INLINE Floats correct_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout, i32 count,
+                          const Fields *fields, float knee, YuvGroup *group) {
+    Floats lumas[4], shown[2], chroma[2];
+    read_yuv(camera, layout, count, group, lumas, shown);
+    Floats sum = lumas[0], top = lumas[0];
+    UNROLL
+    for (i32 luma = 1; luma < count; luma++) {
+        sum += lumas[luma];
+        top = floats_max(top, lumas[luma]);
+    }
+    const Floats mean = sum * (1.0f / (float)count), bright = mean - camera->black;
+    const Floats blue = shown[0] * camera->to_difference[0];
+    const Floats red = shown[1] * camera->to_difference[1];
+    const Floats more_blue = cast_of(camera, bright + blue, fields->of[FIELD_BLUE]);
+    const Floats more_red = cast_of(camera, bright + red, fields->of[FIELD_RED]);
     const Floats cast = more_red * camera->to_luma[0] + more_blue * camera->to_luma[1];
-    /* A small difference between channels grows by the slope of the response. */
-    const Floats tilt = fields->of[FIELD_SLOPE] * (luma + cast);
-    const Floats gain = fields->of[FIELD_GAIN] + tilt, chroma_gain = gain + tilt;
-    blue = (blue + more_blue - cast) * chroma_gain;
-    red = (red + more_red - cast) * chroma_gain;
-    const ChromaPart part = {offset + cast, cast, chroma_peak(camera, blue, red)};
-    color->values[1] = blue * camera->from_difference[0];
-    color->values[2] = red * camera->from_difference[1];
-    color->peak = (luma + cast) * gain + part.peak;
-    return part;
+    const Floats tilt = fields->of[FIELD_SLOPE] * (bright + cast);
+    const Floats gain = fields->of[FIELD_GAIN] + tilt,
+                 slope = floats_max(gain + tilt, floats_of(0));
+    const Floats gained[2] = {(blue + more_blue - cast) * slope, (red + more_red - cast) * slope};
+    const Floats offset = (bright + cast) * gain - mean * slope;
+    const Floats above = offset + chroma_peak(camera, gained[0], gained[1]);
+    const Floats lifted = offset + fields->of[FIELD_BANDS] + (camera->black + 0.5f);
+    Floats results[4];
+    EACH_LUMA results[luma] = lumas[luma] * slope + lifted;
+    EACH_CHROMA chroma[side] = gained[side] * camera->from_difference[side];
+    /* For a group that is far from white, this would add exactly nothing. */
+    if (any_lane((top * slope + above > knee) | (top - camera->black > camera->white_start))) {
+        EACH_LUMA {
+            const Floats lit = lumas[luma] * slope, own = lumas[luma] - camera->black;
+            const Floats loss = (lit + offset) * shoulder_loss(camera, fields, lit + above);
+            const Floats lack = floats_max(own - (lit + offset - loss), floats_of(0));
+            results[luma] += whiteness(camera, own) * lack - loss;
+        }
+        const Floats middle = floats_min(mean, top);
+        const Floats kept = 1.0f - shoulder_loss(camera, fields, middle * slope + above);
+        const Floats white = whiteness(camera, middle - camera->black);
+        EACH_CHROMA chroma[side] =
+            chroma[side] * kept + white * (shown[side] - chroma[side] * kept);
+    }
+    EACH_LUMA group->lumas[luma] = to_integers(results[luma]);
+    EACH_CHROMA group->chroma[side] =
+        to_integers(chroma[side] + fields->of[FIELD_BANDS + 1 + side] + 32768.5f);
+    return bright + chroma_peak(camera, blue, red);
 }
 
-/* Gives the first value, of YUV or of grey. */
-INLINE void gain_luma(GLOBAL const CameraColor *camera, const Fields *fields, Floats first,
-                      const ChromaPart part, Gained *color) {
-    const Floats luma = first * camera->scale + part.offset;
-    color->values[0] = luma * (fields->of[FIELD_GAIN] + fields->of[FIELD_SLOPE] * luma);
-    color->peak = color->values[0] + part.peak;
-    color->luma = color->shown[0] = luma - part.cast;
+#define EACH_CHANNEL UNROLL for (i32 channel = 0; channel < count; channel++)
+
+INLINE Floats rgb_luma(const Floats values[3], i32 count) {
+    return count == 1 ? values[0] : (values[0] + values[2]) * 0.25f + values[1] * 0.5f;
 }
 
-INLINE ChromaPart no_chroma(GLOBAL const CameraColor *camera) {
-    const ChromaPart part = {floats_of(camera->matrix[0][2]), floats_of(0), floats_of(0)};
-    return part;
+INLINE Floats rgb_peak(const Floats values[3], i32 count) {
+    return count == 1 ? values[0] : floats_max(floats_max(values[0], values[1]), values[2]);
 }
 
-INLINE Floats rgb_luma(const Floats values[3]) {
-    return (values[0] + values[2]) * 0.25f + values[1] * 0.5f;
-}
-
-INLINE void gain_rgb(GLOBAL const CameraColor *camera, const Fields *fields,
-                     const Floats samples[3], Gained *color) {
-    UNROLL
-    for (i32 channel = 0; channel < 3; channel++) {
-        Floats value = color->shown[channel] =
-            samples[channel] * camera->scale + camera->matrix[0][2];
-        if (channel != 1)
+/* The same for a pixel of RGB, or of grey if `count` is 1. */
+INLINE Floats correct_rgb(GLOBAL const CameraColor *camera, i32 count, const Fields *fields,
+                          float knee, Integers samples[3]) {
+    Floats shown[3], values[3];
+    EACH_CHANNEL {
+        Floats value = shown[channel] = to_floats(samples[channel]) * camera->scale - camera->black;
+        if (count > 1 && channel != 1)
             value += cast_of(camera, value, fields->of[channel ? FIELD_BLUE : FIELD_RED]);
-        color->values[channel] = value * (fields->of[FIELD_GAIN] + fields->of[FIELD_SLOPE] * value);
+        values[channel] = value * (fields->of[FIELD_GAIN] + fields->of[FIELD_SLOPE] * value);
     }
-    color->luma = rgb_luma(color->shown);
-    color->peak = floats_max(floats_max(color->values[0], color->values[1]), color->values[2]);
+    const Floats luma = rgb_luma(shown, count), peak = rgb_peak(values, count);
+    if (any_lane((peak > knee) | (luma > camera->white_start))) {
+        const Floats kept = 1.0f - shoulder_loss(camera, fields, peak);
+        EACH_CHANNEL values[channel] *= kept;
+        /* White takes the camera's own hue, and is never made darker than the gains left it. */
+        const Floats lift = floats_max(rgb_luma(values, count) - luma, floats_of(0));
+        const Floats white = whiteness(camera, luma);
+        EACH_CHANNEL values[channel] += white * (shown[channel] + lift - values[channel]);
+    }
+    EACH_CHANNEL samples[channel] =
+        to_integers(values[channel] + fields->of[FIELD_BANDS + channel] + (camera->black + 0.5f));
+    return rgb_peak(shown, count);
 }
 
-/* Which of a colour's values are being worked on. */
-enum { VALUES_LUMA, VALUES_CHROMA, VALUES_RGB };
-
-#define EACH_VALUE(which)                                                                          \
-    UNROLL for (i32 value = (which) == VALUES_CHROMA; value < ((which) == VALUES_LUMA ? 1 : 3);    \
-                value++)
-
-/* Applies the shoulder and restores white. A colour that is not bright stays exactly as it is. */
-INLINE void finish_bright(GLOBAL const CameraColor *camera, const Fields *fields, i32 which,
-                          Gained *color) {
-    const Floats factor = shoulder_factor(camera, fields, color->peak);
-    const Floats white = whiteness(camera, color->luma);
-    EACH_VALUE(which) color->values[value] *= factor;
-    /* White takes the camera's own hue, and is never made darker than the gains left it. */
-    const Floats luma = which == VALUES_RGB    ? rgb_luma(color->values)
-                        : which == VALUES_LUMA ? color->values[0]
-                                               : color->luma;
-    const Floats lift = floats_max(luma - color->luma, floats_of(0));
-    EACH_VALUE(which) {
-        const Floats lit = color->values[value];
-        color->values[value] = lit + white * (color->shown[value] + lift - lit);
-    }
-}
-
-INLINE void finish_color(GLOBAL const CameraColor *camera, const Fields *fields, i32 which,
-                         float knee, Gained *color) {
-    if (any_lane(is_bright(camera, color, knee)))
-        finish_bright(camera, fields, which, color);
-    EACH_VALUE(which) color->values[value] += fields->of[FIELD_BANDS + value];
-}
-
-/* Corrects a pixel that has all of its components to itself. Returns the brightest channel that the
- * camera showed. */
-INLINE Floats correct_pixel(GLOBAL const CameraColor *camera, i32 components, const Fields *fields,
-                            float knee, Integers samples[3]) {
-    const Floats given[3] = {to_floats(samples[0]), to_floats(samples[1]), to_floats(samples[2])};
-    Gained color;
-    Floats peak;
-    if (components == 1) {
-        gain_luma(camera, fields, given[0], no_chroma(camera), &color);
-        finish_color(camera, fields, VALUES_LUMA, knee, &color);
-        color.values[1] = color.values[2] = floats_of(0);
-        peak = color.luma;
-    } else if (camera->is_rgb) {
-        gain_rgb(camera, fields, given, &color);
-        finish_color(camera, fields, VALUES_RGB, knee, &color);
-        peak = floats_max(floats_max(color.shown[0], color.shown[1]), color.shown[2]);
-    } else {
-        const ChromaPart part = gain_chroma(camera, fields, given[0], given[1], given[2], &color);
-        finish_color(camera, fields, VALUES_CHROMA, knee, &color);
-        gain_luma(camera, fields, given[0], part, &color);
-        finish_color(camera, fields, VALUES_LUMA, knee, &color);
-        peak = color.luma + chroma_peak(camera, color.shown[1] * camera->to_difference[0],
-                                        color.shown[2] * camera->to_difference[1]);
-    }
-    UNROLL
-    for (i32 component = 0; component < 3; component++)
-        samples[component] = to_component(camera, component, color.values[component]);
+/* The same for a pixel that has all of its components to itself. */
+INLINE Floats correct_pixel(GLOBAL const CameraColor *camera, const SourceLayout layout,
+                            const Fields *fields, float knee, Integers samples[3]) {
+    if (layout.components == 1)
+        return correct_rgb(camera, 1, fields, knee, samples);
+    if (!layout.shift_x && camera->is_rgb)
+        return correct_rgb(camera, 3, fields, knee, samples);
+    YuvGroup group = {{samples[0]}, {samples[1], samples[2]}};
+    const Floats peak = correct_yuv(camera, layout, 1, fields, knee, &group);
+    samples[0] = group.lumas[0];
+    EACH_CHROMA samples[1 + side] = group.chroma[side];
     return peak;
 }
 

@@ -125,7 +125,7 @@ INLINE Fields correction_at_point(const ComposeArgs *args, const ComposeInputs i
     i32 bands[3];
     find_gain_fields(camera, table, &fields);
     bands_at_point(args, in, from->camera, point, bands);
-    EACH_VALUE(VALUES_RGB) fields.of[FIELD_BANDS + value] = (float)(2 * bands[value]);
+    EACH_BAND fields.of[FIELD_BANDS + band] = (float)(2 * bands[band]);
     return fields;
 }
 
@@ -167,28 +167,13 @@ INLINE Fields correction_at(const Fields corners[4], i32 i, i32 j, i32 shift_x, 
 
 /* Corrects the chroma sample that is kept at `first`, and the luma samples that it serves. */
 INLINE void correct_group(const SourceLayout layout, GLOBAL const CameraColor *camera,
-                          const Fields corners[4], float knee, i32 left, i32 top, i32 first,
-                          Block *block) {
-    Fields fields = correction_at(corners, left + first % BLOCK_WIDTH, top + first / BLOCK_WIDTH, 1,
-                                  layout.shift_y);
-    Gained color;
-    const ChromaPart part =
-        gain_chroma(camera, &fields, (float)(chroma_sum(layout, block->values[0], first) >> 2),
-                    (float)block->values[1][first], (float)block->values[2][first], &color);
-    finish_color(camera, &fields, VALUES_CHROMA, knee, &color);
-    EACH_VALUE(VALUES_CHROMA)
-    block->values[value][first] = to_component(camera, value, color.values[value]);
-    UNROLL
-    for (i32 served = 0; served < 4; served++) {
-        const i32 pixel = first | served % 2 | served / 2 * BLOCK_WIDTH;
-        if (served >= 2 << layout.shift_y)
-            continue;
-        fields =
-            correction_at(corners, left + pixel % BLOCK_WIDTH, top + pixel / BLOCK_WIDTH, 0, 0);
-        gain_luma(camera, &fields, (float)block->values[0][pixel], part, &color);
-        finish_color(camera, &fields, VALUES_LUMA, knee, &color);
-        block->values[0][pixel] = to_component(camera, 0, color.values[0]);
-    }
+                          const Fields *fields, float knee, i32 count, i32 first, Block *block) {
+    YuvGroup group;
+    EACH_LUMA group.lumas[luma] = block->values[0][first | luma % 2 | luma / 2 * BLOCK_WIDTH];
+    EACH_CHROMA group.chroma[side] = block->values[1 + side][first];
+    correct_yuv(camera, layout, count, fields, knee, &group);
+    EACH_LUMA block->values[0][first | luma % 2 | luma / 2 * BLOCK_WIDTH] = group.lumas[luma];
+    EACH_CHROMA block->values[1 + side][first] = group.chroma[side];
 }
 
 /* Applies the camera's colour gain, and adds the low-frequency correction. */
@@ -200,17 +185,22 @@ INLINE void correct_block(const SourceLayout layout, GLOBAL const CameraColor *c
         shoulder = floats_max(shoulder, corners[corner].of[FIELD_SHOULDER]);
     const float knee = shoulder_knee(camera, shoulder);
     EACH_PIXEL {
-        if (layout.shift_x) {
-            if (pixel % 2 == 0 && has_value(layout, 1, pixel))
-                correct_group(layout, camera, corners, knee, left, top, pixel, block);
+        if (layout.shift_x && !has_value(layout, 1, pixel))
             continue;
-        }
         const Fields fields =
-            correction_at(corners, left + pixel % BLOCK_WIDTH, top + pixel / BLOCK_WIDTH, 0, 0);
-        i32 samples[3] = {block->values[0][pixel], block->values[1][pixel],
-                          block->values[2][pixel]};
-        correct_pixel(camera, layout.components, &fields, knee, samples);
-        EACH_VALUE(VALUES_RGB) block->values[value][pixel] = samples[value];
+            correction_at(corners, left + pixel % BLOCK_WIDTH, top + pixel / BLOCK_WIDTH,
+                          layout.shift_x, layout.shift_y);
+        /* The indices are constants, so that a GPU keeps the values in registers. */
+        if (layout.shift_y) {
+            correct_group(layout, camera, &fields, knee, 4, pixel & 2, block);
+        } else if (layout.shift_x) {
+            correct_group(layout, camera, &fields, knee, 2, pixel & ~1, block);
+        } else {
+            i32 samples[3];
+            EACH_BAND samples[band] = block->values[band][pixel];
+            correct_pixel(camera, layout, &fields, knee, samples);
+            EACH_BAND block->values[band][pixel] = samples[band];
+        }
     }
 }
 

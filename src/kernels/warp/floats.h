@@ -11,6 +11,7 @@ enum { INVERSE_GUESS = 0x7ef311c7 };
 
 typedef vf32 Floats;
 typedef vi32 Integers;
+typedef vu32 Unsigned;
 
 #ifdef X86
 #define FLOATS_BINARY(x86, neon, a, b) (Floats) X86(x86)(a, b)
@@ -38,6 +39,10 @@ INLINE Integers to_integers(Floats value) {
     return __builtin_convertvector(value, Integers);
 }
 
+INLINE Integers integers_clamp(Integers value, i32 low, i32 high) {
+    return min_i32(max_i32(value, (Integers){0} + low), (Integers){0} + high);
+}
+
 INLINE Floats guess_inverse(Floats value) {
     return (Floats)(INVERSE_GUESS - (Integers)value);
 }
@@ -57,10 +62,12 @@ INLINE bool any_lane(Integers holds) {
 
 typedef float Floats;
 typedef i32 Integers;
+typedef u32 Unsigned;
 
 #define floats_of(value) ((float)(value))
 #define to_floats(value) ((float)(value))
 #define to_integers(value) ((i32)(value))
+#define integers_clamp iclamp
 #define any_lane(holds) (holds)
 
 /* No value is ever a NaN, so a GPU's single instructions give the same results. */

@@ -162,8 +162,7 @@ void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Co
     for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
         Fields fields;
         find_gain_fields(camera, load_gains(&gains, first), &fields);
-        EACH_VALUE(VALUES_RGB)
-        fields.of[FIELD_BANDS + value] = to_floats(2 * load_words(&bands, value, first));
+        EACH_BAND fields.of[FIELD_BANDS + band] = to_floats(2 * load_words(&bands, band, first));
         for (i32 field = 0; field < FIELDS; field++)
             vstore(corrections->fields[field] + first, fields.of[field]);
     }

@@ -59,8 +59,9 @@ INLINE void add_block(const SourceLayout layout, bool hard, const Block *block,
             mix->totals[chroma][pixel] = (replaces ? 0 : mix->totals[chroma][pixel]) + weight;
             UNROLL
             for (i32 component = chroma; component <= 2 * chroma; component++)
-                mix->sums[component][pixel] = (replaces ? 0 : mix->sums[component][pixel]) +
-                                              (u32)block->values[component][pixel] * (u32)weight;
+                mix->sums[component][pixel] =
+                    (replaces ? 0 : mix->sums[component][pixel]) +
+                    (u32)iclamp(block->values[component][pixel], 0, 65535) * (u32)weight;
         }
     }
 }

@@ -49,10 +49,12 @@ INLINE void add_values(const SourceLayout layout, bool hard, Workspace *work) {
         i32 *sums = work->sums.components[component], *totals = work->totals[chroma];
         for (i32 at = 0; at < tile_samples(layout, chroma); at += LANES32) {
             const vi32 value = load_i32(work->values.components[component] + at);
+            const vi32 limited = min_i32(max_i32(value, none), none + 65535);
             const vi32 given = load_i32(work->weights[chroma] + at), total = load_i32(totals + at);
             const vi32 replaces = hard ? given > total : none;
             const vi32 weight = hard ? given & replaces : given;
-            vstore(sums + at, (vu32)(load_i32(sums + at) & ~replaces) + (vu32)value * (vu32)weight);
+            vstore(sums + at,
+                   (vu32)(load_i32(sums + at) & ~replaces) + (vu32)limited * (vu32)weight);
             if (component == chroma)
                 vstore(totals + at, (total & ~replaces) + weight);
         }

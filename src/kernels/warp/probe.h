@@ -34,7 +34,7 @@ INLINE u32 probe_sum(const SourceLayout layout, GLOBAL const u8 *frames,
 /* A component's mean on the 16-bit scale. */
 INLINE i32 probe_mean(const SourceLayout layout, i32 size_log2, i32 component, u32 sum) {
     const i32 bits = 2 * size_log2 - (component ? layout.shift_x + layout.shift_y : 0);
-    return (i32)(sum << (16 - layout.bits) >> bits);
+    return imin((i32)(sum << (16 - layout.bits) >> bits), 65535);
 }
 
 INLINE i32 probe_level(GLOBAL const WarpCamera *camera, const float inverse_sizes[2],
@@ -53,33 +53,30 @@ INLINE Integers as_byte(Floats value) {
     return to_integers(floats_clamp(value + 0.5f, 0, 255));
 }
 
-/* The bits of the high word may reach the sign, which a product does not overflow into. */
 INLINE Integers join_words(Integers low, Integers high) {
-    return low | ((high ^ 0x8000) - 0x8000) * 65536;
+    return low | (Integers)((Unsigned)high << 16);
 }
 
-INLINE Reading raw_reading(Integers means[3]) {
-    UNROLL
-    for (i32 component = 0; component < 3; component++)
-        means[component] = to_integers(floats_clamp(to_floats(means[component]), 0, 65535)) >> 1;
-    const Reading reading = {{join_words(means[0], means[1]), means[2]}, means[0]};
+INLINE Reading raw_reading(const Integers means[3]) {
+    const Reading reading = {{join_words(means[0] >> 1, means[1] >> 1), means[2] >> 1}, means[0]};
     return reading;
 }
 
 /* `penalty` is what a seam pays here, up to 127. The means are overwritten. */
-INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, i32 components,
+INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, const SourceLayout layout,
                                  const TableGains table, Integers penalty, Integers means[3]) {
     Fields fields;
     find_gain_fields(camera, table, &fields);
-    EACH_VALUE(VALUES_RGB) fields.of[FIELD_BANDS + value] = floats_of(0);
+    EACH_BAND fields.of[FIELD_BANDS + band] = floats_of(0);
     const Floats peak =
-        correct_pixel(camera, components, &fields, shoulder_knee(camera, camera->shoulder), means);
+        correct_pixel(camera, layout, &fields, shoulder_knee(camera, camera->shoulder), means);
+    EACH_BAND means[band] = integers_clamp(means[band], 0, 65535);
     const Floats gain = fields.of[FIELD_GAIN] + fields.of[FIELD_SLOPE] * peak;
     const Integers exposure = as_byte(peak * camera->inverse_white * 255.0f) |
                               as_byte(gain * (float)PROBED_GAIN_ONE) << 8;
     Reading reading = {
         {join_words(means[0] >> 1, means[1] >> 1), join_words(means[2] >> 1, exposure)}, penalty};
-    if (camera->is_rgb) {
+    if (!layout.shift_x && camera->is_rgb) {
         const Integers luma = (77 * means[0] + 150 * means[1] + 29 * means[2]) >> 8, red = means[0];
         means[0] = luma;
         means[1] = (means[2] - luma + 65536) >> 1;
@@ -112,7 +109,7 @@ INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, c
     }
     table.level = probe_level(camera, inverse_sizes, probe);
     const Reading reading = args.raw ? raw_reading(means)
-                                     : corrected_reading(color, args.source.components, table,
+                                     : corrected_reading(color, args.source, table,
                                                          radial_at(color, probe.radius, 3), means);
     probe_write(args, probe.cell, (u32)reading.words[0], (u32)reading.words[1], (u32)reading.cell,
                 colors, cells);

@@ -89,9 +89,9 @@ INLINE void read_batch(const KernelCall *call, const ProbeArgs args, const WarpC
             color[component] = (vi32)vload(means[component] + first);
         const TableGains table = load_gains(&gains, first);
         const vi32 penalty = load_words(&gains.radial, 3, first);
-        const Reading reading = args.raw
-                                    ? raw_reading(color)
-                                    : corrected_reading(&camera->color, 3, table, penalty, color);
+        const Reading reading =
+            args.raw ? raw_reading(color)
+                     : corrected_reading(&camera->color, args.source, table, penalty, color);
         vstore(words[0] + first, reading.words[0]);
         vstore(words[1] + first, reading.words[1]);
         vstore(words[2] + first, reading.cell);
