@@ -21,11 +21,10 @@ enum {
 /* The same holds for the shading that the overlaps show, and for its ratio to their errors. */
 #define SHADING_TOLERANCE 0.002
 #define SHADING_SIGNIFICANCE 0.1
-/* If the typical sample misses the model by more than these, the cameras see different things, as
- * when near objects or glare fill the overlaps. All colour, and then the shading too, fades out and
- * is gone at twice the error. */
-#define CREDIBLE_COLOR 0.2
-#define CREDIBLE_SHADING 0.35
+/* If the typical cell misses the model by more than this, the cameras see different things, as when
+ * near objects or glare fill the overlaps. All colour then fades out, and is gone at twice this
+ * error. The shading's brightness does so only if the plain cells miss the model too. */
+#define CREDIBLE_SPREAD 0.3
 /* A rim that is darker than this holds little but noise, and is not brightened further. */
 #define DARKEST_SHADING 0.3
 #define BRIGHTEST_SHADING 1.5
@@ -87,7 +86,7 @@ static double correction_strength(double size, double tolerance) {
 }
 
 static double credibility(const LightFit *fit, bool is_color) {
-    return 1 - correction_strength(fit->usual_spread, is_color ? CREDIBLE_COLOR : CREDIBLE_SHADING);
+    return 1 - correction_strength(is_color ? fit->raw_spread : fit->usual_spread, CREDIBLE_SPREAD);
 }
 
 static void follow_levels(Exposure *exposure, double rate) {

@@ -125,7 +125,8 @@ void light_model_forget(LightModel *model) {
         model->values[camera][BRIGHTNESS] = model->is_known[camera] ? model->nominal[camera] : 0;
     }
     centre_levels(model);
-    model->fit = (LightFit){.spread = FIRST_SPREAD, .shading = {FIRST_SHADING}};
+    model->fit =
+        (LightFit){.spread = FIRST_SPREAD, .raw_spread = FIRST_SPREAD, .shading = {FIRST_SHADING}};
     rings_forget(&model->rings);
 }
 
@@ -166,6 +167,7 @@ int light_model_read(LightModel *model, const LightProbes *probes) {
 
 /* What a round learns of the samples beside their equations. */
 typedef struct Sums {
+    double count, raw_errors;
     double confidence, limited_errors;
     double weight, shading[2];
     double rolloff_square, rolloff_error; /* the rolloff's own normal equation */
@@ -216,6 +218,8 @@ static void add_sample(LightModel *model, const LightSample *sample, double unit
     const double weight =
         unit * sample->confidence * slope * slope * square / (square + error * error);
     least_squares_add(&model->system, sample->terms, sample->term_count, weight, errors);
+    sums->count++;
+    sums->raw_errors += MIN(error, 2 * model->fit.raw_spread);
     sums->confidence += sample->confidence;
     sums->limited_errors += sample->confidence * MIN(error, 2 * model->fit.spread);
     sums->weight += weight;
@@ -324,6 +328,8 @@ static void run_round(LightModel *model, Round round) {
     fit->spread = fmax(sums.limited_errors / sums.confidence, LEAST_SPREAD);
     if (round.is_afresh)
         fit->usual_spread = fit->spread;
+    fit->raw_spread +=
+        round.rate * (fmax(sums.raw_errors / sums.count, LEAST_SPREAD) - fit->raw_spread);
     const double rate = round.rate * light_fit_calm(fit);
     fit->usual_spread +=
         round.rate * (fmin(fit->spread, 2 * fit->usual_spread) - fit->usual_spread);

@@ -24,6 +24,7 @@ typedef struct LightFit {
     double rolloff;
     double spread;       /* This is the samples' mean error, with outliers clamped. */
     double usual_spread; /* This follows the spread slowly. */
+    double raw_spread;   /* So does this, but dark cells and those with edges count fully in it. */
     /* The root mean square of the shading that the samples show, in brightness and in the casts. */
     double shading[2];
 } LightFit;
