@@ -4,6 +4,7 @@ job_sources = support_sources + files('cameras.c', 'color.c', 'describe.c', 'des
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
 job_sources += files('development.c')
 job_sources += files('lens_shading.c')
+job_sources += files('stack_report.c')
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

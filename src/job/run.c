@@ -1,6 +1,7 @@
 /* The loop that takes every frame of a job to its outputs. */
 #include "job/job.h"
 #include "job/position.h"
+#include "job/stack_report.h"
 #include "job/writing.h"
 
 #include <errno.h>
@@ -82,6 +83,7 @@ static WeftStatus write_oldest(Run *run, WeftError *error) {
         run->pending_count = 0; /* The stitcher has given up all of its frames. */
         return status;
     }
+    report_stacks(run->job);
     const double waited = monotonic_seconds() - start;
     for (int index = 0; index < run->writer_count; index++) {
         weft_writer_skip(run->writers[index], frame->skipped);
