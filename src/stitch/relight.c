@@ -2,6 +2,7 @@
 
 #include "base/util.h"
 #include "kernels/table.h"
+#include "light/radiance.h"
 #include "stitch/lens.h"
 
 double vignetting_gain(const CameraMap *map, double fraction) {
@@ -29,7 +30,7 @@ static bool changes_light(const CameraPhotometry *photometry) {
     return changes;
 }
 
-static void draw_curves(const CameraMap *map, bool is_gray, Curves *curves) {
+static void draw_curves(const CameraMap *map, bool is_gray, bool is_radiance, Curves *curves) {
     const CameraPhotometry *photometry = &map->photometry;
     for (int step = 0; step < CURVE_STEPS + 2; step++) {
         const double value = step * (65536.0 / CURVE_STEPS / 65535);
@@ -43,7 +44,8 @@ static void draw_curves(const CameraMap *map, bool is_gray, Curves *curves) {
         for (int step = 0; step < VIGNETTE_STEPS + 2; step++) {
             const double gain = photometry->gain[is_gray ? 1 : color] *
                                 vignetting_gain(map, (double)step / VIGNETTE_STEPS);
-            curves->gains[color][step] = (u32)(fmin(gain, 65535) * 65536 + 0.5);
+            const double factor = is_radiance ? exact_pow(gain, 1.0 / RADIANCE_POWER) : gain;
+            curves->gains[color][step] = (u32)(fmin(factor, 65535) * 65536 + 0.5);
         }
 }
 
@@ -55,7 +57,7 @@ DeviceRef relight_plan(Plan *plan, int camera) {
         return (DeviceRef){0};
     Curves *curves = malloc(sizeof *curves);
     if (curves)
-        draw_curves(map, model == WEFT_MODEL_GRAY, curves);
+        draw_curves(map, model == WEFT_MODEL_GRAY, plan_has_radiance(plan), curves);
     return arena_table(&plan->arena, curves, sizeof *curves);
 }
 
