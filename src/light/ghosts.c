@@ -54,7 +54,7 @@ static void measure_row_of_cells(void *context, int row, int worker) {
     const WeftImage *image = &search->pair[0]->image;
     const int shift = search->cells->shift;
     const float ceiling =
-        MIN(shot_light(search->pair[0], CLIP_ENDS), shot_light(search->pair[1], CLIP_ENDS));
+        MIN(shot_light(search->pair[0], WHITE_VALUE), shot_light(search->pair[1], WHITE_VALUE));
     RowSpan span;
     for (int line = 0; line < ROWS_READ; line++)
         for (span.x = 0; span.x < image->width; span.x += SPAN_PIXELS) {

@@ -24,30 +24,36 @@ static int darkest_trusted(const Filling *filling, size_t cell) {
     return index;
 }
 
-/* Takes the light of the brightest pixel in a cell's row of the reference, if that is clipped. */
+static bool is_clipped(const Filling *filling, const RowSpan *row, int x) {
+    return MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > filling->ceiling;
+}
+
+/* Looks at a cell's part of a row of the reference. Of the pixels that are clipped there, the
+ * brightest gives the cell's light, since the others may lie on the highlight's edge. */
 static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
     const Bracket *bracket = filling->bracket;
     const int shift = filling->cells->shift;
     const size_t cell =
         (size_t)(row->y >> shift) * filling->cells->columns + ((row->x + start) >> shift);
-    int best = -1;
-    for (int x = start; x < MIN(start + (1 << shift), row->count); x++)
-        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > filling->ceiling &&
-            (best < 0 || row->colors[1][x] > row->colors[1][best]))
-            best = x;
-    if (best < 0)
+    RowSpan part;
+    part.x = row->x + start;
+    part.y = row->y;
+    part.count = MIN(1 << shift, row->count - start);
+    int best = 0;
+    while (best < part.count && !is_clipped(filling, row, start + best))
+        best++;
+    if (best == part.count)
         return;
     const int darkest = darkest_trusted(filling, cell);
     filling->states[cell] = darkest < bracket->reference ? CELL_KNOWN : CELL_HOLE;
     if (darkest == bracket->reference)
         return;
-    RowSpan pixel;
-    pixel.x = row->x + best;
-    pixel.y = row->y;
-    pixel.count = 1;
-    shot_read_light(&bracket->shots[darkest], &pixel);
+    shot_read_light(&bracket->shots[darkest], &part);
+    for (int x = best + 1; x < part.count; x++)
+        if (is_clipped(filling, row, start + x) && part.colors[1][x] > part.colors[1][best])
+            best = x;
     for (int color = 0; color < 3; color++)
-        filling->fill[color * cells_count(filling->cells) + cell] = pixel.colors[color][0];
+        filling->fill[color * cells_count(filling->cells) + cell] = part.colors[color][best];
 }
 
 static void survey_span(void *context, RowSpan *span, int worker) {

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "light/highlight_fill.h"
 
+#include <math.h>
+
 /* Under this share of a shot's range, read noise exceeds photon noise. */
 #define READ_NOISE 0.003f
 /* The darkest shot keeps this share of its weight where it is clipped, having no better. */
@@ -13,6 +15,10 @@
  */
 #define FIT 1.2f
 #define MISFIT 1.6f
+/* A pixel's weight is halved if it misses by this share of the range plus this share of its value.
+ */
+#define PIXEL_NOISE 0.015f
+#define PIXEL_SPREAD 0.02f
 #define TINY 1e-7f
 
 typedef struct Merging {
@@ -27,6 +33,7 @@ typedef struct Sums {
     float light[3][SPAN_PIXELS], weight[SPAN_PIXELS];
     /* The reference's light, that of its brightest colour, and how clipped each colour is. */
     float seen[3][SPAN_PIXELS], expected[SPAN_PIXELS], clipped[3][SPAN_PIXELS];
+    float sure[SPAN_PIXELS]; /* 0 where it is masked or clipped, and otherwise 1 */
     bool has_guess;
     /* The same light with a guess for clipped colours. It is needed where no darker shot counts. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
@@ -53,6 +60,20 @@ static void find_weights(const Shot *shot, const RowSpan *span, const float *exp
     }
 }
 
+/* Ghosts are found by cells. This lowers the weight of single pixels that the reference
+ * contradicts, as at sharp edges of a resampled shot. Light is compared by its square root. */
+static void doubt_outliers(const Shot *shot, const Shot *reference, const RowSpan *span,
+                           const Sums *sums, float *restrict weights) {
+    const float noise = PIXEL_NOISE * sqrtf(MAX(shot_ceiling(shot), shot_ceiling(reference)));
+    const float(*light)[SPAN_PIXELS] = span->colors;
+    for (int x = 0; x < span->count; x++) {
+        const float own = sqrtf(MAX(light[0][x], MAX(light[1][x], light[2][x])));
+        const float expected = sqrtf(sums->expected[x]), spread = noise + PIXEL_SPREAD * expected;
+        const float miss = sums->sure[x] * (own - expected);
+        weights[x] *= spread * spread / (spread * spread + miss * miss);
+    }
+}
+
 /* Takes the reference's clipped colours from other light, in pixels where that light could be what
  * the reference saw: it is as bright in those colours, and alike in the others. */
 static void improve_guess(Sums *sums, float (*light)[SPAN_PIXELS], const float *alpha, int count) {
@@ -61,7 +82,7 @@ static void improve_guess(Sums *sums, float (*light)[SPAN_PIXELS], const float *
     for (int color = 0; color < 3; color++)
         for (int x = 0; x < count; x++) {
             const float ratio = (light[color][x] + TINY) / (sums->seen[color][x] + TINY);
-            const float error = MAX(1 / ratio, ratio * (1 - sums->clipped[color][x]));
+            const float error = MAX(1 / (ratio * ratio), ratio * (1 - sums->clipped[color][x]));
             fits[x] = MIN(fits[x], ramp(error, MISFIT, FIT));
         }
     for (int color = 0; color < 3; color++)
@@ -96,6 +117,7 @@ static void start_guess(const Merging *merging, const RowSpan *span, Sums *sums)
     int clipped = 0;
     for (int x = 0; x < span->count; x++) {
         sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
+        sums->sure[x] = span->alpha[x] * ramp(sums->expected[x], end, begin);
         clipped |= sums->expected[x] > begin;
     }
     sums->has_guess = clipped && !is_covered(merging, span);
@@ -127,6 +149,8 @@ static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *res
     const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
     find_weights(shot, span, sums->expected,
                  index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT, weights);
+    if (index != bracket->reference)
+        doubt_outliers(shot, &bracket->shots[bracket->reference], span, sums, weights);
     for (int x = 0; x < span->count; x++) {
         const float weight = weights[x] * trust[x];
         sums->weight[x] += weight;

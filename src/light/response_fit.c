@@ -31,6 +31,9 @@ enum {
 /* The least power of the value with which light rises. */
 #define LEAST_POWER 0.3
 
+/* The misses, in the logarithm of light, that each round of the fit puts up with. */
+static const double TOLERANCES[] = {0.5, 0.3, 0.2, 0.12, 0.08};
+
 /* Points are told apart by both values, since sorting by one would bias the other. */
 static int point_of(const ValuePair *pair) {
     return MIN((int)(sqrtf((pair->dark + pair->bright) / 2) * COMPARISON_POINTS),
@@ -60,7 +63,7 @@ static void add_point(Comparison *comparison, const ValuePair *samples, int coun
     if (count < LEAST_SAMPLES || mean.dark < DARKEST || mean.bright < DARKEST)
         return;
     const float sure = MIN(mean.dark / 0.15f, 1.0f);
-    comparison->weights[comparison->count] =
+    comparison->support[comparison->count] =
         sure * sure * (float)MIN(count, ENOUGH_SAMPLES) / ENOUGH_SAMPLES;
     comparison->points[comparison->count++] = mean;
 }
@@ -79,17 +82,39 @@ static double log_light(const Response *response, float value) {
     return exact_log(response ? response_light(response, value) : value * value);
 }
 
-void comparison_solve(Comparison *comparison, const Response *response) {
-    double sum = 0, total = 0;
+/* Returns the difference from which the others lie least far, by their support. */
+static double median_of(const Comparison *comparison, const double *differences) {
+    double median = 0, least = INFINITY;
     for (int index = 0; index < comparison->count; index++) {
-        const ValuePair *point = &comparison->points[index];
-        sum += comparison->weights[index] *
-               (log_light(response, point->bright) - log_light(response, point->dark));
+        double sum = 0;
+        for (int other = 0; other < comparison->count; other++)
+            sum += comparison->support[other] * fabs(differences[other] - differences[index]);
+        median = sum < least ? differences[index] : median;
+        least = fmin(least, sum);
+    }
+    return median;
+}
+
+/* Something that moved can fill a point of its own, which then misses by more than `tolerance`. */
+static void weigh_points(Comparison *comparison, const Response *response, double tolerance) {
+    double differences[COMPARISON_POINTS], sum = 0, total = 0;
+    for (int index = 0; index < comparison->count; index++)
+        differences[index] = log_light(response, comparison->points[index].bright) -
+                             log_light(response, comparison->points[index].dark);
+    const double median = median_of(comparison, differences);
+    for (int index = 0; index < comparison->count; index++) {
+        const double miss = (differences[index] - median) / tolerance, spread = 1 + miss * miss;
+        comparison->weights[index] = (float)(comparison->support[index] / (spread * spread));
+        sum += comparison->weights[index] * differences[index];
         total += comparison->weights[index];
     }
     comparison->ratio = total > 0                   ? sum / total
                         : isnan(comparison->stated) ? 0
                                                     : comparison->stated;
+}
+
+void comparison_solve(Comparison *comparison, const Response *response) {
+    weigh_points(comparison, response, TOLERANCES[COUNT_OF(TOLERANCES) - 1]);
 }
 
 /* A linear function of the unknowns. */
@@ -185,11 +210,10 @@ static double solved_log_light(const Response *given, const double *solution, in
 }
 
 /* The curve is built from white down, and made to fall at every step. */
-static void apply_solution(Response *response, const double *solution) {
-    const Response given = *response;
-    double above = solved_log_light(&given, solution, RESPONSE_STEPS), log = 0;
+static void apply_solution(Response *response, const Response *given, const double *solution) {
+    double above = solved_log_light(given, solution, RESPONSE_STEPS), log = 0;
     for (int step = RESPONSE_STEPS - 1; step > 0; step--) {
-        const double own = solved_log_light(&given, solution, step);
+        const double own = solved_log_light(given, solution, step);
         log -= fmax(above - own, LEAST_POWER / step);
         response->light[step] = (float)exact_exp(log);
         above = own;
@@ -198,9 +222,14 @@ static void apply_solution(Response *response, const double *solution) {
 }
 
 void response_fit(Response *response, Comparison *const *comparisons, int count) {
-    Equations equations = {0};
-    demand_comparisons(&equations, response, comparisons, count);
-    demand_smoothness(&equations);
-    if (cholesky_solve(equations.matrix, TERMS, equations.vector))
-        apply_solution(response, equations.vector);
+    const Response given = *response;
+    for (int round = 0; round < COUNT_OF(TOLERANCES); round++) {
+        Equations equations = {0};
+        for (int index = 0; index < count; index++)
+            weigh_points(comparisons[index], response, TOLERANCES[round]);
+        demand_comparisons(&equations, &given, comparisons, count);
+        demand_smoothness(&equations);
+        if (cholesky_solve(equations.matrix, TERMS, equations.vector))
+            apply_solution(response, &given, equations.vector);
+    }
 }

@@ -15,7 +15,8 @@ typedef struct ValuePair {
 typedef struct Comparison {
     int count;
     ValuePair points[COMPARISON_POINTS];
-    float weights[COMPARISON_POINTS];
+    /* How well each point is measured, and that lowered for a point that fits badly. */
+    float support[COMPARISON_POINTS], weights[COMPARISON_POINTS];
     double stated; /* the ratio of the exposures that the camera gave, or NAN */
     double ratio;  /* the one that was found */
 } Comparison;

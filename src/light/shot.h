@@ -9,6 +9,9 @@
 #define CLIP_BEGINS 0.85f
 #define CLIP_ENDS 0.97f
 
+/* Noise and compression roughen what is clipped, so that it may be as low as this. */
+#define WHITE_VALUE 0.99f
+
 typedef struct Shot {
     WeftImage image; /* grey or RGB, on the host */
     /* NULL for radiance, whose values are the square roots of the light over `clip`. */

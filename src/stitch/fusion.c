@@ -8,10 +8,6 @@
 #include "stitch/sources.h"
 #include "stitch/stack_shots.h"
 
-/* A shot counts as white from this value on, since noise and compression roughen what is clipped.
- */
-#define WHITE_VALUE 0.99f
-
 enum { SAMPLED_ROWS = 5 };
 
 static Stack *stacks_end(const Fusion *fusion) {

@@ -28,3 +28,7 @@ if cmocka.found()
   test('headroom', executable('test_headroom', 'test_headroom.c',
     dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
 endif
+if cmocka.found()
+  test('fusion', executable('test_fusion', 'test_fusion.c',
+    dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
+endif
