@@ -93,3 +93,10 @@ static void find_in_picture(void *context, int index, int worker) {
 WeftStatus corners_find(Calibration *calib) {
     return calibration_run(calib, calib->count, find_in_picture, calib);
 }
+
+int corners_count_textured(const Picture *picture) {
+    int count = 0;
+    for (int index = 0; index < picture->corner_count; index++)
+        count += picture->corners[index].strength > TEXTURED;
+    return count;
+}

@@ -36,7 +36,8 @@ static bool may_be_neighbours(StackSearch *search, int darker, int brighter) {
     /* The few specks that are left of a scene in a white picture are no proof against it. */
     if (thumbnail_quantile(second, 0.25) >= CLIPPED_WHITE)
         return true;
-    Comparison comparison = {.pair.inputs = {darker, brighter}};
+    Comparison comparison = {.pair.inputs = {darker, brighter},
+                             .offset.stops = likeness_stops(first, second)};
     shots_compare_detail(search, &comparison);
     free(comparison.pair.matches.items);
     return !comparison.disagrees;

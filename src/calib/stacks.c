@@ -4,14 +4,9 @@
 #include "calib/stack_search.h"
 #include "calib/track.h"
 
-enum { TRACKED_CORNERS = 96, LEAST_MATCHES = 8 };
-
 /* These correlations only choose the pairs whose detail is worth comparing. */
 #define LEAST_SHADING 0.3
 #define LEAST_EDGES 0.2
-#define SEARCH_REACH 0.04 /* This is a fraction of the diameter. */
-#define LEAST_FOUND 0.25  /* This share of the corners that both show must be found. */
-#define SURELY_FOUND 0.75
 /* These are fractions of a side: how far a stack's shots may lie apart, and how far two of them may
  * if they have the same exposure. */
 #define WIDEST_STACK 0.13
@@ -35,75 +30,6 @@ bool shots_have_one_size(const StackSearch *search, int first, int second) {
     const Input *one = &search->stacks->inputs[first], *other = &search->stacks->inputs[second];
     return one->frame_count == 1 && other->frame_count == 1 && one->width == other->width &&
            one->height == other->height && one->info.aspect == other->info.aspect;
-}
-
-static int count_textured(const Picture *picture) {
-    int count = 0;
-    for (int index = 0; index < picture->corner_count; index++)
-        count += picture->corners[index].strength > TEXTURED;
-    return count;
-}
-
-/* Returns how many of the corners that are tracked should be found, if the shift is right. */
-static double count_shared(const Picture *from, const Picture *to, const double shift[2]) {
-    const PyramidLevel level = picture_level(to, 0, to->diameter / 200);
-    int count = 0;
-    for (const Corner *corner = from->corners; corner < from->corners + from->corner_count;
-         corner++) {
-        const double at[2] = {corner->at[0] + shift[0], corner->at[1] + shift[1]};
-        const float value = level_sample(&level, at[0], at[1]);
-        count += corner->strength > TEXTURED && picture_margin(to, at) > 0 &&
-                 value > CLIPPED_BLACK && value < CLIPPED_WHITE;
-    }
-    return count * MIN((double)TRACKED_CORNERS / MAX(from->corner_count, 1), 1);
-}
-
-/* A turn moves neighbouring points alike. Specks and noise also match, but each in its own way. */
-static int count_coherent(const Matches *matches, double diameter) {
-    int count = 0;
-    const Match *end = matches->items + matches->count;
-    for (const Match *one = matches->items; one < end; one++) {
-        int balance = 0;
-        for (const Match *other = matches->items; other < end; other++) {
-            const double apart = distance_2d(one->at[0], other->at[0]);
-            const double strain =
-                length_2d(one->at[1][0] - one->at[0][0] - other->at[1][0] + other->at[0][0],
-                          one->at[1][1] - one->at[0][1] - other->at[1][1] + other->at[0][1]);
-            if (other != one && apart < 0.2 * diameter)
-                balance += strain < 0.002 * diameter + 0.1 * apart ? 1 : -1;
-        }
-        count += balance > 0;
-    }
-    return count;
-}
-
-static void swap_sides(Comparison *comparison) {
-    const int *inputs = comparison->pair.inputs;
-    const ShotOffset *offset = &comparison->offset;
-    *comparison = (Comparison){.pair.inputs = {inputs[1], inputs[0]},
-                               .offset = {{-offset->shift[0], -offset->shift[1]}, -offset->stops}};
-}
-
-/* What the shot with less detail shows, the other one mostly shows too. */
-void shots_compare_detail(StackSearch *search, Comparison *comparison) {
-    const Picture *pictures = search->calib.pictures;
-    ShotPair *pair = &comparison->pair;
-    if (count_textured(&pictures[pair->inputs[0]]) > count_textured(&pictures[pair->inputs[1]]))
-        swap_sides(comparison);
-    const Picture *from = &pictures[pair->inputs[0]], *to = &pictures[pair->inputs[1]];
-    const double shift[2] = {comparison->offset.shift[0] * from->width,
-                             comparison->offset.shift[1] * from->height};
-    const Camera first = {.rotation = IDENTITY, .lens = picture_lens(from, false, from->diameter)};
-    Camera second = first;
-    lens_set(&second.lens, CENTRE_X, from->centre[0] + shift[0]);
-    lens_set(&second.lens, CENTRE_Y, from->centre[1] + shift[1]);
-    track(&search->calib, pair->inputs, &first, &second,
-          (TrackParams){SEARCH_REACH, TRACKED_CORNERS}, &pair->matches);
-    const double shared = count_shared(from, to, shift);
-    const int found = pair->matches.count ? count_coherent(&pair->matches, from->diameter) : 0;
-    comparison->agrees = found >= MAX(LEAST_FOUND * shared, LEAST_MATCHES);
-    comparison->disagrees = shared >= 2 * LEAST_MATCHES && pair->matches.count < 0.1 * shared;
-    comparison->may_repeat = found >= MAX(SURELY_FOUND * shared, 4 * LEAST_MATCHES);
 }
 
 static void compare_thumbnails(void *context, int index, int worker) {
@@ -258,8 +184,8 @@ static int choose_best(const StackSearch *search, const int *members, int count,
     double most = 0;
     for (int index = 0; index < count; index++) {
         const double stops = search->offsets[members[index]].stops - search->offsets[middle].stops;
-        const double detail =
-            count_textured(&search->calib.pictures[members[index]]) / (1 + 0.1 * fabs(stops));
+        const double detail = corners_count_textured(&search->calib.pictures[members[index]]) /
+                              (1 + 0.1 * fabs(stops));
         if (detail > most) {
             most = detail;
             best = members[index];

@@ -16,6 +16,7 @@ typedef struct TrackParams {
 
 /* Detects the corners of every picture. */
 WeftStatus corners_find(Calibration *calib);
+int corners_count_textured(const Picture *picture);
 
 /* Tracks corners of the first picture into the second. `found`, which may be NULL, receives the
  * matches in newly allocated memory. Running out of memory is recorded in `calib`. */
