@@ -18,7 +18,7 @@ static bool fade_out(const Thumbnail *darker, const Thumbnail *brighter) {
 }
 
 static bool may_be_neighbours(StackSearch *search, int darker, int brighter) {
-    const double same_shading = 0.9;
+    const double same_shading = 0.9, longest_step = 6;
     if (search->group[darker] == search->group[brighter])
         return true;
     const Thumbnail *first = &search->thumbnails[darker], *second = &search->thumbnails[brighter];
@@ -30,14 +30,14 @@ static bool may_be_neighbours(StackSearch *search, int darker, int brighter) {
     if (search->stacks->pair_count && (thumbnail_quantile(first, 0.95) <= CLIPPED_BLACK ||
                                        thumbnail_quantile(second, 0.05) >= CLIPPED_WHITE))
         return true;
-    if ((likeness_stops(first, second) < LEAST_STEP && !are_clipped) ||
+    const double stops = likeness_stops(first, second);
+    if ((stops < LEAST_STEP && !are_clipped) || stops > longest_step ||
         (likeness_of_shading(first, second) < same_shading && !fade_out(first, second)))
         return false;
     /* The few specks that are left of a scene in a white picture are no proof against it. */
     if (thumbnail_quantile(second, 0.25) >= CLIPPED_WHITE)
         return true;
-    Comparison comparison = {.pair.inputs = {darker, brighter},
-                             .offset.stops = likeness_stops(first, second)};
+    Comparison comparison = {.pair.inputs = {darker, brighter}, .offset.stops = stops};
     shots_compare_detail(search, &comparison);
     free(comparison.pair.matches.items);
     return !comparison.disagrees;

@@ -130,6 +130,18 @@ static void test_one_picture_serves_both_lenses_of_a_dual_fisheye(void **state) 
     weft_image_free(&panorama);
 }
 
+static void test_one_bracket_is_fused_at_its_own_size(void **state) {
+    (void)state;
+    static uint8_t darker[HEIGHT][WIDTH][3];
+    for (size_t at = 0; at < sizeof darker; at++)
+        ((uint8_t *)darker)[at] = ((const uint8_t *)pixels[0])[at] / 2;
+    WeftImage bracket[2] = {pictures[0], pictures[0]}, fused;
+    weft_image_wrap(&bracket[1], darker);
+    assert_ok(weft_stitch_pictures(bracket, 2, NULL, &fused, &error));
+    assert_true(fused.width == WIDTH && fused.height == HEIGHT);
+    weft_image_free(&fused);
+}
+
 typedef struct Progress {
     double last, cancel_at;
     bool has_cancelled;
@@ -197,6 +209,7 @@ int main(void) {
         cmocka_unit_test(test_it_gives_what_the_long_way_gives),
         cmocka_unit_test(test_a_picture_is_never_left_out_in_silence),
         cmocka_unit_test(test_one_picture_serves_both_lenses_of_a_dual_fisheye),
+        cmocka_unit_test(test_one_bracket_is_fused_at_its_own_size),
         cmocka_unit_test(test_progress_rises_and_every_stage_can_be_cancelled),
         cmocka_unit_test(test_bad_arguments)};
     return cmocka_run_group_tests(tests, set_up, NULL);
