@@ -137,8 +137,7 @@ def test_the_response_is_found_and_the_anchor_keeps_its_level(panorama, rolloff,
     for side, name in enumerate(("a.png", "b.png")):
         ring.write(name, ring.cameras(views[side])[side])
     made = stitched("rig.pto", "--anchor", anchor, "--blend", "none")
-    error = cv2.blur(made - np.float32(views[anchor - 1]), (5, 5))
-    assert np.percentile(abs(error), 99) <= 2
+    assert abs(made - np.float32(views[anchor - 1])).mean() <= 1
 
 
 def test_wrong_exposure_values_do_no_harm(panorama):

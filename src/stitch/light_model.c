@@ -56,7 +56,7 @@ static void find_nominal_levels(LightModel *model, const Plan *plan) {
     double sum = 0;
     int known = 0;
     for (int camera = 0; camera < model->count; camera++) {
-        const bool is_disabled = plan->scene.is_rig && plan->scene.maps[camera].disabled;
+        const bool is_disabled = scene_is_disabled(&plan->scene, camera);
         const double stops =
             is_disabled || plan_has_radiance(plan) ? NAN : plan->exposure_values[camera];
         model->nominal[camera] = -stops * M_LN2 / CODING_GAMMA;

@@ -215,6 +215,40 @@ static void test_exposure_carries_on_over_a_change_of_alpha(void **state) {
     assert_in_range(panoramas[1][middle], panoramas[0][middle] - 3, panoramas[0][middle] + 3);
 }
 
+static void test_shading_goes_through_a_project_and_a_stitcher_unchanged(void **state) {
+    (void)state;
+    WeftRig *shaded, *parsed;
+    WeftCamera camera, read;
+    char *text;
+    assert_ok(weft_rig_copy(rig, &shaded, &error));
+    weft_rig_get_camera(shaded, 1, &camera, sizeof camera);
+    for (int knot = 0; knot <= WEFT_SHADING_STEPS; knot++)
+        camera.shading[2][knot] = knot / 97.0;
+    assert_ok(weft_rig_set_camera(shaded, 1, &camera, &error));
+    assert_ok(weft_rig_format(shaded, NULL, &text, &error));
+    assert_ok(weft_rig_parse(text, strlen(text), NULL, &parsed, &error));
+    weft_rig_get_camera(parsed, 1, &read, sizeof read);
+    assert_memory_equal(read.shading, camera.shading, sizeof read.shading);
+
+    /* Black frames show nothing, so the stitcher has only what the rig gave it. */
+    const WeftImage black = noise(0, 0, WEFT_FORMAT_RGB24), inputs[] = {black, black};
+    memset(pixels[0][0], 0, sizeof pixels[0][0]);
+    WeftStitcher *stitcher;
+    assert_ok(weft_stitcher_create(device, parsed, inputs, 2, NULL, &stitcher, &error));
+    assert_int_equal(weft_stitcher_get_shading(stitcher, 1, read.shading, NULL),
+                     WEFT_ERROR_ARGUMENT);
+    run(stitcher, inputs, 0);
+    assert_int_equal(weft_stitcher_get_shading(stitcher, 2, read.shading, NULL),
+                     WEFT_ERROR_ARGUMENT);
+    assert_ok(weft_stitcher_get_shading(stitcher, 1, read.shading, &error));
+    for (int knot = 0; knot <= WEFT_SHADING_STEPS; knot++)
+        assert_float_equal(read.shading[2][knot], camera.shading[2][knot], 1e-4);
+    weft_stitcher_destroy(stitcher);
+    weft_free(text);
+    weft_rig_destroy(parsed);
+    weft_rig_destroy(shaded);
+}
+
 int main(void) {
     static const char project[] = "p f2 w128 h64 v360\n"
                                   "i w72 h72 f3 v220 y0\n"
@@ -228,6 +262,7 @@ int main(void) {
         cmocka_unit_test(test_each_frame_has_its_own_alpha),
         cmocka_unit_test(test_frames_in_flight_outlast_a_change_of_alpha),
         cmocka_unit_test(test_exposure_carries_on_over_a_change_of_alpha),
+        cmocka_unit_test(test_shading_goes_through_a_project_and_a_stitcher_unchanged),
     };
     assert_ok(weft_rig_parse(project, sizeof project - 1, NULL, &rig, &error));
     assert_ok(weft_rig_add_pin(rig, &(WeftPin){{0, 1}, {-0.97, 0, 0.24}}, &error));
