@@ -57,16 +57,17 @@ static void set_codings(const Coding *from, const Coding *to, double pivot, Came
             camera->matrix[row][column] = (float)(results[column][row] - results[2][row]);
         camera->matrix[row][2] = (float)(results[2][row] - (row ? to->neutral : 0));
     }
-    camera->converts = from->red != to->red || from->luma_span != to->luma_span;
+    camera->converts =
+        from->luma_span != to->luma_span || (to->model == WEFT_MODEL_YUV && from->red != to->red);
     camera->black = (float)(to->black - pivot * to->luma_span);
     camera->scale = (float)(to->luma_span / from->luma_span);
-    const double weights[2] = {to->red, to->blue};
+    const double weights[2] = {to->blue, to->red};
     for (int side = 0; side < 2; side++) {
-        const double factor = 2 * (1 - weights[!side]) * to->luma_span / to->chroma_span;
+        const double factor = 2 * (1 - weights[side]) * to->luma_span / to->chroma_span;
         camera->to_difference[side] = (float)factor;
         camera->from_difference[side] = (float)(1 / factor);
         camera->to_luma[side] = (float)weights[side];
-        camera->to_green[side] = (float)(-weights[side] / (1 - to->red - to->blue));
+        camera->to_green[side] = (float)(-weights[side] * factor / (1 - to->red - to->blue));
     }
 }
 
@@ -83,10 +84,19 @@ static void set_radial(const ColorGain *gain, bool is_gray, CameraColor *camera)
             const double cast =
                 gain->gains[color] * gain->vignette[color][step] / (gain->gains[1] * green);
             camera->radial[row][1 + color / 2] = to_table(fmin(cast, MOST_CAST) - 1);
+            camera->has_casts |= camera->radial[row][1 + color / 2] != 0;
         }
         const double badness = (green - FREE_VIGNETTE) / (WORST_VIGNETTE - FREE_VIGNETTE);
         camera->radial[row][3] = (i16)(127 * CLAMP(badness, 0, 1));
     }
+}
+
+static bool leaves_colors(const CameraColor *camera) {
+    bool leaves =
+        camera->gain == 1 && !camera->converts && !camera->has_casts && !camera->has_levels;
+    for (int step = 0; step <= GAIN_STEPS; step++)
+        leaves &= camera->radial[step][0] == 1 << COLOR_BITS;
+    return leaves;
 }
 
 void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const Tone *tone,
@@ -110,6 +120,7 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const
         .white_steepness = (float)(1 / ((WHITE_END - WHITE_START) * white))};
     set_codings(&from, &to, gain->pivot, camera);
     set_radial(gain, to.model == WEFT_MODEL_GRAY, camera);
+    camera->is_plain = leaves_colors(camera) && !gain->pivot;
     for (int row = 0; tone->has_map && row < LEVEL_STEPS + 2; row++)
         for (int column = 0; column < LEVEL_STEPS + 2; column++)
             camera->levels[row][column] =

@@ -32,8 +32,9 @@ typedef struct CameraColor {
     i16 radial[GAIN_STEPS + 2][4];
     /* The local level, at even steps over the frame. It is read only with `has_levels`. */
     i16 levels[LEVEL_STEPS + 2][LEVEL_STEPS + 2];
-    i32 has_levels, is_rgb;
-    i32 converts;                      /* YUV has another range or matrix than the target. */
+    i32 has_levels, has_casts, is_rgb;
+    i32 is_plain; /* Colours only get their bands, which a device may take as a shortcut. */
+    i32 converts; /* YUV has another range or matrix than the target. */
     float gain, rolloff, cast_rolloff; /* The last is the rolloff over white. */
     float shoulder, most_excess;       /* These are upper limits of the fields. */
     float black;                       /* White and the other lengths are measured from this. */
@@ -42,8 +43,8 @@ typedef struct CameraColor {
      * chroma, from the second sample, the third, and 1. */
     float scale, matrix[3][3];
     float to_difference[2], from_difference[2]; /* between chroma and blue, or red, less luma */
-    float to_luma[2];                           /* the weights of red and of blue */
-    float to_green[2]; /* green less luma, from red less luma and blue less luma */
+    float to_luma[2];                           /* the weights of blue and of red */
+    float to_green[2];                          /* green less luma, from chroma */
 } CameraColor;
 
 /* One mip level of a camera's frame.

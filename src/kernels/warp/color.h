@@ -100,10 +100,12 @@ INLINE Floats sample_value(const SourceLayout layout, Integers sample) {
     return layout.bits == 10 ? floats_clamp(to_floats(sample), -131072, 131072) : to_floats(sample);
 }
 
-/* How far the brightest of red, green and blue lies above luma, given blue and red less luma. */
-INLINE Floats chroma_peak(GLOBAL const CameraColor *camera, Floats blue, Floats red) {
+/* How far the brightest of red, green and blue lies above luma. */
+INLINE Floats chroma_peak(GLOBAL const CameraColor *camera, const Floats chroma[2]) {
+    const Floats blue = chroma[0] * camera->to_difference[0],
+                 red = chroma[1] * camera->to_difference[1];
     return floats_max(floats_max(red, blue),
-                      red * camera->to_green[0] + blue * camera->to_green[1]);
+                      chroma[0] * camera->to_green[0] + chroma[1] * camera->to_green[1]);
 }
 
 /* A chroma sample and the one, two or four luma samples that it serves. */
@@ -114,72 +116,99 @@ typedef struct YuvGroup {
 #define EACH_LUMA UNROLL for (i32 luma = 0; luma < count; luma++)
 #define EACH_CHROMA UNROLL for (i32 side = 0; side < 2; side++)
 
-/* Gives the samples in the target's range and matrix. Chroma is measured from neutral. */
+/* A group on its way through the four steps below. A CPU takes several groups through each step
+ * before the next, since all four together are too long a chain for it to overlap. */
+typedef struct YuvWork {
+    /* The samples in the target's range and matrix, with chroma measured from neutral. */
+    Floats lumas[4], shown[2], mean, top;
+    Floats luma, chroma[2]; /* The mean colour so far, measured from black. */
+    /* A luma sample becomes sample * slope + offset. With `peak_offset`, that gives its brightest
+     * channel instead. */
+    Floats slope, offset, peak_offset;
+} YuvWork;
+
 INLINE void read_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout, i32 count,
-                     const YuvGroup *group, Floats lumas[4], Floats chroma[2]) {
+                     const YuvGroup *group, YuvWork *work) {
     const Floats second = sample_value(layout, group->chroma[0]);
     const Floats third = sample_value(layout, group->chroma[1]);
+    Floats lumas[4], chroma[2] = {second - 32768.0f, third - 32768.0f};
     EACH_LUMA lumas[luma] = sample_value(layout, group->lumas[luma]);
-    chroma[0] = second - 32768.0f;
-    chroma[1] = third - 32768.0f;
-    if (!camera->converts)
-        return;
-    Floats parts[3];
-    UNROLL
-    for (i32 row = 0; row < 3; row++)
-        parts[row] = second * camera->matrix[row][0] + third * camera->matrix[row][1] +
-                     camera->matrix[row][2];
-    EACH_LUMA lumas[luma] = lumas[luma] * camera->scale + parts[0];
-    EACH_CHROMA chroma[side] = parts[1 + side];
+    if (camera->converts) {
+        Floats parts[3];
+        UNROLL
+        for (i32 row = 0; row < 3; row++)
+            parts[row] = second * camera->matrix[row][0] + third * camera->matrix[row][1] +
+                         camera->matrix[row][2];
+        EACH_LUMA lumas[luma] = lumas[luma] * camera->scale + parts[0];
+        EACH_CHROMA chroma[side] = parts[1 + side];
+    }
+    EACH_LUMA work->lumas[luma] = lumas[luma];
+    EACH_CHROMA work->chroma[side] = work->shown[side] = chroma[side];
+    const Floats sum = count > 1 ? lumas[0] + lumas[1] : lumas[0];
+    const Floats top = count > 1 ? floats_max(lumas[0], lumas[1]) : lumas[0];
+    work->mean = (count > 2 ? sum + (lumas[2] + lumas[3]) : sum) * (1.0f / (float)count);
+    work->top = count > 2 ? floats_max(top, floats_max(lumas[2], lumas[3])) : top;
+    work->luma = work->mean - camera->black;
 }
 
-/* Corrects a group in place, and returns the brightest channel that the camera showed. The gains
- * are found for the mean of its lumas, and their slope there serves for the differences from that
- * mean. `knee` is at most the start of the shoulder. */
-INLINE Floats correct_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout, i32 count,
-                          const Fields *fields, float knee, YuvGroup *group) {
-    Floats lumas[4], shown[2], chroma[2];
-    read_yuv(camera, layout, count, group, lumas, shown);
-    Floats sum = lumas[0], top = lumas[0];
-    UNROLL
-    for (i32 luma = 1; luma < count; luma++) {
-        sum += lumas[luma];
-        top = floats_max(top, lumas[luma]);
-    }
-    const Floats mean = sum * (1.0f / (float)count), bright = mean - camera->black;
-    const Floats blue = shown[0] * camera->to_difference[0];
-    const Floats red = shown[1] * camera->to_difference[1];
-    const Floats more_blue = cast_of(camera, bright + blue, fields->of[FIELD_BLUE]);
-    const Floats more_red = cast_of(camera, bright + red, fields->of[FIELD_RED]);
-    const Floats cast = more_red * camera->to_luma[0] + more_blue * camera->to_luma[1];
-    const Floats tilt = fields->of[FIELD_SLOPE] * (bright + cast);
-    const Floats gain = fields->of[FIELD_GAIN] + tilt,
-                 slope = floats_max(gain + tilt, floats_of(0));
-    const Floats gained[2] = {(blue + more_blue - cast) * slope, (red + more_red - cast) * slope};
-    const Floats offset = (bright + cast) * gain - mean * slope;
-    const Floats above = offset + chroma_peak(camera, gained[0], gained[1]);
-    const Floats lifted = offset + fields->of[FIELD_BANDS] + (camera->black + 0.5f);
-    Floats results[4];
-    EACH_LUMA results[luma] = lumas[luma] * slope + lifted;
-    EACH_CHROMA chroma[side] = gained[side] * camera->from_difference[side];
+INLINE void cast_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
+    Floats more[2];
+    EACH_CHROMA more[side] =
+        cast_of(camera, work->luma + work->chroma[side] * camera->to_difference[side],
+                fields->of[side ? FIELD_RED : FIELD_BLUE]);
+    const Floats cast = more[0] * camera->to_luma[0] + more[1] * camera->to_luma[1];
+    work->luma += cast;
+    EACH_CHROMA work->chroma[side] += (more[side] - cast) * camera->from_difference[side];
+}
+
+/* The gain is found for the mean luma. Its slope there serves for all differences from that. */
+INLINE void gain_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
+    const Floats tilt = fields->of[FIELD_SLOPE] * work->luma, gain = fields->of[FIELD_GAIN] + tilt;
+    const Floats slope = work->slope = floats_max(gain + tilt, floats_of(0));
+    work->offset = work->luma * gain - work->mean * slope;
+    work->peak_offset = work->offset + chroma_peak(camera, work->chroma) * slope;
+    EACH_CHROMA work->chroma[side] *= slope;
+}
+
+/* `knee` is at most the start of the shoulder. */
+INLINE void finish_yuv(GLOBAL const CameraColor *camera, i32 count, const Fields *fields,
+                       float knee, const YuvWork *work, YuvGroup *group) {
+    const Floats lifted = work->offset + fields->of[FIELD_BANDS] + (camera->black + 0.5f);
+    Floats lumas[4], chroma[2] = {work->chroma[0], work->chroma[1]};
+    EACH_LUMA lumas[luma] = work->lumas[luma] * work->slope + lifted;
     /* For a group that is far from white, this would add exactly nothing. */
-    if (any_lane((top * slope + above > knee) | (top - camera->black > camera->white_start))) {
+    if (any_lane((work->top * work->slope + work->peak_offset > knee) |
+                 (work->top - camera->black > camera->white_start))) {
         EACH_LUMA {
-            const Floats lit = lumas[luma] * slope, own = lumas[luma] - camera->black;
-            const Floats loss = (lit + offset) * shoulder_loss(camera, fields, lit + above);
-            const Floats lack = floats_max(own - (lit + offset - loss), floats_of(0));
-            results[luma] += whiteness(camera, own) * lack - loss;
+            const Floats scaled = work->lumas[luma] * work->slope, lit = scaled + work->offset;
+            const Floats loss = lit * shoulder_loss(camera, fields, scaled + work->peak_offset);
+            const Floats own = work->lumas[luma] - camera->black;
+            lumas[luma] +=
+                whiteness(camera, own) * floats_max(own - lit + loss, floats_of(0)) - loss;
         }
-        const Floats middle = floats_min(mean, top);
-        const Floats kept = 1.0f - shoulder_loss(camera, fields, middle * slope + above);
-        const Floats white = whiteness(camera, middle - camera->black);
+        const Floats mean = floats_min(work->mean, work->top);
+        const Floats kept =
+            1.0f - shoulder_loss(camera, fields, mean * work->slope + work->peak_offset);
+        const Floats white = whiteness(camera, mean - camera->black);
         EACH_CHROMA chroma[side] =
-            chroma[side] * kept + white * (shown[side] - chroma[side] * kept);
+            chroma[side] * kept + white * (work->shown[side] - chroma[side] * kept);
     }
-    EACH_LUMA group->lumas[luma] = to_integers(results[luma]);
+    EACH_LUMA group->lumas[luma] = to_integers(lumas[luma]);
     EACH_CHROMA group->chroma[side] =
         to_integers(chroma[side] + fields->of[FIELD_BANDS + 1 + side] + 32768.5f);
-    return bright + chroma_peak(camera, blue, red);
+}
+
+/* Corrects a group in place, and returns the brightest channel that the camera showed. */
+INLINE Floats correct_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout, i32 count,
+                          const Fields *fields, float knee, YuvGroup *group) {
+    YuvWork work;
+    read_yuv(camera, layout, count, group, &work);
+    const Floats peak = work.luma + chroma_peak(camera, work.shown);
+    if (camera->has_casts)
+        cast_yuv(camera, fields, &work);
+    gain_yuv(camera, fields, &work);
+    finish_yuv(camera, count, fields, knee, &work, group);
+    return peak;
 }
 
 #define EACH_CHANNEL UNROLL for (i32 channel = 0; channel < count; channel++)

@@ -43,13 +43,14 @@ INLINE vf32 spread_points(const float *points, vi32 cells, i32 shift) {
 #endif
 }
 
-INLINE void find_column(const Corrections *corrections, i32 left, i32 shift, Column *column) {
+INLINE void find_column(const Corrections *corrections, i32 left, i32 shift, i32 field_count,
+                        Column *column) {
     const vi32 lanes = shift ? (vi32){EACH_LANE(PARTED)} : lane_numbers();
     const vi32 halves = (2 * (lanes + left) + 1) << shift;
     const i32 first = (left << shift) / CORRECTION_SPACING;
     const vi32 cells = halves / (2 * CORRECTION_SPACING) - first;
     const vf32 phases = to_floats(halves % (2 * CORRECTION_SPACING)) * (0.5f / CORRECTION_SPACING);
-    for (i32 field = 0; field < FIELDS; field++)
+    for (i32 field = 0; field < field_count; field++)
         for (i32 row = 0; row < CORRECTION_SIDE; row++) {
             const float *points = corrections->fields[field] + row * CORRECTION_SIDE + first;
             const vf32 start = spread_points(points, cells, shift);
@@ -62,80 +63,131 @@ INLINE void find_column(const Corrections *corrections, i32 left, i32 shift, Col
 typedef struct Cell {
     const Fields *top;
     Fields change;
+    i32 field_count;
 } Cell;
 
-#define EACH_FIELD _Pragma("GCC unroll 16") for (i32 field = 0; field < FIELDS; field++)
+#define EACH_FIELD _Pragma("GCC unroll 16") for (i32 field = 0; field < cell.field_count; field++)
 
-INLINE Cell cell_at(const Column *column, i32 down) {
-    Cell cell = {.top = &column->rows[down]};
+INLINE Cell cell_at(const Column *column, i32 down, i32 field_count) {
+    Cell cell = {.top = &column->rows[down], .field_count = field_count};
     EACH_FIELD cell.change.of[field] = cell.top[1].of[field] - cell.top->of[field];
     return cell;
 }
 
-INLINE Fields fields_at(const Cell *cell, i32 row, i32 shift) {
+/* The fields that the caller does not read cost nothing. */
+INLINE Fields fields_at(const Cell cell, i32 row, i32 shift) {
     static const float phases[2][CORRECTION_SPACING] = {
         {0.0625f, 0.1875f, 0.3125f, 0.4375f, 0.5625f, 0.6875f, 0.8125f, 0.9375f},
         {0.125f, 0.375f, 0.625f, 0.875f}};
-    Fields fields;
-    EACH_FIELD fields.of[field] =
-        cell->top->of[field] + cell->change.of[field] * phases[shift][row];
+    Fields fields = {0};
+    EACH_FIELD fields.of[field] = cell.top->of[field] + cell.change.of[field] * phases[shift][row];
     return fields;
 }
 
-INLINE void correct_pixels(const CameraColor *camera, const SourceLayout layout,
-                           const Fields *fields, float knee, i32 at, TileValues *values) {
-    vi32 samples[3] = {0};
-    for (i32 component = 0; component < layout.components; component++)
-        samples[component] = load_i32(values->components[component] + at);
-    correct_pixel(camera, layout, fields, knee, samples);
-    for (i32 component = 0; component < layout.components; component++)
-        vstore(values->components[component] + at, samples[component]);
+INLINE void correct_pixels(const CameraColor *camera, const SourceLayout layout, const Cell *cell,
+                           float knee, i32 first, TileValues *values) {
+    for (i32 row = 0; row < CORRECTION_SPACING; row++) {
+        const Fields fields = fields_at(*cell, row, 0);
+        vi32 samples[3] = {0};
+        for (i32 component = 0; component < layout.components; component++)
+            samples[component] = load_i32(values->components[component] + first + row * TILE);
+        correct_pixel(camera, layout, &fields, knee, samples);
+        for (i32 component = 0; component < layout.components; component++)
+            vstore(values->components[component] + first + row * TILE, samples[component]);
+    }
 }
 
-INLINE void correct_groups(const CameraColor *camera, const SourceLayout layout,
-                           const Fields *fields, float knee, i32 left, i32 y, TileValues *values) {
-    i32 *lumas = values->components[0] + (y << layout.shift_y) * TILE + 2 * left;
-    const i32 at = y * TILE / 2 + left;
+/* The groups from the chroma sample (x, y) on. */
+INLINE YuvGroup load_groups(const TileValues *values, i32 shift_y, i32 x, i32 y) {
     YuvGroup group;
-    for (i32 row = 0; row <= layout.shift_y; row++) {
-        const vi32 first = load_i32(lumas + row * TILE),
-                   second = load_i32(lumas + row * TILE + LANES32);
+    for (i32 row = 0; row <= shift_y; row++) {
+        const i32 *lumas = values->components[0] + ((y << shift_y) + row) * TILE + 2 * x;
+        const vi32 first = load_i32(lumas), second = load_i32(lumas + LANES32);
         group.lumas[2 * row] = SHUFFLE(first, second, EVEN);
         group.lumas[2 * row + 1] = SHUFFLE(first, second, ODD);
     }
     EACH_CHROMA {
-        const vi32 chroma = load_i32(values->components[1 + side] + at);
+        const vi32 chroma = load_i32(values->components[1 + side] + y * TILE / 2 + x);
         group.chroma[side] = SHUFFLE(chroma, chroma, PARTED);
     }
-    correct_yuv(camera, layout, 2 << layout.shift_y, fields, knee, &group);
-    for (i32 row = 0; row <= layout.shift_y; row++) {
-        const vi32 even = group.lumas[2 * row], odd = group.lumas[2 * row + 1];
-        vstore(lumas + row * TILE, SHUFFLE(even, odd, FIRST_HALF));
-        vstore(lumas + row * TILE + LANES32, SHUFFLE(even, odd, SECOND_HALF));
+    return group;
+}
+
+INLINE void store_groups(const YuvGroup *group, i32 shift_y, i32 x, i32 y, TileValues *values) {
+    for (i32 row = 0; row <= shift_y; row++) {
+        i32 *lumas = values->components[0] + ((y << shift_y) + row) * TILE + 2 * x;
+        const vi32 even = group->lumas[2 * row], odd = group->lumas[2 * row + 1];
+        vstore(lumas, SHUFFLE(even, odd, FIRST_HALF));
+        vstore(lumas + LANES32, SHUFFLE(even, odd, SECOND_HALF));
     }
-    EACH_CHROMA vstore(values->components[1 + side] + at,
-                       SHUFFLE(group.chroma[side], group.chroma[side], JOINED));
+    EACH_CHROMA vstore(values->components[1 + side] + y * TILE / 2 + x,
+                       SHUFFLE(group->chroma[side], group->chroma[side], JOINED));
+}
+
+INLINE void correct_groups(const CameraColor *camera, const SourceLayout layout, const Cell *cell,
+                           float knee, i32 left, i32 top, TileValues *values) {
+    const i32 shift = layout.shift_y, rows = CORRECTION_SPACING >> shift;
+    YuvWork work[CORRECTION_SPACING];
+    for (i32 row = 0; row < rows; row++) {
+        const YuvGroup group = load_groups(values, shift, left, top + row);
+        read_yuv(camera, layout, 2 << shift, &group, &work[row]);
+    }
+    for (i32 row = 0; row < rows && camera->has_casts; row++) {
+        const Fields fields = fields_at(*cell, row, shift);
+        cast_yuv(camera, &fields, &work[row]);
+    }
+    for (i32 row = 0; row < rows; row++) {
+        const Fields fields = fields_at(*cell, row, shift);
+        gain_yuv(camera, &fields, &work[row]);
+    }
+    for (i32 row = 0; row < rows; row++) {
+        const Fields fields = fields_at(*cell, row, shift);
+        YuvGroup group;
+        finish_yuv(camera, 2 << shift, &fields, knee, &work[row], &group);
+        store_groups(&group, shift, left, top + row, values);
+    }
+}
+
+/* This gives the same as the full correction does for a plain camera. */
+INLINE void add_bands(const SourceLayout layout, const Cell *cell, i32 left, i32 top,
+                      TileValues *values) {
+    for (i32 row = 0; row < CORRECTION_SPACING >> layout.shift_y; row++) {
+        const Fields fields = fields_at(*cell, row, layout.shift_y);
+        for (i32 component = 0; component < layout.components; component++) {
+            /* The sum is positive, so that it is rounded down. */
+            const vi32 band = to_integers(fields.of[FIELD_BANDS + component] + 65536.5f) - 65536;
+            if (component || !layout.shift_x) {
+                i32 *at =
+                    values->components[component] + (top + row) * (TILE >> layout.shift_x) + left;
+                vstore(at, load_i32(at) + (layout.shift_x ? SHUFFLE(band, band, JOINED) : band));
+                continue;
+            }
+            for (i32 part = 0; part < 2 << layout.shift_y; part++) {
+                i32 *at = values->components[0] +
+                          (((top + row) << layout.shift_y) + part / 2) * TILE + 2 * left +
+                          part % 2 * LANES32;
+                vstore(at, load_i32(at) + (part % 2 ? SHUFFLE(band, band, SECOND_HALF)
+                                                    : SHUFFLE(band, band, FIRST_HALF)));
+            }
+        }
+    }
 }
 
 INLINE void correct_columns(const CameraColor *restrict camera, const SourceLayout layout,
-                            const Corrections *corrections, float shoulder,
+                            const Corrections *corrections, bool is_plain, float knee,
                             TileValues *restrict values) {
-    const float knee = shoulder_knee(camera, shoulder);
     const i32 rows = CORRECTION_SPACING >> layout.shift_y;
     for (i32 left = 0; left < TILE >> layout.shift_x; left += LANES32) {
         Column column;
-        find_column(corrections, left, layout.shift_x, &column);
+        find_column(corrections, left, layout.shift_x, is_plain ? FIELD_GAIN : FIELDS, &column);
         for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
-            const Cell cell = cell_at(&column, down);
-            NO_UNROLL
-            for (i32 row = 0; row < rows; row++) {
-                const Fields fields = fields_at(&cell, row, layout.shift_y);
-                const i32 y = down * rows + row;
-                if (layout.shift_x)
-                    correct_groups(camera, layout, &fields, knee, left, y, values);
-                else
-                    correct_pixels(camera, layout, &fields, knee, y * TILE + left, values);
-            }
+            const Cell cell = cell_at(&column, down, is_plain ? FIELD_GAIN : FIELDS);
+            if (is_plain)
+                add_bands(layout, &cell, left, down * rows, values);
+            else if (layout.shift_x)
+                correct_groups(camera, layout, &cell, knee, left, down * rows, values);
+            else
+                correct_pixels(camera, layout, &cell, knee, down * rows * TILE + left, values);
         }
     }
 }
@@ -148,12 +200,20 @@ static float find_shoulder(const Corrections *corrections) {
     return (float)most;
 }
 
+INLINE void correct_as(const SourceLayout layout, const CameraColor *camera,
+                       const Corrections *corrections, TileValues *values) {
+    if (camera->is_plain)
+        correct_columns(camera, layout, corrections, true, 0, values);
+    else
+        correct_columns(camera, layout, corrections, false,
+                        shoulder_knee(camera, find_shoulder(corrections)), values);
+}
+
 void correct_tile(const SourceLayout *layout, const CameraColor *camera,
                   const Corrections *corrections, TileValues *values) {
-    const float shoulder = find_shoulder(corrections);
 #define CORRECT_AS(components, bits, shift_x, shift_y)                                             \
-    correct_columns(camera, (SourceLayout){components, bits, shift_x, shift_y, {0, 0}},            \
-                    corrections, shoulder, values)
+    correct_as((SourceLayout){components, bits, shift_x, shift_y, {0, 0}}, camera, corrections,    \
+               values)
     if (layout->shift_y && layout->bits != 10)
         CORRECT_AS(3, 8, 1, 1);
     else if (layout->shift_y)

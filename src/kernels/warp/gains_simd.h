@@ -15,6 +15,21 @@ typedef struct GainBatch {
     i32 levels[POINT_BATCH];
 } GainBatch;
 
+/* The compiler would clear these with a string instruction, which is slow to start. */
+INLINE void clear_words(WordBatch *batch) {
+    vi32 zeros = {0};
+    __asm__("" : "+m"(zeros));
+    for (i32 first = 0; first < POINT_BATCH; first += LANES32)
+        for (i32 pair = 0; pair < 2; pair++)
+            vstore(batch->pairs[pair] + first, zeros);
+}
+
+INLINE void clear_gains(GainBatch *batch) {
+    clear_words(&batch->radial);
+    for (i32 at = 0; at < POINT_BATCH; at++)
+        batch->levels[at] = 1 << COLOR_BITS;
+}
+
 INLINE void store_words(WordBatch *batch, i32 at, Quad quad) {
     i16 words[4];
     quad_store(words, quad);

@@ -133,37 +133,52 @@ static void find_bands(const ComposeArgs *args, const ComposeInputs *in, const C
     }
 }
 
-static void find_gains(const CameraColor *camera, const Contributor *from, GainBatch *gains) {
-    const float inverse_width = real_inverse((float)from->lens->width);
-    const float inverse_height = real_inverse((float)from->lens->height);
-    i32 radii[POINT_BATCH], x[POINT_BATCH], y[POINT_BATCH];
-    Points positions;
-    lattice_batch(CORRECTION_SIDE, 0, &positions);
-    pixels_to_positions(from, POINT_BATCH, &positions);
+static void find_levels(const CameraColor *camera, const Lens *lens, const Points *positions,
+                        i32 *levels) {
+    const float inverse_width = real_inverse((float)lens->width);
+    const float inverse_height = real_inverse((float)lens->height);
+    i32 x[POINT_BATCH], y[POINT_BATCH];
     for (i32 at = 0; at < POINT_BATCH; at++) {
-        radii[at] = vignette_radius(from->lens, positions.x[at], positions.y[at]);
-        x[at] = level_place(positions.x[at], inverse_width);
-        y[at] = level_place(positions.y[at], inverse_height);
+        x[at] = level_place(positions->x[at], inverse_width);
+        y[at] = level_place(positions->y[at], inverse_height);
     }
     for (i32 at = 0; at < CORRECTION_POINTS; at++)
-        look_up_radial(camera, radii[at], at, gains);
+        levels[at] = level_at(camera, x[at], y[at]);
+}
+
+static void find_gains(const CameraColor *camera, const Contributor *from,
+                       Corrections *corrections) {
+    i32 radii[POINT_BATCH];
+    Points positions;
+    GainBatch gains;
+    clear_gains(&gains);
+    lattice_batch(CORRECTION_SIDE, 0, &positions);
+    pixels_to_positions(from, POINT_BATCH, &positions);
+    for (i32 at = 0; at < POINT_BATCH; at++)
+        radii[at] = vignette_radius(from->lens, positions.x[at], positions.y[at]);
     for (i32 at = 0; at < CORRECTION_POINTS; at++)
-        gains->levels[at] = level_at(camera, x[at], y[at]);
+        look_up_radial(camera, radii[at], at, &gains);
+    if (camera->has_levels)
+        find_levels(camera, from->lens, &positions, gains.levels);
+#pragma GCC unroll 4
+    for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
+        Fields fields;
+        find_gain_fields(camera, load_gains(&gains, first), &fields);
+        for (i32 field = FIELD_GAIN; field < FIELDS; field++)
+            vstore(corrections->fields[field] + first, fields.of[field]);
+    }
 }
 
 void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                       Corrections *corrections) {
     const CameraColor *camera = &in->cameras[from->camera].color;
-    WordBatch bands = {0};
-    GainBatch gains = {0};
-    find_gains(camera, from, &gains);
+    WordBatch bands;
+    clear_words(&bands);
     if (has_bands(args, *in, from->camera))
         find_bands(args, in, from, &bands);
-    for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
-        Fields fields;
-        find_gain_fields(camera, load_gains(&gains, first), &fields);
-        EACH_BAND fields.of[FIELD_BANDS + band] = to_floats(2 * load_words(&bands, band, first));
-        for (i32 field = 0; field < FIELDS; field++)
-            vstore(corrections->fields[field] + first, fields.of[field]);
-    }
+    if (!camera->is_plain)
+        find_gains(camera, from, corrections);
+    for (i32 first = 0; first < POINT_BATCH; first += LANES32)
+        EACH_BAND vstore(corrections->fields[FIELD_BANDS + band] + first,
+                         to_floats(2 * load_words(&bands, band, first)));
 }

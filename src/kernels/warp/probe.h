@@ -37,11 +37,11 @@ INLINE i32 probe_mean(const SourceLayout layout, i32 size_log2, i32 component, u
     return imin((i32)(sum << (16 - layout.bits) >> bits), 65535);
 }
 
-INLINE i32 probe_level(GLOBAL const WarpCamera *camera, const float inverse_sizes[2],
-                       const Probe probe) {
+INLINE i32 probe_level(GLOBAL const WarpCamera *camera, const Probe probe) {
     const float middle = (float)((1 << probe.size_log2) - 1) * 0.5f;
-    return level_at(&camera->color, level_place((float)probe.x + middle, inverse_sizes[0]),
-                    level_place((float)probe.y + middle, inverse_sizes[1]));
+    return level_at(&camera->color,
+                    level_place((float)probe.x + middle, real_inverse((float)camera->widths[0])),
+                    level_place((float)probe.y + middle, real_inverse((float)camera->heights[0])));
 }
 
 /* A probe's four words of colour, and the seam finder's four bytes. */
@@ -98,8 +98,6 @@ INLINE void probe_write(const ProbeArgs args, u32 cell, u32 first, u32 second, u
 INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, const Probe probe,
                         const u32 sums[3], GLOBAL i16 *colors, GLOBAL u32 *cells) {
     GLOBAL const CameraColor *color = &camera->color;
-    const float inverse_sizes[2] = {real_inverse((float)camera->widths[0]),
-                                    real_inverse((float)camera->heights[0])};
     i32 means[3];
     TableGains table;
     UNROLL
@@ -107,7 +105,7 @@ INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, c
         means[component] = probe_mean(args.source, probe.size_log2, component, sums[component]);
         table.radial[component] = radial_at(color, probe.radius, component);
     }
-    table.level = probe_level(camera, inverse_sizes, probe);
+    table.level = probe_level(camera, probe);
     const Reading reading = args.raw ? raw_reading(means)
                                      : corrected_reading(color, args.source, table,
                                                          radial_at(color, probe.radius, 3), means);

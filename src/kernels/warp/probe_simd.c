@@ -75,13 +75,12 @@ INLINE void ask_for(const Planes *planes, i32 chroma_step, const Probe *probe) {
 
 INLINE void read_batch(const KernelCall *call, const ProbeArgs args, const WarpCamera *camera,
                        const Probe *probes, i32 count, i32 means[3][BATCH]) {
-    const float inverse_sizes[2] = {real_inverse((float)camera->widths[0]),
-                                    real_inverse((float)camera->heights[0])};
-    GainBatch gains = {0};
-    for (i32 at = 0; at < count && !args.raw; at++) {
+    GainBatch gains;
+    clear_gains(&gains);
+    for (i32 at = 0; at < count && !args.raw; at++)
         look_up_radial(&camera->color, probes[at].radius, at, &gains);
-        gains.levels[at] = probe_level(camera, inverse_sizes, probes[at]);
-    }
+    for (i32 at = 0; at < count && !args.raw && camera->color.has_levels; at++)
+        gains.levels[at] = probe_level(camera, probes[at]);
     u32 words[3][BATCH];
     for (i32 first = 0; first < count; first += LANES32) {
         vi32 color[3];
