@@ -22,6 +22,7 @@ void still_warn_of_losses(const Sink *sink);
 
 void still_set_verbose(bool verbose);
 WeftStatus still_open(Source *source, FileType type, WeftError *error);
+WeftStatus float_open(Source *source, FileType type, WeftError *error);
 
 /* This owns what a still's or a camera raw file's tags point to. */
 typedef struct StillTags StillTags;
@@ -55,6 +56,10 @@ void recolor_detach(Source *source);
 
 /* Encodes a still into the file. `image` must have the sink's format. */
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
+                        WeftError *error);
+
+/* Does the same for a Radiance or an OpenEXR file. */
+WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error);
 
 /* ---- FFmpeg ---- */

@@ -8,6 +8,7 @@
 #include "media/report.h"
 
 #include <fcntl.h>
+#include <math.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,11 +24,8 @@ static WeftStatus open_by_content(Source *source, WeftError *error) {
         return pnm_open(source, error);
     if (type == FILE_OTHER)
         return video_open(source, error);
-    if (type == FILE_RADIANCE)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "%s: Radiance's floating-point pictures are not read yet; convert it to a "
-                    "16-bit TIFF or PNG",
-                    name);
+    if (type >= FILE_RADIANCE && type <= FILE_FLOAT_TIFF)
+        return float_open(source, type, error);
     if (type == FILE_NOT_A_PICTURE)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: is not a JPEG, PNG, TIFF, WebP, HEIF or JPEG XL picture; if it is "
@@ -74,8 +72,9 @@ static WeftStatus open_kind(Source *source, WeftError *error) {
 
 WeftStatus source_open(Source *source, const char *name, const WeftReaderParams *params,
                        WeftError *error) {
-    *source =
-        (Source){.params = *params, .info = {.name = name, .rate = params->rate, .orientation = 1}};
+    *source = (Source){
+        .params = *params,
+        .info = {.name = name, .rate = params->rate, .orientation = 1, .exposure_value = NAN}};
     source->own_rate = params->rate;
     TRY(report_named(open_kind(source, error), name, error));
     if (params->options && *params->options && !source->options)

@@ -49,11 +49,24 @@ static WeftStatus check_picture(const WeftCamera *camera, WeftError *error) {
     return WEFT_OK;
 }
 
+static WeftStatus check_shading(const WeftCamera *camera, WeftError *error) {
+    for (int color = 0; color < 3; color++)
+        for (int knot = 0; knot <= WEFT_SHADING_STEPS; knot++) {
+            const double loss = camera->shading[color][knot];
+            if (!(loss >= LEAST_SHADING_LOSS && loss <= MOST_SHADING_LOSS))
+                return FAIL(error, WEFT_ERROR_ARGUMENT,
+                            "its shading has a loss of %g, and each must be from %g to %g", loss,
+                            LEAST_SHADING_LOSS, MOST_SHADING_LOSS);
+        }
+    return WEFT_OK;
+}
+
 static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *error) {
     const LensKind *kind = lens_kind(camera->lens);
     if (!kind)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens %d", camera->lens);
     TRY(check_picture(camera, error));
+    TRY(check_shading(camera, error));
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         const double value = camera_number(camera, key);
         if (!(value >= camera_keys[key].min && value <= camera_keys[key].max))

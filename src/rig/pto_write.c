@@ -6,6 +6,7 @@
 #include "rig/paths.h"
 #include "rig/pto_edit.h"
 #include "rig/pto_keys.h"
+#include "rig/pto_shading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -171,8 +172,9 @@ static void write_image(Writer *writer, const Line *line) {
         edit_rect(&edits, "S", current->crop);
     }
     if (!line || current->same_stack_as != before->same_stack_as) {
+        /* A number of its own would say that the camera is in no stack with any other. */
         if (current->same_stack_as < 0)
-            edit_number(&edits, "j", index);
+            edit_number(&edits, "j", line ? index : 0);
         else
             edit_link(&edits, "j", current->same_stack_as);
     }
@@ -207,6 +209,8 @@ static void write_weft_camera(Writer *writer, int index, const Line *line) {
         else if (line)
             edit_remove(&edits, "escaped");
     }
+    ShadingText shading;
+    pto_shading_edit(&edits, &camera->current, line ? &camera->as_read : NULL, &shading);
     writer->weft_camera[index] = true;
     char start[32];
     snprintf(start, sizeof start, "#weft camera i%d", index);
