@@ -30,7 +30,7 @@ def spheres() -> list[Path]:
     """The radiance in $WEFT_SAMPLES/hdr, or else the project's own scene with a brighter sky."""
     found, own = sorted((SAMPLES / "hdr").glob("*.hdr")), FOLDER / "landscape.hdr"
     if not found and not own.exists():
-        light = (np.float32(cv2.imread(str(scenes.photos()[0]))) / 255) ** 2.2
+        light = (cv2.imread(str(scenes.photos()[0])).astype(np.float32) / 255) ** 2.2
         cv2.imwrite(str(own), 0.005 + light * (0.4 + 7 * rigsim.luma(light)[..., None] ** 1.5))
     return found or [own]
 

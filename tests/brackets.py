@@ -73,8 +73,8 @@ def stacks_of(lines, *options, **more):
 
 
 def stops_off(result, truth, slack=0.15):
-    """Each pixel's error, where the darkest usual shot holds the light. The border is left out, and
-    so is a small common factor, since nothing shows exactly how bright the last step to white is."""
+    """Each pixel's error, where the darkest usual shot holds the light. The border is left out,
+    and so is a small common factor, since no shot shows how bright the last step to white is."""
     error = np.log2(rigsim.luma(result) / rigsim.luma(truth))[12:-12, 12:-12]
     error = error[truth.max(axis=2)[12:-12, 12:-12] < 3.5]
     assert abs(np.median(error)) < slack

@@ -12,6 +12,7 @@ import shots
 from brackets import (AHEAD, SIZE, bracket, developed, disc, fused, line, save, seen, stacks_of,
                       stitch, stops_off)
 from harness import weft
+from mosaics import dng, mosaic_of
 
 WIDE = "f1 w480 h200 v96"
 RIGHT = AHEAD[0] + 18, 0, 0
@@ -39,7 +40,8 @@ def test_the_scene_needs_a_bracket():
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("exposures", [(0, -2, 2), (0, -2), (-4, -2, 0, 2, 4), (0, -1.3, -2.7, 1, 3)])
+@pytest.mark.parametrize("exposures",
+                         [(0, -2, 2), (0, -2), (-4, -2, 0, 2, 4), (0, -1.3, -2.7, 1, 3)])
 def test_radiance_is_the_scenes_light(exposures):
     result = fused(bracket(seen(), exposures, noise=1), output="out.hdr")
     assert worst(stops_off(result, seen(), slack=2.2 if len(exposures) == 2 else 0.15)) < 0.08
@@ -150,8 +152,8 @@ def test_a_shot_of_something_else_is_left_out_with_a_warning():
 
 @pytest.mark.parametrize("stated", [True, False])
 def test_stacks_are_found_by_pose_and_exposure(stated):
-    lines = [text for prefix, pose in (("left", LEFT), ("right", RIGHT))
-             for text in bracket(seen(pose), (2, 0, -2), stated, prefix=prefix, pose=pose, more="j0")]
+    lines = [text for name, pose in (("left", LEFT), ("right", RIGHT))
+             for text in bracket(seen(pose), (2, 0, -2), stated, prefix=name, pose=pose, more="j0")]
     assert stacks_of(lines, panorama=WIDE) == {0: "left1.png", 2: "left1.png",
                                                3: "right1.png", 5: "right1.png"}
     assert stacks_of(lines, "--stacks", "none", panorama=WIDE) == {}
@@ -218,8 +220,8 @@ def test_stacks_and_lone_pictures_get_one_scale(exposure):
     result = fused(lines, "--exposure", exposure, "--anchor", 1, output="out.hdr", panorama=WIDE)
     floats.write(Path("left.hdr"), seen(LEFT)[..., ::-1])
     floats.write(Path("right.hdr"), seen(RIGHT)[..., ::-1])
-    truth = fused([line("left.hdr", pose=LEFT), line("right.hdr", pose=RIGHT)], "--exposure", "none",
-                  output="out.hdr", panorama=WIDE)
+    truth = fused([line("left.hdr", pose=LEFT), line("right.hdr", pose=RIGHT)],
+                  "--exposure", "none", output="out.hdr", panorama=WIDE)
     assert worst(stops_off(result[30:-30], truth[30:-30]), 90) < 0.1
 
 
@@ -286,6 +288,17 @@ def test_a_bracket_of_floats_is_a_stack():
         floats.tiff(Path(f"{stops}.tif"), np.float32(np.minimum(seen() * 2.0**stops, 1)[..., ::-1]))
     result = fused([line(f"{stops}.tif") for stops in (2, 0, -2)], output="out.hdr")
     assert worst(stops_off(result, seen())) < 0.05
+
+
+def test_a_bracket_of_raw_files_is_a_stack():
+    light = cv2.GaussianBlur(seen(), (0, 0), 1.5)
+    for stops in (0, -2, 2):
+        samples = np.minimum(mosaic_of(light[..., ::-1]) * 2.0**stops, 1)
+        Path(f"{stops}.dng").write_bytes(dng(np.uint16(samples * 65535)))
+    lines = [line(f"{stops}.dng") for stops in (2, 0, -2)]
+    merged, darkest = (stitch(part, output="out.hdr")[0] for part in (lines, lines[2:]))
+    assert worst(stops_off(merged, 4 * darkest)) < 0.05
+    assert np.mean(fused(lines).min(axis=2) >= 250) < np.mean(light.min(axis=2) > 1) / 4
 
 
 def test_tone_mapping_has_no_halos_and_reverses_no_gradient():

@@ -33,7 +33,8 @@ typedef struct Sums {
     float light[3][SPAN_PIXELS], weight[SPAN_PIXELS];
     /* The reference's light, that of its brightest colour, and how clipped each colour is. */
     float seen[3][SPAN_PIXELS], expected[SPAN_PIXELS], clipped[3][SPAN_PIXELS];
-    float sure[SPAN_PIXELS]; /* 0 where it is masked or clipped, and otherwise 1 */
+    float sure[SPAN_PIXELS];        /* 0 where it is masked or clipped, and otherwise 1 */
+    float least_trust[SPAN_PIXELS]; /* Where it is masked, even a ghost is better. */
     bool has_guess;
     /* The same light with a guess for clipped colours. It is needed where no darker shot counts. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
@@ -118,6 +119,7 @@ static void start_guess(const Merging *merging, const RowSpan *span, Sums *sums)
     for (int x = 0; x < span->count; x++) {
         sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
         sums->sure[x] = span->alpha[x] * ramp(sums->expected[x], end, begin);
+        sums->least_trust[x] = LAST_RESORT * (1 - span->alpha[x]);
         clipped |= sums->expected[x] > begin;
     }
     sums->has_guess = clipped && !is_covered(merging, span);
@@ -152,7 +154,7 @@ static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *res
     if (index != bracket->reference)
         doubt_outliers(shot, &bracket->shots[bracket->reference], span, sums, weights);
     for (int x = 0; x < span->count; x++) {
-        const float weight = weights[x] * trust[x];
+        const float weight = weights[x] * MAX(trust[x], sums->least_trust[x]);
         sums->weight[x] += weight;
         for (int color = 0; color < 3; color++)
             sums->light[color][x] += weight * span->colors[color][x];

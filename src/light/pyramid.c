@@ -10,7 +10,7 @@ static WeftStatus allocate(Pyramid *pyramid, int count, const WeftImage *image, 
     for (int level = 0; level < count; level++) {
         PyramidLevel *at = &pyramid->levels[level];
         *at = (PyramidLevel){NULL, image->width >> level, image->height >> level};
-        if (!(at->pixels = malloc((size_t)at->width * at->height)))
+        if (!(at->pixels = calloc(at->height, at->width)))
             return FAIL_MEMORY(error);
     }
     return WEFT_OK;
@@ -68,7 +68,7 @@ static double common_share(double (*shares)[VALUES], bool clipped) {
 /* Matches the histograms: a value becomes the mean of both shots' values of its rank. */
 static void equalize(const PyramidLevel *level, double (*shares)[VALUES], int side) {
     const double low = common_share(shares, false), high = MAX(common_share(shares, true), low);
-    uint8_t table[VALUES];
+    uint8_t table[VALUES] = {0};
     for (int value = 0; value < VALUES; value++) {
         const double from = CLAMP(value ? shares[side][value - 1] : 0, low, high);
         const double to = CLAMP(shares[side][value], low, high);

@@ -7,7 +7,7 @@
 #include "rig/rig.h"
 #include "stitch/thumbnail.h"
 
-enum { LANDMARKS = 5 };
+enum { LANDMARKS = 5, MASK_ROWS = 32 };
 
 /* Offsets are angles over the field of view, or over one radian if that is less. The more the
  * exposures differ, the more surely an offset comes from the hand and not from panning. */
@@ -84,27 +84,32 @@ static bool project_splits(const Finder *finder, int a, int b) {
     return first >= 0 && second >= 0 && first != second;
 }
 
-static bool layers_coincide(const Lens *a, const Lens *b) {
+/* A sample of the masks' rows is enough, and keeps many large layers quick. */
+static bool layers_coincide(const Scene *scene, int one, int other) {
+    const Lens *a = &scene->lenses[one], *b = &scene->lenses[other];
     if (a->width != b->width || a->height != b->height || a->to_frame[0][2] != b->to_frame[0][2] ||
-        a->to_frame[1][2] != b->to_frame[1][2])
+        a->to_frame[1][2] != b->to_frame[1][2] || scene->changing[one].mask ||
+        scene->changing[other].mask)
         return false;
     const u32 *first = scene_mask(a), *second = scene_mask(b);
-    double covered = (double)a->width * a->height, differing = 0;
-    for (size_t at = 0; (first || second) && at < DIVIDE_UP((size_t)a->width, 32) * a->height;
-         at++) {
-        const u32 u = first ? first[at] : 0, v = second ? second[at] : 0;
-        covered -= __builtin_popcount(u & v);
-        differing += __builtin_popcount(u ^ v);
+    const size_t row_words = DIVIDE_UP((size_t)a->width, 32);
+    double covered = 0, differing = 0;
+    for (int y = 0; y < a->height; y += 1 + a->height / MASK_ROWS) {
+        covered += a->width;
+        for (size_t at = y * row_words; at < (y + 1) * row_words; at++) {
+            const u32 u = first ? first[at] : 0, v = second ? second[at] : 0;
+            covered -= __builtin_popcount(u & v);
+            differing += __builtin_popcount(u ^ v);
+        }
     }
     return differing < MASK_DIFFERENCE * covered;
 }
 
 static double offset_between(const Finder *finder, int a, int b) {
-    const Lens *lenses = finder->plan->scene.lenses;
     if (stack_input_is_linear(&finder->inputs[a]) != stack_input_is_linear(&finder->inputs[b]))
         return INFINITY;
     if (!finder->rig)
-        return layers_coincide(&lenses[a], &lenses[b]) ? 0 : INFINITY;
+        return layers_coincide(&finder->plan->scene, a, b) ? 0 : INFINITY;
     const Footprint *first = &finder->footprints[a], *second = &finder->footprints[b];
     if (!first->is_known || !second->is_known || project_splits(finder, a, b))
         return INFINITY;
