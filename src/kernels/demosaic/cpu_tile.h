@@ -38,7 +38,7 @@ INLINE void run_tile(const KernelCall *call, int job) {
             load_row(&tile, &args, y,
                      call->buffers[0] +
                          (i64)mirrored(tile.source_y + y, args.height) * args.source_stride);
-    run_stages(tile, &args, args.method);
+    run_stages(tile, &args, args.method, true);
     u8 *target = call->buffers[1] + (args.origin + (i64)tile.x * args.step_x);
     for (int y = 0; y < tile.height; y++)
         store_row(&tile, &args, tile.top + y, target + (i64)(tile.y + y) * args.step_y);

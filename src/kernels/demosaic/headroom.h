@@ -5,6 +5,7 @@
 
 #include "kernels/demosaic/bilinear.h"
 #include "kernels/demosaic/develop.h"
+#include "kernels/tiles/real.h"
 
 /* Returns the highest sample of each colour within `reach` of a site. An interpolated value would
  * not do, since it may fall below the clipping level at the edge of a clipped area. */
@@ -81,39 +82,6 @@ INLINE void rebuild_clipped(Site site, const DemosaicArgs *args) {
     put(site, PLANE_RED + third, moved(last, grey, fringe));
 }
 
-/* Light is kept positive, so that its root can be taken. This much is coded as 0. */
-#define DIMMEST 1e-30f
-
-typedef union FloatBits {
-    float number;
-    i32 bits;
-} FloatBits;
-
-/* Positive floats are ordered as their bits are, and compilers vectorise the integer form. */
-INLINE float at_least(float value, float positive_floor) {
-    FloatBits one = {value};
-    const FloatBits other = {positive_floor};
-    one.bits = imax(one.bits, other.bits);
-    return one.number;
-}
-
-INLINE float at_most(float value, float positive_ceiling) {
-    FloatBits one = {value};
-    const FloatBits other = {positive_ceiling};
-    one.bits = imin(one.bits, other.bits);
-    return one.number;
-}
-
-/* Devices round a division differently, so Newton's method takes its place. */
-INLINE float reciprocal(float x) {
-    FloatBits guess = {x};
-    guess.bits = 0x7ef30000 - guess.bits;
-    float inverse = guess.number;
-    inverse *= 2 - x * inverse;
-    inverse *= 2 - x * inverse;
-    return inverse * (2 - x * inverse);
-}
-
 INLINE float fifth_power(float x) {
     return x * x * (x * x) * x;
 }
@@ -121,24 +89,26 @@ INLINE float fifth_power(float x) {
 /* Returns 8192 x^(1/6). Newton's method finds the inverse root from a guess that divides
  * the float's exponent. */
 INLINE u16 radiance_encoded(float x) {
-    FloatBits guess = {x};
+    RealBits guess = {x};
     guess.bits = 0x4a0e0000 - (i32)((float)guess.bits * (1.0f / 6));
-    float root = guess.number;
+    float root = guess.real;
     root *= (7 - x * root * fifth_power(root)) * (1.0f / 6);
     root *= (7 - x * root * fifth_power(root)) * (1.0f / 6);
     root *= (7 - x * root * fifth_power(root)) * (1.0f / 6);
-    return (u16)imin((i32)(x * fifth_power(root) * 8192 + 0.5f), 65535);
+    return (u16)imin(real_round(x * fifth_power(root) * 8192), 65535);
 }
 
 typedef struct Light {
     float red, green, blue;
 } Light;
 
+/* Light is kept positive, so that its root can be taken. */
 INLINE Light light_at(LOCAL const u16 *reds, const float *matrix) {
     const float red = reds[0], green = reds[PLANE_SIZE], blue = reds[plane_index(2, 0, 0)];
-    const Light light = {at_least(red * matrix[0] + green * matrix[1] + blue * matrix[2], DIMMEST),
-                         at_least(red * matrix[3] + green * matrix[4] + blue * matrix[5], DIMMEST),
-                         at_least(red * matrix[6] + green * matrix[7] + blue * matrix[8], DIMMEST)};
+    const Light light = {
+        real_at_least(red * matrix[0] + green * matrix[1] + blue * matrix[2], REAL_TINY),
+        real_at_least(red * matrix[3] + green * matrix[4] + blue * matrix[5], REAL_TINY),
+        real_at_least(red * matrix[6] + green * matrix[7] + blue * matrix[8], REAL_TINY)};
     return light;
 }
 
@@ -146,14 +116,15 @@ INLINE Light light_at(LOCAL const u16 *reds, const float *matrix) {
  * it, and so the hue, except that all pale alike as the compression grows. */
 INLINE Light rolled_off(Light light, Shoulder shoulder) {
     const float knee = shoulder.knee;
-    const float peak = at_least(at_least(light.red, light.green), at_least(light.blue, knee));
-    const float excess = at_most((peak - knee) * shoulder.per_unit, shoulder.reach);
+    const float peak =
+        real_at_least(real_at_least(light.red, light.green), real_at_least(light.blue, knee));
+    const float excess = real_limit_size((peak - knee) * shoulder.per_unit, shoulder.reach);
     const float top = knee + (1 - knee) * excess * (1 + excess * shoulder.per_reach_squared) *
-                                 reciprocal(1 + excess);
-    const float factor = top * reciprocal(peak), paling = (1 - factor) * (1 - factor);
-    const float least = at_most(at_most(light.red, light.green), light.blue);
-    const float glare =
-        at_most(at_least((least - shoulder.glare_start) * shoulder.per_glare, 1e-6f), 1);
+                                 real_inverse(1 + excess);
+    const float factor = top * real_inverse(peak), paling = (1 - factor) * (1 - factor);
+    const float least = real_limit_size(real_limit_size(light.red, light.green), light.blue);
+    const float glare = real_limit_size(
+        real_at_least((least - shoulder.glare_start) * shoulder.per_glare, 1e-6f), 1);
     const float scale = factor * (1 - paling);
     const float white = top * paling + shoulder.glare_lift * glare * glare * glare;
     const Light result = {light.red * scale + white, light.green * scale + white,
@@ -163,7 +134,7 @@ INLINE Light rolled_off(Light light, Shoulder shoulder) {
 
 INLINE u16 light_encoded(float light, i32 kind) {
     return kind == LIGHT_RADIANCE ? radiance_encoded(light)
-                                  : (u16)(i32)(at_most(light, 1) * 65535 + 0.5f);
+                                  : (u16)real_round(real_limit_size(light, 1) * 65535);
 }
 
 INLINE void develop_light(Site site, const DemosaicArgs *args, i32 kind) {

@@ -15,7 +15,8 @@ static void shape_demosaic(const void *arguments, KernelShape *shape) {
     shape->jobs = tiles_along(args->area_width, CPU_TILE_WIDTH, halo, COLUMN_MULTIPLE) *
                   tiles_along(args->area_height, CPU_TILE_HEIGHT, halo, ROW_MULTIPLE);
     shape->scratch_bytes = CPU_TILE_BYTES;
-    shape->entry = entries[args->method];
+    shape->entry = args->method == METHOD_AHD && args->rebuilds ? "demosaic_ahd_headroom"
+                                                                : entries[args->method];
     const int width =
         shape->limits.shared_bytes < USUAL_SHARED_BYTES ? NARROW_GPU_TILE_WIDTH : GPU_TILE_WIDTH;
     shape->blocks[0] = tiles_along(args->area_width, width, halo, COLUMN_MULTIPLE);

@@ -10,7 +10,7 @@
 #include "kernels/demosaic/headroom.h"
 #include "kernels/demosaic/median.h"
 
-INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
+INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method, bool has_headroom) {
     if (args->has_levels)
         EACH_SITE(tile, tile.halo, develop_levels(site, args))
     STAGE_DONE();
@@ -23,7 +23,8 @@ INLINE void run_stages(Tile tile, const DemosaicArgs *args, i32 method) {
         STAGE_DONE();
     }
     median_stages(tile, args->passes);
-    headroom_stages(tile, args, method);
+    if (has_headroom)
+        headroom_stages(tile, args, method);
     if (args->has_matrix)
         EACH_SITE_ROLLED(tile, 0, develop_matrix(site, args))
     for (i32 plane = PLANE_RED; args->has_curve && plane <= PLANE_BLUE; plane++)
