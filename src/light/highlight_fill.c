@@ -13,6 +13,7 @@ typedef struct Filling {
     float *fill;
     uint8_t *states;
     int *queue;
+    float ceiling; /* the light from which the reference is clipped */
 } Filling;
 
 /* Returns the darkest shot that is wholly trusted in a cell. */
@@ -31,7 +32,7 @@ static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
         (size_t)(row->y >> shift) * filling->cells->columns + ((row->x + start) >> shift);
     int best = -1;
     for (int x = start; x < MIN(start + (1 << shift), row->count); x++)
-        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > CLIP_ENDS &&
+        if (MAX(row->colors[0][x], MAX(row->colors[1][x], row->colors[2][x])) > filling->ceiling &&
             (best < 0 || row->colors[1][x] > row->colors[1][best]))
             best = x;
     if (best < 0)
@@ -44,10 +45,9 @@ static void survey_cell(const Filling *filling, const RowSpan *row, int start) {
     pixel.x = row->x + best;
     pixel.y = row->y;
     pixel.count = 1;
-    shot_read(&bracket->shots[darkest], &pixel);
+    shot_read_light(&bracket->shots[darkest], &pixel);
     for (int color = 0; color < 3; color++)
-        shot_light(&bracket->shots[darkest], pixel.colors[color], 1,
-                   &filling->fill[color * cells_count(filling->cells) + cell]);
+        filling->fill[color * cells_count(filling->cells) + cell] = pixel.colors[color][0];
 }
 
 static void survey_span(void *context, RowSpan *span, int worker) {
@@ -57,7 +57,7 @@ static void survey_span(void *context, RowSpan *span, int worker) {
     const int side = 1 << filling->cells->shift;
     if (span->y % side != side / 2)
         return;
-    shot_read(reference, span);
+    shot_read_light(reference, span);
     for (int start = 0; start < span->count; start += side)
         survey_cell(filling, span, start);
 }
@@ -107,16 +107,42 @@ static void spread(const Filling *filling) {
             take_mean_of_neighbours(filling, cell);
 }
 
+/* A hole that touches no known highlight is something bright that moved. Its light rises from its
+ * edge to the brightest that the bracket holds, so that it shows as white. */
+static void raise_lone_holes(const Filling *filling, float *height) {
+    const Bracket *bracket = filling->bracket;
+    const size_t count = cells_count(filling->cells);
+    const float low = shot_ceiling(&bracket->shots[bracket->reference]);
+    const float high = shot_ceiling(&bracket->shots[0]);
+    float *spare = (float *)filling->queue;
+    for (size_t cell = 0; cell < count; cell++)
+        height[cell] = filling->states[cell] == CELL_HOLE;
+    cells_erode(filling->cells, height, spare);
+    cells_blur(filling->cells, height, spare);
+    for (size_t cell = 0; cell < count; cell++)
+        for (int color = 0; color < 3 && filling->states[cell] == CELL_HOLE; color++)
+            filling->fill[color * count + cell] = low + (high - low) * height[cell] * height[cell];
+}
+
 WeftStatus highlight_fill(Pool *pool, const Bracket *bracket, const Cells *cells,
                           const float *trust, float *fill, WeftError *error) {
     const size_t count = cells_count(cells);
-    Filling filling = {bracket, cells, trust, fill, calloc(count, 1), malloc(count * sizeof(int))};
-    const bool has_memory = filling.states && filling.queue;
+    Filling filling = {bracket,
+                       cells,
+                       trust,
+                       fill,
+                       calloc(count, 1),
+                       malloc(count * sizeof(int)),
+                       shot_light(&bracket->shots[bracket->reference], CLIP_ENDS)};
+    float *height = malloc(count * sizeof *height);
+    const bool has_memory = filling.states && filling.queue && height;
     memset(fill, 0, 3 * count * sizeof *fill);
     if (has_memory && bracket->reference > 0) {
         spans_run(pool, &bracket->shots[0].image, survey_span, &filling);
         spread(&filling);
+        raise_lone_holes(&filling, height);
     }
+    free(height);
     free(filling.states);
     free(filling.queue);
     return has_memory ? WEFT_OK : FAIL_MEMORY(error);

@@ -7,6 +7,12 @@
 #define READ_NOISE 0.003f
 /* The darkest shot keeps this share of its weight where it is clipped, having no better. */
 #define LAST_RESORT 0.02f
+/* From this value on, the reference's colours may be replaced by a guess. */
+#define GUESS_BEGINS 0.93f
+/* Light within the first factor of the reference's fits it, and light beyond the second does not.
+ */
+#define FIT 1.2f
+#define MISFIT 1.6f
 #define TINY 1e-7f
 
 typedef struct Merging {
@@ -19,87 +25,113 @@ typedef struct Merging {
 
 typedef struct Sums {
     float light[3][SPAN_PIXELS], weight[SPAN_PIXELS];
-    /* What the reference shows, with a guess for its clipped colours, and how much it is needed. */
+    /* The reference's light, that of its brightest colour, and how clipped each colour is. */
+    float seen[3][SPAN_PIXELS], expected[SPAN_PIXELS], clipped[3][SPAN_PIXELS];
+    bool has_guess;
+    /* The same light with a guess for clipped colours. It is needed where no darker shot counts. */
     float guess[3][SPAN_PIXELS], need[SPAN_PIXELS];
-    float clipped[3][SPAN_PIXELS]; /* of the reference's colours, from 0 to 1 */
-    float expected[SPAN_PIXELS];   /* the light of its brightest colour */
 } Sums;
 
 static float ramp(float value, float begin, float end) {
-    return CLAMP((value - begin) / (end - begin), 0.0f, 1.0f);
+    return CLAMP((value - begin) * (1 / (end - begin)), 0.0f, 1.0f);
 }
 
 /* The weight is the inverse of the light's variance. It fades before any colour clips. Resampling
  * hides small clipped spots, so a brighter shot also fades where the reference says that it clips.
  */
-static void find_weights(const Shot *shot, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                         const float *expected, float floor, float *weights) {
-    const float ceiling = shot_ceiling(shot), exposure = shot->exposure;
-    float limits[2];
-    shot_light(shot, (const float[]){CLIP_ENDS, CLIP_BEGINS}, 2, limits);
+static void find_weights(const Shot *shot, const RowSpan *span, const float *expected, float floor,
+                         float *restrict weights) {
+    const float to_share = 1 / (3 * shot_ceiling(shot));
+    const float scale = shot->exposure * shot->exposure * READ_NOISE;
+    const float clipped = shot_light(shot, CLIP_ENDS), sound = shot_light(shot, CLIP_BEGINS);
+    const float(*light)[SPAN_PIXELS] = span->colors;
     for (int x = 0; x < span->count; x++) {
         const float most = MAX(MAX(light[0][x], light[1][x]), MAX(light[2][x], expected[x]));
-        const float share = (light[0][x] + light[1][x] + light[2][x]) / (3 * ceiling);
-        const float fade = ramp(most, limits[0], limits[1]);
-        weights[x] = span->alpha[x] * MAX(fade * fade, floor) * exposure * exposure * READ_NOISE /
-                     (share + READ_NOISE);
+        const float share = (light[0][x] + light[1][x] + light[2][x]) * to_share;
+        const float fade = ramp(most, clipped, sound);
+        weights[x] = span->alpha[x] * MAX(fade * fade, floor) * scale / (share + READ_NOISE);
     }
 }
 
-static void start_guess(const Merging *merging, const RowSpan *span, float (*light)[SPAN_PIXELS],
-                        Sums *sums) {
-    for (int x = 0; x < span->count; x++) {
-        sums->need[x] = span->alpha[x];
-        sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
-    }
-    for (int color = 0; color < 3; color++) {
-        float fill[SPAN_PIXELS];
-        cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
-                     fill);
-        for (int x = 0; x < span->count; x++) {
-            const float clipped =
-                ramp(span->colors[color][x], CLIP_ENDS - 0.04f, CLIP_ENDS + 0.01f);
-            sums->clipped[color][x] = clipped;
-            sums->guess[color][x] =
-                light[color][x] + clipped * MAX(fill[x] - light[color][x], 0.0f);
+/* Takes the reference's clipped colours from other light, in pixels where that light could be what
+ * the reference saw: it is as bright in those colours, and alike in the others. */
+static void improve_guess(Sums *sums, float (*light)[SPAN_PIXELS], const float *alpha, int count) {
+    float fits[SPAN_PIXELS];
+    memcpy(fits, alpha, count * sizeof *fits);
+    for (int color = 0; color < 3; color++)
+        for (int x = 0; x < count; x++) {
+            const float ratio = (light[color][x] + TINY) / (sums->seen[color][x] + TINY);
+            const float error = MAX(1 / ratio, ratio * (1 - sums->clipped[color][x]));
+            fits[x] = MIN(fits[x], ramp(error, MISFIT, FIT));
         }
-    }
+    for (int color = 0; color < 3; color++)
+        for (int x = 0; x < count; x++)
+            sums->guess[color][x] +=
+                fits[x] * sums->clipped[color][x] *
+                (MAX(light[color][x], sums->seen[color][x]) - sums->guess[color][x]);
 }
 
-/* Even in a ghost, a darker shot's pixel that is as bright as the reference says is the best guess
- * for that. */
-static void improve_guess(const RowSpan *span, float (*light)[SPAN_PIXELS], const float *trust,
-                          Sums *sums) {
-    for (int color = 0; color < 3; color++)
-        for (int x = 0; x < span->count; x++)
-            sums->guess[color][x] += span->alpha[x] * sums->clipped[color][x] *
-                                     MAX(light[color][x] - sums->guess[color][x], 0.0f);
-    for (int x = 0; x < span->count; x++)
-        sums->need[x] = MIN(sums->need[x], 1 - trust[x] * span->alpha[x]);
-}
-
-static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *sums) {
-    const Bracket *bracket = merging->bracket;
-    const Shot *shot = &bracket->shots[index];
-    float light[3][SPAN_PIXELS], weights[SPAN_PIXELS], trust[SPAN_PIXELS];
-    shot_read(shot, span);
-    for (int color = 0; color < 3; color++)
-        shot_light(shot, span->colors[color], span->count, light[color]);
+static void read_trust(const Merging *merging, int index, const RowSpan *span, float *trust) {
     cells_sample(&merging->cells, merging->trust + index * cells_count(&merging->cells), span,
                  trust);
+}
+
+/* Returns whether the next darker shot counts in all of a span, which then needs no guess. */
+static bool is_covered(const Merging *merging, const RowSpan *span) {
+    float trust[SPAN_PIXELS];
+    int doubts = 0;
+    read_trust(merging, MAX(merging->bracket->reference - 1, 0), span, trust);
+    for (int x = 0; x < span->count; x++)
+        doubts |= trust[x] < 1;
+    return !doubts;
+}
+
+static void start_guess(const Merging *merging, const RowSpan *span, Sums *sums) {
+    const Shot *shot = &merging->bracket->shots[merging->bracket->reference];
+    const float begin = shot_light(shot, GUESS_BEGINS), end = shot_light(shot, CLIP_ENDS);
+    const float(*light)[SPAN_PIXELS] = span->colors;
+    memcpy(sums->seen, light, sizeof sums->seen);
+    memcpy(sums->guess, light, sizeof sums->guess);
+    memcpy(sums->need, span->alpha, sizeof sums->need);
+    int clipped = 0;
+    for (int x = 0; x < span->count; x++) {
+        sums->expected[x] = span->alpha[x] * MAX(light[0][x], MAX(light[1][x], light[2][x]));
+        clipped |= sums->expected[x] > begin;
+    }
+    sums->has_guess = clipped && !is_covered(merging, span);
+    if (!sums->has_guess)
+        return;
+    float fill[3][SPAN_PIXELS];
+    for (int color = 0; color < 3; color++) {
+        cells_sample(&merging->cells, merging->fill + color * cells_count(&merging->cells), span,
+                     fill[color]);
+        for (int x = 0; x < span->count; x++)
+            sums->clipped[color][x] = ramp(light[color][x], begin, end);
+    }
+    improve_guess(sums, fill, span->alpha, span->count);
+}
+
+static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *restrict sums) {
+    const Bracket *bracket = merging->bracket;
+    const Shot *shot = &bracket->shots[index];
+    float weights[SPAN_PIXELS], trust[SPAN_PIXELS];
+    shot_read_light(shot, span);
+    read_trust(merging, index, span, trust);
+    if (index == bracket->reference)
+        start_guess(merging, span, sums);
+    if (index < bracket->reference && sums->has_guess)
+        improve_guess(sums, span->colors, span->alpha, span->count);
+    for (int x = 0; index < bracket->reference && x < span->count; x++)
+        sums->need[x] = MIN(sums->need[x], 1 - trust[x] * span->alpha[x]);
     /* If every shot that counts is clipped, the darkest of them prevails. */
     const float dimmest = bracket->shots[0].exposure / shot->exposure, square = dimmest * dimmest;
-    if (index == bracket->reference)
-        start_guess(merging, span, light, sums);
-    else if (index < bracket->reference)
-        improve_guess(span, light, trust, sums);
-    find_weights(shot, span, light, sums->expected,
+    find_weights(shot, span, sums->expected,
                  index ? LAST_RESORT * 1e-3f * square * square : LAST_RESORT, weights);
     for (int x = 0; x < span->count; x++) {
         const float weight = weights[x] * trust[x];
         sums->weight[x] += weight;
         for (int color = 0; color < 3; color++)
-            sums->light[color][x] += weight * light[color][x];
+            sums->light[color][x] += weight * span->colors[color][x];
     }
 }
 
