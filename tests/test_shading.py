@@ -141,7 +141,8 @@ def test_the_response_is_found_and_the_anchor_keeps_its_level(panorama, rolloff,
 
 
 def test_wrong_exposure_values_do_no_harm(panorama):
-    Path("wrong.pto").write_text(ring.PROJECT.replace("y-90", "y-90 Eev3").replace("y90", "y90 Eev9"))
+    text = ring.PROJECT.replace("y-90", "y-90 Eev3").replace("y90", "y90 Eev9")
+    Path("wrong.pto").write_text(text)
     assert np.array_equal(stitched("wrong.pto"), stitched("rig.pto"))
 
 
@@ -182,8 +183,8 @@ def test_shading_is_found_after_a_start_in_black(tmp_path):
 
 
 def test_the_fusions_sky_has_no_stripe(samples):
-    sky = stitched("--rig", "dual-fisheye", *sorted(samples.glob("fusion_photo_desert/*.JPG"))[::-1],
-                   "--width", 720)[50:100].mean(axis=(0, 2))
+    back, front = sorted(samples.glob("fusion_photo_desert/*.JPG"))
+    sky = stitched("--rig", "dual-fisheye", front, back, "--width", 720)[50:100].mean(axis=(0, 2))
     for seam in 180, 540:
         columns = np.arange(seam - 40, seam + 41)
         smooth = np.polynomial.Polynomial.fit(columns, sky[columns], 3)
