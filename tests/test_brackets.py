@@ -298,7 +298,8 @@ def test_a_bracket_of_raw_files_is_a_stack():
     lines = [line(f"{stops}.dng") for stops in (2, 0, -2)]
     merged, darkest = (stitch(part, output="out.hdr")[0] for part in (lines, lines[2:]))
     assert worst(stops_off(merged, 4 * darkest)) < 0.05
-    assert np.mean(fused(lines).min(axis=2) >= 250) < np.mean(light.min(axis=2) > 1) / 4
+    white = fused(lines, "--pix-fmt", "rgb24").min(axis=2) >= 250
+    assert np.mean(white) < np.mean(light.min(axis=2) > 1) / 4
 
 
 def test_tone_mapping_has_no_halos_and_reverses_no_gradient():

@@ -111,7 +111,7 @@ WeftStatus pyramids_of_pair(const Shot *const shots[2], Pyramid pyramids[2], Wef
         TRY(allocate(&pyramids[index], count, &shots[index]->image, error));
         read_green(shots[index], pyramids[index].levels, shares[index]);
     }
-    uint16_t *line = malloc((MAX(a->width, b->width) + 2) * sizeof *line);
+    uint16_t *line = calloc(MAX(a->width, b->width) + 2, sizeof *line);
     if (!line)
         return FAIL_MEMORY(error);
     for (int index = 0; index < 2; index++) {
