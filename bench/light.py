@@ -105,7 +105,8 @@ def real() -> None:
     for name in filter(sets.get, sets):
         project = FOLDER / name / "rig.pto"
         project.parent.mkdir(parents=True, exist_ok=True)
-        output_of(WEFT, "calibrate", *sets[name], "--width", 1600, "-o", project)
+        output_of(WEFT, "calibrate", *sets[name], "-o", project)
+        output_of("pano_modify", "--canvas=40%", "-o", project, project)
         print(f"| {name} | {compare(project, project)} |", flush=True)
 
 

@@ -39,16 +39,27 @@ static void sum_span(const Search *search, RowSpan *span, int side, float ceilin
             light[x] = sqrtf(MIN(light[x], ceiling)) * share;
         for (int x = span->count; x < ROUND_UP(span->count, 1 << shift); x++)
             light[x] = light[x - 1];
-        for (int x = 0; x < ROUND_UP(span->count, 1 << shift); x += 4)
-            search->means[side][color][first + (x >> shift)] +=
-                light[x] + light[x + 1] + light[x + 2] + light[x + 3];
+        /* Each pass adds neighbours, until one sum is left for each cell. */
+        size_t count = ROUND_UP(span->count, 1 << shift);
+        for (int pass = 0; pass < shift; pass++) {
+            float sums[SPAN_PIXELS / 2];
+            count /= 2;
+            for (size_t x = 0; x < count; x++)
+                sums[x] = light[2 * x] + light[2 * x + 1];
+            memcpy(light, sums, count * sizeof *sums);
+        }
+        for (size_t x = 0; x < count; x++)
+            search->means[side][color][first + x] += light[x];
     }
-    for (int x = 0; search->pair[side]->mask && x < span->count; x++)
+    int has_gaps = 0;
+    for (int x = 0; x < span->count; x++)
+        has_gaps |= span->alpha[x] == 0;
+    for (int x = 0; has_gaps && x < span->count; x++)
         if (span->alpha[x] == 0)
             search->gaps[side][first + (x >> shift)] = 1;
 }
 
-static void measure_row_of_cells(void *context, int row, int worker) {
+WIDE_LOOPS static void measure_row_of_cells(void *context, int row, int worker) {
     (void)worker;
     const Search *search = context;
     const WeftImage *image = &search->pair[0]->image;

@@ -42,7 +42,7 @@ static void find_bins(const LocalContrast *local, const RowSpan *span, float *re
     }
 }
 
-static void count_row_of_cells(void *context, int row, int worker) {
+WIDE_LOOPS static void count_row_of_cells(void *context, int row, int worker) {
     (void)worker;
     const Building *building = context;
     const LocalContrast *local = building->local;

@@ -161,7 +161,7 @@ static void add_shot(const Merging *merging, int index, RowSpan *span, Sums *res
     }
 }
 
-static void merge_span(void *context, RowSpan *span, int worker) {
+WIDE_LOOPS static void merge_span(void *context, RowSpan *span, int worker) {
     (void)worker;
     const Merging *merging = context;
     const Bracket *bracket = merging->bracket;

@@ -82,7 +82,7 @@ static void equalize(const PyramidLevel *level, double (*shares)[VALUES], int si
 }
 
 /* The taps 1 3 3 1 leave little aliasing, which would pull the alignment to whole pixels. */
-static void halve(const PyramidLevel *from, const PyramidLevel *to, uint16_t *line) {
+WIDE_LOOPS static void halve(const PyramidLevel *from, const PyramidLevel *to, uint16_t *line) {
     const size_t width = from->width;
     for (int y = 0; y < to->height; y++) {
         const uint8_t *first = from->pixels + MAX(2 * y - 1, 0) * width;

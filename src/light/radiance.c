@@ -9,7 +9,7 @@ typedef struct Scaling {
     float gain; /* of the codes */
 } Scaling;
 
-static void scale_span(void *context, RowSpan *span, int worker) {
+WIDE_LOOPS static void scale_span(void *context, RowSpan *span, int worker) {
     (void)worker;
     const Scaling *scaling = context;
     span_read(span, scaling->source);

@@ -2,6 +2,7 @@
 #ifndef WEFT_LIGHT_ROWS_H
 #define WEFT_LIGHT_ROWS_H
 
+#include "base/cpu_level.h"
 #include "base/pool.h"
 
 #include <weft/image.h>

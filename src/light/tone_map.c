@@ -22,38 +22,53 @@ typedef struct Mapping {
     float plain[TABLE_STEPS + 2], curved[TABLE_STEPS + 2];
 } Mapping;
 
-static float look_up(const float *table, float place) {
-    const float *at = &table[(int)place];
-    return at[0] + (at[1] - at[0]) * (place - (float)(int)place);
+/* Interpolates a table at each place. */
+static void look_up(const float *restrict table, const float *restrict places, int count,
+                    float *restrict values) {
+    for (int x = 0; x < count; x++) {
+        const int step = (int)places[x];
+        values[x] = table[step] + (table[step + 1] - table[step]) * (places[x] - (float)step);
+    }
 }
 
 /* The curve sets the brightest and the darkest colour. The third keeps its place between them, and
  * with that the pixel keeps its hue. */
-static void map_pixel(const Mapping *mapping, RowSpan *span, int x, float scale) {
-    float places[3], plain[3];
-    for (int color = 0; color < 3; color++) {
-        places[color] = MIN(span->colors[color][x] * scale, (float)TABLE_STEPS);
-        plain[color] = look_up(mapping->plain, places[color]);
+static void map_colors(const Mapping *mapping, RowSpan *span) {
+    float(*places)[SPAN_PIXELS] = span->colors;
+    float plain[3][SPAN_PIXELS], ends[2][SPAN_PIXELS], curved[2][SPAN_PIXELS];
+    const int count = span->count;
+    for (int x = 0; x < count; x++) {
+        ends[0][x] = MIN(places[0][x], MIN(places[1][x], places[2][x]));
+        ends[1][x] = MAX(places[0][x], MAX(places[1][x], places[2][x]));
     }
-    const float most = MAX(plain[0], MAX(plain[1], plain[2]));
-    const float least = MIN(plain[0], MIN(plain[1], plain[2]));
-    const float high = look_up(mapping->curved, MAX(places[0], MAX(places[1], places[2])));
-    const float faded = look_up(mapping->curved, MIN(places[0], MIN(places[1], places[2])));
-    const float kept = KEPT_SATURATION * MIN((1 - high) * (1 / FADE), 1.0f);
-    const float low = faded + kept * (high * least / (most + 1e-12f) - faded);
-    const float slope = (high - low) / (most - least + 1e-12f);
     for (int color = 0; color < 3; color++)
-        span->colors[color][x] = low + (plain[color] - least) * slope;
+        look_up(mapping->plain, places[color], count, plain[color]);
+    for (int end = 0; end < 2; end++)
+        look_up(mapping->curved, ends[end], count, curved[end]);
+    for (int x = 0; x < count; x++) {
+        const float most = MAX(plain[0][x], MAX(plain[1][x], plain[2][x]));
+        const float least = MIN(plain[0][x], MIN(plain[1][x], plain[2][x]));
+        const float faded = curved[0][x], high = curved[1][x];
+        const float kept = KEPT_SATURATION * MIN((1 - high) * (1 / FADE), 1.0f);
+        const float low = faded + kept * (high * least / (most + 1e-12f) - faded);
+        const float slope = (high - low) / (most - least + 1e-12f);
+        for (int color = 0; color < 3; color++)
+            span->colors[color][x] = low + (plain[color][x] - least) * slope;
+    }
 }
 
-static void map_span(void *context, RowSpan *span, int worker) {
+WIDE_LOOPS static void map_span(void *context, RowSpan *span, int worker) {
     (void)worker;
     const Mapping *mapping = context;
+    const float scale = mapping->scale;
     float gains[SPAN_PIXELS];
     span_read(span, mapping->source);
     local_contrast_gains(&mapping->local, span, gains);
-    for (int x = 0; x < span->count; x++)
-        map_pixel(mapping, span, x, mapping->scale * gains[x]);
+    for (int color = 0; color < 3; color++)
+        for (int x = 0; x < span->count; x++)
+            span->colors[color][x] =
+                MIN(span->colors[color][x] * scale * gains[x], (float)TABLE_STEPS);
+    map_colors(mapping, span);
     span_write(span, mapping->target);
 }
 

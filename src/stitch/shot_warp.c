@@ -58,11 +58,11 @@ INLINE void sum_rows(const WeftImage *image, bool wraps, int left, int top, cons
                        down[3] * load(row + 3 * stride, at, bytes);
         return;
     }
+    memset(sums, 0, sizeof *sums * TAPS * MOST_COMPONENTS);
     for (int at = 0; at < TAPS * components; at++) {
         const int x = left + at / components;
         const int column =
             wraps ? (x + image->width) % image->width : CLAMP(x, 0, image->width - 1);
-        sums[at] = 0;
         for (int tap = 0; tap < TAPS; tap++)
             sums[at] +=
                 down[tap] * load(image_row(image, 0, CLAMP(top + tap, 0, image->height - 1)),
@@ -77,30 +77,35 @@ static bool is_shown(const Warping *warping, float x, float y) {
                            MIN((int)(y + 0.5f), image->height - 1));
 }
 
+/* The sums of a whole row are stored before any is read, which spares the processor a stall. */
 INLINE void warp_row(const Warping *warping, int left, int y, const Taps taps[2], bool is_inside,
                      int components, int bytes) {
     const WeftImage image = warping->shot->image;
+    const bool wraps = warping->motion->to->wraps;
     const int count = MIN(TILE_SIDE, warping->target->width - left);
+    const float(*across)[TILE_SIDE] = taps[0].weights, (*rows)[TILE_SIDE] = taps[1].weights;
     u8 *row = image_row(warping->target, 0, y) + (size_t)left * components * bytes;
-    float values[TILE_SIDE * MOST_COMPONENTS + MOST_COMPONENTS] = {0};
+    float sums[TILE_SIDE][TAPS * MOST_COMPONENTS], values[(TILE_SIDE + 1) * MOST_COMPONENTS];
     for (int x = 0; x < count; x++) {
-        if (!is_inside && !is_shown(warping, taps[0].positions[x], taps[1].positions[x])) {
-            warping->mask[y * DIVIDE_UP((size_t)warping->target->width, 32) + (left + x) / 32] |=
-                1U << (left + x) % 32;
+        const float down[TAPS] = {rows[0][x], rows[1][x], rows[2][x], rows[3][x]};
+        if (is_inside || is_shown(warping, taps[0].positions[x], taps[1].positions[x])) {
+            sum_rows(&image, wraps, taps[0].first[x], taps[1].first[x], down, components, bytes,
+                     sums[x]);
             continue;
         }
-        const float(*across)[TILE_SIDE] = taps[0].weights, (*rows)[TILE_SIDE] = taps[1].weights;
-        const float down[TAPS] = {rows[0][x], rows[1][x], rows[2][x], rows[3][x]};
-        float sums[TAPS * MOST_COMPONENTS] = {0};
-        sum_rows(&image, warping->motion->to->wraps, taps[0].first[x], taps[1].first[x], down,
-                 components, bytes, sums);
-        /* Four are done at once, and those too many give way to the next pixel's. */
+        memset(sums[x], 0, sizeof sums[x]);
+        warping->mask[y * DIVIDE_UP((size_t)warping->target->width, 32) + (left + x) / 32] |=
+            1U << (left + x) % 32;
+    }
+    /* Four components are done at once, and those too many give way to the next pixel's. */
+    for (int x = 0; x < count; x++) {
+        const float *at = sums[x];
         VECTORIZE
         for (int index = 0; index < MOST_COMPONENTS; index++)
-            values[x * components + index] = across[0][x] * sums[index] +
-                                             across[1][x] * sums[index + components] +
-                                             across[2][x] * sums[index + 2 * components] +
-                                             across[3][x] * sums[index + 3 * components];
+            values[x * components + index] = across[0][x] * at[index] +
+                                             across[1][x] * at[index + components] +
+                                             across[2][x] * at[index + 2 * components] +
+                                             across[3][x] * at[index + 3 * components];
     }
     for (int index = 0; index < count * components; index++)
         if (bytes == 1)
@@ -148,7 +153,7 @@ INLINE void warp_tiles(const Warping *warping, int top, int components, int byte
 }
 
 /* The usual layouts get code of their own. */
-static void warp_row_of_tiles(void *context, int row, int worker) {
+WIDE_LOOPS static void warp_row_of_tiles(void *context, int row, int worker) {
     (void)worker;
     const Warping *warping = context;
     const WeftFormatInfo *info = weft_format_info(warping->target->format);
