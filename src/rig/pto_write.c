@@ -44,6 +44,8 @@ static bool same_rect(WeftRect a, WeftRect b) {
 
 static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     const WeftView *current = &rig->view, *before = &rig->view_as_read;
+    if (!is_new)
+        edit_if_changed(edits, "E", rig->output_exposure, rig->output_exposure_as_read);
     /* The reader adjusts these to each other, so they are replaced together. */
     if (!is_new && current->projection == before->projection && current->width == before->width &&
         current->height == before->height && current->hfov == before->hfov &&
@@ -55,7 +57,7 @@ static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     edit_number(edits, "v", current->hfov);
     edit_rect(edits, "S", current->window);
     if (is_new) {
-        edit_number(edits, "E", 0);
+        edit_number(edits, "E", rig->output_exposure);
         edit_number(edits, "R", 0);
         edit_string(edits, "n", "TIFF_m c:LZW r:CROP");
     }
@@ -126,6 +128,23 @@ static void edit_numbers(const Writer *writer, int index, const Line *line, Edit
         edit_number(edits, "Vm", 5);
 }
 
+/* Cameras of nearly one pose get one stack number, since two would forbid fusing them. A rig
+ * that names its stacks needs no such guess. */
+static int first_of_pose(const WeftRig *rig, int index) {
+    const double near = 10;
+    for (int camera = 0; camera < rig->camera_count; camera++)
+        if (rig->cameras[camera].current.same_stack_as >= 0)
+            return index;
+    const WeftCamera *own = &rig->cameras[index].current;
+    for (int earlier = 0; earlier < index; earlier++) {
+        const WeftCamera *other = &rig->cameras[earlier].current;
+        const double yaw = fabs(own->yaw - other->yaw);
+        if (fabs(own->pitch - other->pitch) < near && fmin(yaw, fabs(360 - yaw)) < near)
+            return first_of_pose(rig, earlier);
+    }
+    return index;
+}
+
 /* Returns the picture's name, escaped so that it can stand between quotes, or NULL if memory ran
  * out. */
 static char *quotable_name(const Writer *writer, int index, bool *escaped) {
@@ -172,9 +191,8 @@ static void write_image(Writer *writer, const Line *line) {
         edit_rect(&edits, "S", current->crop);
     }
     if (!line || current->same_stack_as != before->same_stack_as) {
-        /* A number of its own would say that the camera is in no stack with any other. */
         if (current->same_stack_as < 0)
-            edit_number(&edits, "j", line ? index : 0);
+            edit_number(&edits, "j", line ? index : first_of_pose(writer->rig, index));
         else
             edit_link(&edits, "j", current->same_stack_as);
     }

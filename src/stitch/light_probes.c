@@ -142,7 +142,8 @@ void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int co
     const size_t bytes = count * sizeof *probes->list;
     Probe *copy = malloc(bytes);
     if (copy)
-        qsort(memcpy(copy, probes->list, bytes), (size_t)PAIR_PROBES * pair_count, sizeof *copy, compare_probes);
+        qsort(memcpy(copy, probes->list, bytes), (size_t)PAIR_PROBES * pair_count, sizeof *copy,
+              compare_probes);
     probes->on_device = arena_table(&plan->model_arena, copy, bytes);
 }
 

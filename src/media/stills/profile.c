@@ -9,13 +9,17 @@
 #define CICP_TAG ((cmsTagSignature)0x63696370)
 enum { CICP_BYTES = 12, CICP_PRIMARIES_AT = 8, CICP_TRANSFER_AT = 9 };
 
-static const cmsTagSignature curve_tags[] = {cmsSigRedTRCTag, cmsSigGreenTRCTag, cmsSigBlueTRCTag};
+const cmsTagSignature profile_curve_tags[3] = {cmsSigRedTRCTag, cmsSigGreenTRCTag,
+                                               cmsSigBlueTRCTag};
 static const cmsTagSignature colorant_tags[] = {cmsSigRedColorantTag, cmsSigGreenColorantTag,
                                                 cmsSigBlueColorantTag};
 
 static cmsToneCurve *build_curve(int transfer) {
     if (transfer == TRANSFER_LINEAR)
         return cmsBuildGamma(NULL, 1);
+    if (transfer == TRANSFER_SRGB)
+        return cmsBuildParametricToneCurve(
+            NULL, 4, (const double[]){2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045});
     enum { CURVE_POINTS = 1024 };
     uint16_t table[CURVE_POINTS];
     for (int index = 0; index < CURVE_POINTS; index++)
@@ -61,6 +65,12 @@ static Blob save_profile(cmsHPROFILE profile, Arena *arena) {
     if (profile)
         cmsCloseProfile(profile);
     return blob_of(bytes);
+}
+
+Blob profile_srgb(bool is_gray, Arena *arena) {
+    const Primaries *primaries = is_gray ? NULL : primaries_find(PRIMARIES_BT709);
+    return save_profile(
+        build_profile(primaries, build_curve(TRANSFER_SRGB), is_gray ? "Grey" : "sRGB"), arena);
 }
 
 Blob profile_adobe_rgb(Arena *arena) {
@@ -114,7 +124,7 @@ cmsHPROFILE profile_open(Blob icc, WeftColor color) {
 static bool has_curve(cmsHPROFILE profile, int transfer) {
     enum { STEPS = 32 };
     for (int channel = 0; channel < 3; channel++) {
-        const cmsToneCurve *curve = cmsReadTag(profile, curve_tags[channel]);
+        const cmsToneCurve *curve = cmsReadTag(profile, profile_curve_tags[channel]);
         for (int step = 1; step <= STEPS; step++) {
             const float signal = (float)step / STEPS;
             if (!curve || !(fabs(sqrtf(cmsEvalToneCurveFloat(curve, signal)) -
