@@ -4,9 +4,6 @@
 #include "base/util.h"
 #include "stitch/relight.h"
 
-/* A luma between these is partly white, and one above them wholly. */
-#define WHITE_START 0.91
-#define WHITE_END 0.97
 #define MOST_CAST 3.0
 /* A seam pays where vignetting needs more gain than the first, and its most at the second. */
 #define FREE_VIGNETTE 1.15

@@ -16,6 +16,10 @@ typedef struct ColorGain {
     double pivot; /* Values are scaled about minus this, as in the sRGB curve. */
 } ColorGain;
 
+/* A luma between these is partly white, and one above them wholly. */
+#define WHITE_START 0.935
+#define WHITE_END 0.985
+
 #define MOST_ROLLOFF 0.8
 
 /* How a camera's matched colours are fitted into the output's range. */

@@ -10,13 +10,13 @@
 #define TOP 1.05
 /* Below the first gain shadows lose their detail, and below the second clipped areas turn grey. */
 #define LEAST_GAIN 0.6
-#define LEAST_CLIPPED_GAIN 0.95
+#define LEAST_CLIPPED_GAIN 1.0
 /* A picture with this much of it clipped needs that second gain in full. */
 #define LARGE_CLIPPED_SHARE 0.02
 /* The whole panorama may move by this factor, so that less of it need be compressed. */
-#define MOST_SHIFT 1.17
+#define MOST_SHIFT 1.2
 /* The shoulder's least height leaves room for small highlights, which a survey misses. */
-#define LEAST_SHOULDER 0.06
+#define LEAST_SHOULDER 0.04
 #define MOST_SHOULDER 0.65
 
 static void find_ray(const Scene *scene, int camera, double x, double y, float ray[3]) {
@@ -39,6 +39,7 @@ static void find_ray(const Scene *scene, int camera, double x, double y, float r
 void levels_plan(Levels *levels, Plan *plan) {
     const Scene *scene = &plan->scene;
     levels->wanted = arena_host(&plan->model_arena, scene->count * sizeof *levels->wanted);
+    levels->urgencies = arena_host(&plan->model_arena, scene->count * sizeof *levels->urgencies);
     levels->rays = arena_host(&plan->model_arena, scene->count * sizeof *levels->rays);
     levels->is_uniform = true;
     for (int camera = 0; levels->rays && camera < scene->count; camera++)
@@ -62,7 +63,9 @@ static void find_limits(const Plan *plan, const Survey *survey, int camera, cons
         const Highlights found = survey_highlights(survey, camera, gain);
         least = LEAST_GAIN +
                 (LEAST_CLIPPED_GAIN - LEAST_GAIN) * fmin(found.clipped / LARGE_CLIPPED_SHARE, 1);
-        most = fmax(SHOULDER_GAIN, TOP * gain->gains[1] / found.top);
+        most = fmax(SHOULDER_GAIN / gain->vignette[1][GAIN_STEPS / 2],
+                    TOP * gain->gains[1] / found.top);
+        least = fmin(least, most);
     }
     limits[0] = exact_log(least / gain->gains[1]);
     limits[1] = exact_log(most / gain->gains[1]);
@@ -92,6 +95,8 @@ void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const
     levels->is_uniform = true;
     for (int camera = 0; camera < scene->count; camera++) {
         levels->wanted[camera] = CLAMP(common, limits[camera][0], limits[camera][1]);
+        /* Too low a level does less harm than too high a one, since white is restored anyway. */
+        levels->urgencies[camera] = exact_exp(fmax(common - levels->wanted[camera], 0));
         levels->is_uniform &= levels->wanted[camera] == levels->wanted[0];
     }
 }
@@ -119,7 +124,7 @@ static double level_towards(const Levels *levels, const Plan *plan, const float 
         if (!is_enabled(scene, camera))
             continue;
         const double falloff = 1 + 2 * spread_from(scene, camera, ray);
-        const double weight = 1 / (falloff * falloff * falloff);
+        const double weight = levels->urgencies[camera] / (falloff * falloff * falloff);
         sum += weight * levels->wanted[camera];
         total += weight;
     }
@@ -143,7 +148,7 @@ void levels_apply(const Levels *levels, const Plan *plan, const Survey *survey, 
     const double brightest =
         plan->params.still ? survey_highlights(survey, camera, gain).top : gain->gains[1];
     const double top = brightest * tone->level * exact_exp((most - levels->wanted[camera]) / 2);
-    tone->shoulder = levels_shoulder(plan->params.still ? 1.5 * (top - 0.97) : top - 1);
+    tone->shoulder = levels_shoulder(plan->params.still ? 1.5 * (top - 0.98) : top - 1);
 }
 
 double levels_shoulder(double excess) {

@@ -11,7 +11,8 @@
 
 typedef struct Levels {
     float (*rays)[LEVEL_STEPS + 1][LEVEL_STEPS + 1][3]; /* of each camera's map */
-    double *wanted; /* the logarithm of the level that suits each camera */
+    double *wanted;    /* the logarithm of the level that suits each camera */
+    double *urgencies; /* how much each camera counts beside its neighbours */
     bool is_uniform;
 } Levels;
 

@@ -10,7 +10,6 @@
 
 enum { SIDE = POINT_BATCH, BINS = 1024, BINS_TO_WHITE = 128 };
 
-#define WHITE 0.95
 #define TOP_SHARE 0.01
 
 /* Adds a probe at each point of a lattice that the camera sees. */
@@ -86,7 +85,7 @@ Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *
                       rgb);
         for (int color = 0; color < 3; color++)
             peak = fmax(peak, rgb[color] * gain->gains[color] * gain->vignette[color][step]);
-        if (fmin(rgb[0], fmin(rgb[1], rgb[2])) > WHITE)
+        if (rgb[0] + 2 * rgb[1] + rgb[2] > 4 * WHITE_START)
             clipped++;
         else
             histogram[(int)fmin(peak * BINS_TO_WHITE, BINS - 1)]++;

@@ -107,7 +107,10 @@ INLINE void hand_over(const CentreArgs args, const ClippingData data, GLOBAL con
         }
     }
     GLOBAL u8 *from = data.weights + group[member].cell, *to = data.weights + group[chosen].cell;
-    const i32 fade = ramp_of(group[chosen].depth, 0, imin(group[member].depth, args.fade_depth));
+    /* The nearer that its colour is to white, the shorter a fade is needed to hide the change. */
+    const i32 distance = iclamp(255 - exposed_at(data.cells, group[chosen].cell).peak, 8, 96);
+    const i32 length = imin(group[member].depth, args.fade_depth * distance / 96 + 1);
+    const i32 fade = ramp_of(group[chosen].depth, 0, length);
     const i32 wanted = (*from + *to) * (fade * fade * (768 - 2 * fade) >> 16) >> 8;
     const i32 moved = (wanted - *to) * share * darker / 65536;
     *from = (u8)(*from - moved);

@@ -69,11 +69,13 @@ INLINE void find_gain_fields(GLOBAL const CameraColor *camera, const TableGains 
 }
 
 /* The share that a colour loses if its brightest channel is `peak`. It is exactly 0 below the
- * shoulder, and wherever there is no excess. Above, a hyperbola takes white plus the excess to
- * white. */
+ * shoulder, and wherever that has no height. Above, a hyperbola takes white plus the excess to just
+ * under white, so that only what the camera showed as white ends as white. */
 INLINE Floats shoulder_loss(GLOBAL const CameraColor *camera, const Fields *fields, Floats peak) {
-    const Floats excess = fields->of[FIELD_EXCESS], height = fields->of[FIELD_SHOULDER];
-    const Floats knee = camera->white - height, reach = height + excess;
+    const Floats whole = fields->of[FIELD_SHOULDER], knee = camera->white - whole;
+    const Floats margin = floats_min(whole * 0.125f, floats_of(camera->white * 0.025f));
+    const Floats excess = fields->of[FIELD_EXCESS] + margin, height = whole - margin;
+    const Floats reach = height + excess;
     const Floats limited = floats_max(peak, knee), over = floats_min(limited - knee, reach);
     const Floats part = excess * over;
     return part * over * floats_inverse((height * reach + part + 1.0f) * limited);
