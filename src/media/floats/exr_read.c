@@ -97,16 +97,12 @@ static WeftStatus describe(const char *name, FloatHeader *header, WeftError *err
     return status;
 }
 
-static WeftStatus decode_halves(const char *name, const ExrFile *file, FloatPacker *packer,
-                                WeftError *error) {
+static bool read_halves(const char *name, const ExrFile *file, FloatPacker *packer, ImfRgba *halves,
+                        float *row) {
     const int width = file->header.width;
-    g_autofree ImfRgba *halves = calloc((size_t)width, sizeof *halves);
-    g_autofree float *row = malloc(sizeof *row * SAMPLES * width);
-    if (!halves || !row)
-        return FAIL_MEMORY(error);
     ImfInputFile *input = ImfOpenInputFile(name);
     if (!input)
-        return FAIL_DAMAGED(error, name);
+        return false;
     exr_attr_box2i_t data;
     ImfHeaderDataWindow(ImfInputHeader(input), &data.min.x, &data.min.y, &data.max.x, &data.max.y);
     bool is_sound = !memcmp(&data, &file->data, sizeof data) &&
@@ -117,7 +113,19 @@ static WeftStatus decode_halves(const char *name, const ExrFile *file, FloatPack
         float_pack(packer, 0, y, row, width);
     }
     ImfCloseInputFile(input);
-    return is_sound ? WEFT_OK : FAIL_DAMAGED(error, name);
+    return is_sound;
+}
+
+static exr_result_t decode_halves(const char *name, const ExrFile *file, FloatPacker *packer) {
+    ImfRgba *halves = calloc((size_t)file->header.width, sizeof *halves);
+    float *row = malloc(sizeof *row * SAMPLES * file->header.width);
+    exr_result_t code = EXR_ERR_OUT_OF_MEMORY;
+    if (halves && row)
+        code =
+            read_halves(name, file, packer, halves, row) ? EXR_ERR_SUCCESS : EXR_ERR_CORRUPT_CHUNK;
+    free(halves);
+    free(row);
+    return code;
 }
 
 static exr_result_t decode_chunk(const ExrFile *file, const exr_chunk_info_t *chunk, float *pixels,
@@ -135,16 +143,10 @@ static exr_result_t decode_chunk(const ExrFile *file, const exr_chunk_info_t *ch
     return exr_decoding_run(file->context, 0, decoder);
 }
 
-static exr_result_t decode_floats(const ExrFile *file, FloatPacker *packer,
-                                  exr_decode_pipeline_t *decoder) {
+static exr_result_t decode_chunks(const ExrFile *file, int width, int height, float *pixels,
+                                  FloatPacker *packer, exr_decode_pipeline_t *decoder) {
     const FloatHeader *header = &file->header;
     const bool is_tiled = file->storage == EXR_STORAGE_TILED;
-    int32_t width = header->width, height;
-    TRY_EXR(is_tiled ? exr_get_tile_sizes(file->context, 0, 0, 0, &width, &height)
-                     : exr_get_scanlines_per_chunk(file->context, 0, &height));
-    g_autofree float *pixels = calloc((size_t)width * height, SAMPLES * sizeof *pixels);
-    if (!pixels)
-        return EXR_ERR_OUT_OF_MEMORY;
     for (int top = 0; top < header->height; top += height)
         for (int left = 0; left < header->width; left += width) {
             exr_chunk_info_t chunk;
@@ -163,16 +165,28 @@ static exr_result_t decode_floats(const ExrFile *file, FloatPacker *packer,
     return EXR_ERR_SUCCESS;
 }
 
+static exr_result_t decode_floats(const ExrFile *file, FloatPacker *packer) {
+    int32_t width = file->header.width, height;
+    TRY_EXR(file->storage == EXR_STORAGE_TILED
+                ? exr_get_tile_sizes(file->context, 0, 0, 0, &width, &height)
+                : exr_get_scanlines_per_chunk(file->context, 0, &height));
+    float *pixels = calloc((size_t)width * height, SAMPLES * sizeof *pixels);
+    if (!pixels)
+        return EXR_ERR_OUT_OF_MEMORY;
+    exr_decode_pipeline_t decoder = EXR_DECODE_PIPELINE_INITIALIZER;
+    const exr_result_t code = decode_chunks(file, width, height, pixels, packer, &decoder);
+    exr_decoding_destroy(file->context, &decoder);
+    free(pixels);
+    return code;
+}
+
 static WeftStatus decode_file(const char *name, ExrFile *file, const FloatHeader *header,
                               FloatPacker *packer, WeftError *error) {
     TRY(open_file(name, file, error));
     if (!float_layouts_match(header, &file->header))
         return FAIL_CHANGED(error, name);
-    if (!file->needs_floats)
-        return decode_halves(name, file, packer, error);
-    exr_decode_pipeline_t decoder = EXR_DECODE_PIPELINE_INITIALIZER;
-    const exr_result_t code = decode_floats(file, packer, &decoder);
-    exr_decoding_destroy(file->context, &decoder);
+    const exr_result_t code =
+        file->needs_floats ? decode_floats(file, packer) : decode_halves(name, file, packer);
     return code == EXR_ERR_OUT_OF_MEMORY ? FAIL_MEMORY(error)
            : code                        ? FAIL_DAMAGED(error, name)
                                          : WEFT_OK;

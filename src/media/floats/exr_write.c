@@ -6,6 +6,8 @@
 
 #define LARGEST_HALF 65504
 
+enum { ZIP_ROWS = 16 }; /* The format fixes how many rows a chunk of this compression has. */
+
 /* OpenEXR goes back to fill in its table of chunks, so the file is made in memory. */
 static int64_t store_bytes(exr_const_context_t context, void *user, const void *data,
                            uint64_t bytes, uint64_t at, exr_stream_error_func_ptr_t fail) {
@@ -78,14 +80,9 @@ static void fill_premultiplied(const LinearPicture *picture, int top, int count,
 }
 
 static exr_result_t write_chunks(exr_context_t context, const LinearPicture *picture, int first_row,
-                                 exr_encode_pipeline_t *encoder) {
+                                 float *rows, exr_encode_pipeline_t *encoder) {
     const WeftImage *image = picture->image;
-    int32_t lines;
-    TRY_EXR(exr_get_scanlines_per_chunk(context, 0, &lines));
-    g_autofree float *rows = malloc(sizeof *rows * lines * image->width * picture->channels);
-    if (!rows)
-        return EXR_ERR_OUT_OF_MEMORY;
-    for (int top = 0; top < image->height; top += lines) {
+    for (int top = 0; top < image->height; top += ZIP_ROWS) {
         exr_chunk_info_t chunk;
         TRY_EXR(exr_write_scanline_chunk_info(context, 0, first_row + top, &chunk));
         TRY_EXR(top ? exr_encoding_update(context, 0, &chunk, encoder)
@@ -110,9 +107,11 @@ static exr_result_t encode(const LinearPicture *picture, const WeftPlacement *pl
     exr_context_t context;
     TRY_EXR(exr_start_write(&context, name, EXR_WRITE_FILE_DIRECTLY, &settings));
     exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
-    exr_result_t result = write_header(context, picture, placement);
+    float *rows = malloc(sizeof *rows * ZIP_ROWS * picture->image->width * picture->channels);
+    exr_result_t result = rows ? write_header(context, picture, placement) : EXR_ERR_OUT_OF_MEMORY;
     if (!result)
-        result = write_chunks(context, picture, placement->y, &encoder);
+        result = write_chunks(context, picture, placement->y, rows, &encoder);
+    free(rows);
     exr_encoding_destroy(context, &encoder);
     const exr_result_t finished = exr_finish(&context);
     return result ? result : finished;

@@ -38,7 +38,7 @@ static WeftStatus describe(const char *name, FloatHeader *header, WeftError *err
 static WeftStatus decode_rows(const Pfm *pfm, FloatPacker *packer, WeftError *error) {
     const FloatHeader *header = &pfm->header;
     const size_t count = (size_t)header->width * header->samples;
-    g_autofree uint32_t *row = malloc(count * sizeof *row);
+    uint32_t *row = malloc(count * sizeof *row);
     if (!row)
         return FAIL_MEMORY(error);
     for (int y = 0; y < header->height; y++) {
@@ -47,6 +47,7 @@ static WeftStatus decode_rows(const Pfm *pfm, FloatPacker *packer, WeftError *er
             row[at] = __builtin_bswap32(row[at]);
         float_pack(packer, 0, header->height - 1 - y, (const float *)row, header->width);
     }
+    free(row);
     return WEFT_OK;
 }
 

@@ -116,26 +116,33 @@ static void widen_row(const TiffFile *file, const char *samples, size_t plane_by
                                                  : (float)((const double *)samples)[at];
 }
 
-static WeftStatus decode_blocks(const char *name, const TiffFile *file, FloatPacker *packer,
-                                WeftError *error) {
+static bool read_blocks(const TiffFile *file, char *block, float *row, FloatPacker *packer) {
     const FloatHeader *header = &file->header;
     const int width = (int)file->block_width, height = (int)file->block_height;
-    g_autofree char *block = malloc(row_bytes(file) * height * file->planes);
-    g_autofree float *row = malloc(sizeof *row * width * header->samples);
-    if (!block || !row)
-        return FAIL_MEMORY(error);
     for (int top = 0; top < header->height; top += height)
         for (int left = 0; left < header->width; left += width) {
             const int rows = MIN(height, header->height - top);
             const int stored_rows = TIFFIsTiled(file->tiff) ? height : rows;
             if (!read_block(file, left, top, stored_rows, block))
-                return FAIL_DAMAGED(error, name);
+                return false;
             for (int y = 0; y < rows; y++) {
                 widen_row(file, block + y * row_bytes(file), stored_rows * row_bytes(file), row);
                 float_pack(packer, left, top + y, row, MIN(width, header->width - left));
             }
         }
-    return WEFT_OK;
+    return true;
+}
+
+static WeftStatus decode_blocks(const char *name, const TiffFile *file, FloatPacker *packer,
+                                WeftError *error) {
+    char *block = malloc(row_bytes(file) * file->block_height * file->planes);
+    float *row = malloc(sizeof *row * file->block_width * file->header.samples);
+    const WeftStatus status = !block || !row                          ? FAIL_MEMORY(error)
+                              : read_blocks(file, block, row, packer) ? WEFT_OK
+                                                                      : FAIL_DAMAGED(error, name);
+    free(block);
+    free(row);
+    return status;
 }
 
 static WeftStatus decode(const char *name, const FloatHeader *header, FloatPacker *packer,
