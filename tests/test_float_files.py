@@ -43,6 +43,7 @@ FILES = {
     "tiled.exr": (LIGHT, lambda path: floats.exr(path, LIGHT, tile=16)),
     "tiled_half.exr": (LIGHT, lambda path: floats.exr(path, np.float16(LIGHT), tile=16)),
     "piz.exr": (LIGHT, lambda path: floats.write(path, LIGHT, *FLOAT, CODING, 4)),
+    "b44.exr": (LIGHT, lambda path: floats.write(path, LIGHT, *FLOAT, CODING, 6)),
     "sun.exr": (200 * LIGHT, lambda path: floats.write(path, 200 * LIGHT, *FLOAT)),
     "color.pfm": (LIGHT, lambda path: floats.write(path, LIGHT)),
     "gray.pfm": (GRAY, lambda path: floats.write(path, GRAY)),

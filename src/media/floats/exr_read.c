@@ -1,7 +1,8 @@
 /* Reads OpenEXR files. libvips and FFmpeg both hide the data window, which places a layer.
  *
  * OpenEXR has two C interfaces. The older reads every coding, but gives only half floats. The newer
- * gives whole floats, but lacks DWA and subsampled chroma, which have no more than half floats. */
+ * gives whole floats, but in release 3.1 it lacks DWA and subsampled chroma, and misreads B44 with
+ * floats. Those codings are meant for half floats anyway. */
 #include "base/util.h"
 #include "media/floats/exr.h"
 #include "media/floats/float_file.h"
@@ -44,7 +45,7 @@ static exr_result_t describe_channels(ExrFile *file) {
     TRY_EXR(exr_get_channels(file->context, 0, &list));
     TRY_EXR(exr_get_compression(file->context, 0, &compression));
     FloatHeader *header = &file->header;
-    bool has_floats = false, is_plain = compression < EXR_COMPRESSION_DWAA;
+    bool has_floats = false, is_plain = compression < EXR_COMPRESSION_B44;
     for (int index = 0; index < list->num_channels; index++) {
         const exr_attr_chlist_entry_t *channel = &list->entries[index];
         const char *name = channel->name.str;
