@@ -17,7 +17,7 @@ def scene():
 
 
 def expose(light, stops):
-    return np.uint8(255 * np.minimum(light * 2.0**stops, 1) ** (1 / 2.2) + 0.5)
+    return np.uint8(255 * np.clip(light * 2.0**stops, 0, 1) ** (1 / 2.2) + 0.5)
 
 
 def bracket(scene, yaws, stops=STOPS, shake=1.5):
