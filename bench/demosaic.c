@@ -75,12 +75,12 @@ static void time_on_gpu(Work *work, const char *name) {
 }
 
 static void time_case(WeftDevice *device, const Case *chosen) {
-    const WeftSensor sensor = {sizeof sensor,
-                               {256, 256, 256, 256},
-                               65000,
-                               {2, 1, 1, 1.5},
-                               {{1.8, -0.9, 0.1}, {-0.2, 1.7, -0.5}, {0, -0.5, 1.5}},
-                               chosen->orientation};
+    const WeftSensor sensor = {.size = sizeof sensor,
+                               .black = {256, 256, 256, 256},
+                               .white = 65000,
+                               .gains = {2, 1, 1, 1.5},
+                               .matrix = {{1.8, -0.9, 0.1}, {-0.2, 1.7, -0.5}, {0, -0.5, 1.5}},
+                               .orientation = chosen->orientation};
     Work work = {.device = device};
     weft_demosaic_defaults(&work.params, sizeof work.params);
     work.params.method = chosen->method;

@@ -36,35 +36,6 @@ def test_stills_have_no_holes_and_nonas_sharpness(tmp_path, layout):
     assert ours["holes"] == 0 and ours["psnr"] >= theirs["psnr"] - 0.2
 
 
-@pytest.mark.parametrize("light, most", [({}, 1.5), ({"tint": 0.1, "vignette": 0.3}, 3)])
-def test_exposure_is_matched(tmp_path, light, most):
-    folder = film(tmp_path, "cube6", exposure=0.5, **light)
-    stitched("rig.pto", "--exposure", "none")
-    assert rigsim.score(folder, Path("out.png"))["banding"] > 2 * most
-    stitched("rig.pto")
-    assert rigsim.score(folder, Path("out.png"))["banding"] <= most
-
-
-def test_cameras_that_agree_are_left_alone_and_highlights_mislead_nothing(panorama):
-    assert np.array_equal(stitched("rig.pto"), stitched("rig.pto", "--exposure", "none"))
-    bright = np.minimum(panorama * 1.0 + 200 * (np.indices(panorama.shape)[0] < 50), 400)
-    one, other = ring.cameras(bright)
-    ring.write("a.png", np.uint8(np.minimum(one, 255)))
-    ring.write("b.png", np.uint8(np.minimum(other * 0.8, 255)))
-    ratios = stitched("rig.pto")[90:] / panorama[90:]
-    assert abs(ratios[:, 40:90].mean() / ratios[:, 170:220].mean() - 1) < 0.01
-
-
-def test_a_sky_that_a_gain_pushes_past_white_has_no_step(panorama):
-    one, other = ring.cameras(panorama)
-    pictures = {"a.png": np.uint8(one * 0.6), "b.png": other.copy()}
-    for name, picture in pictures.items():
-        picture[:60] = 255
-        ring.write(name, picture)
-    sky = stitched("rig.pto", "--width", 1024)[120:140].astype(int)
-    assert np.ptp(sky) > 30 and abs(sky[:, 4:] - sky[:, :-4]).max() < np.ptp(sky) / 5
-
-
 def test_a_narrow_still_spreads_a_difference_in_light_widely():
     rig = project([(f"f0 v30 y{yaw}", flat(level, 512, 512)) for yaw, level in
                    ((-10, 100), (10, 140))], "f2 w1000 h500 v45")

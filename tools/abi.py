@@ -24,10 +24,10 @@ def printing_statements(text: str, handed_out: list[str]) -> Iterator[str]:
     for name in re.findall(r"\b(WEFT_[A-Z0-9_]+)\b",
                            " ".join(re.findall(r"enum \w+ {(.*?)}", text, re.S))):
         yield show(name, name)
-    for name in re.findall(r"#define (WEFT_(?:MAX|NO)_\w+) ", text):
+    for name in re.findall(r"#define (WEFT_(?:MAX|NO|SHADING|TRANSFER)_\w+) ", text):
         yield show(name, name)
     for name, body in re.findall(r"typedef struct (\w+) {(.*?)}", text, re.S):
-        fields = re.findall(r"(\w+)(?:\[\w+\])*\s*[,;]", body)
+        fields = re.findall(r"(\w+)(?:\[[^]]+\])*\s*[,;]", body)
         starts = [*(f"offsetof({name}, {field})" for field in fields), f"sizeof({name})"]
         # The next field's offset is recorded too. A new field in a struct's final padding would
         # leave its size unchanged, and the library would read bytes that older programs never set.

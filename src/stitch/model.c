@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "stitch/relight.h"
 
 #include <string.h>
 
@@ -17,11 +18,12 @@ enum { FIRST_MOVE_PENALTY = 24 };
 enum { H273_LINEAR = 8 };
 
 /* The factor on coded values that gives the stops that the caller asked for. */
-static double level_of_ev(const Plan *plan) {
+static double level_of_ev(const Plan *plan, const ColorGain *gain) {
     const bool is_linear = plan->formats.output.color.transfer == H273_LINEAR ||
                            (plan->scene.is_rig && plan->scene.maps[0].photometry.output_linear &&
                             plan->params.exposure == WEFT_EXPOSURE_RIG);
-    return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : is_linear ? 1 : 2.2));
+    const double gamma = is_linear ? 1 : gain->pivot ? SRGB_POWER : 2.2;
+    return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : gamma));
 }
 
 static bool fits_range(const Plan *plan) {
@@ -53,7 +55,7 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
     model->next_are_unlike = has_levels && gains_are_unlike(model->matching, count);
     for (int camera = 0; camera < count; camera++) {
         const ColorGain *gain = &model->matching[camera];
-        Tone tone = {.level = level_of_ev(plan)};
+        Tone tone = {.level = level_of_ev(plan, gain)};
         if (has_levels)
             levels_apply(&model->levels, plan, &model->survey, camera, gain, &tone);
         else if (plan->params.ev && !plan_has_radiance(plan))

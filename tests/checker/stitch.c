@@ -27,9 +27,12 @@ static WeftStitchParams any_params(Check *check) {
     params.blend = check_random(check, 0, 1) ? 0 : (WeftBlendMode)check_random(check, 0, 2);
     params.exposure = (WeftExposureMode)check_random(check, 0, WEFT_EXPOSURE_NONE);
     params.format = check_random(check, 0, 3) ? 0 : any_format(check);
-    check_describe(check, "still %d, interp %d, seam %d, blend %d, exposure %d, format %d; ",
-                   params.still, params.interp, params.seam, params.blend, params.exposure,
-                   params.format);
+    params.ev = check_random(check, 0, 2) ? 0 : any_number(check, -3, 3);
+    params.anchor = params.exposure == WEFT_EXPOSURE_AUTO && !check_random(check, 0, 3);
+    check_describe(
+        check, "still %d, interp %d, seam %d, blend %d, exposure %d, format %d, ev %g, anchor %d; ",
+        params.still, params.interp, params.seam, params.blend, params.exposure, params.format,
+        params.ev, params.anchor);
     return params;
 }
 
@@ -131,6 +134,12 @@ static WeftCamera any_camera(Check *check, const WeftImage *input, int index) {
     camera.exposure = any_number(check, -1, 1);
     camera.balance[0] = any_number(check, 0.8, 1.2);
     camera.vignetting[1] = any_number(check, -0.3, 0);
+    const bool has_shading = check_random(check, 0, 1);
+    for (int color = 0; has_shading && color < 3; color++) {
+        const double loss = any_number(check, -0.2, 0.8);
+        for (int step = 0; step <= WEFT_SHADING_STEPS; step++)
+            camera.shading[color][step] = loss * step / WEFT_SHADING_STEPS;
+    }
     return camera;
 }
 

@@ -16,6 +16,7 @@ typedef struct Layout {
 static const Layout dual = {2, 192, 38, true, 206.5, {{0, 0}, {2, 0}}};
 static const Layout cube = {6,     112,   36,
                             false, 114.5, {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 1}, {0, -1}}};
+static const Layout dual_brackets = {4, 192, 38, true, 206.5, {{0, 0}, {0, 0}, {2, 0}, {2, 0}}};
 
 typedef struct Stitch {
     const char *name;
@@ -25,6 +26,7 @@ typedef struct Stitch {
     WeftStitchParams params;
     WeftView view; /* Without a width, it is the whole sphere. */
     bool view_moves;
+    int overexposure; /* Every second camera's gain is this many 256ths higher, so that it clips. */
 } Stitch;
 
 static const Stitch stitches[] = {
@@ -52,6 +54,11 @@ static const Stitch stitches[] = {
               .yaw = 80,
               .pitch = 10,
               .roll = 5}},
+    {"still_clipped_rgb48", &cube, WEFT_FORMAT_RGB24, 1, .params = {.format = WEFT_FORMAT_RGB48},
+     .overexposure = 220},
+    {"video_clipped_nv12", &dual, WEFT_FORMAT_NV12, 4, .params = {.ev = 0.5, .anchor = 1},
+     .overexposure = 220},
+    {"still_brackets", &dual_brackets, WEFT_FORMAT_RGB24, 1, .overexposure = 220},
 };
 
 const char *stitch_name(int index) {
@@ -77,7 +84,8 @@ static const WeftImage *filmed(Run *run, int index, int frame) {
                                     .focal = layout->focal,
                                     .yaw = layout->turns[number][0],
                                     .pitch = layout->turns[number][1],
-                                    .gain = 256 - number % 3 * 24 + (number == 1 ? 3 * frame : 0)};
+                                    .gain = 256 - number % 3 * 24 + (number == 1 ? 3 * frame : 0) +
+                                            number % 2 * stitches[index].overexposure};
         images[number] = new_image(run, stitches[index].input, layout->side, layout->side);
         scene_film(&camera, stitch_is_video(index) ? frame : 3, &images[number]);
     }

@@ -141,6 +141,7 @@ static void test_rigs(void **state) {
     REFUSES(weft_rig_add_camera(N(rig), N(&camera), NULL, NULL))
     REFUSES(weft_rig_set_camera(N(rig), 0, N(&camera), NULL))
     REFUSES(weft_rig_set_view(N(rig), N(&view), NULL))
+    REFUSES(weft_rig_set_exposure(NULL, 0, NULL))
     REFUSES(weft_rig_crop_view(N(rig), N(&other), NULL))
     REFUSES(weft_rig_add_control_point(N(rig), N(&point), NULL))
     REFUSES(weft_rig_add_pin(N(rig), N(&pin), NULL))
@@ -204,6 +205,7 @@ static void test_stitchers(void **state) {
     REFUSES(
         weft_stitcher_create_for_layers(N(device), N(&canvas), N(frames), 2, NULL, N(&made), NULL))
     GIVES_NOTHING(weft_stitcher_output(NULL, 0))
+    assert_int_equal(weft_stitcher_stack_of(NULL, 0), -1);
     REFUSES(weft_stitcher_run(N(stitcher), N(frames), N(&panorama), NULL))
     REFUSES(weft_stitcher_submit(N(stitcher), N(frames), N(&panorama), NULL))
     REFUSES(weft_stitcher_wait(NULL, NULL))
