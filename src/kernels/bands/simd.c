@@ -3,6 +3,8 @@
 
 #include "kernels/bands/cpu.h"
 
+enum { CENTRES_AHEAD = 96 };
+
 /* Most cells have two cameras and no marks nearby. Returns false, with nothing done, for others. */
 INLINE bool centre_pair(const CentreArgs args, const ClippingData data, const Probe *group) {
     if (group->group != 2 ||
@@ -20,9 +22,14 @@ void SIMD_NAME(band_centre)(const KernelCall *call, int job) {
     const CentreArgs args = *(const CentreArgs *)call->args;
     const ClippingData data = clipping_data(call->buffers);
     const Probe *probes = (const Probe *)call->buffers[CENTRE_PROBES];
-    for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args.probe_count); at++)
+    for (i32 at = job * CENTRES_A_JOB; at < imin((job + 1) * CENTRES_A_JOB, args.probe_count);
+         at++) {
+        /* An overlap's rows are too short for the hardware to fetch ahead. */
+        const u32 later = probes[imin(at + CENTRES_AHEAD, args.probe_count - 1)].cell;
+        __builtin_prefetch(data.cells + 4 * (i64)later, 1);
         if (probes[at].group && (args.only_marks || !centre_pair(args, data, &probes[at])))
             process_group(args, data, &probes[at]);
+    }
 }
 
 /* Sums each column of a fine ROI over the four rows under a coarse row. */

@@ -69,6 +69,8 @@ INLINE void add_block(const SourceLayout layout, bool hard, const Block *block,
 INLINE void shade_contributor(const SourceLayout layout, i32 taps, const ComposeArgs *args,
                               const ComposeInputs in, const Contributor *from,
                               const GridPoint points[4], i32 left, i32 top, Block *block) {
+    /* The warp comes first, so that a GPU need not hold the corners' fields through it. */
+    warp_block(layout, taps, false, &args->render, in, from, left, top, block);
     Points positions;
     Fields corners[4];
     cell_corners(left, top, CORRECTION_SPACING, 0, &positions);
@@ -77,7 +79,6 @@ INLINE void shade_contributor(const SourceLayout layout, i32 taps, const Compose
     for (i32 corner = 0; corner < 4; corner++)
         corners[corner] = correction_at_point(args, in, from, points[corner], positions.x[corner],
                                               positions.y[corner]);
-    warp_block(layout, taps, false, &args->render, in, from, left, top, block);
     correct_block(layout, &in.cameras[from->camera].color, corners, left, top, block);
 }
 
