@@ -11,7 +11,7 @@ import rigsim
 import shots
 from brackets import (AHEAD, SIZE, bracket, developed, disc, fused, line, save, seen, stacks_of,
                       stitch, stops_off)
-from harness import weft
+from harness import tool, weft
 from mosaics import dng, mosaic_of
 
 WIDE = "f1 w480 h200 v96"
@@ -191,6 +191,15 @@ def test_the_anchor_is_its_stacks_reference():
     assert stacks_of(bracket(seen()), "--anchor", 2) == {0: "shot1.png", 2: "shot1.png"}
 
 
+def test_every_stack_follows_the_anchor():
+    assert stacks_of(two_stacks(), "--anchor", 3, panorama=WIDE) == {
+        0: "left2.png", 1: "left2.png", 3: "right2.png", 4: "right2.png"}
+
+
+def test_shots_that_are_white_or_black_join_their_stack_without_exposure_values():
+    assert stacks_of(bracket(seen(), (0, -2, 2, 9, -14), stated=False)).keys() == {1, 2, 3, 4}
+
+
 def test_a_mask_takes_out_one_shot_and_a_stacks_mask_all():
     lights = [seen() for _ in range(3)]
     lights[0][disc((160, 190))] = 0.9, 0, 0.9
@@ -269,6 +278,18 @@ def test_layers_that_coincide_are_a_stack():
     lines = bracket(seen())
     assert weft("blend", "shot0.png", "shot1.png", "shot2.png", "-o", "blend.png").stderr == ""
     assert np.mean(abs(cv2.imread("blend.png") - np.float32(fused(lines)))) < 4
+
+
+def test_cropped_layers_that_lie_a_little_apart_are_a_stack():
+    whole = fused(bracket(seen()))
+    for index, (left, top, right, bottom) in enumerate([(4, 4, 316, 236), (0, 7, 311, 240),
+                                                        (9, 0, 320, 231)]):
+        cv2.imwrite(f"{index}.tif", cv2.imread(f"shot{index}.png")[top:bottom, left:right])
+        tool("exiftool", "-overwrite_original", "-XResolution=1", "-YResolution=1",
+             f"-XPosition={left}", f"-YPosition={top}", f"{index}.tif")
+    said = weft("blend", "0.tif", "1.tif", "2.tif", "-o", "blend.png", "-v").stderr
+    assert said.count("is fused with 0.tif") == 2
+    assert np.mean(abs(cv2.imread("blend.png") - np.float32(whole))[12:-12, 12:-12]) < 4
 
 
 def tone_mapped(light):

@@ -92,6 +92,15 @@ def test_lamps_stay_white_whatever_their_cameras_gains(panorama, name, count):
     assert seen[34:42, 60:68].min() >= 248 and seen[34:42, 188:196].min() >= 248
 
 
+@pytest.mark.parametrize("count, gain, words", [(2, 0.6, []), (1, 1, ["--ev", -2])])
+def test_the_glow_round_a_darkened_sun_has_no_edge(panorama, count, gain, words):
+    scene = panorama * 0.8
+    scene[:64, ONLY_B] = np.arange(200, 280)[:, None]
+    seen = stitched_frames([photographed(scene, (gain, 1))] * count, "rgb24", *words)
+    row = seen.reshape(-1, 128, 256, 3)[-1, 32, ONLY_B, 1][2:-2]
+    assert row[-1] >= 254 and np.diff(row).max() <= 3
+
+
 def test_a_sky_that_both_cameras_clip_is_white_throughout(panorama):
     scene = panorama * 1.0
     scene[:60] = 1000

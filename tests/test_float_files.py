@@ -58,6 +58,18 @@ def test_a_file_of_floats_keeps_its_light(tmp_path, name):
     assert_light(floats.read(tmp_path / "out.exr"), expected)
 
 
+def test_a_pfm_may_have_a_comment(tmp_path):
+    path = floats.write(tmp_path / "in.pfm", LIGHT)
+    path.write_bytes(path.read_bytes().replace(b"PF\n", b"PF\n#vips2ppm - 2026\n", 1))
+    assert copy(path, tmp_path / "out.exr") == ""
+    assert_light(floats.read(tmp_path / "out.exr"), LIGHT)
+
+
+def test_floats_in_a_jpeg_xl_are_not_clipped_in_silence(tmp_path):
+    tool("vips", "copy", floats.write(tmp_path / "in.pfm", LIGHT), tmp_path / "in.jxl")
+    assert "above 1 are clipped" in copy(tmp_path / "in.jxl", tmp_path / "out.png")
+
+
 def test_a_radiance_file_comes_back_exactly(tmp_path):
     source = floats.write(tmp_path / "in.hdr", LIGHT)
     assert copy(source, tmp_path / "out.hdr") == ""

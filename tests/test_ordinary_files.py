@@ -14,6 +14,8 @@ from mosaics import dng
 from stills import copy, encoded, pixels
 
 UNREADABLE = {"flower-minisblack-12.tif", "flower-rgb-contig-12.tif", "testorig12.jpg"}
+# ImageMagick shows floats as coded values, and weft reads them as light.
+LINEAR = {"rgb32f_color.tiff"}
 
 
 def in_colour(path):
@@ -47,7 +49,8 @@ def misreading(path):
 
 @pytest.mark.parametrize("folder", ["exif_orientation", "jpeg", "pngsuite", "pnm", "tiff"])
 def test_pictures_read_as_imagemagick_shows_them(samples, folder):
-    paths = [path for path in sorted((samples / "formats" / folder).iterdir()) if path.suffix]
+    paths = [path for path in sorted((samples / "formats" / folder).iterdir()) if path.suffix
+             and path.name not in LINEAR]
     with ThreadPoolExecutor(2) as pool:
         assert paths and [fault for fault in pool.map(misreading, paths) if fault] == []
 

@@ -48,7 +48,8 @@ static void warn_of_tags(const Sink *sink, const Source *source) {
         SINK_WARN(sink, "a .%s cannot hold the input's %s%s", name_extension(sink->name), list,
                   metadata_get(&source->metadata, "timecode") && holds_tags(sink)
                       ? "; a .mov keeps that"
-                      : "; to keep more, write a .tif or .png");
+                  : name_holds_floats(sink->name) ? ""
+                                                  : "; to keep more, write a .tif or .png");
     if (source->left_out)
         SINK_WARN(sink, "the %s of %s is left out; keep that file if you need it", source->left_out,
                   source->info.name);

@@ -5,6 +5,10 @@
 #include "stitch/relight.h"
 
 #define MOST_CAST 3.0
+/* White fades in over this many times the height by which a camera is darkened, so that a glow
+ * round the sun gets no edge. */
+#define WHITE_FADE 1.2
+#define LEAST_WHITE_START 0.4
 /* A seam pays where vignetting needs more gain than the first, and its most at the second. */
 #define FREE_VIGNETTE 1.15
 #define WORST_VIGNETTE 2.2
@@ -102,6 +106,8 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const
     const Coding to = scaled_coding(&plan->formats.target);
     const double white = to.luma_span * (1 + gain->pivot);
     const bool protects = tone->shoulder > 0;
+    const double dimmed_white = tone->dimming / (1 + gain->rolloff * (tone->dimming - 1));
+    const double start = fmax(WHITE_START - WHITE_FADE * (1 - dimmed_white), LEAST_WHITE_START);
     *camera = (CameraColor){
         .has_levels = tone->has_map,
         .is_rgb = to.model == WEFT_MODEL_RGB,
@@ -113,8 +119,8 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const
         .most_excess = protects ? (float)(3 * white) : 0,
         .white = (float)white,
         .inverse_white = (float)(1 / white),
-        .white_start = protects ? (float)(WHITE_START * white) : 1e30f,
-        .white_steepness = (float)(1 / ((WHITE_END - WHITE_START) * white))};
+        .white_start = protects ? (float)(start * white) : 1e30f,
+        .white_steepness = (float)(1 / ((WHITE_END - start) * white))};
     set_codings(&from, &to, gain->pivot, camera);
     set_radial(gain, to.model == WEFT_MODEL_GRAY, camera);
     camera->is_plain = leaves_colors(camera) && !gain->pivot;

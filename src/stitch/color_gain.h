@@ -16,7 +16,8 @@ typedef struct ColorGain {
     double pivot; /* Values are scaled about minus this, as in the sRGB curve. */
 } ColorGain;
 
-/* A luma between these is partly white, and one above them wholly. */
+/* A luma between these is partly white, and one above them wholly. In a darkened camera the start
+ * is lower. */
 #define WHITE_START 0.935
 #define WHITE_END 0.985
 
@@ -26,6 +27,7 @@ typedef struct ColorGain {
 typedef struct Tone {
     double level;    /* It multiplies the gain in brightness. */
     double shoulder; /* How far below white it may start. With 0, values simply clip. */
+    double dimming;  /* The factor, up to 1, from which the way back to white is made gradual. */
     bool has_map;
     double map[LEVEL_STEPS + 1][LEVEL_STEPS + 1]; /* a further factor, by the place in the frame */
 } Tone;

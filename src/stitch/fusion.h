@@ -15,12 +15,16 @@ typedef struct StackShot {
     int camera;
     const StackInput *input;
     CameraMap map;   /* as the rig has it; unset for a layer */
+    int corner[2];   /* where a layer lies on the canvas */
     const u32 *mask; /* the camera's own, unless that follows alpha */
     /* The rest is found in each frame. These two lead to the next shot towards the reference. */
     ShotMotion motion;
     Comparison comparison;
     bool matches; /* It is false if the shot could not be aligned, and is left out. */
 } StackShot;
+
+/* Returns whether two shots have one size and, if they are layers, one place. */
+bool stack_shots_coincide(const StackShot *a, const StackShot *b);
 
 typedef enum StackKind {
     STACK_CODED, /* ordinary pictures, with a response curve */

@@ -88,12 +88,20 @@ static WeftStatus add_stack(Fusion *fusion, Plan *plan, int reference, WeftError
         shots[input->rank].mask = scene_mask(&plan->scene.lenses[camera]);
         if (plan->scene.is_rig)
             shots[input->rank].map = plan->scene.maps[camera];
+        for (int axis = 0; !plan->scene.is_rig && axis < 2; axis++)
+            shots[input->rank].corner[axis] = -(int)plan->scene.lenses[camera].to_frame[axis][2];
     }
     return WEFT_OK;
 }
 
+bool stack_shots_coincide(const StackShot *a, const StackShot *b) {
+    return a->input->description.width == b->input->description.width &&
+           a->input->description.height == b->input->description.height &&
+           a->corner[0] == b->corner[0] && a->corner[1] == b->corner[1];
+}
+
 /* What is masked in the reference alone, other shots fill in. So the stack's mask keeps only what
- * every shot of its size excludes. */
+ * every shot that coincides with it excludes. */
 static WeftStatus join_masks(Stack *stack, Plan *plan, WeftError *error) {
     StackShot *reference = &stack->shots[stack->reference];
     const WeftImage *size = &reference->input->description;
@@ -105,8 +113,7 @@ static WeftStatus join_masks(Stack *stack, Plan *plan, WeftError *error) {
     TRY(arena_status(&plan->arena, error));
     reference->mask = memcpy(own, joined, words * sizeof *own);
     for (const StackShot *shot = stack->shots; shot < stack->shots + stack->count; shot++)
-        if (shot->input->description.width == size->width &&
-            shot->input->description.height == size->height)
+        if (stack_shots_coincide(shot, reference))
             for (size_t at = 0; at < words; at++)
                 joined[at] &= shot->mask ? shot->mask[at] : 0;
     return WEFT_OK;

@@ -13,6 +13,8 @@
 #define LEAST_CLIPPED_GAIN 1.0
 /* A picture with this much of it clipped needs that second gain in full. */
 #define LARGE_CLIPPED_SHARE 0.02
+/* A clipped area of this share of a picture is large enough for its edge to be seen. */
+#define SMALL_CLIPPED_SHARE 0.005
 /* The whole panorama may move by this factor, so that less of it need be compressed. */
 #define MOST_SHIFT 1.2
 /* The shoulder's least height leaves room for small highlights, which a survey misses. */
@@ -136,7 +138,8 @@ static double level_towards(const Levels *levels, const Plan *plan, const float 
 
 void levels_apply(const Levels *levels, const Plan *plan, const Survey *survey, int camera,
                   const ColorGain *gain, Tone *tone) {
-    double most = levels->wanted[camera];
+    const double asked = tone->level;
+    double most = levels->wanted[camera], least = most;
     tone->level *= exact_exp(levels->wanted[camera]);
     tone->has_map = !levels->is_uniform && is_enabled(&plan->scene, camera);
     for (int row = 0; tone->has_map && row <= LEVEL_STEPS; row++)
@@ -144,10 +147,14 @@ void levels_apply(const Levels *levels, const Plan *plan, const Survey *survey, 
             const double level = level_towards(levels, plan, levels->rays[camera][row][column]);
             tone->map[row][column] = exact_exp(level - levels->wanted[camera]);
             most = fmax(most, level);
+            least = fmin(least, level);
         }
-    const double brightest =
-        plan->params.still ? survey_highlights(survey, camera, gain).top : gain->gains[1];
-    const double top = brightest * tone->level * exact_exp((most - levels->wanted[camera]) / 2);
+    /* A video may show anything later on. */
+    const Highlights found = plan->params.still ? survey_highlights(survey, camera, gain)
+                                                : (Highlights){1, gain->gains[1]};
+    const double own = gain->gains[1] * exact_exp((least + levels->wanted[camera]) / 2);
+    tone->dimming = fmin(asked * (1 + (own - 1) * fmin(found.clipped / SMALL_CLIPPED_SHARE, 1)), 1);
+    const double top = found.top * tone->level * exact_exp((most - levels->wanted[camera]) / 2);
     tone->shoulder = levels_shoulder(plan->params.still ? 1.5 * (top - 0.98) : top - 1);
 }
 

@@ -17,13 +17,14 @@ enum { FIRST_MOVE_PENALTY = 24 };
 
 enum { H273_LINEAR = 8 };
 
-/* The factor on coded values that gives the stops that the caller asked for. */
+/* The gain that moves the midtones by the stops that the caller asked for. */
 static double level_of_ev(const Plan *plan, const ColorGain *gain) {
     const bool is_linear = plan->formats.output.color.transfer == H273_LINEAR ||
                            (plan->scene.is_rig && plan->scene.maps[0].photometry.output_linear &&
                             plan->params.exposure == WEFT_EXPOSURE_RIG);
     const double gamma = is_linear ? 1 : gain->pivot ? SRGB_POWER : 2.2;
-    return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : gamma));
+    return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : gamma) /
+                      response_slope(gain->rolloff, MID_GREY));
 }
 
 static bool fits_range(const Plan *plan) {
@@ -56,6 +57,7 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
     for (int camera = 0; camera < count; camera++) {
         const ColorGain *gain = &model->matching[camera];
         Tone tone = {.level = level_of_ev(plan, gain)};
+        tone.dimming = fmin(tone.level, 1);
         if (has_levels)
             levels_apply(&model->levels, plan, &model->survey, camera, gain, &tone);
         else if (plan->params.ev && !plan_has_radiance(plan))

@@ -165,14 +165,38 @@ WIDE_LOOPS static void warp_row_of_tiles(void *context, int row, int worker) {
         warp_tiles(warping, row * TILE_SIDE, info->component_count, info->sample_bytes);
 }
 
+static WeftStatus make_room(const Shot *shot, int width, int height, WeftImage *image,
+                            uint32_t **mask, WeftError *error) {
+    *image = (WeftImage){.format = shot->image.format, .width = width, .height = height};
+    TRY(weft_image_alloc(image, error));
+    *mask = calloc(DIVIDE_UP((size_t)width, 32) * height, sizeof **mask);
+    return *mask ? WEFT_OK : FAIL_MEMORY(error);
+}
+
+WeftStatus shot_cut(const Shot *shot, Box place, WeftImage *cut, uint32_t **mask,
+                    WeftError *error) {
+    TRY(make_room(shot, place.width, place.height, cut, mask, error));
+    const WeftImage *image = &shot->image;
+    const size_t bytes = weft_format_info(image->format)->components[0].step;
+    const int first = CLAMP(-place.x, 0, place.width);
+    const int end = CLAMP(image->width - place.x, first, place.width);
+    for (int y = 0; y < place.height; y++) {
+        const bool has_row = y + place.y >= 0 && y + place.y < image->height && first < end;
+        memset(image_row(cut, 0, y), 0, place.width * bytes);
+        if (has_row)
+            memcpy(image_row(cut, 0, y) + first * bytes,
+                   image_row(image, 0, y + place.y) + (first + place.x) * bytes,
+                   (end - first) * bytes);
+        for (int x = 0; x < place.width; x++)
+            if (!has_row || x < first || x >= end || shot_is_masked(shot, x + place.x, y + place.y))
+                (*mask)[y * DIVIDE_UP((size_t)place.width, 32) + x / 32] |= 1U << x % 32;
+    }
+    return WEFT_OK;
+}
+
 WeftStatus shot_warp(Pool *pool, const Shot *shot, const ShotMotion *motion, WeftImage *warped,
                      uint32_t **mask, WeftError *error) {
-    *warped = (WeftImage){
-        .format = shot->image.format, .width = motion->from->width, .height = motion->from->height};
-    TRY(weft_image_alloc(warped, error));
-    *mask = calloc(DIVIDE_UP((size_t)warped->width, 32) * warped->height, sizeof **mask);
-    if (!*mask)
-        return FAIL_MEMORY(error);
+    TRY(make_room(shot, motion->from->width, motion->from->height, warped, mask, error));
     pool_run(pool, DIVIDE_UP(warped->height, TILE_SIDE), warp_row_of_tiles,
              &(Warping){shot, motion, warped, *mask});
     return WEFT_OK;

@@ -38,6 +38,30 @@ static WeftStatus bring(WeftDevice *device, const StackInput *input, const WeftI
                : convert_values(device, given, copy, error);
 }
 
+/* Lets a shot show its new copy, and frees the one before. */
+static void use_copy(StackShots *loaded, int index, WeftImage *before) {
+    weft_image_free(before);
+    loaded->shots[index].image = loaded->copies[index];
+    loaded->shots[index].mask = loaded->masks[index];
+}
+
+/* Cropped layers of a hand-held bracket lie a few pixels apart. */
+static WeftStatus cut_to_reference(StackShots *loaded, int index, WeftError *error) {
+    const StackShot *own = &loaded->stack->shots[index];
+    const StackShot *reference = &loaded->stack->shots[loaded->stack->reference];
+    if (loaded->plan->scene.is_rig || stack_shots_coincide(own, reference))
+        return WEFT_OK;
+    const WeftImage *size = &reference->input->description;
+    const Box place = {reference->corner[0] - own->corner[0], reference->corner[1] - own->corner[1],
+                       size->width, size->height};
+    const Shot *shot = &loaded->shots[index];
+    WeftImage before = loaded->copies[index];
+    const WeftStatus status =
+        shot_cut(shot, place, &loaded->copies[index], &loaded->masks[index], error);
+    use_copy(loaded, index, &before);
+    return status;
+}
+
 WeftStatus stack_shots_load(StackShots *loaded, const WeftImage *images, WeftError *error) {
     const Plan *plan = loaded->plan;
     const Stack *stack = loaded->stack;
@@ -54,6 +78,7 @@ WeftStatus stack_shots_load(StackShots *loaded, const WeftImage *images, WeftErr
                        changing ? changing : own->mask};
         if (stack->count > 1 && stack->kind == STACK_RADIANCE)
             TRY(find_clip(device_pool(plan->device), shot, error));
+        TRY(cut_to_reference(loaded, index, error));
     }
     return WEFT_OK;
 }
@@ -154,13 +179,11 @@ WeftStatus stack_shots_compare(StackShots *loaded, WeftError *error) {
 
 static WeftStatus resample(StackShots *loaded, int index, const ShotMotion *motion,
                            WeftError *error) {
-    Shot *shot = &loaded->shots[index];
+    const Shot *shot = &loaded->shots[index];
     WeftImage before = loaded->copies[index];
     const WeftStatus status = shot_warp(device_pool(loaded->plan->device), shot, motion,
                                         &loaded->copies[index], &loaded->masks[index], error);
-    weft_image_free(&before);
-    shot->image = loaded->copies[index];
-    shot->mask = loaded->masks[index];
+    use_copy(loaded, index, &before);
     return status;
 }
 

@@ -7,7 +7,7 @@
 #include "rig/rig.h"
 #include "stitch/thumbnail.h"
 
-enum { LANDMARKS = 5, MASK_ROWS = 32 };
+enum { LANDMARKS = 5, MASK_ROWS = 48, MASK_COLUMNS = 96 };
 
 /* Offsets are angles over the field of view, or over one radian if that is less. The more the
  * exposures differ, the more surely an offset comes from the hand and not from panning. */
@@ -19,8 +19,6 @@ enum { LANDMARKS = 5, MASK_ROWS = 32 };
 #define SEEN_SPAN 0.9
 /* Exposures within this many stops are alike. */
 #define ALIKE 0.2
-/* Layers are a stack only if their masks differ in less than this share of what they cover. */
-#define MASK_DIFFERENCE 0.1
 
 /* What a camera sees: the rays of its crop's centre and of four points around that. */
 typedef struct Footprint {
@@ -84,32 +82,44 @@ static bool project_splits(const Finder *finder, int a, int b) {
     return first >= 0 && second >= 0 && first != second;
 }
 
-/* A sample of the masks' rows is enough, and keeps many large layers quick. */
-static bool layers_coincide(const Scene *scene, int one, int other) {
+static bool covers_point(const Lens *layer, double x, double y) {
+    const int column = (int)floor(x + layer->to_frame[0][2]);
+    const int row = (int)floor(y + layer->to_frame[1][2]);
+    const u32 *mask = scene_mask(layer);
+    return column >= 0 && column < layer->width && row >= 0 && row < layer->height &&
+           !(mask && mask[(size_t)row * layer->mask_words + column / 32] >> column % 32 & 1);
+}
+
+/* A shift by some share of a layer's width leaves twice that share to one layer alone. */
+static double offset_of_layers(const Scene *scene, int one, int other) {
     const Lens *a = &scene->lenses[one], *b = &scene->lenses[other];
-    if (a->width != b->width || a->height != b->height || a->to_frame[0][2] != b->to_frame[0][2] ||
-        a->to_frame[1][2] != b->to_frame[1][2] || scene->changing[one].mask ||
-        scene->changing[other].mask)
-        return false;
-    const u32 *first = scene_mask(a), *second = scene_mask(b);
-    const size_t row_words = DIVIDE_UP((size_t)a->width, 32);
-    double covered = 0, differing = 0;
-    for (int y = 0; y < a->height; y += 1 + a->height / MASK_ROWS) {
-        covered += a->width;
-        for (size_t at = y * row_words; at < (y + 1) * row_words; at++) {
-            const u32 u = first ? first[at] : 0, v = second ? second[at] : 0;
-            covered -= __builtin_popcount(u & v);
-            differing += __builtin_popcount(u ^ v);
-        }
+    if (scene->changing[one].mask || scene->changing[other].mask)
+        return INFINITY;
+    const int sizes[2][2] = {{a->width, b->width}, {a->height, b->height}};
+    double start[2], size[2], covered = 0, differing = 0;
+    for (int axis = 0; axis < 2; axis++) {
+        const double first = -a->to_frame[axis][2], second = -b->to_frame[axis][2];
+        start[axis] = fmin(first, second);
+        size[axis] = fmax(first + sizes[axis][0], second + sizes[axis][1]) - start[axis];
+        if (size[axis] >= sizes[axis][0] + sizes[axis][1])
+            return INFINITY;
     }
-    return differing < MASK_DIFFERENCE * covered;
+    for (int row = 0; row < MASK_ROWS; row++)
+        for (int column = 0; column < MASK_COLUMNS; column++) {
+            const double x = start[0] + (column + 0.5) * size[0] / MASK_COLUMNS;
+            const double y = start[1] + (row + 0.5) * size[1] / MASK_ROWS;
+            const bool in_a = covers_point(a, x, y), in_b = covers_point(b, x, y);
+            covered += in_a + in_b;
+            differing += in_a != in_b;
+        }
+    return covered ? differing / covered : INFINITY;
 }
 
 static double offset_between(const Finder *finder, int a, int b) {
     if (stack_input_is_linear(&finder->inputs[a]) != stack_input_is_linear(&finder->inputs[b]))
         return INFINITY;
     if (!finder->rig)
-        return layers_coincide(&finder->plan->scene, a, b) ? 0 : INFINITY;
+        return offset_of_layers(&finder->plan->scene, a, b);
     const Footprint *first = &finder->footprints[a], *second = &finder->footprints[b];
     if (!first->is_known || !second->is_known || project_splits(finder, a, b))
         return INFINITY;
@@ -187,11 +197,8 @@ static double allowed_offset(const Member *members, int count) {
                  MOST_OFFSET);
 }
 
-/* It is the anchor, or else the middle shot. Of two, it is the one nearer to middle grey. */
-static int choose_reference(const Finder *finder, const Member *members, int count) {
-    for (int index = 0; index < count; index++)
-        if (members[index].camera + 1 == finder->plan->params.anchor)
-            return members[index].camera;
+/* It is the middle shot. Of two, it is the one nearer to middle grey. */
+static int choose_reference(const Member *members, int count) {
     const Member *lower = &members[(count - 1) / 2], *upper = &members[count / 2];
     const bool is_dark = lower->thumbnail && lower->thumbnail->mean + upper->thumbnail->mean < 0.9;
     return is_dark ? upper->camera : lower->camera;
@@ -210,7 +217,7 @@ static bool accept_stack(const Finder *finder, const int *cameras, int count) {
     if (widest > MOST_OFFSET || !sort_by_exposure(finder, members, count) ||
         widest > allowed_offset(members, count))
         return false;
-    const int reference = choose_reference(finder, members, count);
+    const int reference = choose_reference(members, count);
     for (int index = 0; index < count; index++) {
         finder->inputs[members[index].camera].reference = reference;
         finder->inputs[members[index].camera].rank = index;
@@ -234,10 +241,25 @@ static int gather_group(const Finder *finder, int *cameras, int count, double re
 static void divide(const Finder *finder, int *cameras, int count, double reach) {
     for (int start = 0, size; start < count; start += size) {
         size = gather_group(finder, cameras + start, count - start, reach);
-        if (size > 1 && !accept_stack(finder, cameras + start, size) && finder->rig &&
-            reach > TRIPOD_OFFSET / 2)
+        if (size > 1 && !accept_stack(finder, cameras + start, size) && reach > TRIPOD_OFFSET / 2)
             divide(finder, cameras + start, size, reach / 2);
     }
+}
+
+/* The anchor becomes its stack's reference. Every other reference moves by as many shots, so that
+ * the whole panorama takes the anchor's exposure. */
+static void follow_anchor(StackInput *inputs, int count, int anchor) {
+    const int shift = inputs[anchor].rank - inputs[inputs[anchor].reference].rank;
+    int moved[WEFT_MAX_CAMERAS];
+    for (int camera = 0; camera < count; camera++)
+        moved[camera] = camera;
+    for (int camera = 0; camera < count; camera++) {
+        const int reference = inputs[camera].reference, wanted = inputs[reference].rank + shift;
+        if (abs(inputs[camera].rank - wanted) < abs(inputs[moved[reference]].rank - wanted))
+            moved[reference] = camera;
+    }
+    for (int camera = 0; camera < count; camera++)
+        inputs[camera].reference = moved[inputs[camera].reference];
 }
 
 WeftStatus stacks_find(const Plan *plan, const WeftRig *rig, const WeftImage *images,
@@ -257,6 +279,8 @@ WeftStatus stacks_find(const Plan *plan, const WeftRig *rig, const WeftImage *im
         find_footprints(&finder);
     if (has_memory)
         divide(&finder, cameras, count, MOST_OFFSET);
+    if (plan->params.anchor)
+        follow_anchor(inputs, count, plan->params.anchor - 1);
     free(finder.footprints);
     free(finder.thumbnails);
     return has_memory ? WEFT_OK : FAIL_MEMORY(error);

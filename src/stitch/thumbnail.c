@@ -86,7 +86,15 @@ double thumbnails_stops(const Thumbnail *a, const Thumbnail *b) {
     return GAMMA * M_LOG2E * exact_log(ratios[count / 2]);
 }
 
+/* The outermost shots of a wide bracket are mostly white or mostly black. */
+static bool is_blank(const Thumbnail *thumbnail) {
+    return thumbnail->sorted[SAMPLES / 3] >= thumbnail->ceiling ||
+           thumbnail->sorted[SAMPLES - SAMPLES / 3] <= DARKEST;
+}
+
 bool thumbnails_correlate(const Thumbnail *a, const Thumbnail *b) {
+    if (is_blank(a) || is_blank(b))
+        return true;
     double both = 0, first = 1e-4, second = 1e-4;
     for (int index = 0; index < COUNT_OF(a->blocks); index++) {
         const double u = a->blocks[index] - a->mean, v = b->blocks[index] - b->mean;

@@ -22,7 +22,8 @@ void thumbnail_read(Thumbnail *thumbnail, const WeftImage *image, const CameraCr
 /* Returns about how many stops the second picture is brighter than the first. */
 double thumbnails_stops(const Thumbnail *a, const Thumbnail *b);
 
-/* Returns whether light and dark lie in the same places. */
+/* Returns whether light and dark lie in the same places, or one picture shows too little to tell.
+ */
 bool thumbnails_correlate(const Thumbnail *a, const Thumbnail *b);
 
 #endif

@@ -9,10 +9,13 @@ typedef struct Pfm {
 } Pfm;
 
 static WeftStatus parse(const char *name, Blob file, Pfm *pfm, WeftError *error) {
-    char text[128] = "", *end;
+    char text[512] = "", *end;
     if (file.bytes)
         memcpy(text, file.data, MIN(file.bytes, sizeof text - 1));
-    const long width = strtol(text + 2, &end, 10), height = strtol(end, &end, 10);
+    /* libvips writes a line of comment here. */
+    for (end = text + 2; end[strspn(end, " \t\r\n")] == '#'; end += strcspn(end, "\n"))
+        end = strchr(end, '#');
+    const long width = strtol(end, &end, 10), height = strtol(end, &end, 10);
     /* The sign of the scale gives the order of bytes. Its size is commonly ignored. */
     const double scale = g_ascii_strtod(end, &end);
     if (width < 1 || height < 1 || width > INT32_MAX / 16 || height > INT32_MAX || scale == 0)

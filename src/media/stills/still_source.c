@@ -175,7 +175,7 @@ static bool pull_rows(VipsImage *image, const WeftImage *target) {
     return pulled;
 }
 
-static WeftStatus decode(const Source *source, VipsFailOn strictness, const WeftImage *target,
+static WeftStatus decode(Source *source, VipsFailOn strictness, const WeftImage *target,
                          WeftError *error) {
     const Still *still = source->state;
     const char *name = source->info.name;
@@ -186,6 +186,8 @@ static WeftStatus decode(const Source *source, VipsFailOn strictness, const Weft
         status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
     if (!status && !pull_rows(pipeline.last, target))
         status = stills_fail(error, WEFT_ERROR_DATA, name, "is damaged or cut off");
+    if (!status && vips_band_format_isfloat(pipeline.header->BandFmt))
+        SOURCE_WARN(source, "holds floats, and any above 1 are clipped; an EXR would keep them");
     pipeline_free(&pipeline);
     return status;
 }
