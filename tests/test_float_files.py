@@ -66,7 +66,8 @@ def test_a_pfm_may_have_a_comment(tmp_path):
 
 
 def test_floats_in_a_jpeg_xl_are_not_clipped_in_silence(tmp_path):
-    tool("vips", "copy", floats.write(tmp_path / "in.pfm", LIGHT), tmp_path / "in.jxl")
+    tool("vips", "copy", floats.write(tmp_path / "in.pfm", LIGHT), tmp_path / "in.jxl",
+         "--interpretation", "scrgb")
     assert "above 1 are clipped" in copy(tmp_path / "in.jxl", tmp_path / "out.png")
 
 
