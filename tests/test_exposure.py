@@ -92,6 +92,15 @@ def test_lamps_stay_white_whatever_their_cameras_gains(panorama, name, count):
     assert seen[34:42, 60:68].min() >= 248 and seen[34:42, 188:196].min() >= 248
 
 
+def test_lamps_stay_white_in_cameras_that_clip_under_full_scale(panorama):
+    scene = panorama * 0.7
+    scene[30:46, 56:72] = scene[30:46, 184:200] = 1000
+    frame = photographed(scene, (np.array([0.8, 0.9, 1]), np.array([1.1, 1, 0.9])))
+    seen = stitched_frames([[np.minimum(picture, 235) for picture in frame]], "rgb24")
+    for lamp in seen[34:42, 60:68], seen[34:42, 188:196]:
+        assert lamp.min() >= 232 and np.ptp(lamp.mean(axis=(0, 1))) < 4
+
+
 @pytest.mark.parametrize("count, gain, words", [(2, 0.6, []), (1, 1, ["--ev", -2])])
 def test_the_glow_round_a_darkened_sun_has_no_edge(panorama, count, gain, words):
     scene = panorama * 0.8

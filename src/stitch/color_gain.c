@@ -119,8 +119,8 @@ void color_gain_encode(const Plan *plan, int index, const ColorGain *gain, const
         .most_excess = protects ? (float)(3 * white) : 0,
         .white = (float)white,
         .inverse_white = (float)(1 / white),
-        .white_start = protects ? (float)(start * white) : 1e30f,
-        .white_steepness = (float)(1 / ((WHITE_END - start) * white))};
+        .white_start = protects ? (float)(start * tone->white * white) : 1e30f,
+        .white_steepness = (float)(1 / ((WHITE_END - start) * tone->white * white))};
     set_codings(&from, &to, gain->pivot, camera);
     set_radial(gain, to.model == WEFT_MODEL_GRAY, camera);
     camera->is_plain = leaves_colors(camera) && !gain->pivot;

@@ -28,6 +28,7 @@ typedef struct Tone {
     double level;    /* It multiplies the gain in brightness. */
     double shoulder; /* How far below white it may start. With 0, values simply clip. */
     double dimming;  /* The factor, up to 1, from which the way back to white is made gradual. */
+    double white;    /* the luma at which the camera clips */
     bool has_map;
     double map[LEVEL_STEPS + 1][LEVEL_STEPS + 1]; /* a further factor, by the place in the frame */
 } Tone;

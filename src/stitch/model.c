@@ -51,12 +51,15 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
             shading_undo_saved(plan, camera, &model->matching[camera]);
     }
     const bool has_levels = model->levels.wanted && model->exposure.has_begun;
-    if (has_levels)
+    if (has_levels) {
+        survey_find_white(&model->survey);
         levels_choose(&model->levels, plan, &model->survey, model->matching);
+    }
     model->next_are_unlike = has_levels && gains_are_unlike(model->matching, count);
     for (int camera = 0; camera < count; camera++) {
         const ColorGain *gain = &model->matching[camera];
-        Tone tone = {.level = level_of_ev(plan, gain)};
+        Tone tone = {.level = level_of_ev(plan, gain),
+                     .white = has_levels ? model->survey.white : 1};
         tone.dimming = fmin(tone.level, 1);
         if (has_levels)
             levels_apply(&model->levels, plan, &model->survey, camera, gain, &tone);

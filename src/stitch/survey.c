@@ -11,6 +11,11 @@
 enum { SIDE = POINT_BATCH, BINS = 1024, BINS_TO_WHITE = 128 };
 
 #define TOP_SHARE 0.01
+/* A white level is at least this. Its samples lie this near the brightest, and this near grey. */
+#define LEAST_WHITE 0.88
+#define WHITE_SPREAD 0.03
+#define WHITE_CAST 0.05
+enum { FEWEST_WHITE_SAMPLES = 3 };
 
 /* Adds a probe at each point of a lattice that the camera sees. */
 static int aim_probes(const Plan *plan, int camera, Probe *probes, int count) {
@@ -71,21 +76,53 @@ void survey_measure(const Survey *survey, DeviceRef frames, DeviceRef cameras) {
                      args.count * sizeof *survey->host_colors);
 }
 
-Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain) {
+/* Gives the colour of one of a camera's probes, and returns its luma. */
+static double read_probe(const Survey *survey, int camera, int at, double rgb[3]) {
     const WeftImage *source = &survey->plan->sources[camera];
     const Coding coding = coding_of(source, source->color.matrix);
     const double unit = 2.0 / (1 << (16 - weft_format_info(source->format)->depth));
+    const i16 *words = survey->host_colors[at];
+    coding_decode(&coding, (const double[3]){unit * words[0], unit * words[1], unit * words[2]},
+                  rgb);
+    return (rgb[0] + 2 * rgb[1] + rgb[2]) / 4;
+}
+
+/* Clipping piles samples up: more lie at the top than in twice that range below it. */
+static bool clips_at(const Survey *survey, int camera, double top) {
+    int at_top = 0, below = 0;
+    for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++) {
+        double rgb[3];
+        const double depth = top - read_probe(survey, camera, at, rgb);
+        const bool is_grey = fmax(fabs(rgb[0] - rgb[1]), fabs(rgb[2] - rgb[1])) < WHITE_CAST;
+        at_top += is_grey && depth < WHITE_SPREAD;
+        below += depth >= WHITE_SPREAD && depth < 3 * WHITE_SPREAD;
+    }
+    return at_top >= FEWEST_WHITE_SAMPLES && at_top > below;
+}
+
+/* One picture alone may just show a plain bright wall. */
+void survey_find_white(Survey *survey) {
+    const int count = survey->starts ? survey->plan->scene.count : 0;
+    double top = 0, rgb[3];
+    int clipping = 0;
+    for (int camera = 0; camera < count; camera++)
+        for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++)
+            top = fmax(top, read_probe(survey, camera, at, rgb));
+    for (int camera = 0; camera < count && top >= LEAST_WHITE && top < WHITE_END; camera++)
+        clipping += clips_at(survey, camera, top);
+    survey->white = clipping >= 2 ? top - WHITE_SPREAD / 3 : 1;
+}
+
+Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain) {
     const int first = survey->starts[camera], count = survey->starts[camera + 1] - first;
     int histogram[BINS] = {0}, clipped = 0;
     for (int at = first; at < first + count; at++) {
-        const i16 *words = survey->host_colors[at];
         const int step = (survey->host_probes[at].radius * GAIN_STEPS + 32768) >> 16;
         double rgb[3], peak = 0;
-        coding_decode(&coding, (const double[3]){unit * words[0], unit * words[1], unit * words[2]},
-                      rgb);
+        const double luma = read_probe(survey, camera, at, rgb);
         for (int color = 0; color < 3; color++)
             peak = fmax(peak, rgb[color] * gain->gains[color] * gain->vignette[color][step]);
-        if (rgb[0] + 2 * rgb[1] + rgb[2] > 4 * WHITE_START)
+        if (luma > WHITE_START * survey->white)
             clipped++;
         else
             histogram[(int)fmin(peak * BINS_TO_WHITE, BINS - 1)]++;

@@ -10,6 +10,7 @@ typedef struct Survey {
     Probe *host_probes;
     i16 (*host_colors)[4];
     DeviceRef probes, colors;
+    double white; /* the luma at which the cameras clip */
 } Survey;
 
 typedef struct Highlights {
@@ -21,6 +22,10 @@ void survey_plan(Survey *survey, Plan *plan);
 
 /* Queues the probes and their download, and waits for nothing. */
 void survey_measure(const Survey *survey, DeviceRef frames, DeviceRef cameras);
+
+/* Sets `white` once the probes have been read. Some cameras clip well under full scale. Without a
+ * plan it is 1. */
+void survey_find_white(Survey *survey);
 
 /* The measurement must have finished. */
 Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain);
