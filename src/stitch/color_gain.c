@@ -34,8 +34,7 @@ ColorGain color_gain_of_rig(const CameraMap *map) {
     return gain;
 }
 
-/* The coding of an image on the 16-bit scale. */
-static Coding scaled_coding(const WeftImage *image) {
+Coding scaled_coding(const WeftImage *image) {
     Coding coding = coding_of(image, image->color.matrix);
     const double unit = 1 << (16 - weft_format_info(image->format)->depth);
     coding.black *= unit;

@@ -2,6 +2,7 @@
 #ifndef WEFT_STITCH_COLOR_GAIN_H
 #define WEFT_STITCH_COLOR_GAIN_H
 
+#include "base/coding.h"
 #include "stitch/plan.h"
 
 /* A gain G takes a coded value v, from 0 to 1, to G v / (1 + rolloff (G - 1) v). That
@@ -32,6 +33,9 @@ typedef struct Tone {
     bool has_map;
     double map[LEVEL_STEPS + 1][LEVEL_STEPS + 1]; /* a further factor, by the place in the frame */
 } Tone;
+
+/* The coding of an image on the 16-bit scale. */
+Coding scaled_coding(const WeftImage *image);
 
 ColorGain color_gain_none(void);
 

@@ -13,8 +13,6 @@
 #define LEAST_CLIPPED_GAIN 1.0
 /* A picture with this much of it clipped needs that second gain in full. */
 #define LARGE_CLIPPED_SHARE 0.02
-/* A clipped area of this share of a picture is large enough for its edge to be seen. */
-#define SMALL_CLIPPED_SHARE 0.005
 /* The whole panorama may move by this factor, so that less of it need be compressed. */
 #define MOST_SHIFT 1.2
 /* The shoulder's least height leaves room for small highlights, which a survey misses. */
@@ -149,12 +147,13 @@ void levels_apply(const Levels *levels, const Plan *plan, const Survey *survey, 
             most = fmax(most, level);
             least = fmin(least, level);
         }
-    /* A video may show anything later on. */
-    const Highlights found = plan->params.still ? survey_highlights(survey, camera, gain)
-                                                : (Highlights){1, gain->gains[1]};
     const double own = gain->gains[1] * exact_exp((least + levels->wanted[camera]) / 2);
-    tone->dimming = fmin(asked * (1 + (own - 1) * fmin(found.clipped / SMALL_CLIPPED_SHARE, 1)), 1);
-    const double top = found.top * tone->level * exact_exp((most - levels->wanted[camera]) / 2);
+    /* Unless the camera clips, its bright tones are better matched to the others in full. */
+    tone->dimming = fmin(asked * (1 + (own - 1) * survey->clipping[camera].followed), 1);
+    tone->white = survey->white;
+    const double brightest =
+        plan->params.still ? survey_highlights(survey, camera, gain).top : gain->gains[1];
+    const double top = brightest * tone->level * exact_exp((most - levels->wanted[camera]) / 2);
     tone->shoulder = levels_shoulder(plan->params.still ? 1.5 * (top - 0.98) : top - 1);
 }
 

@@ -51,15 +51,12 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
             shading_undo_saved(plan, camera, &model->matching[camera]);
     }
     const bool has_levels = model->levels.wanted && model->exposure.has_begun;
-    if (has_levels) {
-        survey_find_white(&model->survey);
+    if (has_levels)
         levels_choose(&model->levels, plan, &model->survey, model->matching);
-    }
     model->next_are_unlike = has_levels && gains_are_unlike(model->matching, count);
     for (int camera = 0; camera < count; camera++) {
         const ColorGain *gain = &model->matching[camera];
-        Tone tone = {.level = level_of_ev(plan, gain),
-                     .white = has_levels ? model->survey.white : 1};
+        Tone tone = {.level = level_of_ev(plan, gain), .white = 1};
         tone.dimming = fmin(tone.level, 1);
         if (has_levels)
             levels_apply(&model->levels, plan, &model->survey, camera, gain, &tone);
@@ -84,7 +81,7 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     exposure_plan(&model->exposure, plan, overlaps);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
-    if (model->levels.wanted && plan->params.still)
+    if (model->levels.wanted)
         survey_plan(&model->survey, plan);
     bands_plan(&model->bands, plan, overlaps, &model->seam_finder);
     return WEFT_OK;
@@ -112,6 +109,7 @@ void model_release(RigModel *model, WeftDevice *device) {
 WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, WeftError *error) {
     model_update_gains(model, plan);
     const Exposure earlier = model->exposure;
+    const Clipping *clipping = model->survey.clipping;
     Arena earlier_arena = plan->model_arena;
     model_release(model, plan->device);
     *model = (RigModel){0};
@@ -119,6 +117,8 @@ WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, 
     const WeftStatus status = model_plan(model, plan, sources, error);
     if (!status) {
         exposure_resume(&model->exposure, &earlier);
+        if (clipping && model->survey.clipping)
+            memcpy(model->survey.clipping, clipping, plan->scene.count * sizeof *clipping);
         set_next_gains(model, plan);
     }
     arena_release(&earlier_arena);
@@ -138,14 +138,16 @@ static bool starts_afresh(const RigModel *model, const Plan *plan) {
 void model_update_gains(RigModel *model, const Plan *plan) {
     if (!model->exposure.is_pending)
         return;
-    exposure_update(&model->exposure, plan, starts_afresh(model, plan));
+    const bool afresh = starts_afresh(model, plan);
+    exposure_update(&model->exposure, plan, afresh);
+    survey_update(&model->survey, afresh);
     set_next_gains(model, plan);
 }
 
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
     const DeviceRef frames = frame_set_base(set);
     /* The exposure's wait for its own probes covers these too. */
-    survey_measure(&model->survey, frames, set->cameras);
+    survey_measure(&model->survey, frames, set->cameras, starts_afresh(model, plan));
     if (model->exposure.pair_count)
         exposure_measure(&model->exposure, plan, frames, set->cameras);
     if (model->exposure.pair_count && starts_afresh(model, plan)) {

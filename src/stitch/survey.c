@@ -15,7 +15,12 @@ enum { SIDE = POINT_BATCH, BINS = 1024, BINS_TO_WHITE = 128 };
 #define LEAST_WHITE 0.88
 #define WHITE_SPREAD 0.03
 #define WHITE_CAST 0.05
-enum { FEWEST_WHITE_SAMPLES = 3 };
+enum { FEWEST_WHITE_SAMPLES = 3, SURVEY_PERIOD = 15 };
+
+#define VISIBLE_CLIPPED_SHARE 0.005
+/* Clipping is followed by these steps a frame, which are too slow to be seen as pumping. */
+#define CLIPPING_RISE 0.01
+#define CLIPPING_FALL 0.001
 
 /* Adds a probe at each point of a lattice that the camera sees. */
 static int aim_probes(const Plan *plan, int camera, Probe *probes, int count) {
@@ -49,7 +54,8 @@ static int aim_probes(const Plan *plan, int camera, Probe *probes, int count) {
 void survey_plan(Survey *survey, Plan *plan) {
     Arena *arena = &plan->model_arena;
     const size_t room = (size_t)plan->scene.count * SIDE * SIDE;
-    survey->plan = plan;
+    *survey = (Survey){.plan = plan, .white = 1};
+    survey->clipping = arena_host(arena, plan->scene.count * sizeof *survey->clipping);
     survey->starts = arena_host(arena, (plan->scene.count + 1) * sizeof *survey->starts);
     survey->host_probes = arena_host(arena, room * sizeof(Probe));
     survey->host_colors = arena_pinned(arena, room * sizeof *survey->host_colors);
@@ -65,10 +71,12 @@ void survey_plan(Survey *survey, Plan *plan) {
                     room * sizeof(Probe));
 }
 
-void survey_measure(const Survey *survey, DeviceRef frames, DeviceRef cameras) {
+void survey_measure(Survey *survey, DeviceRef frames, DeviceRef cameras, bool afresh) {
     const Plan *plan = survey->plan;
-    if (!survey->starts || !survey->starts[plan->scene.count])
+    if (!survey->starts || !survey->starts[plan->scene.count] || (!afresh && --survey->wait > 0))
         return;
+    survey->wait = SURVEY_PERIOD;
+    survey->is_pending = true;
     const ProbeArgs args = {plan->formats.layout, survey->starts[plan->scene.count], true};
     const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, survey->probes, survey->colors};
     device_launch(plan->device, &kernel_probe, buffers, &args);
@@ -76,23 +84,20 @@ void survey_measure(const Survey *survey, DeviceRef frames, DeviceRef cameras) {
                      args.count * sizeof *survey->host_colors);
 }
 
-/* Gives the colour of one of a camera's probes, and returns its luma. */
-static double read_probe(const Survey *survey, int camera, int at, double rgb[3]) {
-    const WeftImage *source = &survey->plan->sources[camera];
-    const Coding coding = coding_of(source, source->color.matrix);
-    const double unit = 2.0 / (1 << (16 - weft_format_info(source->format)->depth));
+/* Gives a probe's colour, and returns its luma. */
+static double read_probe(const Survey *survey, const Coding *coding, int at, double rgb[3]) {
     const i16 *words = survey->host_colors[at];
-    coding_decode(&coding, (const double[3]){unit * words[0], unit * words[1], unit * words[2]},
-                  rgb);
+    coding_decode(coding, (const double[3]){2 * words[0], 2 * words[1], 2 * words[2]}, rgb);
     return (rgb[0] + 2 * rgb[1] + rgb[2]) / 4;
 }
 
 /* Clipping piles samples up: more lie at the top than in twice that range below it. */
 static bool clips_at(const Survey *survey, int camera, double top) {
+    const Coding coding = scaled_coding(&survey->plan->sources[camera]);
     int at_top = 0, below = 0;
     for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++) {
         double rgb[3];
-        const double depth = top - read_probe(survey, camera, at, rgb);
+        const double depth = top - read_probe(survey, &coding, at, rgb);
         const bool is_grey = fmax(fabs(rgb[0] - rgb[1]), fabs(rgb[2] - rgb[1])) < WHITE_CAST;
         at_top += is_grey && depth < WHITE_SPREAD;
         below += depth >= WHITE_SPREAD && depth < 3 * WHITE_SPREAD;
@@ -100,26 +105,52 @@ static bool clips_at(const Survey *survey, int camera, double top) {
     return at_top >= FEWEST_WHITE_SAMPLES && at_top > below;
 }
 
-/* One picture alone may just show a plain bright wall. */
-void survey_find_white(Survey *survey) {
-    const int count = survey->starts ? survey->plan->scene.count : 0;
+/* Some cameras clip well under full scale. One picture alone may just show a plain bright wall. */
+static double find_white(const Survey *survey) {
+    const int count = survey->plan->scene.count;
     double top = 0, rgb[3];
     int clipping = 0;
-    for (int camera = 0; camera < count; camera++)
+    for (int camera = 0; camera < count; camera++) {
+        const Coding coding = scaled_coding(&survey->plan->sources[camera]);
         for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++)
-            top = fmax(top, read_probe(survey, camera, at, rgb));
+            top = fmax(top, read_probe(survey, &coding, at, rgb));
+    }
     for (int camera = 0; camera < count && top >= LEAST_WHITE && top < WHITE_END; camera++)
         clipping += clips_at(survey, camera, top);
-    survey->white = clipping >= 2 ? top - WHITE_SPREAD / 3 : 1;
+    return clipping >= 2 ? top - WHITE_SPREAD / 3 : 1;
+}
+
+static double find_clipping(const Survey *survey, int camera) {
+    const Coding coding = scaled_coding(&survey->plan->sources[camera]);
+    const int first = survey->starts[camera], count = survey->starts[camera + 1] - first;
+    double clipped = 0, rgb[3];
+    for (int at = first; at < first + count; at++)
+        clipped += read_probe(survey, &coding, at, rgb) > WHITE_END * survey->white;
+    return fmin(clipped / MAX(count, 1) / VISIBLE_CLIPPED_SHARE, 1);
+}
+
+void survey_update(Survey *survey, bool afresh) {
+    if (survey->is_pending && survey->plan->params.still)
+        survey->white = find_white(survey);
+    for (int camera = 0; survey->starts && camera < survey->plan->scene.count; camera++) {
+        Clipping *clipping = &survey->clipping[camera];
+        if (survey->is_pending)
+            clipping->seen = find_clipping(survey, camera);
+        clipping->followed = afresh ? clipping->seen
+                                    : CLAMP(clipping->seen, clipping->followed - CLIPPING_FALL,
+                                            clipping->followed + CLIPPING_RISE);
+    }
+    survey->is_pending = false;
 }
 
 Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain) {
     const int first = survey->starts[camera], count = survey->starts[camera + 1] - first;
+    const Coding coding = scaled_coding(&survey->plan->sources[camera]);
     int histogram[BINS] = {0}, clipped = 0;
     for (int at = first; at < first + count; at++) {
         const int step = (survey->host_probes[at].radius * GAIN_STEPS + 32768) >> 16;
         double rgb[3], peak = 0;
-        const double luma = read_probe(survey, camera, at, rgb);
+        const double luma = read_probe(survey, &coding, at, rgb);
         for (int color = 0; color < 3; color++)
             peak = fmax(peak, rgb[color] * gain->gains[color] * gain->vignette[color][step]);
         if (luma > WHITE_START * survey->white)

@@ -1,8 +1,14 @@
-/* A survey samples the whole of each picture of a still, to find its highlights. */
+/* A survey samples the whole of each picture, to find its highlights. */
 #ifndef WEFT_STITCH_SURVEY_H
 #define WEFT_STITCH_SURVEY_H
 
 #include "stitch/color_gain.h"
+
+/* Whether a camera shows a clipped area that is large enough for its edge to be seen, from 0 to 1.
+ */
+typedef struct Clipping {
+    double seen, followed; /* in the last survey, and over time */
+} Clipping;
 
 typedef struct Survey {
     const Plan *plan;
@@ -10,7 +16,10 @@ typedef struct Survey {
     Probe *host_probes;
     i16 (*host_colors)[4];
     DeviceRef probes, colors;
-    double white; /* the luma at which the cameras clip */
+    double white;       /* the luma at which the cameras clip */
+    Clipping *clipping; /* for each camera */
+    int wait;           /* the frames until the next survey of a video */
+    bool is_pending;
 } Survey;
 
 typedef struct Highlights {
@@ -20,14 +29,14 @@ typedef struct Highlights {
 
 void survey_plan(Survey *survey, Plan *plan);
 
-/* Queues the probes and their download, and waits for nothing. */
-void survey_measure(const Survey *survey, DeviceRef frames, DeviceRef cameras);
+/* Queues the probes and their download, and waits for nothing. Unless it starts `afresh`, it passes
+ * over most frames. */
+void survey_measure(Survey *survey, DeviceRef frames, DeviceRef cameras, bool afresh);
 
-/* Sets `white` once the probes have been read. Some cameras clip well under full scale. Without a
- * plan it is 1. */
-void survey_find_white(Survey *survey);
+/* Takes in a frame, once its measurement has finished. */
+void survey_update(Survey *survey, bool afresh);
 
-/* The measurement must have finished. */
+/* It is for stills, after the update. */
 Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain);
 
 #endif
