@@ -75,12 +75,12 @@ static void a_sky_turns_from_blue_to_white_with_no_step(void **state) {
     (void)state;
     const WeftSensor sensor = sensor_with(2.2, 1, 1.5);
     double before[3] = {0.3, 0.5, 0.8}, made[3];
-    for (int step = 50; step < 400; step += 2) {
+    for (int step = 50; step < 400; step++) {
         develop(&sensor, (double[]){0.006 * step, 0.01 * step, 0.016 * step}, made);
         assert_true(made[0] <= made[1] * 1.002 && made[1] <= made[2] * 1.002);
         for (int colour = 0; colour < 3; colour++) {
             assert_true(made[colour] > before[colour] - 0.004);
-            assert_true(made[colour] < before[colour] + 0.05);
+            assert_true(made[colour] < before[colour] + 0.035);
             before[colour] = made[colour];
         }
     }
