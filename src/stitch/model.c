@@ -22,7 +22,7 @@ static double level_of_ev(const Plan *plan, const ColorGain *gain) {
     const bool is_linear = plan->formats.output.color.transfer == H273_LINEAR ||
                            (plan->scene.is_rig && plan->scene.maps[0].photometry.output_linear &&
                             plan->params.exposure == WEFT_EXPOSURE_RIG);
-    const double gamma = is_linear ? 1 : gain->pivot ? SRGB_POWER : 2.2;
+    const double gamma = is_linear ? 1 : gain->pivot ? SRGB_POWER : CODING_GAMMA;
     return exact_exp2(plan->params.ev / (plan_has_radiance(plan) ? 6 : gamma) /
                       response_slope(gain->rolloff, MID_GREY));
 }

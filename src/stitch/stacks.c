@@ -3,6 +3,7 @@
 #include "stitch/stacks.h"
 
 #include "base/error.h"
+#include "kernels/tiles/lens.h"
 #include "light/radiance.h"
 #include "rig/rig.h"
 #include "stitch/thumbnail.h"
@@ -85,9 +86,8 @@ static bool project_splits(const Finder *finder, int a, int b) {
 static bool covers_point(const Lens *layer, double x, double y) {
     const int column = (int)floor(x + layer->to_frame[0][2]);
     const int row = (int)floor(y + layer->to_frame[1][2]);
-    const u32 *mask = scene_mask(layer);
     return column >= 0 && column < layer->width && row >= 0 && row < layer->height &&
-           !(mask && mask[(size_t)row * layer->mask_words + column / 32] >> column % 32 & 1);
+           !(layer->mask_offset && is_masked(layer, (float)column, (float)row));
 }
 
 /* A shift by some share of a layer's width leaves twice that share to one layer alone. */
