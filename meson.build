@@ -27,7 +27,7 @@ system_libraries = [cc.find_library('m'), dependency('threads'),
 
 # Each folder uses only those before it.
 core_sources = []
-foreach layer : ['base', 'kernels', 'device', 'light', 'ops', 'rig', 'seam', 'stitch']
+foreach layer : ['base', 'kernels', 'device', 'light', 'ops', 'rig', 'seam', 'flow', 'stitch']
   subdir('src' / layer)
 endforeach
 

@@ -19,6 +19,10 @@ const Option calibration_options[] = {
     OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
            "a hint: the field of view across a picture's width, or across a fisheye's circle",
            .low = 0.1, .high = 360),
+    OPTION("--parallax", "flow|none", parse_choice, Options, stitch.parallax,
+           "bend the cameras by optical flow until near things line up, or not; by default flow "
+           "for a rig that weft finds, and else as the project says",
+           .low = WEFT_PARALLAX_FLOW),
     {0},
 };
 

@@ -78,6 +78,13 @@ typedef struct WeftPin {
     double direction[3];
 } WeftPin;
 
+/* What is done about parallax, which makes near things lie in different places in two cameras. */
+typedef enum WeftParallax {
+    WEFT_PARALLAX_DEFAULT = 0, /* to a stitcher, none; to a job, what its rig says */
+    WEFT_PARALLAX_FLOW = 1,    /* optical flow bends the cameras until they agree */
+    WEFT_PARALLAX_NONE = 2,    /* only the seams go round it */
+} WeftParallax;
+
 /* Creates a rig with no cameras and the default view. */
 WEFT_API WeftStatus weft_rig_create(WeftRig **rig, WeftError *error);
 

@@ -76,6 +76,7 @@ typedef struct WeftStitchParams {
      * matched to it. It is counted from 1; 0, the default, leaves the level to the stitcher. */
     int anchor;
     WeftStacks stacks;
+    WeftParallax parallax; /* A stitcher for layers ignores it. */
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);

@@ -26,6 +26,7 @@ typedef long i64;
 #define INLINE static inline __attribute__((always_inline))
 #endif
 #define VECTORIZE UNROLL
+#define FULL_UNROLL UNROLL
 #define NO_UNROLL _Pragma("unroll 1")
 #define NOINLINE static __attribute__((noinline))
 #elif defined(__CUDACC__)
@@ -33,6 +34,7 @@ typedef long i64;
 #define CONSTANT static __device__ const
 #define UNROLL _Pragma("unroll")
 #define VECTORIZE UNROLL
+#define FULL_UNROLL UNROLL
 #define NO_UNROLL _Pragma("unroll 1")
 #define INLINE static __device__ __forceinline__
 #define NOINLINE static __device__ __noinline__ __attribute__((unused))
@@ -45,6 +47,8 @@ typedef long i64;
 #define UNROLL
 /* gcc would unroll a short loop into scalar code before it tried to make vector code of it. */
 #define VECTORIZE _Pragma("GCC unroll 1")
+/* This unrolls a loop on the CPU too. */
+#define FULL_UNROLL _Pragma("GCC unroll 16")
 #define NO_UNROLL
 /* A sanitizer instruments every inlined copy, which would take most of the build's time. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -54,6 +58,13 @@ typedef long i64;
 #endif
 #define NOINLINE static __attribute__((noinline, unused))
 _Static_assert(sizeof(u64) == 8, "weft needs a 64-bit long");
+#endif
+
+/* No turn of the loop that follows depends on another. */
+#if defined(__clang__) || defined(__CUDACC__) || defined(__OPENCL_VERSION__)
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
 #endif
 
 INLINE i32 imin(i32 a, i32 b) {

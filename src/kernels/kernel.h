@@ -6,7 +6,7 @@
 #include "base/cpu_level.h"
 #include "kernels/common.h"
 
-enum { KERNEL_MAX_BUFFERS = 12 };
+enum { KERNEL_MAX_BUFFERS = 13 };
 
 /* The build makes `gpu_program_NAME` from NAME.gpu. */
 typedef struct GpuProgram {

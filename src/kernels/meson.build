@@ -1,7 +1,7 @@
 # A family adds its plain C to core_sources, and the rest to these.
 simd_sources = []
 gpu_sources = []
-foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles']
+foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles', 'flow']
   subdir(family)
 endforeach
 

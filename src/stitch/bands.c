@@ -119,8 +119,9 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *
     bands->probe_count = overlaps->probe_count;
     for (Probe *probe = overlaps->probes; probe < overlaps->probes + bands->probe_count; probe++)
         probe->depth = (u8)MIN(finder->weighting.depths[probe->cell] / DISTANCE_UNIT, 255);
-    bands->probes = arena_table(arena, in_frame_order(plan, overlaps->probes, bands->probe_count),
-                                bands->probe_count * sizeof(Probe));
+    bands->probes = parallax_upload_probes(
+        plan, overlaps, in_frame_order(plan, overlaps->probes, bands->probe_count),
+        bands->probe_count, bands->probe_count, NULL);
     bands->groups = arena_table(arena, overlaps->probes, bands->probe_count * sizeof(Probe));
     overlaps->probes = NULL;
     if (plan->params.blend == WEFT_BLEND_MULTIBAND && bands->probe_count)
@@ -129,9 +130,11 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *
         plan_level(&bands->levels[index], plan, index, boxes);
 }
 
-void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceRef cameras) {
+void bands_probe(const Bands *bands, const Plan *plan, const Flow *flow, DeviceRef frames,
+                 DeviceRef cameras) {
     const ProbeArgs args = {.source = plan->formats.layout, .count = bands->probe_count};
-    const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, bands->probes,
+    const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras,
+                                              flow_bend_probes(flow, &bands->probes),
                                               bands->levels[0].cells, bands->pictures};
     device_launch(plan->device, &kernel_probe, buffers, &args);
 }

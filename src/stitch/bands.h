@@ -4,8 +4,7 @@
 #define WEFT_STITCH_BANDS_H
 
 #include "kernels/bands/args.h"
-#include "seam/finder.h"
-#include "stitch/overlaps.h"
+#include "stitch/parallax.h"
 
 typedef struct BandLevel {
     Level level;
@@ -19,7 +18,8 @@ typedef struct Bands {
     int probe_count;
     /* Both hold every probe: `probes` in the order of the frames' memory, and `groups` in the order
      * of the grid's cells. */
-    DeviceRef probes, groups;
+    BentProbes probes;
+    DeviceRef groups;
     DeviceRef pictures; /* The probed colours, in the seam finder's format. */
     DeviceRef marks;    /* of the cells in which a camera is clipped */
     int fade_depth;
@@ -28,7 +28,8 @@ typedef struct Bands {
 /* Takes over the overlaps' probes. */
 void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *finder);
 
-void bands_probe(const Bands *bands, const Plan *plan, DeviceRef frames, DeviceRef cameras);
+void bands_probe(const Bands *bands, const Plan *plan, const Flow *flow, DeviceRef frames,
+                 DeviceRef cameras);
 
 /* Queues the pyramids, which leave the corrections in level 1's cells. This overwrites the probed
  * colours in level 0. With `prefers_unclipped`, the seams' weights are changed first. */

@@ -103,7 +103,8 @@ static WeftStatus dump_pictures(Dumper *dumper, WeftError *error) {
     }
     TRY(dump_seams(dumper, error));
     RigModel *model = &dumper->stitcher->model;
-    bands_probe(&model->bands, plan, frame_set_base(dumper->set), dumper->set->cameras);
+    bands_probe(&model->bands, plan, &model->flow, frame_set_base(dumper->set),
+                dumper->set->cameras);
     TRY(seam_finder_prepare(&model->seam_finder, model->bands.pictures, error));
     return seam_finder_dump(&model->seam_finder, dumper->dump, dumper->user, error);
 }

@@ -54,7 +54,7 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     if (arena->failure.status)
         return;
     if (exposure->pair_count)
-        light_probes_upload(probes, plan, exposure->pair_count, exposure->probe_count);
+        light_probes_upload(probes, plan, overlaps, exposure->pair_count, exposure->probe_count);
     exposure->scene = &plan->scene;
     forget(exposure);
 }
@@ -69,11 +69,12 @@ void exposure_resume(Exposure *exposure, const Exposure *earlier) {
     exposure->has_begun = true;
 }
 
-void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras) {
+void exposure_measure(Exposure *exposure, const Plan *plan, const Flow *flow, DeviceRef frames,
+                      DeviceRef cameras) {
     exposure->has_rings = plan->params.still || !exposure->has_begun || !exposure->is_solved ||
                           !exposure->frames_to_rings;
     exposure->frames_to_rings = (exposure->has_rings ? RING_PERIOD : exposure->frames_to_rings) - 1;
-    light_probes_queue(&exposure->probes, plan,
+    light_probes_queue(&exposure->probes, plan, flow,
                        exposure->has_rings ? exposure->probe_count
                                            : PAIR_PROBES * exposure->pair_count,
                        frames, cameras);

@@ -30,7 +30,8 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
 void exposure_resume(Exposure *exposure, const Exposure *earlier);
 
 /* Queues the probes. They read only the frames' addresses from `cameras`, and not the gains. */
-void exposure_measure(Exposure *exposure, const Plan *plan, DeviceRef frames, DeviceRef cameras);
+void exposure_measure(Exposure *exposure, const Plan *plan, const Flow *flow, DeviceRef frames,
+                      DeviceRef cameras);
 
 /* Waits for the measurement, and moves the gains towards its solution. With `afresh`, earlier
  * frames are forgotten and the gains move all the way. */

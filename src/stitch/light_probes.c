@@ -55,9 +55,11 @@ static int pick_probe(const Probe *group, int turn, int taken) {
 
 /* Lists a probe, and after it the square that touches its corner on the way to the frame's middle.
  */
-static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
+static void list_side(const Plan *plan, Probe probe, LightProbes *probes, int index) {
+    Probe *list = probes->list;
     const Lens *lens = &plan->scene.lenses[probe.camera];
     const int scale = 1 << plan->probe_levels[probe.camera], side = 1 << probe.size_log2;
+    probes->cells[index] = probes->cells[index + 1] = probe.cell;
     probe.cell = index;
     probe.radius = light_probe_radius(plan, &probe);
     list[index] = probe;
@@ -75,8 +77,8 @@ static void list_side(const Plan *plan, Probe probe, Probe *list, int index) {
 /* Picks pairs of probes that are spread evenly over the overlaps, and returns the overlaps' area. A
  * pair is taken each time that the area so far passes a mark. The marks are jittered, so that they
  * do not fall in step with the rows. */
-static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Overlaps *overlaps,
-                            double spacing, int room) {
+static double walk_overlaps(LightProbes *probes, int *count, const Plan *plan,
+                            const Overlaps *overlaps, double spacing, int room) {
     double area = 0, row_area = 1, mark = 0;
     for (int at = 0, row = -1; at < overlaps->probe_count; at += overlaps->probes[at].group) {
         const Probe *group = &overlaps->probes[at];
@@ -87,7 +89,7 @@ static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Ov
         const int first = pick_probe(group, index, NO_INDEX);
         const int second = pick_probe(group, index, first);
         for (int side = 0; side < 2; side++)
-            list_side(plan, group[side ? MAX(first, second) : MIN(first, second)], pairs,
+            list_side(plan, group[side ? MAX(first, second) : MIN(first, second)], probes,
                       pair_probe(index, side));
         ++*count;
         mark = (index + 1 + (double)(u16)(index * 40503U) / 65536) * spacing;
@@ -98,8 +100,8 @@ static double walk_overlaps(Probe *pairs, int *count, const Plan *plan, const Ov
 int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
                               int wanted) {
     int count = 0;
-    const double area = walk_overlaps(probes->list, &count, plan, overlaps, 0, 0);
-    walk_overlaps(probes->list, &count, plan, overlaps, area / wanted, wanted);
+    const double area = walk_overlaps(probes, &count, plan, overlaps, 0, 0);
+    walk_overlaps(probes, &count, plan, overlaps, area / wanted, wanted);
     return count;
 }
 
@@ -124,6 +126,7 @@ void light_probes_plan(LightProbes *probes, Plan *plan, int room) {
     probes->brightest = is_radiance ? INFINITY : BRIGHTEST;
     probes->log_scale = is_radiance ? RADIANCE_ROOT / CODING_GAMMA : 1;
     probes->list = arena_host(arena, room * sizeof *probes->list);
+    probes->cells = arena_host(arena, room * sizeof *probes->cells);
     probes->host_colors = arena_pinned(arena, room * sizeof *probes->host_colors);
     probes->colors = arena_device(arena, room * sizeof *probes->host_colors);
     probes->to_rgb = arena_host(arena, plan->scene.count * sizeof *probes->to_rgb);
@@ -138,19 +141,22 @@ static int compare_probes(const void *first, const void *second) {
 }
 
 /* The CPU's kernel is fastest on long runs of one camera's probes. */
-void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int count) {
+void light_probes_upload(LightProbes *probes, Plan *plan, const Overlaps *overlaps, int pair_count,
+                         int count) {
     const size_t bytes = count * sizeof *probes->list;
     Probe *copy = malloc(bytes);
     if (copy)
         qsort(memcpy(copy, probes->list, bytes), (size_t)PAIR_PROBES * pair_count, sizeof *copy,
               compare_probes);
-    probes->on_device = arena_table(&plan->model_arena, copy, bytes);
+    probes->on_device = parallax_upload_probes(plan, overlaps, copy, count,
+                                               PAIR_PROBES * pair_count, probes->cells);
 }
 
-void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
-                        DeviceRef cameras) {
+void light_probes_queue(LightProbes *probes, const Plan *plan, const Flow *flow, int count,
+                        DeviceRef frames, DeviceRef cameras) {
     const ProbeArgs args = {.source = plan->formats.layout, .count = count, .raw = true};
-    const DeviceRef buffers[PROBE_BUFFERS] = {frames, cameras, probes->on_device, probes->colors};
+    const DeviceRef buffers[PROBE_BUFFERS] = {
+        frames, cameras, flow_bend_probes(flow, &probes->on_device), probes->colors};
     device_launch(plan->device, &kernel_probe, buffers, &args);
     copy_table_queue(plan->device, COPY_DOWNLOAD, probes->host_colors, probes->colors,
                      count * sizeof *probes->host_colors);

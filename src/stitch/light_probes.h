@@ -2,7 +2,7 @@
 #ifndef WEFT_STITCH_LIGHT_PROBES_H
 #define WEFT_STITCH_LIGHT_PROBES_H
 
-#include "stitch/overlaps.h"
+#include "stitch/parallax.h"
 
 /* A colour's logarithm is split into the brightness, and the casts of red and blue against green.
  */
@@ -14,7 +14,9 @@ typedef enum Channel { BRIGHTNESS, RED_CAST, BLUE_CAST, CHANNELS } Channel;
 
 typedef struct LightProbes {
     Probe *list; /* Each probe's `cell` is its index here. */
-    DeviceRef on_device, colors;
+    u32 *cells;  /* of the overlaps, for which the pairs' probes stand */
+    BentProbes on_device;
+    DeviceRef colors;
     i16 (*host_colors)[4];
     double (*to_rgb)[3][4]; /* Each camera's matrix from a probe's colour to RGB. */
     double darkest, brightest;
@@ -32,7 +34,8 @@ static inline int pair_probe(int pair, int side) {
 
 /* Makes room for this many probes. The caller lists them, and then calls light_probes_upload. */
 void light_probes_plan(LightProbes *probes, Plan *plan, int room);
-void light_probes_upload(LightProbes *probes, Plan *plan, int pair_count, int count);
+void light_probes_upload(LightProbes *probes, Plan *plan, const Overlaps *overlaps, int pair_count,
+                         int count);
 
 /* Lists up to `wanted` pairs, spread evenly over the overlaps, and returns how many there are. */
 int light_probes_choose_pairs(LightProbes *probes, const Plan *plan, const Overlaps *overlaps,
@@ -43,8 +46,8 @@ u16 light_probe_radius(const Plan *plan, const Probe *probe);
 
 /* Queues the first `count` probes, which include all the pairs, and the download of their colours.
  */
-void light_probes_queue(LightProbes *probes, const Plan *plan, int count, DeviceRef frames,
-                        DeviceRef cameras);
+void light_probes_queue(LightProbes *probes, const Plan *plan, const Flow *flow, int count,
+                        DeviceRef frames, DeviceRef cameras);
 
 /* Gives a probe's red, green and blue, where white is 1. Returns false if the colour says nothing
  * about gain: it is clipped, or lost in noise. */

@@ -78,6 +78,7 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     TRY(overlaps_find(overlaps, plan, error));
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
                          plan->scene.count, overlaps->coverage, &params, error));
+    parallax_plan(&model->flow, plan, &model->seam_finder);
     exposure_plan(&model->exposure, plan, overlaps);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
@@ -127,6 +128,7 @@ WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, 
 
 void model_reset(RigModel *model, const Plan *plan) {
     seam_finder_reset(&model->seam_finder);
+    model->flow.frames = 0;
     model->exposure.has_begun = model->exposure.is_pending = model->has_frame = false;
     set_next_gains(model, plan);
 }
@@ -146,10 +148,11 @@ void model_update_gains(RigModel *model, const Plan *plan) {
 
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
     const DeviceRef frames = frame_set_base(set);
+    flow_measure(&model->flow, frames, set->cameras);
     /* The exposure's wait for its own probes covers these too. */
     survey_measure(&model->survey, frames, set->cameras, starts_afresh(model, plan));
     if (model->exposure.pair_count)
-        exposure_measure(&model->exposure, plan, frames, set->cameras);
+        exposure_measure(&model->exposure, plan, &model->flow, frames, set->cameras);
     if (model->exposure.pair_count && starts_afresh(model, plan)) {
         model_update_gains(model, plan);
         frame_set_upload_cameras(set, plan, model->next_gains);
@@ -159,14 +162,15 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
     /* Centre seams need no costs, but the caller may ask for them once the frames are gone. */
     if (model->bands.top || model->are_unlike || seam_finder_needs_cells(&model->seam_finder) ||
         plan->params.seam == WEFT_SEAM_CENTRE)
-        bands_probe(&model->bands, plan, frames, set->cameras);
+        bands_probe(&model->bands, plan, &model->flow, frames, set->cameras);
     seam_finder_measure(&model->seam_finder, model->bands.pictures);
 }
 
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
     bool changed = false;
     TRY(seam_finder_update(&model->seam_finder, &changed, error));
-    model->weights_version += changed;
+    model->field = model->flow.field;
+    model->weights_version += changed || model->field.handle;
     model->has_frame = true;
     bands_blend(&model->bands, plan, model->are_unlike);
     model->seam_finder.is_overwritten = model->are_unlike;

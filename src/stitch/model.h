@@ -1,4 +1,4 @@
-/* The rig model holds what is learnt from the cameras' overlaps: exposure, seams and the
+/* The rig model holds what is learnt from the cameras' overlaps: flow, exposure, seams and the
  * low-frequency bands. It lives on the grid, and knows nothing of the view.
  *
  * A frame goes through model_measure and then model_blend. The first only queues work, and the
@@ -14,6 +14,8 @@
 #include "stitch/sources.h"
 
 typedef struct RigModel {
+    Flow flow;
+    DeviceRef field; /* The bends of the frame that was blended last, if there are any. */
     SeamFinder seam_finder;
     Bands bands;
     Exposure exposure;
@@ -25,7 +27,7 @@ typedef struct RigModel {
     WarpCamera *gains, *next_gains;
     /* The cameras' gains differ, so that one may show what another clips; likewise in both. */
     bool are_unlike, next_are_unlike;
-    i64 weights_version; /* This goes up whenever the blend weights change. */
+    i64 weights_version; /* This goes up whenever the blend weights or the bends change. */
     bool has_frame;
 } RigModel;
 
@@ -44,8 +46,8 @@ void model_reset(RigModel *model, const Plan *plan);
  * gains lag by one frame, so this can run whenever the host has time. */
 void model_update_gains(RigModel *model, const Plan *plan);
 
-/* Queues the probes and the seams' costs. The set must be prepared, and its table of cameras must
- * hold `next_gains`. */
+/* Queues the flow, the probes and the seams' costs. The set must be prepared, and its table of
+ * cameras must hold `next_gains`. */
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set);
 
 /* Updates the seams, and queues the pyramids. */

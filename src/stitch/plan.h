@@ -2,6 +2,7 @@
 #ifndef WEFT_STITCH_PLAN_H
 #define WEFT_STITCH_PLAN_H
 
+#include "flow/geometry.h"
 #include "stitch/formats.h"
 #include "stitch/grid.h"
 
@@ -17,6 +18,8 @@ typedef struct Plan {
     WeftImage *inputs;  /* For each camera, this describes its frames as they are given. */
     WeftImage *sources; /* This describes them as the warp reads them, at mip level 0. */
     int *probe_levels;  /* the mip level that the rig model reads of each camera */
+    int *flow_levels;   /* The flow reads this level, which is no finer. */
+    FlowScale flow_scale;
     int taps;
     double *exposure_values; /* of each camera's source; NAN where it is not known */
 } Plan;
@@ -24,6 +27,10 @@ typedef struct Plan {
 /* Whether the warp reads and writes radiance, which has headroom and clips nowhere. */
 static inline bool plan_has_radiance(const Plan *plan) {
     return plan->formats.output.color.transfer == WEFT_TRANSFER_RADIANCE;
+}
+
+static inline bool plan_has_flow(const Plan *plan) {
+    return plan->params.parallax == WEFT_PARALLAX_FLOW && plan->scene.is_rig;
 }
 
 /* Runs jobs on the pool, and reports their progress. */

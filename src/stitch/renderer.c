@@ -12,6 +12,9 @@
 
 enum { TABLE_ALIGNMENT = 256 };
 
+/* In a still, a tile whose meshes miss the bend by more pixels than this is warped exactly. */
+#define STILL_BEND_TOLERANCE 0.35f
+
 WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int height,
                             WeftError *error) {
     /* Each face of a cube map starts a column and a row of tiles of its own. */
@@ -71,9 +74,9 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
                         .value_shift = info->shift,
                         .has_alpha = info->component_count == 4,
                         .offsets = {[3] = info->components[3].offset}};
-    DeviceRef buffers[COMPOSE_BUFFERS] = {frame_set_base(set), set->cameras,      plan->lenses,
-                                          renderer->tiles,     renderer->patches, levels[0].rois,
-                                          levels[0].weights,   levels[1].rois,    levels[1].cells};
+    DeviceRef buffers[COMPOSE_BUFFERS] = {
+        frame_set_base(set), set->cameras,      plan->lenses,   renderer->tiles, renderer->patches,
+        levels[0].rois,      levels[0].weights, levels[1].rois, levels[1].cells, model->field};
     for (int index = 0; index < 3; index++) {
         const WeftComponent *component = &info->components[index];
         buffers[COMPOSE_TARGET + index] = plane_ref(target, component->plane);
@@ -98,12 +101,16 @@ void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, 
     const BandLevel *base = &model->bands.levels[0];
     TilesArgs args = tiles_args(plan, view);
     args.only_camera = only_camera;
+    if (model->field.handle)
+        args.render.field = plan->flow_scale.field;
+    args.bend_tolerance = plan->params.still ? STILL_BEND_TOLERANCE : 0;
     args.is_new_view = memcmp((const u8 *)view, (const u8 *)&renderer->view, sizeof *view) != 0;
     if (args.is_new_view || renderer->weights_version != model->weights_version ||
         renderer->only_camera != only_camera)
         device_launch(plan->device, &kernel_plan_tiles,
                       (const DeviceRef[TILES_BUFFERS]){renderer->tiles, renderer->patches,
-                                                       plan->lenses, base->rois, base->weights},
+                                                       plan->lenses, base->rois, base->weights,
+                                                       model->field},
                       &args);
     renderer->view = *view;
     renderer->weights_version = model->weights_version;
@@ -142,7 +149,8 @@ bool view_is_seen(const Plan *plan, const RenderView *view) {
             const int kind = fit_patch(&args.render, &tile, &lenses[camera], &rays, &patch);
             if (kind == PATCH_UNSEEN)
                 continue;
-            const Contributor from = {&tile, &patch, &lenses[camera], camera, kind, patch.detail};
+            const Contributor from = {&tile,  &patch, &lenses[camera], NULL,
+                                      camera, kind,   patch.detail};
             if (sees_any_pixel(&from))
                 return true;
         }

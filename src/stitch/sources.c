@@ -51,6 +51,7 @@ WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, We
     const Scene *scene = &plan->scene;
     plan->sources = arena_host(&plan->arena, scene->count * sizeof *plan->sources);
     plan->probe_levels = arena_host(&plan->arena, scene->count * sizeof *plan->probe_levels);
+    plan->flow_levels = arena_host(&plan->arena, scene->count * sizeof *plan->flow_levels);
     *sources = arena_host(&plan->arena, scene->count * sizeof **sources);
     TRY(arena_status(&plan->arena, error));
     for (int camera = 0; camera < scene->count; camera++) {
@@ -64,6 +65,9 @@ WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, We
         const unsigned levels = render_view_levels(view, lens);
         while (!(levels >> plan->probe_levels[camera] & 1))
             plan->probe_levels[camera]++;
+        plan->flow_levels[camera] =
+            MAX(plan->probe_levels[camera],
+                plan_has_flow(plan) ? flow_mip_level(&plan->flow_scale, lens) : 0);
     }
     plan->lenses = (DeviceRef){scene->lenses, 0};
     if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
@@ -126,7 +130,8 @@ static bool is_needed(const Plan *plan, const Source *source, const SourceFrame 
  * of the stage before. */
 static bool is_shared(const FrameSet *set, const Source *sources, const Plan *plan, int camera,
                       int twin, int stage, bool needed) {
-    if (stage > SOURCE_LEVEL_0 && plan->probe_levels[camera] != plan->probe_levels[twin])
+    if (stage > SOURCE_LEVEL_0 && (plan->probe_levels[camera] != plan->probe_levels[twin] ||
+                                   plan->flow_levels[camera] != plan->flow_levels[twin]))
         return false;
     if (needed && stage == SOURCE_DEMOSAIC &&
         !demosaic_settings_match(&sources[camera].demosaic, &sources[twin].demosaic))
@@ -170,7 +175,8 @@ WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *pl
                             const RenderView *view, const WeftImage *inputs, WeftError *error) {
     for (int camera = 0; camera < plan->scene.count; camera++)
         set->frames[camera].levels = render_view_levels(view, &plan->scene.lenses[camera]) |
-                                     1U << plan->probe_levels[camera];
+                                     1U << plan->probe_levels[camera] |
+                                     1U << plan->flow_levels[camera];
     const size_t bytes = lay_out(set, sources, plan, inputs);
     if (bytes > set->bytes) {
         device_free(plan->device, set->memory);
@@ -186,12 +192,14 @@ WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *pl
     return WEFT_OK;
 }
 
-/* Each level comes from the nearest finer one. Only the probed level always comes from level 0, so
- * that the rig model does not depend on which other levels a view needs. */
+/* Each level comes from the nearest finer one. Only the probed level always comes from level 0, and
+ * the flow's from the probed one, so that the rig model does not depend on which other levels a
+ * view needs. */
 static void queue_levels(const SourceFrame *frame, const Plan *plan, int camera) {
     const WeftImage *levels = frame->results + SOURCE_LEVEL_0;
     for (int level = 1, finer = 0; level < MIP_LEVELS; level++) {
-        const int from = level == plan->probe_levels[camera] ? 0 : finer;
+        const int probed = plan->probe_levels[camera];
+        const int from = level == probed ? 0 : level == plan->flow_levels[camera] ? probed : finer;
         if (frame->has_work[SOURCE_LEVEL_0 + level])
             scale_down_queue(plan->device, &levels[from], &levels[level], 1 << (level - from),
                              WEFT_ROUND_NEAREST, WEFT_ALPHA_PLAIN);

@@ -21,6 +21,8 @@ static WeftStatus check_params(const WeftStitchParams *params, int count, WeftEr
                     "there is no such mode of interpolation, seams, blending or exposure");
     if ((unsigned)params->stacks > WEFT_STACKS_NONE)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of stacks");
+    if ((unsigned)params->parallax > WEFT_PARALLAX_NONE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of parallax");
     if (!(fabs(params->ev) <= WEFT_MAX_EV))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "ev is %g; expected -%d to %d", params->ev,
                     WEFT_MAX_EV, WEFT_MAX_EV);
@@ -107,6 +109,9 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const 
     describe_outputs(stitcher);
     plan->grid = grid_choose(&plan->scene, render_view_step(view),
                              (double)view->width * view->height, plan->params.still);
+    if (plan_has_flow(plan))
+        plan->flow_scale = flow_scale(plan->scene.lenses, plan->scene.count, plan->grid.geometry,
+                                      plan->params.still);
     TRY(sources_plan(plan, view, &stitcher->sources, error));
     if (!view_is_seen(plan, view))
         return FAIL(error, WEFT_ERROR_DATA, "no camera sees any of the panorama");

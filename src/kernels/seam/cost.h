@@ -160,12 +160,6 @@ INLINE void store_step_costs(const CostArgs args, const CostPlanes planes, const
     planes.steps[1][at] = step_cost(args, planes, reach, at, 1, LENGTH_ONE, motion_cost);
 }
 
-#if defined(__clang__) || defined(__CUDACC__) || defined(__OPENCL_VERSION__)
-#define INDEPENDENT
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-
 /* Runs one stage on `count` cells of a chunk, starting at its cell `first`. */
 INLINE void cost_stage(const CostArgs args, const CostPlanes planes, const Chunk chunk, i32 index,
                        i32 first, i32 count) {

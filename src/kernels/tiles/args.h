@@ -83,6 +83,20 @@ typedef struct GridGeometry {
     float period; /* the number of cells in a whole turn, or 0 */
 } GridGeometry;
 
+/* A bend is how far optical flow moves a ray's position in a camera's frame. The field of bends has
+ * one for each camera and each cell of a coarser copy of the grid. It starts with each camera's
+ * Roi, whose `first` counts bends from that same start. Past an ROI's edge, the bend is that at the
+ * edge.
+ */
+typedef struct Bend {
+    float x, y;
+} Bend;
+
+typedef struct BendGeometry {
+    Level level;
+    float scale; /* from grid coordinates to the field's; 0 if there is no field */
+} BendGeometry;
+
 /* What planning and composing the tiles both need. */
 typedef struct RenderArgs {
     SourceLayout source;
@@ -91,6 +105,7 @@ typedef struct RenderArgs {
     float chroma_offset[2];      /* of the output's first chroma sample, in pixels */
     float least_step, most_step; /* radians a pixel, which bound the mip levels that are made */
     GridGeometry grid;
+    BendGeometry field;
 } RenderArgs;
 
 /* A biquadratic that stands for a smooth map over one tile. With u and v counted from the tile's
@@ -130,6 +145,9 @@ typedef struct Patch {
     Detail detail;
     Fit fit;
     Mesh meshes[2];
+    /* The kind and the fit without the bend. They alone say which pixels the camera covers. */
+    i32 rest_kind, is_bent;
+    Fit rest_fit;
 } Patch;
 
 enum {
@@ -154,12 +172,22 @@ typedef struct Tile {
 } Tile;
 
 /* Slot s of tile t is patch s * tile_count + t, so that the unused slots are never touched. */
-enum { TILES_TILES, TILES_PATCHES, TILES_LENSES, TILES_ROIS, TILES_WEIGHTS, TILES_BUFFERS };
+enum {
+    TILES_TILES,
+    TILES_PATCHES,
+    TILES_LENSES,
+    TILES_ROIS,
+    TILES_WEIGHTS,
+    TILES_FIELD,
+    TILES_BUFFERS
+};
 
 typedef struct TilesArgs {
     RenderArgs render;
     i32 is_new_view; /* The tiles hold nothing of this view yet. */
     i32 only_camera; /* Unless this is NO_INDEX, that camera gets all that it sees. */
+    /* A mesh may miss the bend by this many pixels. With 0 it serves however far it misses. */
+    float bend_tolerance;
     i32 face_count;
     Face faces[MOST_FACES];
 } TilesArgs;

@@ -12,9 +12,12 @@ DECLARE_CPU_KERNEL(plan_tiles);
 INLINE void plan_tiles_job(const KernelCall *call, int job) {
     const TilesArgs *args = call->args;
     u8 *const *buffers = call->buffers;
-    const TilesData data = {(Tile *)buffers[TILES_TILES], (Patch *)buffers[TILES_PATCHES],
-                            (const Lens *)buffers[TILES_LENSES], (const Roi *)buffers[TILES_ROIS],
-                            buffers[TILES_WEIGHTS]};
+    const TilesData data = {(Tile *)buffers[TILES_TILES],
+                            (Patch *)buffers[TILES_PATCHES],
+                            (const Lens *)buffers[TILES_LENSES],
+                            (const Roi *)buffers[TILES_ROIS],
+                            buffers[TILES_WEIGHTS],
+                            (const Bend *)buffers[TILES_FIELD]};
     const i32 end = imin((job + 1) * PLANNED_TILES_A_JOB, args->render.tile_count);
     for (i32 first = job * PLANNED_TILES_A_JOB; first < end; first += SURVEY_BATCH) {
         const i32 count = imin(SURVEY_BATCH, end - first);

@@ -157,21 +157,24 @@ INLINE u32 is_masked(GLOBAL const Lens *lens, float x, float y) {
     return mask_row(lens, nearest_pixel(y, lens->height))[column >> 5] >> (column & 31) & 1;
 }
 
+/* Tests a position, and the corners of a square round it. */
+INLINE u32 is_near_mask(GLOBAL const Lens *lens, float margin, float x, float y) {
+    u32 masked = is_masked(lens, x, y);
+    if (margin > 0)
+        masked |= is_masked(lens, x - margin, y - margin) |
+                  is_masked(lens, x + margin, y - margin) |
+                  is_masked(lens, x - margin, y + margin) | is_masked(lens, x + margin, y + margin);
+    return masked;
+}
+
 /* Leaves valid only the positions that the camera sees, for samples of this many pixels. */
 NOINLINE void keep_seen(GLOBAL const Lens *restrict lens, float sample_size, i32 count,
                         Points *restrict points) {
     const Region crop = crop_region(lens, 0);
     const float margin = lens->mask_margin * sample_size;
     EACH_POINT points->valid[at] &= region_holds(crop, points->x[at], points->y[at]);
-    for (i32 at = 0; lens->mask_offset && at < count; at++) {
-        const float x = points->x[at], y = points->y[at];
-        u32 masked = is_masked(lens, x, y);
-        if (margin > 0)
-            masked |=
-                is_masked(lens, x - margin, y - margin) | is_masked(lens, x + margin, y - margin) |
-                is_masked(lens, x - margin, y + margin) | is_masked(lens, x + margin, y + margin);
-        points->valid[at] &= !masked;
-    }
+    for (i32 at = 0; lens->mask_offset && at < count; at++)
+        points->valid[at] &= !is_near_mask(lens, margin, points->x[at], points->y[at]);
 }
 
 /* SEES_SOME may also stand for either of the others. */

@@ -2,13 +2,8 @@
 #ifndef WEFT_KERNELS_TILES_PLAN_H
 #define WEFT_KERNELS_TILES_PLAN_H
 
-#include "kernels/bands/pyramid.h"
-#include "kernels/tiles/fit.h"
+#include "kernels/tiles/patch.h"
 
-/* A fit may be off by this much of an output pixel, or of a grid cell. */
-#define FIT_TOLERANCE 0.0625f
-/* Single precision moves a ray by up to this many radians, which no fit can follow. */
-#define RAY_NOISE 1e-6f
 /* A tile remembers, of this many cameras, which ones see none of it. */
 enum { REMEMBERED_CAMERAS = 64 };
 
@@ -18,6 +13,7 @@ typedef struct TilesData {
     GLOBAL const Lens *lenses;
     GLOBAL const Roi *rois;
     GLOBAL const u8 *weights;
+    GLOBAL const Bend *field;
 } TilesData;
 
 INLINE void locate_tile(const TilesArgs *args, i32 index, GLOBAL Tile *tile) {
@@ -177,96 +173,6 @@ INLINE bool has_weight(const Level level, const Roi roi, GLOBAL const u8 *weight
     return false;
 }
 
-/* Returns whether the tile misses the frame. The samples' bounds are widened by a quarter, since
- * the map curves between them. */
-INLINE bool is_far_from_frame(GLOBAL const Lens *lens, const Points *positions, float size) {
-    float low[2], high[2];
-    bound_samples(positions, low, high);
-    const float slack = 0.25f * real_max(high[0] - low[0], high[1] - low[1]);
-    UNROLL
-    for (i32 axis = 0; axis < 2; axis++) {
-        low[axis] -= slack;
-        high[axis] += slack;
-    }
-    return box_visibility(lens, size, low, high) == SEES_NONE;
-}
-
-/* Returns the kind of a patch whose fit is close enough. */
-INLINE i32 fitted_patch_kind(const RenderArgs *args, GLOBAL const Lens *lens, const Fit *fit,
-                             const float extents[2], const Detail detail) {
-    const i32 has_chroma = args->source.shift_x;
-    float low[2], high[2];
-    UNROLL
-    for (i32 axis = 0; axis < 2; axis++) {
-        const float *terms = fit->terms[axis];
-        const float reach =
-            extents[axis] + (float)(1 + has_chroma) * (real_abs(terms[1]) * detail.offsets[0] +
-                                                       real_abs(terms[3]) * detail.offsets[1]);
-        low[axis] = fit->base[axis] + terms[0] - reach;
-        high[axis] = fit->base[axis] + terms[0] + reach;
-    }
-    const Region clear = crop_region(lens, tap_reach(args, lens, detail.level, has_chroma));
-    const bool is_clear = region_holds_box(clear, low, high);
-    const i32 visibility = is_clear && !lens->mask_offset && !(lens->period > 0)
-                               ? SEES_ALL
-                               : box_visibility(lens, sample_size(detail), low, high);
-    if (visibility == SEES_NONE)
-        return PATCH_UNSEEN;
-    const bool is_in_range =
-        real_max(extents[0], extents[1]) <= MESH_RANGE * (float)(1 << detail.level);
-    return visibility == SEES_ALL && is_clear && is_in_range ? PATCH_MESH : PATCH_FITTED;
-}
-
-INLINE i32 unfitted_patch_kind(GLOBAL const Tile *tile, GLOBAL const Lens *lens, const Points *rays,
-                               const Points *positions, const Detail detail) {
-    /* A tile that is large beside the camera could hold all of its picture between the samples. */
-    if (tile->reach > 0.25f * lens->cone || count_valid_samples(rays) < FIT_SAMPLES)
-        return PATCH_EXACT;
-    const i32 valid = count_valid_samples(positions);
-    return !valid ||
-                   (valid == FIT_SAMPLES && is_far_from_frame(lens, positions, sample_size(detail)))
-               ? PATCH_UNSEEN
-               : PATCH_EXACT;
-}
-
-/* Returns the kind of the camera's patch. It is stored unless it is unseen or `patch` is NULL. */
-INLINE i32 fit_patch(const RenderArgs *args, GLOBAL const Tile *tile, GLOBAL const Lens *lens,
-                     const Points *rays, GLOBAL Patch *patch) {
-    Points positions;
-    copy_fit_samples(rays, &positions);
-    rays_to_positions(lens, FIT_SAMPLES, &positions);
-    const bool is_whole = count_valid_samples(&positions) == FIT_SAMPLES;
-    const float density = lens->pixels_per_radian;
-    const float tolerance = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
-                            RAY_NOISE * density;
-    Fit fit;
-    const bool fits = fit_samples(&positions, lens->period, tolerance, &fit) && is_whole;
-    const Detail detail = choose_detail(
-        args, tile, lens, is_whole ? sample_pitch(&positions, 0, false) : FAR_POSITION,
-        is_whole ? sample_pitch(&positions, 1, false) : FAR_POSITION);
-    const float extents[2] = {fit_extent(&fit, 0), fit_extent(&fit, 1)};
-    const i32 kind = fits ? fitted_patch_kind(args, lens, &fit, extents, detail)
-                          : unfitted_patch_kind(tile, lens, rays, &positions, detail);
-    if (kind == PATCH_UNSEEN || !patch)
-        return kind;
-    bool inside = false;
-    if (kind == PATCH_MESH) {
-        Mesh mesh = fit_mesh(args, lens, &fit, extents, detail, 0);
-        patch->meshes[0] = mesh;
-        inside = taps_are_inside(args, lens, detail.level, 0, mesh.source);
-        if (args->source.shift_x) {
-            mesh = fit_mesh(args, lens, &fit, extents, detail, 1);
-            inside &= taps_are_inside(args, lens, detail.level, 1, mesh.source);
-        }
-        patch->meshes[1] = mesh;
-    }
-    patch->kind = kind;
-    patch->inside = inside;
-    patch->detail = detail;
-    patch->fit = fit;
-    return kind;
-}
-
 /* A camera that is a tile's only candidate gets all that it sees, whatever its weights are. */
 INLINE bool has_one_candidate(const RenderArgs *args, GLOBAL const Tile *tile) {
     if (args->camera_count >= REMEMBERED_CAMERAS)
@@ -308,13 +214,17 @@ INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index, Po
                 }
                 tile->cameras[count] = camera;
             }
-            is_covered |= patch->kind == PATCH_MESH;
+            is_covered |= patch->rest_kind == PATCH_MESH;
             count++;
         }
         if (!filling)
             tile->weighted_count = count;
     }
     tile->patch_count = count;
+    NO_UNROLL
+    for (i32 slot = 0; slot < count && render->field.scale > 0; slot++)
+        bend_patch(args, data.field, tile, &data.lenses[tile->cameras[slot]], tile->cameras[slot],
+                   &data.patches[(i64)slot * render->tile_count + index]);
     tile->kind =
         count == 1 && data.patches[index].inside && tile->has_grid_fit ? TILE_SINGLE : TILE_MIXED;
 }

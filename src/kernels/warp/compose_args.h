@@ -23,7 +23,8 @@ enum {
     COMPOSE_WEIGHT_ROIS,
     COMPOSE_WEIGHTS, /* on level 0 of the pyramids */
     COMPOSE_BAND_ROIS,
-    COMPOSE_BANDS,  /* the low-frequency corrections, on level 1 */
+    COMPOSE_BANDS, /* the low-frequency corrections, on level 1 */
+    COMPOSE_FIELD,
     COMPOSE_TARGET, /* the plane of each of three components */
     COMPOSE_BUFFERS = COMPOSE_TARGET + 3,
 };

@@ -27,7 +27,8 @@ static inline ComposeInputs compose_inputs(const KernelCall *call) {
                            (const Roi *)buffers[COMPOSE_WEIGHT_ROIS],
                            buffers[COMPOSE_WEIGHTS],
                            (const Roi *)buffers[COMPOSE_BAND_ROIS],
-                           (const i16 *)buffers[COMPOSE_BANDS]};
+                           (const i16 *)buffers[COMPOSE_BANDS],
+                           (const Bend *)buffers[COMPOSE_FIELD]};
 }
 
 #endif

@@ -19,7 +19,7 @@ INLINE void find_grid_points(const RenderArgs *args, const Tile *tile, i32 side,
     const Level level = args->grid.level;
     Points points;
     lattice_batch(side, first, &points);
-    pixels_to_grid(args, tile, POINT_BATCH, &points);
+    pixels_to_grid(args->grid, tile, POINT_BATCH, &points);
     for (i32 at = 0; at < POINT_BATCH; at++) {
         const GridPoint point = grid_point(level, points.x[at], points.y[at]);
         x[first + at] = point.x;
@@ -146,14 +146,14 @@ static void find_levels(const CameraColor *camera, const Lens *lens, const Point
         levels[at] = level_at(camera, x[at], y[at]);
 }
 
-static void find_gains(const CameraColor *camera, const Contributor *from,
+static void find_gains(const RenderArgs *args, const CameraColor *camera, const Contributor *from,
                        Corrections *corrections) {
     i32 radii[POINT_BATCH];
     Points positions;
     GainBatch gains;
     clear_gains(&gains);
     lattice_batch(CORRECTION_SIDE, 0, &positions);
-    pixels_to_positions(from, POINT_BATCH, &positions);
+    pixels_to_positions(args, from, POINT_BATCH, &positions);
     for (i32 at = 0; at < POINT_BATCH; at++)
         radii[at] = vignette_radius(from->lens, positions.x[at], positions.y[at]);
     for (i32 at = 0; at < CORRECTION_POINTS; at++)
@@ -177,7 +177,7 @@ void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Co
     if (has_bands(args, *in, from->camera))
         find_bands(args, in, from, &bands);
     if (!camera->is_plain)
-        find_gains(camera, from, corrections);
+        find_gains(&args->render, camera, from, corrections);
     for (i32 first = 0; first < POINT_BATCH; first += LANES32)
         EACH_BAND vstore(corrections->fields[FIELD_BANDS + band] + first,
                          to_floats(2 * load_words(&bands, band, first)));

@@ -74,7 +74,7 @@ INLINE void shade_contributor(const SourceLayout layout, i32 taps, const Compose
     Points positions;
     Fields corners[4];
     cell_corners(left, top, CORRECTION_SPACING, 0, &positions);
-    pixels_to_positions(from, 4, &positions);
+    pixels_to_positions(&args->render, from, 4, &positions);
     UNROLL
     for (i32 corner = 0; corner < 4; corner++)
         corners[corner] = correction_at_point(args, in, from, points[corner], positions.x[corner],
@@ -91,7 +91,7 @@ INLINE void mix_block(const SourceLayout layout, i32 taps, const ComposeArgs *ar
     GridPoint corners[8];
     cell_corners(left, top, WEIGHT_SPACING, 0, &points);
     cell_corners(left, top, CORRECTION_SPACING, 4, &points);
-    pixels_to_grid(render, tile, 8, &points);
+    pixels_to_grid(render->grid, tile, 8, &points);
     UNROLL
     for (i32 corner = 0; corner < 8; corner++)
         corners[corner] = grid_point(render->grid.level, points.x[corner], points.y[corner]);

@@ -17,6 +17,7 @@ typedef struct ComposeInputs {
     GLOBAL const u8 *weights;
     GLOBAL const Roi *band_rois;
     GLOBAL const i16 *bands;
+    GLOBAL const Bend *field;
 } ComposeInputs;
 
 /* A camera that contributes to a tile. In a crowded tile it has no patch of its own. */
@@ -24,6 +25,7 @@ typedef struct Contributor {
     GLOBAL const Tile *tile;
     GLOBAL const Patch *patch;
     GLOBAL const Lens *lens;
+    GLOBAL const Bend *field;
     i32 camera, kind;
     Detail detail;
 } Contributor;
@@ -40,7 +42,8 @@ INLINE Contributor slot_contributor(const RenderArgs *args, const ComposeInputs 
     GLOBAL const Tile *tile = &in.tiles[index];
     GLOBAL const Patch *patch = &in.patches[(i64)slot * args->tile_count + index];
     const i32 camera = tile->cameras[slot];
-    const Contributor found = {tile, patch, &in.lenses[camera], camera, patch->kind, patch->detail};
+    const Contributor found = {tile,   patch,       &in.lenses[camera], in.field,
+                               camera, patch->kind, patch->detail};
     return found;
 }
 
@@ -50,7 +53,7 @@ INLINE Contributor find_contributor(const RenderArgs *args, const ComposeInputs 
     if (tile->kind != TILE_CROWDED)
         return slot_contributor(args, in, index, number);
     GLOBAL const Lens *lens = &in.lenses[number];
-    Contributor found = {tile, in.patches, lens, number, PATCH_UNSEEN, {0, {0, 0}}};
+    Contributor found = {tile, in.patches, lens, in.field, number, PATCH_UNSEEN, {0, {0, 0}}};
     if (may_see(lens, tile->centre[0], tile->centre[1], tile->centre[2], tile->reach)) {
         found.kind = PATCH_EXACT;
         found.detail = choose_detail(args, tile, lens, FAR_POSITION, FAR_POSITION);
@@ -90,43 +93,62 @@ INLINE i32 mesh_coordinate(GLOBAL const Mesh *mesh, i32 axis, u32 u, u32 v) {
     return (i32)(fixed + u * (linear + u * square)) >> (MESH_BITS - PHASE_BITS);
 }
 
-/* Turns pixels into the fit's values, in place. */
-INLINE void apply_fit(GLOBAL const Fit *stored, i32 count, Points *restrict points) {
-    const Fit fit = *stored;
-    EACH_POINT {
-        const float x = points->x[at], y = points->y[at];
-        points->x[at] = fit_value(&fit, 0, x, y);
-        points->y[at] = fit_value(&fit, 1, x, y);
-        points->valid[at] = 1;
-    }
-}
-
-/* Turns the tile's pixels into the camera's positions, in place. */
-INLINE void pixels_to_positions(const Contributor *from, i32 count, Points *restrict points) {
+/* Turns the tile's pixels into the camera's positions without the bend, in place. */
+INLINE void pixels_to_rest(const Contributor *from, i32 count, Points *restrict points) {
     if (from->kind == PATCH_EXACT) {
         pixels_to_rays(&from->tile->view, count, points);
         rays_to_positions(from->lens, count, points);
         return;
     }
-    apply_fit(&from->patch->fit, count, points);
+    apply_fit(from->patch->is_bent ? &from->patch->rest_fit : &from->patch->fit, count, points);
     if (from->kind == PATCH_FITTED)
         wrap_positions(from->lens, count, points);
 }
 
-/* Turns the tile's pixels into grid coordinates, in place. */
-INLINE void pixels_to_grid(const RenderArgs *args, GLOBAL const Tile *tile, i32 count,
-                           Points *restrict points) {
-    if (tile->has_grid_fit) {
-        apply_fit(&tile->grid_fit, count, points);
+/* The slow way to bent positions: an exact patch reads the field at each point, and a point that
+ * would be bent into a mask stays where it is. */
+NOINLINE void bend_each_point(const GridGeometry grid, const BendGeometry geometry,
+                              const Contributor from, i32 count, Points *restrict points) {
+    const bool is_exact = from.kind == PATCH_EXACT;
+    const float margin = (from.lens->mask_margin + 1) * sample_size(from.detail);
+    Points bent;
+    EACH_POINT set_point(&bent, at, points->x[at], points->y[at], 0);
+    pixels_to_rest(&from, count, points);
+    if (is_exact) {
+        pixels_to_grid(grid, from.tile, count, &bent);
+        EACH_POINT {
+            const Bend bend = bend_at(geometry, from.field, from.camera, bent.x[at], bent.y[at]);
+            set_point(&bent, at, points->x[at] + bend.x, points->y[at] + bend.y, 0);
+        }
     } else {
-        pixels_to_rays(&tile->view, count, points);
-        rays_to_grid(args->grid, count, points);
+        apply_fit(&from.patch->fit, count, &bent);
+    }
+    wrap_positions(from.lens, count, &bent);
+    EACH_POINT {
+        if (!from.lens->mask_offset || !is_near_mask(from.lens, margin, bent.x[at], bent.y[at]))
+            set_point(points, at, bent.x[at], bent.y[at], 0);
+    }
+}
+
+/* Turns the tile's pixels into the positions that they show, in place. */
+INLINE void pixels_to_positions(const RenderArgs *args, const Contributor *from, i32 count,
+                                Points *restrict points) {
+    const bool is_exact = from->kind == PATCH_EXACT, is_fitted = from->kind == PATCH_FITTED;
+    if (is_exact ? args->field.scale > 0
+                 : is_fitted && from->patch->is_bent && from->lens->mask_offset) {
+        bend_each_point(args->grid, args->field, *from, count, points);
+    } else if (is_exact) {
+        pixels_to_rest(from, count, points);
+    } else {
+        apply_fit(&from->patch->fit, count, points);
+        if (is_fitted)
+            wrap_positions(from->lens, count, points);
     }
 }
 
 /* Leaves valid those of the tile's pixels that the camera sees. */
 INLINE void find_seen_pixels(const Contributor *from, i32 count, Points *restrict points) {
-    pixels_to_positions(from, count, points);
+    pixels_to_rest(from, count, points);
     keep_seen(from->lens, sample_size(from->detail), count, points);
 }
 
@@ -143,7 +165,7 @@ INLINE void find_coordinates(const RenderArgs *args, const Contributor *from, i3
         points->x[at] = (points->x[at] + u) * to_pixels.scale[0] + to_pixels.offset[0];
         points->y[at] = (points->y[at] + v) * to_pixels.scale[1] + to_pixels.offset[1];
     }
-    pixels_to_positions(from, count, points);
+    pixels_to_positions(args, from, count, points);
     pull_into_region(crop_region(from->lens, tap_reach(args, from->lens, detail.level, chroma)),
                      count, points);
     EACH_POINT {

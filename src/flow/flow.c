@@ -1,0 +1,186 @@
+#include "flow/flow.h"
+
+#include "base/error.h"
+#include "base/util.h"
+#include "kernels/flow/stages.h"
+#include "kernels/table.h"
+
+/* The fields of nodes. Smoothing goes back and forth between the first two. */
+enum { FIELD_WORK, FIELD_SPARE, FIELD_FOUND, FIELD_HELD, FIELD_WIDE, NODE_FIELDS };
+
+enum {
+    /* With nothing to start from, the search allows for this many pixels across the baseline. A
+     * hand may move any way between shots, and a rig's lenses hardly do. */
+    STILL_SLACK = 8,
+    VIDEO_SLACK = 3,
+    /* Video is searched across the baseline once in this many frames. */
+    ACROSS_PERIOD = 8,
+};
+
+enum { AXIS_ACROSS, AXIS_ALONG };
+
+static DeviceRef zeroed(Arena *arena, size_t bytes) {
+    return arena_table(arena, calloc(bytes, 1), bytes);
+}
+
+static void allocate(Flow *flow, Arena *arena) {
+    const Strips *strips = &flow->strips;
+    const size_t pixels = strips->pixel_count, nodes = strips->node_count;
+    flow->args.first_searched =
+        strips->list[(flow->scale.search_level + 1) * (size_t)strips->count].first_node;
+    flow->luma = zeroed(arena, pixels * sizeof(u16));
+    flow->details = zeroed(arena, (flow->still ? 1 : 2) * pixels * sizeof(i16));
+    flow->volume = arena_device(arena, (nodes - flow->args.first_searched) * COSTS_A_NODE *
+                                           sizeof(DisparityCosts));
+    flow->matches = arena_device(arena, nodes * sizeof(Match));
+    flow->nodes = arena_device(arena, NODE_FIELDS * nodes * sizeof(Node));
+    flow->activities = arena_device(arena, nodes * sizeof(Activity));
+}
+
+void flow_plan(Flow *flow, Arena *arena, const FlowRig *rig, DeviceRef lenses) {
+    FlowPairs pairs;
+    if (!flow_pairs_find(&pairs, rig))
+        (void)FAIL_MEMORY(&arena->failure);
+    *flow = (Flow){arena->device, rig->scale, .still = rig->still, .lenses = lenses};
+    flow->args = (FlowArgs){.source = rig->source,
+                            .strip_count = pairs.count,
+                            .camera_count = rig->count,
+                            .luma_shift = rig->has_headroom ? 3 : 6};
+    if (pairs.count && !arena->failure.status)
+        strips_plan(&flow->strips, arena, rig, &pairs);
+    if (pairs.count && !arena->failure.status) {
+        allocate(flow, arena);
+        field_plan(&flow->tables, arena, rig, &pairs);
+        flow->field = flow->tables.fields[0];
+    }
+    flow_pairs_release(&pairs);
+}
+
+/* One frame's launches. The stages change `args` as they go. */
+typedef struct Launcher {
+    const Flow *flow;
+    DeviceRef buffers[FLOW_BUFFERS];
+    FlowArgs args;
+} Launcher;
+
+static int field_start(const Flow *flow, int field) {
+    return field == NO_INDEX ? NO_INDEX : field * flow->strips.node_count;
+}
+
+static void launch(Launcher *launcher, int stage, int level, int from, int to) {
+    const Flow *flow = launcher->flow;
+    const Strip *strips = flow->strips.list + (size_t)level * flow->strips.count;
+    FlowArgs *args = &launcher->args;
+    args->stage = stage;
+    args->level = level;
+    args->from = field_start(flow, from);
+    args->to = field_start(flow, to);
+    args->most_items = 0;
+    for (const Strip *strip = strips; strip < strips + flow->strips.count; strip++) {
+        const Items items = stage_items(stage, strip);
+        args->most_items = MAX(args->most_items, items.columns * items.rows);
+    }
+    device_launch(flow->device, &kernel_flow, launcher->buffers, args);
+}
+
+/* The result is in FIELD_FOUND, at the level after the search level. */
+static void search_axis(Launcher *launcher, int axis, int slack, int from_level) {
+    launcher->args.axis = axis;
+    launcher->args.slack = slack;
+    launcher->args.from_level = from_level;
+    for (int stage = FLOW_COSTS; stage <= FLOW_CHOOSE; stage++)
+        launch(launcher, stage, launcher->flow->scale.search_level,
+               from_level == NO_INDEX ? NO_INDEX : FIELD_FOUND, FIELD_FOUND);
+}
+
+static void search(Launcher *launcher) {
+    const Flow *flow = launcher->flow;
+    const int level = flow->scale.search_level;
+    if (!flow->frames) {
+        search_axis(launcher, AXIS_ALONG, flow->still ? STILL_SLACK : VIDEO_SLACK, NO_INDEX);
+        search_axis(launcher, AXIS_ACROSS, 1, level + 1);
+        search_axis(launcher, AXIS_ALONG, 1, level + 1);
+        return;
+    }
+    search_axis(launcher, AXIS_ALONG, 0, level);
+    if (flow->frames % ACROSS_PERIOD == 0)
+        search_axis(launcher, AXIS_ACROSS, 0, level + 1);
+}
+
+/* Runs a pass for each of the steps, which end with 0. */
+static void smooth(Launcher *launcher, int level, const int *steps, int from, int to) {
+    for (; *steps; steps++) {
+        const int next = !steps[1] ? to : from == FIELD_WORK ? FIELD_SPARE : FIELD_WORK;
+        launcher->args.step = *steps;
+        launch(launcher, FLOW_SMOOTH, level, from, next);
+        from = next;
+    }
+}
+
+static void find_flow(Launcher *launcher) {
+    const Flow *flow = launcher->flow;
+    const int top = flow->scale.search_level;
+    for (int level = 0; level <= top; level++) {
+        launch(launcher, level ? FLOW_REDUCE : FLOW_SAMPLE, level, NO_INDEX, NO_INDEX);
+        launch(launcher, FLOW_DETAIL, level, NO_INDEX, NO_INDEX);
+    }
+    search(launcher);
+    launcher->args.has_matches = true;
+    for (int level = top; level >= 0; level--) {
+        launch(launcher, FLOW_MATCH, level, FIELD_FOUND, FIELD_WORK);
+        smooth(launcher, level,
+               level == top ? (const int[]){4, 2, 1, 1, 0} : (const int[]){2, 1, 1, 0}, FIELD_WORK,
+               FIELD_FOUND);
+    }
+    if (flow->still) {
+        launcher->args.has_matches = false;
+        smooth(launcher, top, (const int[]){1, 2, 4, 8, 0}, FIELD_FOUND, FIELD_WIDE);
+        return;
+    }
+    launch(launcher, FLOW_ACTIVITY, 0, FIELD_FOUND, NO_INDEX);
+    launch(launcher, FLOW_FOLLOW, 0, FIELD_FOUND, FIELD_HELD);
+}
+
+static void bend(const Flow *flow, int stage, int count, DeviceRef items, DeviceRef details,
+                 DeviceRef results) {
+    const BendArgs args = {.stage = stage,
+                           .count = count,
+                           .strip_count = flow->strips.count,
+                           .flow = field_start(flow, flow->still ? FIELD_FOUND : FIELD_HELD),
+                           .wide_flow = field_start(flow, flow->still ? FIELD_WIDE : NO_INDEX),
+                           .wide_level = flow->scale.search_level,
+                           .shift_x = flow->args.source.shift_x,
+                           .shift_y = flow->args.source.shift_y,
+                           .field = flow->scale.field};
+    const DeviceRef buffers[BEND_BUFFERS] = {
+        items,       details,      flow->tables.members, flow->strips.table,
+        flow->nodes, flow->lenses, flow->field,          results};
+    device_launch(flow->device, &kernel_bend, buffers, &args);
+}
+
+void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras) {
+    const FieldTables *tables = &flow->tables;
+    if (!flow->field.handle)
+        return;
+    flow->turn = !flow->turn;
+    flow->field = tables->fields[flow->turn];
+    Launcher launcher = {flow,
+                         {flow->strips.table, flow->strips.corners, frames, cameras, flow->luma,
+                          flow->details, flow->volume, flow->matches, flow->nodes,
+                          flow->activities},
+                         flow->args};
+    launcher.args.details = flow->still ? 0 : flow->turn * flow->strips.pixel_count;
+    launcher.args.old_details = flow->strips.pixel_count - launcher.args.details;
+    launcher.args.last = field_start(flow, flow->frames ? FIELD_FOUND : NO_INDEX);
+    find_flow(&launcher);
+    bend(flow, BEND_RAYS, tables->cell_count, tables->cells, tables->links, tables->rays);
+    bend(flow, BEND_POSITIONS, tables->run_count, tables->runs, tables->positions, tables->rays);
+    flow->frames += !flow->still;
+}
+
+DeviceRef flow_bend_probes(const Flow *flow, const BentProbes *probes) {
+    if (!flow->field.handle)
+        return probes->given;
+    bend(flow, BEND_PROBES, probes->count, probes->given, probes->places, probes->moved);
+    return probes->moved;
+}

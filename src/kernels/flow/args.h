@@ -1,0 +1,116 @@
+/* Optical flow between two cameras, on a strip of their overlap.
+ *
+ * A strip is an equirectangular picture whose pole lies on the pair's baseline. So x runs along the
+ * seam, and parallax runs along y. The flow is known at nodes, which lie NODE pixels apart. It is
+ * the disparity d: what the panorama shows at a node is at +share * d in the first camera's strip,
+ * and at -(1 - share) * d in the second's, where `share` rises from 0 to 1 along y.
+ *
+ * Each level of a pyramid halves the strips. */
+#ifndef WEFT_KERNELS_FLOW_ARGS_H
+#define WEFT_KERNELS_FLOW_ARGS_H
+
+#include "kernels/warp/args.h"
+
+enum {
+    NODE = 4,
+    STRIP_PAD = 16,   /* Pixels are stored this far beyond each side of a strip. */
+    DISPARITIES = 48, /* A search tries this many, a pixel apart and centred on 0. */
+    FLOW_BITS = 6,    /* The flow has this many fraction bits, in pixels of level 0. */
+    FLOW_ONE = 1 << FLOW_BITS,
+    FULL_TRUST = 256,
+    MOST_FLOW_LEVEL = 4,
+};
+
+/* One pair's strip at one level. The table has every strip at level 0, then at level 1, and so on.
+ */
+typedef struct Strip {
+    i32 cameras[2], mip_levels[2];
+    i32 width, height; /* in pixels, without the padding */
+    i32 wraps;
+    i32 first_pixel, stride; /* of pixel (0, 0) in the first camera's picture */
+    i32 picture_pixels;      /* The second camera's picture lies this much farther on. */
+    i32 first_node, first_corner;
+    float ramp_middle, ramp_scale; /* The share is ramp((y - ramp_middle) * ramp_scale). */
+    float baseline[3];             /* the unit vector from the first camera to the second */
+    float pitch[2];                /* radians a pixel */
+} Strip;
+
+/* The top left corner of a square of NODE pixels, at level 0 and with the padding. */
+typedef struct StripCorner {
+    i32 x, y; /* source coordinates */
+    u32 seen; /* a bit for each pixel of the square whose taps are in the camera's picture */
+} StripCorner;
+
+typedef struct Node {
+    i16 flow[2];
+    i16 trust; /* 0 to FULL_TRUST */
+    i16 age;   /* In the held field, the flow has differed from the one found for so many frames. */
+} Node;
+
+/* What a node's own patches say. The weights are a symmetric matrix, xx, xy and yy, since an edge
+ * fixes the flow only across itself. */
+typedef struct Match {
+    i16 flow[2], weights[3], trust;
+} Match;
+
+/* The cost of each disparity at one node. */
+typedef struct __attribute__((aligned(16))) DisparityCosts {
+    u8 of[DISPARITIES];
+} DisparityCosts;
+
+/* Each searched node has its own costs, and those summed along a path from each side. */
+enum { PATH_DIRECTIONS = 4, COSTS_A_NODE = 1 + PATH_DIRECTIONS };
+
+/* What a node's pixels did between two frames. */
+typedef struct Activity {
+    u8 recency; /* It counts down from the last frame in which they changed. */
+    u8 has_detail;
+} Activity;
+
+enum {
+    FLOW_SAMPLE, /* The first three stages make the strips, */
+    FLOW_REDUCE,
+    FLOW_DETAIL,
+    FLOW_COSTS, /* the next three search by semi-global matching, */
+    FLOW_PATHS,
+    FLOW_CHOOSE,
+    FLOW_MATCH, /* two refine the result at each level, */
+    FLOW_SMOOTH,
+    FLOW_ACTIVITY, /* and the last two keep it steady over time. */
+    FLOW_FOLLOW,
+    FLOW_STAGES,
+};
+
+enum {
+    FLOW_STRIPS,
+    FLOW_CORNERS,
+    FLOW_FRAMES,
+    FLOW_CAMERAS,
+    FLOW_LUMA,
+    FLOW_DETAILS,
+    FLOW_VOLUME,
+    FLOW_MATCHES,
+    FLOW_NODES, /* several fields, each with the nodes of all strips at all levels */
+    FLOW_ACTIVITIES,
+    FLOW_BUFFERS,
+};
+
+typedef struct FlowArgs {
+    SourceLayout source;
+    i32 stage, level;
+    i32 strip_count, camera_count;
+    i32 most_items;           /* The stage has no more than this to do in any strip. */
+    i32 luma_shift;           /* from the 16-bit scale to a strip's 10 bits */
+    i32 details, old_details; /* where this frame's and the last frame's start */
+    /* Where each field starts in FLOW_NODES. A stage reads `from` and writes `to`. The last frame's
+     * result is `last`, or that is NO_INDEX. */
+    i32 from, to, last;
+    /* A search varies the flow along `axis`. The other component is within `slack` pixels of that
+     * in `from` at `from_level`, or of 0 if `from` is NO_INDEX. */
+    i32 axis, slack, from_level;
+    i32 first_searched; /* the first node of the level that is searched */
+    i32 step;           /* Smoothing mixes nodes that are this far apart. */
+    i32 has_matches;    /* It also pulls each node towards its match. */
+} FlowArgs;
+
+#endif

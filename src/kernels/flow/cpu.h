@@ -1,0 +1,86 @@
+/* The flow kernels' jobs on the CPU, which are compiled for each instruction set. */
+#ifndef WEFT_KERNELS_FLOW_CPU_H
+#define WEFT_KERNELS_FLOW_CPU_H
+
+#include "kernels/flow/bend.h"
+#include "kernels/flow/stages.h"
+#include "kernels/kernel.h"
+
+enum { LEAST_FLOW_JOBS = 16, BENDS_A_JOB = 1024 };
+
+DECLARE_CPU_KERNEL(flow);
+DECLARE_CPU_KERNEL(bend);
+
+static inline int jobs_a_strip(const FlowArgs *args) {
+    return (LEAST_FLOW_JOBS + args->strip_count - 1) / args->strip_count;
+}
+
+static inline int bend_items_a_job(const BendArgs *args) {
+    return args->stage == BEND_POSITIONS ? BENDS_A_JOB / 8 : BENDS_A_JOB;
+}
+
+INLINE void run_flow_stage(i32 stage, const SourceLayout layout, const KernelCall *call, int job) {
+    const FlowArgs args = *(const FlowArgs *)call->args;
+    u8 *const *buffers = call->buffers;
+    const FlowData data = {(const Strip *)buffers[FLOW_STRIPS],
+                           (const StripCorner *)buffers[FLOW_CORNERS],
+                           buffers[FLOW_FRAMES],
+                           (const WarpCamera *)buffers[FLOW_CAMERAS],
+                           (u16 *)buffers[FLOW_LUMA],
+                           (i16 *)buffers[FLOW_DETAILS],
+                           (DisparityCosts *)buffers[FLOW_VOLUME],
+                           (Match *)buffers[FLOW_MATCHES],
+                           (Node *)buffers[FLOW_NODES],
+                           (Activity *)buffers[FLOW_ACTIVITIES]};
+    const i32 parts = jobs_a_strip(&args), index = job / parts;
+    const Strip strip = data.strips[args.level * args.strip_count + index];
+    const Items items = stage_items(stage, &strip);
+    const i64 count = (i64)items.columns * items.rows;
+    const i32 end = (i32)(count * (job % parts + 1) / parts);
+    for (i32 at = (i32)(count * (job % parts) / parts); at < end;) {
+        const i32 first = at % items.columns, length = imin(items.columns - first, end - at);
+        flow_stage(stage, &args, layout, data, index, &strip, at / items.columns, first,
+                   first + length, 0);
+        at += length;
+    }
+}
+
+/* Each stage is compiled on its own, and sampling once more for the usual frames. */
+INLINE void flow_job(const KernelCall *call, int job) {
+    const FlowArgs *args = call->args;
+    const SourceLayout bytes = {1, 8, 0, 0, {1, 1}};
+    if (args->stage == FLOW_SAMPLE && args->source.bits == 8 && args->source.steps[0] == 1 &&
+        args->source.shift_x) {
+        run_flow_stage(FLOW_SAMPLE, bytes, call, job);
+        return;
+    }
+    FULL_UNROLL
+    for (i32 stage = 0; stage < FLOW_STAGES; stage++)
+        if (stage == args->stage)
+            run_flow_stage(stage, args->source, call, job);
+}
+
+INLINE void bend_job(const KernelCall *call, int job) {
+    const BendArgs args = *(const BendArgs *)call->args;
+    u8 *const *buffers = call->buffers;
+    const BendData data = {buffers[BEND_ITEMS],
+                           buffers[BEND_DETAILS],
+                           (const i32 *)buffers[BEND_MEMBERS],
+                           (const Strip *)buffers[BEND_STRIPS],
+                           (const Node *)buffers[BEND_NODES],
+                           (const Lens *)buffers[BEND_LENSES],
+                           (Bend *)buffers[BEND_FIELD],
+                           buffers[BEND_RESULTS]};
+    const i32 size = bend_items_a_job(&args);
+    for (i32 index = job * size; index < imin((job + 1) * size, args.count); index++)
+        if (args.stage == BEND_RAYS) {
+            bend_rays(&args, data, index);
+        } else if (args.stage == BEND_POSITIONS) {
+            const BendRun run = ((const BendRun *)data.items)[index];
+            bend_positions(data, run, 0, run.count);
+        } else {
+            bend_probe(&args, data, index);
+        }
+}
+
+#endif

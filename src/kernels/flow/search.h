@@ -1,0 +1,121 @@
+/* Semi-global matching (Hirschmueller, 2008) along one axis, on every second node of a level. It
+ * finds large disparities, and settles repeating and plain areas by their surroundings. This is the
+ * definition, shared by every device. */
+#ifndef WEFT_KERNELS_FLOW_SEARCH_H
+#define WEFT_KERNELS_FLOW_SEARCH_H
+
+#include "kernels/flow/patches.h"
+
+enum {
+    UNMATCHED_COST = 64,
+    /* What a path pays where the disparity changes by one pixel, by two, and by more. */
+    STEP_PENALTY = 6,
+    SLOPE_PENALTY = 16,
+    JUMP_PENALTY = 64,
+    /* A disparity pays 1 for each pixel that it lies from the expected one, up to these limits. */
+    MOST_ALONG_PRIOR = 2,
+    MOST_ACROSS_PRIOR = 8,
+    /* On a strip that wraps, a path starts this many nodes early. */
+    RUN_UP = 16,
+};
+
+/* In these functions, `lattice` is the strip at the next coarser level, whose nodes are searched.
+ */
+INLINE GLOBAL DisparityCosts *costs_of(const FlowArgs *args, const FlowData data,
+                                       const Strip *lattice, i32 column, i32 row) {
+    return data.volume +
+           (i64)(node_index(lattice, column, row) - args->first_searched) * COSTS_A_NODE;
+}
+
+/* The flow that the search starts from. */
+INLINE Node expected_flow(const FlowArgs *args, const FlowData data, i32 strip, i32 column,
+                          i32 row) {
+    const Node none = {{0, 0}, 0, 0};
+    if (args->from == NO_INDEX)
+        return none;
+    const Strip source = data.strips[args->from_level * args->strip_count + strip];
+    const i32 scale = 1 << (args->level + 1 - args->from_level);
+    return data.nodes[args->from +
+                      node_index(&source, column * scale + scale / 2, row * scale + scale / 2)];
+}
+
+/* Finds the costs of `count` disparities, from number `first` on. */
+INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *strip,
+                       const Node expected, const Site site, i32 first, i32 count,
+                       GLOBAL DisparityCosts *costs) {
+    const i32 along = args->axis;
+    const i32 other = whole_pixels(along ? expected.flow[0] : expected.flow[1], args->level);
+    const i32 usual = along ? whole_pixels(expected.flow[1], args->level) : 0;
+    for (i32 index = first; index < first + count; index++) {
+        const i32 disparity = index - DISPARITIES / 2;
+        float best = 0;
+        NO_UNROLL
+        for (i32 aside = other - args->slack; aside <= other + args->slack; aside++)
+            best = real_max(best, patch_likeness(find_patches(data.details + args->details, strip,
+                                                              site, along ? aside : disparity,
+                                                              along ? disparity : aside),
+                                                 strip->stride));
+        costs->of[index] =
+            (u8)(UNMATCHED_COST - (i32)(best * UNMATCHED_COST) +
+                 imin(iabs(disparity - usual), along ? MOST_ALONG_PRIOR : MOST_ACROSS_PRIOR));
+    }
+}
+
+INLINE u8 least_byte(u8 a, u8 b) {
+    return a < b ? a : b;
+}
+
+/* `sums` has two entries to spare at each end. Its least entry is 0, before and after. */
+INLINE DisparityCosts extend_path(const DisparityCosts costs, u8 *sums) {
+    DisparityCosts next;
+    u8 least = 255;
+    VECTORIZE
+    for (i32 at = 0; at < DISPARITIES; at++) {
+        const u8 step = (u8)(least_byte(sums[at + 1], sums[at + 3]) + STEP_PENALTY);
+        const u8 slope = (u8)(least_byte(sums[at], sums[at + 4]) + SLOPE_PENALTY);
+        next.of[at] = (u8)(costs.of[at] + least_byte(least_byte(sums[at + 2], JUMP_PENALTY),
+                                                     least_byte(step, slope)));
+        least = least_byte(least, next.of[at]);
+    }
+    VECTORIZE
+    for (i32 at = 0; at < DISPARITIES; at++)
+        sums[at + 2] = (u8)(next.of[at] - least);
+    return next;
+}
+
+/* Sums the costs along one row or column, in one direction. Rows come first. */
+INLINE void follow_path(const FlowArgs *args, const FlowData data, const Strip *lattice, i32 line,
+                        i32 backwards) {
+    const i32 columns = lattice->width / NODE, rows = lattice->height / NODE;
+    const bool is_row = line < rows;
+    const i32 length = is_row ? columns : rows;
+    u8 sums[DISPARITIES + 4];
+    VECTORIZE
+    for (i32 at = 0; at < DISPARITIES + 4; at++)
+        sums[at] = at < 2 || at >= DISPARITIES + 2 ? JUMP_PENALTY : 0;
+    NO_UNROLL
+    for (i32 step = is_row && lattice->wraps ? -RUN_UP : 0; step < length; step++) {
+        const i32 place = backwards ? length - 1 - step : step;
+        GLOBAL DisparityCosts *costs =
+            costs_of(args, data, lattice, is_row ? place : line - rows, is_row ? line : place);
+        costs[1 + 2 * is_row + backwards] = extend_path(costs[0], sums);
+    }
+}
+
+INLINE void choose_disparity(const FlowArgs *args, const FlowData data, const Strip *lattice,
+                             Node node, i32 column, i32 row) {
+    GLOBAL const DisparityCosts *costs = costs_of(args, data, lattice, column, row);
+    const DisparityCosts left = costs[1], right = costs[2], up = costs[3], down = costs[4];
+    /* Of equal sums, the smaller disparity wins. */
+    i32 best = 1 << 30;
+    VECTORIZE
+    for (i32 at = 0; at < DISPARITIES; at++)
+        best = imin(best, (left.of[at] + right.of[at] + up.of[at] + down.of[at]) << 16 |
+                              iabs(at - DISPARITIES / 2) << 8 | at);
+    const i16 flow = (i16)(((best & 255) - DISPARITIES / 2) * (FLOW_ONE << args->level));
+    node.flow[0] = args->axis ? node.flow[0] : flow;
+    node.flow[1] = args->axis ? flow : node.flow[1];
+    data.nodes[args->to + node_index(lattice, column, row)] = node;
+}
+
+#endif

@@ -1,0 +1,124 @@
+/* The strips' pictures: sampling them from the frames, halving them, and keeping their detail. This
+ * is the definition, shared by every device. */
+#ifndef WEFT_KERNELS_FLOW_STRIP_H
+#define WEFT_KERNELS_FLOW_STRIP_H
+
+#include "kernels/flow/args.h"
+#include "kernels/warp/sample.h"
+
+enum {
+    MOST_LUMA = 1023, /* A strip's luma is at least 1, and 0 where the camera sees nothing. */
+    DETAIL_REACH = 3,
+    DETAIL_PAD = STRIP_PAD - NODE, /* Detail is known this far beyond each side. */
+    /* Detail is in eighths of an 8-bit level. Past the knee it counts for a quarter, so that one
+     * strong edge does not drown the rest of its patch. */
+    DETAIL_KNEE = 96,
+    MOST_DETAIL = 511,
+};
+
+typedef struct FlowData {
+    GLOBAL const Strip *strips;
+    GLOBAL const StripCorner *corners;
+    GLOBAL const u8 *frames;
+    GLOBAL const WarpCamera *cameras;
+    GLOBAL u16 *luma;
+    GLOBAL i16 *details;
+    GLOBAL DisparityCosts *volume;
+    GLOBAL Match *matches;
+    GLOBAL Node *nodes;
+    GLOBAL Activity *activities;
+} FlowData;
+
+/* Rises smoothly from 0 at -1 to 1 at 1. */
+INLINE float ramp(float value) {
+    const float t = real_limit_size(value, 1);
+    return 0.5f + t * (0.75f - 0.25f * t * t);
+}
+
+INLINE i32 corner_columns(const Strip *strip) {
+    return (strip->width + 2 * STRIP_PAD) / NODE + 1;
+}
+
+INLINE i32 corner_rows(const Strip *strip) {
+    return (strip->height + 2 * STRIP_PAD) / NODE + 1;
+}
+
+INLINE i64 strip_pixel(const Strip *strip, i32 side, i32 x, i32 y) {
+    return (i64)strip->first_pixel + side * strip->picture_pixels + y * strip->stride + x;
+}
+
+/* A source coordinate at a pixel of a square, from those at its corners in reading order. */
+INLINE i32 between_corners(const i32 corners[4], i32 pixel) {
+    const i32 whole = 2 * NODE, across = 2 * (pixel % NODE) + 1, down = 2 * (pixel / NODE) + 1;
+    return corners[0] + (((corners[1] - corners[0]) * across * (whole - down) +
+                          (corners[2] - corners[0]) * (whole - across) * down +
+                          (corners[3] - corners[0]) * across * down) >>
+                         6);
+}
+
+/* Samples one square of one camera's picture. `row` counts on through the second camera's. */
+INLINE void sample_square(const FlowArgs *args, const SourceLayout layout, const FlowData data,
+                          const Strip *strip, i32 column, i32 row) {
+    const i32 columns = corner_columns(strip), side = row >= corner_rows(strip);
+    GLOBAL const StripCorner *corner = data.corners + strip->first_corner + row * columns + column;
+    const u32 seen = corner->seen;
+    if (!seen)
+        return;
+    const i32 camera = side ? strip->cameras[1] : strip->cameras[0];
+    const i32 level = side ? strip->mip_levels[1] : strip->mip_levels[0];
+    GLOBAL const WarpCamera *source = &data.cameras[(1 + level) * args->camera_count + camera];
+    const i32 component = layout.components > 1 && source->color.is_rgb;
+    const i32 xs[4] = {corner[0].x, corner[1].x, corner[columns].x, corner[columns + 1].x};
+    const i32 ys[4] = {corner[0].y, corner[1].y, corner[columns].y, corner[columns + 1].y};
+    GLOBAL u16 *luma =
+        data.luma + strip_pixel(strip, side, column * NODE - STRIP_PAD,
+                                (row - side * corner_rows(strip)) * NODE - STRIP_PAD);
+    UNROLL
+    for (i32 pixel = 0; pixel < NODE * NODE; pixel++)
+        if (seen >> pixel & 1)
+            luma[pixel / NODE * strip->stride + pixel % NODE] =
+                (u16)iclamp(interpolate(layout, 2, true, data.frames, source, component,
+                                        between_corners(xs, pixel), between_corners(ys, pixel)) >>
+                                args->luma_shift,
+                            1, MOST_LUMA);
+}
+
+/* A pixel is the mean of four of the finer level, if the camera sees them all. */
+INLINE void reduce_pixel(const FlowData data, const Strip *strip, const Strip *finer, i32 side,
+                         i32 x, i32 y) {
+    const i32 left = 2 * (strip->wraps ? (x + STRIP_PAD * strip->width) % strip->width : x);
+    if (imin(left, 2 * y) < -STRIP_PAD || left >= finer->width + STRIP_PAD ||
+        2 * y >= finer->height + STRIP_PAD)
+        return;
+    GLOBAL const u16 *upper = data.luma + strip_pixel(finer, side, left, 2 * y);
+    GLOBAL const u16 *lower = upper + finer->stride;
+    const i32 least = imin(imin(upper[0], upper[1]), imin(lower[0], lower[1]));
+    data.luma[strip_pixel(strip, side, x, y)] =
+        (u16)(least ? (upper[0] + upper[1] + lower[0] + lower[1] + 2) >> 2 : 0);
+}
+
+/* A band-pass filter, which takes out both noise and the cameras' unlike exposure. The sums fit 16
+ * bits, and there are no branches, so that a row becomes fast vector code. */
+INLINE i16 detail_at(GLOBAL const u16 *at, i64 stride) {
+    const i64 reach = DETAIL_REACH;
+    u16 wide = 0, narrow = 0;
+    FULL_UNROLL
+    for (i32 y = -DETAIL_REACH; y <= DETAIL_REACH; y++) {
+        GLOBAL const u16 *row = at + y * stride;
+        const u16 inner = (u16)(row[-1] + row[0] + row[1]);
+        wide = (u16)(wide + inner + row[-3] + row[-2] + row[2] + row[3]);
+        narrow = (u16)(narrow + (inner + row[0]) * imax(2 - iabs(y), 0));
+    }
+    /* The narrow filter's weights add up to 16, and the wide one's to 49. */
+    const u16 mean = (u16)((u32)wide * (65536 * 16 / 49 + 1) >> 16);
+    const i16 band = (i16)((i16)(narrow - mean + 4) >> 3);
+    const i16 kept = (i16)iclamp(band, -DETAIL_KNEE, DETAIL_KNEE);
+    const i16 detail =
+        (i16)iclamp((i16)(kept + ((i16)(band - kept) >> 2)), -MOST_DETAIL, MOST_DETAIL);
+    const bool is_seen = (at[-reach * stride - reach] != 0) & (at[-reach * stride + reach] != 0) &
+                         (at[reach * stride - reach] != 0) & (at[reach * stride + reach] != 0) &
+                         (at[0] != 0);
+    return (i16)(detail & -(i16)is_seen);
+}
+
+#endif
