@@ -192,11 +192,12 @@ static bool build(FieldTables *tables, Arena *arena, Builder *builder) {
     tables->cells = arena_join(arena, &builder->rows->cells, sizeof(Row), height);
     tables->links = arena_join(arena, &builder->rows->links, sizeof(Row), height);
     tables->rays = arena_device(arena, builder->field_size * sizeof(BentRay));
+    tables->field_bytes = builder->field_size * sizeof(Bend);
     for (int turn = 0; turn < 2; turn++) {
         Bend *field = calloc(builder->field_size, sizeof *field);
         if (field)
             memcpy(field, builder->rois, builder->rig->count * sizeof(Roi));
-        tables->fields[turn] = arena_table(arena, field, builder->field_size * sizeof *field);
+        tables->fields[turn] = arena_table(arena, field, tables->field_bytes);
     }
     return true;
 }

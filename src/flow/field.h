@@ -10,6 +10,7 @@ typedef struct FieldTables {
     DeviceRef cells, links, members, runs, positions, rays;
     /* A frame is measured before the one ahead of it is drawn, so two fields take turns. */
     DeviceRef fields[2];
+    size_t field_bytes;
 } FieldTables;
 
 /* A failure is recorded in the arena. */

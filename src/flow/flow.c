@@ -6,7 +6,7 @@
 #include "kernels/table.h"
 
 /* The fields of nodes. Smoothing goes back and forth between the first two. */
-enum { FIELD_WORK, FIELD_SPARE, FIELD_FOUND, FIELD_HELD, FIELD_WIDE, NODE_FIELDS };
+enum { FIELD_WORK, FIELD_SPARE, FIELD_FOUND, FIELD_RELAXED, FIELD_HELD, FIELD_WIDE, NODE_FIELDS };
 
 enum {
     /* With nothing to start from, the search allows for this many pixels across the baseline. A
@@ -15,6 +15,7 @@ enum {
     VIDEO_SLACK = 3,
     /* Video is searched across the baseline once in this many frames. */
     ACROSS_PERIOD = 8,
+    WARPED_ROUNDS = 1,
 };
 
 enum { AXIS_ACROSS, AXIS_ALONG };
@@ -29,7 +30,7 @@ static void allocate(Flow *flow, Arena *arena) {
     flow->args.first_searched =
         strips->list[(flow->scale.search_level + 1) * (size_t)strips->count].first_node;
     flow->luma = zeroed(arena, pixels * sizeof(u16));
-    flow->details = zeroed(arena, (flow->still ? 1 : 2) * pixels * sizeof(i16));
+    flow->details = zeroed(arena, 2 * pixels * sizeof(i16));
     flow->volume = arena_device(arena, (nodes - flow->args.first_searched) * COSTS_A_NODE *
                                            sizeof(DisparityCosts));
     flow->matches = arena_device(arena, nodes * sizeof(Match));
@@ -107,13 +108,37 @@ static void search(Launcher *launcher) {
         search_axis(launcher, AXIS_ACROSS, 0, level + 1);
 }
 
-/* Runs a pass for each of the steps, which end with 0. */
-static void smooth(Launcher *launcher, int level, const int *steps, int from, int to) {
+/* Runs a pass of a stage for each of the steps, which end with 0. */
+static void filter(Launcher *launcher, int stage, int level, const int *steps, int from, int to) {
     for (; *steps; steps++) {
         const int next = !steps[1] ? to : from == FIELD_WORK ? FIELD_SPARE : FIELD_WORK;
         launcher->args.step = *steps;
-        launch(launcher, FLOW_SMOOTH, level, from, next);
+        launch(launcher, stage, level, from, next);
         from = next;
+    }
+}
+
+/* A still's flow is relaxed from the search level down, and more widely than video's. */
+static void relax(Launcher *launcher) {
+    const Flow *flow = launcher->flow;
+    int steps[4 + 2 * MOST_FLOW_LEVEL + 4] = {0}, count = 0;
+    for (int step = (flow->still ? 4 : 2) << flow->scale.search_level; step; step /= 2)
+        for (int turn = 0; turn <= flow->still; turn++)
+            steps[count++] = step;
+    filter(launcher, FLOW_RELAX, 0, steps, FIELD_FOUND, FIELD_RELAXED);
+}
+
+/* A still is matched again on warped strips, in which sloping ground is no longer sheared. */
+static void refine(Launcher *launcher, int level) {
+    static const int steps[] = {4, 2, 1, 1, 0};
+    const Flow *flow = launcher->flow;
+    for (int round = 0; round <= (flow->still ? WARPED_ROUNDS : 0); round++) {
+        launcher->args.is_warped = round > 0;
+        if (round)
+            launch(launcher, FLOW_WARP, level, FIELD_FOUND, NO_INDEX);
+        launch(launcher, FLOW_MATCH, level, FIELD_FOUND, FIELD_WORK);
+        filter(launcher, FLOW_SMOOTH, level, steps + (round || level < flow->scale.search_level),
+               FIELD_WORK, FIELD_FOUND);
     }
 }
 
@@ -126,19 +151,16 @@ static void find_flow(Launcher *launcher) {
     }
     search(launcher);
     launcher->args.has_matches = true;
-    for (int level = top; level >= 0; level--) {
-        launch(launcher, FLOW_MATCH, level, FIELD_FOUND, FIELD_WORK);
-        smooth(launcher, level,
-               level == top ? (const int[]){4, 2, 1, 1, 0} : (const int[]){2, 1, 1, 0}, FIELD_WORK,
-               FIELD_FOUND);
-    }
+    for (int level = top; level >= 0; level--)
+        refine(launcher, level);
+    relax(launcher);
     if (flow->still) {
         launcher->args.has_matches = false;
-        smooth(launcher, top, (const int[]){1, 2, 4, 8, 0}, FIELD_FOUND, FIELD_WIDE);
+        filter(launcher, FLOW_SMOOTH, top, (const int[]){1, 2, 4, 8, 0}, FIELD_FOUND, FIELD_WIDE);
         return;
     }
     launch(launcher, FLOW_ACTIVITY, 0, FIELD_FOUND, NO_INDEX);
-    launch(launcher, FLOW_FOLLOW, 0, FIELD_FOUND, FIELD_HELD);
+    launch(launcher, FLOW_FOLLOW, 0, FIELD_RELAXED, FIELD_HELD);
 }
 
 static void bend(const Flow *flow, int stage, int count, DeviceRef items, DeviceRef details,
@@ -146,7 +168,7 @@ static void bend(const Flow *flow, int stage, int count, DeviceRef items, Device
     const BendArgs args = {.stage = stage,
                            .count = count,
                            .strip_count = flow->strips.count,
-                           .flow = field_start(flow, flow->still ? FIELD_FOUND : FIELD_HELD),
+                           .flow = field_start(flow, flow->still ? FIELD_RELAXED : FIELD_HELD),
                            .wide_flow = field_start(flow, flow->still ? FIELD_WIDE : NO_INDEX),
                            .wide_level = flow->scale.search_level,
                            .shift_x = flow->args.source.shift_x,
@@ -170,7 +192,7 @@ void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras) {
                           flow->activities},
                          flow->args};
     launcher.args.details = flow->still ? 0 : flow->turn * flow->strips.pixel_count;
-    launcher.args.old_details = flow->strips.pixel_count - launcher.args.details;
+    launcher.args.other_details = flow->strips.pixel_count - launcher.args.details;
     launcher.args.last = field_start(flow, flow->frames ? FIELD_FOUND : NO_INDEX);
     find_flow(&launcher);
     bend(flow, BEND_RAYS, tables->cell_count, tables->cells, tables->links, tables->rays);

@@ -118,7 +118,7 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *
     bands->fade_depth = MAX((int)(sqrt((double)grid->width * grid->height) * FADE_FRACTION), 1);
     bands->probe_count = overlaps->probe_count;
     for (Probe *probe = overlaps->probes; probe < overlaps->probes + bands->probe_count; probe++)
-        probe->depth = (u8)MIN(finder->weighting.depths[probe->cell] / DISTANCE_UNIT, 255);
+        probe->depth = (u8)MIN(finder->weighting.depths[probe->cell] / DISTANCE_UNIT, BENT_OUT - 1);
     bands->probes = parallax_upload_probes(
         plan, overlaps, in_frame_order(plan, overlaps->probes, bands->probe_count),
         bands->probe_count, bands->probe_count, NULL);

@@ -7,6 +7,7 @@
 #include "kernels/tiles/view.h"
 #include "ops/staging.h"
 #include "seam/pictures.h"
+#include "stitch/dump_flow.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,20 +72,46 @@ static void draw_seams(const Dumper *dumper, const WeftImage *rgb, u16 *rows) {
     }
 }
 
-static WeftStatus dump_seams(const Dumper *dumper, WeftError *error) {
+/* Paints the bends over the panorama, which `rgb` holds. `owners` has room for a row. */
+static WeftStatus dump_flow(const Dumper *dumper, const WeftImage *rgb, u16 *owners,
+                            WeftError *error) {
+    const Plan *plan = &dumper->stitcher->plan;
+    const RigModel *model = &dumper->stitcher->model;
+    const RenderView *view = dumper->view;
+    Bend *field = malloc(model->flow.tables.field_bytes);
+    if (!field)
+        return FAIL_MEMORY(error);
+    device_download(plan->device, field, model->field, model->flow.tables.field_bytes);
+    const WeftStatus status = device_finish(plan->device, error);
+    for (const Face *face = view->faces; !status && face < view->faces + view->face_count; face++)
+        for (int y = face->pixels.y, x = face->pixels.x; y < face->pixels.y + face->pixels.height;
+             y++) {
+            find_owners(dumper->stitcher, face, y, owners);
+            paint_bends(plan, field, &face->view, x, y, face->pixels.width, owners + x,
+                        image_row(rgb, 0, y) + 3 * (size_t)x);
+        }
+    free(field);
+    if (!status)
+        dumper->dump(dumper->user, "flow", rgb);
+    return status;
+}
+
+static WeftStatus dump_overlays(const Dumper *dumper, WeftError *error) {
     WeftImage rgb = {.format = WEFT_FORMAT_RGB24,
                      .width = dumper->on_host.width,
                      .height = dumper->on_host.height};
     TRY(render(dumper, NO_INDEX, error));
     TRY(weft_image_alloc(&rgb, error));
     u16 *rows = calloc(2 * (size_t)rgb.width, sizeof *rows);
-    const WeftStatus status =
+    WeftStatus status =
         rows ? weft_convert(dumper->stitcher->plan.device, &dumper->on_host, &rgb, error)
              : FAIL_MEMORY(error);
     if (!status) {
         draw_seams(dumper, &rgb, rows);
         dumper->dump(dumper->user, "seams", &rgb);
     }
+    if (!status && dumper->stitcher->model.field.handle)
+        status = dump_flow(dumper, &rgb, rows, error);
     free(rows);
     weft_image_free(&rgb);
     return status;
@@ -101,7 +128,7 @@ static WeftStatus dump_pictures(Dumper *dumper, WeftError *error) {
         TRY(render(dumper, dumper->stitcher->fusion.inputs[camera].reference, error));
         dumper->dump(dumper->user, name, &dumper->on_host);
     }
-    TRY(dump_seams(dumper, error));
+    TRY(dump_overlays(dumper, error));
     RigModel *model = &dumper->stitcher->model;
     bands_probe(&model->bands, plan, &model->flow, frame_set_base(dumper->set),
                 dumper->set->cameras);

@@ -4,6 +4,6 @@ core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'format
   'transparency.c', 'views.c')
 core_sources += files('least_squares.c', 'light_probes.c', 'rings.c', 'shading.c')
 core_sources += files('levels.c', 'survey.c')
-core_sources += files('parallax.c', 'shading_report.c')
+core_sources += files('dump_flow.c', 'parallax.c', 'shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
   'stacks.c', 'thumbnail.c')

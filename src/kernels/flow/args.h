@@ -68,14 +68,16 @@ typedef struct Activity {
 } Activity;
 
 enum {
-    FLOW_SAMPLE, /* The first three stages make the strips, */
+    FLOW_SAMPLE, /* The first four stages make the strips, */
     FLOW_REDUCE,
     FLOW_DETAIL,
+    FLOW_WARP,
     FLOW_COSTS, /* the next three search by semi-global matching, */
     FLOW_PATHS,
     FLOW_CHOOSE,
-    FLOW_MATCH, /* two refine the result at each level, */
+    FLOW_MATCH, /* three refine the result, */
     FLOW_SMOOTH,
+    FLOW_RELAX,
     FLOW_ACTIVITY, /* and the last two keep it steady over time. */
     FLOW_FOLLOW,
     FLOW_STAGES,
@@ -99,9 +101,11 @@ typedef struct FlowArgs {
     SourceLayout source;
     i32 stage, level;
     i32 strip_count, camera_count;
-    i32 most_items;           /* The stage has no more than this to do in any strip. */
-    i32 luma_shift;           /* from the 16-bit scale to a strip's 10 bits */
-    i32 details, old_details; /* where this frame's and the last frame's start */
+    i32 most_items; /* The stage has no more than this to do in any strip. */
+    i32 luma_shift; /* from the 16-bit scale to a strip's 10 bits */
+    /* Where two sets of details start. The other one is the last frame's, or a still's warped one.
+     */
+    i32 details, other_details;
     /* Where each field starts in FLOW_NODES. A stage reads `from` and writes `to`. The last frame's
      * result is `last`, or that is NO_INDEX. */
     i32 from, to, last;
@@ -109,6 +113,7 @@ typedef struct FlowArgs {
      * in `from` at `from_level`, or of 0 if `from` is NO_INDEX. */
     i32 axis, slack, from_level;
     i32 first_searched; /* the first node of the level that is searched */
+    i32 is_warped;      /* The details have been warped by `from`, so a match finds what is left. */
     i32 step;           /* Smoothing mixes nodes that are this far apart. */
     i32 has_matches;    /* It also pulls each node towards its match. */
 } FlowArgs;

@@ -3,14 +3,14 @@
 #define WEFT_KERNELS_FLOW_BEND_H
 
 #include "kernels/flow/bend_args.h"
-#include "kernels/flow/refine.h"
+#include "kernels/flow/nodes.h"
 #include "kernels/tiles/bend_field.h"
 
 /* A flow of less than this many pixels is noise and is dropped, and one of up to twice that is
  * faded in. So cameras that agree are left exactly alone. */
 #define LEAST_FLOW 0.12f
-/* A bend takes a sample at most this far of the way to its frame's edge. So the panorama keeps its
- * outline, and is stretched there by a limited factor. */
+/* A bend takes a sample at most this far of the way to its frame's edge. So the picture is
+ * stretched at the panorama's outline, and not drawn out in streaks. */
 #define EDGE_ROOM 0.67f
 
 enum { MOST_HALVINGS = 3 };
@@ -25,19 +25,7 @@ typedef struct BendData {
     GLOBAL u8 *results;
 } BendData;
 
-/* The flow in pixels of level 0, at a place that is given in the strip's own nodes. */
-INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, float y) {
-    const i32 column = real_floor(x), row = real_floor(y);
-    const float across = x - (float)column, down = y - (float)row;
-    Vector2 flow = {0, 0};
-    FULL_UNROLL
-    for (i32 tap = 0; tap < 4; tap++) {
-        const Node node = nodes[node_index(strip, column + tap % 2, row + tap / 2)];
-        const float weight =
-            (tap % 2 ? across : 1 - across) * (tap / 2 ? down : 1 - down) * (1.0f / FLOW_ONE);
-        flow.x += weight * (float)node.flow[0];
-        flow.y += weight * (float)node.flow[1];
-    }
+INLINE Vector2 significant_flow(Vector2 flow) {
     const float size = real_max(real_abs(flow.x), real_abs(flow.y));
     const float kept = real_clamp(size * (1 / LEAST_FLOW) - 1, 0, 1);
     flow.x *= kept;
@@ -73,8 +61,7 @@ typedef struct Moves {
  * other moves carry both of them, along an axis of the strip. */
 INLINE float common_move(const BendLink *link, const Strip *strip, const float step[3],
                          const Moves *moves) {
-    const float y = (link->at[1] + 0.5f) * NODE;
-    const float share = ramp((y - strip->ramp_middle) * strip->ramp_scale);
+    const float share = share_at(strip, (link->at[1] + 0.5f) * NODE);
     float sum = 0, length = 0;
     FULL_UNROLL
     for (i32 axis = 0; axis < 3; axis++) {
@@ -91,13 +78,14 @@ INLINE void add_link(const BendArgs *args, const BendData data, const BendCell *
     const StripAxes axes = strip_axes(&strip, cell->ray);
     const float x = link->at[0] + (earlier ? common_move(link, &strip, axes.of[0], earlier) : 0);
     const float y = link->at[1] + (earlier ? common_move(link, &strip, axes.of[1], earlier) : 0);
-    const Vector2 flow = flow_at(data.nodes + args->flow, &strip, x, y);
+    const Vector2 flow = significant_flow(flow_at(data.nodes + args->flow, &strip, x, y));
     Vector2 wide = {0, 0};
     if (args->wide_flow != NO_INDEX) {
         const Strip coarse = data.strips[args->wide_level * args->strip_count + link->strip];
         const float scale = inverse_power_of_two(args->wide_level);
-        wide = flow_at(data.nodes + args->wide_flow, &coarse, (link->at[0] + 0.5f) * scale - 0.5f,
-                       (link->at[1] + 0.5f) * scale - 0.5f);
+        wide = significant_flow(flow_at(data.nodes + args->wide_flow, &coarse,
+                                        (link->at[0] + 0.5f) * scale - 0.5f,
+                                        (link->at[1] + 0.5f) * scale - 0.5f));
     }
     for (i32 member = 0; member < cell->member_count; member++) {
         const float dx = link->factors[member] * flow.x + link->wide_factor * wide.x;
@@ -130,12 +118,25 @@ INLINE void bend_rays(const BendArgs *args, const BendData data, i32 index) {
     }
 }
 
-/* A circle's rim needs no such limit, since another camera always takes over there. */
-INLINE float limit_at_edge(GLOBAL const Lens *lens, i32 axis, float position, float bend) {
-    const float room = real_min(position - lens->crop_low[axis], lens->crop_high[axis] - position);
+/* How far a position may be bent along an axis, in the direction of `bend`. A circle's rim needs no
+ * limit, since another camera always takes over there. */
+INLINE float edge_limit(GLOBAL const Lens *lens, i32 axis, float position, float bend) {
+    const float room =
+        bend < 0 ? position - lens->crop_low[axis] : lens->crop_high[axis] - position;
     const bool is_free = lens->crop_radius[0] > 0 || (!axis && lens->period > 0);
-    const float limit = is_free ? MOST_BEND : real_clamp(EDGE_ROOM * room, 0, MOST_BEND);
+    return is_free ? MOST_BEND : real_clamp(EDGE_ROOM * room, 0, MOST_BEND);
+}
+
+INLINE float limit_at_edge(GLOBAL const Lens *lens, i32 axis, float position, float bend) {
+    const float limit = edge_limit(lens, axis, position, bend);
     return real_clamp(bend, -limit, limit);
+}
+
+/* Whether a bend has met an edge's limit, or leads out of the picture. */
+INLINE bool is_bent_out(GLOBAL const Lens *lens, float x, float y, const Bend bend) {
+    return real_abs(bend.x) > 0.9f * edge_limit(lens, 0, x, bend.x) ||
+           real_abs(bend.y) > 0.9f * edge_limit(lens, 1, y, bend.y) ||
+           ellipse_radius_squared(crop_region(lens, 0), x + bend.x, y + bend.y) > 1;
 }
 
 /* Finds the bends of `count` cells of a run, from its cell `first` on. */
@@ -181,6 +182,7 @@ INLINE void bend_probe(const BendArgs *args, const BendData data, i32 index) {
     Points middle;
     set_point(&middle, 0, x + bend.x, y + bend.y, 0);
     if (real_max(real_abs(bend.x), real_abs(bend.y)) >= 0.5f * scale) {
+        probe.depth = is_bent_out(lens, x, y, bend) ? BENT_OUT : probe.depth;
         pull_into_region(crop_region(lens, radius + scale), 1, &middle);
         const i32 dx = real_round((middle.x[0] - x) * inverse_power_of_two(level + args->shift_x));
         const i32 dy = real_round((middle.y[0] - y) * inverse_power_of_two(level + args->shift_y));

@@ -38,7 +38,7 @@ INLINE void measure_activity(const FlowArgs *args, const FlowData data, const St
         EACH_SAMPLE {
             GLOBAL const i16 *at = pair.sides[side] + SAMPLE_OFFSET;
             const Samples now = load_samples(at, stride);
-            const Samples before = load_samples(at + (args->old_details - args->details), stride);
+            const Samples before = load_samples(at + (args->other_details - args->details), stride);
             energies += multiply_samples(now, now) + multiply_samples(before, before);
             changes += multiply_samples(now - before, now - before);
         }

@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_FLOW_PATCHES_H
 #define WEFT_KERNELS_FLOW_PATCHES_H
 
-#include "kernels/flow/strip.h"
+#include "kernels/flow/nodes.h"
 
 enum { PATCH_SIDE = 8 };
 
@@ -74,24 +74,10 @@ typedef struct PatchPair {
     GLOBAL const i16 *sides[2];
 } PatchPair;
 
-/* A place in a strip, with the second camera's share there in 256ths. */
-typedef struct Site {
-    i32 x, y, share;
-} Site;
-
-/* The middle of a node, on a lattice with this spacing. */
-INLINE Site node_site(const Strip *strip, i32 spacing, i32 column, i32 row) {
-    const i32 y = row * spacing + spacing / 2;
-    const Site site = {column * spacing + spacing / 2, y,
-                       real_round(256 * ramp(((float)y - strip->ramp_middle) * strip->ramp_scale))};
-    return site;
-}
-
 /* A patch that would leave the padding stops at its edge, with a pixel to spare for gradients. */
 INLINE i64 patch_corner(const Strip *strip, i32 side, i32 x, i32 y) {
     const i32 first = 1 - STRIP_PAD, last = STRIP_PAD - PATCH_SIDE - 1;
-    if (strip->wraps)
-        x += x < 0 ? strip->width : x >= strip->width ? -strip->width : 0;
+    x = wrap_column(strip, strip->width, x);
     return strip_pixel(strip, side, iclamp(x - PATCH_SIDE / 2, first, strip->width + last),
                        iclamp(y - PATCH_SIDE / 2, first, strip->height + last));
 }
@@ -145,24 +131,6 @@ INLINE Gradients patch_gradients(const PatchPair pair, i64 stride) {
                             (float)add_products(yy), (float)add_products(x_error),
                             (float)add_products(y_error)};
     return sums;
-}
-
-/* The index of a node in a field. The nearest one stands for any that is outside the strip. */
-INLINE i32 node_index(const Strip *strip, i32 column, i32 row) {
-    const i32 columns = strip->width / NODE;
-    if (strip->wraps)
-        column += column < 0 ? columns : column >= columns ? -columns : 0;
-    return strip->first_node + iclamp(row, 0, strip->height / NODE - 1) * columns +
-           iclamp(column, 0, columns - 1);
-}
-
-/* Rounds a flow to whole pixels of a level. */
-INLINE i32 whole_pixels(i32 flow, i32 level) {
-    return (flow + (FLOW_ONE << level >> 1)) >> (FLOW_BITS + level);
-}
-
-INLINE i16 as_flow(float flow) {
-    return (i16)real_round(real_limit_size(flow, 32000));
 }
 
 #endif

@@ -19,11 +19,10 @@
 /* A match that is this many pixels from its neighbours, for each node between them, counts half. */
 #define OUTLIER_DISTANCE 1.5f
 
-enum { MATCH_WEIGHT_ONE = 4096, PARENTS = 4 };
+/* The flow may change by this much of a pixel from one pixel to the next. */
+#define STEEPEST_SLOPE 0.35f
 
-typedef struct Vector2 {
-    float x, y;
-} Vector2;
+enum { MATCH_WEIGHT_ONE = 4096, PARENTS = 4 };
 
 /* Solves the symmetric system (xx xy; xy yy) v = (x; y), which must be positive definite. */
 INLINE Vector2 solve_pair(float xx, float xy, float yy, float x, float y) {
@@ -58,24 +57,47 @@ INLINE void try_candidate(GLOBAL const i16 *details, const Strip *strip, const S
         *best = tried;
 }
 
-/* The candidates are the four nearest nodes of the coarser level, and the last frame's flow. */
-INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *strip,
-                       const Strip *coarser, i32 column, i32 row) {
-    GLOBAL const i16 *details = data.details + args->details;
+/* Picks the best of the four nearest nodes of the coarser level, and the last frame's flow. Those
+ * four also give `inherited`, which stands if nothing matches. */
+INLINE Candidate best_candidate(const FlowArgs *args, const FlowData data, const Strip *strip,
+                                const Strip *coarser, i32 column, i32 row, Node *inherited) {
     const Site site = node_site(strip, NODE, column, row);
-    const i32 index = node_index(strip, column, row);
     Candidate best = {1 << 30, 0, -1};
-    i32 inherited[2] = {0, 0};
+    i32 sums[2] = {8, 8};
     NO_UNROLL
     for (i32 turn = 0; turn < PARENTS + (args->last != NO_INDEX); turn++) {
         const i32 parent = node_index(coarser, column / 2 + (turn & 1) * (2 * (column & 1) - 1),
                                       row / 2 + (turn >> 1) * (2 * (row & 1) - 1));
-        const Node node = data.nodes[turn < PARENTS ? args->from + parent : args->last + index];
+        const Node node = data.nodes[turn < PARENTS ? args->from + parent
+                                                    : args->last + node_index(strip, column, row)];
         const i32 weight = turn < PARENTS ? (turn & 1 ? 1 : 3) * (turn & 2 ? 1 : 3) : 0;
-        inherited[0] += weight * node.flow[0];
-        inherited[1] += weight * node.flow[1];
-        try_candidate(details, strip, site, whole_pixels(node.flow[0], args->level),
+        sums[0] += weight * node.flow[0];
+        sums[1] += weight * node.flow[1];
+        try_candidate(data.details + args->details, strip, site,
+                      whole_pixels(node.flow[0], args->level),
                       whole_pixels(node.flow[1], args->level), CANDIDATE_MARGIN, &best);
+    }
+    inherited->flow[0] = (i16)(sums[0] >> 4);
+    inherited->flow[1] = (i16)(sums[1] >> 4);
+    return best;
+}
+
+INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *strip,
+                       const Strip *coarser, i32 column, i32 row) {
+    GLOBAL const i16 *details =
+        data.details + (args->is_warped ? args->other_details : args->details);
+    const Site site = node_site(strip, NODE, column, row);
+    const i32 index = node_index(strip, column, row);
+    Node node = {{0, 0}, 0, 0};
+    Vector2 warp = {0, 0};
+    Candidate best = {1 << 30, 0, -1};
+    if (args->is_warped) {
+        node = data.nodes[args->from + index];
+        warp.x = node.flow[0];
+        warp.y = node.flow[1];
+        try_candidate(details, strip, site, 0, 0, 0, &best);
+    } else {
+        best = best_candidate(args, data, strip, coarser, column, row, &node);
     }
     Gradients sums;
     Vector2 step;
@@ -94,14 +116,13 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     const float trust =
         real_clamp((best.likeness - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS)), 0, 1);
     const float scale = trust * MATCH_WEIGHT_ONE * real_inverse(sums.xx + sums.yy + 1);
-    const Match match = {
-        {as_flow(((float)best.x + step.x) * unit), as_flow(((float)best.y + step.y) * unit)},
-        {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
-        (i16)(trust * FULL_TRUST)};
-    const Node node = {{(i16)(match.trust ? match.flow[0] : (inherited[0] + 8) >> 4),
-                        (i16)(match.trust ? match.flow[1] : (inherited[1] + 8) >> 4)},
-                       match.trust,
-                       0};
+    const Match match = {{as_flow(warp.x + ((float)best.x + step.x) * unit),
+                          as_flow(warp.y + ((float)best.y + step.y) * unit)},
+                         {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
+                         (i16)(trust * FULL_TRUST)};
+    node.flow[0] = match.trust ? match.flow[0] : node.flow[0];
+    node.flow[1] = match.trust ? match.flow[1] : node.flow[1];
+    node.trust = match.trust;
     data.matches[index] = match;
     data.nodes[args->to + index] = node;
 }
@@ -144,6 +165,33 @@ INLINE void smooth_node(const FlowArgs *args, const FlowData data, const Strip *
         flow = pull_to_match(args, data.matches[index], flow, &trust);
     const Node node = {{as_flow(flow.x), as_flow(flow.y)}, (i16)trust, 0};
     data.nodes[args->to + index] = node;
+}
+
+/* One pass of the same filter, on only the part of each difference that is too steep. A jump in
+ * depth would else fold the picture or put a kink in straight lines. It is spread out, and left to
+ * the seam. */
+INLINE void relax_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
+                       i32 row) {
+    const i32 index = node_index(strip, column, row);
+    const i32 limit = (i32)(STEEPEST_SLOPE * NODE * FLOW_ONE) * args->step << args->level;
+    Node own = data.nodes[args->from + index];
+    i32 sums[2] = {8, 8};
+    FULL_UNROLL
+    for (i32 tap = 0; tap < 9; tap++) {
+        const i32 across = tap % 3 - 1, down = tap / 3 - 1;
+        const i32 most = across && down ? limit * 3 / 2 : limit;
+        const Node node = data.nodes[args->from + node_index(strip, column + across * args->step,
+                                                             row + down * args->step)];
+        FULL_UNROLL
+        for (i32 axis = 0; axis < 2; axis++) {
+            const i32 change = node.flow[axis] - own.flow[axis];
+            sums[axis] +=
+                (2 - iabs(across)) * (2 - iabs(down)) * (change - iclamp(change, -most, most));
+        }
+    }
+    own.flow[0] = (i16)(own.flow[0] + (sums[0] >> 4));
+    own.flow[1] = (i16)(own.flow[1] + (sums[1] >> 4));
+    data.nodes[args->to + index] = own;
 }
 
 #endif

@@ -24,7 +24,7 @@ INLINE Items stage_items(i32 stage, const Strip *strip) {
     if (stage == FLOW_SAMPLE) {
         items.columns = corner_columns(strip);
         items.rows = 2 * corner_rows(strip);
-    } else if (stage == FLOW_REDUCE || stage == FLOW_DETAIL) {
+    } else if (stage <= FLOW_WARP) {
         const i32 pad = stage == FLOW_REDUCE ? STRIP_PAD : DETAIL_PAD;
         items.columns = strip->width + 2 * pad;
         items.rows = 2 * (strip->height + 2 * pad);
@@ -46,6 +46,11 @@ INLINE void make_strip_row(i32 stage, const FlowArgs *args, const FlowData data,
         const Strip finer = data.strips[(args->level - 1) * args->strip_count + index];
         for (i32 column = first; column < end; column++)
             reduce_pixel(data, strip, &finer, side, column - pad, y);
+        return;
+    }
+    if (stage == FLOW_WARP) {
+        for (i32 column = first; column < end; column++)
+            warp_pixel(args, data, strip, side, column - pad, y);
         return;
     }
     const i64 start = strip_pixel(strip, side, -pad, y), stride = strip->stride;
@@ -74,7 +79,7 @@ INLINE void search_item(i32 stage, const FlowArgs *args, const FlowData data, i3
 INLINE void flow_stage(i32 stage, const FlowArgs *args, const SourceLayout layout,
                        const FlowData data, i32 index, const Strip *strip, i32 row, i32 first,
                        i32 end, i32 part) {
-    if (stage == FLOW_REDUCE || stage == FLOW_DETAIL) {
+    if (stage > FLOW_SAMPLE && stage <= FLOW_WARP) {
         make_strip_row(stage, args, data, index, strip, row, first, end);
         return;
     }
@@ -88,6 +93,8 @@ INLINE void flow_stage(i32 stage, const FlowArgs *args, const SourceLayout layou
             match_node(args, data, strip, &coarser, column, row);
         else if (stage == FLOW_SMOOTH)
             smooth_node(args, data, strip, column, row);
+        else if (stage == FLOW_RELAX)
+            relax_node(args, data, strip, column, row);
         else if (stage == FLOW_ACTIVITY)
             measure_activity(args, data, strip, column, row);
         else

@@ -35,6 +35,17 @@ INLINE float ramp(float value) {
     return 0.5f + t * (0.75f - 0.25f * t * t);
 }
 
+/* The second camera's share of the viewpoint, this many pixels from the strip's top edge. */
+INLINE float share_at(const Strip *strip, float y) {
+    return ramp((y - strip->ramp_middle) * strip->ramp_scale);
+}
+
+/* On a strip that wraps, this takes a column of pixels or of nodes back by up to one turn. */
+INLINE i32 wrap_column(const Strip *strip, i32 columns, i32 column) {
+    const i32 turn = strip->wraps ? columns : 0;
+    return column + (column < 0 ? turn : column >= columns ? -turn : 0);
+}
+
 INLINE i32 corner_columns(const Strip *strip) {
     return (strip->width + 2 * STRIP_PAD) / NODE + 1;
 }
@@ -86,7 +97,7 @@ INLINE void sample_square(const FlowArgs *args, const SourceLayout layout, const
 /* A pixel is the mean of four of the finer level, if the camera sees them all. */
 INLINE void reduce_pixel(const FlowData data, const Strip *strip, const Strip *finer, i32 side,
                          i32 x, i32 y) {
-    const i32 left = 2 * (strip->wraps ? (x + STRIP_PAD * strip->width) % strip->width : x);
+    const i32 left = 2 * wrap_column(strip, strip->width, x);
     if (imin(left, 2 * y) < -STRIP_PAD || left >= finer->width + STRIP_PAD ||
         2 * y >= finer->height + STRIP_PAD)
         return;

@@ -73,9 +73,12 @@ typedef struct Probe {
     u32 cell;
     u16 camera, radius;
     u8 size_log2; /* at most 4, and at least the chroma shifts */
-    u8 depth;     /* in cells, from the camera's border with the others */
+    u8 depth;     /* in cells, from the camera's border with the others; or BENT_OUT */
     u16 group;    /* The first probe of a grid cell says how many it has. Others say 0. */
 } Probe;
+
+/* This marks a probe whose cell the flow has bent out of the picture, where seams pay the most. */
+enum { BENT_OUT = 255, MOST_PENALTY = 127 };
 
 enum { PROBE_FRAMES, PROBE_CAMERAS, PROBE_LIST, PROBE_COLORS, PROBE_CELLS, PROBE_BUFFERS };
 

@@ -62,7 +62,7 @@ INLINE Reading raw_reading(const Integers means[3]) {
     return reading;
 }
 
-/* `penalty` is what a seam pays here, up to 127. The means are overwritten. */
+/* `penalty` is what a seam pays here, up to MOST_PENALTY. The means are overwritten. */
 INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, const SourceLayout layout,
                                  const TableGains table, Integers penalty, Integers means[3]) {
     Fields fields;
@@ -106,9 +106,12 @@ INLINE void probe_store(const ProbeArgs args, GLOBAL const WarpCamera *camera, c
         table.radial[component] = radial_at(color, probe.radius, component);
     }
     table.level = probe_level(camera, probe);
-    const Reading reading = args.raw ? raw_reading(means)
-                                     : corrected_reading(color, args.source, table,
-                                                         radial_at(color, probe.radius, 3), means);
+    const Reading reading =
+        args.raw ? raw_reading(means)
+                 : corrected_reading(color, args.source, table,
+                                     probe.depth == BENT_OUT ? MOST_PENALTY
+                                                             : radial_at(color, probe.radius, 3),
+                                     means);
     probe_write(args, probe.cell, (u32)reading.words[0], (u32)reading.words[1], (u32)reading.cell,
                 colors, cells);
 }

@@ -76,9 +76,12 @@ INLINE void ask_for(const Planes *planes, i32 chroma_step, const Probe *probe) {
 INLINE void read_batch(const KernelCall *call, const ProbeArgs args, const WarpCamera *camera,
                        const Probe *probes, i32 count, i32 means[3][BATCH]) {
     GainBatch gains;
+    i32 least_penalties[BATCH] = {0};
     clear_gains(&gains);
-    for (i32 at = 0; at < count && !args.raw; at++)
+    for (i32 at = 0; at < count && !args.raw; at++) {
         look_up_radial(&camera->color, probes[at].radius, at, &gains);
+        least_penalties[at] = probes[at].depth == BENT_OUT ? MOST_PENALTY : 0;
+    }
     for (i32 at = 0; at < count && !args.raw && camera->color.has_levels; at++)
         gains.levels[at] = probe_level(camera, probes[at]);
     u32 words[3][BATCH];
@@ -87,7 +90,8 @@ INLINE void read_batch(const KernelCall *call, const ProbeArgs args, const WarpC
         for (i32 component = 0; component < 3; component++)
             color[component] = (vi32)vload(means[component] + first);
         const TableGains table = load_gains(&gains, first);
-        const vi32 penalty = load_words(&gains.radial, 3, first);
+        const vi32 penalty =
+            max_i32(load_words(&gains.radial, 3, first), (vi32)vload(least_penalties + first));
         const Reading reading =
             args.raw ? raw_reading(color)
                      : corrected_reading(&camera->color, args.source, table, penalty, color);

@@ -1,0 +1,82 @@
+/* Reading a field of nodes, and warping the strips by it: the definition, shared by every device.
+ */
+#ifndef WEFT_KERNELS_FLOW_NODES_H
+#define WEFT_KERNELS_FLOW_NODES_H
+
+#include "kernels/flow/strip.h"
+
+typedef struct Vector2 {
+    float x, y;
+} Vector2;
+
+/* A place in a strip, with the second camera's share there in 256ths. */
+typedef struct Site {
+    i32 x, y, share;
+} Site;
+
+/* The middle of a node, on a lattice with this spacing. */
+INLINE Site node_site(const Strip *strip, i32 spacing, i32 column, i32 row) {
+    const i32 y = row * spacing + spacing / 2;
+    const Site site = {column * spacing + spacing / 2, y,
+                       real_round(256 * share_at(strip, (float)y))};
+    return site;
+}
+
+/* The index of a node in a field. The nearest one stands for any that is outside the strip. */
+INLINE i32 node_index(const Strip *strip, i32 column, i32 row) {
+    const i32 columns = strip->width / NODE;
+    return strip->first_node + iclamp(row, 0, strip->height / NODE - 1) * columns +
+           iclamp(wrap_column(strip, columns, column), 0, columns - 1);
+}
+
+/* Rounds a flow to whole pixels of a level. */
+INLINE i32 whole_pixels(i32 flow, i32 level) {
+    return (flow + (FLOW_ONE << level >> 1)) >> (FLOW_BITS + level);
+}
+
+INLINE i16 as_flow(float flow) {
+    return (i16)real_round(real_limit_size(flow, 32000));
+}
+
+/* The flow in pixels of level 0, at a place that is given in the strip's own nodes. */
+INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, float y) {
+    const i32 column = real_floor(x), row = real_floor(y);
+    const float across = x - (float)column, down = y - (float)row;
+    Vector2 flow = {0, 0};
+    FULL_UNROLL
+    for (i32 tap = 0; tap < 4; tap++) {
+        const Node node = nodes[node_index(strip, column + tap % 2, row + tap / 2)];
+        const float weight =
+            (tap % 2 ? across : 1 - across) * (tap / 2 ? down : 1 - down) * (1.0f / FLOW_ONE);
+        flow.x += weight * (float)node.flow[0];
+        flow.y += weight * (float)node.flow[1];
+    }
+    return flow;
+}
+
+/* Brings to a pixel the detail that the flow says belongs there. */
+INLINE void warp_pixel(const FlowArgs *args, const FlowData data, const Strip *strip, i32 side,
+                       i32 x, i32 y) {
+    enum { BITS = 5, WHOLE = 1 << BITS };
+    const Vector2 flow =
+        flow_at(data.nodes + args->from, strip, ((float)x + 0.5f) * (1.0f / NODE) - 0.5f,
+                ((float)y + 0.5f) * (1.0f / NODE) - 0.5f);
+    const float scale =
+        (share_at(strip, (float)y + 0.5f) - (float)side) * (float)(WHOLE >> args->level);
+    const i32 u = x * WHOLE + real_round(flow.x * scale),
+              v = y * WHOLE + real_round(flow.y * scale);
+    const i32 across = u & (WHOLE - 1), down = v & (WHOLE - 1);
+    GLOBAL const i16 *upper =
+        data.details + args->details +
+        strip_pixel(strip, side,
+                    iclamp(wrap_column(strip, strip->width, u >> BITS), -STRIP_PAD,
+                           strip->width + STRIP_PAD - 2),
+                    iclamp(v >> BITS, -STRIP_PAD, strip->height + STRIP_PAD - 2));
+    GLOBAL const i16 *lower = upper + strip->stride;
+    data.details[args->other_details + strip_pixel(strip, side, x, y)] =
+        (i16)(((upper[0] * (WHOLE - across) + upper[1] * across) * (WHOLE - down) +
+               (lower[0] * (WHOLE - across) + lower[1] * across) * down + WHOLE * WHOLE / 2) >>
+              2 * BITS);
+}
+
+#endif
