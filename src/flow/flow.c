@@ -134,11 +134,12 @@ static void refine(Launcher *launcher, int level) {
     const Flow *flow = launcher->flow;
     for (int round = 0; round <= (flow->still ? WARPED_ROUNDS : 0); round++) {
         launcher->args.is_warped = round > 0;
+        launcher->args.is_searched = !round && level == flow->scale.search_level;
         if (round)
             launch(launcher, FLOW_WARP, level, FIELD_FOUND, NO_INDEX);
         launch(launcher, FLOW_MATCH, level, FIELD_FOUND, FIELD_WORK);
-        filter(launcher, FLOW_SMOOTH, level, steps + (round || level < flow->scale.search_level),
-               FIELD_WORK, FIELD_FOUND);
+        filter(launcher, FLOW_SMOOTH, level, steps + !launcher->args.is_searched, FIELD_WORK,
+               FIELD_FOUND);
     }
 }
 

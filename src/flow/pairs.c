@@ -77,7 +77,8 @@ static FlowPair new_pair(const FlowRig *rig, int first, int second) {
         axes[2][axis] = difference[axis] =
             (double)rig->lenses[second].axis[axis] - rig->lenses[first].axis[axis];
     }
-    if (vector_dot(difference, difference) < 1)
+    pair.is_outward = vector_dot(difference, difference) >= 1;
+    if (!pair.is_outward)
         at_right_angles(difference, (double[3]){sum[0] / 2, sum[1] / 2, sum[2] / 2}, axes[2]);
     vector_normalize(axes[2]);
     at_right_angles(sum, axes[2], axes[0]);

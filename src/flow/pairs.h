@@ -10,7 +10,7 @@ typedef struct FlowPair {
     float axes[3][3]; /* towards longitude 0, towards a quarter turn, and the baseline */
     double low[2], high[2];
     double middle; /* the latitude at which both cameras are bent alike */
-    bool wraps;
+    bool wraps, is_outward;
     double area; /* in cells of the field on the grid's equator */
     double pitch[2];
     int size[2]; /* of the strip at level 0 */

@@ -25,6 +25,7 @@ static Strip strip_of_pair(const FlowRig *rig, const FlowPair *pair, int level) 
     Strip strip = {.width = pair->size[0] >> level,
                    .height = pair->size[1] >> level,
                    .wraps = pair->wraps,
+                   .is_outward = pair->is_outward,
                    .ramp_middle = (float)((pair->middle - pair->low[1]) / pitch),
                    .ramp_scale = (float)(pitch / rig->scale.reach),
                    .pitch = {(float)(pair->pitch[0] * scale), (float)pitch}};
@@ -103,16 +104,13 @@ static u32 seen_pixels(const Lens *lens, int mip_level, const StripCorner *upper
     return seen;
 }
 
-/* Each job is one camera's picture in one strip. */
-static void aim_picture(void *context, int job, int worker) {
-    (void)worker;
-    const Aiming *aiming = context;
-    const Strip *strip = &aiming->strips[job / 2];
-    const int side = job % 2, columns = corner_columns(strip), rows = corner_rows(strip);
+static void aim_picture(const Aiming *aiming, int index, int side) {
+    const Strip *strip = &aiming->strips[index];
+    const int columns = corner_columns(strip), rows = corner_rows(strip);
     const Lens *lens = &aiming->rig->lenses[strip->cameras[side]];
     StripCorner *corners = aiming->corners + strip->first_corner + (size_t)side * columns * rows;
     for (int row = 0; row < rows; row++)
-        aim_row(&aiming->pairs->list[job / 2], strip, lens, strip->mip_levels[side], row,
+        aim_row(&aiming->pairs->list[index], strip, lens, strip->mip_levels[side], row,
                 corners + (size_t)row * columns);
     for (int row = 0; row < rows; row++)
         for (int column = 0; column < columns; column++, corners++)
@@ -120,6 +118,20 @@ static void aim_picture(void *context, int job, int worker) {
                 row + 1 < rows && column + 1 < columns
                     ? seen_pixels(lens, strip->mip_levels[side], corners, corners + columns)
                     : 0;
+}
+
+/* Both pictures are cut to the overlap. Else a disparity that takes both patches farther into their
+ * pictures would have more to match, and would win wherever there is doubt. */
+static void aim_strip(void *context, int index, int worker) {
+    (void)worker;
+    const Aiming *aiming = context;
+    const Strip *strip = &aiming->strips[index];
+    const int count = corner_columns(strip) * corner_rows(strip);
+    StripCorner *first = aiming->corners + strip->first_corner, *second = first + count;
+    aim_picture(aiming, index, 0);
+    aim_picture(aiming, index, 1);
+    for (int at = 0; at < count; at++)
+        first[at].seen = second[at].seen &= first[at].seen;
 }
 
 void strips_plan(Strips *strips, Arena *arena, const FlowRig *rig, const FlowPairs *pairs) {
@@ -146,7 +158,7 @@ void strips_plan(Strips *strips, Arena *arena, const FlowRig *rig, const FlowPai
         return;
     Aiming aiming = {rig, pairs, strips->list, alloc_aligned(corner_count * sizeof(StripCorner))};
     if (aiming.corners)
-        pool_run(device_pool(arena->device), 2 * count, aim_picture, &aiming);
+        pool_run(device_pool(arena->device), count, aim_strip, &aiming);
     strips->corners = arena_table(arena, aiming.corners, corner_count * sizeof(StripCorner));
     Strip *copy = malloc(table_bytes);
     strips->table =

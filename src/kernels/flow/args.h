@@ -27,6 +27,7 @@ typedef struct Strip {
     i32 cameras[2], mip_levels[2];
     i32 width, height; /* in pixels, without the padding */
     i32 wraps;
+    i32 is_outward; /* The cameras look so far apart that near things have a positive disparity. */
     i32 first_pixel, stride; /* of pixel (0, 0) in the first camera's picture */
     i32 picture_pixels;      /* The second camera's picture lies this much farther on. */
     i32 first_node, first_corner;
@@ -114,6 +115,8 @@ typedef struct FlowArgs {
     i32 axis, slack, from_level;
     i32 first_searched; /* the first node of the level that is searched */
     i32 is_warped;      /* The details have been warped by `from`, so a match finds what is left. */
+    i32 is_searched;    /* The candidates come from the search, and count only if a match confirms
+                           them. */
     i32 step;           /* Smoothing mixes nodes that are this far apart. */
     i32 has_matches;    /* It also pulls each node towards its match. */
 } FlowArgs;

@@ -9,6 +9,8 @@ enum { PATCH_SIDE = 8 };
 
 /* Sensor noise gives a patch about this much energy, so a fainter one correlates with nothing. */
 #define NOISE_ENERGY 3000.0f
+#define DOUBT_A_PIXEL 0.008f
+#define MOST_DOUBT 0.4f
 
 #ifdef VECTOR_BYTES
 
@@ -106,6 +108,13 @@ INLINE float patch_likeness(const PatchPair pair, i64 stride) {
     return product * product *
            real_inverse(((float)add_products(first) + NOISE_ENERGY) *
                         ((float)add_products(second) + NOISE_ENERGY));
+}
+
+/* Among many disparities, some match by chance, and a large one that is wrong does the most harm.
+ * So this much of a likeness does not count. */
+INLINE float doubt_of(const Strip *strip, i32 dx, i32 dy) {
+    const i32 along = dy < 0 && strip->is_outward ? -3 * dy : iabs(dy);
+    return real_min((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
 }
 
 /* The sums of Lucas and Kanade's equations. A gradient is four times the mean of both patches'. */

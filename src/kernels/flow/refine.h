@@ -98,6 +98,8 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
         try_candidate(details, strip, site, 0, 0, 0, &best);
     } else {
         best = best_candidate(args, data, strip, coarser, column, row, &node);
+        if (args->is_searched)
+            node.flow[0] = node.flow[1] = 0;
     }
     Gradients sums;
     Vector2 step;
@@ -113,11 +115,13 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
             break;
     }
     const float unit = (float)(FLOW_ONE << args->level);
-    const float trust =
-        real_clamp((best.likeness - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS)), 0, 1);
+    const Vector2 flow = {warp.x + ((float)best.x + step.x) * unit,
+                          warp.y + ((float)best.y + step.y) * unit};
+    const float doubt = args->is_searched ? doubt_of(strip, best.x, best.y) : 0;
+    const float trust = real_clamp(
+        (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS)), 0, 1);
     const float scale = trust * MATCH_WEIGHT_ONE * real_inverse(sums.xx + sums.yy + 1);
-    const Match match = {{as_flow(warp.x + ((float)best.x + step.x) * unit),
-                          as_flow(warp.y + ((float)best.y + step.y) * unit)},
+    const Match match = {{as_flow(flow.x), as_flow(flow.y)},
                          {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
                          (i16)(trust * FULL_TRUST)};
     node.flow[0] = match.trust ? match.flow[0] : node.flow[0];

@@ -55,8 +55,9 @@ INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *s
                                                               site, along ? aside : disparity,
                                                               along ? disparity : aside),
                                                  strip->stride));
+        const float doubt = doubt_of(strip, along ? 0 : disparity, along ? disparity : 0);
         costs->of[index] =
-            (u8)(UNMATCHED_COST - (i32)(best * UNMATCHED_COST) +
+            (u8)(UNMATCHED_COST - (i32)(real_max(best - doubt, 0) * UNMATCHED_COST) +
                  imin(iabs(disparity - usual), along ? MOST_ALONG_PRIOR : MOST_ACROSS_PRIOR));
     }
 }
