@@ -6,7 +6,7 @@
  * played forwards and backwards, so that subjects move smoothly. Prints one line of JSON.
  *
  * A variant takes turns with the plain run, so that both meet the same machine. `moving` turns the
- * view in every frame, and `queued` keeps several frames in flight. */
+ * view in every frame, `queued` keeps several frames in flight, and `flow` mends parallax. */
 #include "gpu_timing.h"
 
 #include "base/image.h"
@@ -139,16 +139,24 @@ static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
                                     &stitcher, &error),
                &error);
     const double planning = now_ms() - start;
+    WeftStitcher *varied = stitcher;
+    params.parallax = WEFT_PARALLAX_FLOW;
+    if (!strcmp(variant, "flow"))
+        gpu_insist(weft_stitcher_create(film->device, rig, film->frames[0], film->cameras, &params,
+                                        &varied, &error),
+                   &error);
     const int cycle = 2 * film->count - 2;
     play(film, stitcher, in_flight, NULL, cycle, times);
     const double first = times[0];
+    if (varied != stitcher)
+        play(film, varied, in_flight, NULL, cycle, times);
     const int turn = *variant ? ROUND_UP(DIVIDE_UP(steps, 4), cycle) : steps;
     for (int done = 0; done < steps; done += turn) {
         const int count = MIN(turn, steps - done);
         play(film, stitcher, in_flight, NULL, count, times + done);
         if (!*variant)
             continue;
-        play(film, stitcher, variant_in_flight, !strcmp(variant, "moving") ? &view : NULL, count,
+        play(film, varied, variant_in_flight, !strcmp(variant, "moving") ? &view : NULL, count,
              variant_times + done);
         /* The plain run's tiles are planned again outside its time. */
         double unused[2 * MOST_FRAMES];
@@ -161,6 +169,8 @@ static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
            weft_device_info(film->device)->description, planning, first, mean_of(times, steps),
            times[(steps - 1) * 99 / 100], mean_of(variant_times, steps), peak_mib() - before,
            is_pinned ? bus_ms(film) : 0);
+    if (varied != stitcher)
+        weft_stitcher_destroy(varied);
     weft_stitcher_destroy(stitcher);
 }
 
@@ -168,7 +178,7 @@ int main(int count, char **words) {
     static Film film;
     if (count < 5) {
         fputs("bench-stitch FOLDER DEVICE auto|hold|centre device|pinned "
-              "[THREADS [FRAMES [moving|queued]]]\n",
+              "[THREADS [FRAMES [moving|queued|flow]]]\n",
               stderr);
         return 2;
     }

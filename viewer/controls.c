@@ -26,6 +26,7 @@ const char common_keys[] = "Drag          turn or pan\n"
 const char rig_keys[] = "\n"
                         "L             the seams' lines, to drag\n"
                         "A, K          each camera's area, the cost\n"
+                        "O             optical flow on or off\n"
                         "0-9, Tab      one camera alone, the next one\n"
                         "Drag a seam   add a pin, or move one\n"
                         "Right click   remove a pin; Delete does too\n"
@@ -195,6 +196,9 @@ static WeftStatus press_rig_key(Viewer *viewer, SDL_Keysym key, WeftError *error
     } else if (key.sym == SDLK_l) {
         viewer->drag = DRAG_NOTHING;
         request->seams = !request->seams;
+    } else if (key.sym == SDLK_o) {
+        request->flow = !request->flow;
+        notify(viewer, WEFT_LOG_VERBOSE, "optical flow is %s", request->flow ? "on" : "off");
     } else if (key.sym == SDLK_a || key.sym == SDLK_k) {
         request->stage = key.sym == SDLK_a ? STAGE_AREAS : STAGE_COST;
         request->camera = ALL_CAMERAS;

@@ -16,8 +16,8 @@ static bool has_stitch_options(const Options *options) {
     const WeftStitchParams *stitch = &options->stitch;
     return options->size.width || job->width || job->projection >= 0 || job->crop ||
            !isnan(job->hfov) || !isnan(job->yaw) || !isnan(job->pitch) || !isnan(job->roll) ||
-           stitch->interp || stitch->seam || stitch->blend || stitch->exposure || job->sync ||
-           job->dump_folder;
+           stitch->interp || stitch->seam || stitch->blend || stitch->exposure ||
+           stitch->parallax || job->sync || job->dump_folder;
 }
 
 static WeftStatus open_job(Run *run, WeftError *error) {
@@ -65,15 +65,17 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
 
     const WeftJobInfo *job = weft_job_info(run->job);
     FootageInfo *info = &footage->info;
-    *info = (FootageInfo){.name = job->name,
-                          .project = run->options.job.project,
-                          .rig = job->rig,
-                          .picture = job->pictures[0],
-                          .pixel_aspect = choose_pixel_aspect(run, job),
-                          .still = job->still,
-                          .live = job->live,
-                          .seekable = job->seekable,
-                          .period = (double)job->rate.seconds / job->rate.frames};
+    *info =
+        (FootageInfo){.name = job->name,
+                      .project = run->options.job.project,
+                      .rig = job->rig,
+                      .picture = job->pictures[0],
+                      .pixel_aspect = choose_pixel_aspect(run, job),
+                      .still = job->still,
+                      .live = job->live,
+                      .seekable = job->seekable,
+                      .starts_with_flow = job->rig && job->stitch->parallax == WEFT_PARALLAX_FLOW,
+                      .period = (double)job->rate.seconds / job->rate.frames};
     choose_view(info, job->view);
     const int64_t first = footage->frame->index;
     footage->limit = frames ? first + frames : INT64_MAX;

@@ -17,6 +17,7 @@ typedef struct FootageInfo {
     WeftView view;
     double pixel_aspect;
     bool still, live, seekable;
+    bool starts_with_flow;
     double period;       /* seconds from one frame to the next */
     int64_t frame_count; /* an estimate; 0 if unknown */
 } FootageInfo;

@@ -50,7 +50,9 @@ static WeftStatus show(Viewer *viewer, Footage *footage, Run *run, WeftError *er
     snprintf(viewer->device_name, sizeof viewer->device_name, "%s",
              weft_device_info(run->device)->name);
     pins_init(&viewer->pins, info->rig);
-    viewer->request = (Request){.camera = ALL_CAMERAS, .playing = !info->still && !options->paused};
+    viewer->request = (Request){.camera = ALL_CAMERAS,
+                                .flow = info->starts_with_flow,
+                                .playing = !info->still && !options->paused};
 
     WeftDeviceParams params;
     weft_device_defaults(&params, sizeof params);

@@ -144,10 +144,15 @@ static WeftStatus fill_frame(Player *player, Frame *frame, WeftError *error) {
         TRY(weft_stitcher_set_pins(footage_stitcher(footage), pins->items, pins->count, error));
         frame->is_stale = true;
     }
+    const bool flow_changed = last->picture_version && request->flow != last->request.flow;
+    if (flow_changed)
+        TRY(weft_stitcher_set_parallax(footage_stitcher(footage),
+                                       request->flow ? WEFT_PARALLAX_FLOW : WEFT_PARALLAX_NONE,
+                                       error));
     /* If the step or seek fails, the rest of the request is still carried out. */
     const WeftStatus moved = follow_time(player, request, error);
     const bool rerender = !last->picture_version || footage->frame->index != last->index ||
-                          request->camera != last->request.camera ||
+                          request->camera != last->request.camera || flow_changed ||
                           (!pins_moved && may_catch_up(player, request));
     if (rerender || request->stage != last->request.stage)
         TRY(make_picture(player, frame, rerender, error));

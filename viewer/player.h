@@ -19,7 +19,7 @@ typedef enum Stage {
 typedef struct Request {
     Stage stage;
     int camera; /* the only one to show, or ALL_CAMERAS */
-    bool seams, playing;
+    bool seams, playing, flow;
     bool dragging; /* a pin is held, so playback pauses and seams are updated first */
     int64_t steps; /* the sum of all steps and seeks so far, in frames */
 } Request;

@@ -124,6 +124,8 @@ static void set_title(const Viewer *viewer) {
         append(&title, ", camera %d", frame->request.camera);
     if (frame->request.seams)
         append(&title, ", seams");
+    if (frame->request.flow)
+        append(&title, ", flow");
     if (viewport->in_perspective)
         append(&title, " | yaw %ld, pitch %ld", lround(viewport->yaw * 180 / M_PI),
                lround(viewport->pitch * 180 / M_PI));

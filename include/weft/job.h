@@ -135,9 +135,9 @@ typedef struct WeftJobParams {
     double start;          /* the first frame is the one nearest to this time */
     int64_t frame_count;   /* the most frames from the start or a seek; 0, the default, means all */
     WeftUntil until;
-    /* Seams and exposure depend on earlier frames. So up to this many frames before the start, 60
-     * by default, are stitched and dropped. Parts of a recording that are stitched apart then join
-     * with no visible step. */
+    /* Flow, seams and exposure depend on earlier frames. So up to this many frames before the
+     * start, 60 by default, are stitched and dropped. Parts of a recording that are stitched apart
+     * then join with no visible step. */
     int lead_in;
 
     /* The rig: a project file, a rig in memory, or neither. The inputs are one for each camera, or
@@ -160,7 +160,8 @@ typedef struct WeftJobParams {
     int width; /* of the output, which keeps its shape */
 
     /* Stitching and blending. If there is an output, the format and colour are those that it will
-     * store. `still` is also set for stills, in or out. `demosaic` and `progress` do not count. */
+     * store. `still` is also set for stills, in or out. `demosaic` and `progress` do not count.
+     * A rig that the job finds is given this `parallax`, or by default WEFT_PARALLAX_FLOW. */
     const WeftStitchParams *stitch;
     WeftRect area; /* the part of the layers' canvas to blend; all zeros means all of it */
     bool wrap;     /* the left and right edges of that area join */

@@ -165,6 +165,11 @@ WEFT_API WeftStatus weft_rig_set_view(WeftRig *rig, const WeftView *view, WeftEr
 /* Sets E, the exposure value to which WEFT_EXPOSURE_RIG brings the cameras. It is 0 by default. */
 WEFT_API WeftStatus weft_rig_set_exposure(WeftRig *rig, double exposure, WeftError *error);
 
+/* The choice that is saved with the rig. A job follows it, but a stitcher only its own parameters.
+ */
+WEFT_API WeftParallax weft_rig_get_parallax(const WeftRig *rig);
+WEFT_API WeftStatus weft_rig_set_parallax(WeftRig *rig, WeftParallax parallax, WeftError *error);
+
 /* Shrinks the view's window to the largest rectangle in it that the cameras cover. A closed
  * 360-degree ring keeps its full width. A cube's faces cannot be cropped. */
 WEFT_API WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error);

@@ -1,8 +1,8 @@
 /* The stitcher is planned once for a rig, and then turns each set of frames into a panorama.
  *
- * It has two parts. The rig model learns exposure, seams and blending from the cameras' overlaps,
- * on the rig's own sphere. The renderer draws that in a view. So the view can change from frame to
- * frame, and one frame can be drawn in several views. */
+ * It has two parts. The rig model learns parallax, exposure, seams and blending from the cameras'
+ * overlaps, on the rig's own sphere. The renderer draws that in a view. So the view can change from
+ * frame to frame, and one frame can be drawn in several views. */
 #ifndef WEFT_STITCH_H
 #define WEFT_STITCH_H
 
@@ -148,6 +148,12 @@ WEFT_API WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage
 /* Forgets all frames so far, as is right after a seek or a cut: the next frame is stitched as a new
  * stitcher would stitch it. The view and the pins stay. No frame may be in flight. */
 WEFT_API WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error);
+
+/* Turns the flow on or off. If that is a change, the overlaps are planned again, which takes time
+ * and allocates memory. Exposure and pins carry on, and seams are found afresh. No frame may be in
+ * flight, and the next must be stitched before any is drawn again. */
+WEFT_API WeftStatus weft_stitcher_set_parallax(WeftStitcher *stitcher, WeftParallax parallax,
+                                               WeftError *error);
 
 /* Gives a camera's lens shading, as WeftCamera holds it: what the rig had, and what the frames so
  * far show beyond that. It needs a rig, WEFT_EXPOSURE_AUTO and a finished frame. No frame may be in

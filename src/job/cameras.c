@@ -19,7 +19,9 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
     if (!status)
         lens_shading_save(job);
     lens_shading_release(job);
-    return status;
+    TRY(status);
+    const WeftParallax given = job->settings.stitch.parallax;
+    return weft_rig_set_parallax(job->rig, given ? given : WEFT_PARALLAX_FLOW, error);
 }
 
 static WeftStatus open_own_pictures(WeftJob *job, const char *rig_name, WeftError *error) {

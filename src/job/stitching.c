@@ -84,7 +84,9 @@ static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *
 
 int stitching_lead_in(const WeftJob *job) {
     const WeftStitchParams *params = &job->stitching.params;
-    const bool remembers = params->seam == WEFT_SEAM_AUTO || params->exposure == WEFT_EXPOSURE_AUTO;
+    const bool remembers = params->seam == WEFT_SEAM_AUTO ||
+                           params->exposure == WEFT_EXPOSURE_AUTO ||
+                           params->parallax == WEFT_PARALLAX_FLOW;
     return !job_is_filter(job) && remembers && !params->still ? job->settings.params.lead_in : 0;
 }
 
@@ -92,6 +94,8 @@ static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error)
     WeftStitchParams *params = &job->stitching.params;
     *params = job->settings.stitch;
     params->view = job->info.view;
+    if (!params->parallax)
+        params->parallax = weft_rig_get_parallax(job->rig);
     params->still |= job->inputs.still || outputs_hold_one_picture(job);
     params->follows_alpha = !job->inputs.still;
     params->progress = NULL;

@@ -235,6 +235,18 @@ static WeftStatus read_control_point(WeftRig *rig, const Line *line, WeftError *
     return status == WEFT_ERROR_MEMORY ? FAIL_MEMORY(error) : WEFT_OK;
 }
 
+static WeftStatus read_weft_stitch(WeftRig *rig, const Line *line, WeftError *error) {
+    Span mode = {0};
+    TRY(field_string(line, "parallax", &mode, error));
+    if (!mode.start)
+        return WEFT_OK;
+    if (!span_is(mode, "flow") && !span_is(mode, "none"))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "parallax is not \"flow\" or \"none\"");
+    rig->parallax = rig->parallax_as_read =
+        span_is(mode, "flow") ? WEFT_PARALLAX_FLOW : WEFT_PARALLAX_NONE;
+    return WEFT_OK;
+}
+
 static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error) {
     WeftPin pin;
     switch (line->kind) {
@@ -245,6 +257,8 @@ static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error)
     case LINE_WEFT_PIN:
         TRY(line_pin(line, &pin, error));
         return weft_rig_add_pin(reader->rig, &pin, error);
+    case LINE_WEFT_STITCH:
+        return read_weft_stitch(reader->rig, line, error);
     default:
         return WEFT_OK;
     }

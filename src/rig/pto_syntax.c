@@ -56,6 +56,7 @@ static LineKind line_kind(Span *rest) {
         {"#-hugin", NULL, LINE_HUGIN_OPTIONS},
         {"#weft", "format", LINE_WEFT_FORMAT},
         {"#weft", "view", LINE_WEFT_VIEW},
+        {"#weft", "stitch", LINE_WEFT_STITCH},
         {"#weft", "camera", LINE_WEFT_CAMERA},
         {"#weft", "pin", LINE_WEFT_PIN},
     };

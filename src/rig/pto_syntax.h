@@ -22,6 +22,7 @@ typedef enum LineKind {
     LINE_HUGIN_OPTIONS, /* #-hugin, which describes the next image */
     LINE_WEFT_FORMAT,
     LINE_WEFT_VIEW,
+    LINE_WEFT_STITCH,
     LINE_WEFT_CAMERA,
     LINE_WEFT_PIN,
 } LineKind;

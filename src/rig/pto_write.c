@@ -20,7 +20,7 @@ typedef struct Writer {
     bool cameras_changed;
     /* These record what has been written so far. */
     int cameras, pins;
-    bool panorama, weft_view, hugin_options, weft_camera[WEFT_MAX_CAMERAS];
+    bool panorama, weft_view, weft_stitch, hugin_options, weft_camera[WEFT_MAX_CAMERAS];
 } Writer;
 
 static void add_line(Writer *writer, const char *start, const Edits *edits) {
@@ -78,6 +78,15 @@ static void edit_weft_view(const WeftRig *rig, Edits *edits) {
     edit_if_changed(edits, "r", current->roll, before->roll);
     edit_if_changed(edits, "stretch", current->stretch, before->stretch);
     edit_if_changed(edits, "odd", has_odd_width(current), has_odd_width(before));
+}
+
+static void edit_weft_stitch(const WeftRig *rig, Edits *edits) {
+    if (rig->parallax == rig->parallax_as_read)
+        return;
+    if (rig->parallax)
+        edit_string(edits, "parallax", rig->parallax == WEFT_PARALLAX_FLOW ? "flow" : "none");
+    else
+        edit_remove(edits, "parallax");
 }
 
 /* Without Vm5 the file's vignetting terms were not read, so all four change together. */
@@ -282,6 +291,9 @@ static void write_old_line(Writer *writer, const Line *line) {
     } else if (line->kind == LINE_WEFT_VIEW) {
         edit_weft_view(writer->rig, &edits);
         writer->weft_view = true;
+    } else if (line->kind == LINE_WEFT_STITCH) {
+        edit_weft_stitch(writer->rig, &edits);
+        writer->weft_stitch = true;
     }
     if (line->kind == LINE_IMAGE)
         write_image(writer, line);
@@ -318,7 +330,7 @@ static void write_pin(Writer *writer, const WeftPin *pin) {
 
 static void write_new_lines(Writer *writer) {
     const WeftRig *rig = writer->rig;
-    Edits panorama = {0}, view = {0};
+    Edits panorama = {0}, view = {0}, stitch = {0};
     if (!writer->panorama)
         edit_panorama(rig, !rig->text, &panorama);
     if (panorama.count)
@@ -332,6 +344,9 @@ static void write_new_lines(Writer *writer) {
     edit_weft_view(rig, &view);
     if (!writer->weft_view && view.count)
         add_line(writer, "#weft view", &view);
+    edit_weft_stitch(rig, &stitch);
+    if (!writer->weft_stitch && stitch.count)
+        add_line(writer, "#weft stitch", &stitch);
     for (int index = 0; index < rig->camera_count; index++)
         if (!writer->weft_camera[index])
             write_weft_camera(writer, index, NULL);

@@ -193,6 +193,18 @@ WeftStatus weft_rig_set_exposure(WeftRig *rig, double exposure, WeftError *error
     return WEFT_OK;
 }
 
+WeftParallax weft_rig_get_parallax(const WeftRig *rig) {
+    return rig ? rig->parallax : WEFT_PARALLAX_DEFAULT;
+}
+
+WeftStatus weft_rig_set_parallax(WeftRig *rig, WeftParallax parallax, WeftError *error) {
+    if (!rig || (unsigned)parallax > WEFT_PARALLAX_NONE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "the rig is NULL, or there is no such mode of parallax");
+    rig->parallax = parallax;
+    return WEFT_OK;
+}
+
 const WeftControlPoint *weft_rig_control_points(const WeftRig *rig, int *count) {
     if (count)
         *count = rig ? rig->point_count : 0;

@@ -42,6 +42,7 @@ struct WeftRig {
     WeftView view;
     double output_exposure, output_exposure_as_read;
     bool output_linear;
+    WeftParallax parallax, parallax_as_read;
 
     /* These describe the project that the rig was read from, if there was one. */
     char *text, *folder; /* The folder is empty or ends in a slash. */

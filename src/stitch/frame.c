@@ -203,13 +203,10 @@ static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, W
     return is_gpu(stitcher) && searches ? WEFT_OK : advance(stitcher, slot, FRAME_RENDERED, error);
 }
 
-/* The overlaps follow from the masks, so a frame with other transparent pixels needs a new rig
- * model. The frames in flight are completed with the old one first. */
-static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+/* The frames in flight are completed with the old rig model first. */
+static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
-    stitcher->needs_plan |= scene_read_alpha(&plan->scene, device_pool(plan->device), inputs);
-    if (!stitcher->needs_plan)
-        return WEFT_OK;
+    stitcher->needs_plan = true;
     for (int age = 0; age < stitcher->in_flight; age++)
         TRY(advance(stitcher, slot_at(stitcher, age), FRAME_RENDERED, error));
     TRY(device_finish(plan->device, error));
@@ -223,6 +220,14 @@ static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, 
     TRY(device_finish(plan->device, error));
     stitcher->needs_plan = false;
     return WEFT_OK;
+}
+
+/* The overlaps follow from the masks, so a frame with other transparent pixels needs a new rig
+ * model. */
+static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+    Plan *plan = &stitcher->plan;
+    const bool has_changed = scene_read_alpha(&plan->scene, device_pool(plan->device), inputs);
+    return has_changed || stitcher->needs_plan ? plan_model_again(stitcher, error) : WEFT_OK;
 }
 
 /* The fused pictures have one buffer each, which the frames in flight must be done with. */
@@ -298,4 +303,16 @@ WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
     model_reset(&stitcher->model, &stitcher->plan);
     stitcher->fusion.has_scene_tone = false;
     return WEFT_OK;
+}
+
+WeftStatus weft_stitcher_set_parallax(WeftStitcher *stitcher, WeftParallax parallax,
+                                      WeftError *error) {
+    TRY(check_at_rest(stitcher, error));
+    if ((unsigned)parallax > WEFT_PARALLAX_NONE)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of parallax");
+    const bool had_flow = plan_has_flow(&stitcher->plan);
+    stitcher->plan.params.parallax = parallax;
+    if (plan_has_flow(&stitcher->plan) == had_flow)
+        return WEFT_OK;
+    return abandon(stitcher, plan_model_again(stitcher, error));
 }

@@ -67,7 +67,7 @@ WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, We
             plan->probe_levels[camera]++;
         plan->flow_levels[camera] =
             MAX(plan->probe_levels[camera],
-                plan_has_flow(plan) ? flow_mip_level(&plan->flow_scale, lens) : 0);
+                scene->is_rig ? flow_mip_level(&plan->flow_scale, lens) : 0);
     }
     plan->lenses = (DeviceRef){scene->lenses, 0};
     if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
@@ -176,7 +176,7 @@ WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *pl
     for (int camera = 0; camera < plan->scene.count; camera++)
         set->frames[camera].levels = render_view_levels(view, &plan->scene.lenses[camera]) |
                                      1U << plan->probe_levels[camera] |
-                                     1U << plan->flow_levels[camera];
+                                     (unsigned)plan_has_flow(plan) << plan->flow_levels[camera];
     const size_t bytes = lay_out(set, sources, plan, inputs);
     if (bytes > set->bytes) {
         device_free(plan->device, set->memory);
@@ -199,7 +199,9 @@ static void queue_levels(const SourceFrame *frame, const Plan *plan, int camera)
     const WeftImage *levels = frame->results + SOURCE_LEVEL_0;
     for (int level = 1, finer = 0; level < MIP_LEVELS; level++) {
         const int probed = plan->probe_levels[camera];
-        const int from = level == probed ? 0 : level == plan->flow_levels[camera] ? probed : finer;
+        const int from = level == probed                                             ? 0
+                         : level == plan->flow_levels[camera] && plan_has_flow(plan) ? probed
+                                                                                     : finer;
         if (frame->has_work[SOURCE_LEVEL_0 + level])
             scale_down_queue(plan->device, &levels[from], &levels[level], 1 << (level - from),
                              WEFT_ROUND_NEAREST, WEFT_ALPHA_PLAIN);

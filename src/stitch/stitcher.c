@@ -109,7 +109,7 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const 
     describe_outputs(stitcher);
     plan->grid = grid_choose(&plan->scene, render_view_step(view),
                              (double)view->width * view->height, plan->params.still);
-    if (plan_has_flow(plan))
+    if (plan->scene.is_rig)
         plan->flow_scale = flow_scale(plan->scene.lenses, plan->scene.count, plan->grid.geometry,
                                       plan->params.still);
     TRY(sources_plan(plan, view, &stitcher->sources, error));

@@ -41,7 +41,8 @@ struct WeftStitcher {
     int output_count;
     Slot slots[WEFT_MAX_IN_FLIGHT];
     int oldest, in_flight;
-    bool needs_plan; /* The masks have changed, and no rig model has been planned for them yet. */
+    bool needs_plan; /* The masks or the flow have changed, and the rig model is not planned for
+                        that yet. */
     int pin_count;
     WeftSeamPin pins[WEFT_MAX_PINS]; /* They outlast a rig model. */
 };
