@@ -13,6 +13,8 @@ enum {
 
 /* A strip covers the overlap up to this many wide reaches from the centre seam. */
 #define BAND_REACHES 1.25
+/* Where that seam curves, the strip still ends this many wide reaches from its middle. */
+#define STRIP_REACHES 1.55
 /* Nearer to the baseline than this, a strip would be badly stretched. */
 #define MOST_LATITUDE RADIANS(60)
 /* A strip that goes more than this far round the baseline is closed. */
@@ -135,6 +137,8 @@ static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
 static void lay_out(FlowPair *pair, const FlowRig *rig, double cell) {
     const int multiple = 2 * NODE << rig->scale.search_level;
     pair->middle /= pair->area;
+    pair->low[1] = fmax(pair->low[1], pair->middle - STRIP_REACHES * rig->scale.wide_reach);
+    pair->high[1] = fmin(pair->high[1], pair->middle + STRIP_REACHES * rig->scale.wide_reach);
     pair->wraps = pair->high[0] - pair->low[0] > MOST_OPEN_SPAN;
     for (int axis = 0; axis < 2; axis++) {
         const bool wraps = pair->wraps && !axis;

@@ -68,21 +68,24 @@ typedef struct Activity {
     u8 has_detail;
 } Activity;
 
-enum {
-    FLOW_SAMPLE, /* The first four stages make the strips, */
-    FLOW_REDUCE,
-    FLOW_DETAIL,
-    FLOW_WARP,
-    FLOW_COSTS, /* the next three search by semi-global matching, */
-    FLOW_PATHS,
-    FLOW_CHOOSE,
-    FLOW_MATCH, /* three refine the result, */
-    FLOW_SMOOTH,
-    FLOW_RELAX,
-    FLOW_ACTIVITY, /* and the last two keep it steady over time. */
-    FLOW_FOLLOW,
-    FLOW_STAGES,
-};
+/* The first four stages make the strips, three search by semi-global matching, three refine the
+ * result, and the last two keep it steady over time. */
+#define EACH_FLOW_STAGE(DO)                                                                        \
+    DO(FLOW_SAMPLE, flow_sample)                                                                   \
+    DO(FLOW_REDUCE, flow_reduce)                                                                   \
+    DO(FLOW_DETAIL, flow_detail)                                                                   \
+    DO(FLOW_WARP, flow_warp)                                                                       \
+    DO(FLOW_COSTS, flow_costs)                                                                     \
+    DO(FLOW_PATHS, flow_paths)                                                                     \
+    DO(FLOW_CHOOSE, flow_choose)                                                                   \
+    DO(FLOW_MATCH, flow_match)                                                                     \
+    DO(FLOW_SMOOTH, flow_smooth)                                                                   \
+    DO(FLOW_RELAX, flow_relax)                                                                     \
+    DO(FLOW_ACTIVITY, flow_activity)                                                               \
+    DO(FLOW_FOLLOW, flow_follow)
+
+#define STAGE_NUMBER(stage, name) stage,
+enum { EACH_FLOW_STAGE(STAGE_NUMBER) FLOW_STAGES };
 
 enum {
     FLOW_STRIPS,

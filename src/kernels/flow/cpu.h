@@ -46,18 +46,22 @@ INLINE void run_flow_stage(i32 stage, const SourceLayout layout, const KernelCal
 }
 
 /* Each stage is compiled on its own, and sampling once more for the usual frames. */
+#define STAGE_FUNCTION(stage, name)                                                                \
+    NOINLINE void name(const KernelCall *call, int job) {                                          \
+        run_flow_stage(stage, ((const FlowArgs *)call->args)->source, call, job);                  \
+    }
+EACH_FLOW_STAGE(STAGE_FUNCTION)
+
 INLINE void flow_job(const KernelCall *call, int job) {
+#define STAGE_POINTER(stage, name) name,
+    static CpuKernel *const stages[FLOW_STAGES] = {EACH_FLOW_STAGE(STAGE_POINTER)};
     const FlowArgs *args = call->args;
     const SourceLayout bytes = {1, 8, 0, 0, {1, 1}};
-    if (args->stage == FLOW_SAMPLE && args->source.bits == 8 && args->source.steps[0] == 1 &&
-        args->source.shift_x) {
+    if (args->stage == FLOW_SAMPLE && args->source.bits == 8 && args->source.shift_x &&
+        args->source.steps[0] == 1)
         run_flow_stage(FLOW_SAMPLE, bytes, call, job);
-        return;
-    }
-    FULL_UNROLL
-    for (i32 stage = 0; stage < FLOW_STAGES; stage++)
-        if (stage == args->stage)
-            run_flow_stage(stage, args->source, call, job);
+    else
+        stages[args->stage](call, job);
 }
 
 INLINE void bend_job(const KernelCall *call, int job) {

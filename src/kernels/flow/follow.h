@@ -30,20 +30,22 @@ INLINE void measure_activity(const FlowArgs *args, const FlowData data, const St
     const i64 stride = strip->stride;
     const Node node = data.nodes[args->from + index];
     const PatchPair pair =
-        find_patches(data.details + args->details, strip, node_site(strip, NODE, column, row),
-                     whole_pixels(node.flow[0], 0), whole_pixels(node.flow[1], 0));
-    Products energies = {0}, changes = {0};
+        find_patches(strip, node_site(strip, NODE, column, row), whole_pixels(node.flow[0], 0),
+                     whole_pixels(node.flow[1], 0));
+    Products products[4] = {0};
     UNROLL
     for (i32 side = 0; side < 2; side++)
         EACH_SAMPLE {
-            GLOBAL const i16 *at = pair.sides[side] + SAMPLE_OFFSET;
+            GLOBAL const i16 *at = data.details + args->details + pair.sides[side] + SAMPLE_OFFSET;
             const Samples now = load_samples(at, stride);
             const Samples before = load_samples(at + (args->other_details - args->details), stride);
-            energies += multiply_samples(now, now) + multiply_samples(before, before);
-            changes += multiply_samples(now - before, now - before);
+            products[0] += multiply_samples(now, now) + multiply_samples(before, before);
+            products[1] += multiply_samples(now - before, now - before);
         }
-    const i32 energy = add_products(energies);
-    const bool has_changed = add_products(changes) > energy / 8 + NODE_NOISE;
+    i32 sums[4];
+    add_products(products, sums);
+    const i32 energy = sums[0];
+    const bool has_changed = sums[1] > energy / 8 + NODE_NOISE;
     const i32 recency = args->last == NO_INDEX ? 0
                         : has_changed          ? RECENT_FRAMES
                                                : imax(data.activities[index].recency - 1, 0);

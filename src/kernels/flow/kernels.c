@@ -8,9 +8,8 @@ extern const GpuProgram gpu_program_flow;
 enum { THREADS = 128, FEW_THREADS = 32 };
 
 static void flow_shape(const void *given, KernelShape *shape) {
-    static const char *const entries[FLOW_STAGES] = {
-        "flow_sample", "flow_reduce", "flow_detail", "flow_warp",  "flow_costs",    "flow_paths",
-        "flow_choose", "flow_match",  "flow_smooth", "flow_relax", "flow_activity", "flow_follow"};
+#define STAGE_ENTRY(stage, name) #name,
+    static const char *const entries[FLOW_STAGES] = {EACH_FLOW_STAGE(STAGE_ENTRY)};
     const FlowArgs *args = given;
     const int parts = args->stage == FLOW_COSTS ? DISPARITIES : 1;
     shape->jobs = args->strip_count * jobs_a_strip(args);

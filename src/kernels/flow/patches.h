@@ -39,11 +39,26 @@ INLINE Products multiply_samples(Samples a, Samples b) {
     return dot_pairs_i16(a, b);
 }
 
-INLINE i32 add_products(Products products) {
-    i32 sum = 0;
-    for (i32 lane = 0; lane < LANES32; lane++)
-        sum += products[lane];
-    return sum;
+/* Adds up each of four vectors' lanes. Together that takes about as long as one alone. */
+INLINE void add_products(const Products products[4], i32 sums[4]) {
+#ifdef X86
+#define FOLD(size, a, b) X86(add_epi32)(X86(unpacklo_##size)(a, b), X86(unpackhi_##size)(a, b))
+    const NativeVector *from = (const NativeVector *)products;
+    const NativeVector quads =
+        FOLD(epi64, FOLD(epi32, from[0], from[1]), FOLD(epi32, from[2], from[3]));
+#undef FOLD
+#if VECTOR_BYTES == 64
+    const __m256i halves =
+        _mm256_add_epi32(_mm512_castsi512_si256(quads), _mm512_extracti64x4_epi64(quads, 1));
+#else
+    const __m256i halves = quads;
+#endif
+    _mm_storeu_si128((__m128i *)sums, _mm_add_epi32(_mm256_castsi256_si128(halves),
+                                                    _mm256_extracti128_si256(halves, 1)));
+#else
+    vst1q_s32(sums, vpaddq_s32(vpaddq_s32(products[0], products[1]),
+                               vpaddq_s32(products[2], products[3])));
+#endif
 }
 
 #else
@@ -61,8 +76,10 @@ INLINE Products multiply_samples(Samples a, Samples b) {
     return a * b;
 }
 
-INLINE i32 add_products(Products products) {
-    return products;
+INLINE void add_products(const Products products[4], i32 sums[4]) {
+    UNROLL
+    for (i32 at = 0; at < 4; at++)
+        sums[at] = products[at];
 }
 
 #endif
@@ -71,13 +88,13 @@ INLINE i32 add_products(Products products) {
     UNROLL for (i32 sample = 0; sample < PATCH_SIDE * PATCH_SIDE; sample += SAMPLES_AT_ONCE)
 #define SAMPLE_OFFSET (sample / PATCH_SIDE * stride + sample % PATCH_SIDE)
 
-/* The top left corners of the two cameras' patches. */
+/* The top left corners of the two cameras' patches, as indices of pixels. */
 typedef struct PatchPair {
-    GLOBAL const i16 *sides[2];
+    i32 sides[2];
 } PatchPair;
 
 /* A patch that would leave the padding stops at its edge, with a pixel to spare for gradients. */
-INLINE i64 patch_corner(const Strip *strip, i32 side, i32 x, i32 y) {
+INLINE i32 patch_corner(const Strip *strip, i32 side, i32 x, i32 y) {
     const i32 first = 1 - STRIP_PAD, last = STRIP_PAD - PATCH_SIDE - 1;
     x = wrap_column(strip, strip->width, x);
     return strip_pixel(strip, side, iclamp(x - PATCH_SIDE / 2, first, strip->width + last),
@@ -85,36 +102,39 @@ INLINE i64 patch_corner(const Strip *strip, i32 side, i32 x, i32 y) {
 }
 
 /* The patches that a disparity of whole pixels brings to a site. */
-INLINE PatchPair find_patches(GLOBAL const i16 *details, const Strip *strip, const Site site,
-                              i32 dx, i32 dy) {
+INLINE PatchPair find_patches(const Strip *strip, const Site site, i32 dx, i32 dy) {
     const i32 x = site.x + ((dx * site.share + 128) >> 8),
               y = site.y + ((dy * site.share + 128) >> 8);
-    const PatchPair pair = {
-        {details + patch_corner(strip, 0, x, y), details + patch_corner(strip, 1, x - dx, y - dy)}};
+    const PatchPair pair = {{patch_corner(strip, 0, x, y), patch_corner(strip, 1, x - dx, y - dy)}};
     return pair;
 }
 
-/* The square of the normalised cross-correlation, or 0 where that is negative. */
-INLINE float patch_likeness(const PatchPair pair, i64 stride) {
-    Products both = {0}, first = {0}, second = {0};
+/* Gives the sum of the patches' products, and each one's energy. */
+INLINE void correlate_patches(GLOBAL const i16 *details, const PatchPair pair, i64 stride,
+                              i32 sums[4]) {
+    Products products[4] = {0};
     EACH_SAMPLE {
-        const Samples a = load_samples(pair.sides[0] + SAMPLE_OFFSET, stride);
-        const Samples b = load_samples(pair.sides[1] + SAMPLE_OFFSET, stride);
-        both += multiply_samples(a, b);
-        first += multiply_samples(a, a);
-        second += multiply_samples(b, b);
+        const Samples a = load_samples(details + pair.sides[0] + SAMPLE_OFFSET, stride);
+        const Samples b = load_samples(details + pair.sides[1] + SAMPLE_OFFSET, stride);
+        products[0] += multiply_samples(a, b);
+        products[1] += multiply_samples(a, a);
+        products[2] += multiply_samples(b, b);
     }
-    const float product = (float)imax(add_products(both), 0);
+    add_products(products, sums);
+}
+
+/* The square of the normalised cross-correlation, or 0 where that is negative. */
+INLINE float likeness_of(const i32 sums[4]) {
+    const float product = (float)imax(sums[0], 0);
     return product * product *
-           real_inverse(((float)add_products(first) + NOISE_ENERGY) *
-                        ((float)add_products(second) + NOISE_ENERGY));
+           real_inverse(((float)sums[1] + NOISE_ENERGY) * ((float)sums[2] + NOISE_ENERGY));
 }
 
 /* Among many disparities, some match by chance, and a large one that is wrong does the most harm.
  * So this much of a likeness does not count. */
 INLINE float doubt_of(const Strip *strip, i32 dx, i32 dy) {
-    const i32 along = dy < 0 && strip->is_outward ? -3 * dy : iabs(dy);
-    return real_min((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
+    const i32 along = imax(dy, -dy * (strip->is_outward ? 3 : 1));
+    return real_limit_size((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
 }
 
 /* The sums of Lucas and Kanade's equations. A gradient is four times the mean of both patches'. */
@@ -122,23 +142,26 @@ typedef struct Gradients {
     float xx, xy, yy, x_error, y_error;
 } Gradients;
 
-INLINE Gradients patch_gradients(const PatchPair pair, i64 stride) {
-    Products xx = {0}, xy = {0}, yy = {0}, x_error = {0}, y_error = {0};
+INLINE Gradients patch_gradients(GLOBAL const i16 *details, const PatchPair pair, i64 stride) {
+    Products products[8] = {0};
     EACH_SAMPLE {
-        GLOBAL const i16 *a = pair.sides[0] + SAMPLE_OFFSET, *b = pair.sides[1] + SAMPLE_OFFSET;
+        GLOBAL const i16 *a = details + pair.sides[0] + SAMPLE_OFFSET,
+                         *b = details + pair.sides[1] + SAMPLE_OFFSET;
 #define BOTH(offset) (load_samples(a + (offset), stride) + load_samples(b + (offset), stride))
         const Samples x = BOTH(1) - BOTH(-1), y = BOTH(stride) - BOTH(-stride);
 #undef BOTH
         const Samples error = load_samples(b, stride) - load_samples(a, stride);
-        xx += multiply_samples(x, x);
-        xy += multiply_samples(x, y);
-        yy += multiply_samples(y, y);
-        x_error += multiply_samples(x, error);
-        y_error += multiply_samples(y, error);
+        products[0] += multiply_samples(x, x);
+        products[1] += multiply_samples(x, y);
+        products[2] += multiply_samples(y, y);
+        products[4] += multiply_samples(x, error);
+        products[5] += multiply_samples(y, error);
     }
-    const Gradients sums = {(float)add_products(xx), (float)add_products(xy),
-                            (float)add_products(yy), (float)add_products(x_error),
-                            (float)add_products(y_error)};
+    i32 tensor[4], errors[4];
+    add_products(products, tensor);
+    add_products(products + 4, errors);
+    const Gradients sums = {(float)tensor[0], (float)tensor[1], (float)tensor[2], (float)errors[0],
+                            (float)errors[1]};
     return sums;
 }
 

@@ -51,8 +51,9 @@ INLINE void try_candidate(GLOBAL const i16 *details, const Strip *strip, const S
                           i32 y, float margin, Candidate *best) {
     if (x == best->x && y == best->y)
         return;
-    const Candidate tried = {
-        x, y, patch_likeness(find_patches(details, strip, site, x, y), strip->stride)};
+    i32 sums[4];
+    correlate_patches(details, find_patches(strip, site, x, y), strip->stride, sums);
+    const Candidate tried = {x, y, likeness_of(sums)};
     if (tried.likeness > best->likeness + margin)
         *best = tried;
 }
@@ -106,7 +107,7 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     NO_UNROLL
     for (i32 turn = 0; turn < 3; turn++) {
         const Candidate start = best;
-        sums = patch_gradients(find_patches(details, strip, site, best.x, best.y), strip->stride);
+        sums = patch_gradients(details, find_patches(strip, site, best.x, best.y), strip->stride);
         step = gradient_step(sums);
         if (turn < 2)
             try_candidate(details, strip, site, best.x + real_round(step.x),

@@ -39,26 +39,40 @@ INLINE Node expected_flow(const FlowArgs *args, const FlowData data, i32 strip, 
                       node_index(&source, column * scale + scale / 2, row * scale + scale / 2)];
 }
 
-/* Finds the costs of `count` disparities, from number `first` on. */
+/* A GPU finds each disparity's cost in a thread of its own, and the CPU all of a node's at once. */
+#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
+enum { COSTS_AT_ONCE = 1 };
+#else
+enum { COSTS_AT_ONCE = DISPARITIES };
+#endif
+
+#define EACH_COST VECTORIZE for (i32 at = 0; at < COSTS_AT_ONCE; at++)
+
+/* Finds the costs of the disparities from number `first` on. */
 INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *strip,
-                       const Node expected, const Site site, i32 first, i32 count,
+                       const Node expected, const Site site, i32 first,
                        GLOBAL DisparityCosts *costs) {
-    const i32 along = args->axis;
+    const i32 along = args->axis, across = 1 - along, lowest = first - DISPARITIES / 2;
     const i32 other = whole_pixels(along ? expected.flow[0] : expected.flow[1], args->level);
-    const i32 usual = along ? whole_pixels(expected.flow[1], args->level) : 0;
-    for (i32 index = first; index < first + count; index++) {
-        const i32 disparity = index - DISPARITIES / 2;
-        float best = 0;
-        NO_UNROLL
-        for (i32 aside = other - args->slack; aside <= other + args->slack; aside++)
-            best = real_max(best, patch_likeness(find_patches(data.details + args->details, strip,
-                                                              site, along ? aside : disparity,
-                                                              along ? disparity : aside),
-                                                 strip->stride));
-        const float doubt = doubt_of(strip, along ? 0 : disparity, along ? disparity : 0);
-        costs->of[index] =
-            (u8)(UNMATCHED_COST - (i32)(real_max(best - doubt, 0) * UNMATCHED_COST) +
-                 imin(iabs(disparity - usual), along ? MOST_ALONG_PRIOR : MOST_ACROSS_PRIOR));
+    const i32 usual = along * whole_pixels(expected.flow[1], args->level);
+    const i32 most_prior = along ? MOST_ALONG_PRIOR : MOST_ACROSS_PRIOR;
+    float best[COSTS_AT_ONCE] = {0};
+    NO_UNROLL
+    for (i32 aside = other - args->slack; aside <= other + args->slack; aside++) {
+        PatchPair pairs[COSTS_AT_ONCE];
+        i32 sums[COSTS_AT_ONCE][4];
+        EACH_COST pairs[at] = find_patches(strip, site, along * aside + across * (lowest + at),
+                                           along * (lowest + at) + across * aside);
+        EACH_COST correlate_patches(data.details + args->details, pairs[at], strip->stride,
+                                    sums[at]);
+        EACH_COST best[at] = real_max(best[at], likeness_of(sums[at]));
+    }
+    EACH_COST {
+        const i32 disparity = lowest + at;
+        const float doubt = doubt_of(strip, across * disparity, along * disparity);
+        costs->of[first + at] =
+            (u8)(UNMATCHED_COST - imax((i32)((best[at] - doubt) * UNMATCHED_COST), 0) +
+                 imin(iabs(disparity - usual), most_prior));
     }
 }
 

@@ -11,13 +11,6 @@ typedef struct Items {
     i32 columns, rows;
 } Items;
 
-/* A GPU finds each disparity's cost in a thread of its own, and the CPU all of a node's at once. */
-#if defined(__OPENCL_VERSION__) || defined(__CUDACC__)
-enum { COST_PARTS = DISPARITIES };
-#else
-enum { COST_PARTS = 1 };
-#endif
-
 INLINE Items stage_items(i32 stage, const Strip *strip) {
     const i32 columns = strip->width / NODE, rows = strip->height / NODE;
     Items items = {columns, rows};
@@ -72,7 +65,7 @@ INLINE void search_item(i32 stage, const FlowArgs *args, const FlowData data, i3
         choose_disparity(args, data, lattice, expected, column, row);
     else
         find_costs(args, data, strip, expected, node_site(strip, 2 * NODE, column, row), part,
-                   DISPARITIES / COST_PARTS, costs_of(args, data, lattice, column, row));
+                   costs_of(args, data, lattice, column, row));
 }
 
 /* Does the items of a row from column `first` up to `end`, in strip number `index`. */

@@ -54,8 +54,8 @@ INLINE i32 corner_rows(const Strip *strip) {
     return (strip->height + 2 * STRIP_PAD) / NODE + 1;
 }
 
-INLINE i64 strip_pixel(const Strip *strip, i32 side, i32 x, i32 y) {
-    return (i64)strip->first_pixel + side * strip->picture_pixels + y * strip->stride + x;
+INLINE i32 strip_pixel(const Strip *strip, i32 side, i32 x, i32 y) {
+    return strip->first_pixel + side * strip->picture_pixels + y * strip->stride + x;
 }
 
 /* A source coordinate at a pixel of a square, from those at its corners in reading order. */
