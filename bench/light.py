@@ -2,7 +2,6 @@
 """What a stitch keeps of the light, and how long brackets take, beside nona and enfuse."""
 
 import argparse
-import os
 import re
 import shutil
 import sys
@@ -17,9 +16,8 @@ import rigsim
 import scenes
 from lightsim import Shoot
 from run import SKIPPED
-from scenes import FOLDER, WEFT, output_of, seconds
+from scenes import FOLDER, SAMPLES, WEFT, output_of, seconds
 
-SAMPLES = Path(os.environ.get("WEFT_SAMPLES", FOLDER))
 SHOOTS = {"1 shot": Shoot(), "3 shots": Shoot(brackets=3),
           "3 shots, hand-held, ball": Shoot(brackets=3, shake=1, balls=True)}
 REAL_SETS = {"pano_palace": "*.JPG", "pano_weir": "weir_?.jpg", "pano_pirig": "capture_?.jpg"}

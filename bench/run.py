@@ -21,6 +21,7 @@ BENCHMARKS: dict[str, str] = {
     "stitch-gpu": "stitch_gpu.py",
     "command-gpu": "command_gpu.py",
     "stitch-quality": "stitch_quality.py",
+    "parallax": "parallax.py",
     "light": "light.py",
     "long-run": "long_run.py",
     "calibrate": "calibrate_speed.py",

@@ -13,11 +13,12 @@ from run import BUILD
 
 WEFT = BUILD / "weft"
 FOLDER = BUILD / "scenes"
+SAMPLES = Path(os.environ.get("WEFT_SAMPLES", FOLDER))
 
 
 def photos() -> list[Path]:
     """The spheres in $WEFT_SAMPLES/equirect, or else the project's own scene."""
-    found = sorted(Path(os.environ.get("WEFT_SAMPLES", FOLDER), "equirect").glob("*.jpg"),
+    found = sorted((SAMPLES / "equirect").glob("*.jpg"),
                    key=lambda path: "examplepano" not in path.name)
     own = FOLDER / "landscape.png"
     if not found and not own.exists():

@@ -37,7 +37,7 @@ def main() -> int:
             f"{bus} | {found['plan_ms']:.0f} |", flush=True)
     print("\n| Live seams, on the device | Variant | ms a frame | Without it | Ratio |")
     print("|---" * 5 + "|")
-    for device, variant in itertools.product(gpus, ("moving", "queued")):
+    for device, variant in itertools.product(gpus, ("moving", "queued", "flow")):
         found = scenes.stitcher_alone(folder, device, frames=400, variant=variant)
         plain, varied = found["ms_per_frame"], found["variant_ms"]
         print(f"| {device} | {variant} | {varied:.2f} | {plain:.2f} | {varied / plain:.2f} |")

@@ -161,6 +161,20 @@ static int typical_rig(WeftCamera *cameras, WeftImage *inputs, WeftView *view) {
     return 6;
 }
 
+static WeftStitcher *new_stitcher(Check *check, const WeftCamera *cameras, const WeftImage *inputs,
+                                  int count, const WeftStitchParams *params) {
+    WeftRig *rig;
+    WeftStitcher *stitcher;
+    WeftError error;
+    check_require(weft_rig_create(&rig, &error), &error);
+    for (int index = 0; index < count; index++)
+        check_require(weft_rig_add_camera(rig, &cameras[index], NULL, &error), &error);
+    check_require(
+        weft_stitcher_create(check->device, rig, inputs, count, params, &stitcher, &error), &error);
+    weft_rig_destroy(rig);
+    return stitcher;
+}
+
 void check_stitch(Check *check) {
     WeftImage inputs[MOST_CAMERAS];
     WeftCamera cameras[MOST_CAMERAS];
@@ -177,19 +191,67 @@ void check_stitch(Check *check) {
         for (int index = 0; index < count; index++)
             cameras[index] = any_camera(check, &inputs[index], index);
         view = any_view(check);
+        params.parallax = check_random(check, 0, 5) ? WEFT_PARALLAX_NONE : WEFT_PARALLAX_FLOW;
     }
     params.view = &view;
-    WeftRig *rig;
-    WeftStitcher *stitcher;
+    run_frames(check, new_stitcher(check, cameras, inputs, count, &params), inputs, count, &view);
+}
+
+/* A view of the first camera's picture, which is fine enough for several levels of strips. */
+static WeftView close_view(Check *check, const WeftCamera *camera) {
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    view.projection = WEFT_PROJECTION_RECTILINEAR;
+    view.hfov = MIN(camera->hfov, 90);
+    view.width = check_random(check, 60, 240);
+    view.height = check_random(check, 40, 120);
+    return view;
+}
+
+/* Unrelated noise matches nowhere. So all cameras are given one picture, and look nearly the same
+ * way: the flow that they need is then the angle between them. */
+void check_flow(Check *check) {
+    WeftImage inputs[MOST_CAMERAS];
+    WeftCamera cameras[MOST_CAMERAS];
+    WeftStitchParams params;
+    WeftView view;
     WeftError error;
-    check_require(weft_rig_create(&rig, &error), &error);
-    for (int index = 0; index < count; index++)
-        check_require(weft_rig_add_camera(rig, &cameras[index], NULL, &error), &error);
-    check_require(
-        weft_stitcher_create(check->device, rig, inputs, count, &params, &stitcher, &error),
-        &error);
-    weft_rig_destroy(rig);
-    run_frames(check, stitcher, inputs, count, &view);
+    int count;
+    if (check->timing) {
+        weft_stitch_defaults(&params, sizeof params);
+        count = typical_rig(cameras, inputs, &view);
+    } else {
+        params = any_params(check);
+        count = check_random(check, 0, 15) ? check_random(check, 2, 3) : MOST_CAMERAS;
+        inputs[0] = (WeftImage){.format = any_format(check)};
+        inputs[0].width = check_random(check, 40, 110);
+        inputs[0].height = check_random(check, 40, 80);
+        cameras[0] = any_camera(check, inputs, 0);
+        cameras[0].hfov *= cameras[0].hfov < 360 && check_random(check, 0, 1) ? 0.25 : 1;
+        for (int index = 1; index < count; index++) {
+            const double most = MIN(cameras[0].hfov / 8, 10);
+            inputs[index] = inputs[0];
+            cameras[index] = cameras[0];
+            cameras[index].yaw = any_number(check, -most, most);
+            cameras[index].pitch = any_number(check, -most, most);
+            cameras[index].roll += any_number(check, -3, 3);
+        }
+        view = cameras[0].hfov < 70 ? close_view(check, cameras) : any_view(check);
+        check_describe(check, "%d of %s %dx%d ", count, weft_format_info(inputs->format)->name,
+                       inputs->width, inputs->height);
+    }
+    params.view = &view;
+    params.parallax = WEFT_PARALLAX_FLOW;
+    WeftStitcher *stitcher = new_stitcher(check, cameras, inputs, count, &params);
+    const WeftImage *shape = weft_stitcher_output(stitcher, 0);
+    for (int frame = 0; frame < (params.still || check->timing ? 1 : 2); frame++) {
+        const WeftImage picture = check_image(check, inputs->format, inputs->width, inputs->height);
+        const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
+        for (int index = 0; index < count; index++)
+            inputs[index] = picture;
+        check_require(weft_stitcher_run(stitcher, inputs, &output, &error), &error);
+    }
+    weft_stitcher_destroy(stitcher);
 }
 
 void check_blend(Check *check) {

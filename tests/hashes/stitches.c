@@ -59,6 +59,11 @@ static const Stitch stitches[] = {
     {"video_clipped_nv12", &dual, WEFT_FORMAT_NV12, 4, .params = {.ev = 0.5, .anchor = 1},
      .overexposure = 220},
     {"still_brackets", &dual_brackets, WEFT_FORMAT_RGB24, 1, .overexposure = 220},
+    {"still_flow_rgba64", &dual, WEFT_FORMAT_RGBA64, 1, .params = {.parallax = WEFT_PARALLAX_FLOW}},
+    {"video_flow_dual_nv12", &dual, WEFT_FORMAT_NV12, 4,
+     .params = {.parallax = WEFT_PARALLAX_FLOW}},
+    {"video_flow_cube_moving_view", &cube, WEFT_FORMAT_YUV420P, 4,
+     .params = {.parallax = WEFT_PARALLAX_FLOW}, .view_moves = true},
 };
 
 const char *stitch_name(int index) {
