@@ -262,3 +262,20 @@ def test_a_seam_makes_way_in_time_and_then_stays(panorama):
     assert_array_equal(after(40, "--seam", "hold")[0], first)
     assert {"layer0", "coverage", "borders", "cost", "labels", "feather1", "seams"} <= {
         path.stem for path in Path().glob("*.png")}
+
+
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_a_vehicle_stays_whole_while_the_road_rushes_past(panorama, mirror):
+    """Only one camera sees the hood. The road is plain behind it, and rough beside it."""
+    road = cv2.resize(np.random.default_rng(1).integers(60, 200, (32, 64), np.uint8), (512, 256))
+    road[:, 192:264] = 130
+    road = np.dstack([road] * 3)
+    frames = np.array([[np.roll(road, (5 * frame + shift, 32 - start), (0, 1))[:, :320]
+                        for frame in range(12)] for start, shift in ((0, 0), (256, 2))])
+    frames[0, :, 100:160, 200:304] = 40, 20, 220
+    for name, video in zip("ab", frames[::mirror, :, :, ::mirror]):
+        Path(f"{name}.raw").write_bytes(video.tobytes())
+    made = weft("stitch", "rig.pto", "--raw", "bgr24:320x256", "a.raw", "b.raw", "--width", 512,
+                "--blend", "none", "--exposure", "none", "-o", "-").stdout
+    hood = np.frombuffer(made, np.uint8).reshape(12, 256, 512, 3)[..., 1] < 40
+    assert hood.sum((1, 2)).min() >= 0.98 * 60 * 104

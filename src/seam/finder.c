@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+/* A rig counts as moving for this many frames after it was seen to, since a vehicle stops at times,
+ * and a smooth road shows no motion. */
+enum { MOVING_FRAMES = 1800 };
+
 static bool is_live(const SeamFinder *finder) {
     return finder->params.mode == WEFT_SEAM_AUTO && !finder->params.still;
 }
@@ -71,8 +75,9 @@ bool seam_finder_needs_cells(const SeamFinder *finder) {
 }
 
 static void queue_costs(SeamFinder *finder, DeviceRef cells) {
-    pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells,
-                  is_live(finder) ? finder->frames : 0);
+    const i64 frame = is_live(finder) ? finder->frames : 0;
+    pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells, frame,
+                  frame < finder->moves_until);
 }
 
 static WeftStatus wait_for_costs(SeamFinder *finder, WeftError *error) {
@@ -108,13 +113,23 @@ static void search_from_scratch(SeamFinder *finder) {
     apply_pins(finder);
 }
 
+/* In the frame in which a rig starts to move, the costs still take the scenery for a subject, so
+ * the seams wait for the next. */
+static void follow_frame(SeamFinder *finder) {
+    const bool moves = temporal_rig_moves(&finder->optimizer);
+    if (!moves || finder->optimizer.pairs.args.rig_moves)
+        temporal_update(&finder->optimizer, finder->frames);
+    if (moves)
+        finder->moves_until = finder->frames + MOVING_FRAMES;
+}
+
 WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *error) {
     WeftDevice *device = finder->arena.device;
     LabelMap *label_map = &finder->optimizer.label_map;
     if (seam_finder_needs_cells(finder)) {
         TRY(wait_for_costs(finder, error));
         if (is_live(finder) && finder->frames)
-            temporal_update(&finder->optimizer, finder->frames);
+            follow_frame(finder);
         else
             search_from_scratch(finder);
     }
@@ -152,7 +167,7 @@ WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *e
 void seam_finder_reset(SeamFinder *finder) {
     if (finder->has_optimizer)
         snapshot_restore(&finder->initial, &finder->optimizer);
-    finder->frames = 0;
+    finder->frames = finder->moves_until = 0;
     finder->is_measured = false;
     finder->skips_fade = true;
 }

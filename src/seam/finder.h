@@ -15,7 +15,7 @@ typedef struct SeamFinderParams {
     int feather;
     bool still; /* Each frame is independent of those before it. */
     WeftSeamParams costs;
-    bool has_motion_cost; /* Steps near a moving subject cost more. */
+    bool has_motion_cost; /* Steps near a subject, moving or not, cost more. */
     /* The first search adds this to each step that leaves the initial seams. */
     int move_penalty;
 } SeamFinderParams;
@@ -40,6 +40,7 @@ typedef struct SeamFinder {
     WeftSeamPin *pins;
     int pin_count;
     i64 frames;
+    i64 moves_until; /* The rig counts as moving until this frame. */
     bool is_measured, is_fading, skips_fade;
     bool is_overwritten; /* The caller has changed the device's weights since the last update. */
     bool has_old_costs;  /* Centre seams were measured in an earlier frame than the last. */

@@ -101,6 +101,10 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
     byte_vector_append(&tables->sources, sources, sizeof sources);
 }
 
+static size_t work_bytes(const Pairs *pairs) {
+    return pairs->args.has_motion_cost ? COST_WORK_BYTES : MEAN_PLANES;
+}
+
 static void alloc_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     const size_t cells = (size_t)pairs->args.plane_cells;
     for (size_t at = 0; tables->work && at < cells; at++)
@@ -110,7 +114,7 @@ static void alloc_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     buffers[COSTS_CHUNKS] = arena_join(arena, &tables->chunks, 0, 1);
     buffers[COSTS_SOURCES] = arena_join(arena, &tables->sources, 0, 1);
     buffers[COSTS_KINDS] = arena_table(arena, tables->kinds, cells);
-    buffers[COSTS_WORK] = arena_table(arena, tables->work, cells * COST_WORK_BYTES);
+    buffers[COSTS_WORK] = arena_table(arena, tables->work, cells * work_bytes(pairs));
     const bool is_shared = device_memory(arena->device) == WEFT_MEMORY_HOST;
     u8 *results = pairs->results = arena_pinned(arena, cells * COST_RESULT_BYTES);
     buffers[COSTS_RESULTS] =
@@ -123,6 +127,7 @@ static void alloc_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     pairs->steps[0] = (const u16 *)results;
     pairs->steps[1] = pairs->steps[0] + cells;
     pairs->motion_cost = results + MOTION_COST_PLANE * cells;
+    pairs->change = results + CHANGE_PLANE * cells;
 }
 
 /* Each vertex takes the phase of the loop's corner that is the fewest steps away. */
@@ -182,7 +187,7 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
         return;
     }
     pairs->args.plane_cells = (i32)cells;
-    Tables tables = {.kinds = calloc(cells, 1), .work = calloc(cells, COST_WORK_BYTES)};
+    Tables tables = {.kinds = calloc(cells, 1), .work = calloc(cells, work_bytes(pairs))};
     for (const Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
         for (int row = ROI_PAD - 1; row <= ROI_PAD + pair->height; row++)
             for (int column = 0; column < pair->stride; column += CHUNK)
@@ -193,9 +198,13 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
             find_phases(pairs, arena, &pairs->list[arc->pair], &arc->path);
 }
 
-void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames) {
+void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames,
+                   bool rig_moves) {
     CostArgs *args = &pairs->args;
-    args->earlier_frames = (i32)MIN(earlier_frames, 2);
+    args->has_last_frame = earlier_frames > 0;
+    args->has_last_motion = earlier_frames > 1 && args->rig_moves == rig_moves;
+    args->rig_moves = rig_moves;
+    args->mean_share = (1 << MEAN_SHARE_BITS) / (i32)MIN(earlier_frames + 1, MEAN_FRAMES);
     pairs->buffers[COSTS_CELLS] = cells;
     for (args->stage = 0; args->stage < COST_STAGES; args->stage++)
         if (args->stage != STAGE_DILATE || args->has_motion_cost)

@@ -28,6 +28,7 @@ typedef struct Pairs {
     Fence measured;
     const u16 *steps[2]; /* The cost of the step to the right, and of the step down. */
     const u8 *motion_cost;
+    const u8 *change; /* It is not 0 where the colour of either layer has changed. */
 } Pairs;
 
 /* Finds the pairs and sets each arc's `pair`. `args` holds the cost function's parameters. A
@@ -35,7 +36,8 @@ typedef struct Pairs {
 void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args);
 
 /* Queues the cost kernels, whose results are on the host once `measured` has passed. */
-void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames);
+void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames,
+                   bool rig_moves);
 
 /* Returns NULL if there is no seam between the two layers. */
 const Pair *pairs_find(const Pairs *pairs, int one, int other);

@@ -22,6 +22,10 @@ enum {
      * must save more than REVIEW_MARGIN. */
     REVIEW_FRAMES = 15,
     REVIEW_MARGIN = 3000,
+    /* The rig moves if the picture changes in more than this share of the seams' stretches.
+       Counting stretches tells scattered change from one large subject. */
+    MOVING_PERCENT = 15,
+    STRETCH_STEPS = 16,
     /* A blend weight changes by at most this much per frame, except where the motion cost exceeds
      * NO_FADE_MOTION_COST, since a fade would show the subject twice. */
     FADE_STEP = 14,
@@ -127,6 +131,23 @@ void temporal_update(SeamOptimizer *optimizer, i64 frame) {
                      : (int)(review / network->arc_count * REROUTE_REACH % (arc->path.count));
     optimizer_reroute(optimizer, arc, optimizer_span(optimizer, arc, &middle, 2 * REROUTE_REACH),
                       REVIEW_HYSTERESIS, REVIEW_MARGIN);
+}
+
+bool temporal_rig_moves(const SeamOptimizer *optimizer) {
+    const Network *network = &optimizer->network;
+    const Pairs *pairs = &optimizer->pairs;
+    i64 stretches = 0, changed = 0;
+    for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
+        for (int first = 0; first < arc->path.count; first += STRETCH_STEPS, stretches++) {
+            const Pair *pair = &pairs->list[arc->pair];
+            bool has_changed = false;
+            for (int at = first; at < MIN(first + STRETCH_STEPS, arc->path.count); at++) {
+                const int vertex = pair_vertex(pairs, pair, arc->path.corners[at]);
+                has_changed |= vertex >= 0 && pairs->change[pair->offset + vertex];
+            }
+            changed += has_changed;
+        }
+    return 100 * changed > MOVING_PERCENT * stretches;
 }
 
 static void finish_near_subjects(const SeamOptimizer *optimizer, const Pair *pair,

@@ -12,6 +12,10 @@ void temporal_reset(SeamOptimizer *optimizer);
  * work is bounded by counts and never by the clock, so that results are reproducible. */
 void temporal_update(SeamOptimizer *optimizer, i64 frame);
 
+/* Returns whether the rig itself seems to move. Seams get out of the way of subjects, so if the
+ * picture changes along much of their length, it is the scenery that moves. */
+bool temporal_rig_moves(const SeamOptimizer *optimizer);
+
 /* Moves the current weights one frame's step towards the target weights, and all the way near a
  * moving subject. Returns whether the two are now equal. */
 bool temporal_fade(const SeamOptimizer *optimizer, const u8 *target_weights, u8 *current_weights);

@@ -99,7 +99,7 @@ static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *in
                        const WeftView *view) {
     const WeftImage *shape = weft_stitcher_output(stitcher, 0);
     WeftImage frames[MOST_CAMERAS];
-    for (int frame = check->timing ? 1 : check_random(check, 1, 2); frame > 0; frame--) {
+    for (int frame = check->timing ? 1 : check_random(check, 1, 3); frame > 0; frame--) {
         WeftError error;
         for (int index = 0; index < count; index++)
             frames[index] =

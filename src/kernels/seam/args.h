@@ -17,10 +17,14 @@ enum {
     MAX_STEP_COST = 16000,
     NO_STEP = 0xffff,
     /* The motion cost is the motion dilated by a cone of this radius, which falls by MOTION_FALLOFF
-     * per cell. It is multiplied by MOTION_WEIGHT and added to a step's cost. */
+     * per cell. It is multiplied by MOTION_WEIGHT and added to a step's cost. So is the lasting
+     * mismatch, if the rig moves. */
     MOTION_RADIUS = 7,
     MOTION_FALLOFF = 32,
     MOTION_WEIGHT = 24,
+    /* The layers' mean difference is taken over about this many frames. */
+    MEAN_FRAMES = 32,
+    MEAN_SHARE_BITS = 8,
 };
 
 /* A cell is inside or outside the pair's overlap. It is void if no layer at all covers it, or if it
@@ -41,8 +45,8 @@ enum {
     COSTS_SOURCES, /* For each chunk, its cells' indices in the first layer, then in the second. */
     COSTS_CELLS,
     COSTS_KINDS,
-    COSTS_WORK,    /* The planes of CostPlanes from `colors` to `dilated_rows`. */
-    COSTS_RESULTS, /* The planes `steps` and `motion_cost`, which the host reads. */
+    COSTS_WORK,    /* The planes of CostPlanes from `colors` to `mean_differences`. */
+    COSTS_RESULTS, /* The planes from `steps` on, which the host reads. */
     COSTS_BUFFERS,
 };
 
@@ -51,15 +55,19 @@ enum {
     COLOR_PLANES = 0,
     REFERENCE_PLANES = COLOR_PLANES + 2 * 4,
     MISMATCH_PLANE = REFERENCE_PLANES + 2 * 4,
-    CHANGE_PLANE = MISMATCH_PLANE + 2,
-    MOTION_PLANE = CHANGE_PLANE + 1,
-    DILATED_PLANE = MOTION_PLANE + 1,
-    COST_WORK_BYTES = DILATED_PLANE + 1,
+    MOTION_PLANE = MISMATCH_PLANE + 2,
+    LASTING_PLANE = MOTION_PLANE + 1,
+    MOTION_ROWS_PLANE = LASTING_PLANE + 1,
+    LASTING_ROWS_PLANE = MOTION_ROWS_PLANE + 1,
+    LASTING_COST_PLANE = LASTING_ROWS_PLANE + 1,
+    MEAN_PLANES = LASTING_COST_PLANE + 2, /* These exist only with `has_motion_cost`. */
+    COST_WORK_BYTES = MEAN_PLANES + 3 * 2,
 };
 enum {
     STEP_PLANES = 0,
     MOTION_COST_PLANE = STEP_PLANES + 2 * 2,
-    COST_RESULT_BYTES = MOTION_COST_PLANE + 1,
+    CHANGE_PLANE = MOTION_COST_PLANE + 1,
+    COST_RESULT_BYTES = CHANGE_PLANE + 1,
 };
 
 typedef struct CostArgs {
@@ -67,7 +75,10 @@ typedef struct CostArgs {
     i32 plane_cells;
     i32 reach, outside, constant_cost;
     i32 has_motion_cost;
-    i32 earlier_frames; /* It is 0, 1, or 2 for two or more. */
+    i32 has_last_frame;
+    i32 has_last_motion; /* The last frame's motion was measured in the same way as this one's. */
+    i32 mean_share; /* This frame's share in the mean difference, out of 1 << MEAN_SHARE_BITS. */
+    i32 rig_moves;  /* The whole scenery moves, so change alone does not mark a subject. */
 } CostArgs;
 
 enum { CELLS_RGBA, CELLS_TARGET, CELLS_BUFFERS };
