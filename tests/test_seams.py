@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 import rigsim
 import ring
-from filming import film
+import shots
+from filming import film, project
 from harness import weft
 from library import Device
 from numpy.testing import assert_array_equal
@@ -279,3 +280,15 @@ def test_a_vehicle_stays_whole_while_the_road_rushes_past(panorama, mirror):
                 "--blend", "none", "--exposure", "none", "-o", "-").stdout
     hood = np.frombuffer(made, np.uint8).reshape(12, 256, 512, 3)[..., 1] < 40
     assert hood.sum((1, 2)).min() >= 0.98 * 60 * 104
+
+
+def test_each_of_four_wide_fisheyes_keeps_what_it_faces(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    sphere, poses = shots.sphere(512), [(0, 0), (91, 2), (180, -1), (268, 1)]
+    views = [shots.camera((*pose, 0), shots.CIRCULAR, 220, (256, 256)) for pose in poses]
+    rig = project([(f"f2 v220 y{yaw} p{pitch} S0,256,0,256", shots.take(sphere, view, 4))
+                   for (yaw, pitch), view in zip(poses, views)])
+    weft("stitch", rig, "--dump", ".", "-o", "/dev/null")
+    labels = ring.read("labels.png")
+    shares = np.unique(labels, return_counts=True)[1] / labels.size
+    assert len(shares) == 4 and shares.min() > 0.15

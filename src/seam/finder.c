@@ -4,6 +4,7 @@
 #include "ops/staging.h"
 #include "seam/temporal.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* A rig counts as moving for this many frames after it was seen to, since a vehicle stops at times,
@@ -23,11 +24,19 @@ static WeftStatus plan_optimizer(SeamFinder *finder, WeftError *error) {
     if (finder->has_optimizer || arena->failure.status)
         return arena_status(arena, error);
     const WeftSeamParams *costs = &finder->params.costs;
+    u16 *off_centre_costs = NULL;
+    if (finder->params.has_off_centre_cost && finder->layout.grid.sphere_height) {
+        if (!(off_centre_costs = calloc(finder->layout.cells + 1, sizeof *off_centre_costs)))
+            return FAIL_MEMORY(error);
+        weighting_off_centre_costs(&finder->weighting, off_centre_costs);
+    }
     optimizer_plan(&finder->optimizer, arena, &finder->layout, finder->labels,
                    (CostArgs){.reach = costs->reach,
                               .outside = costs->outside,
                               .constant_cost = costs->constant,
-                              .has_motion_cost = finder->params.has_motion_cost});
+                              .has_motion_cost = finder->params.has_motion_cost},
+                   off_centre_costs);
+    free(off_centre_costs);
     snapshot_plan(&finder->unpinned.snapshot, arena, &finder->optimizer);
     finder->pins = arena_host(arena, WEFT_MAX_PINS * sizeof *finder->pins);
     snapshot_plan(&finder->initial, arena, &finder->optimizer);

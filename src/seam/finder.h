@@ -15,7 +15,8 @@ typedef struct SeamFinderParams {
     int feather;
     bool still; /* Each frame is independent of those before it. */
     WeftSeamParams costs;
-    bool has_motion_cost; /* Steps near a subject, moving or not, cost more. */
+    bool has_motion_cost;     /* Steps near a subject, moving or not, cost more. */
+    bool has_off_centre_cost; /* On a sphere, steps far from the middle of a layer cost more. */
     /* The first search adds this to each step that leaves the initial seams. */
     int move_penalty;
 } SeamFinderParams;

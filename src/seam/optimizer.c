@@ -9,9 +9,9 @@
 enum { LOOP_GAP_DIVISOR = 8, SHORTEST_LOOP = 4 * LOOP_GAP_DIVISOR, MAX_ROUNDS = 6 };
 
 void optimizer_plan(SeamOptimizer *optimizer, Arena *arena, const Layout *layout, u16 *labels,
-                    CostArgs costs) {
+                    CostArgs costs, const u16 *off_centre_costs) {
     network_trace(&optimizer->network, arena, &layout->grid, labels);
-    pairs_plan(&optimizer->pairs, arena, layout, &optimizer->network, costs);
+    pairs_plan(&optimizer->pairs, arena, layout, &optimizer->network, costs, off_centre_costs);
     searcher_plan(&optimizer->searcher, arena, &optimizer->pairs);
     label_map_plan(&optimizer->label_map, arena, layout, labels);
     const size_t longest = (size_t)optimizer->network.longest + 1;

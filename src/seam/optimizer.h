@@ -30,9 +30,9 @@ typedef struct SeamOptimizer {
     } cached_trees;
 } SeamOptimizer;
 
-/* A failure is left in the arena. */
+/* The costs are as for pairs_plan. A failure is left in the arena. */
 void optimizer_plan(SeamOptimizer *optimizer, Arena *arena, const Layout *layout, u16 *labels,
-                    CostArgs costs);
+                    CostArgs costs, const u16 *off_centre_costs);
 
 /* Returns the part of the arc within `reach` steps of the corner `middle`, stopping at an end or a
  * pin. A loop is first rotated so that this corner lies halfway along it, and `middle` is

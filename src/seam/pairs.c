@@ -71,6 +71,8 @@ static int row_length(const SeamGrid *grid, int y) {
 typedef struct Tables {
     ByteVector chunks, sources;
     u8 *kinds, *work;
+    const u16 *layer_costs; /* The off-centre costs of the layers' cells, or NULL. */
+    u16 *pair_costs;        /* Their sums for each pair, which are a plane of `work`. */
 } Tables;
 
 /* A chunk is listed only if a step from one of its corners has the overlap on at least one side. */
@@ -92,6 +94,9 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
         kinds[cell] = (u8)(is_near ? kind_of(layout, pair, x, y, found) : CELL_OUTSIDE);
         sources[0][cell] = found[0];
         sources[1][cell] = found[1];
+        if (tables->layer_costs && kinds[cell] == CELL_INSIDE)
+            tables->pair_costs[chunk.start + cell] =
+                tables->layer_costs[found[0]] + tables->layer_costs[found[1]];
         near |= kinds[cell] | kinds[cell - pair->stride];
     }
     if (!(near & CELL_INSIDE))
@@ -174,7 +179,8 @@ static size_t lay_out_rois(Pairs *pairs, Network *network, bool *used) {
     return cells;
 }
 
-void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args) {
+void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args,
+                const u16 *off_centre_costs) {
     *pairs = (Pairs){.layout = layout, .args = args};
     pairs->list = arena_host(arena, ((size_t)network->arc_count + 1) * sizeof(Pair));
     bool *used = arena_host(arena, (size_t)layout->grid.width);
@@ -188,6 +194,10 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
     }
     pairs->args.plane_cells = (i32)cells;
     Tables tables = {.kinds = calloc(cells, 1), .work = calloc(cells, work_bytes(pairs))};
+    if (tables.work) {
+        tables.layer_costs = off_centre_costs;
+        tables.pair_costs = (u16 *)(tables.work + OFF_CENTRE_PLANE * cells);
+    }
     for (const Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
         for (int row = ROI_PAD - 1; row <= ROI_PAD + pair->height; row++)
             for (int column = 0; column < pair->stride; column += CHUNK)

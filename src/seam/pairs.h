@@ -31,9 +31,11 @@ typedef struct Pairs {
     const u8 *change; /* It is not 0 where the colour of either layer has changed. */
 } Pairs;
 
-/* Finds the pairs and sets each arc's `pair`. `args` holds the cost function's parameters. A
- * failure is left in the arena. */
-void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args);
+/* Finds the pairs and sets each arc's `pair`. `args` holds the cost function's parameters.
+ * `off_centre_costs` is a cell buffer that is added to the mismatch, or NULL. A failure is left in
+ * the arena. */
+void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args,
+                const u16 *off_centre_costs);
 
 /* Queues the cost kernels, whose results are on the host once `measured` has passed. */
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames,

@@ -5,6 +5,10 @@
 
 #include <string.h>
 
+/* A layer may be this many degrees less deep than the deepest at no cost, which leaves seams free
+ * in an ordinary overlap. Each further degree costs OFF_CENTRE_WEIGHT. */
+enum { FREE_DEGREES = 30, OFF_CENTRE_WEIGHT = 32 };
+
 static const int NEIGHBOURS[4][2] = {{-1, 0}, {1, 0}, {0, -1}, {0, 1}};
 
 static void *worker_scratch(const Weighting *weighting, int worker) {
@@ -115,6 +119,30 @@ void weighting_initial_labels(Weighting *weighting, u16 *labels) {
         label_pole(weighting, 0, labels);
     if (grid->wrap && grid->top + grid->height == grid->sphere_height)
         label_pole(weighting, grid->height - 1, labels);
+}
+
+/* A shorter seam is a cheaper one. So where lenses overlap widely, the mismatch alone would shrink
+ * a camera's region to nothing, and leave its view to the soft rims of its neighbours. */
+void weighting_off_centre_costs(Weighting *weighting, u16 *costs) {
+    const Layout *layout = weighting->layout;
+    u32 *deepest = weighting->totals;
+    memset(deepest, 0, grid_cell_count(&layout->grid) * sizeof *deepest);
+    for (int layer = 0; layer < layout->count; layer++)
+        for (CellRun run = {0}; layer_next_run(layout, layer, &run);)
+            for (int x = 0; x < run.length; x++)
+                if (layout->coverage[run.cell + x])
+                    deepest[run.grid_index + x] =
+                        MAX(deepest[run.grid_index + x], weighting->depths[run.cell + x]);
+    const i64 half_turn = (i64)layout->grid.sphere_height * DISTANCE_UNIT;
+    for (int layer = 0; layer < layout->count; layer++)
+        for (CellRun run = {0}; layer_next_run(layout, layer, &run);)
+            for (int x = 0; x < run.length; x++) {
+                if (layout->cover_count[run.grid_index + x] < 2 || !layout->coverage[run.cell + x])
+                    continue;
+                const i64 lack = deepest[run.grid_index + x] - weighting->depths[run.cell + x];
+                const i64 cost = OFF_CENTRE_WEIGHT * 180 * MIN(lack, half_turn) / half_turn;
+                costs[run.cell + x] = (u16)MAX(cost - OFF_CENTRE_WEIGHT * FREE_DEGREES, 0);
+            }
 }
 
 static bool beside_seam(const Weighting *weighting, int layer, int x, int y) {

@@ -25,6 +25,11 @@ void weighting_release(Weighting *weighting);
 /* Gives each cell of the grid to the layer whose border is farthest from it. */
 void weighting_initial_labels(Weighting *weighting, u16 *labels);
 
+/* Writes the off-centre cost of each shared cell into a cell buffer. It grows with how much nearer
+ * the cell is to its layer's border than to that of the layer which sees it best. The grid must be
+ * on a sphere. */
+void weighting_off_centre_costs(Weighting *weighting, u16 *costs);
+
 /* Updates a cell buffer of blend weights, which sum to 255 on every covered cell of the grid. Since
  * the last call, labels may have changed only in the rows from `top` up to but excluding
  * `bottom`. */

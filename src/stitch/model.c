@@ -71,6 +71,7 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     SeamFinderParams params = {.mode = plan->params.seam,
                                .still = plan->params.still,
                                .has_motion_cost = true,
+                               .has_off_centre_cost = true,
                                .move_penalty = FIRST_MOVE_PENALTY};
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)

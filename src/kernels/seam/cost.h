@@ -47,6 +47,7 @@ typedef struct CostPlanes {
     GLOBAL u32 *colors[2];    /* The two layers' colours, or 0 outside the overlap. */
     GLOBAL u32 *reference[2]; /* The colours as they were when they last changed. */
     GLOBAL u16 *mismatch;
+    GLOBAL const u16 *off_centre_cost; /* The host fills this in once. */
     GLOBAL u8 *motion, *lasting;
     GLOBAL u8 *motion_rows, *lasting_rows; /* These are dilated along the rows only. */
     GLOBAL u8 *lasting_cost;
@@ -68,6 +69,7 @@ INLINE CostPlanes cost_planes(i64 count, GLOBAL const u8 *sources, GLOBAL const 
                                {colors, colors + count},
                                {reference, reference + count},
                                (GLOBAL u16 *)(work + MISMATCH_PLANE * count),
+                               (GLOBAL const u16 *)(work + OFF_CENTRE_PLANE * count),
                                work + MOTION_PLANE * count,
                                work + LASTING_PLANE * count,
                                work + MOTION_ROWS_PLANE * count,
@@ -150,7 +152,10 @@ INLINE void compare_cell(const CostArgs args, const CostPlanes planes, i64 strid
                          GRADIENT_WEIGHT * iabs(gradient_at(planes.colors[0] + at, stride) -
                                                 gradient_at(planes.colors[1] + at, stride));
     const i32 penalty = PENALTY_WEIGHT * (i32)((~first >> 24) + (~planes.colors[1][at] >> 24));
-    planes.mismatch[at] = (u16)(first ? mismatch + penalty : args.outside);
+    /* The off-centre cost is 0 outside the overlap, and a load under a condition is not vectorised.
+     */
+    planes.mismatch[at] =
+        (u16)((first ? mismatch + penalty : args.outside) + planes.off_centre_cost[at]);
     const i32 decayed = (planes.motion[at] >> MOTION_DECAY_SHIFT) * args.has_last_motion;
     const i32 cap =
         (mismatch - SUBJECT_MISMATCH * args.rig_moves) >> (MOTION_CAP_SHIFT + args.rig_moves);
