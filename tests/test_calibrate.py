@@ -213,7 +213,7 @@ def test_both_lenses_in_one_frame(dual, frame):
     paths = save([FRAMES[frame](lenses)], ".")
     fov = re.search(r"circular fisheye lens of (\S+)", calibrate(*paths))[1]
     assert abs(float(fov) - 200) < 3 and worst_error("rig.pto", views) < 0.2
-    assert shots.tilt("rig.pto", views) < 4
+    assert shots.tilt("rig.pto", views) < 4 and not lines("rig.pto", "k")
 
 
 @pytest.mark.sanitize
@@ -221,6 +221,22 @@ def test_lenses_stored_on_their_sides_are_stood_upright(sphere):
     views = [camera(pose, shots.CIRCULAR, 195, (512, 512)) for pose in ((0, 0, 90), (181, 1, -90))]
     assert "turned upright" in calibrate(*save([np.hstack([take(sphere, v) for v in views])], "."))
     assert worst_error("rig.pto", views) < 0.2 and shots.tilt("rig.pto", views) < 3
+
+
+def test_a_dual_fisheyes_own_body_is_masked_and_leaves_no_hole(sphere):
+    """The body is dark red here, which nothing in the scene is."""
+    views = [camera(pose, shots.CIRCULAR, 195, (400, 400)) for pose in ((0, 0, 0), (181, 1, 0))]
+    ground = np.indices(sphere.shape[:2])[0][..., None] > 0.65 * len(sphere)
+    scene = np.where(ground, sphere // 8 + 40, np.maximum(sphere, 40))
+    lenses = [take(scene, view) for view in views]
+    y, x = np.indices((400, 400)) - 199.5
+    for lens in lenses:
+        lens[(np.hypot(x, y + 22) > 211) & lens.any(axis=2)] = 20, 20, 60
+    calibrate(*save([np.hstack(lenses)], "."))
+    weft("stitch", "rig.pto", "--exposure", "none", "--dump", ".", "-o", "out.png")
+    for layer in map(cv2.imread, ("layer0.png", "layer1.png")):
+        assert not ((layer[..., 1] < 30) & (layer[..., 2] > 50)).any()
+    assert cv2.imread("out.png").max(axis=2).min() > 10
 
 
 def test_a_dual_fisheye_without_texture_keeps_the_nominal_rig(dual):

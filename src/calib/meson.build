@@ -9,7 +9,7 @@ calib_sources = files('assemble.c', 'bundle.c', 'calibration.c', 'calibrator.c',
   'gray.c', 'guess.c', 'kind.c', 'lens.c', 'level.c', 'links.c', 'match.c', 'numeric.c', 'pair_fit.c',
   'panorama.c', 'picture.c', 'plain_row.c', 'refine.c', 'repeat.c', 'report.c', 'rims.c',
   'sequence.c', 'shading.c', 'sky.c', 'solve.c', 'suitability.c', 'track.c')
-calib_sources += files('likeness.c', 'lone_stack.c', 'shot_compare.c', 'shots.c',
+calib_sources += files('body.c', 'likeness.c', 'lone_stack.c', 'shot_compare.c', 'shots.c',
   'stack_plain.c', 'stacks.c',
   'stages.c')
 calib_dependencies = [vlfeat, cminpack, system_libraries]

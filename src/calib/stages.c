@@ -1,6 +1,7 @@
 #include "calib/stages.h"
 
 #include "base/cpu_level.h"
+#include "calib/body.h"
 #include "calib/draw.h"
 #include "calib/export.h"
 #include "calib/framing.h"
@@ -57,7 +58,8 @@ static WeftStatus solve_panorama(Stages *stages) {
     WeftView view;
     TRY(framing_choose(calib, solution, &view));
     TRY(export_solution(calib, solution, &stages->shots, stages->rig));
-    return crop(stages, view);
+    TRY(crop(stages, view));
+    return body_mask(calib, solution, &stages->shots, &stages->rig);
 }
 
 /* A bracket of a dual fisheye is one stack of inputs too, but its lenses make a panorama. */
