@@ -66,6 +66,7 @@ enum { PATH_DIRECTIONS = 4, COSTS_A_NODE = 1 + PATH_DIRECTIONS };
 typedef struct Activity {
     u8 recency; /* It counts down from the last frame in which they changed. */
     u8 has_detail;
+    u16 trust; /* of its match */
 } Activity;
 
 /* The first four stages make the strips, three search by semi-global matching, three refine the

@@ -23,6 +23,10 @@ enum {
  * fully from the second. A smaller subject is left to the seam, which can go round it. */
 #define LEAST_MOVING 0.25f
 #define MOST_MOVING 0.45f
+/* If what moves has less trust than this on average, its flow may jump about, and is followed more
+ * slowly, down to the second rate. */
+#define SURE_TRUST 80.0f
+#define DOUBTFUL_RATE 0.1f
 
 INLINE void measure_activity(const FlowArgs *args, const FlowData data, const Strip *strip,
                              i32 column, i32 row) {
@@ -49,25 +53,30 @@ INLINE void measure_activity(const FlowArgs *args, const FlowData data, const St
     const i32 recency = args->last == NO_INDEX ? 0
                         : has_changed          ? RECENT_FRAMES
                                                : imax(data.activities[index].recency - 1, 0);
-    const Activity activity = {(u8)recency, energy > 2 * NODE_NOISE};
+    const Activity activity = {(u8)recency, energy > 2 * NODE_NOISE,
+                               (u16)data.matches[index].trust};
     data.activities[index] = activity;
 }
 
-/* The fraction of the nodes around that move. A plain node counts for less, as it may move unseen.
- */
-INLINE float moving_fraction(const FlowData data, const Strip *strip, i32 column, i32 row) {
+/* How much of the way the flow goes in one frame, by the nodes around. A plain node counts for less
+ * than a still one, as it may move unseen. */
+INLINE float following_rate(const FlowData data, const Strip *strip, i32 column, i32 row) {
     const i32 rows = strip->height / NODE;
     const i32 top = iclamp(row - WINDOW_REACH, 0, imax(rows - 1 - 2 * WINDOW_REACH, 0));
-    i32 moving = 0, total = 0;
+    i32 moving = 0, total = 0, trust = 0;
     for (i32 y = top; y <= imin(top + 2 * WINDOW_REACH, rows - 1); y += 2) {
         FULL_UNROLL
         for (i32 x = -WINDOW_REACH; x <= WINDOW_REACH; x += 2) {
             const Activity activity = data.activities[node_index(strip, column + x, y)];
             moving += 2 * (activity.recency > 0);
+            trust += 2 * activity.trust * (activity.recency > 0);
             total += 1 + ((activity.recency | activity.has_detail) > 0);
         }
     }
-    return (float)moving * real_inverse((float)total);
+    const float fraction = (float)moving * real_inverse((float)total);
+    return real_clamp((fraction - LEAST_MOVING) * (1 / (MOST_MOVING - LEAST_MOVING)), 0, 1) *
+           real_clamp((float)trust * real_inverse((float)imax(moving, 1) * SURE_TRUST),
+                      DOUBTFUL_RATE, 1);
 }
 
 INLINE i32 flow_size(i32 x, i32 y) {
@@ -92,12 +101,10 @@ INLINE void follow_node(const FlowArgs *args, const FlowData data, const Strip *
         const bool is_uncovered =
             data.activities[index].recency && 2 * found.trust > FULL_TRUST && distance > FLOW_ONE &&
             flow_size(found.flow[0], found.flow[1]) < flow_size(held.flow[0], held.flow[1]);
-        const float moving = (moving_fraction(data, strip, column, row) - LEAST_MOVING) *
-                             (1 / (MOST_MOVING - LEAST_MOVING));
+        const float quick = is_uncovered ? 1 : following_rate(data, strip, column, row);
         const float creep = (float)(CREEP * (1 + imax(found.age - PATIENCE, 0) / 4));
         const float inverse = real_inverse((float)distance);
-        rate = real_max(real_clamp(is_uncovered ? 1 : moving, 0, 1) * (1 - 0.5f * SLACK * inverse),
-                        real_min(creep * inverse, 0.25f));
+        rate = real_max(quick * (1 - 0.5f * SLACK * inverse), real_min(creep * inverse, 0.25f));
     }
     found.flow[0] = (i16)(held.flow[0] + real_round(rate * (float)x));
     found.flow[1] = (i16)(held.flow[1] + real_round(rate * (float)y));

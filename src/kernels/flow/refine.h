@@ -8,6 +8,8 @@
 /* Trust rises from none to full between these likenesses. */
 #define LEAST_LIKENESS 0.35f
 #define SURE_LIKENESS 0.8f
+/* Any two edges that run along the seam look alike, so their doubt is greater by this factor. */
+#define EDGE_DOUBT 5.0f
 /* A candidate replaces the one before it only if its likeness is greater by this much. */
 #define CANDIDATE_MARGIN 0.05f
 /* This undoes the gradients' scale. It is less than 4, since central differences understate the
@@ -21,6 +23,9 @@
 
 /* The flow may change by this much of a pixel from one pixel to the next. */
 #define STEEPEST_SLOPE 0.35f
+
+/* A node without trust counts this much, so that a lone match does not spread far. */
+enum { UNMATCHED_WEIGHT = 4 };
 
 enum { MATCH_WEIGHT_ONE = 4096, PARENTS = 4 };
 
@@ -118,10 +123,13 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     const float unit = (float)(FLOW_ONE << args->level);
     const Vector2 flow = {warp.x + ((float)best.x + step.x) * unit,
                           warp.y + ((float)best.y + step.y) * unit};
-    const float doubt = args->is_searched ? doubt_of(strip, best.x, best.y) : 0;
+    const float inverse_trace = real_inverse(sums.xx + sums.yy + 1);
+    const float along_seam = real_max((sums.yy - 2 * sums.xx) * inverse_trace, 0);
+    const float doubt =
+        args->is_searched ? doubt_of(strip, best.x, best.y) * (1 + EDGE_DOUBT * along_seam) : 0;
     const float trust = real_clamp(
         (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS)), 0, 1);
-    const float scale = trust * MATCH_WEIGHT_ONE * real_inverse(sums.xx + sums.yy + 1);
+    const float scale = trust * MATCH_WEIGHT_ONE * inverse_trace;
     const Match match = {{as_flow(flow.x), as_flow(flow.y)},
                          {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
                          (i16)(trust * FULL_TRUST)};
@@ -157,7 +165,7 @@ INLINE void smooth_node(const FlowArgs *args, const FlowData data, const Strip *
         const i32 across = tap % 3 - 1, down = tap / 3 - 1;
         const Node node = data.nodes[args->from + node_index(strip, column + across * args->step,
                                                              row + down * args->step)];
-        const i32 weight = (2 - iabs(across)) * (2 - iabs(down)) * (node.trust + 1);
+        const i32 weight = (2 - iabs(across)) * (2 - iabs(down)) * (node.trust + UNMATCHED_WEIGHT);
         sums[0] += weight * node.flow[0];
         sums[1] += weight * node.flow[1];
         total += weight;
@@ -165,7 +173,7 @@ INLINE void smooth_node(const FlowArgs *args, const FlowData data, const Strip *
     const float inverse = real_inverse((float)total);
     const i32 index = node_index(strip, column, row);
     Vector2 flow = {(float)sums[0] * inverse, (float)sums[1] * inverse};
-    i32 trust = total / 16 - 1;
+    i32 trust = total / 16 - UNMATCHED_WEIGHT;
     if (args->has_matches)
         flow = pull_to_match(args, data.matches[index], flow, &trust);
     const Node node = {{as_flow(flow.x), as_flow(flow.y)}, (i16)trust, 0};
