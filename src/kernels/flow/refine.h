@@ -8,8 +8,11 @@
 /* Trust rises from none to full between these likenesses. */
 #define LEAST_LIKENESS 0.35f
 #define SURE_LIKENESS 0.8f
-/* Any two edges that run along the seam look alike, so their doubt is greater by this factor. */
+/* Edges that run along the seam all look alike, a wrong match would put a kink in them, and a seam
+ * has no need to cross them. So their doubt is greater by the first factor, and they lose trust by
+ * the second. */
 #define EDGE_DOUBT 5.0f
+#define EDGE_DISTRUST 1.3f
 /* A candidate replaces the one before it only if its likeness is greater by this much. */
 #define CANDIDATE_MARGIN 0.05f
 /* This undoes the gradients' scale. It is less than 4, since central differences understate the
@@ -127,8 +130,9 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     const float along_seam = real_max((sums.yy - 2 * sums.xx) * inverse_trace, 0);
     const float doubt =
         args->is_searched ? doubt_of(strip, best.x, best.y) * (1 + EDGE_DOUBT * along_seam) : 0;
-    const float trust = real_clamp(
-        (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS)), 0, 1);
+    const float sureness =
+        (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS));
+    const float trust = real_clamp(sureness, 0, 1) * real_max(1 - EDGE_DISTRUST * along_seam, 0);
     const float scale = trust * MATCH_WEIGHT_ONE * inverse_trace;
     const Match match = {{as_flow(flow.x), as_flow(flow.y)},
                          {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
