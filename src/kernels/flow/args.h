@@ -52,6 +52,7 @@ typedef struct Node {
  * fixes the flow only across itself. */
 typedef struct Match {
     i16 flow[2], weights[3], trust;
+    i16 straightness; /* FULL_TRUST where the patches hold only edges that run along the seam */
 } Match;
 
 /* The cost of each disparity at one node. */

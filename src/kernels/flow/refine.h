@@ -13,6 +13,8 @@
  * the second. */
 #define EDGE_DOUBT 5.0f
 #define EDGE_DISTRUST 1.3f
+/* Gradients with less energy than this are no edge. */
+#define FAINT_EDGE (16 * NOISE_ENERGY)
 /* A candidate replaces the one before it only if its likeness is greater by this much. */
 #define CANDIDATE_MARGIN 0.05f
 /* This undoes the gradients' scale. It is less than 4, since central differences understate the
@@ -127,16 +129,18 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     const Vector2 flow = {warp.x + ((float)best.x + step.x) * unit,
                           warp.y + ((float)best.y + step.y) * unit};
     const float inverse_trace = real_inverse(sums.xx + sums.yy + 1);
-    const float along_seam = real_max((sums.yy - 2 * sums.xx) * inverse_trace, 0);
+    const float along_seam = real_max((sums.yy - 2 * sums.xx - FAINT_EDGE) * inverse_trace, 0);
+    const float straightness = real_min(EDGE_DISTRUST * along_seam, 1);
     const float doubt =
         args->is_searched ? doubt_of(strip, best.x, best.y) * (1 + EDGE_DOUBT * along_seam) : 0;
     const float sureness =
         (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS));
-    const float trust = real_clamp(sureness, 0, 1) * real_max(1 - EDGE_DISTRUST * along_seam, 0);
+    const float trust = real_clamp(sureness, 0, 1) * (1 - straightness);
     const float scale = trust * MATCH_WEIGHT_ONE * inverse_trace;
     const Match match = {{as_flow(flow.x), as_flow(flow.y)},
                          {(i16)(sums.xx * scale), (i16)(sums.xy * scale), (i16)(sums.yy * scale)},
-                         (i16)(trust * FULL_TRUST)};
+                         (i16)(trust * FULL_TRUST),
+                         (i16)(straightness * FULL_TRUST)};
     node.flow[0] = match.trust ? match.flow[0] : node.flow[0];
     node.flow[1] = match.trust ? match.flow[1] : node.flow[1];
     node.trust = match.trust;
@@ -192,11 +196,12 @@ INLINE void relax_node(const FlowArgs *args, const FlowData data, const Strip *s
     const i32 index = node_index(strip, column, row);
     const i32 limit = (i32)(STEEPEST_SLOPE * NODE * FLOW_ONE) * args->step << args->level;
     Node own = data.nodes[args->from + index];
+    const i32 limit_along = limit * (FULL_TRUST - data.matches[index].straightness) / FULL_TRUST;
     i32 sums[2] = {8, 8};
     FULL_UNROLL
     for (i32 tap = 0; tap < 9; tap++) {
         const i32 across = tap % 3 - 1, down = tap / 3 - 1;
-        const i32 most = across && down ? limit * 3 / 2 : limit;
+        const i32 most = across && down ? limit * 3 / 2 : down ? limit : limit_along;
         const Node node = data.nodes[args->from + node_index(strip, column + across * args->step,
                                                              row + down * args->step)];
         FULL_UNROLL
