@@ -114,10 +114,12 @@ static void add_ray(FlowPair *pair, const float ray[3]) {
 
 static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
                      const Deepest *deepest, const float ray[3]) {
-    const double band =
-        2 * BAND_REACHES * rig->scale.wide_reach * rig->grid.scale[1] * DISTANCE_UNIT;
-    for (int one = 1; one < deepest->count && deepest->depths[0] - deepest->depths[one] < band;
-         one++)
+    const double scale = 2 * BAND_REACHES * rig->grid.scale[1] * DISTANCE_UNIT;
+    for (int one = 1; one < deepest->count; one++) {
+        /* A third or fourth camera matters only near a junction. */
+        if (deepest->depths[0] - deepest->depths[one] >
+            scale * (one == 1 ? rig->scale.wide_reach : rig->scale.reach))
+            break;
         for (int other = 0; other < one; other++) {
             const int first = MIN(deepest->cameras[one], deepest->cameras[other]);
             const int second = MAX(deepest->cameras[one], deepest->cameras[other]);
@@ -131,6 +133,7 @@ static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
             }
             add_ray((FlowPair *)found->data + *index, ray);
         }
+    }
 }
 
 /* Widens the bounds to a whole number of the searched nodes. */

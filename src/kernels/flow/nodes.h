@@ -54,29 +54,37 @@ INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, fl
     return flow;
 }
 
-/* Brings to a pixel the detail that the flow says belongs there. */
-INLINE void warp_pixel(const FlowArgs *args, const FlowData data, const Strip *strip, i32 side,
-                       i32 x, i32 y) {
-    enum { BITS = 5, WHOLE = 1 << BITS };
+enum { WARP_BITS = 5, WARP_STEPS = 1 << WARP_BITS };
+
+/* The detail at a place that is given in WARP_STEPS of a pixel. */
+INLINE i16 detail_between(GLOBAL const i16 *details, const Strip *strip, i32 side, i32 x, i32 y) {
+    const i32 across = x & (WARP_STEPS - 1), down = y & (WARP_STEPS - 1), last = STRIP_PAD - 2;
+    const i32 left =
+        iclamp(wrap_column(strip, strip->width, x >> WARP_BITS), -STRIP_PAD, strip->width + last);
+    GLOBAL const i16 *upper =
+        details +
+        strip_pixel(strip, side, left, iclamp(y >> WARP_BITS, -STRIP_PAD, strip->height + last));
+    GLOBAL const i16 *lower = upper + strip->stride;
+    return (i16)(((upper[0] * (WARP_STEPS - across) + upper[1] * across) * (WARP_STEPS - down) +
+                  (lower[0] * (WARP_STEPS - across) + lower[1] * across) * down +
+                  WARP_STEPS * WARP_STEPS / 2) >>
+                 2 * WARP_BITS);
+}
+
+/* Brings to a pixel of both pictures the detail that the flow says belongs there. */
+INLINE void warp_pixel(const FlowArgs *args, const FlowData data, const Strip *strip, i32 x,
+                       i32 y) {
     const Vector2 flow =
         flow_at(data.nodes + args->from, strip, ((float)x + 0.5f) * (1.0f / NODE) - 0.5f,
                 ((float)y + 0.5f) * (1.0f / NODE) - 0.5f);
-    const float scale =
-        (share_at(strip, (float)y + 0.5f) - (float)side) * (float)(WHOLE >> args->level);
-    const i32 u = x * WHOLE + real_round(flow.x * scale),
-              v = y * WHOLE + real_round(flow.y * scale);
-    const i32 across = u & (WHOLE - 1), down = v & (WHOLE - 1);
-    GLOBAL const i16 *upper =
-        data.details + args->details +
-        strip_pixel(strip, side,
-                    iclamp(wrap_column(strip, strip->width, u >> BITS), -STRIP_PAD,
-                           strip->width + STRIP_PAD - 2),
-                    iclamp(v >> BITS, -STRIP_PAD, strip->height + STRIP_PAD - 2));
-    GLOBAL const i16 *lower = upper + strip->stride;
-    data.details[args->other_details + strip_pixel(strip, side, x, y)] =
-        (i16)(((upper[0] * (WHOLE - across) + upper[1] * across) * (WHOLE - down) +
-               (lower[0] * (WHOLE - across) + lower[1] * across) * down + WHOLE * WHOLE / 2) >>
-              2 * BITS);
+    const float share = share_at(strip, (float)y + 0.5f);
+    FULL_UNROLL
+    for (i32 side = 0; side < 2; side++) {
+        const float scale = (share - (float)side) * (float)(WARP_STEPS >> args->level);
+        data.details[args->other_details + strip_pixel(strip, side, x, y)] = detail_between(
+            data.details + args->details, strip, side, x * WARP_STEPS + real_round(flow.x * scale),
+            y * WARP_STEPS + real_round(flow.y * scale));
+    }
 }
 
 #endif

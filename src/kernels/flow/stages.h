@@ -11,6 +11,12 @@ typedef struct Items {
     i32 columns, rows;
 } Items;
 
+/* How far beyond the strip a stage writes pixels. Patches of warped strips stay near their nodes.
+ */
+INLINE i32 stage_pad(i32 stage) {
+    return stage == FLOW_REDUCE ? STRIP_PAD : stage == FLOW_DETAIL ? DETAIL_PAD : PATCH_SIDE / 2;
+}
+
 INLINE Items stage_items(i32 stage, const Strip *strip) {
     const i32 columns = strip->width / NODE, rows = strip->height / NODE;
     Items items = {columns, rows};
@@ -18,9 +24,8 @@ INLINE Items stage_items(i32 stage, const Strip *strip) {
         items.columns = corner_columns(strip);
         items.rows = 2 * corner_rows(strip);
     } else if (stage <= FLOW_WARP) {
-        const i32 pad = stage == FLOW_REDUCE ? STRIP_PAD : DETAIL_PAD;
-        items.columns = strip->width + 2 * pad;
-        items.rows = 2 * (strip->height + 2 * pad);
+        items.columns = strip->width + 2 * stage_pad(stage);
+        items.rows = (stage == FLOW_WARP ? 1 : 2) * (strip->height + 2 * stage_pad(stage));
     } else if (stage == FLOW_PATHS) {
         items.columns = (columns + rows) / 2;
         items.rows = 2;
@@ -33,7 +38,7 @@ INLINE Items stage_items(i32 stage, const Strip *strip) {
 
 INLINE void make_strip_row(i32 stage, const FlowArgs *args, const FlowData data, i32 index,
                            const Strip *strip, i32 row, i32 first, i32 end) {
-    const i32 pad = stage == FLOW_REDUCE ? STRIP_PAD : DETAIL_PAD, rows = strip->height + 2 * pad;
+    const i32 pad = stage_pad(stage), rows = strip->height + 2 * pad;
     const i32 side = row >= rows, y = row - side * rows - pad;
     if (stage == FLOW_REDUCE) {
         const Strip finer = data.strips[(args->level - 1) * args->strip_count + index];
@@ -43,7 +48,7 @@ INLINE void make_strip_row(i32 stage, const FlowArgs *args, const FlowData data,
     }
     if (stage == FLOW_WARP) {
         for (i32 column = first; column < end; column++)
-            warp_pixel(args, data, strip, side, column - pad, y);
+            warp_pixel(args, data, strip, column - pad, y);
         return;
     }
     const i64 start = strip_pixel(strip, side, -pad, y), stride = strip->stride;
