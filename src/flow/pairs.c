@@ -15,6 +15,10 @@ enum {
 #define BAND_REACHES 1.25
 /* Where that seam curves, the strip still ends this many wide reaches from its middle. */
 #define STRIP_REACHES 1.55
+/* The middles of three pairs need not meet in a point, and shares would then change abruptly
+ * between them. Lines midway between the lenses' axes do meet, so each middle moves up to this many
+ * reaches towards that line. */
+#define MIDDLE_PULL 0.4
 /* Nearer to the baseline than this, a strip would be badly stretched. */
 #define MOST_LATITUDE RADIANS(60)
 /* A strip that goes more than this far round the baseline is closed. */
@@ -99,7 +103,7 @@ double flow_pair_angle(const FlowPair *pair, const float ray[3], int axis) {
                 : real_atan2(own[1], own[0]);
 }
 
-static void add_ray(FlowPair *pair, const float ray[3]) {
+static void add_ray(FlowPair *pair, const float ray[3], bool is_deepest) {
     const double angles[2] = {flow_pair_angle(pair, ray, 0), flow_pair_angle(pair, ray, 1)};
     const double area = sqrtf(ray[0] * ray[0] + ray[2] * ray[2]);
     if (fabs(angles[1]) > MOST_LATITUDE)
@@ -110,6 +114,7 @@ static void add_ray(FlowPair *pair, const float ray[3]) {
     }
     pair->middle += area * angles[1];
     pair->area += area;
+    pair->deepest_area += is_deepest * area;
 }
 
 static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
@@ -131,7 +136,7 @@ static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
                     return;
                 *index = pairs->count++;
             }
-            add_ray((FlowPair *)found->data + *index, ray);
+            add_ray((FlowPair *)found->data + *index, ray, one == 1);
         }
     }
 }
@@ -142,6 +147,8 @@ static void lay_out(FlowPair *pair, const FlowRig *rig, double cell) {
     pair->middle /= pair->area;
     pair->low[1] = fmax(pair->low[1], pair->middle - STRIP_REACHES * rig->scale.wide_reach);
     pair->high[1] = fmin(pair->high[1], pair->middle + STRIP_REACHES * rig->scale.wide_reach);
+    const double pull = MIDDLE_PULL * rig->scale.reach;
+    pair->middle -= CLAMP(pair->middle, -pull, pull);
     pair->wraps = pair->high[0] - pair->low[0] > MOST_OPEN_SPAN;
     for (int axis = 0; axis < 2; axis++) {
         const bool wraps = pair->wraps && !axis;
@@ -161,7 +168,7 @@ static void keep_large_pairs(FlowPairs *pairs, const FlowRig *rig) {
     for (FlowPair *pair = pairs->list; kept < pairs->count && pair < pairs->list + pairs->count;
          pair++) {
         const bool is_kept =
-            pair->area * cell * cell >= LEAST_NODES * node * node && kept < MOST_PAIRS;
+            pair->deepest_area * cell * cell >= LEAST_NODES * node * node && kept < MOST_PAIRS;
         for (int side = 0; side < 2; side++)
             pairs->indices[pair->cameras[side] * rig->count + pair->cameras[!side]] =
                 is_kept ? kept : NO_INDEX;

@@ -11,7 +11,9 @@ typedef struct FlowPair {
     double low[2], high[2];
     double middle; /* the latitude at which both cameras are bent alike */
     bool wraps, is_outward;
-    double area; /* in cells of the field on the grid's equator */
+    /* In cells of the field on the grid's equator: all of it, and where no other camera sees better
+     * than either of the two. */
+    double area, deepest_area;
     double pitch[2];
     int size[2]; /* of the strip at level 0 */
 } FlowPair;
