@@ -207,6 +207,19 @@ def test_a_rigs_stages(view, panorama):
     expect(viewer, stitched)
 
 
+def test_flow_is_switched_on_and_off(view):
+    scene = cv2.GaussianBlur(noise(*SIZE), (0, 0), 1)
+    for name, shift, side in ("a.png", 0, 0), ("b.png", -3, 1):
+        ring.write(name, ring.cameras(np.roll(scene, shift, 1))[side])
+    words = "rig.pto", "--exposure", "none"
+    plain, bent = (made("stitch", *words, "--parallax", mode) for mode in ("none", "flow"))
+    assert ring.distance(plain, bent) > 20
+    viewer = view(*words, "--flat")
+    for picture in bent, plain:
+        viewer.press("o")
+        expect(viewer, picture)
+
+
 def edit(view, *words):
     viewer = view(*words or ["rig.pto"], "--flat", size=EDITING)
     viewer.press("l")

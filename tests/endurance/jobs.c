@@ -164,6 +164,7 @@ static WeftStatus stitch_video(Trial *trial, WeftError *error) {
     TRY(trial_image(trial, MEMORY_HOST, &small, error));
     TRY(weft_stitcher_render(trial->stitcher, inputs, &view, &small, error));
     TRY(weft_stitcher_reset(trial->stitcher, error));
+    TRY(weft_stitcher_set_parallax(trial->stitcher, WEFT_PARALLAX_FLOW, error));
     return trial_note_image(trial, &small, error);
 }
 

@@ -11,6 +11,7 @@ static WeftError error;
 static WeftRig *rig;
 static WeftImage frames[FRAMES][CAMERAS];
 static WeftDevice *device;
+static WeftParallax parallax;
 
 static WeftImage new_image(WeftFormat format, int width, int height) {
     WeftImage image = {.format = format, .width = width, .height = height};
@@ -52,6 +53,7 @@ static WeftStitcher *new_stitcher(WeftView view) {
     WeftStitchParams params;
     weft_stitch_defaults(&params, sizeof params);
     params.view = &view;
+    params.parallax = parallax;
     WeftStitcher *stitcher;
     assert_ok(weft_stitcher_create(device, rig, frames[0], CAMERAS, &params, &stitcher, &error));
     return stitcher;
@@ -158,6 +160,29 @@ static void test_a_reset_stitcher_is_as_a_new_one(void **state) {
     weft_image_free(&made);
 }
 
+static void test_flow_keeps_these_promises_and_can_be_switched(void **state) {
+    const WeftView view = turned_view(0);
+    WeftImage made = new_image(WEFT_FORMAT_NV12, WIDTH, HEIGHT);
+    WeftStitcher *stitcher = new_stitcher(view);
+    assert_int_equal(weft_stitcher_set_parallax(stitcher, (WeftParallax)3, &error),
+                     WEFT_ERROR_ARGUMENT);
+    for (int turn = 0; turn < 2; turn++) {
+        parallax = turn ? WEFT_PARALLAX_NONE : WEFT_PARALLAX_FLOW;
+        assert_ok(weft_stitcher_set_parallax(stitcher, parallax, &error));
+        assert_ok(weft_stitcher_run(stitcher, frames[0], &made, &error));
+        assert_ok(weft_stitcher_reset(stitcher, &error));
+        assert_ok(weft_stitcher_run(stitcher, frames[3], &made, &error));
+        assert_true(is_same(&made, stitch_fixed(view, 3, 3)));
+    }
+    parallax = WEFT_PARALLAX_FLOW;
+    assert_false(is_same(&made, stitch_fixed(view, 3, 3)));
+    weft_stitcher_destroy(stitcher);
+    weft_image_free(&made);
+    test_rectangles_add_up_to_the_whole(state);
+    test_further_views_show_the_same_frame_and_change_no_later_one(state);
+    parallax = WEFT_PARALLAX_DEFAULT;
+}
+
 static void assert_refused(WeftStatus status, const char *cause) {
     assert_int_not_equal(status, WEFT_OK);
     if (!strstr(error.message, cause))
@@ -200,6 +225,7 @@ int main(void) {
         cmocka_unit_test(test_further_views_show_the_same_frame_and_change_no_later_one),
         cmocka_unit_test(test_rectangles_add_up_to_the_whole),
         cmocka_unit_test(test_a_reset_stitcher_is_as_a_new_one),
+        cmocka_unit_test(test_flow_keeps_these_promises_and_can_be_switched),
         cmocka_unit_test(test_misuse_is_refused_and_changes_nothing),
     };
     film();
