@@ -141,6 +141,12 @@ static void refine(Launcher *launcher, int level) {
         filter(launcher, FLOW_SMOOTH, level, steps + !launcher->args.is_searched, FIELD_WORK,
                FIELD_FOUND);
     }
+    if (level && level < flow->scale.search_level)
+        return;
+    launcher->args.step = 1 << (flow->scale.search_level - level);
+    launch(launcher, FLOW_ROW, level, FIELD_FOUND, FIELD_WORK);
+    launch(launcher, FLOW_ISLANDS, level, FIELD_FOUND, FIELD_WORK);
+    filter(launcher, FLOW_SMOOTH, level, flow->still ? steps : steps + 2, FIELD_WORK, FIELD_FOUND);
 }
 
 static void find_flow(Launcher *launcher) {
@@ -160,7 +166,7 @@ static void find_flow(Launcher *launcher) {
         filter(launcher, FLOW_SMOOTH, top, (const int[]){1, 2, 4, 8, 0}, FIELD_FOUND, FIELD_WIDE);
         return;
     }
-    launch(launcher, FLOW_ACTIVITY, 0, FIELD_FOUND, NO_INDEX);
+    launch(launcher, FLOW_ACTIVITY, 0, FIELD_RELAXED, FIELD_HELD);
     launch(launcher, FLOW_FOLLOW, 0, FIELD_RELAXED, FIELD_HELD);
 }
 

@@ -76,6 +76,8 @@ WeftStatus describe_project(Facts *facts, const char *name, WeftError *error) {
     facts_number(facts, "control_points", count);
     weft_rig_pins(rig, &count);
     facts_number(facts, "pins", count);
+    facts_text(facts, "parallax",
+               weft_rig_get_parallax(rig) == WEFT_PARALLAX_FLOW ? "flow" : "none");
     WeftView view;
     weft_rig_get_view(rig, &view, sizeof view);
     describe_view(facts, "view", &view);

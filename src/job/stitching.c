@@ -176,6 +176,8 @@ static WeftStatus create_stitcher(WeftJob *job, const WeftCanvas *canvas, WeftEr
 WeftStatus stitching_plan_rig(WeftJob *job, WeftError *error) {
     const WeftRect window = weft_view_window(&job->view);
     TRY(prepare(job, window.right - window.left, window.bottom - window.top, error));
+    log_line(&job->log, WEFT_LOG_VERBOSE, "%s: optical flow is %s", job->info.name,
+             job->stitching.params.parallax == WEFT_PARALLAX_FLOW ? "on" : "off");
     return create_stitcher(job, NULL, error);
 }
 

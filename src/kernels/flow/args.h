@@ -18,6 +18,7 @@ enum {
     FLOW_BITS = 6,    /* The flow has this many fraction bits, in pixels of level 0. */
     FLOW_ONE = 1 << FLOW_BITS,
     FULL_TRUST = 256,
+    MATCH_WEIGHT_ONE = 4096,
     MOST_FLOW_LEVEL = 4,
 };
 
@@ -45,7 +46,7 @@ typedef struct StripCorner {
 typedef struct Node {
     i16 flow[2];
     i16 trust; /* 0 to FULL_TRUST */
-    i16 age;   /* In the held field, the flow has differed from the one found for so many frames. */
+    i16 age;   /* in the held field, for how many frames it has been wrong */
 } Node;
 
 /* What a node's own patches say. The weights are a symmetric matrix, xx, xy and yy, since an edge
@@ -53,6 +54,7 @@ typedef struct Node {
 typedef struct Match {
     i16 flow[2], weights[3], trust;
     i16 straightness; /* FULL_TRUST where the patches hold only edges that run along the seam */
+    i16 misfit; /* what a seam would pay here; FULL_TRUST for detail that does not match at all */
 } Match;
 
 /* The cost of each disparity at one node. */
@@ -67,10 +69,11 @@ enum { PATH_DIRECTIONS = 4, COSTS_A_NODE = 1 + PATH_DIRECTIONS };
 typedef struct Activity {
     u8 recency; /* It counts down from the last frame in which they changed. */
     u8 has_detail;
-    u16 trust; /* of its match */
+    u8 trust;   /* of its match, halved */
+    u8 urgency; /* It is 255 if the held flow is to be put right at once. */
 } Activity;
 
-/* The first four stages make the strips, three search by semi-global matching, three refine the
+/* The first four stages make the strips, three search by semi-global matching, five refine the
  * result, and the last two keep it steady over time. */
 #define EACH_FLOW_STAGE(DO)                                                                        \
     DO(FLOW_SAMPLE, flow_sample)                                                                   \
@@ -82,6 +85,8 @@ typedef struct Activity {
     DO(FLOW_CHOOSE, flow_choose)                                                                   \
     DO(FLOW_MATCH, flow_match)                                                                     \
     DO(FLOW_SMOOTH, flow_smooth)                                                                   \
+    DO(FLOW_ROW, flow_row)                                                                         \
+    DO(FLOW_ISLANDS, flow_islands)                                                                 \
     DO(FLOW_RELAX, flow_relax)                                                                     \
     DO(FLOW_ACTIVITY, flow_activity)                                                               \
     DO(FLOW_FOLLOW, flow_follow)

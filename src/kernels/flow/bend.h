@@ -132,11 +132,12 @@ INLINE float limit_at_edge(GLOBAL const Lens *lens, i32 axis, float position, fl
     return real_clamp(bend, -limit, limit);
 }
 
-/* Whether a bend has met an edge's limit, or leads out of the picture. */
+/* Whether a bend has been limited by an edge or a mask, or leads out of the picture. */
 INLINE bool is_bent_out(GLOBAL const Lens *lens, float x, float y, const Bend bend) {
     return real_abs(bend.x) > 0.9f * edge_limit(lens, 0, x, bend.x) ||
            real_abs(bend.y) > 0.9f * edge_limit(lens, 1, y, bend.y) ||
-           ellipse_radius_squared(crop_region(lens, 0), x + bend.x, y + bend.y) > 1;
+           ellipse_radius_squared(crop_region(lens, 0), x + bend.x, y + bend.y) > 1 ||
+           (lens->mask_offset && is_masked(lens, x + 2 * bend.x, y + 2 * bend.y));
 }
 
 /* Finds the bends of `count` cells of a run, from its cell `first` on. */

@@ -12,11 +12,14 @@ enum {
     NODE_NOISE = 6000,
     /* Activity is counted at every second node within this many. */
     WINDOW_REACH = 6,
-    /* The flow creeps by at most CREEP a frame, and only while it is off by more than SLACK. After
-     * PATIENCE frames of that it speeds up. */
+    /* The flow creeps by at most CREEP a frame, and only while it is off by more than SLACK. */
     CREEP = FLOW_ONE / 32,
     SLACK = FLOW_ONE / 5,
-    PATIENCE = 30,
+    /* A flow that is surely off by over a pixel distorts the picture. After this many frames in
+     * which nothing moves there, it is put right, by LATE_URGENCY 255ths in each frame. */
+    PATIENCE = 6,
+    LATE_URGENCY = 32,
+    URGENCY_REACH = 2, /* in nodes */
 };
 
 /* The field starts to follow at once where the first fraction of the window moves, and does so
@@ -28,6 +31,18 @@ enum {
 #define SURE_TRUST 80.0f
 #define DOUBTFUL_RATE 0.1f
 
+/* Counts the frames in which the held flow is wrong, and returns how soon it must be put right. */
+INLINE i32 find_urgency(const Node found, GLOBAL Node *held, bool moves) {
+    const bool is_wrong = 2 * found.trust > FULL_TRUST && flow_distance(found, *held) > FLOW_ONE;
+    held->age = (i16)(is_wrong && !moves ? imin(held->age + 1, PATIENCE) : 0);
+    /* A subject that leaves uncovers something farther, and that hides the change. */
+    if (is_wrong && moves &&
+        flow_size(found.flow[0], found.flow[1]) < flow_size(held->flow[0], held->flow[1]))
+        return 255;
+    return held->age == PATIENCE ? LATE_URGENCY : 0;
+}
+
+/* `from` is the flow that was found, and `to` the held one. */
 INLINE void measure_activity(const FlowArgs *args, const FlowData data, const Strip *strip,
                              i32 column, i32 row) {
     const i32 index = node_index(strip, column, row);
@@ -53,8 +68,10 @@ INLINE void measure_activity(const FlowArgs *args, const FlowData data, const St
     const i32 recency = args->last == NO_INDEX ? 0
                         : has_changed          ? RECENT_FRAMES
                                                : imax(data.activities[index].recency - 1, 0);
+    const i32 urgency =
+        args->last == NO_INDEX ? 0 : find_urgency(node, &data.nodes[args->to + index], recency);
     const Activity activity = {(u8)recency, energy > 2 * NODE_NOISE,
-                               (u16)data.matches[index].trust};
+                               (u8)(data.matches[index].trust / 2), (u8)urgency};
     data.activities[index] = activity;
 }
 
@@ -69,7 +86,7 @@ INLINE float following_rate(const FlowData data, const Strip *strip, i32 column,
         for (i32 x = -WINDOW_REACH; x <= WINDOW_REACH; x += 2) {
             const Activity activity = data.activities[node_index(strip, column + x, y)];
             moving += 2 * (activity.recency > 0);
-            trust += 2 * activity.trust * (activity.recency > 0);
+            trust += 4 * activity.trust * (activity.recency > 0);
             total += 1 + ((activity.recency | activity.has_detail) > 0);
         }
     }
@@ -79,36 +96,38 @@ INLINE float following_rate(const FlowData data, const Strip *strip, i32 column,
                       DOUBTFUL_RATE, 1);
 }
 
-INLINE i32 flow_size(i32 x, i32 y) {
-    return imax(iabs(x), iabs(y));
+/* A node's urgency also moves those around it, so that the field stays smooth. */
+INLINE float urgent_rate(const FlowData data, const Strip *strip, i32 column, i32 row) {
+    i32 most = 0;
+    for (i32 y = -URGENCY_REACH; y <= URGENCY_REACH; y++) {
+        FULL_UNROLL
+        for (i32 x = -URGENCY_REACH; x <= URGENCY_REACH; x++)
+            most = imax(most, data.activities[node_index(strip, column + x, row + y)].urgency *
+                                  (imax(iabs(x), iabs(y)) < URGENCY_REACH ? 2 : 1));
+    }
+    return (float)most * (0.5f / 255);
 }
 
 INLINE void follow_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
                         i32 row) {
     const i32 index = node_index(strip, column, row);
-    Node found = data.nodes[args->from + index];
-    if (args->last == NO_INDEX) {
-        data.nodes[args->to + index] = found;
-        return;
-    }
-    const Node held = data.nodes[args->to + index];
-    const i32 x = found.flow[0] - held.flow[0], y = found.flow[1] - held.flow[1];
-    const i32 distance = flow_size(x, y);
-    found.age = (i16)(distance > SLACK ? imin(held.age + 1, 2 * PATIENCE) : held.age / 2);
-    float rate = 0;
+    const Node found = data.nodes[args->from + index];
+    Node held = args->last == NO_INDEX ? found : data.nodes[args->to + index];
+    const i32 distance = flow_distance(found, held);
     if (distance > SLACK) {
-        /* A subject that leaves uncovers something farther, and that hides the change. */
-        const bool is_uncovered =
-            data.activities[index].recency && 2 * found.trust > FULL_TRUST && distance > FLOW_ONE &&
-            flow_size(found.flow[0], found.flow[1]) < flow_size(held.flow[0], held.flow[1]);
-        const float quick = is_uncovered ? 1 : following_rate(data, strip, column, row);
-        const float creep = (float)(CREEP * (1 + imax(found.age - PATIENCE, 0) / 4));
+        const float quick = real_max(urgent_rate(data, strip, column, row),
+                                     following_rate(data, strip, column, row));
         const float inverse = real_inverse((float)distance);
-        rate = real_max(quick * (1 - 0.5f * SLACK * inverse), real_min(creep * inverse, 0.25f));
+        /* Without a match nearby, the flow that was found is no better than the one that is held.
+         */
+        const float creep = CREEP * real_min((float)found.trust * (1 / SURE_TRUST), 1);
+        const float rate = real_max(quick * (1 - 0.5f * SLACK * inverse), creep * inverse);
+        FULL_UNROLL
+        for (i32 axis = 0; axis < 2; axis++)
+            held.flow[axis] = (i16)(held.flow[axis] +
+                                    real_round(rate * (float)(found.flow[axis] - held.flow[axis])));
     }
-    found.flow[0] = (i16)(held.flow[0] + real_round(rate * (float)x));
-    found.flow[1] = (i16)(held.flow[1] + real_round(rate * (float)y));
-    data.nodes[args->to + index] = found;
+    data.nodes[args->to + index] = held;
 }
 
 #endif

@@ -14,7 +14,10 @@ static void flow_shape(const void *given, KernelShape *shape) {
     const int parts = args->stage == FLOW_COSTS ? DISPARITIES : 1;
     shape->jobs = args->strip_count * jobs_a_strip(args);
     shape->entry = entries[args->stage];
-    shape->threads[0] = args->stage == FLOW_PATHS ? FEW_THREADS : THREADS;
+    shape->threads[0] =
+        args->stage == FLOW_PATHS || args->stage == FLOW_ROW || args->stage == FLOW_ISLANDS
+            ? FEW_THREADS
+            : THREADS;
     shape->blocks[0] = DIVIDE_UP(args->most_items * parts, shape->threads[0]);
     shape->blocks[1] = args->strip_count;
 }

@@ -9,6 +9,13 @@ typedef struct Vector2 {
     float x, y;
 } Vector2;
 
+/* Solves the symmetric system (xx xy; xy yy) v = (x; y), which must be positive definite. */
+INLINE Vector2 solve_pair(float xx, float xy, float yy, float x, float y) {
+    const float inverse = real_inverse(xx * yy - xy * xy);
+    const Vector2 solution = {(yy * x - xy * y) * inverse, (xx * y - xy * x) * inverse};
+    return solution;
+}
+
 /* A place in a strip, with the second camera's share there in 256ths. */
 typedef struct Site {
     i32 x, y, share;
@@ -32,6 +39,14 @@ INLINE i32 node_index(const Strip *strip, i32 column, i32 row) {
 /* Rounds a flow to whole pixels of a level. */
 INLINE i32 whole_pixels(i32 flow, i32 level) {
     return (flow + (FLOW_ONE << level >> 1)) >> (FLOW_BITS + level);
+}
+
+INLINE i32 flow_size(i32 x, i32 y) {
+    return imax(iabs(x), iabs(y));
+}
+
+INLINE i32 flow_distance(const Node a, const Node b) {
+    return flow_size(a.flow[0] - b.flow[0], a.flow[1] - b.flow[1]);
 }
 
 INLINE i16 as_flow(float flow) {

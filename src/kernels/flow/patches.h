@@ -11,6 +11,11 @@ enum { PATCH_SIDE = 8 };
 #define NOISE_ENERGY 3000.0f
 #define DOUBT_A_PIXEL 0.008f
 #define MOST_DOUBT 0.4f
+/* Patches that are the same but a quarter, or half, of a pixel apart may be no more alike than
+ * this. */
+#define QUARTER_LIKENESS 0.85f
+#define HALF_LIKENESS 0.6f
+#define MERIT_DOUBT 2.0f
 
 #ifdef VECTOR_BYTES
 
@@ -109,13 +114,17 @@ INLINE PatchPair find_patches(const Strip *strip, const Site site, i32 dx, i32 d
     return pair;
 }
 
-/* Gives the sum of the patches' products, and each one's energy. */
-INLINE void correlate_patches(GLOBAL const i16 *details, const PatchPair pair, i64 stride,
+/* Gives the sum of the patches' products, and each one's energy. Unless `step` is 0, the second
+ * patch lies half of that step farther on. */
+INLINE void correlate_patches(GLOBAL const i16 *details, const PatchPair pair, i64 stride, i64 step,
                               i32 sums[4]) {
     Products products[4] = {0};
     EACH_SAMPLE {
+        GLOBAL const i16 *second = details + pair.sides[1] + SAMPLE_OFFSET;
         const Samples a = load_samples(details + pair.sides[0] + SAMPLE_OFFSET, stride);
-        const Samples b = load_samples(details + pair.sides[1] + SAMPLE_OFFSET, stride);
+        Samples b = load_samples(second, stride);
+        if (step)
+            b = (b + load_samples(second + step, stride)) >> 1;
         products[0] += multiply_samples(a, b);
         products[1] += multiply_samples(a, a);
         products[2] += multiply_samples(b, b);
@@ -133,8 +142,14 @@ INLINE float likeness_of(const i32 sums[4]) {
 /* Among many disparities, some match by chance, and a large one that is wrong does the most harm.
  * So this much of a likeness does not count. */
 INLINE float doubt_of(const Strip *strip, i32 dx, i32 dy) {
-    const i32 along = imax(dy, -dy * (strip->is_outward ? 3 : 1));
+    const i32 along = imax(dy, -dy * (strip->is_outward ? 3 : 1)) + imax(-dy, 0) / 4;
     return real_limit_size((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
+}
+
+/* Matches that are at least `good` may differ only by their rounding. They all count alike, so that
+ * of the matches on a repeating pattern the least doubtful wins. */
+INLINE float merit_of(float likeness, float good, float doubt) {
+    return real_limit_size(likeness * real_inverse(good), 1) - MERIT_DOUBT * doubt;
 }
 
 /* The sums of Lucas and Kanade's equations. A gradient is four times the mean of both patches'. */

@@ -9,11 +9,11 @@
 enum {
     UNMATCHED_COST = 64,
     /* What a path pays where the disparity changes by one pixel, by two, and by more. */
-    STEP_PENALTY = 6,
-    SLOPE_PENALTY = 16,
-    JUMP_PENALTY = 64,
+    STEP_PENALTY = 8,
+    SLOPE_PENALTY = 22,
+    JUMP_PENALTY = 112,
     /* A disparity pays 1 for each pixel that it lies from the expected one, up to these limits. */
-    MOST_ALONG_PRIOR = 2,
+    MOST_ALONG_PRIOR = 1,
     MOST_ACROSS_PRIOR = 8,
     /* On a strip that wraps, a path starts this many nodes early. */
     RUN_UP = 16,
@@ -63,15 +63,20 @@ INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *s
         i32 sums[COSTS_AT_ONCE][4];
         EACH_COST pairs[at] = find_patches(strip, site, along * aside + across * (lowest + at),
                                            along * (lowest + at) + across * aside);
-        EACH_COST correlate_patches(data.details + args->details, pairs[at], strip->stride,
-                                    sums[at]);
-        EACH_COST best[at] = real_max(best[at], likeness_of(sums[at]));
+        /* Each disparity is also tried half a pixel farther. */
+        FULL_UNROLL
+        for (i32 turn = 0; turn < 2; turn++) {
+            EACH_COST correlate_patches(data.details + args->details, pairs[at], strip->stride,
+                                        turn ? -(along ? strip->stride : 1) : 0, sums[at]);
+            EACH_COST best[at] = real_max(best[at], likeness_of(sums[at]));
+        }
     }
     EACH_COST {
         const i32 disparity = lowest + at;
         const float doubt = doubt_of(strip, across * disparity, along * disparity);
         costs->of[first + at] =
-            (u8)(UNMATCHED_COST - imax((i32)((best[at] - doubt) * UNMATCHED_COST), 0) +
+            (u8)(UNMATCHED_COST -
+                 imax((i32)(merit_of(best[at], QUARTER_LIKENESS, doubt) * UNMATCHED_COST), 0) +
                  imin(iabs(disparity - usual), most_prior));
     }
 }

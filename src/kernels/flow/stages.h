@@ -4,8 +4,10 @@
 #define WEFT_KERNELS_FLOW_STAGES_H
 
 #include "kernels/flow/follow.h"
-#include "kernels/flow/refine.h"
+#include "kernels/flow/islands.h"
+#include "kernels/flow/match.h"
 #include "kernels/flow/search.h"
+#include "kernels/flow/smooth.h"
 
 typedef struct Items {
     i32 columns, rows;
@@ -26,6 +28,8 @@ INLINE Items stage_items(i32 stage, const Strip *strip) {
     } else if (stage <= FLOW_WARP) {
         items.columns = strip->width + 2 * stage_pad(stage);
         items.rows = (stage == FLOW_WARP ? 1 : 2) * (strip->height + 2 * stage_pad(stage));
+    } else if (stage == FLOW_ROW || stage == FLOW_ISLANDS) {
+        items.rows = 1;
     } else if (stage == FLOW_PATHS) {
         items.columns = (columns + rows) / 2;
         items.rows = 2;
@@ -91,6 +95,10 @@ INLINE void flow_stage(i32 stage, const FlowArgs *args, const SourceLayout layou
             match_node(args, data, strip, &coarser, column, row);
         else if (stage == FLOW_SMOOTH)
             smooth_node(args, data, strip, column, row);
+        else if (stage == FLOW_ROW)
+            choose_row(args, data, strip, column);
+        else if (stage == FLOW_ISLANDS)
+            drop_islands(args, data, strip, column);
         else if (stage == FLOW_RELAX)
             relax_node(args, data, strip, column, row);
         else if (stage == FLOW_ACTIVITY)
