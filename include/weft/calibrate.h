@@ -150,9 +150,9 @@ WEFT_API void weft_panorama_defaults(WeftPanoramaParams *params, size_t size);
 
 /* Calibrates and stitches upright pictures in host memory, of any formats and sizes. A single
  * picture must be a dual fisheye, and one bracket alone is fused. The result is what a calibrator
- * and then a stitcher with `still` set would give, in the pictures' format, or the richest if they
- * differ. The call fills in all of `panorama`; release it with weft_image_free. After a failure it
- * has no planes. */
+ * and then a stitcher with `still` and flow would give, in the pictures' format, or the richest if
+ * they differ. The call fills in all of `panorama`; release it with weft_image_free. After a
+ * failure it has no planes. */
 WEFT_API WeftStatus weft_stitch_pictures(const WeftImage *pictures, int count,
                                          const WeftPanoramaParams *params, WeftImage *panorama,
                                          WeftError *error);

@@ -103,6 +103,7 @@ static WeftStatus stitch(Panorama *panorama, WeftError *error) {
     weft_stitch_defaults(&params, sizeof params);
     params.view = &view;
     params.still = true;
+    params.parallax = WEFT_PARALLAX_FLOW;
     params.progress = forward_progress;
     params.user = panorama;
     TRY(open_device(panorama, error));

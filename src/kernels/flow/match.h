@@ -158,7 +158,7 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
                                   whole_pixels(match.flow[1], args->level));
     node.flow[0] = match.trust ? match.flow[0] : node.flow[0];
     node.flow[1] = match.trust ? match.flow[1] : node.flow[1];
-    node.trust = match.trust;
+    node.trust = (i16)lent_trust(match);
     data.matches[index] = match;
     data.nodes[args->to + index] = node;
 }

@@ -41,6 +41,12 @@ INLINE i32 whole_pixels(i32 flow, i32 level) {
     return (flow + (FLOW_ONE << level >> 1)) >> (FLOW_BITS + level);
 }
 
+/* The trust that a match lends to its neighbours. An edge that runs along the baseline matches at
+ * any disparity, and so lends none. */
+INLINE i32 lent_trust(const Match match) {
+    return imin(match.trust, 4 * match.weights[2] * FULL_TRUST / MATCH_WEIGHT_ONE);
+}
+
 INLINE i32 flow_size(i32 x, i32 y) {
     return imax(iabs(x), iabs(y));
 }

@@ -13,7 +13,7 @@ enum { PATCH_SIDE = 8 };
 #define MOST_DOUBT 0.4f
 /* Patches that are the same but a quarter, or half, of a pixel apart may be no more alike than
  * this. */
-#define QUARTER_LIKENESS 0.85f
+#define QUARTER_LIKENESS 0.75f
 #define HALF_LIKENESS 0.6f
 #define MERIT_DOUBT 2.0f
 

@@ -29,7 +29,7 @@ INLINE Vector2 pull_to_match(const FlowArgs *args, const Match match, Vector2 me
                                     xx * x + xy * y, xy * x + yy * y);
     mean.x += pull.x;
     mean.y += pull.y;
-    *trust = imax(*trust / 2, (i32)(kept * (float)match.trust));
+    *trust = imax(*trust / 2, (i32)(kept * (float)lent_trust(match)));
     return mean;
 }
 
