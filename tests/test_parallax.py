@@ -1,5 +1,6 @@
 """--parallax flow: what it mends, what it must leave alone, and when it is the default."""
 
+import json
 from pathlib import Path
 
 import cv2
@@ -115,6 +116,22 @@ def tiles():
     return np.dstack([np.uint8(128 + 40 * np.sin(x * 0.7) + 40 * np.sin(y * 0.7))] * 3)
 
 
+@pytest.mark.parametrize("right", [-1.5, -2.5, -3.4])
+def test_repeating_tiles_take_the_smallest_disparity(right):
+    pair(tiles(), moved(tiles(), right))
+    middle = stitched("flow", "--seam", "centre")[SEAM].astype(int)
+    assert np.abs(middle - moved(tiles(), right / 2)[SEAM]).mean() < 5
+
+
+def test_a_thing_that_moved_between_shots_does_not_drag_its_background():
+    scenes = texture(), texture()
+    for scene, left in zip(scenes, (166, 156)):
+        scene[50:110, left:left + 36] = texture(2, 36, 60)
+    pair(*scenes)
+    change = np.abs(stitched("flow", "--blend", "none").astype(int) - texture())
+    assert change[:44].mean() < 0.5 and change[116:].mean() < 0.5
+
+
 def with_a_walker(left):
     scene = texture()
     scene[60:90, left:left + 14] = texture(2, 14, 30)
@@ -193,6 +210,7 @@ def test_a_rig_that_weft_finds_has_flow_and_other_projects_do_not():
     text, line = Path("rig.pto").read_text(), '#weft stitch parallax"flow"\n'
     assert text.count(line) == 1
     Path("other.pto").write_text(text.replace(line, ""))
+    assert json.loads(weft("info", "rig.pto", "--json").stdout)["parallax"] == "flow"
     assert has_flow("rig.pto") and not has_flow("rig.pto", "--parallax", "none")
     assert not has_flow("none.pto") and not has_flow("other.pto")
     Path("bad.pto").write_text(text.replace('"flow"', '"depth"'))

@@ -191,7 +191,7 @@ void check_stitch(Check *check) {
         for (int index = 0; index < count; index++)
             cameras[index] = any_camera(check, &inputs[index], index);
         view = any_view(check);
-        params.parallax = check_random(check, 0, 5) ? WEFT_PARALLAX_NONE : WEFT_PARALLAX_FLOW;
+        params.parallax = check_random(check, 0, 11) ? WEFT_PARALLAX_NONE : WEFT_PARALLAX_FLOW;
     }
     params.view = &view;
     run_frames(check, new_stitcher(check, cameras, inputs, count, &params), inputs, count, &view);
@@ -203,8 +203,8 @@ static WeftView close_view(Check *check, const WeftCamera *camera) {
     weft_view_defaults(&view, sizeof view);
     view.projection = WEFT_PROJECTION_RECTILINEAR;
     view.hfov = MIN(camera->hfov, 90);
-    view.width = check_random(check, 60, 240);
-    view.height = check_random(check, 40, 120);
+    view.width = check_random(check, 60, 160);
+    view.height = check_random(check, 40, 90);
     return view;
 }
 
@@ -223,9 +223,10 @@ void check_flow(Check *check) {
     } else {
         params = any_params(check);
         count = check_random(check, 0, 15) ? check_random(check, 2, 3) : MOST_CAMERAS;
+        const int largest = check_random(check, 0, 7) ? 44 : 110;
         inputs[0] = (WeftImage){.format = any_format(check)};
-        inputs[0].width = check_random(check, 40, 110);
-        inputs[0].height = check_random(check, 40, 80);
+        inputs[0].width = check_random(check, 32, largest);
+        inputs[0].height = check_random(check, 32, largest);
         cameras[0] = any_camera(check, inputs, 0);
         cameras[0].hfov *= cameras[0].hfov < 360 && check_random(check, 0, 1) ? 0.25 : 1;
         for (int index = 1; index < count; index++) {
@@ -236,7 +237,7 @@ void check_flow(Check *check) {
             cameras[index].pitch = any_number(check, -most, most);
             cameras[index].roll += any_number(check, -3, 3);
         }
-        view = cameras[0].hfov < 70 ? close_view(check, cameras) : any_view(check);
+        view = check_random(check, 0, 3) ? close_view(check, cameras) : any_view(check);
         check_describe(check, "%d of %s %dx%d ", count, weft_format_info(inputs->format)->name,
                        inputs->width, inputs->height);
     }

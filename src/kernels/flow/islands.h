@@ -19,7 +19,7 @@ enum {
     OFF_MIDDLE_COST = 12,
     /* The flow goes on smoothly if it is within FIRST_GAP of its trend. For each node that is
      * passed over it may be GAP_GROWTH farther, up to half as far again. */
-    FIRST_GAP = FLOW_ONE * 3 / 4,
+    FIRST_GAP = FLOW_ONE,
     GAP_GROWTH = FLOW_ONE / 8,
 };
 

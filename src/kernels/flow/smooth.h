@@ -11,8 +11,10 @@
 /* A match that is this many pixels from its neighbours, for each node between them, counts half. */
 #define OUTLIER_DISTANCE 1.5f
 
-/* The flow may change by this much of a pixel from one pixel to the next. */
+/* The flow may change by this much of a pixel from one pixel to the next. With less than
+ * STEEP_TRUST it must be smoother. */
 #define STEEPEST_SLOPE 0.35f
+enum { STEEP_TRUST = 80 };
 
 /* A node without trust counts this much, so that a lone match does not spread far. */
 enum { UNMATCHED_WEIGHT = 4 };
@@ -63,8 +65,9 @@ INLINE void smooth_node(const FlowArgs *args, const FlowData data, const Strip *
 INLINE void relax_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
                        i32 row) {
     const i32 index = node_index(strip, column, row);
-    const i32 limit = (i32)(STEEPEST_SLOPE * NODE * FLOW_ONE) * args->step << args->level;
     Node own = data.nodes[args->from + index];
+    const i32 steepest = (i32)(STEEPEST_SLOPE * NODE * FLOW_ONE) * args->step << args->level;
+    const i32 limit = steepest * imin(own.trust, STEEP_TRUST) / STEEP_TRUST;
     const i32 limit_along = limit * (FULL_TRUST - data.matches[index].straightness) / FULL_TRUST;
     i32 sums[2] = {8, 8};
     FULL_UNROLL
