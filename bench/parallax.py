@@ -131,8 +131,8 @@ def balls() -> None:
         cells = []
         for options in (("none", "--seam", "centre"), ("none",), ("flow",)):
             runs = []
-            for photo, seed in itertools.product(scenes.photos(), SEEDS):
-                scene = scenes.moving(layout, 1536, seed=seed)
+            for photo in scenes.photos():
+                scene = scenes.moving(layout, 1536)
                 folder = scenes.film(scene, photo)
                 panorama = stitch(folder, *options)
                 runs.append(rigsim.score(folder, panorama)

@@ -177,9 +177,9 @@ def test_a_still_background_does_not_swim_as_a_small_subject_passes():
 
 
 @pytest.mark.sanitize
-def test_a_wide_subject_is_aligned_as_it_enters():
+def test_a_subject_is_aligned_as_soon_as_it_spans_the_overlap():
     frames = []
-    for frame in range(7):
+    for frame in range(8):
         scenes = texture(), moved(texture(), -3)
         for scene, edge in zip(scenes, (120 + 18 * frame, 102 + 18 * frame)):
             scene[:, :edge] = texture(2)[:, -edge:]
