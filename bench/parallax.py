@@ -2,6 +2,7 @@
 """What optical flow mends and what it costs, beside no flow and OpenCV's DIS flow."""
 
 import argparse
+import contextlib
 import itertools
 import sys
 import tempfile
@@ -89,19 +90,17 @@ def aligned() -> None:
 
 def matches_when_moved(view: Array, seen: Array, ball: Array) -> bool:
     """Whether some affine warp of the panorama shows the ball as this camera's view does."""
+    left, top, width, height = cv2.boundingRect(ball.astype(np.uint8))
+    box = np.s_[top:top + height, left:left + width]
+    errors = cv2.matchTemplate(seen, view[box], cv2.TM_SQDIFF, mask=ball[box].astype(np.uint8))
+    x, y = cv2.minMaxLoc(errors)[2]
+    warps = [np.array([[1, 0, x], [0, 1, y]], np.float32)]
+    with contextlib.suppress(cv2.error):  # If it does not converge, the shift alone counts.
+        warps.append(cv2.findTransformECC(view[box], seen, warps[0].copy(), cv2.MOTION_AFFINE,
+                                          (3, 30, 1e-4), None, 1)[1])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    mask = ball.astype(np.uint8)
-    box = np.s_[8:-8, 8:-8]
-    x, y = cv2.minMaxLoc(cv2.matchTemplate(seen, view[box], cv2.TM_SQDIFF, mask=mask[box]))[2]
-    warp = np.array([[1, 0, x - 8], [0, 1, y - 8]], np.float32)
-    try:
-        inverse = cv2.findTransformECC(seen, view, cv2.invertAffineTransform(warp),
-                                       cv2.MOTION_AFFINE, (3, 30, 1e-4), mask, 1)[1]
-        warp = cv2.invertAffineTransform(inverse)
-    except cv2.error:  # It did not converge, so the shift alone counts.
-        pass
-    moved = cv2.warpAffine(seen, warp, seen.shape[::-1], flags=flags)
-    return rigsim.psnr(moved[ball], view[ball]) >= rigsim.CUT_BELOW_DB
+    return any(rigsim.psnr(cv2.warpAffine(seen, warp, (width, height), flags=flags)[ball[box]],
+                           view[ball]) >= rigsim.CUT_BELOW_DB for warp in warps)
 
 
 def broken_balls(scene: rigsim.Scene, folder: Path, panorama: Path) -> float:
@@ -115,7 +114,7 @@ def broken_balls(scene: rigsim.Scene, folder: Path, panorama: Path) -> float:
             whole = []
             for camera in rigsim.cameras(scene):
                 ball = rigsim.ball_hits(camera.origin, rays[box], centre)
-                if camera.sees(rays[box][ball]).all():
+                if ball.any() and camera.sees(rays[box][ball]).all():
                     view = rigsim.backdrop(photo, camera.origin, rays[box], scene.distance)
                     rigsim.paint_ball(view, camera.origin, rays[box], centre)
                     whole.append(

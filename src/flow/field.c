@@ -133,8 +133,7 @@ static int field_index(const Builder *builder, const Entry *entry, int y) {
            roi_column(builder->rig->scale.field.level, roi->box, entry->x);
 }
 
-/* Makes the tables of members and of positions. `is_bent` gets a flag for each cell of the field.
- */
+/* Makes the tables of members and of positions. `is_bent` gets a flag for each of the bends. */
 static void list_members(FieldTables *tables, Arena *arena, const Builder *builder, bool *is_bent) {
     Bend *positions = calloc(builder->field_size, sizeof *positions);
     ByteVector members = {0};

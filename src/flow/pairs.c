@@ -61,8 +61,7 @@ static void rank_row(const FlowRig *rig, int y, Deepest *row) {
     }
 }
 
-/* Sets `unit` to the part of `wanted` that is at right angles to `normal`, or to any such vector.
- */
+/* Sets `unit` to the part of `wanted` at right angles to `normal`, or else to any such vector. */
 static void at_right_angles(const double wanted[3], const double normal[3], double unit[3]) {
     const double others[3][3] = {{wanted[0], wanted[1], wanted[2]}, {1, 0, 0}, {0, 1, 0}};
     for (int turn = 0; turn < 3; turn++) {
@@ -132,10 +131,10 @@ static void add_cell(FlowPairs *pairs, ByteVector *found, const FlowRig *rig,
             if (*index == NO_INDEX) {
                 const FlowPair pair = new_pair(rig, first, second);
                 byte_vector_append(found, &pair, sizeof pair);
-                if (found->failed)
-                    return;
                 *index = pairs->count++;
             }
+            if (found->failed || !found->data)
+                return;
             add_ray((FlowPair *)found->data + *index, ray, one == 1);
         }
     }
@@ -165,8 +164,7 @@ static void keep_large_pairs(FlowPairs *pairs, const FlowRig *rig) {
     const double cell = (1 << rig->scale.field_level) / (double)rig->grid.scale[1];
     const double node = NODE * rig->scale.pitch * (1 << rig->scale.search_level);
     int kept = 0;
-    for (FlowPair *pair = pairs->list; kept < pairs->count && pair < pairs->list + pairs->count;
-         pair++) {
+    for (FlowPair *pair = pairs->list; pair < pairs->list + pairs->count; pair++) {
         const bool is_kept =
             pair->deepest_area * cell * cell >= LEAST_NODES * node * node && kept < MOST_PAIRS;
         for (int side = 0; side < 2; side++)

@@ -22,8 +22,7 @@ enum {
     MOST_FLOW_LEVEL = 4,
 };
 
-/* One pair's strip at one level. The table has every strip at level 0, then at level 1, and so on.
- */
+/* One pair's strip at one level. The table has all strips at level 0, then at level 1, and on. */
 typedef struct Strip {
     i32 cameras[2], mip_levels[2];
     i32 width, height; /* in pixels, without the padding */
@@ -114,8 +113,7 @@ typedef struct FlowArgs {
     i32 strip_count, camera_count;
     i32 most_items; /* The stage has no more than this to do in any strip. */
     i32 luma_shift; /* from the 16-bit scale to a strip's 10 bits */
-    /* Where two sets of details start. The other one is the last frame's, or a still's warped one.
-     */
+    /* Where two sets of details start. The other is the last frame's, or a still's warped one. */
     i32 details, other_details;
     /* Where each field starts in FLOW_NODES. A stage reads `from` and writes `to`. The last frame's
      * result is `last`, or that is NO_INDEX. */

@@ -118,8 +118,7 @@ INLINE void follow_node(const FlowArgs *args, const FlowData data, const Strip *
         const float quick = real_max(urgent_rate(data, strip, column, row),
                                      following_rate(data, strip, column, row));
         const float inverse = real_inverse((float)distance);
-        /* Without a match nearby, the flow that was found is no better than the one that is held.
-         */
+        /* Without a match nearby, the flow that was found is no better than the held one. */
         const float creep = CREEP * real_min((float)found.trust * (1 / SURE_TRUST), 1);
         const float rate = real_max(quick * (1 - 0.5f * SLACK * inverse), creep * inverse);
         FULL_UNROLL

@@ -1,5 +1,4 @@
-/* Reading a field of nodes, and warping the strips by it: the definition, shared by every device.
- */
+/* Reading a field of nodes, and warping strips by it: the definition, shared by every device. */
 #ifndef WEFT_KERNELS_FLOW_NODES_H
 #define WEFT_KERNELS_FLOW_NODES_H
 

@@ -19,8 +19,7 @@ enum {
     RUN_UP = 16,
 };
 
-/* In these functions, `lattice` is the strip at the next coarser level, whose nodes are searched.
- */
+/* From here on, `lattice` is the strip at the next coarser level, whose nodes are searched. */
 INLINE GLOBAL DisparityCosts *costs_of(const FlowArgs *args, const FlowData data,
                                        const Strip *lattice, i32 column, i32 row) {
     return data.volume +

@@ -13,8 +13,7 @@ typedef struct Items {
     i32 columns, rows;
 } Items;
 
-/* How far beyond the strip a stage writes pixels. Patches of warped strips stay near their nodes.
- */
+/* How far beyond the strip a stage writes pixels. On warped strips, patches hardly move. */
 INLINE i32 stage_pad(i32 stage) {
     return stage == FLOW_REDUCE ? STRIP_PAD : stage == FLOW_DETAIL ? DETAIL_PAD : PATCH_SIDE / 2;
 }

@@ -86,8 +86,7 @@ typedef struct GridGeometry {
 /* A bend is how far optical flow moves a ray's position in a camera's frame. The field of bends has
  * one for each camera and each cell of a coarser copy of the grid. It starts with each camera's
  * Roi, whose `first` counts bends from that same start. Past an ROI's edge, the bend is that at the
- * edge.
- */
+ * edge. */
 typedef struct Bend {
     float x, y;
 } Bend;

@@ -85,12 +85,12 @@ INLINE float fit_value(const Fit *fit, i32 axis, float x, float y) {
 }
 
 /* Turns three values, `step` apart in memory, into the terms of the parabola through them. */
-INLINE void fit_parabola(float *values, i32 step) {
+INLINE void fit_parabola(float *values, i32 step, float inverse_distance) {
     const float before = values[0], middle = values[step], after = values[2 * step];
     values[0] = middle;
-    values[step] = (after - before) * (0.5f * INVERSE_NODE_DISTANCE);
-    values[2 * step] = (after - middle + (before - middle)) *
-                       (0.5f * INVERSE_NODE_DISTANCE * INVERSE_NODE_DISTANCE);
+    values[step] = (after - before) * (0.5f * inverse_distance);
+    values[2 * step] =
+        (after - middle + (before - middle)) * (0.5f * inverse_distance * inverse_distance);
 }
 
 /* If `period` is not 0, x is known only modulo that, and the samples are first brought together.
@@ -111,10 +111,10 @@ INLINE bool fit_samples(Points *samples, float period, float tolerance, Fit *fit
             terms[node] = values[node] - fit->base[axis];
         UNROLL
         for (i32 row = 0; row < 3; row++)
-            fit_parabola(terms + 3 * row, 1);
+            fit_parabola(terms + 3 * row, 1, INVERSE_NODE_DISTANCE);
         UNROLL
         for (i32 column = 0; column < 3; column++)
-            fit_parabola(terms + column, 3);
+            fit_parabola(terms + column, 3, INVERSE_NODE_DISTANCE);
     }
     /* The last node is checked too, which fills a vector of eight. */
     i32 close = 1;

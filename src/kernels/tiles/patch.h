@@ -142,12 +142,9 @@ INLINE float bend_sample_offset(i32 sample, i32 axis) {
     return TILE_MIDDLE * ((float)((sample - FIT_NODES) >> axis & 1) - 0.5f) - 0.5f;
 }
 
-/* Turns the bend at three nodes, `step` apart in memory, into the terms of their parabola. */
+/* The middle one of the bend's nodes lies half a pixel before the fit's. */
 INLINE void fit_bend_parabola(float *values, i32 step) {
-    const float before = values[0], middle = values[step], after = values[2 * step];
-    values[0] = middle;
-    values[step] = (after - before) * (0.5f / TILE_MIDDLE);
-    values[2 * step] = (after - middle + (before - middle)) * (0.5f / TILE_MIDDLE / TILE_MIDDLE);
+    fit_parabola(values, step, 1 / TILE_MIDDLE);
     substitute(values, step, 1, 0.5f);
 }
 
