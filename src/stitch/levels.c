@@ -51,10 +51,6 @@ void levels_plan(Levels *levels, Plan *plan) {
                          levels->rays[camera][row][column]);
 }
 
-static bool is_enabled(const Scene *scene, int camera) {
-    return !scene->is_rig || !scene->maps[camera].disabled;
-}
-
 /* The least and the greatest level that suit a camera, as logarithms. */
 static void find_limits(const Plan *plan, const Survey *survey, int camera, const ColorGain *gain,
                         double limits[2]) {
@@ -85,7 +81,7 @@ void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const
     for (int camera = 0; camera < scene->count; camera++) {
         limits[camera][0] = -INFINITY;
         limits[camera][1] = INFINITY;
-        if (is_enabled(scene, camera))
+        if (!scene_is_disabled(scene, camera))
             find_limits(plan, survey, camera, &gains[camera], limits[camera]);
         floor = fmax(floor, limits[camera][0]);
         ceiling = fmin(ceiling, limits[camera][1]);
@@ -121,7 +117,7 @@ static double level_towards(const Levels *levels, const Plan *plan, const float 
     const Scene *scene = &plan->scene;
     double sum = 0, total = 1e-300;
     for (int camera = 0; camera < scene->count; camera++) {
-        if (!is_enabled(scene, camera))
+        if (scene_is_disabled(scene, camera))
             continue;
         const double falloff = 1 + 2 * spread_from(scene, camera, ray);
         const double weight = levels->urgencies[camera] / (falloff * falloff * falloff);
@@ -139,7 +135,7 @@ void levels_apply(const Levels *levels, const Plan *plan, const Survey *survey, 
     const double asked = tone->level;
     double most = levels->wanted[camera], least = most;
     tone->level *= exact_exp(levels->wanted[camera]);
-    tone->has_map = !levels->is_uniform && is_enabled(&plan->scene, camera);
+    tone->has_map = !levels->is_uniform && !scene_is_disabled(&plan->scene, camera);
     for (int row = 0; tone->has_map && row <= LEVEL_STEPS; row++)
         for (int column = 0; column <= LEVEL_STEPS; column++) {
             const double level = level_towards(levels, plan, levels->rays[camera][row][column]);
