@@ -20,17 +20,13 @@ enum {
 
 enum { AXIS_ACROSS, AXIS_ALONG };
 
-static DeviceRef zeroed(Arena *arena, size_t bytes) {
-    return arena_table(arena, calloc(bytes, 1), bytes);
-}
-
 static void allocate(Flow *flow, Arena *arena) {
     const Strips *strips = &flow->strips;
     const size_t pixels = strips->pixel_count, nodes = strips->node_count;
     flow->args.first_searched =
         strips->list[(flow->scale.search_level + 1) * (size_t)strips->count].first_node;
-    flow->luma = zeroed(arena, pixels * sizeof(u16));
-    flow->details = zeroed(arena, 2 * pixels * sizeof(i16));
+    flow->luma = arena_zeros(arena, pixels * sizeof(u16));
+    flow->details = arena_zeros(arena, 2 * pixels * sizeof(i16));
     flow->volume = arena_device(arena, (nodes - flow->args.first_searched) * COSTS_A_NODE *
                                            sizeof(DisparityCosts));
     flow->matches = arena_device(arena, nodes * sizeof(Match));

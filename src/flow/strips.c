@@ -160,7 +160,5 @@ void strips_plan(Strips *strips, Arena *arena, const FlowRig *rig, const FlowPai
     if (aiming.corners)
         pool_run(device_pool(arena->device), count, aim_strip, &aiming);
     strips->corners = arena_table(arena, aiming.corners, corner_count * sizeof(StripCorner));
-    Strip *copy = malloc(table_bytes);
-    strips->table =
-        arena_table(arena, copy ? memcpy(copy, strips->list, table_bytes) : NULL, table_bytes);
+    strips->table = arena_table_copy(arena, strips->list, table_bytes);
 }

@@ -87,6 +87,15 @@ DeviceRef arena_table(Arena *arena, void *content, size_t bytes) {
     return table;
 }
 
+DeviceRef arena_zeros(Arena *arena, size_t bytes) {
+    return arena_table(arena, calloc(bytes, 1), bytes);
+}
+
+DeviceRef arena_table_copy(Arena *arena, const void *content, size_t bytes) {
+    void *copy = alloc_aligned(bytes);
+    return arena_table(arena, copy ? memcpy(copy, content, bytes) : NULL, bytes);
+}
+
 DeviceRef arena_join(Arena *arena, ByteVector *first, size_t stride, int count) {
     size_t total = 0, at = 0;
     bool failed = false;

@@ -35,6 +35,10 @@ DeviceRef arena_device(Arena *arena, size_t bytes);
  * an allocation that failed. */
 DeviceRef arena_table(Arena *arena, void *content, size_t bytes);
 
+/* These make a table of zeros, and of a copy of content that the caller keeps. */
+DeviceRef arena_zeros(Arena *arena, size_t bytes);
+DeviceRef arena_table_copy(Arena *arena, const void *content, size_t bytes);
+
 /* Joins the content of `count` vectors into one table on the device, and empties them. Each vector
  * lies `stride` bytes after the one before. */
 DeviceRef arena_join(Arena *arena, ByteVector *first, size_t stride, int count);

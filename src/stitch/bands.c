@@ -110,11 +110,10 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *
     const size_t cells = MAX(lay_out_rois(base, plan, boxes), 1);
     base->level = (Level){grid->width, grid->height, grid->wrap};
     base->weights = finder->weights;
-    base->cells = arena_table(arena, calloc(cells, CELL_BYTES), cells * CELL_BYTES);
-    bands->pictures = arena_table(arena, calloc(cells, sizeof(u32)), cells * sizeof(u32));
+    base->cells = arena_zeros(arena, cells * CELL_BYTES);
+    bands->pictures = arena_zeros(arena, cells * sizeof(u32));
     const size_t spare = (size_t)MARK_REACH * grid->width + 8;
-    bands->marks =
-        ref_plus(arena_table(arena, calloc(cells + 2 * spare, 1), cells + 2 * spare), spare);
+    bands->marks = ref_plus(arena_zeros(arena, cells + 2 * spare), spare);
     bands->fade_depth = MAX((int)(sqrt((double)grid->width * grid->height) * FADE_FRACTION), 1);
     bands->probe_count = overlaps->probe_count;
     for (Probe *probe = overlaps->probes; probe < overlaps->probes + bands->probe_count; probe++)

@@ -2,8 +2,6 @@
 
 #include "base/util.h"
 
-#include <string.h>
-
 void parallax_plan(Flow *flow, Plan *plan, const SeamFinder *finder) {
     if (!plan_has_flow(plan))
         return;
@@ -36,8 +34,7 @@ BentProbes parallax_upload_probes(Plan *plan, const Overlaps *overlaps, Probe *l
                 (u16)(layer->y + cell / layer->width), plan->probe_levels[probe->camera]};
         }
         probes.places = arena_table(arena, places, bent_count * sizeof *places);
-        Probe *copy = alloc_aligned(bytes);
-        probes.moved = arena_table(arena, copy ? memcpy(copy, list, bytes) : NULL, bytes);
+        probes.moved = arena_table_copy(arena, list, bytes);
     }
     probes.given = arena_table(arena, list, bytes);
     return probes;

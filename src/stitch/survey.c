@@ -65,10 +65,7 @@ void survey_plan(Survey *survey, Plan *plan) {
     for (int camera = 0; camera < plan->scene.count; camera++)
         survey->starts[camera + 1] =
             aim_probes(plan, camera, survey->host_probes, survey->starts[camera]);
-    Probe *copy = malloc(room * sizeof(Probe));
-    survey->probes =
-        arena_table(arena, copy ? memcpy(copy, survey->host_probes, room * sizeof(Probe)) : NULL,
-                    room * sizeof(Probe));
+    survey->probes = arena_table_copy(arena, survey->host_probes, room * sizeof(Probe));
 }
 
 void survey_measure(Survey *survey, DeviceRef frames, DeviceRef cameras, bool afresh) {
