@@ -141,13 +141,7 @@ def balls() -> None:
 
 
 def speed() -> None:
-    print("\n| The stitcher alone, 4K | Without flow, ms | With flow | Ratio |")
-    print("|---" * 4 + "|")
-    for layout in ("dual", "cube6"):
-        folder = scenes.film(scenes.moving(layout, 3840, 6), raw=True)
-        found = scenes.stitcher_alone(folder, "cpu", variant="flow")
-        plain, bent = found["ms_per_frame"], found["variant_ms"]
-        print(f"| {layout} | {plain:.1f} | {bent:.1f} | {bent / plain:.2f} |", flush=True)
+    scenes.print_variant("flow", "Without flow", "With flow")
 
 
 def main() -> int:

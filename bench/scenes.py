@@ -67,3 +67,13 @@ def stitcher_alone(folder: Path, device: str, seam: str = "auto", memory: str = 
                    threads: int = 0, frames: int = 200, variant: str = "") -> dict[str, float]:
     return json.loads(output_of(BUILD / "bench/bench-stitch", folder, device, seam, memory, threads,
                                 frames, variant))
+
+
+def print_variant(variant: str, plain_title: str, variant_title: str) -> None:
+    """Prints a table of the stitcher's 4K frame time, without a variant and with it."""
+    print(f"\n| The stitcher alone, 4K | {plain_title}, ms | {variant_title} | Ratio |")
+    print("|---" * 4 + "|")
+    for layout in ("dual", "cube6"):
+        found = stitcher_alone(film(moving(layout, 3840, 6), raw=True), "cpu", variant=variant)
+        plain, varied = found["ms_per_frame"], found["variant_ms"]
+        print(f"| {layout} | {plain:.1f} | {varied:.1f} | {varied / plain:.2f} |", flush=True)

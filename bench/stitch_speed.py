@@ -98,13 +98,7 @@ def growth() -> None:
 
 
 def moving_view() -> None:
-    print("\n| The stitcher alone, 4K | A fixed view, ms | A moving view | Ratio |")
-    print("|---" * 4 + "|")
-    for layout in ("dual", "cube6"):
-        folder = scenes.film(scenes.moving(layout, 3840, 6), raw=True)
-        found = scenes.stitcher_alone(folder, "cpu", variant="moving")
-        fixed, moving = found["ms_per_frame"], found["variant_ms"]
-        print(f"| {layout} | {fixed:.1f} | {moving:.1f} | {moving / fixed:.2f} |", flush=True)
+    scenes.print_variant("moving", "A fixed view", "A moving view")
 
 
 def main() -> int:
