@@ -23,7 +23,7 @@ typedef struct Options {
     WeftDemosaicParams demosaic;
     WeftScaleParams scale;
     WeftEdgesParams edges;
-    TextList codec_options, format_options, input_options;
+    TextList codec_options, format_options, input_options, lens_files, masks;
     double offsets[WEFT_MAX_CAMERAS];
 
     /* These are translated once all options are known. What was not given is 0 or NULL. */
@@ -45,7 +45,7 @@ typedef struct Run {
     Stats stats;
 } Run;
 
-enum { MAX_COMMAND_TABLES = 7 };
+enum { MAX_COMMAND_TABLES = 9 };
 
 typedef struct Command {
     const char *name;

@@ -35,6 +35,9 @@ typedef struct WeftCalibrateParams {
     WeftProgress progress; /* It reports the progress of weft_calibrator_solve. */
     WeftDump dump;         /* It receives each matched pair side by side, even if solving fails. */
     void *user;
+    /* The matches may adjust the lenses that inputs are known to have. By default those are kept,
+     * and only the poses are found. */
+    bool refines_lenses;
 } WeftCalibrateParams;
 
 WEFT_API void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size);
@@ -53,6 +56,12 @@ typedef struct WeftCalibrateInput {
     /* As in WeftMediaInfo. NAN, the default, is unknown. If all inputs have one, the rig gets them.
      */
     double exposure_value;
+    /* The input's lens, if it is known: a camera's size, `intrinsics` or Hugin's lens, and crop. It
+     * is scaled to the frames. Either every input has one, or none. */
+    const WeftCamera *lens;
+    /* As weft_rig_set_mask takes it. Nothing is matched in what it leaves out, and the input's
+     * cameras get it. */
+    const WeftImage *mask;
 } WeftCalibrateInput;
 
 WEFT_API void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size);
@@ -127,6 +136,11 @@ typedef struct WeftCameraReport {
 WEFT_API const WeftCameraReport *weft_calibrator_report(const WeftCalibrator *calibrator,
                                                         int camera);
 WEFT_API const char *weft_calibrator_warning(const WeftCalibrator *calibrator, int index);
+
+/* Looks for the image circle in a frame of a camera whose lens is known, and makes it the camera's
+ * crop. The frame is in host memory. If it shows no dark surround, the camera stays as it is. */
+WEFT_API WeftStatus weft_camera_find_circle(WeftCamera *camera, const WeftImage *frame,
+                                            WeftError *error);
 
 /* Pictures to a panorama in one call */
 

@@ -56,6 +56,12 @@ typedef enum WeftUntil {
     WEFT_UNTIL_SHORTEST = 1,
 } WeftUntil;
 
+/* What stands in for a camera whose input has stalled or ended. */
+typedef enum WeftOnLoss {
+    WEFT_ON_LOSS_HOLD = 0,    /* its last frame */
+    WEFT_ON_LOSS_EXCLUDE = 1, /* its neighbours, as far as they see its part */
+} WeftOnLoss;
+
 /* Whether an output is tagged as a panorama, where its projection and its file type have tags. */
 typedef enum WeftTagging {
     /* It is, unless it is a stitched video that does not go all the way round, which many players
@@ -127,7 +133,8 @@ typedef struct WeftJobParams {
     int threads; /* for codecs and calibration; 0, the default, means the cores that may be used */
 
     /* Reading. Of `reading`, only `headerless`, `rate`, `forces_rate`, `pattern`, `bits`,
-     * `options`, `white_balance` and `ev` count. A stitch applies the `ev` of `stitch` as well. */
+     * `options`, `white_balance`, `ev`, `stride` and `black` count. A stitch applies the `ev` of
+     * `stitch` as well. */
     const WeftReaderParams *reading;
     WeftSync sync;
     const double *offsets; /* of WEFT_SYNC_OFFSETS, as a timeline's; NULL means all 0 */
@@ -198,6 +205,18 @@ typedef struct WeftJobParams {
      * failed, and so leaves older outputs alone. By default it completes its outputs. */
     WeftStop is_aborted;
     void *user;
+
+    WeftOnLoss on_loss;
+    /* Each is a list of files that ends in NULL: one for all cameras, or one for each. A lens is
+     * read by weft_import, and a mask is a picture as weft_rig_set_mask takes it. They replace a
+     * given rig's, or else are known to the calibration. */
+    const char *const *lens_files, *const *masks;
+    bool refines_lenses; /* as in WeftCalibrateParams */
+    /* A CSV file under the heading camera,u,v,x,y, from which the poses are solved as by
+     * weft_rig_solve_ground. The lenses are those of `lens_files` or of the rig. */
+    const char *ground_points;
+    double distance;  /* as weft_rig_set_distance takes it; 0, the default, keeps the rig's */
+    double extent[2]; /* of a bird's-eye view in metres, across and down; zeros keep the view's */
 } WeftJobParams;
 
 WEFT_API void weft_job_defaults(WeftJobParams *params, size_t size);

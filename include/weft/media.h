@@ -100,6 +100,12 @@ typedef struct WeftReaderParams {
      * them, any other mosaic that is read `undeveloped` gets a sensor too. */
     double white_balance[3];
     double ev; /* as in WeftSensor */
+
+    /* The bytes from one row of a headerless frame to the next; 0, the default, means no padding. */
+    size_t stride;
+    /* The black level of a mosaic that is no camera raw file, in its samples' own units. With it, a
+     * mosaic that is read `undeveloped` gets a sensor too. */
+    double black;
 } WeftReaderParams;
 
 WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);

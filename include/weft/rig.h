@@ -5,6 +5,7 @@
 #ifndef WEFT_RIG_H
 #define WEFT_RIG_H
 
+#include <weft/lens.h>
 #include <weft/view.h>
 
 #define WEFT_MAX_CAMERAS 1024
@@ -62,6 +63,13 @@ typedef struct WeftCamera {
      * The entries are evenly spaced in the squared distance from the centre of vignetting, from 0
      * to the farthest that the camera sees. */
     double shading[3][WEFT_SHADING_STEPS + 1];
+    /* If this names a model, it is the lens. The rig then sets `lens`, `hfov`, `distortion`,
+     * `shift` and `shear` to Hugin's nearest lens, which is only saved for Hugin. The crop is a
+     * rectangle, unless `lens` is WEFT_LENS_CIRCULAR_FISHEYE: that is kept, and makes the crop the
+     * ellipse within the rectangle. */
+    WeftIntrinsics intrinsics;
+    /* Where the lens is, in metres from the rig's origin. `translation` must then be 0. */
+    double position[3];
 } WeftCamera;
 
 /* A control point, or `c` line, is one point of the scene as seen in two pictures. The size of this
@@ -119,6 +127,13 @@ WEFT_API WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char *
  * set the width and the height. */
 WEFT_API void weft_camera_defaults(WeftCamera *camera, size_t size);
 
+/* A pose is the three rows of [R | t], one after another, as a 3x4 or a 4x4 matrix starts. It takes
+ * a point from the camera's axes to the rig's, so t is the position. The first call sets `yaw`,
+ * `pitch`, `roll` and `position`, and fails unless R is a rotation to within 0.01. */
+WEFT_API WeftStatus weft_camera_set_pose(WeftCamera *camera, const double pose[12],
+                                         WeftError *error);
+WEFT_API bool weft_camera_get_pose(const WeftCamera *camera, double pose[12]);
+
 WEFT_API int weft_rig_camera_count(const WeftRig *rig);
 
 /* `path` is the camera's picture or video, as fopen would take it, or NULL. */
@@ -139,6 +154,17 @@ WEFT_API WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamer
  * "a.mp4#1" and numbered pictures. The string belongs to the rig. */
 WEFT_API const char *weft_rig_camera_path(const WeftRig *rig, int index);
 
+/* Names a picture for each camera, in place of those that it had. An entry may be NULL. */
+WEFT_API WeftStatus weft_rig_set_camera_paths(WeftRig *rig, const char *const *paths,
+                                              WeftError *error);
+
+/* Gives a camera a mask, beside any polygons of its project. What is dark or transparent in the
+ * mask is left out: under half of its brightest value. It is grey, RGB or YUV, in host memory, and
+ * is stretched over the camera's picture. It is copied, and saved with the rig. NULL removes it. */
+WEFT_API WeftStatus weft_rig_set_mask(WeftRig *rig, int index, const WeftImage *mask,
+                                      WeftError *error);
+WEFT_API bool weft_rig_has_mask(const WeftRig *rig, int index);
+
 /* Cameras that name the same picture, as the two lenses of a dual fisheye do, share a source.
  * Sources are numbered in order of first use. The source of an unknown camera is -1. */
 WEFT_API int weft_rig_source_count(const WeftRig *rig);
@@ -146,7 +172,7 @@ WEFT_API int weft_rig_camera_source(const WeftRig *rig, int index);
 
 /* These convert between a position in the camera's picture and a direction. They return false
  * outside the range where the lens model is valid. They ignore the picture's edges, its crop and
- * its masks. */
+ * its masks. A direction is seen from the rig's origin, and means the point at the rig's distance. */
 WEFT_API bool weft_rig_to_direction(const WeftRig *rig, int index, double x, double y,
                                     double direction[3]);
 WEFT_API bool weft_rig_from_direction(const WeftRig *rig, int index, const double direction[3],
@@ -155,6 +181,16 @@ WEFT_API bool weft_rig_from_direction(const WeftRig *rig, int index, const doubl
 /* Returns whether the direction falls in the camera's picture, inside its crop and outside its
  * masks. */
 WEFT_API bool weft_rig_camera_sees(const WeftRig *rig, int index, const double direction[3]);
+
+/* Cameras that have positions meet on a sphere round the rig's origin. This is its radius in
+ * metres, which is INFINITY by default. Every camera must lie within it. */
+WEFT_API double weft_rig_get_distance(const WeftRig *rig);
+WEFT_API WeftStatus weft_rig_set_distance(WeftRig *rig, double distance, WeftError *error);
+
+/* In WEFT_PROJECTION_GROUND they meet on the ground instead, which lies this many metres below the
+ * origin. NAN, the default, means that it is unknown. */
+WEFT_API double weft_rig_get_ground(const WeftRig *rig);
+WEFT_API WeftStatus weft_rig_set_ground(WeftRig *rig, double depth, WeftError *error);
 
 /* The view */
 

@@ -182,6 +182,28 @@ WEFT_API WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost,
 WEFT_API WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, int count,
                                            WeftError *error);
 
+/* ---- Pixels both ways ----
+ *
+ * These follow the seams and the flow of the frame that was stitched last, in the stitcher's
+ * present view. No frame may be in flight. A point is an x and a y, in output 0 or in a camera's
+ * frames as they are given. One that has no counterpart becomes (-1, -1). */
+
+/* Finds the camera that has the most weight at each point of the panorama, or -1 if none has any,
+ * and the point of its frame that is shown there. */
+WEFT_API WeftStatus weft_stitcher_to_source(WeftStitcher *stitcher, const float *points, int count,
+                                            int *cameras, float *pixels, WeftError *error);
+
+/* Finds where points of a camera's frame lie in the panorama, also where a seam hides them. */
+WEFT_API WeftStatus weft_stitcher_from_source(WeftStitcher *stitcher, int camera,
+                                              const float *pixels, int count, float *points,
+                                              WeftError *error);
+
+/* Fills in a camera's maps, as cv2.remap takes them. For each pixel of output 0, row by row, `map`
+ * gets the point of the camera's frame, wherever the camera sees it. `weights` gets the camera's
+ * share of the pixel, out of 255. Either may be NULL. */
+WEFT_API WeftStatus weft_stitcher_maps(WeftStitcher *stitcher, int camera, float *map,
+                                       uint8_t *weights, WeftError *error);
+
 /* Hands over the intermediate pictures for `inputs`, the frame that was stitched last. No frame may
  * be in flight. */
 WEFT_API WeftStatus weft_stitcher_dump(WeftStitcher *stitcher, const WeftImage *inputs,

@@ -32,6 +32,10 @@ typedef enum WeftProjection {
     WEFT_PROJECTION_ORTHOGRAPHIC = 8,
     WEFT_PROJECTION_EQUISOLID = 9,
     WEFT_PROJECTION_THOBY = 10,
+    /* A bird's-eye view of the rig's ground, centred below its origin, with z pointing up the
+     * picture. Its directions are those of a camera that looks down from above the origin, at half
+     * the canvas's longer side from the ground. Pitch and roll tilt that camera. */
+    WEFT_PROJECTION_GROUND = 11,
 } WeftProjection;
 
 typedef struct WeftView {
@@ -39,11 +43,13 @@ typedef struct WeftView {
     WeftProjection projection;
     int width, height; /* The size of the canvas, whose centre is the viewing direction. */
     WeftRect window;   /* The part of the canvas that is output. All zeros means all of it. */
-    double hfov;       /* The horizontal field of view of the canvas. It has no effect on a cube. */
+    /* The horizontal field of view of the canvas. It has no effect on a cube or on the ground. */
+    double hfov;
     /* Positive angles turn right, turn up and roll clockwise, as for a camera. */
     double yaw, pitch, roll;
     /* The vertical scale over the horizontal one, which is 1 for square pixels. */
     double stretch;
+    double extent; /* How many metres of ground the canvas is wide. It is 10 by default. */
 } WeftView;
 
 /* The default view is the whole sphere, equirectangular, at 4096x2048. */

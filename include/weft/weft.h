@@ -8,6 +8,7 @@
 #include <weft/device.h>
 #include <weft/edges.h>
 #include <weft/image.h>
+#include <weft/lens.h>
 #include <weft/rig.h>
 #include <weft/scale.h>
 #include <weft/seam.h>

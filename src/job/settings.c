@@ -82,6 +82,10 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("factor", params->factor, 1, WEFT_MAX_SCALE_FACTOR, error));
     TRY(check_range("sound", params->sound, -1, INFINITY, error));
     TRY(check_range("until", params->until, 0, WEFT_UNTIL_SHORTEST, error));
+    TRY(check_range("on_loss", params->on_loss, 0, WEFT_ON_LOSS_EXCLUDE, error));
+    TRY(check_range("distance", params->distance, 0, INFINITY, error));
+    for (int axis = 0; axis < 2; axis++)
+        TRY(check_range("extent", params->extent[axis], 0, INFINITY, error));
     TRY(check_range("tagging", params->tagging, 0, WEFT_TAGGING_NONE, error));
     const WeftRect area = params->area;
     const int edges[] = {area.left, area.top, area.right, area.bottom};
@@ -112,6 +116,8 @@ static WeftStatus read_reading(Settings *settings, WeftError *error) {
     ours->primaries = development_primaries(settings->profile);
     memcpy(ours->white_balance, given.white_balance, sizeof ours->white_balance);
     ours->ev = given.ev;
+    ours->stride = given.stride;
+    ours->black = given.black;
     return own_list(settings, given.options, &ours->options, error);
 }
 
@@ -162,6 +168,9 @@ static WeftStatus read_names(Settings *settings, WeftError *error) {
     }
     TRY(own_text(settings, &params->project, error));
     TRY(own_text(settings, &params->report, error));
+    TRY(own_text(settings, &params->ground_points, error));
+    TRY(own_list(settings, params->lens_files, &params->lens_files, error));
+    TRY(own_list(settings, params->masks, &params->masks, error));
     return own_text(settings, &params->dump_folder, error);
 }
 

@@ -1,0 +1,1 @@
+#include "job/ground_points.h"
