@@ -14,12 +14,12 @@ FUZZ_SECONDS ?= 1200
 # The compute capability of this machine's oldest NVIDIA card, such as 86, or none.
 GPU_CARD ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
 	sed -n 's/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p' | sort -n | head -n 1),none)
-FEATURES = ffmpeg vips libraw calibrate viewer
+FEATURES = ffmpeg vips libraw calibrate import viewer
 
 PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
 	libavcodec-dev libavdevice-dev libavfilter-dev libavformat-dev libavutil-dev libswresample-dev \
 	libswscale-dev libffmpeg-nvenc-dev libvips-dev libtiff-dev liblcms2-dev libxml2-dev zlib1g-dev \
-	libopenexr-dev \
+	libopenexr-dev libjansson-dev libyaml-dev libpng-dev \
 	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev
 PACKAGES_demo = $(PACKAGES_build) ffmpeg python3-numpy python3-opencv

@@ -44,6 +44,7 @@ weft_internal_dep = declare_dependency(dependencies: weft_static_dep,
   include_directories: private_include)
 
 subdir('src/calib')
+subdir('src/import')
 subdir('src/media')
 subdir('src/job')
 subdir('cli')

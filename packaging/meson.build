@@ -8,7 +8,8 @@ if not meson.is_cross_build()
     capture: true, install: true, install_dir: get_option('mandir') / 'man1')
 endif
 
-archives = {'weft': core_static, 'weft-media': media_static, 'weft-job': job_static}
+archives = {'weft': core_static, 'weft-import': import_static, 'weft-media': media_static,
+            'weft-job': job_static}
 if have_calibration
   archives += {'weft-calib': calib_static}
 endif
@@ -23,7 +24,10 @@ pkgconfig.generate(core_shared, description: 'Seamless panoramas on CPUs and GPU
   libraries_private: system_libraries)
 pkgconfig.generate(media_shared, description: 'Stills, videos and streams for weft',
   requires: 'weft', libraries_private: media_libraries)
+pkgconfig.generate(import_shared, description: 'The calibrations of other tools, for weft',
+  requires: 'weft', libraries_private: import_dependencies)
 meson.override_dependency('weft', weft_dep)
+meson.override_dependency('weft-import', weft_import_dep)
 meson.override_dependency('weft-media', weft_media_dep)
 if have_calibration
   pkgconfig.generate(calib_shared, description: 'Calibration for weft', requires: 'weft',
@@ -32,6 +36,6 @@ if have_calibration
     dependencies: weft_dep))
 endif
 pkgconfig.generate(job_shared, description: 'From input files to a finished panorama, with weft',
-  requires: ['weft-media'] + (have_calibration ? ['weft-calib'] : []) + ['weft'],
+  requires: ['weft-import', 'weft-media'] + (have_calibration ? ['weft-calib'] : []) + ['weft'],
   libraries_private: system_libraries)
 meson.override_dependency('weft-job', weft_job_dep)

@@ -25,7 +25,7 @@ def test_the_command_its_manual_and_its_completion(prefix, panorama):
         assert run("bash", "-c", script).stdout.decode().strip() == wanted
 
 
-@pytest.mark.parametrize("name", ["weft", "weft-media", "weft-calib", "weft-job"])
+@pytest.mark.parametrize("name", ["weft", "weft-media", "weft-calib", "weft-import", "weft-job"])
 def test_a_library_has_a_soname_and_exports_only_its_api(prefix, name):
     shared = next(prefix.rglob(f"lib{name}.so"))
     assert flags(prefix, name)

@@ -14,9 +14,11 @@ job_static = static_library('weft-job', job_sources, pic: true,
   include_directories: private_include, dependencies: system_libraries,
   gnu_symbol_visibility: 'hidden', override_options: optimized)
 job_shared = shared_library('weft-job', link_whole: job_static,
-  link_with: get_variable('calib_shared', []), dependencies: [weft_media_dep, system_libraries],
+  link_with: get_variable('calib_shared', []),
+  dependencies: [weft_import_dep, weft_media_dep, system_libraries],
   version: meson.project_version(), install: true, install_rpath: '$ORIGIN')
 weft_job_dep = declare_dependency(link_with: [job_shared, get_variable('calib_shared', [])],
-  dependencies: weft_media_dep)
+  dependencies: [weft_import_dep, weft_media_dep])
 weft_job_static_dep = declare_dependency(link_with: job_static,
-  dependencies: [weft_media_static_dep, get_variable('weft_calib_static_dep', [])])
+  dependencies: [weft_import_static_dep, weft_media_static_dep,
+                 get_variable('weft_calib_static_dep', [])])
