@@ -94,6 +94,7 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
     model->gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
     model->next_gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
     model->matching = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->matching);
+    model->absent = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->absent);
     Overlaps overlaps;
     const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
     overlaps_release(&overlaps);

@@ -27,6 +27,7 @@ typedef struct RigModel {
     WarpCamera *gains, *next_gains;
     /* The cameras' gains differ, so that one may show what another clips; likewise in both. */
     bool are_unlike, next_are_unlike;
+    bool *absent;        /* Which cameras the frame that was blended last lacks. */
     i64 weights_version; /* This goes up whenever the blend weights or the bends change. */
     bool has_frame;
 } RigModel;
