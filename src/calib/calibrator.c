@@ -55,11 +55,7 @@ WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibra
     if (!made)
         return FAIL_MEMORY(error);
     made->params = ours;
-    WeftDeviceParams device;
-    weft_device_defaults(&device, sizeof device);
-    device.name = "cpu";
-    device.threads = ours.threads;
-    const WeftStatus status = weft_device_open(&device, &made->device, error);
+    const WeftStatus status = gray_open_device(ours.threads, &made->device, error);
     if (status == WEFT_OK)
         *calibrator = made;
     else

@@ -3,7 +3,7 @@
 #include "base/cholesky.h"
 #include "calib/numeric.h"
 
-enum { SPOKES = 720, MAX_DARK_SURROUND = 64, MAX_EDGE_CONTRAST = 48 };
+enum { SPOKES = 720, MAX_DARK_SURROUND = 64, MAX_GREY_SURROUND = 96, MAX_EDGE_CONTRAST = 48 };
 enum { ROUND, SQUEEZED };
 
 /* How closely a rim is searched for. */
@@ -17,6 +17,7 @@ static const Effort EXACT = {SPOKES, 600, 0.5, INFINITY}, ROUGH = {SPOKES / 6, 1
 
 /* The contrast of an edge is measured this fraction of the radius inside and outside it. */
 #define EDGE_WIDTH 0.012
+#define SOFT_EDGE_WIDTH 0.025 /* This also spans a rim that fades, or is a little off centre. */
 
 /* Candidate points on the rim, at most one on each spoke (a radial line from the middle of the
  * part). They are measured from that middle, in units of half the part's shorter side. */
@@ -134,6 +135,18 @@ static int ransac(const Rim *rim, int terms, Ellipse *best) {
     return best_score;
 }
 
+/* Returns the grey level on a spoke at `reach` times the ellipse's size, or -1 outside the part. */
+static inline double sample_ellipse(const Gray *gray, const Rim *rim, const Ellipse *ellipse,
+                                    int spoke, double reach) {
+    const double x = ellipse->radius[0] * rim->spokes[spoke].cos;
+    const double y = ellipse->radius[1] * rim->spokes[spoke].sin;
+    const double across = (ellipse->centre[0] + reach * x) * rim->unit;
+    const double down = (ellipse->centre[1] + reach * y) * rim->unit;
+    if (fabs(across) > rim->half[0] || fabs(down) > rim->half[1])
+        return -1;
+    return gray_sample(gray, rim->middle[0] + across, rim->middle[1] + down);
+}
+
 /* Returns how much darker the picture is just outside the ellipse than just inside, averaged over
  * the spokes that stay in the part. Each difference is clamped, so that no single bright stretch
  * decides. */
@@ -142,20 +155,10 @@ static double edge_contrast(const Gray *gray, const Rim *rim, const Ellipse *ell
     double sum = 0;
     int count = 0;
     for (int i = 0; i < rim->effort.spokes; i += 4) {
-        const double x = ellipse->radius[0] * rim->spokes[i].cos;
-        const double y = ellipse->radius[1] * rim->spokes[i].sin;
-        double greys[2];
-        int side = 0;
-        for (; side < 2; side++) {
-            const double reach = side ? 1 + width : 1 - width;
-            const double across = (ellipse->centre[0] + reach * x) * rim->unit;
-            const double down = (ellipse->centre[1] + reach * y) * rim->unit;
-            if (fabs(across) > rim->half[0] || fabs(down) > rim->half[1])
-                break;
-            greys[side] = gray_sample(gray, rim->middle[0] + across, rim->middle[1] + down);
-        }
-        if (side == 2) {
-            sum += CLAMP(greys[0] - greys[1], -MAX_EDGE_CONTRAST, MAX_EDGE_CONTRAST);
+        const double outer = sample_ellipse(gray, rim, ellipse, i, 1 + width);
+        const double inner = outer < 0 ? -1 : sample_ellipse(gray, rim, ellipse, i, 1 - width);
+        if (inner >= 0) {
+            sum += CLAMP(inner - outer, -MAX_EDGE_CONTRAST, MAX_EDGE_CONTRAST);
             count++;
         }
     }
@@ -312,4 +315,73 @@ bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse) {
     *ellipse = shapes[is_squeezed || inlier_ratios[ROUND] == 0];
     to_pixels(&rim, ellipse);
     return true;
+}
+
+/* Returns the median grey level along an ellipse, or 0 if it lies outside the part. */
+static double ring_level(const Gray *gray, const Rim *rim, const Ellipse *ellipse) {
+    double greys[SPOKES];
+    int count = 0;
+    for (int i = 0; i < rim->effort.spokes; i += 4)
+        count += (greys[count] = sample_ellipse(gray, rim, ellipse, i, 1)) >= 0;
+    return median(greys, count);
+}
+
+/* Shrinks the ellipse from the corners inwards, for as long as the surround lasts, and leaves it
+ * where its edge was sharpest. Returns whether there was an edge. */
+static bool choose_size(const Gray *gray, const Rim *rim, double surround, Ellipse *ellipse) {
+    const double step = 0.99, smallest = 0.5, glow = 32;
+    const int steps_past_surround = 4;
+    double sharpest = 0;
+    Ellipse trial = *ellipse;
+    for (int bright = 0; bright <= steps_past_surround && trial.radius[0] > smallest;) {
+        trial.radius[0] *= step;
+        trial.radius[1] *= step;
+        bright += ring_level(gray, rim, &trial) > surround + glow;
+        const double sharpness = edge_contrast(gray, rim, &trial, SOFT_EDGE_WIDTH);
+        if (sharpness > sharpest) {
+            sharpest = sharpness;
+            *ellipse = trial;
+        }
+    }
+    return sharpest > 0;
+}
+
+/* A rim is a step up from a plain surround, on opposite sides of the picture. Vignetting is a slope
+ * that goes on outside, and a dark part of the scene has detail or lies on one side. */
+static bool is_rim(const Gray *gray, const Rim *rim, const Ellipse *ellipse) {
+    const double least_step = 2.5;
+    int visible = 0, seen[4] = {0};
+    for (int i = 0; i < rim->effort.spokes; i++) {
+        const double inner = sample_ellipse(gray, rim, ellipse, i, 1 - SOFT_EDGE_WIDTH);
+        const double outer = sample_ellipse(gray, rim, ellipse, i, 1 + SOFT_EDGE_WIDTH);
+        const double beyond = sample_ellipse(gray, rim, ellipse, i, 1 + 3 * SOFT_EDGE_WIDTH);
+        if (MIN(inner, outer) < 0)
+            continue;
+        visible++;
+        const double unevenness = beyond < 0 ? outer / 4 : fabs(outer - beyond);
+        seen[4 * i / rim->effort.spokes] +=
+            outer <= MAX_GREY_SURROUND && inner - outer > least_step + 1.5 * unevenness;
+    }
+    const int total = seen[0] + seen[1] + seen[2] + seen[3];
+    const int opposite = MAX(MIN(seen[0], seen[2]), MIN(seen[1], seen[3]));
+    return 2 * total > visible && 16 * opposite > total;
+}
+
+bool circle_find_about(const Gray *gray, const double centre[2], double aspect, Ellipse *ellipse) {
+    const Rim rim = rim_init((WeftRect){0, 0, gray->width, gray->height}, EXACT);
+    const double surround = surround_level(gray, &rim);
+    const double x = (centre[0] - rim.middle[0]) / rim.unit;
+    const double y = (centre[1] - rim.middle[1]) / rim.unit;
+    const double corner =
+        length_2d(rim.half[0] / rim.unit + fabs(x), (rim.half[1] / rim.unit + fabs(y)) * aspect);
+    *ellipse = (Ellipse){{x, y}, {corner, corner / aspect}};
+    if (rim.unit < 16 || surround > MAX_GREY_SURROUND || !isfinite(corner) ||
+        !choose_size(gray, &rim, surround, ellipse))
+        return false;
+    /* A lens's barrel is not exactly centred on its axis. */
+    maximise_contrast(gray, &rim, 0.012, 3, 3, ellipse);
+    maximise_contrast(gray, &rim, 0.004, 2, 2, ellipse);
+    const bool is_found = is_rim(gray, &rim, ellipse);
+    to_pixels(&rim, ellipse);
+    return is_found;
 }

@@ -24,6 +24,10 @@ bool circle_find(const Gray *gray, WeftRect part, Ellipse *ellipse);
  * the fraction of the rim that it saw. */
 double circle_find_roughly(const Gray *gray, WeftRect part, Ellipse *ellipse);
 
+/* Looks for the rim of a known lens, which lies about `centre` and is `aspect` times as wide as it
+ * is high. Only the picture's corners need lie outside it. */
+bool circle_find_about(const Gray *gray, const double centre[2], double aspect, Ellipse *ellipse);
+
 /* Moves an ellipse of about the right size to where it fits best, and returns the contrast across
  * its edge. */
 double circle_place(const Gray *gray, WeftRect part, Ellipse *ellipse);

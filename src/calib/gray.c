@@ -125,6 +125,14 @@ static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *f
     return WEFT_OK;
 }
 
+WeftStatus gray_open_device(int threads, WeftDevice **device, WeftError *error) {
+    WeftDeviceParams params;
+    weft_device_defaults(&params, sizeof params);
+    params.name = "cpu";
+    params.threads = threads;
+    return weft_device_open(&params, device, error);
+}
+
 WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
                           double max_pixels, WeftError *error) {
     *pyramid = (Pyramid){0};
