@@ -1,15 +1,52 @@
 #include "stitch_options.h"
 
+#include <math.h>
 #include <string.h>
 #include <strings.h>
 
 const Option rig_options[] = {
     OPTION("--rig", "FILE|dual-fisheye", parse_text, Options, rig,
-           "a Hugin project, whose pictures the inputs replace in order; or two fisheyes back to "
-           "back, in one input or two"),
+           "a project or calibration of Hugin, PTGui, VideoStitch, Kalibr or Basalt, whose cameras "
+           "the inputs are given to in order; or two fisheyes back to back, in one input or two"),
     OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
            "the true shape of frames whose pixels are not square, such as 4:3", .low = 0.001,
            .high = 1000),
+    {0},
+};
+
+static WeftStatus parse_distance(const Option *option, const char *text, void *field,
+                                 WeftError *error) {
+    if (!strcasecmp(text, "inf")) {
+        *(double *)field = INFINITY;
+        return WEFT_OK;
+    }
+    if (parse_number(option, text, field, error))
+        return FAIL_USAGE(error, "expected inf, or metres from %g to %g", option->low,
+                          option->high);
+    return WEFT_OK;
+}
+
+const Option geometry_options[] = {
+    OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
+           "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow; once for all cameras, or once "
+           "for each"),
+    OPTION("--refine-lenses", NULL, parse_flag, Options, job.refines_lenses,
+           "let the pictures adjust the known lenses, and not only find the poses"),
+    OPTION("--mask", "FILE", parse_text_list, Options, masks,
+           "a picture that is black where a camera is not to be used; once for all cameras, or "
+           "once for each"),
+    OPTION("--ground-points", "FILE", parse_text, Options, job.ground_points,
+           "solve the poses from marks on the ground: CSV under the heading camera,u,v,x,y, in "
+           "pixels and metres"),
+    OPTION("--distance", "inf|METRES", parse_distance, Options, job.distance,
+           "how far away cameras that have positions meet; by default as the rig says",
+           .low = 0.001, .high = 1e9),
+    {0},
+};
+
+const Option loss_options[] = {
+    OPTION("--on-loss", "hold|exclude", parse_choice, Options, job.on_loss,
+           "a camera that stalls or ends keeps its last frame, or its neighbours take over"),
     {0},
 };
 
@@ -41,6 +78,15 @@ static WeftStatus parse_projection(const Option *option, const char *text, void 
     return WEFT_ERROR_USAGE;
 }
 
+static WeftStatus parse_extent(const Option *option, const char *text, void *field,
+                               WeftError *error) {
+    double *extent = field;
+    if (!take_number(&text, option->low, option->high, &extent[0]) || (*text++ | ' ') != 'x' ||
+        !take_number(&text, option->low, option->high, &extent[1]) || *text)
+        return FAIL_USAGE(error, "expected a width and a height in metres, such as 12x16.5");
+    return WEFT_OK;
+}
+
 const Option view_options[] = {
     OPTION("--size", "WxH", parse_size, Options, size, "of the canvas; by default the rig's",
            .low = 1, .high = WEFT_MAX_SIDE),
@@ -48,7 +94,9 @@ const Option view_options[] = {
            .low = 1, .high = WEFT_MAX_SIDE),
     OPTION("--projection", "P", parse_projection, Options, job.projection,
            "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
-           "orthographic, equisolid or thoby; by default the rig's"),
+           "orthographic, equisolid, thoby, or ground for a bird's-eye view; by default the rig's"),
+    OPTION("--extent", "WxH", parse_extent, Options, job.extent,
+           "how many metres of ground a bird's-eye view shows", .low = 0.001, .high = 1e5),
     OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
            .high = 360),
     OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,
@@ -90,9 +138,9 @@ const Option overlap_options[] = {
 };
 
 bool is_project_name(const char *name) {
-    /* PTGui's projects count too, so that the rig's reader can say what they are. */
     const char *extension = strrchr(name, '.');
-    return extension && (!strcasecmp(extension, ".pto") || !strcasecmp(extension, ".pts"));
+    return extension && (!strcasecmp(extension, ".pto") || !strcasecmp(extension, ".pts") ||
+                         !strcasecmp(extension, ".ptv"));
 }
 
 bool is_dual_fisheye(const char *rig) {
@@ -104,6 +152,8 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
     WeftJobParams *job = &run->options.job;
     if (options->size.width && job->width)
         return FAIL_USAGE(error, "--size and --width: give one of them");
+    job->lens_files = options->lens_files.items;
+    job->masks = options->masks.items;
     job->canvas_width = options->size.width;
     job->canvas_height = options->size.height;
 

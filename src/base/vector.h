@@ -73,4 +73,17 @@ static inline Matrix3 matrix_from_pose(double yaw, double pitch, double roll) {
     return matrix_product(&by_roll, &by_yaw_and_pitch);
 }
 
+/* The inverse of matrix_from_pose. For a camera that looks straight up or down, the roll makes up
+ * for whatever yaw is found. */
+static inline void matrix_to_pose(const Matrix3 *from_rig, double *yaw, double *pitch,
+                                  double *roll) {
+    const double *ahead = from_rig->rows[2], *right = from_rig->rows[0];
+    *yaw = DEGREES(exact_atan2(ahead[0], ahead[2])) + 0.0;
+    *pitch = DEGREES(exact_atan2(-ahead[1], sqrt(ahead[0] * ahead[0] + ahead[2] * ahead[2]))) + 0.0;
+    const Matrix3 aimed = matrix_from_pose(*yaw, *pitch, 0);
+    *roll =
+        DEGREES(exact_atan2(vector_dot(right, aimed.rows[1]), vector_dot(right, aimed.rows[0]))) +
+        0.0;
+}
+
 #endif

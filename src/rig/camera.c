@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/params.h"
 #include "base/util.h"
+#include "rig/intrinsics.h"
 #include "rig/kinds.h"
 #include "rig/pto_keys.h"
 #include "rig/rig.h"
@@ -61,11 +62,24 @@ static WeftStatus check_shading(const WeftCamera *camera, WeftError *error) {
     return WEFT_OK;
 }
 
+static WeftStatus check_position(const WeftCamera *camera, double distance, WeftError *error) {
+    const double *position = camera->position, length = sqrt(vector_dot(position, position));
+    if (!(length <= FARTHEST_METRES))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "it cannot be at %g, %g, %g metres", position[0],
+                    position[1], position[2]);
+    if (length > 0 && vector_dot(camera->translation, camera->translation) > 0)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "it has both a position and Hugin's translation; give one of them");
+    if (length >= distance)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "it is %.3g m from the rig's origin, so the distance must be more than that, "
+                    "not %g",
+                    length, distance);
+    return WEFT_OK;
+}
+
 static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *error) {
     const LensKind *kind = lens_kind(camera->lens);
-    if (!kind)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens %d", camera->lens);
-    TRY(check_picture(camera, error));
     TRY(check_shading(camera, error));
     for (int key = 0; key < CAMERA_NUMBERS; key++) {
         const double value = camera_number(camera, key);
@@ -90,11 +104,27 @@ static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *e
     return WEFT_OK;
 }
 
-WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, WeftError *error) {
+static WeftStatus complete_camera(WeftCamera *camera, int index, double distance,
+                                  WeftError *error) {
+    if (!lens_kind(camera->lens))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens %d", camera->lens);
+    TRY(check_picture(camera, error));
+    TRY(check_position(camera, distance, error));
+    if (has_intrinsics(camera)) {
+        TRY(intrinsics_check(&camera->intrinsics, error));
+        intrinsics_fit_hugin(camera);
+    } else {
+        camera->intrinsics = (WeftIntrinsics){0};
+    }
+    return check_camera(camera, index, error);
+}
+
+WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, double distance,
+                       WeftError *error) {
     weft_camera_defaults(camera, sizeof *camera);
     TRY(params_read(camera, sizeof *camera, theirs, error));
     camera->size = sizeof *camera;
     WeftError cause;
-    const WeftStatus status = check_camera(camera, index, &cause);
+    const WeftStatus status = complete_camera(camera, index, distance, &cause);
     return status == WEFT_OK ? WEFT_OK : FAIL(error, status, "camera %d: %s", index, cause.message);
 }

@@ -2,82 +2,15 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "rig/intrinsics.h"
 #include "rig/kinds.h"
 #include "rig/rig.h"
 
 #include <string.h>
 
-/* This radius on the projection plane is far beyond any picture, yet its fourth power does not
- * overflow. */
-#define FAR_RADIUS 1e12
 /* As in Hugin, a picture covers this many pixels past its straight edges, so that pictures which
  * only touch, like a cube's faces, leave no holes. */
 #define EDGE_MARGIN 0.3
-
-static double cubic(const double terms[4], double x) {
-    return ((terms[0] * x + terms[1]) * x + terms[2]) * x + terms[3];
-}
-
-/* Returns the smallest positive root, or FAR_RADIUS if there is none. */
-static double first_root(const double terms[4]) {
-    /* Between its turning points a cubic crosses zero at most once. */
-    const double a = 3 * terms[0], b = 2 * terms[1], c = terms[2];
-    const double q = -(b + copysign(sqrt(b * b - 4 * a * c), b)) / 2;
-    const double turns[2] = {q / a, c / q};
-    const bool swap = turns[0] > turns[1];
-    const double ends[3] = {turns[swap], turns[!swap], FAR_RADIUS};
-    const bool starts_positive = terms[3] > 0;
-    double low = 0;
-    for (int piece = 0; piece < 3; piece++) {
-        double high = ends[piece];
-        if (!(high > low && high <= FAR_RADIUS))
-            continue;
-        if ((cubic(terms, high) > 0) != starts_positive) {
-            for (int step = 0; step < 100; step++) {
-                const double middle = (low + high) / 2;
-                *((cubic(terms, middle) > 0) == starts_positive ? &low : &high) = middle;
-            }
-            return low;
-        }
-        low = high;
-    }
-    return FAR_RADIUS;
-}
-
-static void distortion_slope(const CameraMap *map, double terms[4]) {
-    for (int index = 0; index < 4; index++)
-        terms[index] = (4 - index) * map->distortion[index];
-}
-
-/* Returns the radius that the distortion maps to `distorted`, or -1 if there is none. */
-static double undistort(const CameraMap *map, double distorted) {
-    double low = 0, high = map->max_radius, slope[4];
-    if (!(distorted < high * cubic(map->distortion, high)))
-        return -1;
-    distortion_slope(map, slope);
-    /* This is Newton's method, with bisection whenever a step leaves the bracket. */
-    double radius = MIN(distorted, high / 2);
-    for (int step = 0; step < 200; step++) {
-        const double excess = radius * cubic(map->distortion, radius) - distorted;
-        if (fabs(excess) <= 1e-14 * distorted)
-            break;
-        *(excess < 0 ? &low : &high) = radius;
-        radius -= excess / cubic(slope, radius);
-        if (!(radius > low && radius < high))
-            radius = (low + high) / 2;
-    }
-    return radius;
-}
-
-static double to_distorted_plane(const CameraMap *map, double x, double y, double point[2]) {
-    const double(*m)[3] = map->to_frame;
-    const double inverse = 1 / (m[0][0] * m[1][1] - m[0][1] * m[1][0]);
-    x -= m[0][2];
-    y -= m[1][2];
-    point[0] = (m[1][1] * x - m[0][1] * y) * inverse;
-    point[1] = (m[0][0] * y - m[1][0] * x) * inverse;
-    return sqrt(point[0] * point[0] + point[1] * point[1]);
-}
 
 /* Returns how far the crop extends from the lens's centre, on the distorted plane. */
 static double distorted_crop_radius(const CameraMap *map) {
@@ -85,8 +18,9 @@ static double distorted_crop_radius(const CameraMap *map) {
     const CameraCrop *crop = &map->crop;
     double of_box = 0, of_ellipse = 0, point[2];
     for (int corner = 0; corner < 4; corner++) {
-        const double reach = to_distorted_plane(map, corner & 1 ? crop->right : crop->left,
-                                                corner & 2 ? crop->bottom : crop->top, point);
+        const double reach =
+            optics_distorted_point(&map->optics, corner & 1 ? crop->right : crop->left,
+                                   corner & 2 ? crop->bottom : crop->top, point);
         of_box = MAX(of_box, reach);
     }
     if (!crop->is_ellipse)
@@ -95,9 +29,9 @@ static double distorted_crop_radius(const CameraMap *map) {
     const double outward = 1 / exact_cos(EXACT_PI / SIDES);
     for (int corner = 0; corner < SIDES; corner++) {
         const SinCos at = exact_sincos_degrees(360.0 * corner / SIDES);
-        const double reach =
-            to_distorted_plane(map, crop->centre[0] + outward * crop->radius[0] * at.cos,
-                               crop->centre[1] + outward * crop->radius[1] * at.sin, point);
+        const double reach = optics_distorted_point(
+            &map->optics, crop->centre[0] + outward * crop->radius[0] * at.cos,
+            crop->centre[1] + outward * crop->radius[1] * at.sin, point);
         of_ellipse = MAX(of_ellipse, reach);
     }
     return MIN(of_box, of_ellipse);
@@ -107,8 +41,10 @@ static double cone_angle(const CameraMap *map) {
     if (map->translated)
         return EXACT_PI;
     /* For a projection by longitude and latitude, the radius is an upper bound on the angle. */
-    const double angle = projection_angle(map->projection, map->crop_radius);
-    return angle < 0 ? EXACT_PI : MIN(angle + 1e-9, EXACT_PI);
+    const double angle = optics_plane_angle(&map->optics, map->crop_radius);
+    const double parallax =
+        map->displaced ? exact_asin(sqrt(vector_dot(map->origin, map->origin))) : 0;
+    return angle < 0 ? EXACT_PI : MIN(angle + parallax + 1e-9, EXACT_PI);
 }
 
 static double to_frame_pixels(double position, double scale) {
@@ -123,7 +59,7 @@ static void set_crop(CameraMap *map, const WeftCamera *camera, const double scal
                          .right = map->width - 0.5 + EDGE_MARGIN,
                          .bottom = map->height - 0.5 + EDGE_MARGIN};
     if (rect.left == rect.right) {
-        crop->lacks_circle = lens_kind(camera->lens)->crops_to_circle;
+        crop->lacks_circle = lens_kind(camera->lens)->crops_to_circle && !has_intrinsics(camera);
         return;
     }
     crop->is_ellipse = lens_kind(camera->lens)->crops_to_circle;
@@ -134,13 +70,26 @@ static void set_crop(CameraMap *map, const WeftCamera *camera, const double scal
         /* Hugin centres a circle on a pixel, and a rectangle's edges between pixels. */
         crop->centre[axis] =
             to_frame_pixels(middle[axis] - (crop->is_ellipse ? 0 : 0.5), scale[axis]);
-        crop->radius[axis] = crop->is_ellipse ? MIN(half[0], half[1]) * scale[axis]
-                                              : half[axis] * scale[axis] + EDGE_MARGIN;
+        const double radius = has_intrinsics(camera) ? half[axis] : MIN(half[0], half[1]);
+        crop->radius[axis] =
+            crop->is_ellipse ? radius * scale[axis] : half[axis] * scale[axis] + EDGE_MARGIN;
     }
     crop->left = MAX(crop->left, crop->centre[0] - crop->radius[0]);
     crop->top = MAX(crop->top, crop->centre[1] - crop->radius[1]);
     crop->right = MIN(crop->right, crop->centre[0] + crop->radius[0]);
     crop->bottom = MIN(crop->bottom, crop->centre[1] + crop->radius[1]);
+}
+
+/* A project without vignetting does not say where its centre is. Intrinsics do, and a fisheye's
+ * crop is centred on its lens. */
+static void centre_shading_on_lens(CameraMap *map, const WeftCamera *camera) {
+    const Projection projection = map->optics.projection;
+    for (int axis = 0; axis < 2; axis++)
+        if (has_intrinsics(camera))
+            map->photometry.centre[axis] = map->optics.to_frame[axis][2];
+        else if (camera->crop.left != camera->crop.right && projection_is_radial(projection) &&
+                 projection != PROJECTION_RECTILINEAR)
+            map->photometry.centre[axis] = map->crop.centre[axis];
 }
 
 static void set_photometry(CameraMap *map, const WeftCamera *camera, const double scale[2],
@@ -156,12 +105,9 @@ static void set_photometry(CameraMap *map, const WeftCamera *camera, const doubl
             to_frame_pixels((size[axis] - 1) / 2 + camera->vignetting_shift[axis], scale[axis]);
         photometry->radius[axis] = sqrt(size[0] * size[0] + size[1] * size[1]) / 2 * scale[axis];
     }
-    /* A fisheye's crop is centred on its lens, which a project without vignetting does not place.
-     */
     if (!camera_map_has_vignetting(map) && camera->vignetting_shift[0] == 0 &&
-        camera->vignetting_shift[1] == 0 && camera->crop.left != camera->crop.right &&
-        projection_is_radial(map->projection) && map->projection != PROJECTION_RECTILINEAR)
-        memcpy(photometry->centre, map->crop.centre, sizeof photometry->centre);
+        camera->vignetting_shift[1] == 0)
+        centre_shading_on_lens(map, camera);
     memcpy(photometry->shading, camera->shading, sizeof photometry->shading);
     photometry->linear = photometry->output_linear = camera->linear;
 }
@@ -172,41 +118,59 @@ double camera_map_shading(const CameraMap *map, int color, double radius) {
     return 1 - losses[0] - (radius * WEFT_SHADING_STEPS - step) * (losses[1] - losses[0]);
 }
 
-static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
+static void set_hugin_lens(Optics *optics, const WeftCamera *camera, const double scale[2]) {
+    const Projection projection = lens_kind(camera->lens)->projection;
     const double size[2] = {camera->width, camera->height}, *abc = camera->distortion;
-    double edge = projection_radius(map->projection, RADIANS(camera->hfov / 2));
-    if (map->projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)
+    double edge = projection_radius(projection, RADIANS(camera->hfov / 2));
+    if (projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)
         edge = 2 - edge;
     const double focal = size[0] / 2 / edge, unit = focal / (MIN(size[0], size[1]) / 2);
-    map->distortion[0] = abc[0] * unit * unit * unit;
-    map->distortion[1] = abc[1] * unit * unit;
-    map->distortion[2] = abc[2] * unit;
-    map->distortion[3] = 1 - abc[0] - abc[1] - abc[2];
-    double slope[4];
-    distortion_slope(map, slope);
-    map->max_radius = first_root(slope);
-
+    optics_of_hugin(optics, projection,
+                    (const double[]){abc[0] * unit * unit * unit, abc[1] * unit * unit,
+                                     abc[2] * unit, 1 - abc[0] - abc[1] - abc[2]});
     for (int axis = 0; axis < 2; axis++) {
         const double shear = camera->shear[axis] / size[!axis];
         const double shift = camera->shift[axis] + shear * camera->shift[!axis];
-        map->to_frame[axis][axis] = focal * scale[axis];
-        map->to_frame[axis][!axis] = shear * focal * scale[axis];
-        map->to_frame[axis][2] = to_frame_pixels((size[axis] - 1) / 2 + shift, scale[axis]);
+        optics->to_frame[axis][axis] = focal * scale[axis];
+        optics->to_frame[axis][!axis] = shear * focal * scale[axis];
+        optics->to_frame[axis][2] = to_frame_pixels((size[axis] - 1) / 2 + shift, scale[axis]);
     }
-    const double on_axis =
-        map->projection == PROJECTION_THOBY ? projection_radius(map->projection, 1e-6) / 1e-6 : 1;
-    map->pixels_per_radian = map->to_frame[0][0] * on_axis * MAX(map->distortion[3], 1e-3);
+}
+
+static void set_modelled_lens(Optics *optics, const WeftCamera *camera, const double scale[2]) {
+    optics_of_intrinsics(optics, &camera->intrinsics);
+    for (int axis = 0; axis < 2; axis++) {
+        double *row = optics->to_frame[axis];
+        vector_set(row, row[0] * scale[axis], row[1] * scale[axis],
+                   to_frame_pixels(row[2], scale[axis]));
+    }
+}
+
+static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
+    Optics *optics = &map->optics;
+    (has_intrinsics(camera) ? set_modelled_lens : set_hugin_lens)(optics, camera, scale);
+    const double on_axis = optics->projection == PROJECTION_THOBY || optics->xi
+                               ? optics_plane_radius(optics, 1e-6) / 1e-6
+                               : 1;
+    map->pixels_per_radian = optics->to_frame[0][0] * on_axis * MAX(optics_factor(optics, 0), 1e-3);
+}
+
+static void set_position(CameraMap *map, const WeftCamera *camera, double distance) {
+    memcpy(map->position, camera->position, sizeof map->position);
+    map->displaced = isfinite(distance) && vector_dot(map->position, map->position) > 0;
+    for (int axis = 0; map->displaced && axis < 3; axis++)
+        map->origin[axis] = map->position[axis] / distance;
 }
 
 static void init(CameraMap *map, const WeftCamera *camera, int width, int height,
-                 double output_exposure) {
+                 double output_exposure, double distance) {
     const double scale[2] = {(double)width / camera->width, (double)height / camera->height};
     const double *moved = camera->translation;
     *map = (CameraMap){
         .width = width,
         .height = height,
         .disabled = camera->disabled,
-        .projection = lens_kind(camera->lens)->projection,
+        .most_magnification = 1,
         .from_rig = matrix_from_pose(camera->yaw, camera->pitch, camera->roll),
         .translated = moved[0] != 0 || moved[1] != 0 || moved[2] != 0,
         .origin = {moved[0], moved[1], -moved[2]},
@@ -216,18 +180,19 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
         map->axis[axis] = map->from_rig.rows[2][axis];
         map->plane_normal[axis] = plane.rows[2][axis];
     }
+    set_position(map, camera, distance);
     set_lens(map, camera, scale);
     set_crop(map, camera, scale);
     set_photometry(map, camera, scale, output_exposure);
-    map->wraps = !projection_is_radial(map->projection) && camera->hfov == 360 &&
+    map->wraps = !projection_is_radial(map->optics.projection) && camera->hfov == 360 &&
                  map->crop.left < -0.499 && map->crop.right > width - 0.501;
-    const double radius = map->distortion[3] > 0 ? undistort(map, distorted_crop_radius(map)) : -1;
-    map->crop_radius = radius < 0 ? map->max_radius : radius;
+    const double radius = optics_undistort(&map->optics, distorted_crop_radius(map));
+    map->crop_radius = radius < 0 ? map->optics.max_radius : radius;
     map->cone_angle = cone_angle(map);
 }
 
-void camera_map_init_native(CameraMap *map, const WeftCamera *camera) {
-    init(map, camera, camera->width, camera->height, 0);
+void camera_map_init_native(CameraMap *map, const WeftCamera *camera, double distance) {
+    init(map, camera, camera->width, camera->height, 0, distance);
 }
 
 WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int width, int height,
@@ -244,49 +209,68 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
                     "shape; if they are squeezed, give the input aspect %d:%d",
                     index, camera->width, camera->height, width, height, camera->width,
                     camera->height);
-    init(map, camera, width, height, rig->output_exposure);
+    init(map, camera, width, height, rig->output_exposure, rig->distance);
     map->photometry.output_linear = rig->output_linear || rig->cameras[0].current.linear;
     return WEFT_OK;
 }
 
+WeftStatus camera_map_lay_on_ground(CameraMap *map, double ground, double height, int index,
+                                    WeftError *error) {
+    const double above = ground - map->position[1];
+    if (map->disabled)
+        return WEFT_OK;
+    if (map->translated || !(above > 0))
+        return FAIL(error, WEFT_ERROR_DATA,
+                    "camera %d has no position above the ground, which a bird's-eye view needs; "
+                    "solve the poses from ground points",
+                    index);
+    /* A plane is what Hugin's translation assumes, with lengths in units of its distance. */
+    map->translated = true;
+    vector_set(map->plane_normal, 0, 1, 0);
+    vector_set(map->origin, map->position[0] / height, 1 - above / height,
+               map->position[2] / height);
+    map->displaced = false;
+    /* The axis points to where the camera's part of the ground lies, which tells the flow which way
+     * its overlaps run. */
+    vector_set(map->axis, map->origin[0] + map->axis[0] / 2, 1, map->origin[2] + map->axis[2] / 2);
+    vector_normalize(map->axis);
+    map->cone_angle = EXACT_PI;
+    map->most_magnification = sqrt(above * above + height * height / 4) / above;
+    map->pixels_per_radian *= height / above / map->most_magnification;
+    return WEFT_OK;
+}
+
 bool camera_map_position(const CameraMap *map, const double ray[3], double position[2]) {
-    double seen[3] = {ray[0], ray[1], ray[2]}, point[2];
+    double seen[3] = {ray[0], ray[1], ray[2]};
     if (map->disabled)
         return false;
-    if (map->translated) {
-        const double facing = vector_dot(map->plane_normal, ray);
+    if (map->translated || map->displaced) {
+        const double facing = map->translated ? vector_dot(map->plane_normal, ray) : 1;
         if (!(facing > 0))
             return false;
         for (int axis = 0; axis < 3; axis++)
             seen[axis] -= facing * map->origin[axis];
     }
     matrix_apply(&map->from_rig, seen, seen);
-    if (!projection_forward(map->projection, seen, point))
-        return false;
-    const double radius = sqrt(point[0] * point[0] + point[1] * point[1]);
-    if (!(radius < map->max_radius))
-        return false;
-    const double factor = cubic(map->distortion, radius);
-    for (int axis = 0; axis < 2; axis++) {
-        const double *row = map->to_frame[axis];
-        position[axis] = (row[0] * point[0] + row[1] * point[1]) * factor + row[2];
-    }
-    return true;
+    return optics_project(&map->optics, seen, position);
+}
+
+/* Returns how far a ray from the lens goes until it meets the plane or the sphere. */
+static double distance_to_surface(const CameraMap *map, const double ray[3]) {
+    if (map->translated)
+        return (1 - vector_dot(map->plane_normal, map->origin)) /
+               vector_dot(map->plane_normal, ray);
+    const double along = vector_dot(map->origin, ray);
+    return sqrt(along * along + 1 - vector_dot(map->origin, map->origin)) - along;
 }
 
 bool camera_map_ray(const CameraMap *map, double x, double y, double ray[3]) {
-    double point[2];
-    const double distorted = to_distorted_plane(map, x, y, point);
-    const double radius = map->distortion[3] > 0 ? undistort(map, distorted) : -1;
-    const double factor = distorted > 0 ? radius / distorted : 0;
-    if (radius < 0 ||
-        !projection_inverse(map->projection, point[0] * factor, point[1] * factor, ray))
+    if (!optics_unproject(&map->optics, x, y, ray))
         return false;
     matrix_undo(&map->from_rig, ray, ray);
-    if (!map->translated)
+    if (!map->translated && !map->displaced)
         return true;
-    const double distance =
-        (1 - vector_dot(map->plane_normal, map->origin)) / vector_dot(map->plane_normal, ray);
+    const double distance = distance_to_surface(map, ray);
     for (int axis = 0; axis < 3; axis++)
         ray[axis] = map->origin[axis] + distance * ray[axis];
     return distance > 0 && vector_normalize(ray);

@@ -6,7 +6,7 @@
 
 #include <weft/rig.h>
 
-#include "rig/projection.h"
+#include "base/optics.h"
 
 /* A position is inside the crop if it lies in the box and, if there is an ellipse, strictly within
  * that too. */
@@ -34,23 +34,25 @@ typedef struct CameraPhotometry {
 typedef struct CameraMap {
     int width, height;
     double pixels_per_radian; /* It is measured on the optical axis, along a row. */
-    bool wraps;               /* The frame's right edge continues at its left edge. */
-    bool disabled;            /* A disabled camera maps no ray to a position. */
+    /* Over the ground, that figure is a typical one. Below the lens it is this many times higher.
+     */
+    double most_magnification;
+    bool wraps;    /* The frame's right edge continues at its left edge. */
+    bool disabled; /* A disabled camera maps no ray to a position. */
     /* Everything that the camera sees lies within `cone_angle` radians of its axis. The angle is pi
      * if there is no such bound. */
     double axis[3], cone_angle;
     CameraCrop crop;
     CameraPhotometry photometry;
 
-    Projection projection;
     Matrix3 from_rig;
-    bool translated;
+    /* A ray stands for its point on a plane if the camera is translated, or on a sphere if it is
+     * displaced. That surface is 1 away from where rays start, and the lens is at `origin`. */
+    bool translated, displaced;
     double plane_normal[3], origin[3];
-    /* The distortion polynomial, highest power first, in the radius on the projection plane. */
-    double distortion[4];
-    double max_radius;     /* The radius at which the distortion stops being monotonic. */
-    double crop_radius;    /* The crop lies within this distance on the projection's plane. */
-    double to_frame[2][3]; /* The affine map from the distorted plane to the frame. */
+    double position[3]; /* in metres */
+    Optics optics;
+    double crop_radius; /* The crop lies within this distance on the projection's plane. */
 } CameraMap;
 
 /* Fails, with a message for users, if frames of this size do not have the camera's aspect ratio. */
@@ -58,10 +60,15 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
                            WeftError *error);
 
 /* Makes the map for frames of the camera's own size, and for an output whose exposure is 0. */
-void camera_map_init_native(CameraMap *map, const WeftCamera *camera);
+void camera_map_init_native(CameraMap *map, const WeftCamera *camera, double distance);
+
+/* Makes rays start `height` metres over the ground, above the rig's origin, and stand for the
+ * points where they meet it. Fails if camera `index` is not above the ground. */
+WeftStatus camera_map_lay_on_ground(CameraMap *map, double ground, double height, int index,
+                                    WeftError *error);
 
 /* These return false only outside the range where the lens model is valid; a position may lie far
- * outside the frame. The ray must have a length of about 1. */
+ * outside the frame. The ray must have length 1. */
 bool camera_map_position(const CameraMap *map, const double ray[3], double position[2]);
 bool camera_map_ray(const CameraMap *map, double x, double y, double ray[3]);
 

@@ -44,6 +44,8 @@ WeftStatus weft_rig_copy(const WeftRig *rig, WeftRig **copy, WeftError *error) {
     for (int index = 0; index < made->camera_count; index++) {
         made->cameras[index].name = copy_string(rig->cameras[index].name, &failed);
         made->cameras[index].path = copy_string(rig->cameras[index].path, &failed);
+        MaskPicture *mask = &made->cameras[index].mask;
+        mask->ends = copy_array(mask->ends, mask->count, sizeof *mask->ends, &failed);
     }
     made->masks = copy_array(rig->masks, rig->mask_count, sizeof *rig->masks, &failed);
     made->mask_count = made->masks ? rig->mask_count : 0;

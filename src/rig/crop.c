@@ -130,6 +130,19 @@ static WeftStatus run_search(Search *search, WeftError *error) {
     return WEFT_OK;
 }
 
+static WeftStatus search_ground(Search *search, WeftError *error) {
+    WeftRig *rig;
+    TRY(weft_rig_copy(search->rig, &rig, error));
+    WeftStatus status = WEFT_OK;
+    for (int index = 0; index < rig->camera_count && !status; index++)
+        status = camera_map_lay_on_ground(&rig->cameras[index].map, rig->ground,
+                                          search->map.altitude, index, error);
+    search->rig = rig;
+    status = status ? status : run_search(search, error);
+    weft_rig_destroy(rig);
+    return status;
+}
+
 WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error) {
     if (!rig || !view)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and a view are needed");
@@ -137,7 +150,7 @@ WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *err
     TRY(view_map_init(&search.map, view, error));
     if (search.map.face_count > 1)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "a cube's faces cannot be cropped");
-    TRY(run_search(&search, error));
+    TRY(search.map.altitude ? search_ground(&search, error) : run_search(&search, error));
     const WeftRect best =
         search.map.wraps && area(search.best_ring) ? search.best_ring : search.best;
     if (!area(best))

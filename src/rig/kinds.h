@@ -4,7 +4,7 @@
 
 #include <weft/rig.h>
 
-#include "rig/projection.h"
+#include "base/projection.h"
 
 typedef struct LensKind {
     Projection projection;
@@ -16,7 +16,7 @@ typedef struct LensKind {
 typedef struct ProjectionKind {
     const char *name;
     Projection projection;
-    int pto_number; /* The value of `f` on a `p` line. A cube map is saved as equirectangular. */
+    int pto_number; /* The value of `f` on a `p` line. It is the nearest that Hugin has. */
     double max_hfov;
     /* How many degrees from the centre it can show without extreme distortion, horizontally and
      * vertically. */
@@ -29,6 +29,11 @@ const ProjectionKind *projection_kind(WeftProjection projection);
 
 static inline bool projection_is_cube(WeftProjection projection) {
     return projection == WEFT_PROJECTION_CUBEMAP || projection == WEFT_PROJECTION_EAC;
+}
+
+/* Whether Hugin lacks it, so that a `#weft view` line names it. */
+static inline bool projection_is_wefts(WeftProjection projection) {
+    return projection_is_cube(projection) || projection == WEFT_PROJECTION_GROUND;
 }
 
 #endif

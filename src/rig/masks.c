@@ -46,7 +46,7 @@ bool masks_affect(const WeftRig *rig, int camera) {
     for (int index = 0; index < rig->mask_count; index++)
         if (effect_on(rig, &rig->masks[index], camera) != EFFECT_NONE)
             return true;
-    return false;
+    return rig->cameras[camera].mask.count;
 }
 
 static AppliedMask apply_mask(const WeftRig *rig, const RigMask *mask, int camera, int width,
@@ -109,7 +109,7 @@ bool masks_exclude(const WeftRig *rig, int camera, int width, int height, double
                 : encloses(applied.mask, to_camera(&applied, 0, x), to_camera(&applied, 1, y)))
             return true;
     }
-    return false;
+    return mask_picture_excludes(&rig->cameras[camera].mask, width, height, x, y);
 }
 
 /* `winding_steps` is scratch space of width + 1 zeros, which are zeros again on return. */
@@ -204,5 +204,6 @@ WeftStatus masks_draw(const WeftRig *rig, int camera, int width, int height, uin
             draw_polygon_row(&applied, y, width, winding_steps, bits + y * stride);
     }
     free(winding_steps);
+    mask_picture_draw(&rig->cameras[camera].mask, width, height, bits, stride);
     return WEFT_OK;
 }

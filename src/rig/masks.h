@@ -1,7 +1,7 @@
-/* Finds what a rig's mask polygons exclude from each camera, for all five of Hugin's mask types.
- * Another camera's include mask is not a polygon in this camera's picture, since it may pass behind
- * the lens or round its rim. So the result is given for one position, or as a bit for each pixel.
- * Crops are not included. */
+/* Finds what a rig's masks exclude from each camera: its picture, and Hugin's five types of
+ * polygon. Another camera's include mask is not a polygon in this camera's picture, since it may
+ * pass behind the lens or round its rim. So the result is given for one position, or as a bit for
+ * each pixel. Crops are not included. */
 #ifndef WEFT_RIG_MASKS_H
 #define WEFT_RIG_MASKS_H
 

@@ -3,15 +3,15 @@
 #include "base/util.h"
 #include "rig/kinds.h"
 #include "rig/paths.h"
+#include "rig/pto_camera.h"
 #include "rig/pto_keys.h"
-#include "rig/pto_shading.h"
 #include "rig/pto_syntax.h"
 #include "rig/rig.h"
 
 #include <string.h>
 #include <strings.h>
 
-enum { NO_LINK = -1, FORMAT_VERSION = 1 };
+enum { NO_LINK = -1 };
 
 /* An `i` line, before its links are followed. */
 typedef struct Image {
@@ -163,7 +163,7 @@ static WeftStatus second_pass(Reader *reader, const Line *line, WeftError *error
     Image *image = &reader->images[index];
     TRY(field_number(line, "aspect", &image->camera.input_aspect, error));
     TRY(field_number(line, "offset", &image->camera.time_offset, error));
-    TRY(pto_shading_read(line, &image->camera, error));
+    TRY(pto_camera_read(line, &image->camera, error));
     return field_integer(line, "escaped", &image->escaped, error);
 }
 
@@ -237,6 +237,10 @@ static WeftStatus read_control_point(WeftRig *rig, const Line *line, WeftError *
 
 static WeftStatus read_weft_stitch(WeftRig *rig, const Line *line, WeftError *error) {
     Span mode = {0};
+    TRY(field_number(line, "distance", &rig->distance_as_read, error));
+    TRY(weft_rig_set_distance(rig, rig->distance_as_read, error));
+    TRY(field_number(line, "ground", &rig->ground_as_read, error));
+    TRY(weft_rig_set_ground(rig, rig->ground_as_read, error));
     TRY(field_string(line, "parallax", &mode, error));
     if (!mode.start)
         return WEFT_OK;
@@ -249,7 +253,11 @@ static WeftStatus read_weft_stitch(WeftRig *rig, const Line *line, WeftError *er
 
 static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error) {
     WeftPin pin;
+    int camera = 0;
     switch (line->kind) {
+    case LINE_WEFT_CAMERA:
+        TRY(field_integer(line, "i", &camera, error));
+        return pto_mask_read(line, &reader->rig->cameras[camera].mask, error);
     case LINE_MASK:
         return read_mask(reader, line, error);
     case LINE_CONTROL_POINT:
@@ -264,21 +272,24 @@ static WeftStatus third_pass(Reader *reader, const Line *line, WeftError *error)
     }
 }
 
-/* Reads a `#weft view` line, which may replace the projection by a cube map. */
+/* Reads a `#weft view` line, which may replace the projection by one that Hugin lacks. */
 static WeftStatus read_weft_view(const Line *line, WeftView *view, int *odd, WeftError *error) {
-    Span cube = {0};
+    Span name = {0};
     TRY(field_number(line, "y", &view->yaw, error));
     TRY(field_number(line, "p", &view->pitch, error));
     TRY(field_number(line, "r", &view->roll, error));
     TRY(field_number(line, "stretch", &view->stretch, error));
     TRY(field_integer(line, "odd", odd, error));
-    TRY(field_string(line, "projection", &cube, error));
-    if (!cube.start)
+    TRY(field_number(line, "extent", &view->extent, error));
+    TRY(field_string(line, "projection", &name, error));
+    if (!name.start)
         return WEFT_OK;
-    view->projection = span_is(cube, "eac") ? WEFT_PROJECTION_EAC : WEFT_PROJECTION_CUBEMAP;
-    if (!span_is(cube, weft_projection_name(view->projection)))
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "the projection is not \"cubemap\" or \"eac\"");
-    return WEFT_OK;
+    for (view->projection = 0; projection_kind(view->projection); view->projection++)
+        if (projection_is_wefts(view->projection) &&
+            span_is(name, weft_projection_name(view->projection)))
+            return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "the projection is not \"cubemap\", \"eac\" or \"ground\"");
 }
 
 static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, WeftError *error) {
@@ -375,8 +386,7 @@ static WeftStatus read_text(Reader *reader, const char *text, size_t length, con
         return FAIL_MEMORY(error);
     if (is_ptgui(rig->text))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                    "it is a PTGui project, and weft reads Hugin's; make one with Hugin or with "
-                    "`weft calibrate`");
+                    "it is a PTGui project, and this call reads Hugin's; use weft_import");
     locale_t previous;
     TRY(c_locale_enter(&previous, error));
     const WeftStatus status = read_project(reader, error);

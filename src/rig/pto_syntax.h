@@ -7,6 +7,9 @@
 
 #include <locale.h>
 
+/* The newest version of the #weft lines. */
+enum { FORMAT_VERSION = 2 };
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct Span {

@@ -2,11 +2,11 @@
  * lines. A new line is made by editing a line that has no fields. */
 #include "base/error.h"
 #include "base/util.h"
+#include "rig/intrinsics.h"
 #include "rig/kinds.h"
 #include "rig/paths.h"
-#include "rig/pto_edit.h"
+#include "rig/pto_camera.h"
 #include "rig/pto_keys.h"
-#include "rig/pto_shading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -20,7 +20,8 @@ typedef struct Writer {
     bool cameras_changed;
     /* These record what has been written so far. */
     int cameras, pins;
-    bool panorama, weft_view, weft_stitch, hugin_options, weft_camera[WEFT_MAX_CAMERAS];
+    bool panorama, weft_view, weft_stitch, weft_format, hugin_options,
+        weft_camera[WEFT_MAX_CAMERAS];
 } Writer;
 
 static void add_line(Writer *writer, const char *start, const Edits *edits) {
@@ -69,24 +70,51 @@ static bool has_odd_width(const WeftView *view) {
 
 static void edit_weft_view(const WeftRig *rig, Edits *edits) {
     const WeftView *current = &rig->view, *before = &rig->view_as_read;
-    if (current->projection != before->projection && projection_is_cube(current->projection))
+    if (current->projection != before->projection && projection_is_wefts(current->projection))
         edit_string(edits, "projection", weft_projection_name(current->projection));
-    else if (current->projection != before->projection && projection_is_cube(before->projection))
+    else if (current->projection != before->projection && projection_is_wefts(before->projection))
         edit_remove(edits, "projection");
     edit_if_changed(edits, "y", current->yaw, before->yaw);
     edit_if_changed(edits, "p", current->pitch, before->pitch);
     edit_if_changed(edits, "r", current->roll, before->roll);
     edit_if_changed(edits, "stretch", current->stretch, before->stretch);
+    edit_if_changed(edits, "extent", current->extent, before->extent);
     edit_if_changed(edits, "odd", has_odd_width(current), has_odd_width(before));
 }
 
+/* The field is absent unless its number is finite. */
+static void edit_if_finite(Edits *edits, const char *key, double current, double before) {
+    if (isfinite(current))
+        edit_if_changed(edits, key, current, before);
+    else if (isfinite(before))
+        edit_remove(edits, key);
+}
+
 static void edit_weft_stitch(const WeftRig *rig, Edits *edits) {
+    edit_if_finite(edits, "distance", rig->distance, rig->distance_as_read);
+    edit_if_finite(edits, "ground", rig->ground, rig->ground_as_read);
     if (rig->parallax == rig->parallax_as_read)
         return;
     if (rig->parallax)
         edit_string(edits, "parallax", rig->parallax == WEFT_PARALLAX_FLOW ? "flow" : "none");
     else
         edit_remove(edits, "parallax");
+}
+
+/* Version 2 is needed only where a reader of version 1 would draw another picture. */
+static int needed_version(const WeftRig *rig) {
+    bool is_new = rig->view.projection == WEFT_PROJECTION_GROUND;
+    for (const RigCamera *camera = rig->cameras; camera < rig->cameras + rig->camera_count;
+         camera++)
+        is_new |= has_intrinsics(&camera->current) || camera->mask.count || camera->map.displaced;
+    return is_new ? FORMAT_VERSION : 1;
+}
+
+static void edit_weft_format(const WeftRig *rig, const Line *line, Edits *edits) {
+    int version = 1;
+    field_integer(line, "version", &version, NULL);
+    if (version < needed_version(rig))
+        edit_number(edits, "version", needed_version(rig));
 }
 
 /* Without Vm5 the file's vignetting terms were not read, so all four change together. */
@@ -171,6 +199,8 @@ static char *quotable_name(const Writer *writer, int index, bool *escaped) {
 
 static bool name_changed(Writer *writer, int index) {
     const char *given = writer->rig->cameras[index].name;
+    if (writer->rig->cameras[index].is_renamed)
+        return true;
     if (!given || index >= writer->rig->cameras_read)
         return given;
     char *name = path_name_picture(writer->rig, index, writer->path);
@@ -236,8 +266,8 @@ static void write_weft_camera(Writer *writer, int index, const Line *line) {
         else if (line)
             edit_remove(&edits, "escaped");
     }
-    ShadingText shading;
-    pto_shading_edit(&edits, &camera->current, line ? &camera->as_read : NULL, &shading);
+    CameraText text = {0};
+    pto_camera_edit(&edits, camera, !line, &text);
     writer->weft_camera[index] = true;
     char start[32];
     snprintf(start, sizeof start, "#weft camera i%d", index);
@@ -245,6 +275,8 @@ static void write_weft_camera(Writer *writer, int index, const Line *line) {
         text_add_edited(&writer->text, line, &edits);
     else if (edits.count)
         add_line(writer, start, &edits);
+    writer->text.failed |= text.mask.failed;
+    free(text.mask.data);
 }
 
 static void write_hugin_options(Writer *writer, const Line *line) {
@@ -294,6 +326,9 @@ static void write_old_line(Writer *writer, const Line *line) {
     } else if (line->kind == LINE_WEFT_STITCH) {
         edit_weft_stitch(writer->rig, &edits);
         writer->weft_stitch = true;
+    } else if (line->kind == LINE_WEFT_FORMAT) {
+        edit_weft_format(writer->rig, line, &edits);
+        writer->weft_format = true;
     }
     if (line->kind == LINE_IMAGE)
         write_image(writer, line);
@@ -385,8 +420,11 @@ WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text, We
     write_new_lines(&writer);
     const bool has_additions = !writer.text.failed && writer.text.data &&
                                memmem(writer.text.data, writer.text.length, "#weft ", 6);
-    if (!rig->text || (has_additions && !strstr(old, "#weft ")))
-        add_line(&writer, "#weft format version1", &(Edits){0});
+    Edits format = {0};
+    edit_number(&format, "version", needed_version(rig));
+    if (!writer.weft_format &&
+        (!rig->text || needed_version(rig) > 1 || (has_additions && !strstr(old, "#weft "))))
+        add_line(&writer, "#weft format", &format);
     c_locale_leave(previous);
     if (writer.text.failed) {
         free(writer.text.data);

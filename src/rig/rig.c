@@ -43,6 +43,8 @@ WeftStatus weft_rig_create(WeftRig **rig, WeftError *error) {
         return FAIL_MEMORY(error);
     weft_view_defaults(&(*rig)->view, sizeof(WeftView));
     (*rig)->view_as_read = (*rig)->view;
+    (*rig)->distance = (*rig)->distance_as_read = INFINITY;
+    (*rig)->ground = (*rig)->ground_as_read = NAN;
     return WEFT_OK;
 }
 
@@ -52,6 +54,7 @@ void weft_rig_destroy(WeftRig *rig) {
     for (int index = 0; index < rig->camera_count; index++) {
         free(rig->cameras[index].name);
         free(rig->cameras[index].path);
+        free(rig->cameras[index].mask.ends);
     }
     for (int index = 0; index < rig->mask_count; index++)
         free(rig->masks[index].points);
@@ -80,8 +83,8 @@ int weft_rig_camera_count(const WeftRig *rig) {
     return rig ? rig->camera_count : 0;
 }
 
-static int source_of(WeftRig *rig, const char *path) {
-    for (int index = 0; path && index < rig->camera_count; index++)
+static int source_of(WeftRig *rig, int camera, const char *path) {
+    for (int index = 0; path && index < camera; index++)
         if (rig->cameras[index].path && !strcmp(rig->cameras[index].path, path))
             return rig->cameras[index].source;
     return rig->source_count++;
@@ -92,7 +95,7 @@ WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *na
     RigCamera added = {.stack_number = -1};
     if (rig->camera_count == WEFT_MAX_CAMERAS)
         return FAIL(error, WEFT_ERROR_LIMIT, "a rig has at most %d cameras", WEFT_MAX_CAMERAS);
-    TRY(camera_read(&added.current, camera, rig->camera_count, error));
+    TRY(camera_read(&added.current, camera, rig->camera_count, rig->distance, error));
     if (!array_grow(&rig->cameras, rig->camera_count, sizeof added))
         return FAIL_MEMORY(error);
     if (name && *name && (!(added.name = strdup(name)) || !(added.path = strdup(path)))) {
@@ -100,8 +103,8 @@ WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *na
         return FAIL_MEMORY(error);
     }
     added.as_read = added.current;
-    added.source = source_of(rig, added.path);
-    camera_map_init_native(&added.map, &added.current);
+    added.source = source_of(rig, rig->camera_count, added.path);
+    camera_map_init_native(&added.map, &added.current, rig->distance);
     rig->cameras[rig->camera_count++] = added;
     return WEFT_OK;
 }
@@ -126,14 +129,55 @@ WeftStatus weft_rig_set_camera(WeftRig *rig, int index, const WeftCamera *camera
     TRY(need_camera(rig, index, error));
     if (!camera)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the camera is NULL");
-    TRY(camera_read(&next, camera, index, error));
+    TRY(camera_read(&next, camera, index, rig->distance, error));
     rig->cameras[index].current = next;
-    camera_map_init_native(&rig->cameras[index].map, &next);
+    camera_map_init_native(&rig->cameras[index].map, &next, rig->distance);
     return WEFT_OK;
 }
 
 const char *weft_rig_camera_path(const WeftRig *rig, int index) {
     return has_camera(rig, index) ? rig->cameras[index].path : NULL;
+}
+
+WeftStatus weft_rig_set_camera_paths(WeftRig *rig, const char *const *paths, WeftError *error) {
+    if (!rig || !paths)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and its paths are needed");
+    /* All are copied first, since they may be the rig's own strings. */
+    char *copies[2 * WEFT_MAX_CAMERAS] = {0};
+    bool failed = false;
+    for (int at = 0; at < 2 * rig->camera_count; at++)
+        if (paths[at / 2] && *paths[at / 2])
+            failed |= !(copies[at] = strdup(paths[at / 2]));
+    for (int at = 0; failed && at < 2 * rig->camera_count; at++)
+        free(copies[at]);
+    if (failed)
+        return FAIL_MEMORY(error);
+    rig->source_count = 0;
+    for (int index = 0; index < rig->camera_count; index++) {
+        RigCamera *camera = &rig->cameras[index];
+        free(camera->name);
+        free(camera->path);
+        camera->name = copies[2 * index];
+        camera->path = copies[2 * index + 1];
+        camera->source = source_of(rig, index, camera->path);
+        camera->is_renamed = true;
+    }
+    return WEFT_OK;
+}
+
+WeftStatus weft_rig_set_mask(WeftRig *rig, int index, const WeftImage *mask, WeftError *error) {
+    TRY(need_camera(rig, index, error));
+    MaskPicture next = {0};
+    const WeftStatus status = mask ? mask_picture_read(&next, mask, error) : WEFT_OK;
+    free(status ? next.ends : rig->cameras[index].mask.ends);
+    TRY(status);
+    rig->cameras[index].mask = next;
+    rig->cameras[index].has_new_mask = true;
+    return WEFT_OK;
+}
+
+bool weft_rig_has_mask(const WeftRig *rig, int index) {
+    return has_camera(rig, index) && rig->cameras[index].mask.count;
 }
 
 int weft_rig_source_count(const WeftRig *rig) {
@@ -167,6 +211,34 @@ bool weft_rig_camera_sees(const WeftRig *rig, int index, const double direction[
     const CameraMap *map = &rig->cameras[index].map;
     return camera_map_inside(map, x, y) &&
            !masks_exclude(rig, index, map->width, map->height, x, y);
+}
+
+double weft_rig_get_distance(const WeftRig *rig) {
+    return rig ? rig->distance : 0;
+}
+
+WeftStatus weft_rig_set_distance(WeftRig *rig, double distance, WeftError *error) {
+    if (!rig || !(distance > 0))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig is NULL, or the distance is not over 0");
+    WeftCamera checked;
+    for (int index = 0; index < rig->camera_count; index++)
+        TRY(camera_read(&checked, &rig->cameras[index].current, index, distance, error));
+    rig->distance = distance;
+    for (RigCamera *camera = rig->cameras; camera < rig->cameras + rig->camera_count; camera++)
+        camera_map_init_native(&camera->map, &camera->current, distance);
+    return WEFT_OK;
+}
+
+double weft_rig_get_ground(const WeftRig *rig) {
+    return rig ? rig->ground : NAN;
+}
+
+WeftStatus weft_rig_set_ground(WeftRig *rig, double depth, WeftError *error) {
+    if (!rig || fabs(depth) > FARTHEST_METRES)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig is NULL, or the ground not within %g m",
+                    FARTHEST_METRES);
+    rig->ground = depth;
+    return WEFT_OK;
 }
 
 void weft_rig_get_view(const WeftRig *rig, WeftView *view, size_t size) {

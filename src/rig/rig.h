@@ -5,6 +5,10 @@
 #include <weft/rig.h>
 
 #include "rig/camera_map.h"
+#include "rig/mask_picture.h"
+
+/* The limit of positions, of the ground's depth and of a view's extent. */
+#define FARTHEST_METRES 1e6
 
 typedef struct RigCamera {
     WeftCamera current;
@@ -15,6 +19,8 @@ typedef struct RigCamera {
     char *name, *path;
     int source;
     int stack_number; /* the project's `j`, or -1 if it gives none */
+    MaskPicture mask;
+    bool is_renamed, has_new_mask; /* These are no longer what the project gave. */
 } RigCamera;
 
 /* The values are Hugin's mask types. */
@@ -43,6 +49,7 @@ struct WeftRig {
     double output_exposure, output_exposure_as_read;
     bool output_linear;
     WeftParallax parallax, parallax_as_read;
+    double distance, distance_as_read, ground, ground_as_read;
 
     /* These describe the project that the rig was read from, if there was one. */
     char *text, *folder; /* The folder is empty or ends in a slash. */
@@ -52,7 +59,8 @@ struct WeftRig {
 
 /* Each of these copies a caller's struct, which may be from an older release, fills in the defaults
  * and validates it. */
-WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, WeftError *error);
+WeftStatus camera_read(WeftCamera *camera, const WeftCamera *theirs, int index, double distance,
+                       WeftError *error);
 /* The window may be larger than an image can be, since the view may still be resized. */
 WeftStatus view_read(WeftView *view, const WeftView *theirs, WeftError *error);
 

@@ -25,6 +25,7 @@ const ProjectionKind *projection_kind(WeftProjection projection) {
             {"orthographic", PROJECTION_ORTHOGRAPHIC, 14, 180, {90, 90}},
         [WEFT_PROJECTION_EQUISOLID] = {"equisolid", PROJECTION_EQUISOLID, 15, 360, {180, 180}},
         [WEFT_PROJECTION_THOBY] = {"thoby", PROJECTION_THOBY, 20, 360, {126, 126}},
+        [WEFT_PROJECTION_GROUND] = {"ground", PROJECTION_RECTILINEAR, 0, 360, {45, 45}},
     };
     return (unsigned)projection < (unsigned)COUNT_OF(kinds) ? &kinds[projection] : NULL;
 }
@@ -35,7 +36,8 @@ const char *weft_projection_name(WeftProjection projection) {
 }
 
 void weft_view_defaults(WeftView *view, size_t size) {
-    const WeftView defaults = {.width = 4096, .height = 2048, .hfov = 360, .stretch = 1};
+    const WeftView defaults = {
+        .width = 4096, .height = 2048, .hfov = 360, .stretch = 1, .extent = 10};
     params_write(view, size, &defaults, sizeof defaults);
 }
 
@@ -93,6 +95,10 @@ WeftStatus view_read(WeftView *view, const WeftView *theirs, WeftError *error) {
     if (!(view->stretch >= 1e-9 && view->stretch <= 1e9))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the view cannot be stretched by %g",
                     view->stretch);
+    if (view->projection == WEFT_PROJECTION_GROUND &&
+        !(view->extent >= 1e-6 && view->extent <= FARTHEST_METRES))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a bird's-eye view cannot be %g metres wide",
+                    view->extent);
     return WEFT_OK;
 }
 
@@ -152,7 +158,7 @@ static void fit_canvas(const ViewMap *from, WeftView *view) {
         projection_forward(kind->projection, (double[]){0, up.sin, up.cos}, top);
     const double widest = projection_radius(kind->projection, RADIANS(kind->max_useful_angles[0]));
     double extent[2] = {widest, top[1]};
-    if (from->face_count == 1)
+    if (from->face_count == 1 && !from->altitude && view->projection != WEFT_PROJECTION_GROUND)
         shrink_extent(from, kind->projection, extent);
     view->hfov = extent[0] == widest ? 2 * kind->max_useful_angles[0]
                                      : 2 * DEGREES(projection_angle(kind->projection, extent[0]));
@@ -180,6 +186,8 @@ WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection, W
      * resolution. */
     if (next.projection == WEFT_PROJECTION_CUBEMAP)
         from.pixels_per_radian *= 4 / EXACT_PI;
+    if (next.projection == WEFT_PROJECTION_GROUND || projection == WEFT_PROJECTION_GROUND)
+        next.pitch = next.roll = 0;
     next.projection = projection;
     next.window = (WeftRect){0};
     next.stretch = 1;

@@ -92,6 +92,14 @@ static int face_of_ray(const ViewMap *map, const double ray[3]) {
     return best;
 }
 
+/* No part of the ground is then seen at so flat an angle that the grid would be coarse there. */
+static void look_down(ViewMap *map) {
+    const WeftView *view = &map->view;
+    map->altitude = view->extent * fmax(view->height / view->stretch / view->width, 1) / 2;
+    map->pixels_per_radian = view->width / view->extent * map->altitude;
+    map->from_rig = matrix_from_pose(view->yaw, view->pitch - 90, view->roll);
+}
+
 void view_map_init_valid(ViewMap *map, const WeftView *view) {
     const WeftRect window = weft_view_window(view);
     *map = (ViewMap){
@@ -113,6 +121,8 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
     }
     map->pixels_per_radian =
         view->width / 2.0 / projection_radius(map->projection, RADIANS(view->hfov / 2));
+    if (view->projection == WEFT_PROJECTION_GROUND)
+        look_down(map);
     for (int axis = 0; axis < 2; axis++) {
         map->scale[axis] = map->pixels_per_radian * (axis ? view->stretch : 1);
         map->inverse_scale[axis] = 1 / map->scale[axis];
@@ -123,6 +133,16 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
         const double to_pole = map->scale[1] * (EXACT_PI / 2);
         map->pole_at_top = fabs(map->centre[1] + 0.5 - to_pole) < 0.01;
         map->pole_at_bottom = fabs(map->height - 0.5 - map->centre[1] - to_pole) < 0.01;
+    }
+}
+
+void view_map_set_altitude(ViewMap *map, double altitude) {
+    const double factor = altitude / map->altitude;
+    map->altitude = altitude;
+    map->pixels_per_radian *= factor;
+    for (int axis = 0; axis < 2; axis++) {
+        map->scale[axis] *= factor;
+        map->inverse_scale[axis] /= factor;
     }
 }
 

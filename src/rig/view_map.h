@@ -5,7 +5,7 @@
 
 #include <weft/view.h>
 
-#include "rig/projection.h"
+#include "base/projection.h"
 
 enum { CUBE_FACES = 6, ANY_FACE = -1 };
 
@@ -15,7 +15,8 @@ typedef struct ViewMap {
     double pixels_per_radian;         /* Along a row, at the centre of the canvas or of a face. */
     bool wraps;                       /* The window's right edge continues at its left edge. */
     bool pole_at_top, pole_at_bottom; /* The window wraps, and that edge of it is a pole. */
-    int face_count;                   /* It is CUBE_FACES or 1. */
+    double altitude; /* How many metres over the ground a bird's-eye view's rays start, or 0. */
+    int face_count;  /* It is CUBE_FACES or 1. */
 
     Projection projection;
     Matrix3 from_rig;
@@ -27,6 +28,9 @@ typedef struct ViewMap {
 WeftStatus view_map_init(ViewMap *map, const WeftView *view, WeftError *error);
 /* The view must be complete and valid, but may be larger than an image can be. */
 void view_map_init_valid(ViewMap *map, const WeftView *view);
+
+/* Makes a bird's-eye view show the same ground from another altitude. */
+void view_map_set_altitude(ViewMap *map, double altitude);
 
 /* Finds the ray of a position in the window. Outside the window the projection is extrapolated,
  * round the sphere and over the poles. On a cube, the given face is extrapolated, and ANY_FACE

@@ -102,6 +102,11 @@ static Extent extent_of_rig(const Scene *scene) {
     return extent;
 }
 
+/* This holds all of the first view. What lies farther off is seldom ground at all. */
+static Extent extent_of_ground(void) {
+    return (Extent){{-EXACT_PI, RADIANS(30)}, {TURN, RADIANS(60)}, true};
+}
+
 /* Returns a cell's width. For a still, that is at most MOST_STILL_CELL_PIXELS pixels of the output,
  * or of the finest camera if those are larger. */
 static double cell_size(const Scene *scene, const Extent *extent, double area, double pixel,
@@ -179,8 +184,9 @@ static GridGeometry geometry_of(const Grid *grid, bool on_sphere) {
 Grid grid_choose(const Scene *scene, double pixel, double pixel_count, bool still) {
     const WeftCanvas *plane = &scene->canvas;
     const Extent extent =
-        scene->is_rig ? extent_of_rig(scene)
-                      : (Extent){.size = {plane->width, plane->height}, .wraps = plane->wrap};
+        scene->altitude ? extent_of_ground()
+        : scene->is_rig ? extent_of_rig(scene)
+                        : (Extent){.size = {plane->width, plane->height}, .wraps = plane->wrap};
     /* A rig that covers only part of its output needs no finer grid than one that covers all. */
     const double most = scene->is_rig ? TURN * EXACT_PI : 0;
     const double area =

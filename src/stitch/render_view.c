@@ -18,6 +18,7 @@ static int kernel_projection(WeftProjection projection) {
         [WEFT_PROJECTION_ORTHOGRAPHIC] = VIEW_ORTHOGRAPHIC,
         [WEFT_PROJECTION_EQUISOLID] = VIEW_EQUISOLID,
         [WEFT_PROJECTION_THOBY] = VIEW_THOBY,
+        [WEFT_PROJECTION_GROUND] = VIEW_RECTILINEAR,
     };
     return kinds[projection];
 }
@@ -49,10 +50,15 @@ static void add_face(RenderView *view, WeftRect rect, const ViewGeometry *geomet
     view->tile_count += DIVIDE_UP(pixels.width, TILE) * DIVIDE_UP(pixels.height, TILE);
 }
 
-WeftStatus render_view_init(RenderView *result, const WeftView *view, WeftError *error) {
+WeftStatus render_view_init(RenderView *result, const WeftView *view, float altitude,
+                            WeftError *error) {
     ViewMap map;
     TRY(view_map_init(&map, view, error));
     *result = (RenderView){.width = map.width, .height = map.height};
+    if (map.altitude) {
+        result->altitude = altitude ? altitude : (float)map.altitude;
+        view_map_set_altitude(&map, result->altitude);
+    }
     ViewGeometry geometry = {.projection = kernel_projection(map.view.projection)};
     float step = 0;
     for (int face = 0; face < map.face_count; face++) {
@@ -67,7 +73,8 @@ WeftStatus render_view_init(RenderView *result, const WeftView *view, WeftError 
                 (float)plane.from_rig.rows[entry % 3][entry / 3];
         add_face(result, view_map_face_rect(&map, face), &geometry);
     }
-    result->least_step = (float)(step / corner_magnification(&map));
+    /* Far ground is magnified whatever the view, so it always reads the finest level. */
+    result->least_step = map.altitude ? 0 : (float)(step / corner_magnification(&map));
     /* These projections squeeze their rims, which may therefore read one more level. */
     result->most_step = geometry.projection >= VIEW_ORTHOGRAPHIC ? 2 * step : step;
     return WEFT_OK;
@@ -88,7 +95,7 @@ bool render_view_has_odd_faces(const RenderView *view) {
 }
 
 unsigned render_view_levels(const RenderView *view, const Lens *lens) {
-    const int finest = mip_level(lens, view->least_step * lens->pixels_per_radian);
-    const int coarsest = mip_level(lens, view->most_step * lens->pixels_per_radian);
+    const int finest = mip_level(lens, view->least_step * lens->most_pixels_per_radian);
+    const int coarsest = mip_level(lens, view->most_step * lens->most_pixels_per_radian);
     return (2U << coarsest) - (1U << finest);
 }

@@ -11,11 +11,14 @@
 typedef struct RenderView {
     int width, height, tile_count, face_count;
     float least_step, most_step; /* radians a pixel, where the view is finest and coarsest */
+    float altitude;              /* as in ViewMap */
     Face faces[MOST_FACES];
 } RenderView;
 
-/* Takes a caller's view, and validates it. */
-WeftStatus render_view_init(RenderView *result, const WeftView *view, WeftError *error);
+/* Takes a caller's view, and validates it. A bird's-eye view is taken from `altitude`, unless that
+ * is 0. */
+WeftStatus render_view_init(RenderView *result, const WeftView *view, float altitude,
+                            WeftError *error);
 
 void render_view_of_canvas(RenderView *result, const WeftCanvas *canvas);
 

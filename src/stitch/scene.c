@@ -117,13 +117,17 @@ void scene_disable(Scene *scene, int camera, int like) {
 }
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,
-                        int count, bool follows_alpha, WeftError *error) {
-    *scene = (Scene){.is_rig = true, .count = count};
+                        float altitude, bool follows_alpha, WeftError *error) {
+    const int count = weft_rig_camera_count(rig);
+    *scene = (Scene){.is_rig = true, .count = count, .altitude = altitude};
     scene->maps = arena_host(arena, count * sizeof *scene->maps);
     TRY(arena_status(arena, error));
     for (int index = 0; index < count; index++)
         TRY(camera_map_init(&scene->maps[index], rig, index, inputs[index].width,
                             inputs[index].height, error));
+    for (int index = 0; altitude && index < count; index++)
+        TRY(camera_map_lay_on_ground(&scene->maps[index], weft_rig_get_ground(rig), altitude, index,
+                                     error));
     TRY(make_masks(scene, arena, rig, inputs, follows_alpha, error));
     for (int index = 0; index < count; index++)
         lens_of_camera(&scene->lenses[index], &scene->maps[index]);

@@ -20,6 +20,7 @@ typedef struct ChangingMask {
 typedef struct Scene {
     bool is_rig;
     int count;
+    float altitude;    /* Rays start this many metres over the ground, or it is 0 for a sphere. */
     CameraMap *maps;   /* NULL for layers */
     WeftCanvas canvas; /* of layers, without their positions */
     Lens *lenses;      /* on the host, with their masks after them */
@@ -28,7 +29,7 @@ typedef struct Scene {
 } Scene;
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,
-                        int count, bool follows_alpha, WeftError *error);
+                        float altitude, bool follows_alpha, WeftError *error);
 WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
                            const WeftImage *inputs, int count, bool follows_alpha,
                            WeftError *error);

@@ -23,7 +23,8 @@ enum { OWN_SLOPE, OWN_RIM, OWN_TERMS };
 #define NATURAL_SHADING 0.03
 
 static bool are_alike(const CameraMap *a, const CameraMap *b) {
-    return a->projection == b->projection && MAX(a->width, a->height) == MAX(b->width, b->height) &&
+    return a->optics.projection == b->optics.projection &&
+           MAX(a->width, a->height) == MAX(b->width, b->height) &&
            MIN(a->width, a->height) == MIN(b->width, b->height) &&
            a->crop.is_ellipse == b->crop.is_ellipse &&
            fabs(a->pixels_per_radian / b->pixels_per_radian - 1) < ALIKE_FOCAL_LENGTHS;

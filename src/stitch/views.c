@@ -11,7 +11,11 @@ static WeftStatus read_view(const WeftStitcher *stitcher, const WeftView *view, 
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher or the view is NULL");
     if (!stitcher->plan.scene.is_rig)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a stitcher for layers has no view");
-    TRY(render_view_init(result, view, error));
+    TRY(render_view_init(result, view, stitcher->view.altitude, error));
+    if (result->altitude != stitcher->plan.scene.altitude)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "the cameras of one stitcher meet either on the ground or on a sphere; make "
+                    "another stitcher for this view");
     if (stitcher->plan.formats.layout.shift_x && render_view_has_odd_faces(result))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "the faces of a %dx%d cube map would share chroma samples; make a stitcher "

@@ -47,8 +47,16 @@ typedef struct Face {
     ViewGeometry view;
 } Face;
 
-/* Every lens model is one of these projections, followed by a table of radial factors. */
-enum { LENS_PLANE, LENS_PERSPECTIVE, LENS_EQUIDISTANT, LENS_CYLINDRICAL, LENS_EQUIRECT };
+/* Every lens model is one of these projections, followed by a table of radial factors and perhaps
+ * by tangential distortion. */
+enum {
+    LENS_PLANE,
+    LENS_PERSPECTIVE,
+    LENS_UNIFIED,
+    LENS_EQUIDISTANT,
+    LENS_CYLINDRICAL,
+    LENS_EQUIRECT
+};
 
 /* All that the kernels know of a camera's geometry. It does not depend on the view. */
 typedef struct Lens {
@@ -60,12 +68,18 @@ typedef struct Lens {
     i32 projection, width, height;
     i32 top_level; /* the coarsest mip level that its frames can have */
     float from_rig[3][3];
-    float front[3];   /* A ray that points away from this has no position. */
+    i32 is_displaced, has_tangential;
+    float displacement[3];  /* It is added to a unit ray in the camera's own space. */
+    float position[3];      /* in metres */
+    float xi, least_cosine; /* The unified projection ends at the angle with that cosine. */
+    float tangential[2][4]; /* as in Optics */
+    float front[3];         /* A ray that points away from this has no position. */
     float max_radius; /* Past this distance on the projection's plane, a ray has no position. */
     float to_frame[2][3];
     float period;        /* x is known only modulo this, unless it is 0. */
     float axis[3], cone; /* Every ray that the camera sees is within `cone` of `axis`, by chord. */
     float pixels_per_radian;
+    float most_pixels_per_radian; /* Over the ground, it is higher than the typical figure. */
     float crop_low[2], crop_high[2];
     float crop_centre[2], crop_radius[2]; /* of an ellipse; the radii are 0 without one */
     float vignette_centre[2], vignette_scale[2];

@@ -29,7 +29,7 @@ INLINE float inverse_power_of_two(i32 exponent) {
  * picture, as a fisheye does at its rim, it adds no detail that could alias. */
 INLINE Detail choose_detail(const RenderArgs *args, GLOBAL const Tile *tile,
                             GLOBAL const Lens *lens, float pitch_u, float pitch_v) {
-    const float density = lens->pixels_per_radian;
+    const float density = lens->most_pixels_per_radian;
     const float pitches[2] = {real_min(pitch_u, tile->steps[0] * density),
                               real_min(pitch_v, tile->steps[1] * density)};
     Detail detail;

@@ -9,13 +9,23 @@
 #define FAR_POSITION 1e7f
 
 /* Projects rays in the camera's own space onto the plane at focal length 1. */
-INLINE void project_rays(i32 projection, i32 count, Points *restrict points) {
+INLINE void project_rays(GLOBAL const Lens *restrict lens, i32 count, Points *restrict points) {
+    const i32 projection = lens->projection;
     if (projection == LENS_PERSPECTIVE) {
         EACH_POINT {
             const float scale = real_inverse(real_at_least(points->z[at], 1e-6f));
             points->valid[at] &= points->z[at] > 1e-6f;
             points->x[at] *= scale;
             points->y[at] *= scale;
+        }
+    } else if (projection == LENS_UNIFIED) {
+        EACH_POINT {
+            const float x = points->x[at], y = points->y[at], z = points->z[at];
+            const float length = real_sqrt(x * x + y * y + z * z);
+            const float scale = real_inverse(real_at_least(z + lens->xi * length, 1e-6f));
+            points->valid[at] &= z > lens->least_cosine * length;
+            points->x[at] = x * scale;
+            points->y[at] = y * scale;
         }
     } else if (projection == LENS_EQUIDISTANT) {
         EACH_POINT {
@@ -37,6 +47,21 @@ INLINE void project_rays(i32 projection, i32 count, Points *restrict points) {
     }
 }
 
+/* Applies each point's radial factor, which is in z, and the tangential terms. */
+INLINE void distort_tangentially(GLOBAL const Lens *restrict lens, i32 count,
+                                 Points *restrict points) {
+    GLOBAL const float *of_x = lens->tangential[0], *of_y = lens->tangential[1];
+    EACH_POINT {
+        /* The limit lies outside any picture, and keeps the powers finite. */
+        const float x = real_limit_size(points->x[at], 1e3f);
+        const float y = real_limit_size(points->y[at], 1e3f), q = x * x + y * y;
+        const float along_x = of_x[0] + q * of_x[1], along_y = of_y[0] + q * of_y[1];
+        const float factor = points->z[at] + 2 * (along_x * x + along_y * y);
+        points->x[at] = x * factor + q * (along_x + of_x[2] + q * of_x[3]);
+        points->y[at] = y * factor + q * (along_y + of_y[2] + q * of_y[3]);
+    }
+}
+
 /* Past the table's end, which is outside the picture, the last factor holds. */
 INLINE void distort_points(GLOBAL const Lens *restrict lens, i32 count, Points *restrict points) {
     EACH_POINT {
@@ -49,11 +74,16 @@ INLINE void distort_points(GLOBAL const Lens *restrict lens, i32 count, Points *
     EACH_POINT {
         const i32 step = (i32)points->z[at];
         const float t = points->z[at] - (float)step;
-        const float factor =
-            table[4 * step] +
-            t * (table[4 * step + 1] + t * (table[4 * step + 2] + t * table[4 * step + 3]));
-        points->x[at] *= factor;
-        points->y[at] *= factor;
+        points->z[at] = table[4 * step] + t * (table[4 * step + 1] +
+                                               t * (table[4 * step + 2] + t * table[4 * step + 3]));
+    }
+    if (lens->has_tangential) {
+        distort_tangentially(lens, count, points);
+        return;
+    }
+    EACH_POINT {
+        points->x[at] *= points->z[at];
+        points->y[at] *= points->z[at];
     }
 }
 
@@ -76,7 +106,12 @@ NOINLINE void rays_to_positions(GLOBAL const Lens *restrict lens, i32 count,
             points->valid[at] &= facing >= 0;
         }
         rotate_points(lens->from_rig[0], count, points);
-        project_rays(lens->projection, count, points);
+        if (lens->is_displaced) {
+            GLOBAL const float *by = lens->displacement;
+            EACH_POINT set_point(points, at, points->x[at] + by[0], points->y[at] + by[1],
+                                 points->z[at] + by[2]);
+        }
+        project_rays(lens, count, points);
         distort_points(lens, count, points);
     }
     GLOBAL const float *m = lens->to_frame[0];

@@ -1,7 +1,7 @@
 /* The projections that lenses and views share. They map between rays and a plane at a focal length
  * of 1. */
-#ifndef WEFT_RIG_PROJECTION_H
-#define WEFT_RIG_PROJECTION_H
+#ifndef WEFT_BASE_PROJECTION_H
+#define WEFT_BASE_PROJECTION_H
 
 #include <stdbool.h>
 

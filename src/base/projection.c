@@ -1,4 +1,4 @@
-#include "rig/projection.h"
+#include "base/projection.h"
 
 #define THOBY_SCALE 1.47
 #define THOBY_RATE 0.713

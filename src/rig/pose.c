@@ -1,0 +1,55 @@
+/* A camera's pose as a matrix. */
+#include <weft/rig.h>
+
+#include "base/error.h"
+#include "base/params.h"
+#include "base/vector.h"
+
+/* This allows for a matrix that was typed with a few digits. */
+#define ROTATION_TOLERANCE 0.01
+
+static WeftStatus read_camera(WeftCamera *ours, const WeftCamera *theirs, WeftError *error) {
+    weft_camera_defaults(ours, sizeof *ours);
+    return params_read(ours, sizeof *ours, theirs, error);
+}
+
+static bool is_rotation(const Matrix3 *matrix) {
+    double third[3];
+    vector_cross(matrix->rows[0], matrix->rows[1], third);
+    bool is_close = vector_dot(third, matrix->rows[2]) > 0;
+    for (int row = 0; row < 3; row++)
+        for (int other = 0; other <= row; other++)
+            is_close &= fabs(vector_dot(matrix->rows[row], matrix->rows[other]) - (row == other)) <=
+                        2 * ROTATION_TOLERANCE;
+    return is_close;
+}
+
+WeftStatus weft_camera_set_pose(WeftCamera *camera, const double pose[12], WeftError *error) {
+    WeftCamera next;
+    if (!camera || !pose)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a camera and a pose are needed");
+    TRY(read_camera(&next, camera, error));
+    Matrix3 from_rig;
+    for (int axis = 0; axis < 3; axis++) {
+        vector_set(from_rig.rows[axis], pose[axis], pose[4 + axis], pose[8 + axis]);
+        next.position[axis] = pose[4 * axis + 3];
+    }
+    if (!is_rotation(&from_rig) || !isfinite(vector_dot(next.position, next.position)))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "the pose is not a rotation and a position: its axes must have length 1, be at "
+                    "right angles and be right-handed");
+    matrix_to_pose(&from_rig, &next.yaw, &next.pitch, &next.roll);
+    params_write(camera, camera->size, &next, sizeof next);
+    return WEFT_OK;
+}
+
+bool weft_camera_get_pose(const WeftCamera *camera, double pose[12]) {
+    WeftCamera whole;
+    if (!camera || !pose || read_camera(&whole, camera, NULL))
+        return false;
+    const Matrix3 from_rig = matrix_from_pose(whole.yaw, whole.pitch, whole.roll);
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 4; column++)
+            pose[4 * row + column] = column < 3 ? from_rig.rows[column][row] : whole.position[row];
+    return true;
+}
