@@ -1,4 +1,4 @@
-/* Takes the place of calibration.c in a build without libweft-calib. */
+/* Takes the place of calibration.c and of the ground solver in a build without libweft-calib. */
 #include "job/calibration.h"
 #include "job/job.h"
 
@@ -15,4 +15,16 @@ WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int co
     (void)device, (void)frames, (void)count, (void)lens, (void)threads, (void)error;
     *kind = WEFT_PICTURE_UNKNOWN;
     return WEFT_OK;
+}
+
+/* It is not declared through weft/ground.h, which would export it from this library. */
+struct WeftGroundPoint;
+WeftStatus weft_rig_solve_ground(WeftRig *rig, const struct WeftGroundPoint *points, int count,
+                                 double *errors, WeftError *error);
+
+WeftStatus weft_rig_solve_ground(WeftRig *rig, const struct WeftGroundPoint *points, int count,
+                                 double *errors, WeftError *error) {
+    (void)rig, (void)points, (void)count, (void)errors;
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "this weft was built without VLFeat and cminpack, so it cannot solve for poses");
 }

@@ -1,1 +1,1 @@
-calib_sources += files()
+calib_sources += files('plane_pose.c', 'pose_fit.c', 'solve_ground.c')

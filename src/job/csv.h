@@ -1,0 +1,31 @@
+/* Reads named columns of numbers from a CSV file, as spreadsheets and scripts save it.
+ *
+ * The heading tells the separator: a comma, a semicolon, a tab or spaces. Its names may be in any
+ * order and case, among others. Fields may be quoted, and numbers may have a decimal comma. Blank
+ * lines and those that start with # are skipped, but the heading may follow a #. */
+#ifndef WEFT_JOB_CSV_H
+#define WEFT_JOB_CSV_H
+
+#include <weft/core.h>
+
+enum { CSV_MAX_COLUMNS = 16 };
+
+typedef struct CsvRow {
+    int line;                       /* counted from 1 */
+    double values[CSV_MAX_COLUMNS]; /* finite, and in the order of the names that were asked for */
+} CsvRow;
+
+typedef struct Csv {
+    CsvRow *rows; /* Release it with free(), also after a failure. */
+    int count;
+} Csv;
+
+/* `names` ends in NULL. Messages name the file and the line. */
+WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
+                    WeftError *error);
+
+/* Parses `length` bytes, which a NUL must follow. */
+WeftStatus csv_parse(const char *text, size_t length, const char *const *names, Csv *csv,
+                     WeftError *error);
+
+#endif
