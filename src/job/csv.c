@@ -230,8 +230,8 @@ WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv
     if (!status && length > limit)
         status = FAIL(error, WEFT_ERROR_LIMIT, "%s: it is larger than the limit of %d MiB", path,
                       max_mib);
-    if (!status)
-        status = name_failure(path, csv_parse(text, length, names, csv, error), error);
+    if (!status && (status = csv_parse(text, length, names, csv, error)))
+        name_failure(path, status, error);
     free(text);
     return status;
 }
