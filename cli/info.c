@@ -45,10 +45,11 @@ const Command info_command = {
     .name = "info",
     .summary = "show what weft reads of an input or a project",
     .usage = "INPUT [--json] [OPTIONS]\n"
-             "PROJECT.pto [--json]",
+             "PROJECT|CALIBRATION [--json]",
     .description = "Of a file that cannot be read, it shows what it can, and exits with status 1.",
     .examples = "weft info in.mp4\n"
-                "weft info project.pto --json",
+                "weft info project.pto --json\n"
+                "weft info camchain.yaml",
     .tables = {{"Description", own_options}},
     .reads = true,
     .execute = info,

@@ -6,8 +6,8 @@ build=$1 seconds=$2
 shift 2
 [ $# -gt 0 ] || set -- $(basename -s .c tests/fuzz/*.c)
 [ -f "$build/build.ninja" ] ||
-    CC=clang meson setup "$build" --auto-features=disabled -Doptimization=1 -Ddebug=true \
-        -Db_sanitize=address,undefined -Db_lundef=false \
+    CC=clang meson setup "$build" --auto-features=disabled -Dimport=enabled -Doptimization=1 \
+        -Ddebug=true -Db_sanitize=address,undefined -Db_lundef=false \
         -Dc_args='-fsanitize=fuzzer-no-link -fno-sanitize-recover=all'
 for name; do
     ninja -C "$build" "tests/fuzz/fuzz-$name"

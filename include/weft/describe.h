@@ -11,10 +11,10 @@ typedef enum WeftDescribeFormat {
     WEFT_DESCRIBE_JSON = 1,
 } WeftDescribeFormat;
 
-/* `name` is a project if it ends in ".pto" or ".pts", and otherwise an input, which is opened with
- * `params` as by weft_reader_open. `device`, `as_stored` and `undeveloped` do not count. A few of
- * its frames are read, but a project's pictures are not opened. docs/info.md lists the keys; later
- * releases add some.
+/* `name` is a project if it is a file of a type that weft_import reads, or has the extension of
+ * one. Otherwise it is an input, which is opened with `params` as by weft_reader_open. `device`,
+ * `as_stored` and `undeveloped` do not count. A few of its frames are read, but a project's
+ * pictures are not opened. docs/info.md lists the keys; later releases add some.
  *
  * Release `text` with weft_free. A file that cannot be read fails the call, but still gets a text
  * with the error and all that is known. After any other failure `text` is NULL. */

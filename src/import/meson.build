@@ -7,7 +7,14 @@ foreach name : ['jansson', 'yaml-0.1', 'libxml-2.0', 'libpng']
   have_parsers = have_parsers and parser.found()
 endforeach
 
-import_sources = files('import.c')
+import_sources = files('import.c', 'importer.c')
+if have_parsers
+  import_sources += files('basalt.c', 'canvas.c', 'formats.c', 'gyroflow.c', 'kalibr.c', 'mask.c',
+    'node.c', 'ocamcalib.c', 'opencv.c', 'opencv_lens.c', 'panotools.c', 'pose.c', 'ptgui_json.c',
+    'ptgui_text.c', 'tree.c', 'tree_xml.c', 'tree_yaml.c', 'videostitch.c')
+else
+  import_sources += files('without_parsers.c')
+endif
 import_dependencies = [have_parsers ? import_parsers : [], system_libraries]
 
 import_static = static_library('weft-import', import_sources, support_sources, pic: true,

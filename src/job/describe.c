@@ -4,13 +4,7 @@
 #include "job/log.h"
 
 #include <stdlib.h>
-#include <strings.h>
 #include <sys/stat.h>
-
-static bool is_project(const char *name) {
-    const char *extension = strrchr(name, '.');
-    return extension && (!strcasecmp(extension, ".pto") || !strcasecmp(extension, ".pts"));
-}
 
 static WeftStatus describe(Facts *facts, const char *name, const WeftReaderParams *params,
                            WeftError *error) {
@@ -19,8 +13,9 @@ static WeftStatus describe(Facts *facts, const char *name, const WeftReaderParam
     struct stat file;
     if (strcmp(name, "-") != 0 && !stat(name, &file) && S_ISREG(file.st_mode))
         facts_number(facts, "bytes", (double)file.st_size);
-    const WeftStatus status = is_project(name) ? describe_project(facts, name, error)
-                                               : describe_input(facts, name, *params, error);
+    WeftStatus status;
+    if (!describe_project(facts, name, params, &status, error))
+        status = describe_input(facts, name, *params, error);
     if (status)
         facts_text(facts, "error", error->message);
     facts_close(facts);

@@ -9,7 +9,10 @@
 
 WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams params,
                           WeftError *error);
-WeftStatus describe_project(Facts *facts, const char *name, WeftError *error);
+
+/* Returns false, and adds nothing, unless `name` is a project or a calibration. */
+bool describe_project(Facts *facts, const char *name, const WeftReaderParams *params,
+                      WeftStatus *status, WeftError *error);
 void describe_view(Facts *facts, const char *key, const WeftView *view);
 
 #endif
