@@ -1,19 +1,7 @@
 #include "run.h"
 #include "stitch_options.h"
 
-static WeftStatus parse_rig_kind(const Option *option, const char *text, void *field,
-                                 WeftError *error) {
-    if (!is_dual_fisheye(text))
-        return FAIL_USAGE(error, "expected dual-fisheye; the rig that is found goes to -o");
-    return parse_text(option, text, field, error);
-}
-
 static const Option own_options[] = {
-    OPTION("--rig", "dual-fisheye", parse_rig_kind, Options, rig,
-           "the same as --lens dual-fisheye"),
-    OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
-           "the true shape of frames whose pixels are not square, such as 4:3", .low = 0.001,
-           .high = 1000),
     OPTION("--pattern", "rggb|bggr|grbg|gbrg", parse_choice, Options, reading.pattern,
            "the inputs are Bayer mosaics, as for weft demosaic", .low = WEFT_PATTERN_RGGB),
     OPTION("--bits", "N", parse_int, Options, reading.bits,
@@ -28,8 +16,10 @@ static WeftStatus calibrate(Run *run, WeftError *error) {
         return FAIL_USAGE(error, "no output is named; give -o FILE.pto");
     for (int index = 0; index < run->name_count; index++)
         if (is_project_name(run->names[index]))
-            return FAIL_USAGE(error, "%s: a project is no input here; name pictures or videos",
-                              run->names[index]);
+            return FAIL_USAGE(
+                error,
+                "%s: a project is no input here; name pictures or videos, or give it with --rig",
+                run->names[index]);
     TRY(stitch_options_translate(run, error));
     return run_job(run, WEFT_JOB_CALIBRATE, error);
 }
@@ -37,12 +27,19 @@ static WeftStatus calibrate(Run *run, WeftError *error) {
 const Command calibrate_command = {
     .name = "calibrate",
     .summary = "find the rig from photos or videos, as a Hugin project",
-    .usage = "INPUT... -o PROJECT.pto [OPTIONS]",
-    .description = "The inputs may come in any order. They must overlap, and be taken from about\n"
-                   "one point. An input that joins no other is reported, and left out.",
+    .usage = "INPUT... -o PROJECT.pto [OPTIONS]\n"
+             "--rig FILE [INPUT...] -o PROJECT.pto [OPTIONS]",
+    .description =
+        "The inputs may come in any order. They must overlap, and be taken from about\n"
+        "one point. An input that joins no other is reported, and left out.\n"
+        "With --rig FILE, that rig is saved as a project, with the inputs' names and circles.",
     .examples = "weft calibrate a.mp4 b.mp4 -o rig.pto\n"
-                "weft calibrate --lens dual-fisheye in.mp4 -o rig.pto",
-    .tables = {{"Calibration", calibration_options}, {NULL, own_options}},
+                "weft calibrate --lens dual-fisheye in.mp4 -o rig.pto\n"
+                "weft calibrate --rig camchain.yaml a.png b.png -o rig.pto",
+    .tables = {{"Calibration", calibration_options},
+               {NULL, rig_options},
+               {NULL, geometry_options},
+               {NULL, own_options}},
     .reads = true,
     .syncs = true,
     .execute = calibrate,

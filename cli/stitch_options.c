@@ -26,6 +26,15 @@ static WeftStatus parse_distance(const Option *option, const char *text, void *f
     return WEFT_OK;
 }
 
+static WeftStatus parse_extent(const Option *option, const char *text, void *field,
+                               WeftError *error) {
+    double *extent = field;
+    if (!take_number(&text, option->low, option->high, &extent[0]) || (*text++ | ' ') != 'x' ||
+        !take_number(&text, option->low, option->high, &extent[1]) || *text)
+        return FAIL_USAGE(error, "expected a width and a height in metres, such as 12x16.5");
+    return WEFT_OK;
+}
+
 const Option geometry_options[] = {
     OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
            "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow; once for all cameras, or once "
@@ -38,6 +47,8 @@ const Option geometry_options[] = {
     OPTION("--ground-points", "FILE", parse_text, Options, job.ground_points,
            "solve the poses from marks on the ground: CSV under the heading camera,u,v,x,y, in "
            "pixels and metres"),
+    OPTION("--extent", "WxH", parse_extent, Options, job.extent,
+           "how many metres of ground a bird's-eye view shows", .low = 0.001, .high = 1e5),
     OPTION("--distance", "inf|METRES", parse_distance, Options, job.distance,
            "how far away cameras that have positions meet; by default as the rig says",
            .low = 0.001, .high = 1e9),
@@ -78,15 +89,6 @@ static WeftStatus parse_projection(const Option *option, const char *text, void 
     return WEFT_ERROR_USAGE;
 }
 
-static WeftStatus parse_extent(const Option *option, const char *text, void *field,
-                               WeftError *error) {
-    double *extent = field;
-    if (!take_number(&text, option->low, option->high, &extent[0]) || (*text++ | ' ') != 'x' ||
-        !take_number(&text, option->low, option->high, &extent[1]) || *text)
-        return FAIL_USAGE(error, "expected a width and a height in metres, such as 12x16.5");
-    return WEFT_OK;
-}
-
 const Option view_options[] = {
     OPTION("--size", "WxH", parse_size, Options, size, "of the canvas; by default the rig's",
            .low = 1, .high = WEFT_MAX_SIDE),
@@ -95,8 +97,6 @@ const Option view_options[] = {
     OPTION("--projection", "P", parse_projection, Options, job.projection,
            "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
            "orthographic, equisolid, thoby, or ground for a bird's-eye view; by default the rig's"),
-    OPTION("--extent", "WxH", parse_extent, Options, job.extent,
-           "how many metres of ground a bird's-eye view shows", .low = 0.001, .high = 1e5),
     OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
            .high = 360),
     OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,
@@ -138,9 +138,12 @@ const Option overlap_options[] = {
 };
 
 bool is_project_name(const char *name) {
+    static const char *const known[] = {".pto", ".pts", ".ptv", ".yaml", ".yml", ".json", NULL};
     const char *extension = strrchr(name, '.');
-    return extension && (!strcasecmp(extension, ".pto") || !strcasecmp(extension, ".pts") ||
-                         !strcasecmp(extension, ".ptv"));
+    for (const char *const *one = known; extension && *one && !strstr(name, "://"); one++)
+        if (!strcasecmp(extension, *one))
+            return true;
+    return false;
 }
 
 bool is_dual_fisheye(const char *rig) {

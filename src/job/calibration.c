@@ -3,6 +3,7 @@
 #include "job/calibration_report.h"
 #include "job/dump.h"
 #include "job/job.h"
+#include "job/known_masks.h"
 #include "job/moments.h"
 #include "job/picture_kind.h"
 
@@ -33,19 +34,37 @@ static Moments choose_moments(const WeftJobParams *params, const Inputs *inputs)
 }
 
 /* The calibrator reads host memory, so a frame that was decoded on a GPU is downloaded. */
+static WeftStatus bring_to_host(WeftDevice *device, const WeftImage **given, WeftImage *copy,
+                                WeftError *error) {
+    const WeftImage *frame = *given;
+    if (frame->memory == WEFT_MEMORY_HOST)
+        return WEFT_OK;
+    *given = copy;
+    *copy = (WeftImage){.format = frame->format,
+                        .width = frame->width,
+                        .height = frame->height,
+                        .bits = frame->bits,
+                        .color = frame->color};
+    TRY(weft_image_alloc(copy, error));
+    return weft_device_copy_image(device, frame, copy, error);
+}
+
 static WeftStatus add_frame(WeftDevice *device, WeftCalibrator *calibrator, int input,
                             const WeftImage *frame, WeftError *error) {
-    if (frame->memory == WEFT_MEMORY_HOST)
-        return weft_calibrator_add_frame(calibrator, input, frame, error);
-    WeftImage copy = {.format = frame->format,
-                      .width = frame->width,
-                      .height = frame->height,
-                      .bits = frame->bits,
-                      .color = frame->color};
-    TRY(weft_image_alloc(&copy, error));
-    WeftStatus status = weft_device_copy_image(device, frame, &copy, error);
+    WeftImage copy = {0};
+    WeftStatus status = bring_to_host(device, &frame, &copy, error);
     if (!status)
-        status = weft_calibrator_add_frame(calibrator, input, &copy, error);
+        status = weft_calibrator_add_frame(calibrator, input, frame, error);
+    weft_image_free(&copy);
+    return status;
+}
+
+WeftStatus calibration_find_circle(WeftDevice *device, const WeftImage *frame, WeftCamera *camera,
+                                   WeftError *error) {
+    WeftImage copy = {0};
+    WeftStatus status = bring_to_host(device, &frame, &copy, error);
+    if (!status && frame->width >= SMALLEST_FRAME && frame->height >= SMALLEST_FRAME)
+        status = weft_camera_find_circle(camera, frame, error);
     weft_image_free(&copy);
     return status;
 }
@@ -143,8 +162,7 @@ static bool shares_frames_with_stitch(const WeftJob *job) {
     return shares;
 }
 
-static WeftStatus add_input(const WeftJob *job, WeftCalibrator *calibrator, int index,
-                            WeftError *error) {
+static WeftStatus add_input(WeftJob *job, WeftCalibrator *calibrator, int index, WeftError *error) {
     const WeftMediaInfo *info = job->inputs.infos[index];
     WeftCalibrateInput input;
     weft_calibrate_input_defaults(&input, sizeof input);
@@ -159,7 +177,22 @@ static WeftStatus add_input(const WeftJob *job, WeftCalibrator *calibrator, int 
         input.aspect = info->pixel_aspect * info->picture.width / info->picture.height;
     input.exposure_value = info->still ? info->exposure_value : NAN;
     input.time_offset = job->inputs.offsets[index];
-    return weft_calibrator_add_input(calibrator, &input, error);
+    WeftCamera lens;
+    weft_camera_defaults(&lens, sizeof lens);
+    if (job->lenses.count) {
+        TRY(known_lens_apply(job, index, job->inputs.count, info, &lens, error));
+        input.lens = &lens;
+    }
+    /* The two lenses of one input may have a mask each, which they get once they are cameras. */
+    const int masks = known_mask_count(job);
+    WeftReader *reader = NULL;
+    WeftStatus status = masks == 1 || masks == job->inputs.count
+                            ? known_mask_read(job, index, &reader, &input.mask, error)
+                            : WEFT_OK;
+    if (!status)
+        status = weft_calibrator_add_input(calibrator, &input, error);
+    weft_reader_close(reader);
+    return status;
 }
 
 static bool report_solving(void *user, double done) {
@@ -172,6 +205,7 @@ static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, W
     weft_calibrate_defaults(&params, sizeof params);
     params.lens = given->lens;
     params.fov = given->fov;
+    params.refines_lenses = given->refines_lenses;
     params.threads = given->threads;
     params.progress = report_solving;
     params.dump = given->dump_folder ? dump_to_folder : NULL;

@@ -15,4 +15,8 @@ WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int co
                              WeftLensHint lens, int threads, WeftPictureKind *kind,
                              WeftError *error);
 
+/* As weft_camera_find_circle, for a frame in either memory. */
+WeftStatus calibration_find_circle(WeftDevice *device, const WeftImage *frame, WeftCamera *camera,
+                                   WeftError *error);
+
 #endif

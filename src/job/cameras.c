@@ -1,13 +1,14 @@
 #include "job/cameras.h"
 
 #include "job/calibration.h"
+#include "job/geometry.h"
 #include "job/job.h"
 #include "job/named_files.h"
 #include "job/position.h"
 #include "job/rig_fit.h"
 #include "job/view.h"
 
-WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error) {
+static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
     if (count > WEFT_MAX_CALIBRATION_INPUTS)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: too many inputs: there are %d, and calibration takes %d",
@@ -68,14 +69,17 @@ static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int cou
                                  WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     const char *rig_name = params->project ? params->project : "the rig";
-    if (params->lens || params->fov)
-        return FAIL(error, WEFT_ERROR_USAGE,
-                    "%s: it has its lenses; hints about the lens are for calibrating without a rig",
-                    rig_name);
-    TRY(params->project ? weft_rig_load(params->project, &job->rig, error)
+    const WeftImportInfo *file = NULL;
+    TRY(params->project ? known_import(job, params->project, &job->rig, &file, error)
                         : weft_rig_copy(params->rig, &job->rig, error));
-    TRY(open_inputs_of_rig(job, rig_name, names, count, error));
-    job->info.name = params->project ? params->project : job->inputs.infos[0]->name;
+    if (file && (!file->has_size || (!file->has_poses && !params->ground_points)))
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "%s: it holds lenses but no poses, so it is no rig; give it as a lens file",
+                    rig_name);
+    /* A rig can be saved as a project without its pictures. */
+    if (count || params->kind != WEFT_JOB_CALIBRATE)
+        TRY(open_inputs_of_rig(job, rig_name, names, count, error));
+    job->info.name = params->project || !job->inputs.count ? rig_name : job->inputs.infos[0]->name;
     return WEFT_OK;
 }
 
@@ -100,25 +104,75 @@ static WeftStatus attach_cameras(WeftJob *job, WeftError *error) {
     return WEFT_OK;
 }
 
-WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
-    const Settings *settings = &job->settings;
-    const bool has_rig = settings->params.project || settings->params.rig;
-    TRY(has_rig ? open_given_rig(job, names, count, error)
-                : cameras_calibrate(job, names, count, error));
-    TRY(attach_cameras(job, error));
-    if (has_rig) {
+/* Makes a rig whose poses the ground points will give. */
+static WeftStatus open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    TRY(inputs_open(job, names, count, error));
+    job->info.name = job->inputs.infos[0]->name;
+    return geometry_make_rig(job, error);
+}
+
+static bool has_rig(const WeftJob *job) {
+    return job->settings.params.project || job->settings.params.rig;
+}
+
+static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    const bool is_found = !has_rig(job) && !job->settings.params.ground_points;
+    TRY(geometry_check(&job->settings.params, error));
+    TRY(known_lenses_read(job, error));
+    TRY((is_found       ? find_rig
+         : has_rig(job) ? open_given_rig
+                        : open_lenses)(job, names, count, error));
+    if (job->inputs.count)
+        TRY(attach_cameras(job, error));
+    if (job->inputs.count && !is_found) {
         TRY(inputs_sync(job, error));
         rig_fit_check_offsets(job);
     }
+    return geometry_complete(job, is_found, error);
+}
+
+static WeftStatus choose_view(WeftJob *job, WeftError *error) {
+    const Settings *settings = &job->settings;
     job->view = settings->view;
     if (!settings->stitch.view)
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
-    TRY(name_failure(job->info.name, view_adjust(&job->view, job->rig, &settings->params, error),
-                     error));
+    return name_failure(job->info.name, view_adjust(&job->view, job->rig, &settings->params, error),
+                        error);
+}
+
+/* The project that is written names the inputs, and puts them in step. */
+static WeftStatus record_inputs(WeftJob *job, WeftError *error) {
+    const char *paths[WEFT_MAX_CAMERAS];
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++) {
+        const int input = job->position.sources[index];
+        paths[index] = job->inputs.infos[input]->name;
+        camera.time_offset = job->inputs.offsets[input];
+        TRY(weft_rig_set_camera(job->rig, index, &camera, error));
+    }
+    return weft_rig_set_camera_paths(job->rig, paths, error);
+}
+
+WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    const Settings *settings = &job->settings;
+    TRY(open_rig(job, names, count, error));
+    if (count && (has_rig(job) || settings->params.ground_points))
+        TRY(record_inputs(job, error));
+    if (settings->stitch.parallax)
+        TRY(weft_rig_set_parallax(job->rig, settings->stitch.parallax, error));
+    if (!settings->params.extent[0])
+        return WEFT_OK;
+    TRY(choose_view(job, error));
+    return weft_rig_set_view(job->rig, &job->view, error);
+}
+
+WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    TRY(open_rig(job, names, count, error));
+    TRY(choose_view(job, error));
     job->info.view = &job->view;
     const WeftStatus status = stitching_plan_rig(job, error);
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
-    if (has_rig && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
+    if (has_rig(job) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
         TRY(rig_fit_check_kinds(job, error));
     return status;
 }

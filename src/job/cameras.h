@@ -4,7 +4,7 @@
 
 #include <weft/job.h>
 
-/* Opens the inputs, puts them in step, and finds their rig. */
+/* Opens a job that only finds or completes a rig. */
 WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error);
 
 /* Opens a stitch, with the rig that it was given or else by calibrating. */

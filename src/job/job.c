@@ -100,6 +100,7 @@ void weft_job_close(WeftJob *job) {
     position_release(job);
     inputs_close(&job->inputs);
     weft_rig_destroy(job->rig);
+    free(job->lenses.items);
     weft_device_close(job->info.device);
     settings_release(&job->settings);
     free(job);

@@ -5,6 +5,7 @@
 
 #include "job/filters.h"
 #include "job/inputs.h"
+#include "job/known_lenses.h"
 #include "job/lens_shading.h"
 #include "job/log.h"
 #include "job/settings.h"
@@ -27,6 +28,7 @@ struct WeftJob {
     Inputs inputs;
     Position position;
     WeftRig *rig;
+    KnownLenses lenses;
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Stitching stitching;
     WeftImage converted; /* a filter's input, where the decoder gives another layout */

@@ -2,7 +2,7 @@ job_sources = support_sources + files('cameras.c', 'color.c', 'describe.c', 'des
   'describe_project.c', 'dump.c', 'facts.c', 'filters.c', 'inputs.c', 'job.c', 'layers.c', 'log.c',
   'moments.c', 'named_files.c', 'outputs.c', 'picture_kind.c', 'playlist_file.c', 'position.c',
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
-job_sources += files('development.c')
+job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_masks.c')
 job_sources += files('lens_shading.c')
 job_sources += files('stack_report.c')
 job_sources += files('ground_points.c')

@@ -92,6 +92,18 @@ static WeftStatus check_width(const WeftJob *job, const char *name, WeftError *e
                 name, row.width);
 }
 
+static bool is_among(const char *name, const char *const *files) {
+    while (files && *files && !is_same_file(name, *files))
+        files++;
+    return files && *files;
+}
+
+static bool is_read_as_geometry(const WeftJobParams *params, const char *name) {
+    return (params->project && is_same_file(name, params->project)) ||
+           (params->ground_points && is_same_file(name, params->ground_points)) ||
+           is_among(name, params->lens_files) || is_among(name, params->masks);
+}
+
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     if (params->dump_folder)
@@ -112,7 +124,7 @@ WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
             if (is_same_file(name, names[earlier]) ||
                 (!strcmp(name, "-") && !strcmp(names[earlier], "-")))
                 return FAIL(error, WEFT_ERROR_USAGE, "%s: two outputs have this name", name);
-        if (params->project && is_same_file(name, params->project))
+        if (is_read_as_geometry(params, name))
             return refuse_input(name, error);
     }
     return WEFT_OK;

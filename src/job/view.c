@@ -9,10 +9,55 @@ static void override(double *value, double given) {
         *value = given;
 }
 
-WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
-                       WeftError *error) {
+/* The canvas's longer side keeps its length, and the other is made even for video's sake. */
+static void set_extent(WeftView *view, double across, double down) {
+    const double density = fmax(view->width, view->height) / fmax(across, down);
+    view->width = 2 * (int)fmax(round(across * density / 2), 1);
+    view->height = 2 * (int)fmax(round(down * density / 2), 1);
+    view->extent = across;
+    view->stretch = 1;
+    view->window = (WeftRect){0};
+}
+
+void view_of_ground(const WeftRig *rig, WeftView *view) {
+    /* Farther from a camera than this many times its height, the ground is too blurred to use. */
+    const double reach = 4;
+    double half[2] = {0.5, 0.5};
+    weft_view_defaults(view, sizeof *view);
+    view->projection = WEFT_PROJECTION_GROUND;
+    view->width = view->height = 0;
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++) {
+        const double height = weft_rig_get_ground(rig) - camera.position[1];
+        view->width = (int)fmax(view->width, fmax(camera.width, camera.height));
+        half[0] = fmax(half[0], fabs(camera.position[0]) + reach * height);
+        half[1] = fmax(half[1], fabs(camera.position[2]) + reach * height);
+    }
+    set_extent(view, ceil(2 * half[0]), ceil(2 * half[1]));
+}
+
+static WeftStatus set_projection(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
+                                 WeftError *error) {
+    if (params->projection == WEFT_PROJECTION_GROUND && view->projection != WEFT_PROJECTION_GROUND)
+        view_of_ground(rig, view);
     if (params->projection != -1)
         TRY(weft_view_set_projection(view, (WeftProjection)params->projection, error));
+    const bool is_ground = view->projection == WEFT_PROJECTION_GROUND;
+    const double *extent = params->extent;
+    if (is_ground && (!isnan(params->hfov) || params->distance))
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "a bird's-eye view has an extent, and neither a field of view nor a distance");
+    if ((extent[0] || extent[1]) && !(is_ground && extent[0] && extent[1]))
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "an extent is a width and a height, and is for the ground projection alone");
+    if (extent[0])
+        set_extent(view, extent[0], extent[1]);
+    return WEFT_OK;
+}
+
+WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
+                       WeftError *error) {
+    TRY(set_projection(view, rig, params, error));
     /* The window fits what the view showed before, so a view that has moved is cropped afresh. */
     const bool moved = !isnan(params->hfov) || !isnan(params->yaw) || !isnan(params->pitch) ||
                        !isnan(params->roll);
@@ -24,6 +69,8 @@ WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *
     override(&view->roll, params->roll);
     if (params->canvas_width || params->canvas_height)
         TRY(weft_view_resize(view, params->canvas_width, params->canvas_height, error));
+    if (params->extent[0])
+        view->stretch = view->height / params->extent[1] / (view->width / params->extent[0]);
     if (params->crop == WEFT_CROP_AUTO)
         TRY(weft_rig_crop_view(rig, view, error));
     if (params->width)

@@ -1,5 +1,6 @@
 #include "rig/camera_map.h"
 
+#include "base/camera_size.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "rig/intrinsics.h"
@@ -201,9 +202,7 @@ WeftStatus camera_map_init(CameraMap *map, const WeftRig *rig, int index, int wi
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the rig has no camera %d for frames of %dx%d",
                     index, width, height);
     const WeftCamera *camera = &rig->cameras[index].current;
-    /* Scalers round each side, often to an even number, so a small mismatch is allowed. */
-    const int64_t mismatch = (int64_t)width * camera->height - (int64_t)height * camera->width;
-    if (camera->input_aspect == 0 && llabs(mismatch) > (int64_t)camera->width + camera->height)
+    if (camera->input_aspect == 0 && !shapes_agree(width, height, camera->width, camera->height))
         return FAIL(error, WEFT_ERROR_DATA,
                     "camera %d is made for pictures of %dx%d, and its frames of %dx%d have another "
                     "shape; if they are squeezed, give the input aspect %d:%d",
