@@ -28,3 +28,11 @@ WeftStatus weft_rig_solve_ground(WeftRig *rig, const struct WeftGroundPoint *poi
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                 "this weft was built without VLFeat and cminpack, so it cannot solve for poses");
 }
+
+WeftStatus calibration_find_circle(WeftDevice *device, const WeftImage *frame, WeftCamera *camera,
+                                   WeftError *error) {
+    (void)device, (void)frame, (void)camera;
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                "this weft was built without VLFeat and cminpack, so it cannot find a fisheye's "
+                "circle; give each camera a mask");
+}

@@ -7,3 +7,4 @@ core_sources += files('levels.c', 'survey.c')
 core_sources += files('dump_flow.c', 'parallax.c', 'shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
   'stacks.c', 'thumbnail.c')
+core_sources += files('mapping.c', 'pixel_map.c')

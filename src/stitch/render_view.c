@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "kernels/tiles/detail.h"
-#include "rig/view_map.h"
 
 static int kernel_projection(WeftProjection projection) {
     static const int kinds[] = {
@@ -50,19 +49,18 @@ static void add_face(RenderView *view, WeftRect rect, const ViewGeometry *geomet
     view->tile_count += DIVIDE_UP(pixels.width, TILE) * DIVIDE_UP(pixels.height, TILE);
 }
 
-WeftStatus render_view_init(RenderView *result, const WeftView *view, float altitude,
+WeftStatus render_view_init(RenderView *result, ViewMap *map, const WeftView *view, float altitude,
                             WeftError *error) {
-    ViewMap map;
-    TRY(view_map_init(&map, view, error));
-    *result = (RenderView){.width = map.width, .height = map.height};
-    if (map.altitude) {
-        result->altitude = altitude ? altitude : (float)map.altitude;
-        view_map_set_altitude(&map, result->altitude);
+    TRY(view_map_init(map, view, error));
+    *result = (RenderView){.width = map->width, .height = map->height};
+    if (map->altitude) {
+        result->altitude = altitude ? altitude : (float)map->altitude;
+        view_map_set_altitude(map, result->altitude);
     }
-    ViewGeometry geometry = {.projection = kernel_projection(map.view.projection)};
+    ViewGeometry geometry = {.projection = kernel_projection(map->view.projection)};
     float step = 0;
-    for (int face = 0; face < map.face_count; face++) {
-        const FacePlane plane = view_map_face_plane(&map, face);
+    for (int face = 0; face < map->face_count; face++) {
+        const FacePlane plane = view_map_face_plane(map, face);
         for (int axis = 0; axis < 2; axis++) {
             geometry.origin[axis] = (float)-plane.centre[axis];
             geometry.scale[axis] = (float)plane.scale[axis];
@@ -71,10 +69,10 @@ WeftStatus render_view_init(RenderView *result, const WeftView *view, float alti
         for (int entry = 0; entry < 9; entry++)
             geometry.to_rig[entry / 3][entry % 3] =
                 (float)plane.from_rig.rows[entry % 3][entry / 3];
-        add_face(result, view_map_face_rect(&map, face), &geometry);
+        add_face(result, view_map_face_rect(map, face), &geometry);
     }
     /* Far ground is magnified whatever the view, so it always reads the finest level. */
-    result->least_step = map.altitude ? 0 : (float)(step / corner_magnification(&map));
+    result->least_step = map->altitude ? 0 : (float)(step / corner_magnification(map));
     /* These projections squeeze their rims, which may therefore read one more level. */
     result->most_step = geometry.projection >= VIEW_ORTHOGRAPHIC ? 2 * step : step;
     return WEFT_OK;

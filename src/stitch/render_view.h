@@ -4,6 +4,7 @@
 #define WEFT_STITCH_RENDER_VIEW_H
 
 #include "kernels/tiles/args.h"
+#include "rig/view_map.h"
 
 #include <weft/seam.h>
 #include <weft/view.h>
@@ -15,9 +16,9 @@ typedef struct RenderView {
     Face faces[MOST_FACES];
 } RenderView;
 
-/* Takes a caller's view, and validates it. A bird's-eye view is taken from `altitude`, unless that
- * is 0. */
-WeftStatus render_view_init(RenderView *result, const WeftView *view, float altitude,
+/* Takes a caller's view, and validates it. `map` gets the same view. A bird's-eye view is taken
+ * from `altitude`, unless that is 0. */
+WeftStatus render_view_init(RenderView *result, ViewMap *map, const WeftView *view, float altitude,
                             WeftError *error);
 
 void render_view_of_canvas(RenderView *result, const WeftCanvas *canvas);

@@ -63,6 +63,14 @@ static TilesArgs tiles_args(const Plan *plan, const RenderView *view) {
     return args;
 }
 
+TilesArgs renderer_args(const Plan *plan, const RigModel *model, const RenderView *view) {
+    TilesArgs args = tiles_args(plan, view);
+    if (model->field.handle)
+        args.render.field = plan->flow_scale.field;
+    args.bend_tolerance = plan->params.still ? STILL_BEND_TOLERANCE : 0;
+    return args;
+}
+
 static void compose(const Renderer *renderer, const Plan *plan, const RigModel *model,
                     const FrameSet *set, const RenderArgs *render, const WeftImage *target) {
     const WeftFormatInfo *info = weft_format_info(target->format);
@@ -99,11 +107,8 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
 void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, const FrameSet *set,
                    const RenderView *view, int only_camera, const WeftImage *output) {
     const BandLevel *base = &model->bands.levels[0];
-    TilesArgs args = tiles_args(plan, view);
+    TilesArgs args = renderer_args(plan, model, view);
     args.only_camera = only_camera;
-    if (model->field.handle)
-        args.render.field = plan->flow_scale.field;
-    args.bend_tolerance = plan->params.still ? STILL_BEND_TOLERANCE : 0;
     args.is_new_view = memcmp((const u8 *)view, (const u8 *)&renderer->view, sizeof *view) != 0;
     if (args.is_new_view || renderer->weights_version != model->weights_version ||
         renderer->only_camera != only_camera)

@@ -30,4 +30,7 @@ void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, 
 /* Whether any camera sees any pixel of the view. This runs on the host. */
 bool view_is_seen(const Plan *plan, const RenderView *view);
 
+/* The arguments with which a view's tiles are planned for the model's last frame. */
+TilesArgs renderer_args(const Plan *plan, const RigModel *model, const RenderView *view);
+
 #endif

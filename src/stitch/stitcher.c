@@ -157,7 +157,8 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
         read_exposure_values(rig, plan->exposure_values);
     WeftView own;
     weft_rig_get_view(rig, &own, sizeof own);
-    TRY(render_view_init(&stitcher->view, plan->params.view ? plan->params.view : &own, 0, error));
+    TRY(render_view_init(&stitcher->view, &stitcher->view_map,
+                         plan->params.view ? plan->params.view : &own, 0, error));
     TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, stitcher->view.altitude,
                      plan->params.follows_alpha, error));
     TRY(plan_stages(stitcher, rig, inputs, error));

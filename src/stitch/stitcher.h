@@ -32,6 +32,7 @@ struct WeftStitcher {
     Source *sources;
     RigModel model;
     RenderView view; /* of the next frame */
+    ViewMap view_map;
     /* The second renderer serves weft_stitcher_render, so that drawing another view does not
      * discard the first one's tiles. */
     Renderer renderer, extra_renderer;

@@ -6,12 +6,12 @@
 #include "ops/staging.h"
 
 static WeftStatus read_view(const WeftStitcher *stitcher, const WeftView *view, RenderView *result,
-                            WeftError *error) {
+                            ViewMap *map, WeftError *error) {
     if (!stitcher || !view)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the stitcher or the view is NULL");
     if (!stitcher->plan.scene.is_rig)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a stitcher for layers has no view");
-    TRY(render_view_init(result, view, stitcher->view.altitude, error));
+    TRY(render_view_init(result, map, view, stitcher->view.altitude, error));
     if (result->altitude != stitcher->plan.scene.altitude)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "the cameras of one stitcher meet either on the ground or on a sphere; make "
@@ -26,12 +26,14 @@ static WeftStatus read_view(const WeftStitcher *stitcher, const WeftView *view, 
 
 WeftStatus weft_stitcher_set_view(WeftStitcher *stitcher, const WeftView *view, WeftError *error) {
     RenderView next;
-    TRY(read_view(stitcher, view, &next, error));
+    ViewMap map;
+    TRY(read_view(stitcher, view, &next, &map, error));
     if (next.width != stitcher->view.width || next.height != stitcher->view.height)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "the view's window is %dx%d, but the output is %dx%d", next.width, next.height,
                     stitcher->view.width, stitcher->view.height);
     stitcher->view = next;
+    stitcher->view_map = map;
     return WEFT_OK;
 }
 
@@ -52,7 +54,8 @@ static WeftStatus draw(WeftStitcher *stitcher, const FrameSet *set, const Render
 WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage *inputs,
                                 const WeftView *view, const WeftImage *output, WeftError *error) {
     RenderView wanted;
-    TRY(read_view(stitcher, view, &wanted, error));
+    ViewMap map;
+    TRY(read_view(stitcher, view, &wanted, &map, error));
     const WeftImage shape = {
         .format = stitcher->outputs[0].format, .width = wanted.width, .height = wanted.height};
     TRY(check_images(stitcher->plan.device, output, &shape, 1, "output", error));

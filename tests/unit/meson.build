@@ -1,6 +1,7 @@
 cmocka = dependency('cmocka', required: false)
 
-foreach name, suite : cmocka.found() ? {'api': [], 'device': 'devices', 'stitcher': 'devices'} : {}
+foreach name, suite : cmocka.found() ? {'api': [], 'lenses': [],
+                                        'device': 'devices', 'stitcher': 'devices'} : {}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
     dependencies: [weft_internal_dep, cmocka]), suite: suite, timeout: 300)
 endforeach
@@ -9,6 +10,8 @@ test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: we
 if cmocka.found()
   test('views', executable('test_views', 'test_views.c', '../hashes/scene.c',
     dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
+  test('mapping', executable('test_mapping', 'test_mapping.c', '../hashes/scene.c',
+    dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
   test('media', executable('test_media', 'test_media.c',
     dependencies: [weft_media_static_dep, cmocka]), suite: 'devices', timeout: 300)
   # Its other cases need files, so tests/test_job.py runs them.
