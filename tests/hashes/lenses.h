@@ -19,7 +19,7 @@ static inline WeftIntrinsics typical_lens(WeftLensModel model, double focal, int
         [WEFT_LENS_MODEL_EUCM] = {.focal = {1, 0.99}, .terms = {0.6, 1.1}},
         [WEFT_LENS_MODEL_OCAMCALIB] = {.focal = {1, 0.999},
                                        .skew = {0.001, -0.002},
-                                       .terms = {1.5462, 0.9529, -0.03, -0.0127}},
+                                       .terms = {1.52162, 0.9529, -0.03, -0.0127}},
         [WEFT_LENS_MODEL_POLYNOMIAL] = {.focal = {1, 1}, .terms = {1, -0.057, 0.017, -0.03}},
         [WEFT_LENS_MODEL_EXTENDED_MEI] = {.focal = {3, 3},
                                           .terms = {2, 0.2, 1.2, -1.5, -1, 0.5, 0.001, -0.002,

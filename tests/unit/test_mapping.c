@@ -96,7 +96,6 @@ static void test_the_maps_remake_the_panorama(void **state) {
             weft_rig_from_direction(rig, 0, ray, &x, &y))
             bent += hypot(x - maps[0][at][0], y - maps[0][at][1]) > 1;
     }
-    print_message("wrong %d bent %d\n", wrong, bent);
     assert_true(wrong < PIXELS / 1000 && bent > 200);
     weft_stitcher_destroy(stitcher);
     weft_rig_destroy(rig);
@@ -131,7 +130,6 @@ static void test_points_go_there_and_back(void **state) {
         astray += hypot((back[camera][at][0] - points[at][0]) * shrink,
                         back[camera][at][1] - points[at][1]) > 0.1;
     }
-    print_message("astray %d\n", astray);
     assert_true(astray < COUNT / 500);
     weft_stitcher_destroy(stitcher);
     weft_rig_destroy(rig);
