@@ -241,7 +241,8 @@ FROM_1 = POINTS + [1, 0, 0, 0, 0]
 ], ids=["plain", "untidy", "european", "numpy"])
 def test_the_view_shows_the_true_ground(stitch, text, first):
     log = stitch(text)
-    assert heights_in(log) == dict(enumerate(HEIGHTS, first)) and "warning" not in log
+    assert heights_in(log) == dict(enumerate(HEIGHTS, first))
+    assert log.count("points.csv") == len(CAR)
     assert_true_ground()
 
 
@@ -253,7 +254,7 @@ def test_the_files_pixels_are_the_frames(stitch):
 def test_a_mistake_and_a_far_origin_are_named(stitch):
     log = stitch(csv_of(changed(FROM_1, 8, 3, 5) + [0, 0, 0, 512345, 5412345]))
     assert re.search(r"line 10: the point is left out, .* camera 2", log)
-    assert log.count("warning") == 2
+    assert log.count("points.csv") == len(CAR) + 2
     centre = re.search(r"centred on x (\d+), y (\d+)", log)
     assert_true_ground((int(centre[1]) - 512345, int(centre[2]) - 5412345))
 
@@ -294,3 +295,5 @@ def test_a_real_car(samples, tmp_path):
     steps = np.diff(squares) * signs
     assert all((steps[rows, columns] > 20).all() for rows, columns in [
         (np.s_[:5], np.s_[:3]), (np.s_[20:], np.s_[:3]), (np.s_[20:], np.s_[11:])])
+    # Just before the bumper, the side cameras see only the car.
+    assert (steps[4, 5:9] > 20).all()
