@@ -56,10 +56,14 @@ class Imported:
             self.rig, camera, (c_double * 3)(*direction), byref(x), byref(y)) & 1
         return x.value, y.value
 
-    def sees(self, x, y, camera=0):
+    def direction(self, x, y, camera=0):
         direction = (c_double * 3)()
         assert library().weft_rig_to_direction(
             self.rig, camera, c_double(x), c_double(y), direction) & 1
+        return direction
+
+    def sees(self, x, y, camera=0):
+        direction = self.direction(x, y, camera)
         return bool(library().weft_rig_camera_sees(self.rig, camera, direction) & 1)
 
     def lines(self, kind):

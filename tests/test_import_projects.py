@@ -174,6 +174,15 @@ def test_bad_projects_are_refused_with_the_cause(content, said):
         load(content)
 
 
+def test_the_control_points_of_a_real_text_project_agree(samples):
+    path, = (samples / "formats/pto").glob("*.pts")
+    read = Imported(path)
+    points = [[float(field[1:]) for field in line.split()[1:7]] for line in read.lines("c")]
+    misses = sorted(math.dist(read.direction(x, y, int(one)), read.direction(u, v, int(other)))
+                    for one, other, x, y, u, v in points)
+    assert len(misses) == 264 and math.degrees(misses[132]) < 0.6
+
+
 @pytest.mark.parametrize("name, expected", [
     ("Under_the_Bridge_PTGui.pts", "w2700 h2700 f2 v183.1617 y119.3492 p-1.3043 r0.4447 a-0.153098 "
      "b0.289502 c-0.247657 d-6.90 e35.74 S4,2688,32,2716"),

@@ -61,7 +61,7 @@ static void read_png(Importer *importer, int camera, const uint8_t *bytes, size_
         import_fail(importer, WEFT_ERROR_DATA, "camera %d: its mask is not the base64 of a PNG: %s",
                     camera, count ? png.message : "it has other characters");
     png_image_free(&png);
-    if (import_failed(importer) || !apply_palette(importer, palette, mask)) {
+    if (import_failed(importer) || !mask->pixels || !apply_palette(importer, palette, mask)) {
         free(mask->pixels);
         mask->pixels = NULL;
     }

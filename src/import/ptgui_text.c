@@ -21,6 +21,7 @@ typedef struct Project {
     int count;
     TextLine panorama;
     double crop[4];
+    bool is_early; /* Up to version 7 of the file, control points do not count the dummy. */
 } Project;
 
 /* Reads up to `most` numbers of the rest of a line, and returns their count. */
@@ -68,6 +69,8 @@ static void read_comment(Project *project, const TextLine *line) {
     if (read_numbers(text_line_after(line, "#-outputcrop"), numbers, 4) == 4)
         memcpy(project->crop, (double[]){numbers[0], numbers[2], numbers[1], numbers[3]},
                sizeof project->crop);
+    if (read_numbers(text_line_after(line, "#-fileversion"), numbers, 1))
+        project->is_early = numbers[0] < 8;
     warn_of_unread(project->importer, line);
 }
 
@@ -164,7 +167,7 @@ static void add_control_points(const Project *project, const WeftRig *read) {
     for (int index = 0; index < count; index++) {
         WeftControlPoint point = points[index];
         for (int end = 0; end < 2; end++)
-            point.cameras[end] -= project->pictures[0].is_dummy;
+            point.cameras[end] -= project->pictures[0].is_dummy && !project->is_early;
         import_add_control_point(project->importer, &point);
     }
 }
