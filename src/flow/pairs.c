@@ -73,7 +73,23 @@ static void at_right_angles(const double wanted[3], const double normal[3], doub
     vector_normalize(unit);
 }
 
-/* Each lens is taken to lie ahead of the rig's centre along its own axis, as on most rigs. */
+/* Only where the cameras meet at infinity can nothing lie beyond. On the ground, errors of the
+ * calibration outweigh the parallax. */
+static void set_epipole(FlowPair *pair, const Lens *first, const Lens *second) {
+    double baseline[3];
+    for (int axis = 0; axis < 3; axis++)
+        baseline[axis] = (double)second->position[axis] - first->position[axis];
+    if (first->front[1] > 0 || !vector_normalize(baseline))
+        return;
+    pair->has_epipole = true;
+    pair->is_outward = !first->is_displaced && !second->is_displaced;
+    for (int row = 0; row < 3; row++)
+        for (int axis = 0; axis < 3; axis++)
+            pair->epipole[row] += (float)(pair->axes[row][axis] * baseline[axis]);
+}
+
+/* Without positions, each lens is taken to lie ahead of the rig's centre along its own axis, as on
+ * most rigs. */
 static FlowPair new_pair(const FlowRig *rig, int first, int second) {
     FlowPair pair = {{first, second}, .low = {INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY}};
     double axes[3][3], sum[3], difference[3];
@@ -90,6 +106,7 @@ static FlowPair new_pair(const FlowRig *rig, int first, int second) {
     vector_cross(axes[2], axes[0], axes[1]);
     for (int entry = 0; entry < 9; entry++)
         pair.axes[entry / 3][entry % 3] = (float)axes[entry / 3][entry % 3];
+    set_epipole(&pair, &rig->lenses[first], &rig->lenses[second]);
     return pair;
 }
 

@@ -8,6 +8,10 @@
 typedef struct FlowPair {
     int cameras[2];
     float axes[3][3]; /* towards longitude 0, towards a quarter turn, and the baseline */
+    /* The true baseline in those axes, if the cameras have positions. It may run another way than
+     * the one above, which crosses the overlap. */
+    float epipole[3];
+    bool has_epipole;
     double low[2], high[2];
     double middle; /* the latitude at which both cameras are bent alike */
     bool wraps, is_outward;

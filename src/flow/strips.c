@@ -28,7 +28,10 @@ static Strip strip_of_pair(const FlowRig *rig, const FlowPair *pair, int level) 
                    .is_outward = pair->is_outward,
                    .ramp_middle = (float)((pair->middle - pair->low[1]) / pitch),
                    .ramp_scale = (float)(pitch / rig->scale.reach),
-                   .pitch = {(float)(pair->pitch[0] * scale), (float)pitch}};
+                   .pitch = {(float)(pair->pitch[0] * scale), (float)pitch},
+                   .has_epipole = pair->has_epipole,
+                   .corner = {(float)pair->low[0], (float)pair->low[1]}};
+    memcpy(strip.epipole, pair->epipole, sizeof strip.epipole);
     for (int side = 0; side < 2; side++) {
         strip.cameras[side] = pair->cameras[side];
         strip.mip_levels[side] = rig->mip_levels[pair->cameras[side]];

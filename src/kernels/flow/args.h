@@ -27,13 +27,17 @@ typedef struct Strip {
     i32 cameras[2], mip_levels[2];
     i32 width, height; /* in pixels, without the padding */
     i32 wraps;
-    i32 is_outward; /* The cameras look so far apart that near things have a positive disparity. */
+    i32 is_outward; /* A disparity is seldom negative, as near things have a positive one. */
     i32 first_pixel, stride; /* of pixel (0, 0) in the first camera's picture */
     i32 picture_pixels;      /* The second camera's picture lies this much farther on. */
     i32 first_node, first_corner;
     float ramp_middle, ramp_scale; /* The share is ramp((y - ramp_middle) * ramp_scale). */
-    float baseline[3];             /* the unit vector from the first camera to the second */
-    float pitch[2];                /* radians a pixel */
+    float baseline[3]; /* the strip's pole, from the first camera's side to the second's */
+    float pitch[2];    /* radians a pixel */
+    /* If the cameras' positions are known: the direction from the first to the second in the axes
+     * of the strip's sphere, and the longitude and latitude of the strip's corner. */
+    i32 has_epipole;
+    float epipole[3], corner[2];
 } Strip;
 
 /* The top left corner of a square of NODE pixels, at level 0 and with the padding. */

@@ -47,15 +47,23 @@ INLINE Candidate try_candidate(GLOBAL const i16 *details, const Strip *strip, co
     return tried;
 }
 
-INLINE float candidate_merit(const FlowArgs *args, const Strip *strip, const Candidate candidate) {
+INLINE float candidate_doubt(const FlowArgs *args, const Strip *strip, const Epipolar line,
+                             const Candidate candidate) {
+    const Disparity steps = to_epipolar(line, candidate.x, candidate.y);
+    return args->is_searched ? doubt_of(strip, steps.x, steps.y) : 0;
+}
+
+INLINE float candidate_merit(const FlowArgs *args, const Strip *strip, const Epipolar line,
+                             const Candidate candidate) {
     return merit_of(candidate.likeness, HALF_LIKENESS,
-                    args->is_searched ? doubt_of(strip, candidate.x, candidate.y) : 0);
+                    candidate_doubt(args, strip, line, candidate));
 }
 
 /* Picks the best of the four nearest nodes of the coarser level, and the last frame's flow. Those
  * four also give `inherited`, which stands if nothing matches. */
 INLINE Candidate best_candidate(const FlowArgs *args, const FlowData data, const Strip *strip,
-                                const Strip *coarser, i32 column, i32 row, Node *inherited) {
+                                const Strip *coarser, const Epipolar line, i32 column, i32 row,
+                                Node *inherited) {
     const Site site = node_site(strip, NODE, column, row);
     Candidate best = {1 << 30, 0, 0, 0};
     i32 sums[2] = {8, 8};
@@ -73,8 +81,8 @@ INLINE Candidate best_candidate(const FlowArgs *args, const FlowData data, const
         if (x == best.x && y == best.y)
             continue;
         const Candidate tried = try_candidate(data.details + args->details, strip, site, x, y);
-        if (!turn || candidate_merit(args, strip, tried) >
-                         candidate_merit(args, strip, best) + CANDIDATE_MARGIN)
+        if (!turn || candidate_merit(args, strip, line, tried) >
+                         candidate_merit(args, strip, line, best) + CANDIDATE_MARGIN)
             best = tried;
     }
     inherited->flow[0] = (i16)(sums[0] >> 4);
@@ -110,13 +118,12 @@ INLINE i32 misfit_of(const FlowData data, const Strip *strip, const Site site, c
     return (i32)(detail * (1 - merit_of(best.likeness, HALF_LIKENESS, 0)) * FULL_TRUST);
 }
 
-INLINE Match judge_match(const FlowArgs *args, const Strip *strip, const Candidate best,
-                         const Gradients sums) {
+INLINE Match judge_match(const FlowArgs *args, const Strip *strip, const Epipolar line,
+                         const Candidate best, const Gradients sums) {
     const float inverse_trace = real_inverse(sums.xx + sums.yy + 1);
     const float along_seam = real_max((sums.yy - 2 * sums.xx - FAINT_EDGE) * inverse_trace, 0);
     const float straightness = real_min(EDGE_DISTRUST * along_seam, 1);
-    const float doubt =
-        args->is_searched ? doubt_of(strip, best.x, best.y) * (1 + EDGE_DOUBT * along_seam) : 0;
+    const float doubt = candidate_doubt(args, strip, line, best) * (1 + EDGE_DOUBT * along_seam);
     const float sureness =
         (best.likeness - doubt - LEAST_LIKENESS) * (1 / (SURE_LIKENESS - LEAST_LIKENESS));
     const float trust = real_clamp(sureness, 0, 1) * (1 - straightness);
@@ -134,6 +141,7 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     GLOBAL const i16 *details =
         data.details + (args->is_warped ? args->other_details : args->details);
     const Site site = node_site(strip, NODE, column, row);
+    const Epipolar line = epipolar_at(strip, NODE, column, row);
     const i32 index = node_index(strip, column, row);
     Node node = {{0, 0}, 0, 0};
     Vector2 warp = {0, 0};
@@ -144,14 +152,14 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
         warp.y = node.flow[1];
         best = try_candidate(details, strip, site, 0, 0);
     } else {
-        best = best_candidate(args, data, strip, coarser, column, row, &node);
+        best = best_candidate(args, data, strip, coarser, line, column, row, &node);
         if (args->is_searched)
             node.flow[0] = node.flow[1] = 0;
     }
     Gradients sums;
     const Vector2 step = descend(details, strip, site, &best, &sums);
     const float unit = (float)(FLOW_ONE << args->level);
-    Match match = judge_match(args, strip, best, sums);
+    Match match = judge_match(args, strip, line, best, sums);
     match.flow[0] = as_flow(warp.x + ((float)best.x + step.x) * unit);
     match.flow[1] = as_flow(warp.y + ((float)best.y + step.y) * unit);
     match.misfit = (i16)misfit_of(data, strip, site, best, whole_pixels(match.flow[0], args->level),

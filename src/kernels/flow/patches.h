@@ -3,7 +3,7 @@
 #ifndef WEFT_KERNELS_FLOW_PATCHES_H
 #define WEFT_KERNELS_FLOW_PATCHES_H
 
-#include "kernels/flow/nodes.h"
+#include "kernels/flow/epipolar.h"
 
 enum { PATCH_SIDE = 8 };
 
@@ -140,7 +140,7 @@ INLINE float likeness_of(const i32 sums[4]) {
 }
 
 /* Among many disparities, some match by chance, and a large one that is wrong does the most harm.
- * So this much of a likeness does not count. */
+ * So this much of a likeness does not count, for steps beside and along the epipolar line. */
 INLINE float doubt_of(const Strip *strip, i32 dx, i32 dy) {
     const i32 along = imax(dy, -dy * (strip->is_outward ? 3 : 1)) + imax(-dy, 0) / 4;
     return real_limit_size((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);

@@ -17,6 +17,8 @@ enum {
     MOST_ACROSS_PRIOR = 8,
     /* On a strip that wraps, a path starts this many nodes early. */
     RUN_UP = 16,
+    /* A match lies at most this many pixels beside a known epipolar line. */
+    EPIPOLAR_SLACK = 1,
 };
 
 /* From here on, `lattice` is the strip at the next coarser level, whose nodes are searched. */
@@ -49,24 +51,30 @@ enum { COSTS_AT_ONCE = DISPARITIES };
 
 /* Finds the costs of the disparities from number `first` on. */
 INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *strip,
-                       const Node expected, const Site site, i32 first,
+                       const Epipolar line, const Node expected, const Site site, i32 first,
                        GLOBAL DisparityCosts *costs) {
     const i32 along = args->axis, across = 1 - along, lowest = first - DISPARITIES / 2;
-    const i32 other = whole_pixels(along ? expected.flow[0] : expected.flow[1], args->level);
-    const i32 usual = along * whole_pixels(expected.flow[1], args->level);
+    const Disparity steps = to_epipolar(line, whole_pixels(expected.flow[0], args->level),
+                                        whole_pixels(expected.flow[1], args->level));
+    const i32 other = along ? steps.x : steps.y, usual = along * steps.y;
+    const i32 slack = strip->has_epipole ? imin(args->slack, EPIPOLAR_SLACK) : args->slack;
     const i32 most_prior = along ? MOST_ALONG_PRIOR : MOST_ACROSS_PRIOR;
     float best[COSTS_AT_ONCE] = {0};
     NO_UNROLL
-    for (i32 aside = other - args->slack; aside <= other + args->slack; aside++) {
+    for (i32 aside = other - slack; aside <= other + slack; aside++) {
         PatchPair pairs[COSTS_AT_ONCE];
         i32 sums[COSTS_AT_ONCE][4];
-        EACH_COST pairs[at] = find_patches(strip, site, along * aside + across * (lowest + at),
-                                           along * (lowest + at) + across * aside);
+        EACH_COST {
+            const Disparity tried = from_epipolar(line, along * aside + across * (lowest + at),
+                                                  along * (lowest + at) + across * aside);
+            pairs[at] = find_patches(strip, site, tried.x, tried.y);
+        }
         /* Each disparity is also tried half a pixel farther. */
         FULL_UNROLL
         for (i32 turn = 0; turn < 2; turn++) {
-            EACH_COST correlate_patches(data.details + args->details, pairs[at], strip->stride,
-                                        turn ? -(along ? strip->stride : 1) : 0, sums[at]);
+            EACH_COST correlate_patches(
+                data.details + args->details, pairs[at], strip->stride,
+                turn ? -(along != line.runs_along_x ? strip->stride : 1) : 0, sums[at]);
             EACH_COST best[at] = real_max(best[at], likeness_of(sums[at]));
         }
     }
@@ -122,7 +130,7 @@ INLINE void follow_path(const FlowArgs *args, const FlowData data, const Strip *
 }
 
 INLINE void choose_disparity(const FlowArgs *args, const FlowData data, const Strip *lattice,
-                             Node node, i32 column, i32 row) {
+                             const Epipolar line, Node node, i32 column, i32 row) {
     GLOBAL const DisparityCosts *costs = costs_of(args, data, lattice, column, row);
     const DisparityCosts left = costs[1], right = costs[2], up = costs[3], down = costs[4];
     /* Of equal sums, the smaller disparity wins. */
@@ -131,9 +139,12 @@ INLINE void choose_disparity(const FlowArgs *args, const FlowData data, const St
     for (i32 at = 0; at < DISPARITIES; at++)
         best = imin(best, (left.of[at] + right.of[at] + up.of[at] + down.of[at]) << 16 |
                               iabs(at - DISPARITIES / 2) << 8 | at);
-    const i16 flow = (i16)(((best & 255) - DISPARITIES / 2) * (FLOW_ONE << args->level));
-    node.flow[0] = args->axis ? node.flow[0] : flow;
-    node.flow[1] = args->axis ? flow : node.flow[1];
+    const i32 found = ((best & 255) - DISPARITIES / 2) * (FLOW_ONE << args->level);
+    const Disparity before = to_epipolar(line, node.flow[0], node.flow[1]);
+    const Disparity flow =
+        from_epipolar(line, args->axis ? before.x : found, args->axis ? found : before.y);
+    node.flow[0] = (i16)iclamp(flow.x, -32767, 32767);
+    node.flow[1] = (i16)iclamp(flow.y, -32767, 32767);
     data.nodes[args->to + node_index(lattice, column, row)] = node;
 }
 

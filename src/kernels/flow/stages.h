@@ -69,10 +69,11 @@ INLINE void search_item(i32 stage, const FlowArgs *args, const FlowData data, i3
         return;
     }
     const Node expected = expected_flow(args, data, index, column, row);
+    const Epipolar line = epipolar_at(strip, 2 * NODE, column, row);
     if (stage == FLOW_CHOOSE)
-        choose_disparity(args, data, lattice, expected, column, row);
+        choose_disparity(args, data, lattice, line, expected, column, row);
     else
-        find_costs(args, data, strip, expected, node_site(strip, 2 * NODE, column, row), part,
+        find_costs(args, data, strip, line, expected, node_site(strip, 2 * NODE, column, row), part,
                    costs_of(args, data, lattice, column, row));
 }
 
