@@ -113,6 +113,46 @@ static int list_seeing(const Scene *scene, const ProjectedRun *runs, int count, 
     return listed;
 }
 
+typedef struct GroundPoint {
+    double x, z;
+} GroundPoint;
+
+static double ground_distance(GroundPoint a, GroundPoint b) {
+    return sqrt((a.x - b.x) * (a.x - b.x) + (a.z - b.z) * (a.z - b.z));
+}
+
+/* A camera sees the ground best a little ahead of itself: by twice its height, if it is level. */
+static GroundPoint best_seen(const CameraMap *map) {
+    const double *ahead = map->from_rig.rows[2], reach = 2 * (1 - map->origin[1]);
+    return (GroundPoint){map->origin[0] + reach * ahead[0], map->origin[2] + reach * ahead[2]};
+}
+
+/* A vehicle's camera sees the ground before another only at a slant, if the body does not hide it.
+ * So a cell is kept for the camera whose best point is nearest, and for those whose points are
+ * farther by less than half the way between the two. That leaves 30 degrees of overlap to each side
+ * of the bisector. */
+static int keep_near(const Plan *plan, const ProjectedRun *runs, int x, int y, u16 *seeing,
+                     int count) {
+    const CameraMap *maps = plan->scene.maps;
+    double ray[3];
+    grid_ray(&plan->grid, x + 0.5, y + 0.5, ray);
+    const GroundPoint cell = {ray[0] / ray[1], ray[2] / ray[1]};
+    GroundPoint nearest = best_seen(&maps[runs[seeing[0]].camera]);
+    for (int index = 1; index < count; index++) {
+        const GroundPoint own = best_seen(&maps[runs[seeing[index]].camera]);
+        if (ground_distance(own, cell) < ground_distance(nearest, cell))
+            nearest = own;
+    }
+    int kept = 0;
+    for (int index = 0; index < count; index++) {
+        const GroundPoint own = best_seen(&maps[runs[seeing[index]].camera]);
+        if (ground_distance(own, cell) <=
+            ground_distance(nearest, cell) + ground_distance(own, nearest) / 2)
+            seeing[kept++] = seeing[index];
+    }
+    return kept;
+}
+
 static void find_in_row(void *context, int y, int worker) {
     const Finder *finder = context;
     const Plan *plan = finder->plan;
@@ -123,7 +163,9 @@ static void find_in_row(void *context, int y, int worker) {
         const int at = x % POINT_BATCH;
         if (!at)
             near = project_run(plan, x, y, MIN(POINT_BATCH, width - x), runs);
-        const int count = list_seeing(&plan->scene, runs, near, at, seeing);
+        int count = list_seeing(&plan->scene, runs, near, at, seeing);
+        if (plan->scene.altitude && count > 1)
+            count = keep_near(plan, runs, x, y, seeing, count);
         Probe *probes = count ? byte_vector_grow(&finder->rows[y], count * sizeof *probes) : NULL;
         for (int index = 0; probes && index < count; index++) {
             const ProjectedRun *run = &runs[seeing[index]];
