@@ -32,6 +32,9 @@ typedef struct FlowRig {
 /* The grid's sides must be multiples of 4. */
 FlowScale flow_scale(const Lens *lenses, int count, GridGeometry grid, bool still);
 
+/* Whether the flow between two cameras follows the epipolar lines of their positions. */
+bool flow_knows_baseline(const Lens *first, const Lens *second);
+
 /* The mip level whose pixels are nearest in size to a strip's. */
 int flow_mip_level(const FlowScale *scale, const Lens *lens);
 

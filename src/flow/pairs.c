@@ -73,14 +73,14 @@ static void at_right_angles(const double wanted[3], const double normal[3], doub
     vector_normalize(unit);
 }
 
-/* Only where the cameras meet at infinity can nothing lie beyond. On the ground, errors of the
- * calibration outweigh the parallax. */
+/* Only where the cameras meet at infinity can nothing lie beyond. */
 static void set_epipole(FlowPair *pair, const Lens *first, const Lens *second) {
     double baseline[3];
     for (int axis = 0; axis < 3; axis++)
         baseline[axis] = (double)second->position[axis] - first->position[axis];
-    if (first->front[1] > 0 || !vector_normalize(baseline))
+    if (!flow_knows_baseline(first, second))
         return;
+    vector_normalize(baseline);
     pair->has_epipole = true;
     pair->is_outward = !first->is_displaced && !second->is_displaced;
     for (int row = 0; row < 3; row++)

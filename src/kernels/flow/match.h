@@ -13,6 +13,8 @@
  * the second. */
 #define EDGE_DOUBT 5.0f
 #define EDGE_DISTRUST 1.3f
+/* A known epipolar line counts this much beside a match's own gradients. */
+#define LINE_WEIGHT 0.2f
 /* Gradients with less energy than this are no edge. */
 #define FAINT_EDGE (16 * NOISE_ENERGY)
 /* A candidate replaces the one before it only if its merit is greater by this much. */
@@ -136,6 +138,29 @@ INLINE Match judge_match(const FlowArgs *args, const Strip *strip, const Epipola
     return match;
 }
 
+/* An edge fixes the flow only across itself, but a known epipolar line fixes the rest. An edge that
+ * runs along that line says nothing new. */
+INLINE Match hold_to_line(const Epipolar line, Match match) {
+    const float scale = real_inverse_sqrt(1 + line.slope * line.slope);
+    const float major = (float)line.sign * scale, minor = line.slope * scale;
+    const float ux = line.runs_along_x ? major : minor, uy = line.runs_along_x ? minor : major;
+    const float xx = match.weights[0], xy = match.weights[1], yy = match.weights[2];
+    const float trace = xx + yy, hold = LINE_WEIGHT * trace, damping = 0.002f * trace + 1;
+    const float along = ux * ux * xx + 2 * ux * uy * xy + uy * uy * yy;
+    const float kept = real_min(4 * along * real_inverse(trace + 1), 1);
+    const float held[3] = {xx + hold * uy * uy, xy - hold * ux * uy, yy + hold * ux * ux};
+    const float beside = hold * (ux * (float)match.flow[1] - uy * (float)match.flow[0]);
+    const Vector2 move =
+        solve_pair(held[0] + damping, held[1], held[2] + damping, uy * beside, -ux * beside);
+    match.flow[0] = as_flow((float)match.flow[0] + move.x);
+    match.flow[1] = as_flow((float)match.flow[1] + move.y);
+    FULL_UNROLL
+    for (i32 entry = 0; entry < 3; entry++)
+        match.weights[entry] = (i16)(kept * held[entry]);
+    match.trust = (i16)(kept * (float)match.trust);
+    return match;
+}
+
 INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *strip,
                        const Strip *coarser, i32 column, i32 row) {
     GLOBAL const i16 *details =
@@ -162,6 +187,8 @@ INLINE void match_node(const FlowArgs *args, const FlowData data, const Strip *s
     Match match = judge_match(args, strip, line, best, sums);
     match.flow[0] = as_flow(warp.x + ((float)best.x + step.x) * unit);
     match.flow[1] = as_flow(warp.y + ((float)best.y + step.y) * unit);
+    if (strip->has_epipole)
+        match = hold_to_line(line, match);
     match.misfit = (i16)misfit_of(data, strip, site, best, whole_pixels(match.flow[0], args->level),
                                   whole_pixels(match.flow[1], args->level));
     node.flow[0] = match.trust ? match.flow[0] : node.flow[0];

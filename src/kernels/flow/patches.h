@@ -143,7 +143,9 @@ INLINE float likeness_of(const i32 sums[4]) {
  * So this much of a likeness does not count, for steps beside and along the epipolar line. */
 INLINE float doubt_of(const Strip *strip, i32 dx, i32 dy) {
     const i32 along = imax(dy, -dy * (strip->is_outward ? 3 : 1)) + imax(-dy, 0) / 4;
-    return real_limit_size((float)(along + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
+    /* On a known line there are far fewer places to match by chance. */
+    const i32 counted = strip->has_epipole && dy > 0 ? along / 4 : along;
+    return real_limit_size((float)(counted + 2 * iabs(dx)) * DOUBT_A_PIXEL, MOST_DOUBT);
 }
 
 /* Matches that are at least `good` may differ only by their rounding. They all count alike, so that

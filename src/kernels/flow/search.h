@@ -49,11 +49,17 @@ enum { COSTS_AT_ONCE = DISPARITIES };
 
 #define EACH_COST VECTORIZE for (i32 at = 0; at < COSTS_AT_ONCE; at++)
 
+/* Which of the searched disparities is 0. Where none can be negative, the rest reach farther. */
+INLINE i32 zero_disparity(const FlowArgs *args, const Strip *strip) {
+    return args->axis && strip->has_epipole && strip->is_outward ? DISPARITIES / 8
+                                                                 : DISPARITIES / 2;
+}
+
 /* Finds the costs of the disparities from number `first` on. */
 INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *strip,
                        const Epipolar line, const Node expected, const Site site, i32 first,
                        GLOBAL DisparityCosts *costs) {
-    const i32 along = args->axis, across = 1 - along, lowest = first - DISPARITIES / 2;
+    const i32 along = args->axis, across = 1 - along, lowest = first - zero_disparity(args, strip);
     const Disparity steps = to_epipolar(line, whole_pixels(expected.flow[0], args->level),
                                         whole_pixels(expected.flow[1], args->level));
     const i32 other = along ? steps.x : steps.y, usual = along * steps.y;
@@ -134,12 +140,13 @@ INLINE void choose_disparity(const FlowArgs *args, const FlowData data, const St
     GLOBAL const DisparityCosts *costs = costs_of(args, data, lattice, column, row);
     const DisparityCosts left = costs[1], right = costs[2], up = costs[3], down = costs[4];
     /* Of equal sums, the smaller disparity wins. */
+    const i32 zero = zero_disparity(args, lattice);
     i32 best = 1 << 30;
     VECTORIZE
     for (i32 at = 0; at < DISPARITIES; at++)
         best = imin(best, (left.of[at] + right.of[at] + up.of[at] + down.of[at]) << 16 |
-                              iabs(at - DISPARITIES / 2) << 8 | at);
-    const i32 found = ((best & 255) - DISPARITIES / 2) * (FLOW_ONE << args->level);
+                              iabs(at - zero) << 8 | at);
+    const i32 found = ((best & 255) - zero) * (FLOW_ONE << args->level);
     const Disparity before = to_epipolar(line, node.flow[0], node.flow[1]);
     const Disparity flow =
         from_epipolar(line, args->axis ? before.x : found, args->axis ? found : before.y);
