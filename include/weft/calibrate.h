@@ -36,7 +36,7 @@ typedef struct WeftCalibrateParams {
     WeftDump dump;         /* It receives each matched pair side by side, even if solving fails. */
     void *user;
     /* The matches may adjust the lenses that inputs are known to have. By default those are kept,
-     * and only the poses are found. */
+     * and only the poses are found. Inputs with equal lenses keep sharing them. */
     bool refines_lenses;
 } WeftCalibrateParams;
 
@@ -57,7 +57,8 @@ typedef struct WeftCalibrateInput {
      */
     double exposure_value;
     /* The input's lens, if it is known: a camera's size, `intrinsics` or Hugin's lens, and crop. It
-     * is scaled to the frames. Either every input has one, or none. */
+     * is scaled to the frames, which must have its shape. Either every input has one, or none. A
+     * fisheye with no crop and no mask is cropped to the circle that the frames show. */
     const WeftCamera *lens;
     /* As weft_rig_set_mask takes it. Nothing is matched in what it leaves out, and the input's
      * cameras get it. */
@@ -73,7 +74,7 @@ WEFT_API WeftStatus weft_calibrator_create(const WeftCalibrateParams *params,
 /* NULL is allowed. */
 WEFT_API void weft_calibrator_destroy(WeftCalibrator *calibrator);
 
-/* Inputs are numbered from 0. The strings are copied. */
+/* Inputs are numbered from 0. The strings, the lens and the mask are copied. */
 WEFT_API WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator,
                                               const WeftCalibrateInput *input, WeftError *error);
 
@@ -115,6 +116,8 @@ typedef enum WeftLensOrigin {
     WEFT_LENS_ORIGIN_MEASURED = 0, /* The matches determine the field of view. */
     WEFT_LENS_ORIGIN_HINTED = 1,   /* They do not, so it comes from `fov` or EXIF. */
     WEFT_LENS_ORIGIN_ASSUMED = 2,  /* They do not, and there was no hint. */
+    WEFT_LENS_ORIGIN_KNOWN = 3,    /* It is the input's known lens. */
+    WEFT_LENS_ORIGIN_REFINED = 4,  /* It is that lens, adjusted to the matches. */
 } WeftLensOrigin;
 
 /* Later releases append fields. */
@@ -129,6 +132,7 @@ typedef struct WeftCameraReport {
     WeftLens lens;
     WeftLensOrigin origin;
     double fov; /* In degrees, measured as for WeftCalibrateParams. */
+    WeftLensModel model;
 } WeftCameraReport;
 
 /* These describe the last solve, even one that failed. They return NULL past the last camera or
@@ -138,7 +142,9 @@ WEFT_API const WeftCameraReport *weft_calibrator_report(const WeftCalibrator *ca
 WEFT_API const char *weft_calibrator_warning(const WeftCalibrator *calibrator, int index);
 
 /* Looks for the image circle in a frame of a camera whose lens is known, and makes it the camera's
- * crop. The frame is in host memory. If it shows no dark surround, the camera stays as it is. */
+ * crop. The frame is in host memory, and is stretched over the camera's picture. If it shows no
+ * dark surround, the camera stays as it is. So does one of Hugin's whose projection has no round
+ * crop. */
 WEFT_API WeftStatus weft_camera_find_circle(WeftCamera *camera, const WeftImage *frame,
                                             WeftError *error);
 

@@ -22,6 +22,8 @@ typedef struct LensModel {
     /* Which of the model's terms each one is, counted from 1; 0 if the model lacks it. */
     unsigned char tangential[2][TANGENTIAL_TERMS];
     int alpha; /* Likewise, the term that must be from 0 to 1. */
+    /* Likewise, the terms that calibration may adjust, which bend the radius most simply. */
+    unsigned char lowest_radial[2];
 } LensModel;
 
 /* Returns NULL for an unknown value. The terms of Hugin's model are those of its factor, a cubic,

@@ -47,6 +47,50 @@ void optics_of_hugin(Optics *optics, Projection projection, const double terms[4
     optics->max_radius = first_root(slope);
 }
 
+void optics_of_abc(Optics *optics, Projection projection, double focal, double unit,
+                   const double abc[3]) {
+    const double q = focal / unit;
+    optics_of_hugin(optics, projection,
+                    (const double[]){abc[0] * q * q * q, abc[1] * q * q, abc[2] * q,
+                                     1 - abc[0] - abc[1] - abc[2]});
+    optics->to_frame[0][0] = optics->to_frame[1][1] = focal;
+}
+
+Projection hugin_projection(WeftLens lens) {
+    static const Projection projections[] = {
+        [WEFT_LENS_RECTILINEAR] = PROJECTION_RECTILINEAR,
+        [WEFT_LENS_CIRCULAR_FISHEYE] = PROJECTION_EQUIDISTANT,
+        [WEFT_LENS_FISHEYE] = PROJECTION_EQUIDISTANT,
+        [WEFT_LENS_EQUISOLID] = PROJECTION_EQUISOLID,
+        [WEFT_LENS_STEREOGRAPHIC] = PROJECTION_STEREOGRAPHIC,
+        [WEFT_LENS_ORTHOGRAPHIC] = PROJECTION_ORTHOGRAPHIC,
+        [WEFT_LENS_THOBY] = PROJECTION_THOBY,
+        [WEFT_LENS_CYLINDRICAL] = PROJECTION_CYLINDRICAL,
+        [WEFT_LENS_EQUIRECT] = PROJECTION_EQUIRECT,
+    };
+    return projections[lens];
+}
+
+void optics_of_camera(Optics *optics, const WeftCamera *camera) {
+    if (camera->intrinsics.model != WEFT_LENS_MODEL_HUGIN) {
+        optics_of_intrinsics(optics, &camera->intrinsics);
+        return;
+    }
+    const Projection projection = hugin_projection(camera->lens);
+    const double size[2] = {camera->width, camera->height};
+    double edge = projection_radius(projection, RADIANS(camera->hfov / 2));
+    if (projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)
+        edge = 2 - edge;
+    const double focal = size[0] / 2 / edge;
+    optics_of_abc(optics, projection, focal, MIN(size[0], size[1]) / 2, camera->distortion);
+    for (int axis = 0; axis < 2; axis++) {
+        const double shear = camera->shear[axis] / size[!axis];
+        const double shift = camera->shift[axis] + shear * camera->shift[!axis];
+        optics->to_frame[axis][!axis] = shear * focal;
+        optics->to_frame[axis][2] = (size[axis] - 1) / 2 + shift;
+    }
+}
+
 double optics_plane_radius(const Optics *optics, double angle) {
     if (!optics->xi)
         return projection_radius(optics->projection, angle);
@@ -192,7 +236,7 @@ static void distort(const Optics *optics, double x, double y, double result[2]) 
     }
 }
 
-static bool to_plane(const Optics *optics, const double ray[3], double point[2]) {
+bool optics_to_plane(const Optics *optics, const double ray[3], double point[2]) {
     if (!optics->xi)
         return projection_forward(optics->projection, ray, point);
     const double length = sqrt(vector_dot(ray, ray));
@@ -203,7 +247,7 @@ static bool to_plane(const Optics *optics, const double ray[3], double point[2])
 
 bool optics_project(const Optics *optics, const double ray[3], double position[2]) {
     double point[2];
-    if (!to_plane(optics, ray, point))
+    if (!optics_to_plane(optics, ray, point))
         return false;
     const double radius = sqrt(point[0] * point[0] + point[1] * point[1]);
     if (!(radius < optics->max_radius))

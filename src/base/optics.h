@@ -3,6 +3,8 @@
 #ifndef WEFT_BASE_OPTICS_H
 #define WEFT_BASE_OPTICS_H
 
+#include <weft/rig.h>
+
 #include "base/lens_models.h"
 
 /* This radius on the plane is far beyond any picture, yet its fourth power does not overflow. */
@@ -25,6 +27,18 @@ void optics_of_intrinsics(Optics *optics, const WeftIntrinsics *intrinsics);
 /* `terms` are those of the factor, a cubic in the radius on the plane, with the highest power
  * first. The caller sets `to_frame`. */
 void optics_of_hugin(Optics *optics, Projection projection, const double terms[4]);
+
+/* Makes a lens of Hugin's that is centred on the frame's origin. Its terms a, b and c leave the
+ * radius `unit` unchanged. That and `focal` are in pixels. */
+void optics_of_abc(Optics *optics, Projection projection, double focal, double unit,
+                   const double abc[3]);
+
+/* Makes the lens of a valid camera, of any model, in that camera's own pixels. */
+void optics_of_camera(Optics *optics, const WeftCamera *camera);
+Projection hugin_projection(WeftLens lens);
+
+/* Does the first step of optics_project, which comes before any distortion. */
+bool optics_to_plane(const Optics *optics, const double ray[3], double point[2]);
 
 /* Both return false outside the lens's range. The ray that is projected may have any length. */
 bool optics_project(const Optics *optics, const double ray[3], double position[2]);

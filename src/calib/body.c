@@ -208,8 +208,8 @@ static WeftStatus add_masks(const Body *body, Crescent crescent, const Shots *sh
 
 WeftStatus body_mask(Calibration *calib, const Solution *solution, const Shots *shots,
                      WeftRig **rig) {
-    if (!calib->dual || !dual_is_back_to_back(solution) || calib->pictures[0].rim_is_assumed ||
-        calib->pictures[1].rim_is_assumed)
+    if (!calib->dual || calib->knows_lenses || !dual_is_back_to_back(solution) ||
+        calib->pictures[0].rim_is_assumed || calib->pictures[1].rim_is_assumed)
         return WEFT_OK;
     Body *body = calloc(1, sizeof *body);
     if (!body)

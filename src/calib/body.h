@@ -4,8 +4,8 @@
 
 #include "calib/shots.h"
 
-/* If the body shows inside the rims, replaces the finished rig by one that has a mask for each
- * shot. After a failure the rig is as it was. */
+/* If the lenses were guessed and the body shows inside the rims, replaces the finished rig by one
+ * that has a mask for each shot. After a failure the rig is as it was. */
 WeftStatus body_mask(Calibration *calib, const Solution *solution, const Shots *shots,
                      WeftRig **rig);
 

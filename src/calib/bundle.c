@@ -60,9 +60,21 @@ static bool is_hinted(const Bundle *bundle, int index) {
            bundle->calib->pictures[index].hinted_focal[bundle->start[index].lens.fisheye];
 }
 
+/* The values of a known lens are changes. A zoom or a focus that has crept, or another copy of the
+ * same lens, differs by about this much. Another lens or mode differs by far more. */
+static Prior known_lens_prior(const Bundle *bundle, const Picture *picture, int which) {
+    const double sigma = which >= CENTRE_X       ? 0.005 * picture->diameter
+                         : which == LOG_FOCAL    ? 0.02
+                         : which == DISTORTION_B ? 0.01
+                                                 : 0.003;
+    return (Prior){0, bundle->solution->distrusts_lenses ? 20 * sigma : sigma};
+}
+
 static Prior lens_prior(const Bundle *bundle, int index, int which, bool own) {
     const Picture *picture = &bundle->calib->pictures[index];
     const Lens *lens = &bundle->start[index].lens;
+    if (lens->known)
+        return known_lens_prior(bundle, picture, which);
     switch (which) {
     case LOG_FOCAL:
         if (is_hinted(bundle, index))
@@ -85,7 +97,9 @@ static Prior lens_prior(const Bundle *bundle, int index, int which, bool own) {
 
 static bool is_free(const Bundle *bundle, int index, int which, FreeParams free_params) {
     if (which == LOG_FOCAL)
-        return true;
+        return free_params >= FREE_FOCAL;
+    if (which == DISTORTION_A && bundle->calib->knows_lenses)
+        return false;
     if (which >= CENTRE_X)
         return free_params >= (bundle->calib->pictures[index].radius ? FREE_BARREL : FREE_LENS);
     /* A dual fisheye's lenses overlap only at their rims, which does not constrain distortion. */
@@ -96,7 +110,7 @@ static bool shares_value(const Bundle *bundle, int a, int b, int which, FreePara
     const Picture *first = &bundle->calib->pictures[a], *second = &bundle->calib->pictures[b];
     if (!bundle->start[a].placed || first->lens != second->lens)
         return false;
-    if (which == LOG_FOCAL)
+    if (which == LOG_FOCAL || bundle->calib->knows_lenses)
         return free_params < FREE_EACH_LENS;
     if (which >= CENTRE_X)
         return free_params < FREE_EACH_LENS && !first->radius && first->width == second->width;
@@ -142,8 +156,8 @@ static void apply_unknowns(const Bundle *bundle, const double *unknowns) {
         const Matrix3 rotation = rotation_from_vector(steps);
         camera->rotation = matrix_product(&rotation, &start->rotation);
         for (int which = 0; which < LENS_VALUES; which++)
-            lens_set(&camera->lens, which,
-                     start->lens.values[which] + steps[ROTATION_SLOTS + which]);
+            camera->lens.values[which] = start->lens.values[which] + steps[ROTATION_SLOTS + which];
+        lens_update(&camera->lens);
     }
 }
 
@@ -271,7 +285,7 @@ static int lmder_callback(void *context, int rows, int size, const double *unkno
  * prior, and under 10%. */
 static void set_lens_origins(const Bundle *bundle, double *scratch) {
     for (int i = 0; i < bundle->calib->count; i++) {
-        if (!bundle->start[i].placed)
+        if (!bundle->start[i].placed || bundle->calib->knows_lenses)
             continue;
         const int slot = bundle->slots[i][ROTATION_SLOTS + LOG_FOCAL];
         memset(scratch, 0, bundle->size * sizeof *scratch);

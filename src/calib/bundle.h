@@ -7,9 +7,10 @@
 
 /* The lens parameters to optimise, besides the rotations. Each level includes those before it. */
 typedef enum FreeParams {
+    FREE_NOTHING,
     FREE_FOCAL,
-    FREE_BARREL,   /* Hugin's distortion term b. */
-    FREE_LENS,     /* Hugin's terms a and c, and the lens's centre. */
+    FREE_BARREL,   /* Hugin's distortion term b, or a known lens's lowest radial term. */
+    FREE_LENS,     /* Hugin's terms a and c, or the next term, and the lens's centre. */
     FREE_EACH_LENS /* A separate focal length and centre for each picture. */
 } FreeParams;
 

@@ -11,22 +11,11 @@
 
 #include "base/error.h"
 #include "base/pool.h"
-#include "calib/gray.h"
+#include "calib/input.h"
 #include "calib/lens.h"
 #include "calib/numeric.h"
 
-enum { MAX_PICTURES = WEFT_MAX_CALIBRATION_INPUTS, MAX_MOMENTS = WEFT_MAX_CALIBRATION_MOMENTS };
-
-typedef struct Input {
-    WeftCalibrateInput info; /* The calibrator owns copies of its strings. */
-    WeftFormat format;
-    int width, height, frame_count;
-    double max_pixels; /* Frames are scaled down to at most this many pixels. */
-    Pyramid frames[MAX_MOMENTS];
-    bool is_judged; /* The next two are known for the frames so far. */
-    WeftPictureKind kind;
-    bool is_one_piece; /* Its detail goes on across the line that would part two lenses. */
-} Input;
+enum { MAX_PICTURES = WEFT_MAX_CALIBRATION_INPUTS };
 
 /* A corner is a point with gradient in every direction, which can therefore be tracked. */
 typedef struct Corner {
@@ -103,9 +92,13 @@ typedef struct Solution {
     Camera cameras[MAX_PICTURES];
     Link *links;
     int link_count;
-    bool turned;  /* A dual fisheye was found to lie on its side. */
-    bool hinted;  /* The hinted focal lengths serve as priors. */
-    double noise; /* The typical error of a match, as a fraction of the diameter. */
+    bool turned; /* A dual fisheye was found to lie on its side. */
+    bool hinted; /* The hinted focal lengths serve as priors. */
+    /* If the matches clearly prefer other lenses than the known ones that are kept, this is the
+     * noise with those. */
+    double refined_noise;
+    bool distrusts_lenses; /* The priors on known lenses are wide. */
+    double noise;          /* The typical error of a match, as a fraction of the diameter. */
 } Solution;
 
 typedef struct Calibration {
@@ -114,7 +107,8 @@ typedef struct Calibration {
     WeftError *error;
     Picture pictures[MAX_PICTURES];
     int count, moments;
-    bool dual; /* The pictures are those of a dual fisheye: two lenses, back to back. */
+    bool knows_lenses; /* Every input has a known lens. */
+    bool dual;         /* The pictures are those of a dual fisheye: two lenses, back to back. */
     Pair *pairs;
     int pair_count;
     double done;      /* The progress that was last reported. */

@@ -1,6 +1,5 @@
 /* The public calibrator of weft/calibrate.h, which collects the inputs and their frames. */
 #include <stdio.h>
-#include <string.h>
 
 #include "base/image.h"
 #include "base/params.h"
@@ -63,18 +62,11 @@ WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibra
     return status;
 }
 
-static void free_input(Input *input) {
-    free((void *)input->info.name);
-    free((void *)input->info.camera);
-    for (int moment = 0; moment < input->frame_count; moment++)
-        pyramid_free(&input->frames[moment]);
-}
-
 void weft_calibrator_destroy(WeftCalibrator *calibrator) {
     if (!calibrator)
         return;
     for (int i = 0; i < calibrator->input_count; i++)
-        free_input(&calibrator->inputs[i]);
+        input_free(&calibrator->inputs[i]);
     free(calibrator->inputs);
     report_clear(&calibrator->report);
     weft_device_close(calibrator->device);
@@ -85,13 +77,12 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
                                      WeftError *error) {
     if (!calibrator)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no calibrator");
-    Input added = {0};
-    WeftCalibrateInput *info = &added.info;
+    WeftCalibrateInput ours, *info = &ours;
     weft_calibrate_input_defaults(info, sizeof *info);
     TRY(params_read(info, sizeof *info, input, error));
     char number[32];
     snprintf(number, sizeof number, "input %d", calibrator->input_count);
-    const char *name = info->name ? info->name : number;
+    const char *name = info->name = info->name ? info->name : number;
     if (calibrator->input_count == MAX_PICTURES)
         return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many inputs; calibration takes up to %d",
                     name, MAX_PICTURES);
@@ -101,19 +92,18 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, info->aspect);
     if (!isfinite(info->time_offset))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its time offset is not a number", name);
+    if (calibrator->input_count && !info->lens != !calibrator->inputs[0].info.lens)
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: it has %s known lens, unlike %s; give every input a lens, or none", name,
+                    info->lens ? "a" : "no", calibrator->inputs[0].info.name);
     if (!(fabs(info->exposure_value) <= MOST_EXPOSURE_VALUE))
         info->exposure_value = NAN;
     Input *inputs = realloc(calibrator->inputs, (calibrator->input_count + 1) * sizeof *inputs);
     if (!inputs)
         return FAIL_MEMORY(error);
     calibrator->inputs = inputs;
-    info->name = strdup(name);
-    info->camera = strdup(info->camera ? info->camera : "");
-    if (!info->name || !info->camera) {
-        free_input(&added);
-        return FAIL_MEMORY(error);
-    }
-    inputs[calibrator->input_count++] = added;
+    TRY(input_create(&inputs[calibrator->input_count], info, calibrator->device, error));
+    calibrator->input_count++;
     return WEFT_OK;
 }
 
@@ -139,14 +129,7 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its frames differ in size or format", name);
     if (!to->frame_count)
         to->max_pixels = MIN(FRAME_PIXELS, SET_PIXELS / calibrator->input_count);
-    TRY(pyramid_create(&to->frames[to->frame_count], calibrator->device, frame, to->max_pixels,
-                       error));
-    to->frame_count++;
-    to->is_judged = false;
-    to->width = frame->width;
-    to->height = frame->height;
-    to->format = frame->format;
-    return WEFT_OK;
+    return input_add_frame(to, frame, calibrator->device, error);
 }
 
 WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input, WeftPictureKind *kind,

@@ -26,6 +26,8 @@ static void set_cameras(const Calibration *calib, double fov, double roll, Camer
                      .shares_with = picture->lens,
                      .placed = true,
                      .origin = hinted ? WEFT_LENS_ORIGIN_HINTED : WEFT_LENS_ORIGIN_ASSUMED};
+        if (calib->knows_lenses)
+            cameras[i].lens = picture_known_lens(picture);
     }
 }
 
@@ -52,6 +54,8 @@ static double trial_roll(int index) {
 static void try_rig(void *context, int index, int worker) {
     (void)worker;
     Trials *trials = context;
+    if (trials->calib->knows_lenses && index % FOVS)
+        return;
     Camera cameras[2];
     set_cameras(trials->calib, trial_fov(index), trial_roll(index), cameras);
     Matches found = {0};

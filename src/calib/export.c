@@ -7,6 +7,8 @@
 #define CROP_FRACTION 0.99
 
 WeftLens export_lens(const Picture *picture, const Lens *lens) {
+    if (lens->known && lens->optics.model == WEFT_LENS_MODEL_HUGIN)
+        return lens->known->lens;
     if (picture->radius)
         return WEFT_LENS_CIRCULAR_FISHEYE;
     return lens->fisheye ? WEFT_LENS_FISHEYE : WEFT_LENS_RECTILINEAR;
@@ -27,13 +29,10 @@ static double round_to(double value, double parts) {
 }
 
 static void set_pose(const Matrix3 *rotation, WeftCamera *camera) {
-    const double *ahead = rotation->rows[2];
-    camera->yaw = round_to(DEGREES(exact_atan2(ahead[0], ahead[2])), 1e6);
-    camera->pitch = round_to(DEGREES(exact_atan2(-ahead[1], length_2d(ahead[0], ahead[2]))), 1e6);
-    const Matrix3 aimed = matrix_from_pose(camera->yaw, camera->pitch, 0);
-    camera->roll = round_to(DEGREES(exact_atan2(vector_dot(rotation->rows[0], aimed.rows[1]),
-                                                vector_dot(rotation->rows[0], aimed.rows[0]))),
-                            1e6);
+    matrix_to_pose(rotation, &camera->yaw, &camera->pitch, &camera->roll);
+    camera->yaw = round_to(camera->yaw, 1e6);
+    camera->pitch = round_to(camera->pitch, 1e6);
+    camera->roll = round_to(camera->roll, 1e6);
 }
 
 double export_fov(const Lens *lens, int width) {
@@ -41,7 +40,12 @@ double export_fov(const Lens *lens, int width) {
     return round_to(2 * DEGREES(lens->fisheye ? half : exact_atan(half)), 1e6);
 }
 
-static void set_lens(const Picture *picture, const Lens *lens, WeftCamera *camera) {
+static void set_guessed_lens(const Picture *picture, const Lens *lens, WeftCamera *camera) {
+    weft_camera_defaults(camera, sizeof *camera);
+    camera->width = picture->width;
+    camera->height = picture->height;
+    if (picture->height != picture->input->height)
+        camera->input_aspect = (double)picture->width / picture->height;
     camera->lens = export_lens(picture, lens);
     camera->hfov = export_fov(lens, picture->width);
     for (int term = 0; term < 3; term++)
@@ -86,15 +90,13 @@ static WeftCamera camera_of(const Calibration *calib, const Solution *solution, 
     const Picture *picture = &calib->pictures[shot->picture];
     const Camera *solved = &solution->cameras[shot->picture];
     WeftCamera camera;
-    weft_camera_defaults(&camera, sizeof camera);
-    camera.width = picture->width;
-    camera.height = picture->height;
-    if (picture->height != picture->input->height)
-        camera.input_aspect = (double)picture->width / picture->height;
+    if (solved->lens.known)
+        camera = lens_camera(&solved->lens);
+    else
+        set_guessed_lens(picture, &solved->lens, &camera);
     camera.time_offset = shots->inputs[shot->input].info.time_offset;
     camera.disabled = !solved->placed;
     camera.same_stack_as = earlier_shot(shots, shot->picture, index);
-    set_lens(picture, &solved->lens, &camera);
     if (!solved->placed)
         return camera;
     const Matrix3 rotation = matrix_product(&shot->turn, &solved->rotation);
@@ -139,6 +141,8 @@ WeftStatus export_solution(const Calibration *calib, const Solution *solution, c
         if (!isnan(exposure))
             camera.exposure = round_to(info->exposure_value, 1e4);
         TRY(weft_rig_add_camera(rig, &camera, info->name, calib->error));
+        if (info->mask)
+            TRY(weft_rig_set_mask(rig, index, info->mask, calib->error));
     }
     if (!isnan(exposure))
         TRY(weft_rig_set_exposure(rig, round_to(exposure, 1e4), calib->error));

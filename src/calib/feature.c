@@ -9,6 +9,7 @@ enum { LEVELS_PER_OCTAVE = 3, GRID = 12, SMALLEST_VIEW = 16 };
 /* The threshold is low enough for faint clouds. The budget then keeps only the best features of
  * each part of the picture. */
 #define PEAK_THRESHOLD 0.35
+#define WIDEST_VIEW 2.2 /* A reprojection reaches this many radians from the axis. */
 
 /* The resampled copy of a picture on which SIFT runs. */
 typedef struct SiftImage {
@@ -36,25 +37,53 @@ static bool image_to_picture(const SiftImage *image, double x, double y, double 
     return lens_project(image->lens, ray, at, NULL);
 }
 
+/* A known lens may be off centre, cropped or masked, so the extent of its reprojection is that of a
+ * grid of points in the picture. */
+static void measure_known(const Picture *picture, const Lens *lens, double extent[2],
+                          double middle[2]) {
+    enum { STEPS = 64 };
+    const double limit = 2 * exact_tan(WIDEST_VIEW / 2);
+    double low[2] = {limit, limit}, high[2] = {-limit, -limit};
+    for (int row = 0; row <= STEPS; row++)
+        for (int column = 0; column <= STEPS; column++) {
+            const double at[2] = {(picture->width - 1.0) * column / STEPS,
+                                  (picture->height - 1.0) * row / STEPS};
+            double ray[3], point[2];
+            if (picture_margin(picture, at) < 0 || !lens_unproject(lens, at, ray) ||
+                !projection_forward(PROJECTION_STEREOGRAPHIC, ray, point))
+                continue;
+            for (int axis = 0; axis < 2; axis++) {
+                low[axis] = MIN(low[axis], MAX(point[axis], -limit));
+                high[axis] = MAX(high[axis], MIN(point[axis], limit));
+            }
+        }
+    for (int axis = 0; axis < 2; axis++) {
+        extent[axis] = MAX(high[axis] - low[axis], 0);
+        middle[axis] = (low[axis] + high[axis]) / 2;
+    }
+}
+
 static SiftImage plan_image(const Picture *picture, const Lens *lens, double pixels) {
-    double extent[2] = {picture->width, picture->height}, finest = 0.5;
-    if (lens) {
+    double extent[2] = {picture->width, picture->height}, middle[2] = {0};
+    const double finest = lens ? 0.5 / lens->focal : 0.5;
+    if (lens && lens->known) {
+        measure_known(picture, lens, extent, middle);
+    } else if (lens) {
         const double corner = picture->diameter / 2;
         const double angle = lens_angle(lens, corner);
-        const double reach = 2 * exact_tan((angle > 0 ? MIN(angle, 2.2) : 2.2) / 2);
+        const double reach = 2 * exact_tan((angle > 0 ? MIN(angle, WIDEST_VIEW) : WIDEST_VIEW) / 2);
         for (int axis = 0; axis < 2; axis++) {
             const double side = lens_angle(lens, extent[axis] / 2);
             const double to_side = side > 0 ? 2 * exact_tan(side / 2) : reach;
             extent[axis] = 2 * MIN(reach, MAX(to_side, reach * extent[axis] / 2 / corner));
         }
-        finest /= lens->focal;
     }
     SiftImage image = {.picture = picture, .lens = lens};
     image.step = MAX(sqrt(extent[0] * extent[1] / pixels), finest);
     image.width = (int)(extent[0] / image.step);
     image.height = (int)(extent[1] / image.step);
     for (int axis = 0; axis < 2; axis++)
-        image.origin[axis] = image.step / 2 - (lens ? extent[axis] / 2 : 0.5);
+        image.origin[axis] = image.step / 2 - (lens ? extent[axis] / 2 - middle[axis] : 0.5);
     return image;
 }
 
@@ -88,7 +117,7 @@ static bool locate_feature(const SiftImage *image, const VlSiftKeypoint *key, do
     feature->orientation[1] -= feature->at[1];
     return picture_margin(image->picture, feature->at) >
                2 * length_2d(feature->orientation[0], feature->orientation[1]) &&
-           (!image->lens ||
+           (!image->lens || image->min_angle == 0 ||
             lens_angle(image->lens, distance_2d(feature->at, image->picture->centre)) >=
                 image->min_angle);
 }

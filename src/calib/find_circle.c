@@ -84,7 +84,7 @@ WeftStatus weft_camera_find_circle(WeftCamera *camera, const WeftImage *frame, W
     WeftCamera lens;
     TRY(known_lens_read(camera, &lens, error));
     WeftRig *rig;
-    TRY(known_lens_rig(&lens, &rig, error));
+    TRY(known_lens_rig(&lens, NULL, &rig, error));
     const WeftStatus status = crop_to_rim(camera, &lens, rig, frame, error);
     weft_rig_destroy(rig);
     return status;

@@ -37,11 +37,8 @@ static void trace_outline(const Calibration *calib, const Solution *solution, Ou
         for (int pole = 0; camera->placed && pole < 2; pole++)
             outline->poles[pole] |= sees(picture, camera, (const double[]){0, 2 * pole - 1, 0});
         for (int step = 0; camera->placed && step < OUTLINE; step++) {
-            const SinCos around = exact_sincos_degrees(360.0 * step / OUTLINE);
-            const double x = picture->centre[0] + picture->diameter / 2 * around.cos;
-            const double y = picture->centre[1] + picture->diameter / 2 * around.sin;
-            const double at[2] = {CLAMP(x, 0, picture->width - 1),
-                                  CLAMP(y, 0, picture->height - 1)};
+            double at[2];
+            picture_edge(picture, exact_sincos_degrees(360.0 * step / OUTLINE), at);
             double *ray = outline->rays[outline->count];
             if (lens_unproject(&camera->lens, at, ray)) {
                 matrix_undo(&camera->rotation, ray, ray);
@@ -163,7 +160,7 @@ WeftStatus framing_choose(const Calibration *calib, Solution *solution, WeftView
     focal = MIN(focal, WIDEST_WINDOW / 2 / half[0]);
     /* A dual fisheye's panorama is as wide as its two circles together, as in the makers'
      * software. */
-    if (calib->dual) {
+    if (calib->dual && !calib->knows_lenses) {
         const Picture *first = &calib->pictures[0];
         const double side = MIN(first->width, first->height);
         focal = (fabs(first->diameter / side - 1) < 0.05 ? side : first->diameter) / EXACT_PI;

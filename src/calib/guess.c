@@ -29,6 +29,8 @@ static bool mostly_circles(const Calibration *calib) {
 
 Lens guess_lens(const Calibration *calib, const LensGuess *guess, int index) {
     const Picture *picture = &calib->pictures[index];
+    if (calib->knows_lenses)
+        return picture_known_lens(picture);
     if (picture->radius && !mostly_circles(calib))
         return picture_lens(picture, true, picture->diameter / EXACT_PI);
     return picture_lens(picture, guess->fisheye, guess->focal * picture->zoom * picture->diameter);
@@ -195,6 +197,11 @@ static int shortlist(const LensSearch *search, LensGuess guesses[MAX_GUESSES]) {
 }
 
 WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int *count) {
+    if (calib->knows_lenses) {
+        guesses[0] = (LensGuess){0};
+        *count = 1;
+        return WEFT_OK;
+    }
     LensSearch search = {.calib = calib, .results = calloc(calib->pair_count, sizeof(PairScores))};
     if (!search.results)
         return FAIL_MEMORY(calib->error);

@@ -16,7 +16,7 @@ typedef struct LensGuess {
 Lens guess_lens(const Calibration *calib, const LensGuess *guess, int picture);
 
 /* Lists the guesses that are worth solving from. A picture that turns out to be zoomed gets a lens
- * of its own. */
+ * of its own. With known lenses there is one guess, for which guess_lens returns those. */
 WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int *count);
 
 #endif

@@ -146,7 +146,7 @@ static bool is_clearly_more(double stratification, double other) {
 
 /* Circles above a black bar, as in a Ricoh Theta's 16:9 frames, usually lie on their sides. */
 static bool is_above_bar(const Picture *picture) {
-    return picture->height - 2 * picture->centre[1] > 0.15 * picture->radius;
+    return picture->radius && picture->height - 2 * picture->centre[1] > 0.15 * picture->radius;
 }
 
 /* Some dual fisheyes store their pictures on their sides. Only the scene can reveal that, and the

@@ -15,6 +15,8 @@ enum { FOCAL_STEPS = 36, STEPS_AN_OCTAVE = 8 };
  * lens. On a tripod, any lens will do. */
 static Camera choose_camera(const Calibration *calib, const Stacks *stacks) {
     const Picture *picture = calib->pictures;
+    if (calib->knows_lenses)
+        return (Camera){.rotation = IDENTITY, .lens = picture_known_lens(picture), .placed = true};
     const WeftLensHint hint = calib->params->lens;
     const bool is_fisheye = hint == WEFT_LENS_HINT_FISHEYE || calib->params->fov >= 179;
     const double hinted = picture->hinted_focal[is_fisheye];
@@ -47,7 +49,7 @@ static WeftView view_of(const Picture *picture, const Lens *lens) {
     view.projection = lens->fisheye ? WEFT_PROJECTION_FISHEYE : WEFT_PROJECTION_RECTILINEAR;
     view.width = is_turned ? picture->height : picture->width;
     view.height = is_turned ? picture->width : picture->height;
-    view.hfov = export_fov(lens, view.width);
+    view.hfov = fmin(export_fov(lens, view.width), 360);
     return view;
 }
 
@@ -68,7 +70,7 @@ static WeftStatus make_spheres(WeftRig *rig, Report *report, WeftView *view, Wef
 static WeftStatus solve_stack(Calibration *calib, const Stacks *stacks, Solution *solution,
                               Shots *shots, Report *report, WeftRig *rig) {
     const Picture *picture = calib->pictures;
-    const bool is_sphere = picture->input->kind == WEFT_PICTURE_EQUIRECT &&
+    const bool is_sphere = !calib->knows_lenses && picture->input->kind == WEFT_PICTURE_EQUIRECT &&
                            picture->width == 2 * picture->height &&
                            picture->input->info.orientation < 5;
     TRY(shots_list(calib, stacks, stacks->middle, shots));
@@ -89,8 +91,11 @@ WeftStatus lone_stack_solve(Calibration *calib, const Stacks *stacks, const Inpu
                             Shots *shots, Report *report, WeftRig *rig) {
     const double aspect = middle->info.aspect;
     calib->count = calib->moments = 1;
-    picture_of_whole(middle, aspect > 0 ? middle->width / aspect / middle->height : 1,
-                     calib->pictures);
+    if (calib->knows_lenses)
+        picture_of_known(middle, calib->pictures);
+    else
+        picture_of_whole(middle, aspect > 0 ? middle->width / aspect / middle->height : 1,
+                         calib->pictures);
     picture_set_hint(calib->pictures, calib->params->fov);
     Solution *solution = calloc(1, sizeof *solution);
     if (!solution)

@@ -12,7 +12,7 @@ calib_sources = files('assemble.c', 'bundle.c', 'calibration.c', 'calibrator.c',
 calib_sources += files('body.c', 'likeness.c', 'lone_stack.c', 'shot_compare.c', 'shots.c',
   'stack_plain.c', 'stacks.c',
   'stages.c')
-calib_sources += files('find_circle.c', 'known_lens.c')
+calib_sources += files('clearance.c', 'find_circle.c', 'input.c', 'known_lens.c')
 subdir('ground')
 calib_dependencies = [vlfeat, cminpack, system_libraries]
 

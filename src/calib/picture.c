@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "calib/clearance.h"
+#include "calib/known_lens.h"
 #include "calib/rims.h"
 
 #define FULL_FRAME_DIAGONAL_MM 43.27
@@ -19,17 +21,33 @@ PyramidLevel picture_level(const Picture *picture, int moment, double step) {
 }
 
 double picture_margin(const Picture *picture, const double at[2]) {
-    const double margin =
+    const Gray *clearance = &picture->input->clearance;
+    double margin =
         MIN(MIN(at[0], picture->width - 1 - at[0]), MIN(at[1], picture->height - 1 - at[1]));
-    return picture->radius ? MIN(margin, picture->radius - distance_2d(at, picture->centre))
-                           : margin;
+    if (picture->radius)
+        margin = MIN(margin, picture->radius - distance_2d(at, picture->centre));
+    if (margin >= 0 && clearance->pixels)
+        margin = fmin(margin, clearance_at(clearance, picture->width, picture->height, at));
+    return margin;
+}
+
+void picture_edge(const Picture *picture, SinCos around, double at[2]) {
+    enum { STEPS = 128 };
+    for (int step = STEPS; step >= 0; step--) {
+        const double radius = picture->diameter / 2 * step / STEPS;
+        at[0] = CLAMP(picture->centre[0] + radius * around.cos, 0, picture->width - 1);
+        at[1] = CLAMP(picture->centre[1] + radius * around.sin, 0, picture->height - 1);
+        if (!picture->input->clearance.pixels || picture_margin(picture, at) >= 0)
+            return;
+    }
 }
 
 Lens picture_lens(const Picture *picture, bool fisheye, double focal) {
     Lens lens = {.fisheye = fisheye, .unit = MIN(picture->width, picture->height) / 2.0};
-    lens_set(&lens, LOG_FOCAL, exact_log(focal));
-    lens_set(&lens, CENTRE_X, picture->centre[0]);
-    lens_set(&lens, CENTRE_Y, picture->centre[1]);
+    lens.values[LOG_FOCAL] = exact_log(focal);
+    lens.values[CENTRE_X] = picture->centre[0];
+    lens.values[CENTRE_Y] = picture->centre[1];
+    lens_update(&lens);
     return lens;
 }
 
@@ -72,6 +90,25 @@ void picture_of_whole(const Input *input, double squeeze, Picture *picture) {
     set_shape(picture, &(Ellipse){0}, squeeze);
 }
 
+/* The circle of an elliptical crop is the one round it, and the clearance leaves out the rest. */
+void picture_of_known(const Input *input, Picture *picture) {
+    const WeftCamera *lens = input->info.lens;
+    picture_of_whole(input, (double)lens->height / input->height, picture);
+    if (!known_lens_has_crop(lens) || !known_lens_has_round_crop(lens->lens))
+        return;
+    const WeftRect crop = lens->crop;
+    const double width = (double)crop.right - crop.left, height = (double)crop.bottom - crop.top;
+    picture->centre[0] = crop.left + width / 2;
+    picture->centre[1] = crop.top + height / 2;
+    picture->diameter =
+        lens->intrinsics.model == WEFT_LENS_MODEL_HUGIN ? MIN(width, height) : MAX(width, height);
+    picture->radius = picture->diameter / 2;
+}
+
+Lens picture_known_lens(const Picture *picture) {
+    return lens_of_known(picture->input->info.lens, picture->diameter / 2);
+}
+
 void picture_set_hint(Picture *picture, double fov) {
     const WeftCalibrateInput *info = &picture->input->info;
     double *focal = picture->hinted_focal;
@@ -106,6 +143,23 @@ static void group_lenses(Calibration *calib) {
     }
 }
 
+static WeftStatus prepare_known(Calibration *calib, const Input *inputs, int count) {
+    if (count == 1)
+        return FAIL(calib->error, WEFT_ERROR_DATA,
+                    "%s: one picture with a known lens has no pose to be found; add the pictures "
+                    "that overlap it, or give no lens if it holds both circles of a dual fisheye",
+                    inputs[0].info.name);
+    calib->count = count;
+    for (int i = 0; i < count; i++) {
+        Picture *picture = &calib->pictures[i];
+        picture_of_known(&inputs[i], picture);
+        while (!known_lenses_are_equal(inputs[picture->lens].info.lens, inputs[i].info.lens))
+            picture->lens++;
+        calib->moments = MAX(calib->moments, inputs[i].frame_count);
+    }
+    return WEFT_OK;
+}
+
 WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) {
     const WeftLensHint hint = calib->params->lens;
     calib->dual = hint == WEFT_LENS_HINT_DUAL_FISHEYE || count == 1;
@@ -114,6 +168,8 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
                     "%s: a dual fisheye is one input with both lenses, or one for each; stitch one "
                     "shot or one bracket at a time",
                     inputs[2].info.name);
+    if (calib->knows_lenses)
+        return prepare_known(calib, inputs, count);
     RimSearch search = {.calib = calib, .parts = count == 1 ? 2 : 1};
     calib->count = count * search.parts;
     for (int i = 0; i < calib->count; i++) {

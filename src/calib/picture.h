@@ -19,6 +19,10 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count);
 /* Makes a picture of all of an input, with no circle. Its height is multiplied by `squeeze`. */
 void picture_of_whole(const Input *input, double squeeze, Picture *picture);
 
+/* Makes a picture of an input whose lens is known. */
+void picture_of_known(const Input *input, Picture *picture);
+Lens picture_known_lens(const Picture *picture);
+
 /* Sets the hinted focal lengths from `fov`, or if that is 0, from the input's tags. */
 void picture_set_hint(Picture *picture, double fov);
 
@@ -38,8 +42,12 @@ static inline float level_sample(const PyramidLevel *level, double x, double y) 
                        (y + 0.5) * level->scale[1] - 0.5);
 }
 
-/* Returns how far a position lies inside both the frame and the circle. It is negative outside. */
+/* Returns how far a position lies inside the frame, the circle, and what a known lens and a mask
+ * leave. It is negative outside. */
 double picture_margin(const Picture *picture, const double at[2]);
+
+/* Finds the picture's edge in one direction from its centre. */
+void picture_edge(const Picture *picture, SinCos around, double at[2]);
 
 /* Returns a centred lens without distortion. */
 Lens picture_lens(const Picture *picture, bool fisheye, double focal);

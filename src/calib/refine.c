@@ -9,6 +9,12 @@
 /* A match is an outlier beyond this multiple of the median error. For Gaussian noise that is about
  * two standard deviations above the mean error. */
 #define OUTLIER_FACTOR 2.0
+/* Known lenses are refined if that leaves the first fraction of the error, and are doubted if it
+ * leaves the second: adjusting them also hides some parallax, but seldom that much. An error of
+ * NEGLIGIBLE_NOISE times the diameter is no reason for either. */
+#define CLEARLY_LESS 0.75
+#define FAR_LESS 0.35
+#define NEGLIGIBLE_NOISE 2e-4
 
 typedef struct Round {
     Calibration *calib;
@@ -78,11 +84,22 @@ static void drop_outliers(const Calibration *calib, Solution *solution) {
     }
 }
 
-/* A distortion that stops being monotonic inside the picture would cut off its corners. */
+/* A distortion that stops being monotonic inside the picture would cut off its corners. A known
+ * lens may end there as it is, and must then not end much sooner. */
+static bool is_monotonic(const Picture *picture, const Lens *lens) {
+    const double corner = 0.52 * picture->diameter;
+    if (lens_angle(lens, corner) >= 0)
+        return true;
+    if (!lens->known)
+        return false;
+    const Lens given = picture_known_lens(picture);
+    return lens_reach(lens, corner) > 0.97 * lens_reach(&given, corner);
+}
+
 static bool lenses_are_monotonic(const Calibration *calib, const Solution *solution) {
     for (int i = 0; i < calib->count; i++)
         if (solution->cameras[i].placed &&
-            lens_angle(&solution->cameras[i].lens, 0.52 * calib->pictures[i].diameter) < 0)
+            !is_monotonic(&calib->pictures[i], &solution->cameras[i].lens))
             return false;
     return true;
 }
@@ -110,6 +127,50 @@ static WeftStatus try_free_params(Calibration *calib, Solution *solution, FreePa
     return status;
 }
 
+static WeftStatus restore_lenses(Calibration *calib, Solution *solution) {
+    for (int i = 0; i < calib->count; i++)
+        solution->cameras[i].lens = picture_known_lens(&calib->pictures[i]);
+    TRY(bundle_adjust(calib, solution, FREE_NOTHING, LOOSE_TOLERANCE));
+    return bundle_adjust(calib, solution, FREE_NOTHING, 2 * solution->noise);
+}
+
+/* The priors hold a lens that is far from the truth, and a row of pictures may fit it passably. */
+static WeftStatus try_other_lenses(Calibration *calib, Solution *solution,
+                                   FreeParams *free_params) {
+    if (solution->noise < NEGLIGIBLE_NOISE)
+        return WEFT_OK;
+    solution->distrusts_lenses = true;
+    bool is_better;
+    TRY(try_free_params(calib, solution, FREE_LENS, FAR_LESS, &is_better));
+    solution->distrusts_lenses = is_better;
+    *free_params = is_better ? FREE_LENS : *free_params;
+    return WEFT_OK;
+}
+
+/* So far the known lenses have been free, so that a loop closes and corners are found even if they
+ * are a little wrong. They now go back to the given values, unless they may be refined and that
+ * clearly lowers the error. */
+static WeftStatus settle_known_lenses(Calibration *calib, Solution *solution,
+                                      FreeParams *free_params) {
+    TRY(try_other_lenses(calib, solution, free_params));
+    Solution *kept = malloc(sizeof *kept);
+    if (!kept)
+        return FAIL_MEMORY(calib->error);
+    *kept = *solution;
+    const WeftStatus status = restore_lenses(calib, kept);
+    const double fraction =
+        lenses_are_monotonic(calib, solution)
+            ? (solution->noise + NEGLIGIBLE_NOISE) / (kept->noise + NEGLIGIBLE_NOISE)
+            : 1;
+    if (!calib->params->refines_lenses || fraction > CLEARLY_LESS) {
+        kept->refined_noise = fraction < FAR_LESS ? solution->noise : 0;
+        *solution = *kept;
+        *free_params = FREE_NOTHING;
+    }
+    free(kept);
+    return status;
+}
+
 WeftStatus refine_solution(Calibration *calib, Solution *solution) {
     static const double reaches[] = {0.03, 0.015};
     TRY(link_every_pair(calib, solution));
@@ -124,11 +185,11 @@ WeftStatus refine_solution(Calibration *calib, Solution *solution) {
     TRY(try_free_params(calib, solution, FREE_LENS, 1, &whole_lens));
     /* In a rig of several cameras, or with a zoom that has crept, the lens differs a little from
      * picture to picture. */
-    if (!calib->dual)
+    if (!calib->dual && !calib->knows_lenses)
         TRY(try_free_params(calib, solution, FREE_EACH_LENS, 0.7, &each_lens));
+    FreeParams free_params = each_lens ? FREE_EACH_LENS : whole_lens ? FREE_LENS : FREE_BARREL;
+    if (calib->knows_lenses)
+        TRY(settle_known_lenses(calib, solution, &free_params));
     drop_outliers(calib, solution);
-    const FreeParams free_params = each_lens    ? FREE_EACH_LENS
-                                   : whole_lens ? FREE_LENS
-                                                : FREE_BARREL;
     return try_free_params(calib, solution, free_params, INFINITY, &whole_lens);
 }

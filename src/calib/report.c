@@ -37,15 +37,36 @@ void report_clear(Report *report) {
     report->camera_count = 0;
 }
 
+static WeftLensOrigin origin_of(const Camera *camera) {
+    if (camera->lens.known)
+        return lens_is_changed(&camera->lens) ? WEFT_LENS_ORIGIN_REFINED : WEFT_LENS_ORIGIN_KNOWN;
+    return camera->placed ? camera->origin : WEFT_LENS_ORIGIN_ASSUMED;
+}
+
+/* Without a circle, it may be a mask or the end of a known lens that limits what it sees. */
+static double fov_of(const Picture *picture, const Lens *lens) {
+    if (!lens->known || picture->radius)
+        return 2 * DEGREES(lens_reach(lens, picture_fov_width(picture) / 2));
+    const int right = picture->input->info.orientation >= 5 ? 90 : 0;
+    double fov = 0;
+    for (int side = 0; side < 2; side++) {
+        double at[2], ray[3];
+        picture_edge(picture, exact_sincos_degrees(right + 180 * side), at);
+        if (lens_unproject(lens, at, ray))
+            fov += DEGREES(vector_angle(ray, (const double[]){0, 0, 1}));
+    }
+    return fov;
+}
+
 static void describe_camera(const Calibration *calib, const Solution *solution, int index,
                             WeftCameraReport *report) {
     const Picture *picture = &calib->pictures[index];
     const Camera *camera = &solution->cameras[index];
-    *report =
-        (WeftCameraReport){.input = (int)(picture->input - calib->pictures[0].input),
-                           .placed = camera->placed,
-                           .lens = export_lens(picture, &camera->lens),
-                           .origin = camera->placed ? camera->origin : WEFT_LENS_ORIGIN_ASSUMED};
+    *report = (WeftCameraReport){.input = (int)(picture->input - calib->pictures[0].input),
+                                 .placed = camera->placed,
+                                 .lens = export_lens(picture, &camera->lens),
+                                 .origin = origin_of(camera),
+                                 .model = camera->lens.optics.model};
     if (!camera->placed) {
         for (int other = 0; other < calib->count; other++)
             if (other != index)
@@ -53,7 +74,7 @@ static void describe_camera(const Calibration *calib, const Solution *solution, 
                     MAX(report->matches, calibration_pair(calib, index, other)->candidates.count);
         return;
     }
-    report->fov = 2 * DEGREES(lens_angle(&camera->lens, picture_fov_width(picture) / 2));
+    report->fov = fov_of(picture, &camera->lens);
     for (const Link *link = solution->links; link < solution->links + solution->link_count;
          link++) {
         if (!link->used || (link->pictures[0] != index && link->pictures[1] != index))
@@ -83,10 +104,34 @@ static WeftStatus warn_of_redundancy(const Calibration *calib, Redundancy found,
                 inner, outer, 100 * found.overlap, others);
 }
 
+/* Copies of one lens differ by a few per cent at most. */
+static WeftStatus doubt_refinement(const Calibration *calib, const Solution *solution,
+                                   Report *report) {
+    const double usual_change = 0.05;
+    for (int i = 0; calib->knows_lenses && i < calib->count; i++) {
+        const double change = exact_exp(solution->cameras[i].lens.values[LOG_FOCAL]) - 1;
+        if (fabs(change) > usual_change)
+            return warn(
+                calib, report,
+                "%s: refining changed its focal length by %+.0f%%, so the given lens seems "
+                "to be of another camera or mode; check the result, or calibrate without it",
+                name_of(calib, i), 100 * change);
+    }
+    return WEFT_OK;
+}
+
 static WeftStatus add_doubts(const Calibration *calib, const Solution *solution, Report *report) {
     const Redundancy redundancy = doubts_find_redundancy(calib, solution);
     if (redundancy.pairs)
         TRY(warn_of_redundancy(calib, redundancy, report));
+    TRY(doubt_refinement(calib, solution, report));
+    if (solution->refined_noise > 0)
+        return warn(calib, report,
+                    "%s: the matches contradict the given lenses, with a residual of about %.1f "
+                    "pixels where adjusted ones leave %.1f; check that they are of this camera and "
+                    "mode, or let them be refined, unless the scene is near",
+                    name_of(calib, 0), solution->noise * calib->pictures[0].diameter,
+                    solution->refined_noise * calib->pictures[0].diameter);
     double pixels;
     const Link *misfit = doubts_find_misfit(calib, solution, &pixels);
     if (!misfit)
@@ -96,12 +141,13 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
                     "%s: the residual is large, about %.0f pixels, so the seam may show; calibrate "
                     "on a scene with nothing near the camera",
                     name_of(calib, 0), pixels);
-    return warn(
-        calib, report,
-        "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
-        "camera moved, the scene is near or moving, or the lens is misjudged; take the "
-        "pictures from one point and at one time, or give the lens's type and field of view",
-        name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels);
+    return warn(calib, report,
+                "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
+                "camera moved, the scene is near or moving, or the lens is misjudged; take the "
+                "pictures from one point and at one time, or %s",
+                name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels,
+                calib->knows_lenses ? "check the given lenses"
+                                    : "give the lens's type and field of view");
 }
 
 /* Says whether lenses that did not match lack circles too, although there is light and detail
@@ -203,6 +249,10 @@ static WeftStatus check_repeats(const Calibration *calib, const Report *report) 
                 name_of(calib, first));
 }
 
+static const char *advice_on_lenses(const Calibration *calib) {
+    return calib->knows_lenses ? ", and the given lenses must be theirs" : "";
+}
+
 /* Wherever the solution makes two pictures overlap, they should show the same thing. */
 static WeftStatus check_overlaps(const Calibration *calib, const Solution *solution) {
     const Link *worst = NULL;
@@ -219,10 +269,16 @@ static WeftStatus check_overlaps(const Calibration *calib, const Solution *solut
     }
     if (!worst || balance > 0)
         return WEFT_OK;
+    if (solution->refined_noise > 0)
+        return FAIL(calib->error, WEFT_ERROR_DATA,
+                    "%s: the pictures do not join with the given lenses, but do with adjusted "
+                    "ones; check that they are of this camera and mode, or let them be refined",
+                    name_of(calib, worst->pictures[0]));
     return FAIL(calib->error, WEFT_ERROR_DATA,
                 "%s: the best solution lays it over %s, but they differ there; pictures must be "
-                "taken from one point, of a scene that keeps still",
-                name_of(calib, worst->pictures[0]), name_of(calib, worst->pictures[1]));
+                "taken from one point, of a scene that keeps still%s",
+                name_of(calib, worst->pictures[0]), name_of(calib, worst->pictures[1]),
+                advice_on_lenses(calib));
 }
 
 void report_cameras(const Calibration *calib, const Solution *solution, Report *report) {
@@ -264,8 +320,8 @@ WeftStatus report_solution(const Calibration *calib, const Solution *solution, R
         return FAIL(
             calib->error, WEFT_ERROR_DATA,
             "%s: no other picture joins it (%d matches at most), nor do any two others; "
-            "pictures must overlap by about a quarter, with detail there that does not repeat",
-            name_of(calib, 0), report->cameras[0].matches);
+            "pictures must overlap by about a quarter, with detail there that does not repeat%s",
+            name_of(calib, 0), report->cameras[0].matches, advice_on_lenses(calib));
     if (!calib->dual) {
         TRY(check_repeats(calib, report));
         TRY(check_overlaps(calib, solution));

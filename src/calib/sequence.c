@@ -84,7 +84,7 @@ double shot_row_step(const Sequence *sequence, int shot) {
     const Picture *picture = &sequence->calib->pictures[sequence->pictures[shot]];
     const Camera *camera = camera_of(sequence, shot);
     const int height = quarter_turns(camera) % 2 ? picture->width : picture->height;
-    return (1 - USUAL_OVERLAP) * 2 * DEGREES(lens_angle(&camera->lens, height / 2.0));
+    return (1 - USUAL_OVERLAP) * 2 * DEGREES(lens_reach(&camera->lens, height / 2.0));
 }
 
 bool shots_are_alike(const Sequence *sequence, int a, int b) {

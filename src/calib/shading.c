@@ -124,7 +124,7 @@ void shading_compare(const Calibration *calib, const Solution *solution, int ind
                      const Camera *guess, Shading *shading) {
     const Picture *picture = &calib->pictures[index];
     /* Pictures that are farther apart share a corner at most. */
-    const double reach = 1.7 * lens_angle(&guess->lens, picture->diameter / 2);
+    const double reach = 1.7 * lens_reach(&guess->lens, picture->diameter / 2);
     const double near = exact_sincos(MIN(reach, EXACT_PI)).cos;
     for (int other = 0; other < calib->count; other++) {
         const Camera *camera = &solution->cameras[other];

@@ -25,6 +25,10 @@ typedef struct Pass {
  * with. */
 static bool view_lens(const Pass *pass, int index, Lens *lens) {
     const Picture *picture = &pass->calib->pictures[index];
+    if (pass->calib->knows_lenses) {
+        *lens = picture_known_lens(picture);
+        return true;
+    }
     if (pass->known && solution_placed(pass->calib, pass->known)) {
         const Lens *known = &pass->known->cameras[picture->lens].lens;
         *lens = picture_lens(picture, known->fisheye, known->focal);
@@ -46,7 +50,7 @@ static void find_features(void *context, int index, int worker) {
     Lens lens;
     const bool undistorts = view_lens(pass, picture, &lens);
     FeatureBudget budget = pass->budget;
-    budget.pixels *= calib->pictures[picture].radius ? 2 : 1;
+    budget.pixels *= calib->pictures[picture].radius || (lens.known && lens.fisheye) ? 2 : 1;
     pass->features[index] =
         features_find(calib, &calib->pictures[picture], index % calib->moments,
                       undistorts ? &lens : NULL, calib->dual ? RADIANS(60) : 0, budget);
@@ -101,8 +105,8 @@ static WeftStatus solve_from_candidates(Calibration *calib, Solution **best) {
 }
 
 static bool needs_undistorted_pass(const Calibration *calib, const Solution *solution) {
-    return solution->cameras[0].lens.fisheye && !calib->pictures[0].radius &&
-           calib->params->lens != WEFT_LENS_HINT_FISHEYE;
+    return !calib->knows_lenses && solution->cameras[0].lens.fisheye &&
+           !calib->pictures[0].radius && calib->params->lens != WEFT_LENS_HINT_FISHEYE;
 }
 
 /* A second pass is worthwhile if a picture is unplaced, or if the lens turned out to be a fisheye
@@ -131,6 +135,7 @@ static WeftStatus finish_dual(Calibration *calib, Solution *solution) {
     Link *link = &solution->links[0];
     if (!link->used || link->matches.count < MIN_DUAL_MATCHES || !dual_is_back_to_back(solution)) {
         link->used = false;
+        solution->refined_noise = 0;
         dual_set_nominal(calib, 0, 0, solution);
     }
     return WEFT_OK;

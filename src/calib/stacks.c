@@ -1,5 +1,6 @@
 #include "calib/stacks.h"
 
+#include "calib/known_lens.h"
 #include "calib/picture.h"
 #include "calib/stack_search.h"
 #include "calib/track.h"
@@ -29,7 +30,8 @@ typedef struct Comparisons {
 bool shots_have_one_size(const StackSearch *search, int first, int second) {
     const Input *one = &search->stacks->inputs[first], *other = &search->stacks->inputs[second];
     return one->frame_count == 1 && other->frame_count == 1 && one->width == other->width &&
-           one->height == other->height && one->info.aspect == other->info.aspect;
+           one->height == other->height && one->info.aspect == other->info.aspect &&
+           known_lenses_are_equal(one->info.lens, other->info.lens);
 }
 
 static void compare_thumbnails(void *context, int index, int worker) {

@@ -42,7 +42,8 @@ static WeftStatus crop(Stages *stages, WeftView view) {
 static WeftStatus solve_panorama(Stages *stages) {
     Calibration *calib = stages->calib;
     const Stacks *stacks = &stages->stacks;
-    TRY(suitability_check(calib, stages->shown, stacks->count));
+    if (!calib->knows_lenses)
+        TRY(suitability_check(calib, stages->shown, stacks->count));
     TRY(pictures_prepare(calib, stages->shown, stacks->count));
     TRY(shots_list(calib, stacks, stacks->best, &stages->shots));
     TRY(solve(calib, &stages->solution));
@@ -69,7 +70,8 @@ static WeftStatus solve_one_stack(Stages *stages) {
     Input *shown = stages->shown;
     TRY(kind_judge(shown, calib->error));
     const WeftPictureKind kind = shown->kind;
-    if (kind == WEFT_PICTURE_DUAL_FISHEYE || calib->params->lens == WEFT_LENS_HINT_DUAL_FISHEYE)
+    if ((kind == WEFT_PICTURE_DUAL_FISHEYE && !calib->knows_lenses) ||
+        calib->params->lens == WEFT_LENS_HINT_DUAL_FISHEYE)
         return solve_panorama(stages);
     *shown = stacks->inputs[stacks->middle[0]];
     shown->kind = kind;
@@ -98,6 +100,7 @@ WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, in
     }
     stages->calib->params = params;
     stages->calib->error = error;
+    stages->calib->knows_lenses = inputs[0].info.lens != NULL;
     stages->calib->caller = pthread_self();
     stages->report = report;
     const WeftStatus status = run(stages, inputs, count);

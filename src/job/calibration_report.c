@@ -4,13 +4,23 @@
 
 #include <stdio.h>
 
+static const char *kind_of(const WeftCameraReport *camera) {
+    static const char *const kinds[] = {[WEFT_LENS_RECTILINEAR] = "rectilinear",
+                                        [WEFT_LENS_CIRCULAR_FISHEYE] = "circular fisheye",
+                                        [WEFT_LENS_FISHEYE] = "fisheye",
+                                        [WEFT_LENS_EQUISOLID] = "equisolid",
+                                        [WEFT_LENS_STEREOGRAPHIC] = "stereographic",
+                                        [WEFT_LENS_ORTHOGRAPHIC] = "orthographic",
+                                        [WEFT_LENS_THOBY] = "Thoby",
+                                        [WEFT_LENS_CYLINDRICAL] = "cylindrical",
+                                        [WEFT_LENS_EQUIRECT] = "equirectangular"};
+    return camera->model == WEFT_LENS_MODEL_HUGIN ? kinds[camera->lens]
+                                                  : weft_lens_model_name(camera->model);
+}
+
 static void describe_lens(const WeftCameraReport *camera, char *text, size_t size) {
-    static const char *const origins[] = {"found", "from the hint", "assumed"};
-    const char *kind = camera->lens == WEFT_LENS_RECTILINEAR ? "rectilinear"
-                       : camera->lens == WEFT_LENS_EQUIRECT  ? "equirectangular"
-                       : camera->lens == WEFT_LENS_FISHEYE   ? "fisheye"
-                                                             : "circular fisheye";
-    snprintf(text, size, "%s lens of %.1f degrees (%s)", kind, camera->fov,
+    static const char *const origins[] = {"found", "from the hint", "assumed", "given", "refined"};
+    snprintf(text, size, "%s lens of %.1f degrees (%s)", kind_of(camera), camera->fov,
              origins[camera->origin]);
 }
 

@@ -1,0 +1,120 @@
+#include "calib/input.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "calib/clearance.h"
+#include "calib/known_lens.h"
+
+static WeftStatus copy_lens(const WeftCamera *lens, Input *input, WeftError *error) {
+    WeftCamera *copy = malloc(sizeof *copy);
+    input->info.lens = copy;
+    return copy ? known_lens_read(lens, copy, error) : FAIL_MEMORY(error);
+}
+
+static WeftStatus copy_mask(const WeftImage *mask, WeftDevice *device, Input *input,
+                            WeftError *error) {
+    WeftImage *copy = malloc(sizeof *copy);
+    input->info.mask = copy;
+    if (!copy)
+        return FAIL_MEMORY(error);
+    *copy = (WeftImage){
+        .format = mask->format, .width = mask->width, .height = mask->height, .color = mask->color};
+    TRY(weft_image_alloc(copy, error));
+    return weft_device_copy_image(device, mask, copy, error);
+}
+
+/* A mask is stretched over the picture, so any lens serves to find what it leaves out. */
+static WeftCamera plain_camera(int width, int height) {
+    WeftCamera camera;
+    weft_camera_defaults(&camera, sizeof camera);
+    camera.width = width;
+    camera.height = height;
+    return camera;
+}
+
+static WeftStatus copy_lens_and_mask(Input *input, const WeftCalibrateInput *info,
+                                     WeftDevice *device, WeftError *error) {
+    if (!info->lens && !info->mask)
+        return WEFT_OK;
+    if (info->lens)
+        TRY(copy_lens(info->lens, input, error));
+    const WeftCamera camera = info->lens ? *input->info.lens : plain_camera(1, 1);
+    WeftRig *rig;
+    TRY(known_lens_rig(&camera, info->mask, &rig, error));
+    weft_rig_destroy(rig);
+    return info->mask ? copy_mask(info->mask, device, input, error) : WEFT_OK;
+}
+
+WeftStatus input_create(Input *input, const WeftCalibrateInput *info, WeftDevice *device,
+                        WeftError *error) {
+    *input = (Input){.info = *info};
+    input->info.lens = NULL;
+    input->info.mask = NULL;
+    input->info.name = strdup(info->name);
+    input->info.camera = strdup(info->camera ? info->camera : "");
+    WeftError cause;
+    const WeftStatus status = input->info.name && input->info.camera
+                                  ? copy_lens_and_mask(input, info, device, &cause)
+                                  : FAIL_MEMORY(&cause);
+    if (status == WEFT_OK)
+        return WEFT_OK;
+    input_free(input);
+    return FAIL(error, status, "%s: %s", info->name, cause.message);
+}
+
+void input_free(Input *input) {
+    free((void *)input->info.name);
+    free((void *)input->info.camera);
+    free((void *)input->info.lens);
+    weft_image_free((WeftImage *)input->info.mask);
+    free((void *)input->info.mask);
+    free(input->clearance.pixels);
+    for (int moment = 0; moment < input->frame_count; moment++)
+        pyramid_free(&input->frames[moment]);
+}
+
+static WeftStatus set_camera(Input *input, const WeftCamera *camera, WeftError *error) {
+    Gray clearance;
+    TRY(clearance_create(camera, input->info.mask, &clearance, error));
+    free(input->clearance.pixels);
+    input->clearance = clearance;
+    if (input->info.lens)
+        *(WeftCamera *)input->info.lens = *camera;
+    return WEFT_OK;
+}
+
+/* A video may begin in the dark, so every frame is searched until one shows a circle. */
+static WeftStatus fit_to_frame(Input *input, const WeftImage *frame, WeftError *error) {
+    const WeftCalibrateInput *info = &input->info;
+    const bool is_first = !input->frame_count;
+    if (!info->lens) {
+        const WeftCamera plain = plain_camera(frame->width, frame->height);
+        return info->mask && is_first ? set_camera(input, &plain, error) : WEFT_OK;
+    }
+    WeftCamera lens = *info->lens;
+    if (is_first)
+        TRY(known_lens_scale(&lens, info, frame, error));
+    const bool lacks_circle = !info->mask && known_lens_lacks_circle(&lens);
+    if (lacks_circle)
+        TRY(weft_camera_find_circle(&lens, frame, error));
+    const bool has_new_circle = lacks_circle && !known_lens_lacks_circle(&lens);
+    return is_first || has_new_circle ? set_camera(input, &lens, error) : WEFT_OK;
+}
+
+WeftStatus input_add_frame(Input *input, const WeftImage *frame, WeftDevice *device,
+                           WeftError *error) {
+    Pyramid *pyramid = &input->frames[input->frame_count];
+    TRY(pyramid_create(pyramid, device, frame, input->max_pixels, error));
+    const WeftStatus status = fit_to_frame(input, frame, error);
+    if (status != WEFT_OK) {
+        pyramid_free(pyramid);
+        return status;
+    }
+    input->frame_count++;
+    input->is_judged = false;
+    input->width = frame->width;
+    input->height = frame->height;
+    input->format = frame->format;
+    return WEFT_OK;
+}
