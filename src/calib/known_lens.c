@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/camera_size.h"
 #include "base/error.h"
 #include "base/optics.h"
 #include "base/params.h"
@@ -40,45 +41,11 @@ WeftStatus known_lens_rig(const WeftCamera *lens, const WeftImage *mask, WeftRig
     return status;
 }
 
-/* A round crop's numbers are pixel centres, and a rectangle's lie between pixels. */
-static void scale_crop(WeftCamera *lens, const double scale[2]) {
-    const double shift = known_lens_has_round_crop(lens->lens) ? 0.5 : 0;
-    WeftRect *crop = &lens->crop;
-    int *const sides[2][2] = {{&crop->left, &crop->right}, {&crop->top, &crop->bottom}};
-    for (int axis = 0; axis < 2; axis++) {
-        for (int side = 0; side < 2; side++) {
-            const double scaled = (*sides[axis][side] + shift) * scale[axis] - shift;
-            *sides[axis][side] = (int)lround(CLAMP(scaled, -1e9, 1e9));
-        }
-        *sides[axis][1] = MAX(*sides[axis][1], *sides[axis][0] + 1);
-    }
-}
-
-static void resize(WeftCamera *lens, int width, int height) {
-    if (width == lens->width && height == lens->height)
-        return;
-    const double scale[2] = {(double)width / lens->width, (double)height / lens->height};
-    WeftIntrinsics *intrinsics = &lens->intrinsics;
-    for (int axis = 0; axis < 2; axis++) {
-        lens->shift[axis] *= scale[axis];
-        lens->shear[axis] *= scale[axis];
-        intrinsics->focal[axis] *= scale[axis];
-        intrinsics->skew[axis] *= scale[axis];
-        intrinsics->centre[axis] = (intrinsics->centre[axis] + 0.5) * scale[axis] - 0.5;
-    }
-    if (known_lens_has_crop(lens))
-        scale_crop(lens, scale);
-    lens->width = width;
-    lens->height = height;
-}
-
 WeftStatus known_lens_scale(WeftCamera *lens, const WeftCalibrateInput *input,
                             const WeftImage *frame, WeftError *error) {
     const double shape = (double)lens->width / lens->height;
-    const double height = frame->width / shape;
-    /* Scalers round each side, often to an even number, so a small mismatch is allowed. */
-    if (fabs(frame->height - height) <= 1 + 1 / shape) {
-        resize(lens, frame->width, frame->height);
+    if (shapes_agree(frame->width, frame->height, lens->width, lens->height)) {
+        lens_scale(lens, frame->width, frame->height);
         lens->input_aspect = 0;
         return WEFT_OK;
     }
@@ -90,7 +57,7 @@ WeftStatus known_lens_scale(WeftCamera *lens, const WeftCalibrateInput *input,
                     "squeezed, the input aspect %d:%d",
                     input->name, lens->width, lens->height, frame->width, frame->height,
                     lens->width, lens->height);
-    resize(lens, frame->width, (int)CLAMP(round(height), 1, WEFT_MAX_SIDE));
+    lens_scale(lens, frame->width, (int)CLAMP(round(frame->width / shape), 1, WEFT_MAX_SIDE));
     lens->input_aspect = (double)lens->width / lens->height;
     return WEFT_OK;
 }

@@ -87,7 +87,8 @@ void lens_update(Lens *lens) {
     if (lens->known) {
         const WeftCamera camera = lens_camera(lens);
         optics_of_camera(optics, &camera);
-        lens->focal = optics->to_frame[0][0] * optics_factor(optics, 0) / (1 + optics->xi);
+        lens->focal =
+            optics->to_frame[0][0] * fmax(optics_factor(optics, 0), 1e-3) / (1 + optics->xi);
         return;
     }
     lens->focal = exact_exp(lens->values[LOG_FOCAL]);
