@@ -22,6 +22,7 @@ BENCHMARKS: dict[str, str] = {
     "command-gpu": "command_gpu.py",
     "stitch-quality": "stitch_quality.py",
     "parallax": "parallax.py",
+    "geometry": "geometry.py",
     "light": "light.py",
     "long-run": "long_run.py",
     "calibrate": "calibrate_speed.py",

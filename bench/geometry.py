@@ -1,0 +1,118 @@
+#!/usr/bin/env python3
+"""What each lens model costs beside Hugin's, and what the flow gains from known positions."""
+
+import argparse
+import itertools
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import nearsim
+import numpy as np
+import parallax
+import rigsim
+import scenes
+from rigsim import Array
+
+# For each layout, models that come close to its lens: the focal length over that lens's, and terms.
+MODELS = {
+    "dual": {"kannala-brandt": (1, "1e-4 -1e-5"), "mei": (3.0, "2 0.03 0.63 1e-5 1e-5"),
+             "double-sphere": (0.787, "-0.2 0.58"), "eucm": (1, "0.63 1.023"),
+             "ocamcalib": (1, "1.5707963 1"), "polynomial": (1, "1 1e-4"),
+             "extended-mei": (3.0, "2 0.03 0.63 0 0 0 1e-5 1e-5 1e-5")},
+    "cube6": {"pinhole": (1, "1e-4 1e-5 1e-5 1e-5")}}
+
+
+def with_model(scene: rigsim.Scene, folder: Path, model: str) -> Path:
+    """A folder with the same frames, whose project describes the lenses by this model."""
+    scale, terms = MODELS[scene.layout][model]
+    copy = folder / model
+    copy.mkdir(exist_ok=True)
+    lines = [(folder / "rig.pto").read_text()]
+    for index, camera in enumerate(rigsim.cameras(scene)):
+        focal, name = scale * camera.focal, f"cam{index}.yuv"
+        lines.append(f'#weft camera i{index} model"{model}" focal"{focal} {focal}" '
+                     f'centre"{(camera.width - 1) / 2} {(camera.height - 1) / 2}" terms"{terms}"\n')
+        (copy / name).unlink(missing_ok=True)
+        (copy / name).symlink_to(folder / name)
+    (copy / "rig.pto").write_text("".join(lines))
+    return copy
+
+
+def speed(device: str) -> None:
+    print(f"| 4K on {device}, ms | Fixed view | Moving view | With flow |\n" + "|---" * 4 + "|")
+    for layout, models in MODELS.items():
+        scene = scenes.moving(layout, 3840, 6)
+        folder = scenes.film(scene, raw=True)
+        folders = {"Hugin's": folder} | {name: with_model(scene, folder, name) for name in models}
+        runs: dict[tuple[str, str], list[dict[str, float]]] = {}
+        # The lenses take turns, so that all meet the same machine.
+        for _, variant, name in itertools.product(range(3), ("moving", "flow"), folders):
+            runs.setdefault((name, variant), []).append(
+                scenes.stitcher_alone(folders[name], device, frames=40, variant=variant))
+        for name in folders:
+            cells = [min(run[key] for run in runs[name, variant]) for variant, key in
+                     [("moving", "ms_per_frame"), ("moving", "variant_ms"), ("flow", "variant_ms")]]
+            print(f"| {layout}, {name} | {' | '.join(f'{ms:.2f}' for ms in cells)} |", flush=True)
+
+
+@dataclass(frozen=True)
+class StaggeredCamera(rigsim.Camera):
+    rise: float
+
+    @property
+    def origin(self) -> Array:
+        return super().origin + np.array([0, self.rise * rigsim.RIG_RADIUS, 0], np.float32)
+
+
+class StaggeredScene(nearsim.Scene):
+    """Every second camera stands higher, so that baselines run at a slant to the overlaps."""
+
+    @property
+    def cameras(self) -> list[rigsim.Camera]:
+        return [StaggeredCamera(camera.layout, camera.width, camera.height, camera.pose,
+                                index % 2 * 2 - 1) for index, camera in enumerate(super().cameras)]
+
+
+def position_lines(scene: nearsim.Scene) -> str:
+    return "".join(f'#weft camera i{index} position"{" ".join(map(str, camera.origin))}"\n'
+                   for index, camera in enumerate(scene.cameras))
+
+
+def scores(scene: nearsim.Scene, photo: Path) -> list[dict[str, float]]:
+    """The scores with flow, without the positions and with them."""
+    folder = scenes.FOLDER / "positions"
+    nearsim.make(scene, photo, folder, False)
+    found = [nearsim.score(folder, parallax.stitch(folder, "flow"))]
+    with open(folder / "rig.pto", "a") as project:
+        project.write(position_lines(scene))
+    found.append(nearsim.score(folder, parallax.stitch(folder, "flow")))
+    for video in folder.glob("cam*"):
+        video.unlink()
+    return found
+
+
+def positions(_: str) -> None:
+    print("\n| torn / torn_figure / flicker | Positions unknown | Known |\n" + "|---" * 3 + "|")
+    for kind, layout, frames in itertools.product((nearsim.Scene, StaggeredScene),
+                                                  ("dual", "ring4"), (1, 12)):
+        runs = [scores(kind(layout, 2048, frames, 2, 2, seed), photo)
+                for seed, photo in enumerate(scenes.photos(), 1)]
+        cells = [parallax.means(list(side), "torn", "torn_figure", "flicker") for side in zip(*runs)]
+        print(f"| {layout}{', staggered' * (kind is StaggeredScene)}, "
+              f"{'video' if frames > 1 else 'still'} | {' | '.join(cells)} |", flush=True)
+
+
+def main() -> int:
+    parts = {part.__name__: part for part in (speed, positions)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
+    parser.add_argument("--device", default="cpu")
+    args = parser.parse_args()
+    for name in args.parts or parts:
+        parts[name](args.device)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
