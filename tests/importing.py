@@ -109,6 +109,19 @@ def yaml(entries, indent=""):
         else f"{indent}{key}: {json.dumps(value)}\n" for key, value in entries.items())
 
 
+def camchain(cameras):
+    """Kalibr's file for rigsim's cameras, whose lenses must be equidistant."""
+    entries = {}
+    for index, camera in enumerate(cameras):
+        rows = [[*map(float, axis), float(-axis @ camera.origin)] for axis in camera.rotation.T]
+        entries[f"cam{index}"] = dict(
+            camera_model="pinhole", distortion_model="equidistant", distortion_coeffs=[0] * 4,
+            intrinsics=[camera.focal, camera.focal, (camera.width - 1) / 2,
+                        (camera.height - 1) / 2],
+            resolution=[camera.width, camera.height], T_cam_imu=[*rows, [0, 0, 0, 1]])
+    return yaml(entries)
+
+
 def reversed_keys(value):
     if isinstance(value, dict):
         return {key: reversed_keys(value[key]) for key in reversed(value)}

@@ -4,13 +4,17 @@ import os
 import re
 from pathlib import Path
 
+import car
 import clips
+import cv2
 import numpy as np
 import pytest
+import rigsim
 import ring
 from cache import made_once
 from filming import film
 from harness import ROOT, WEFT, run
+from importing import camchain
 from mosaics import dng, mosaic_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -24,6 +28,27 @@ def test_links(page):
         headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+
+
+def add_robot(folder):
+    film(folder / "robot", "ring4", 256)
+    cameras = rigsim.cameras(rigsim.Scene("ring4", 256, 1, 0, 0, 0, 0, 1))
+    (folder / "camchain.yaml").write_text(camchain(cameras))
+    for index, camera in enumerate(cameras):
+        (folder / f"robot/cam{index}.png").rename(folder / f"cam{index}.png")
+    ring.write(folder / "body.png", np.full((camera.height, camera.width), 255, np.uint8))
+
+
+def add_car(folder):
+    focal = car.WIDTH / np.radians(car.FOV)
+    lens = cv2.FileStorage(str(folder / "fisheye.yaml"), cv2.FILE_STORAGE_WRITE)
+    lens.write("K", np.array([[focal, 0, (car.WIDTH - 1) / 2], [0, focal, (car.HEIGHT - 1) / 2],
+                              [0, 0, 1]]))
+    lens.write("D", np.zeros(4))
+    lens.release()
+    (folder / "points.csv").write_text(car.csv_of(car.points_of()))
+    for name, camera in zip(("front", "back", "left", "right"), car.CAR):
+        ring.write(folder / f"{name}.png", car.picture_of(camera))
 
 
 @made_once
@@ -48,12 +73,15 @@ def files_of_the_docs(folder):
     (folder / "photo.dng").write_bytes(dng(mosaic * np.uint16(200)))
     for name in "ab":
         (folder / f"{name}.raw").write_bytes(mosaic.tobytes() * 2)
+    add_robot(folder)
+    add_car(folder)
     run("nona", "-o", "layer", "rig.pto", cwd=folder)
 
 
 def commands_of(page):
     """The viewer's are run by its own tests, in a window."""
-    return re.findall(r"^    ((?:weft (?!view)|nona |examples/).*)", page.read_text(), re.M)
+    text = re.sub(r"\\\n +", "", page.read_text())
+    return re.findall(r"^    ((?:weft (?!view)|nona |examples/).*)", text, re.M)
 
 
 def new_commands_of(page):

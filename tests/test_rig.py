@@ -143,6 +143,14 @@ def test_the_first_releases_rig_file_opens_whole(panorama):
     assert ring.distance(ring.read("out.png"), panorama) <= 2
 
 
+def test_a_rig_file_of_version_2_opens_whole():
+    stored = (ROOT / "tests/rigs/version2.pto").read_text()
+    rig = Rig(stored)
+    assert rig.text() == stored
+    assert np.allclose(rig.position(140, 70), (61.3374, 56.2093), atol=1e-3)
+    assert rig.position(110, 50) is None
+
+
 def test_each_camera_of_a_real_rig_lies_where_nona_puts_it(samples, tmp_path):
     """Each picture is a ramp, so that a pixel's value says where it came from."""
     text = (samples / "pano_pirig/template.pto").read_text()

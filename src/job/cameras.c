@@ -65,6 +65,25 @@ static WeftStatus open_inputs_of_rig(WeftJob *job, const char *rig_name, const c
                 cameras, count);
 }
 
+/* The file counts offsets in frames, and was read as if it had the `assumed` rate. */
+static WeftStatus time_frame_offsets(WeftJob *job, double assumed, WeftError *error) {
+    if (!job->inputs.count || job->inputs.infos[0]->still) {
+        if (job->settings.params.kind == WEFT_JOB_CALIBRATE)
+            log_line(&job->log, WEFT_LOG_WARNING,
+                     "%s: its offsets count frames, and %g a second are assumed; name the videos "
+                     "to use their rate",
+                     job->info.name, assumed);
+        return WEFT_OK;
+    }
+    const WeftRate rate = job->inputs.infos[0]->rate;
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++) {
+        camera.time_offset *= assumed * rate.seconds / rate.frames;
+        TRY(weft_rig_set_camera(job->rig, index, &camera, error));
+    }
+    return WEFT_OK;
+}
+
 static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int count,
                                  WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
@@ -80,7 +99,7 @@ static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int cou
     if (count || params->kind != WEFT_JOB_CALIBRATE)
         TRY(open_inputs_of_rig(job, rig_name, names, count, error));
     job->info.name = params->project || !job->inputs.count ? rig_name : job->inputs.infos[0]->name;
-    return WEFT_OK;
+    return file && file->offset_rate ? time_frame_offsets(job, file->offset_rate, error) : WEFT_OK;
 }
 
 /* Gives each camera its input, and each input its camera's time offset. */

@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <weft/ground.h>
 
-#include "job/csv.c" /* NOLINT(bugprone-suspicious-include) */
-
 enum { CAMERA, U, V, X, Y };
 static const char *const column_names[] = {"camera", "u", "v", "x", "y", NULL};
 

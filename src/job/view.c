@@ -26,6 +26,7 @@ void view_of_ground(const WeftRig *rig, WeftView *view) {
     weft_view_defaults(view, sizeof *view);
     view->projection = WEFT_PROJECTION_GROUND;
     view->width = view->height = 0;
+    view->hfov = 90; /* Hugin takes the view for a rectilinear one. */
     WeftCamera camera;
     for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++) {
         const double height = weft_rig_get_ground(rig) - camera.position[1];

@@ -150,3 +150,11 @@ void pto_camera_edit(Edits *edits, const RigCamera *camera, bool is_new, CameraT
     else if (camera->has_new_mask && !is_new)
         edit_remove(edits, "mask");
 }
+
+int pto_needed_version(const WeftRig *rig) {
+    bool is_new = rig->view.projection == WEFT_PROJECTION_GROUND;
+    for (const RigCamera *camera = rig->cameras; camera < rig->cameras + rig->camera_count;
+         camera++)
+        is_new |= camera->current.intrinsics.model || camera->mask.count || camera->map.displaced;
+    return is_new ? FORMAT_VERSION : 1;
+}

@@ -21,4 +21,8 @@ typedef struct CameraText {
 /* Edits the fields that have changed since the camera was read, or all that a new line needs. */
 void pto_camera_edit(Edits *edits, const RigCamera *camera, bool is_new, CameraText *text);
 
+/* Returns the version of the #weft lines that a rig needs. It is 2 only where a reader of version 1
+ * would draw another picture. */
+int pto_needed_version(const WeftRig *rig);
+
 #endif

@@ -360,7 +360,9 @@ static WeftStatus read_project(Reader *reader, WeftError *error) {
     TRY(read_lines(reader, third_pass, error));
     reader->rig->cameras_read = reader->rig->camera_count;
     reader->rig->points_read = reader->rig->point_count;
-    return read_view(reader, error);
+    TRY(read_view(reader, error));
+    reader->rig->version_as_read = pto_needed_version(reader->rig);
+    return WEFT_OK;
 }
 
 /* Old PTGui projects look much like Hugin's, but their fields mean something else. New ones are

@@ -2,7 +2,6 @@
  * lines. A new line is made by editing a line that has no fields. */
 #include "base/error.h"
 #include "base/util.h"
-#include "rig/intrinsics.h"
 #include "rig/kinds.h"
 #include "rig/paths.h"
 #include "rig/pto_camera.h"
@@ -101,24 +100,27 @@ static void edit_weft_stitch(const WeftRig *rig, Edits *edits) {
         edit_remove(edits, "parallax");
 }
 
-/* Version 2 is needed only where a reader of version 1 would draw another picture. */
-static int needed_version(const WeftRig *rig) {
-    bool is_new = rig->view.projection == WEFT_PROJECTION_GROUND;
-    for (const RigCamera *camera = rig->cameras; camera < rig->cameras + rig->camera_count;
-         camera++)
-        is_new |= has_intrinsics(&camera->current) || camera->mask.count || camera->map.displaced;
-    return is_new ? FORMAT_VERSION : 1;
+/* A file that has not changed keeps its text, even if that names too low a version. */
+static bool needs_higher_version(const WeftRig *rig) {
+    return pto_needed_version(rig) > MAX(rig->version_as_read, 1);
 }
 
 static void edit_weft_format(const WeftRig *rig, const Line *line, Edits *edits) {
     int version = 1;
     field_integer(line, "version", &version, NULL);
-    if (version < needed_version(rig))
-        edit_number(edits, "version", needed_version(rig));
+    if (version < FORMAT_VERSION && needs_higher_version(rig))
+        edit_number(edits, "version", pto_needed_version(rig));
+}
+
+/* Beside a model, the file's own lens was not read. */
+static bool model_changed(const RigCamera *camera) {
+    return camera->current.intrinsics.model != camera->as_read.intrinsics.model;
 }
 
 /* Without Vm5 the file's vignetting terms were not read, so all four change together. */
 static bool number_changed(const RigCamera *camera, int key) {
+    if (camera_keys[key].group == KEY_OF_LENS && model_changed(camera))
+        return true;
     if (camera_keys[key].group != KEY_OF_VIGNETTING)
         return camera_number(&camera->current, key) != camera_number(&camera->as_read, key);
     for (int term = 0; term < 4; term++)
@@ -221,7 +223,7 @@ static void write_image(Writer *writer, const Line *line) {
 
     edit_if_changed(&edits, "w", current->width, line ? before->width : 0);
     edit_if_changed(&edits, "h", current->height, line ? before->height : 0);
-    if (!line || current->lens != before->lens)
+    if (!line || current->lens != before->lens || model_changed(&writer->rig->cameras[index]))
         edit_number(&edits, "f", lens_kind(current->lens)->pto_number);
     edit_numbers(writer, index, line, &edits);
     edit_if_changed(&edits, "Rt", current->linear, line && before->linear);
@@ -421,9 +423,9 @@ WeftStatus weft_rig_format(const WeftRig *rig, const char *path, char **text, We
     const bool has_additions = !writer.text.failed && writer.text.data &&
                                memmem(writer.text.data, writer.text.length, "#weft ", 6);
     Edits format = {0};
-    edit_number(&format, "version", needed_version(rig));
+    edit_number(&format, "version", pto_needed_version(rig));
     if (!writer.weft_format &&
-        (!rig->text || needed_version(rig) > 1 || (has_additions && !strstr(old, "#weft "))))
+        (!rig->text || needs_higher_version(rig) || (has_additions && !strstr(old, "#weft "))))
         add_line(&writer, "#weft format", &format);
     c_locale_leave(previous);
     if (writer.text.failed) {

@@ -54,6 +54,7 @@ struct WeftRig {
     /* These describe the project that the rig was read from, if there was one. */
     char *text, *folder; /* The folder is empty or ends in a slash. */
     int cameras_read, points_read;
+    int version_as_read; /* what it needed then, whatever it said */
     WeftView view_as_read;
 };
 

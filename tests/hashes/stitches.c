@@ -26,6 +26,7 @@ typedef struct Stitch {
     WeftStitchParams params;
     WeftView view; /* Without a width, it is the whole sphere. */
     bool view_moves;
+    bool is_modelled; /* The lenses are Mei's, and have positions 2 m from the scene. */
     int overexposure; /* Every second camera's gain is this many 256ths higher, so that it clips. */
 } Stitch;
 
@@ -64,6 +65,10 @@ static const Stitch stitches[] = {
      .params = {.parallax = WEFT_PARALLAX_FLOW}},
     {"video_flow_cube_moving_view", &cube, WEFT_FORMAT_YUV420P, 4,
      .params = {.parallax = WEFT_PARALLAX_FLOW}, .view_moves = true},
+    {"video_flow_modelled", &dual, WEFT_FORMAT_NV12, 2, .params = {.parallax = WEFT_PARALLAX_FLOW},
+     .is_modelled = true},
+    {"still_ground", &dual, WEFT_FORMAT_RGB24, 1, .is_modelled = true,
+     .view = {.projection = WEFT_PROJECTION_GROUND, .width = 96, .height = 128, .hfov = 90, .extent = 4}},
 };
 
 const char *stitch_name(int index) {
@@ -97,7 +102,17 @@ static const WeftImage *filmed(Run *run, int index, int frame) {
     return images;
 }
 
-static WeftRig *new_rig(Run *run, const Layout *layout) {
+/* With a xi of 1, Mei's model is the stereographic projection. */
+static void set_model(WeftCamera *camera, const Layout *layout, int index) {
+    const double focal = 2 * layout->focal, centre = (layout->side - 1) / 2.0;
+    camera->intrinsics = (WeftIntrinsics){
+        WEFT_LENS_MODEL_MEI, {focal, focal}, {centre, centre}, .terms = {1, 0.002, 0, 0.001, -0.001}};
+    camera->position[1] = 0.01 * index;
+    camera->position[2] = index ? -0.05 : 0.05;
+}
+
+static WeftRig *new_rig(Run *run, const Stitch *stitch) {
+    const Layout *layout = stitch->layout;
     WeftRig *rig;
     require(run, weft_rig_create(&rig, &run->error));
     for (int index = 0; index < layout->count; index++) {
@@ -109,8 +124,12 @@ static WeftRig *new_rig(Run *run, const Layout *layout) {
         camera.yaw = 90 * layout->turns[index][0];
         camera.pitch = 90 * layout->turns[index][1];
         camera.roll = 0.25 * index; /* No real rig is exactly as its file says. */
+        if (stitch->is_modelled)
+            set_model(&camera, layout, index);
         require(run, weft_rig_add_camera(rig, &camera, NULL, &run->error));
     }
+    require(run, weft_rig_set_distance(rig, 2, &run->error));
+    require(run, weft_rig_set_ground(rig, 1, &run->error));
     return rig;
 }
 
@@ -135,7 +154,7 @@ static WeftStitcher *new_stitcher(Run *run, int index) {
     params.size = sizeof params;
     params.view = &view;
     params.still = !stitch_is_video(index);
-    WeftRig *rig = new_rig(run, stitch->layout);
+    WeftRig *rig = new_rig(run, stitch);
     WeftStitcher *stitcher;
     require(run, weft_stitcher_create(run->device, rig, filmed(run, index, 0),
                                       stitch->layout->count, &params, &stitcher, &run->error));

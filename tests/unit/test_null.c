@@ -4,7 +4,9 @@
 
 #include <string.h>
 #if WITH_CALIBRATION
+#include <math.h>
 #include <weft/calibrate.h>
+#include <weft/ground.h>
 #endif
 
 enum { SIDE = 64 };
@@ -148,6 +150,16 @@ static void test_rigs(void **state) {
     REFUSES(weft_rig_add_pin(N(rig), N(&pin), NULL))
     REFUSES(weft_rig_set_pin(N(rig), 0, N(&pin), NULL))
     REFUSES(weft_rig_remove_pin(NULL, 0, NULL))
+    double pose[12] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0};
+    const char *paths[2] = {NULL, NULL};
+    REFUSES(weft_camera_set_pose(N(&camera), N(pose), NULL))
+    REFUSES(weft_rig_set_camera_paths(N(rig), N(paths), NULL))
+    REFUSES(weft_rig_set_mask(NULL, 0, NULL, NULL))
+    REFUSES(weft_rig_set_distance(NULL, 1, NULL))
+    REFUSES(weft_rig_set_ground(NULL, 1, NULL))
+    GIVES_NOTHING(weft_camera_get_pose(N(&camera), N(pose)))
+    GIVES_NOTHING(weft_rig_has_mask(NULL, 0) || weft_rig_get_distance(NULL))
+    assert_true(isnan(weft_rig_get_ground(NULL)));
     GIVES_NOTHING(weft_rig_camera_count(NULL) || weft_rig_source_count(NULL))
     GIVES_NOTHING(weft_rig_get_parallax(NULL))
     GIVES_NOTHING(weft_rig_camera_path(NULL, 0) || weft_rig_camera_source(NULL, 0) > 0)
@@ -215,6 +227,11 @@ static void test_stitchers(void **state) {
     REFUSES(weft_stitcher_render(N(stitcher), N(frames), N(&view), N(&panorama), NULL))
     REFUSES(weft_stitcher_get_shading(N(stitcher), 0, N(shading), NULL))
     REFUSES(weft_stitcher_set_parallax(NULL, WEFT_PARALLAX_FLOW, NULL))
+    float points[2] = {0, 0}, pixels[2];
+    int owner;
+    REFUSES(weft_stitcher_to_source(N(stitcher), N(points), 1, N(&owner), N(pixels), NULL))
+    REFUSES(weft_stitcher_from_source(N(stitcher), 0, N(points), 1, N(pixels), NULL))
+    REFUSES(weft_stitcher_maps(NULL, 0, NULL, NULL, NULL))
     REFUSES(weft_stitcher_reset(NULL, NULL))
     REFUSES(weft_stitcher_seams(N(stitcher), true, N(&map), NULL))
     REFUSES(weft_stitcher_set_pins(N(stitcher), N(&pin), 1, NULL))
@@ -246,6 +263,11 @@ static void test_calibration(void **state) {
     WeftPictureKind kind;
     REFUSES(weft_calibrator_input_kind(N(calibrator), 0, N(&kind), NULL))
     weft_calibrator_destroy(calibrator);
+    WeftCamera camera;
+    const WeftGroundPoint point = {0};
+    weft_rig_get_camera(rig, 0, &camera, sizeof camera);
+    REFUSES(weft_camera_find_circle(N(&camera), N(frames), NULL))
+    REFUSES(weft_rig_solve_ground(N(rig), N(&point), 1, NULL, NULL))
 #else
     skip();
 #endif
