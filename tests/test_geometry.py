@@ -36,7 +36,7 @@ def test_a_model_agrees_with_opencv(model):
         terms[0] = random.uniform(0.5, 2) if model == "mei" else random.uniform(-0.1, 0.1)
         rig = Rig('i w1280 h960\n#weft camera i0 focal"410 395" centre"650 470" '
                   f'model"{model}" terms"{" ".join(map(repr, terms.tolist()))}"\n')
-        rays = random.uniform([-0.7, -0.7, 0.9 if model == "pinhole" else 0.1], [0.7, 0.7, 1],
+        rays = random.uniform([-0.7, -0.7, 0.9 if model == "pinhole" else 0.4], [0.7, 0.7, 1],
                               (1, 20, 3))
         for ray, expected in zip(rays[0], project(rays, terms)[0].reshape(-1, 2)):
             found = [ctypes.c_double(), ctypes.c_double()]

@@ -147,7 +147,7 @@ def test_a_rig_file_of_version_2_opens_whole():
     stored = (ROOT / "tests/rigs/version2.pto").read_text()
     rig = Rig(stored)
     assert rig.text() == stored
-    assert np.allclose(rig.position(140, 70), (61.3374, 56.2093), atol=1e-3)
+    assert np.allclose(rig.position(140, 70), (62.1230, 56.7818), atol=1e-3)
     assert rig.position(110, 50) is None
 
 

@@ -68,7 +68,11 @@ static const Stitch stitches[] = {
     {"video_flow_modelled", &dual, WEFT_FORMAT_NV12, 2, .params = {.parallax = WEFT_PARALLAX_FLOW},
      .is_modelled = true},
     {"still_ground", &dual, WEFT_FORMAT_RGB24, 1, .is_modelled = true,
-     .view = {.projection = WEFT_PROJECTION_GROUND, .width = 96, .height = 128, .hfov = 90, .extent = 4}},
+     .view = {.projection = WEFT_PROJECTION_GROUND,
+              .width = 96,
+              .height = 128,
+              .hfov = 90,
+              .extent = 4}},
 };
 
 const char *stitch_name(int index) {
@@ -105,8 +109,10 @@ static const WeftImage *filmed(Run *run, int index, int frame) {
 /* With a xi of 1, Mei's model is the stereographic projection. */
 static void set_model(WeftCamera *camera, const Layout *layout, int index) {
     const double focal = 2 * layout->focal, centre = (layout->side - 1) / 2.0;
-    camera->intrinsics = (WeftIntrinsics){
-        WEFT_LENS_MODEL_MEI, {focal, focal}, {centre, centre}, .terms = {1, 0.002, 0, 0.001, -0.001}};
+    camera->intrinsics = (WeftIntrinsics){WEFT_LENS_MODEL_MEI,
+                                          {focal, focal},
+                                          {centre, centre},
+                                          .terms = {1, 0.002, 0, 0.001, -0.001}};
     camera->position[1] = 0.01 * index;
     camera->position[2] = index ? -0.05 : 0.05;
 }
