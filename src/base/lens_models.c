@@ -96,3 +96,20 @@ const LensModel *lens_model(WeftLensModel model) {
     };
     return (unsigned)model < (unsigned)COUNT_OF(models) ? &models[model] : NULL;
 }
+
+const LensKind *lens_kind(WeftLens lens) {
+    /* The field of view is measured across the whole width, so it can exceed 360 degrees for a
+     * fisheye whose circle is narrower than its picture. */
+    static const LensKind kinds[] = {
+        [WEFT_LENS_RECTILINEAR] = {PROJECTION_RECTILINEAR, 0, false, 180},
+        [WEFT_LENS_CIRCULAR_FISHEYE] = {PROJECTION_EQUIDISTANT, 2, true, 3600},
+        [WEFT_LENS_FISHEYE] = {PROJECTION_EQUIDISTANT, 3, false, 3600},
+        [WEFT_LENS_EQUISOLID] = {PROJECTION_EQUISOLID, 21, false, 720},
+        [WEFT_LENS_STEREOGRAPHIC] = {PROJECTION_STEREOGRAPHIC, 10, false, 360},
+        [WEFT_LENS_ORTHOGRAPHIC] = {PROJECTION_ORTHOGRAPHIC, 8, true, 541},
+        [WEFT_LENS_THOBY] = {PROJECTION_THOBY, 20, true, 504},
+        [WEFT_LENS_CYLINDRICAL] = {PROJECTION_CYLINDRICAL, 1, false, 3600},
+        [WEFT_LENS_EQUIRECT] = {PROJECTION_EQUIRECT, 4, false, 3600},
+    };
+    return (unsigned)lens < (unsigned)COUNT_OF(kinds) ? &kinds[lens] : NULL;
+}

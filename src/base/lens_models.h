@@ -3,7 +3,7 @@
 #ifndef WEFT_BASE_LENS_MODELS_H
 #define WEFT_BASE_LENS_MODELS_H
 
-#include <weft/lens.h>
+#include <weft/rig.h>
 
 #include "base/projection.h"
 
@@ -29,5 +29,16 @@ typedef struct LensModel {
 /* Returns NULL for an unknown value. The terms of Hugin's model are those of its factor, a cubic,
  * with the highest power first. */
 const LensModel *lens_model(WeftLensModel model);
+
+/* One of the lenses of Hugin's model. */
+typedef struct LensKind {
+    Projection projection;
+    int pto_number; /* The value of `f` on an `i` line. */
+    bool crops_to_circle;
+    double hfov_limit; /* The field of view must be less than this. */
+} LensKind;
+
+/* Returns NULL for an unknown value. */
+const LensKind *lens_kind(WeftLens lens);
 
 #endif

@@ -56,27 +56,12 @@ void optics_of_abc(Optics *optics, Projection projection, double focal, double u
     optics->to_frame[0][0] = optics->to_frame[1][1] = focal;
 }
 
-Projection hugin_projection(WeftLens lens) {
-    static const Projection projections[] = {
-        [WEFT_LENS_RECTILINEAR] = PROJECTION_RECTILINEAR,
-        [WEFT_LENS_CIRCULAR_FISHEYE] = PROJECTION_EQUIDISTANT,
-        [WEFT_LENS_FISHEYE] = PROJECTION_EQUIDISTANT,
-        [WEFT_LENS_EQUISOLID] = PROJECTION_EQUISOLID,
-        [WEFT_LENS_STEREOGRAPHIC] = PROJECTION_STEREOGRAPHIC,
-        [WEFT_LENS_ORTHOGRAPHIC] = PROJECTION_ORTHOGRAPHIC,
-        [WEFT_LENS_THOBY] = PROJECTION_THOBY,
-        [WEFT_LENS_CYLINDRICAL] = PROJECTION_CYLINDRICAL,
-        [WEFT_LENS_EQUIRECT] = PROJECTION_EQUIRECT,
-    };
-    return projections[lens];
-}
-
 void optics_of_camera(Optics *optics, const WeftCamera *camera) {
     if (camera->intrinsics.model != WEFT_LENS_MODEL_HUGIN) {
         optics_of_intrinsics(optics, &camera->intrinsics);
         return;
     }
-    const Projection projection = hugin_projection(camera->lens);
+    const Projection projection = lens_kind(camera->lens)->projection;
     const double size[2] = {camera->width, camera->height};
     double edge = projection_radius(projection, RADIANS(camera->hfov / 2));
     if (projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)

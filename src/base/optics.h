@@ -3,8 +3,6 @@
 #ifndef WEFT_BASE_OPTICS_H
 #define WEFT_BASE_OPTICS_H
 
-#include <weft/rig.h>
-
 #include "base/lens_models.h"
 
 /* This radius on the plane is far beyond any picture, yet its fourth power does not overflow. */
@@ -35,7 +33,6 @@ void optics_of_abc(Optics *optics, Projection projection, double focal, double u
 
 /* Makes the lens of a valid camera, of any model, in that camera's own pixels. */
 void optics_of_camera(Optics *optics, const WeftCamera *camera);
-Projection hugin_projection(WeftLens lens);
 
 /* Does the first step of optics_project, which comes before any distortion. */
 bool optics_to_plane(const Optics *optics, const double ray[3], double point[2]);

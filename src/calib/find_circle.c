@@ -17,7 +17,7 @@ static bool choose_round_lens(const WeftCamera *camera, WeftLens *lens) {
     const bool is_modelled = camera->intrinsics.model != WEFT_LENS_MODEL_HUGIN;
     *lens = is_modelled || camera->lens == WEFT_LENS_FISHEYE ? WEFT_LENS_CIRCULAR_FISHEYE
                                                              : camera->lens;
-    return known_lens_has_round_crop(*lens);
+    return lens_kind(*lens)->crops_to_circle;
 }
 
 /* Finds where the lens's axis lies, and the width over the height of a circle about it. */

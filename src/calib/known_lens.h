@@ -26,9 +26,4 @@ static inline bool known_lens_has_crop(const WeftCamera *lens) {
     return lens->crop.left != lens->crop.right;
 }
 
-static inline bool known_lens_has_round_crop(WeftLens lens) {
-    return lens == WEFT_LENS_CIRCULAR_FISHEYE || lens == WEFT_LENS_ORTHOGRAPHIC ||
-           lens == WEFT_LENS_THOBY;
-}
-
 #endif

@@ -49,7 +49,7 @@ static void change_intrinsics(const Lens *lens, WeftIntrinsics *intrinsics) {
 }
 
 static void change_hugin_lens(const Lens *lens, WeftCamera *camera) {
-    const Projection projection = hugin_projection(camera->lens);
+    const Projection projection = lens_kind(camera->lens)->projection;
     const double edge = projection_radius(projection, RADIANS(camera->hfov / 2)) /
                         exact_exp(lens->values[LOG_FOCAL]);
     /* An equidistant picture may be more than 360 degrees wide, and the others have a limit. */

@@ -94,7 +94,7 @@ void picture_of_whole(const Input *input, double squeeze, Picture *picture) {
 void picture_of_known(const Input *input, Picture *picture) {
     const WeftCamera *lens = input->info.lens;
     picture_of_whole(input, (double)lens->height / input->height, picture);
-    if (!known_lens_has_crop(lens) || !known_lens_has_round_crop(lens->lens))
+    if (!known_lens_has_crop(lens) || !lens_kind(lens->lens)->crops_to_circle)
         return;
     const WeftRect crop = lens->crop;
     const double width = (double)crop.right - crop.left, height = (double)crop.bottom - crop.top;

@@ -119,37 +119,14 @@ double camera_map_shading(const CameraMap *map, int color, double radius) {
     return 1 - losses[0] - (radius * WEFT_SHADING_STEPS - step) * (losses[1] - losses[0]);
 }
 
-static void set_hugin_lens(Optics *optics, const WeftCamera *camera, const double scale[2]) {
-    const Projection projection = lens_kind(camera->lens)->projection;
-    const double size[2] = {camera->width, camera->height}, *abc = camera->distortion;
-    double edge = projection_radius(projection, RADIANS(camera->hfov / 2));
-    if (projection == PROJECTION_ORTHOGRAPHIC && camera->hfov > 180)
-        edge = 2 - edge;
-    const double focal = size[0] / 2 / edge, unit = focal / (MIN(size[0], size[1]) / 2);
-    optics_of_hugin(optics, projection,
-                    (const double[]){abc[0] * unit * unit * unit, abc[1] * unit * unit,
-                                     abc[2] * unit, 1 - abc[0] - abc[1] - abc[2]});
-    for (int axis = 0; axis < 2; axis++) {
-        const double shear = camera->shear[axis] / size[!axis];
-        const double shift = camera->shift[axis] + shear * camera->shift[!axis];
-        optics->to_frame[axis][axis] = focal * scale[axis];
-        optics->to_frame[axis][!axis] = shear * focal * scale[axis];
-        optics->to_frame[axis][2] = to_frame_pixels((size[axis] - 1) / 2 + shift, scale[axis]);
-    }
-}
-
-static void set_modelled_lens(Optics *optics, const WeftCamera *camera, const double scale[2]) {
-    optics_of_intrinsics(optics, &camera->intrinsics);
+static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
+    Optics *optics = &map->optics;
+    optics_of_camera(optics, camera);
     for (int axis = 0; axis < 2; axis++) {
         double *row = optics->to_frame[axis];
         vector_set(row, row[0] * scale[axis], row[1] * scale[axis],
                    to_frame_pixels(row[2], scale[axis]));
     }
-}
-
-static void set_lens(CameraMap *map, const WeftCamera *camera, const double scale[2]) {
-    Optics *optics = &map->optics;
-    (has_intrinsics(camera) ? set_modelled_lens : set_hugin_lens)(optics, camera, scale);
     const double on_axis = optics->projection == PROJECTION_THOBY || optics->xi
                                ? optics_plane_radius(optics, 1e-6) / 1e-6
                                : 1;

@@ -1,17 +1,10 @@
-/* The properties of each lens type and each output projection. */
+/* The properties of each output projection. */
 #ifndef WEFT_RIG_KINDS_H
 #define WEFT_RIG_KINDS_H
 
 #include <weft/rig.h>
 
-#include "base/projection.h"
-
-typedef struct LensKind {
-    Projection projection;
-    int pto_number; /* The value of `f` on an `i` line. */
-    bool crops_to_circle;
-    double hfov_limit; /* The field of view must be less than this. */
-} LensKind;
+#include "base/lens_models.h"
 
 typedef struct ProjectionKind {
     const char *name;
@@ -23,8 +16,7 @@ typedef struct ProjectionKind {
     double max_useful_angles[2];
 } ProjectionKind;
 
-/* These return NULL for an unknown value. Both enums are numbered without gaps. */
-const LensKind *lens_kind(WeftLens lens);
+/* Returns NULL for an unknown value. The enum is numbered without gaps. */
 const ProjectionKind *projection_kind(WeftProjection projection);
 
 static inline bool projection_is_cube(WeftProjection projection) {
