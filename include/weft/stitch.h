@@ -113,7 +113,12 @@ WEFT_API int weft_stitcher_stack_of(const WeftStitcher *stitcher, int input);
  * host memory or the device's; their colour is taken to be as described. Outputs overlap no input.
  * Memory is allocated only by the first frames that need it: for images in another kind of memory
  * than before, or for a view that needs more scaled-down copies of the inputs. Only stacks,
- * radiance and raw stills, which are prepared on the host, need working memory in every frame. */
+ * radiance and raw stills, which are prepared on the host, need working memory in every frame.
+ *
+ * An input whose first plane has no data, such as an image of all zeros, is absent from this frame.
+ * Its neighbours take over as far as they see its part, with no new plan, and what nobody sees is
+ * black. It has no say in flow, exposure, seams or blending until it is back. A stack is absent if
+ * any of its shots is. */
 WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
                                       const WeftImage *outputs, WeftError *error);
 
@@ -140,7 +145,8 @@ WEFT_API WeftStatus weft_stitcher_set_view(WeftStitcher *stitcher, const WeftVie
  * window. Windows of one canvas have the same bytes where they overlap, if their corners are
  * multiples of 32 pixels apart; otherwise their samples may lie a fraction of a pixel apart.
  *
- * No frame may be in flight. Inputs in host memory are copied to a GPU again in each call. */
+ * No frame may be in flight. Inputs in host memory are copied to a GPU again in each call. An input
+ * that was absent from that frame stays so, and no other may be. */
 WEFT_API WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage *inputs,
                                          const WeftView *view, const WeftImage *output,
                                          WeftError *error);
@@ -165,7 +171,8 @@ WEFT_API WeftStatus weft_stitcher_get_shading(WeftStitcher *stitcher, int camera
 /* The seams, on the grid where they are sought, in host memory. Later releases append fields. */
 typedef struct WeftSeamMap {
     const WeftView *view; /* which direction each cell shows; NULL for layers */
-    WeftImage labels;     /* GRAY16: the camera that owns each cell, or WEFT_NO_LAYER */
+    /* GRAY16: the camera that owns each cell, or WEFT_NO_LAYER. An absent camera owns none. */
+    WeftImage labels;
     /* GRAY, as last asked for: brighter where a seam costs more. Held seams keep the costs of the
      * frame in which they were found. */
     WeftImage cost;
@@ -205,7 +212,7 @@ WEFT_API WeftStatus weft_stitcher_maps(WeftStitcher *stitcher, int camera, float
                                        uint8_t *weights, WeftError *error);
 
 /* Hands over the intermediate pictures for `inputs`, the frame that was stitched last. No frame may
- * be in flight. */
+ * be in flight. Absent inputs are as for weft_stitcher_render, and their layers are black. */
 WEFT_API WeftStatus weft_stitcher_dump(WeftStitcher *stitcher, const WeftImage *inputs,
                                        WeftDump dump, void *user, WeftError *error);
 

@@ -39,10 +39,8 @@ void flow_plan(Flow *flow, Arena *arena, const FlowRig *rig, DeviceRef lenses) {
     if (!flow_pairs_find(&pairs, rig))
         (void)FAIL_MEMORY(&arena->failure);
     *flow = (Flow){arena->device, rig->scale, .still = rig->still, .lenses = lenses};
-    flow->args = (FlowArgs){.source = rig->source,
-                            .strip_count = pairs.count,
-                            .camera_count = rig->count,
-                            .luma_shift = rig->has_headroom ? 3 : 6};
+    flow->args = (FlowArgs){
+        .source = rig->source, .camera_count = rig->count, .luma_shift = rig->has_headroom ? 3 : 6};
     if (pairs.count && !arena->failure.status)
         strips_plan(&flow->strips, arena, rig, &pairs);
     if (pairs.count && !arena->failure.status) {
@@ -53,9 +51,10 @@ void flow_plan(Flow *flow, Arena *arena, const FlowRig *rig, DeviceRef lenses) {
     flow_pairs_release(&pairs);
 }
 
-/* One frame's launches. The stages change `args` as they go. */
+/* One frame's launches for a group of strips. The stages change `args` as they go. */
 typedef struct Launcher {
     const Flow *flow;
+    const StripGroup *group;
     DeviceRef buffers[FLOW_BUFFERS];
     FlowArgs args;
 } Launcher;
@@ -66,14 +65,15 @@ static int field_start(const Flow *flow, int field) {
 
 static void launch(Launcher *launcher, int stage, int level, int from, int to) {
     const Flow *flow = launcher->flow;
-    const Strip *strips = flow->strips.list + (size_t)level * flow->strips.count;
+    const StripGroup *group = launcher->group;
+    const Strip *strips = group->list + (size_t)level * group->count;
     FlowArgs *args = &launcher->args;
     args->stage = stage;
     args->level = level;
     args->from = field_start(flow, from);
     args->to = field_start(flow, to);
     args->most_items = 0;
-    for (const Strip *strip = strips; strip < strips + flow->strips.count; strip++) {
+    for (const Strip *strip = strips; strip < strips + group->count; strip++) {
         const Items items = stage_items(stage, strip);
         args->most_items = MAX(args->most_items, items.columns * items.rows);
     }
@@ -93,7 +93,7 @@ static void search_axis(Launcher *launcher, int axis, int slack, int from_level)
 static void search(Launcher *launcher) {
     const Flow *flow = launcher->flow;
     const int level = flow->scale.search_level;
-    if (!flow->frames) {
+    if (launcher->args.last == NO_INDEX) {
         search_axis(launcher, AXIS_ALONG, flow->still ? STILL_SLACK : VIDEO_SLACK, NO_INDEX);
         search_axis(launcher, AXIS_ACROSS, 1, level + 1);
         search_axis(launcher, AXIS_ALONG, 1, level + 1);
@@ -183,21 +183,32 @@ static void bend(const Flow *flow, int stage, int count, DeviceRef items, Device
     device_launch(flow->device, &kernel_bend, buffers, &args);
 }
 
-void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras) {
+static void measure_group(const Flow *flow, StripState state, DeviceRef frames, DeviceRef cameras) {
+    const StripGroup *group = &flow->strips.groups[state];
+    if (!group->count)
+        return;
+    Launcher launcher = {flow,
+                         group,
+                         {group->table, flow->strips.corners, frames, cameras, flow->luma,
+                          flow->details, flow->volume, flow->matches, flow->nodes,
+                          flow->activities},
+                         flow->args};
+    launcher.args.strip_count = group->count;
+    launcher.args.details = flow->still ? 0 : flow->turn * flow->strips.pixel_count;
+    launcher.args.other_details = flow->strips.pixel_count - launcher.args.details;
+    launcher.args.last = field_start(flow, state == STRIP_KNOWN ? FIELD_FOUND : NO_INDEX);
+    find_flow(&launcher);
+}
+
+void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras, const bool *absent) {
     const FieldTables *tables = &flow->tables;
     if (!flow->field.handle)
         return;
     flow->turn = !flow->turn;
     flow->field = tables->fields[flow->turn];
-    Launcher launcher = {flow,
-                         {flow->strips.table, flow->strips.corners, frames, cameras, flow->luma,
-                          flow->details, flow->volume, flow->matches, flow->nodes,
-                          flow->activities},
-                         flow->args};
-    launcher.args.details = flow->still ? 0 : flow->turn * flow->strips.pixel_count;
-    launcher.args.other_details = flow->strips.pixel_count - launcher.args.details;
-    launcher.args.last = field_start(flow, flow->frames ? FIELD_FOUND : NO_INDEX);
-    find_flow(&launcher);
+    strips_group(&flow->strips, flow->device, absent, !flow->frames);
+    measure_group(flow, STRIP_KNOWN, frames, cameras);
+    measure_group(flow, STRIP_FRESH, frames, cameras);
     bend(flow, BEND_RAYS, tables->cell_count, tables->cells, tables->links, tables->rays);
     bend(flow, BEND_POSITIONS, tables->run_count, tables->runs, tables->positions, tables->rays);
     flow->frames += !flow->still;

@@ -24,8 +24,9 @@ typedef struct Flow {
 /* The memory is the arena's, and a failure is recorded there. `lenses` are on the device. */
 void flow_plan(Flow *flow, Arena *arena, const FlowRig *rig, DeviceRef lenses);
 
-/* Queues a frame's work. The field of the frame before stays as it is. */
-void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras);
+/* Queues a frame's work. The field of the frame before stays as it is. A pair with an `absent`
+ * camera bends nothing, and starts afresh when that is back. */
+void flow_measure(Flow *flow, DeviceRef frames, DeviceRef cameras, const bool *absent);
 
 /* A list of probes, and a copy in which they have been moved to where their cells are bent. */
 typedef struct BentProbes {

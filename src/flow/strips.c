@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "kernels/flow/strip.h"
 #include "kernels/tiles/fit.h"
+#include "ops/staging.h"
 
 #include <string.h>
 
@@ -137,17 +138,25 @@ static void aim_strip(void *context, int index, int worker) {
         first[at].seen = second[at].seen &= first[at].seen;
 }
 
+static size_t table_bytes(const Strips *strips) {
+    return 2 * sizeof(Strip) * strips->level_count * strips->count;
+}
+
 void strips_plan(Strips *strips, Arena *arena, const FlowRig *rig, const FlowPairs *pairs) {
     const int top = rig->scale.search_level + 1, count = strips->count = pairs->count;
-    const size_t table_bytes = (size_t)(top + 1) * count * sizeof(Strip);
     int corner_count = 0;
-    strips->list = arena_host(arena, table_bytes);
+    strips->level_count = top + 1;
+    strips->states = arena_host(arena, count * sizeof *strips->states);
+    strips->list = arena_pinned(arena, table_bytes(strips));
     for (int index = 0; strips->list && index < (top + 1) * count; index++) {
         Strip *strip = &strips->list[index];
         *strip = strip_of_pair(rig, &pairs->list[index % count], index / count);
         strip->first_pixel = strips->pixel_count + STRIP_PAD * strip->stride + STRIP_PAD;
         strip->first_node = strips->node_count;
         strip->first_corner = corner_count;
+        /* So the first frame finds the strip fresh, and uploads its group. */
+        strip->is_absent = true;
+        strips->states[index % count] = STRIP_ABSENT;
         strips->pixel_count += index / count < top ? 2 * strip->picture_pixels : 0;
         strips->node_count += strip->width / NODE * (strip->height / NODE);
         corner_count += index < count ? 2 * corner_columns(strip) * corner_rows(strip) : 0;
@@ -163,5 +172,40 @@ void strips_plan(Strips *strips, Arena *arena, const FlowRig *rig, const FlowPai
     if (aiming.corners)
         pool_run(device_pool(arena->device), count, aim_strip, &aiming);
     strips->corners = arena_table(arena, aiming.corners, corner_count * sizeof(StripCorner));
-    strips->table = arena_table_copy(arena, strips->list, table_bytes);
+    strips->table = arena_table_copy(arena, strips->list, table_bytes(strips));
+}
+
+/* Returns whether any strip's state has changed. */
+static bool find_states(Strips *strips, const bool *absent, bool afresh) {
+    bool has_changed = false;
+    for (int index = 0; index < strips->count; index++) {
+        const i32 *cameras = strips->list[index].cameras;
+        const StripState before = strips->states[index];
+        strips->states[index] = absent[cameras[0]] || absent[cameras[1]] ? STRIP_ABSENT
+                                : afresh || before == STRIP_ABSENT       ? STRIP_FRESH
+                                                                         : STRIP_KNOWN;
+        has_changed |= strips->states[index] != before;
+    }
+    return has_changed;
+}
+
+void strips_group(Strips *strips, WeftDevice *device, const bool *absent, bool afresh) {
+    if (!find_states(strips, absent, afresh))
+        return;
+    fence_wait(device, &strips->uploaded);
+    const int total = strips->level_count * strips->count;
+    int end = total;
+    for (int at = 0; at < total; at++)
+        strips->list[at].is_absent = strips->states[at % strips->count] == STRIP_ABSENT;
+    for (StripState state = STRIP_KNOWN; state < STRIP_ABSENT; state++) {
+        const int first = end;
+        for (int at = 0; at < total; at++)
+            if (strips->states[at % strips->count] == state)
+                strips->list[end++] = strips->list[at];
+        strips->groups[state] =
+            (StripGroup){strips->list + first, (end - first) / strips->level_count,
+                         ref_plus(strips->table, first * sizeof(Strip))};
+    }
+    copy_table_queue(device, COPY_UPLOAD, strips->list, strips->table, end * sizeof(Strip));
+    fence_set(device, &strips->uploaded, QUEUE_WORK);
 }

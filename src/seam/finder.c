@@ -55,7 +55,10 @@ WeftStatus seam_finder_plan(SeamFinder *finder, WeftDevice *device, const SeamGr
     finder->params = *params;
     TRY(layout_init(&finder->layout, grid, layers, count, coverage, error));
     TRY(weighting_init(&finder->weighting, layout, device_pool(device), params->feather, error));
-    finder->labels = arena_host(arena, grid_cell_count(grid) * sizeof *finder->labels);
+    const size_t label_bytes = grid_cell_count(grid) * sizeof *finder->labels;
+    finder->owners = finder->labels = arena_host(arena, label_bytes);
+    finder->relabelled = arena_host(arena, params->allows_absence ? label_bytes : 0);
+    finder->heirs = arena_host(arena, params->allows_absence ? label_bytes : 0);
     finder->target_weights = arena_host(arena, layout->cells + 1);
     finder->current_weights = arena_pinned(arena, layout->cells + 1);
     finder->weights = arena_device(arena, layout->cells + 1);
@@ -76,16 +79,47 @@ void seam_finder_release(SeamFinder *finder) {
     layout_release(&finder->layout);
 }
 
+static bool lacks_layers(const SeamFinder *finder) {
+    return finder->owners != finder->labels;
+}
+
+/* Brings the owners up to date with the labels, in the rows from `top` up to `bottom`. */
+static void find_owners(SeamFinder *finder, int top, int bottom) {
+    const size_t width = (size_t)finder->layout.grid.width;
+    if (!lacks_layers(finder))
+        return;
+    for (size_t cell = top * width; cell < bottom * width; cell++) {
+        const u16 label = finder->labels[cell];
+        finder->owners[cell] =
+            label != SEAM_NO_LAYER && finder->layout.absent[label] ? finder->heirs[cell] : label;
+    }
+}
+
+void seam_finder_set_absent(SeamFinder *finder, const bool *absent) {
+    Layout *layout = &finder->layout;
+    if (!memcmp(layout->absent, absent, layout->count * sizeof *absent))
+        return;
+    finder->has_other_layers = true;
+    finder->owners = finder->labels;
+    for (int layer = 0; layer < layout->count; layer++) {
+        finder->catches_up |= finder->left_out[layer] && !absent[layer];
+        layout->absent[layer] = absent[layer];
+        finder->owners = absent[layer] ? finder->relabelled : finder->owners;
+    }
+    if (lacks_layers(finder))
+        weighting_initial_labels(&finder->weighting, finder->heirs);
+}
+
 bool seam_finder_needs_cells(const SeamFinder *finder) {
     const WeftSeamMode mode = finder->params.mode;
     return finder->optimizer.network.arc_count &&
            (mode == WEFT_SEAM_AUTO || (mode == WEFT_SEAM_HOLD && !finder->frames) ||
-            (finder->pin_count && !finder->is_measured));
+            (finder->pin_count && !finder->is_measured) || finder->catches_up);
 }
 
 static void queue_costs(SeamFinder *finder, DeviceRef cells) {
     const i64 frame = is_live(finder) ? finder->frames : 0;
-    pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells, frame,
+    pairs_measure(&finder->optimizer.pairs, finder->arena.device, cells, !frame,
                   frame < finder->moves_until);
 }
 
@@ -110,6 +144,11 @@ static void apply_pins(SeamFinder *finder) {
                first_hysteresis(finder));
     temporal_reset(&finder->optimizer);
     finder->skips_fade = true;
+    memset(finder->left_out, 0, sizeof finder->left_out);
+    const Pairs *pairs = &finder->optimizer.pairs;
+    for (const Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++)
+        for (int side = 0; side < 2 && pair->age == UNMEASURED; side++)
+            finder->left_out[pair->layers[side]] = finder->layout.absent[pair->layers[side]];
 }
 
 static void search_from_scratch(SeamFinder *finder) {
@@ -119,6 +158,18 @@ static void search_from_scratch(SeamFinder *finder) {
     optimizer->placed_pin_count = 0;
     if (finder->params.mode != WEFT_SEAM_CENTRE)
         optimizer_refine(optimizer, first_hysteresis(finder));
+    apply_pins(finder);
+}
+
+static void catch_up(SeamFinder *finder) {
+    SeamOptimizer *optimizer = &finder->optimizer;
+    const Network *network = &optimizer->network;
+    for (Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++) {
+        const int *layers = arc->layers;
+        if (finder->params.mode != WEFT_SEAM_CENTRE &&
+            (finder->left_out[layers[0]] || finder->left_out[layers[1]]))
+            optimizer_reroute_arc(optimizer, arc, first_hysteresis(finder), 0);
+    }
     apply_pins(finder);
 }
 
@@ -137,14 +188,23 @@ WeftStatus seam_finder_update(SeamFinder *finder, bool *changed, WeftError *erro
     LabelMap *label_map = &finder->optimizer.label_map;
     if (seam_finder_needs_cells(finder)) {
         TRY(wait_for_costs(finder, error));
-        if (is_live(finder) && finder->frames)
+        if (finder->catches_up && finder->frames && !finder->params.still)
+            catch_up(finder);
+        else if (is_live(finder) && finder->frames)
             follow_frame(finder);
         else
             search_from_scratch(finder);
     }
     finder->frames++;
+    if (finder->has_other_layers) {
+        label_map->top = 0;
+        label_map->bottom = finder->layout.grid.height;
+        finder->skips_fade = true;
+    }
+    finder->has_other_layers = finder->catches_up = false;
     if (label_map->top < label_map->bottom) {
-        weighting_compute(&finder->weighting, finder->labels, label_map->top, label_map->bottom,
+        find_owners(finder, label_map->top, label_map->bottom);
+        weighting_compute(&finder->weighting, finder->owners, label_map->top, label_map->bottom,
                           finder->target_weights);
         label_map->top = INT_MAX;
         label_map->bottom = 0;
@@ -176,6 +236,8 @@ WeftStatus seam_finder_prepare(SeamFinder *finder, DeviceRef cells, WeftError *e
 void seam_finder_reset(SeamFinder *finder) {
     if (finder->has_optimizer)
         snapshot_restore(&finder->initial, &finder->optimizer);
+    find_owners(finder, 0, finder->layout.grid.height);
+    memset(finder->left_out, 0, sizeof finder->left_out);
     finder->frames = finder->moves_until = 0;
     finder->is_measured = false;
     finder->skips_fade = true;
@@ -186,7 +248,7 @@ WeftStatus seam_finder_feather(const SeamFinder *finder, int reach, u8 *weights,
     const WeftStatus status = weighting_init(&weighting, &finder->layout,
                                              device_pool(finder->arena.device), reach, error);
     if (!status)
-        weighting_compute(&weighting, finder->labels, 0, finder->layout.grid.height, weights);
+        weighting_compute(&weighting, finder->owners, 0, finder->layout.grid.height, weights);
     weighting_release(&weighting);
     return status;
 }
@@ -203,5 +265,6 @@ WeftStatus seam_finder_set_pins(SeamFinder *finder, const WeftSeamPin *pins, int
         finder->pins[finder->pin_count] = pins[finder->pin_count];
     if (finder->is_measured)
         apply_pins(finder);
+    find_owners(finder, 0, finder->layout.grid.height);
     return WEFT_OK;
 }

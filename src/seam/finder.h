@@ -17,6 +17,7 @@ typedef struct SeamFinderParams {
     WeftSeamParams costs;
     bool has_motion_cost;     /* Steps near a subject, moving or not, cost more. */
     bool has_off_centre_cost; /* On a sphere, steps far from the middle of a layer cost more. */
+    bool allows_absence;      /* seam_finder_set_absent may be called. */
     /* The first search adds this to each step that leaves the initial seams. */
     int move_penalty;
 } SeamFinderParams;
@@ -27,8 +28,11 @@ typedef struct SeamFinder {
     SeamFinderParams params;
     Layout layout;
     Weighting weighting;
-    u16 *labels; /* The owner of each cell of the grid, or SEAM_NO_LAYER. */
-    /* Blend weights on the host. The target weights follow from the labels, and the current weights
+    u16 *labels; /* The layer that the seams give each cell of the grid to, or SEAM_NO_LAYER. */
+    /* The labels themselves, unless a layer is absent. They then point to `relabelled`, in which
+     * each cell of such a layer has gone to its heir: the deepest of the layers that are left. */
+    u16 *owners, *relabelled, *heirs;
+    /* Blend weights on the host. The target weights follow from the owners, and the current weights
      * fade towards them. */
     u8 *target_weights, *current_weights;
     DeviceRef weights; /* The device's copy of the current weights. */
@@ -43,8 +47,12 @@ typedef struct SeamFinder {
     i64 frames;
     i64 moves_until; /* The rig counts as moving until this frame. */
     bool is_measured, is_fading, skips_fade;
-    bool is_overwritten; /* The caller has changed the device's weights since the last update. */
-    bool has_old_costs;  /* Centre seams were measured in an earlier frame than the last. */
+    bool is_overwritten;   /* The caller has changed the device's weights since the last update. */
+    bool has_old_costs;    /* Centre seams were measured in an earlier frame than the last. */
+    bool has_other_layers; /* Since the last update, a layer has gone or come back. */
+    /* These layers were absent when the seams were first searched, or were pinned. Their seams
+     * catch up in the update in which they are back. */
+    bool left_out[SEAM_MAX_LAYERS], catches_up;
 } SeamFinder;
 
 /* `coverage` is a cell buffer of bytes on the host, which is 0 where the layer has no picture. The
@@ -53,6 +61,10 @@ WeftStatus seam_finder_plan(SeamFinder *finder, WeftDevice *device, const SeamGr
                             const SeamLayer *layers, int count, const u8 *coverage,
                             const SeamFinderParams *params, WeftError *error);
 void seam_finder_release(SeamFinder *finder);
+
+/* Says which layers the next frame lacks, before it is measured. Their cells are not read, and have
+ * no weight. Their seams wait where they are, and count again when the layers are back. */
+void seam_finder_set_absent(SeamFinder *finder, const bool *absent);
 
 /* Returns whether the next update reads its cells. If it does not, they need not be computed. */
 bool seam_finder_needs_cells(const SeamFinder *finder);

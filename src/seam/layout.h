@@ -37,6 +37,7 @@ typedef struct Layout {
     /* For each cell of the grid, how many layers cover it: 0, 1, or 2 for two or more. */
     u8 *cover_count;
     int widest, tallest;
+    bool absent[SEAM_MAX_LAYERS]; /* These layers have no picture in the present frame. */
     /* On a sphere, these are the sine and cosine of each row's latitude, and the cosine of the
      * longitude that each number of columns spans. On a plane they are NULL. */
     double *row_sin, *row_cos, *column_cos;

@@ -120,7 +120,7 @@ bool optimizer_reroute(SeamOptimizer *optimizer, Arc *arc, Span span, Hysteresis
     Query query = optimizer_query(optimizer, arc, span, hysteresis);
     const u64 cost = span_cost(&optimizer->pairs, query.pair, span, hysteresis);
     const WeftCorner goal = span.corners[span.last];
-    if (cost <= margin || same_corner(goal, query.source))
+    if (cost <= margin || same_corner(goal, query.source) || query.pair->age == UNMEASURED)
         return false;
     Tree *tree = &optimizer->searcher.trees[2];
     query.goal = &goal;
@@ -181,7 +181,8 @@ static u64 gather_arms(SeamOptimizer *optimizer, const Junction *junction, int r
         const Arm arm = junction->arms[index];
         Arc *arc = &optimizer->network.arcs[arm.arc];
         int end = arm.end ? arc->path.count - 1 : 0;
-        if (arc->junctions[0] == arc->junctions[1] || is_pinned(optimizer, arc, end))
+        if (arc->junctions[0] == arc->junctions[1] || is_pinned(optimizer, arc, end) ||
+            optimizer->pairs.list[arc->pair].age == UNMEASURED)
             return 0;
         changes[index] = (PathChange){arc, optimizer_span(optimizer, arc, &end, reach),
                                       &optimizer->candidates[index]};

@@ -106,6 +106,14 @@ static void list_chunk(const Layout *layout, const Pair *pair, int column, int r
     byte_vector_append(&tables->sources, sources, sizeof sources);
 }
 
+static void list_chunks(const Layout *layout, Pair *pair, Tables *tables) {
+    pair->first_chunk = (int)(tables->chunks.bytes / sizeof(Chunk));
+    for (int row = ROI_PAD - 1; row <= ROI_PAD + pair->height; row++)
+        for (int column = 0; column < pair->stride; column += CHUNK)
+            list_chunk(layout, pair, column, row, tables);
+    pair->end_chunk = (int)(tables->chunks.bytes / sizeof(Chunk));
+}
+
 static size_t work_bytes(const Pairs *pairs) {
     return pairs->args.has_motion_cost ? COST_WORK_BYTES : MEAN_PLANES;
 }
@@ -115,7 +123,6 @@ static void alloc_planes(Pairs *pairs, Arena *arena, Tables *tables) {
     for (size_t at = 0; tables->work && at < cells; at++)
         ((u16 *)(tables->work + MISMATCH_PLANE * cells))[at] = (u16)pairs->args.outside;
     DeviceRef *buffers = pairs->buffers;
-    pairs->args.chunk_count = (int)(tables->chunks.bytes / sizeof(Chunk));
     buffers[COSTS_CHUNKS] = arena_join(arena, &tables->chunks, 0, 1);
     buffers[COSTS_SOURCES] = arena_join(arena, &tables->sources, 0, 1);
     buffers[COSTS_KINDS] = arena_table(arena, tables->kinds, cells);
@@ -198,29 +205,49 @@ void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *netwo
         tables.layer_costs = off_centre_costs;
         tables.pair_costs = (u16 *)(tables.work + OFF_CENTRE_PLANE * cells);
     }
-    for (const Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
-        for (int row = ROI_PAD - 1; row <= ROI_PAD + pair->height; row++)
-            for (int column = 0; column < pair->stride; column += CHUNK)
-                list_chunk(layout, pair, column, row, &tables);
+    for (Pair *pair = pairs->list; tables.kinds && pair < pairs->list + pairs->count; pair++)
+        list_chunks(layout, pair, &tables);
     alloc_planes(pairs, arena, &tables);
     for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
         if (arc->is_loop && !pairs->list[arc->pair].phases)
             find_phases(pairs, arena, &pairs->list[arc->pair], &arc->path);
 }
 
-void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames,
-                   bool rig_moves) {
-    CostArgs *args = &pairs->args;
-    args->has_last_frame = earlier_frames > 0;
-    args->has_last_motion = earlier_frames > 1 && args->rig_moves == rig_moves;
-    args->rig_moves = rig_moves;
-    args->mean_share = (1 << MEAN_SHARE_BITS) / (i32)MIN(earlier_frames + 1, MEAN_FRAMES);
+/* Launches the stages for a run of pairs that have one age. */
+static void measure_run(const Pairs *pairs, WeftDevice *device, const Pair *first, const Pair *last,
+                        bool rig_moves) {
+    CostArgs args = pairs->args;
+    args.chunk_count = last->end_chunk - first->first_chunk;
+    args.has_last_frame = first->age > 0;
+    args.has_last_motion = first->age > 1 && args.rig_moves == rig_moves;
+    args.rig_moves = rig_moves;
+    args.mean_share = (1 << MEAN_SHARE_BITS) / MIN(first->age + 1, MEAN_FRAMES);
+    DeviceRef buffers[COSTS_BUFFERS];
+    memcpy(buffers, pairs->buffers, sizeof buffers);
+    buffers[COSTS_CHUNKS].offset += first->first_chunk * sizeof(Chunk);
+    buffers[COSTS_SOURCES].offset += first->first_chunk * sizeof(i32[2][CHUNK]);
+    for (args.stage = 0; args.stage < COST_STAGES; args.stage++)
+        if (args.stage != STAGE_DILATE || args.has_motion_cost)
+            device_launch(device, &kernel_seam_costs, buffers, &args);
+}
+
+void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, bool afresh, bool rig_moves) {
+    Pair *const end = pairs->list + pairs->count;
+    for (Pair *pair = pairs->list; pair < end; pair++)
+        pair->age = pair_is_absent(pairs, pair) ? UNMEASURED
+                    : afresh                    ? 0
+                                                : MIN(pair->age + 1, MEAN_FRAMES);
     pairs->buffers[COSTS_CELLS] = cells;
-    for (args->stage = 0; args->stage < COST_STAGES; args->stage++)
-        if (args->stage != STAGE_DILATE || args->has_motion_cost)
-            device_launch(device, &kernel_seam_costs, pairs->buffers, args);
+    for (const Pair *first = pairs->list, *last = first; last < end; last++) {
+        if (last + 1 < end && last[1].age == first->age)
+            continue;
+        if (first->age != UNMEASURED)
+            measure_run(pairs, device, first, last, rig_moves);
+        first = last + 1;
+    }
+    pairs->args.rig_moves = rig_moves;
     if (device_memory(device) != WEFT_MEMORY_HOST)
         copy_table_queue(device, COPY_DOWNLOAD, pairs->results, pairs->buffers[COSTS_RESULTS],
-                         (size_t)args->plane_cells * COST_RESULT_BYTES);
+                         (size_t)pairs->args.plane_cells * COST_RESULT_BYTES);
     fence_set(device, &pairs->measured, QUEUE_WORK);
 }

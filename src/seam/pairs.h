@@ -6,6 +6,8 @@
 #include "kernels/seam/args.h"
 #include "seam/network.h"
 
+enum { UNMEASURED = -1 };
+
 /* A pair has a padded ROI round its overlap. A vertex is the index of a corner in that ROI. */
 typedef struct Pair {
     int layers[2];           /* The lower number comes first. */
@@ -16,6 +18,10 @@ typedef struct Pair {
     /* If the pair's seam is a loop, each vertex has a phase: how far round the loop it lies, out of
      * 65536. */
     u16 *phases;
+    int first_chunk, end_chunk;
+    /* In how many frames in a row it had been measured before the last, up to MEAN_FRAMES. It is
+     * UNMEASURED if the last measurement left it out, and its seams then stay where they are. */
+    int age;
 } Pair;
 
 typedef struct Pairs {
@@ -37,9 +43,13 @@ typedef struct Pairs {
 void pairs_plan(Pairs *pairs, Arena *arena, const Layout *layout, Network *network, CostArgs args,
                 const u16 *off_centre_costs);
 
-/* Queues the cost kernels, whose results are on the host once `measured` has passed. */
-void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, i64 earlier_frames,
-                   bool rig_moves);
+/* Queues the cost kernels, whose results are on the host once `measured` has passed. A pair with an
+ * absent layer is left out, and starts afresh when that is back. */
+void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, bool afresh, bool rig_moves);
+
+static inline bool pair_is_absent(const Pairs *pairs, const Pair *pair) {
+    return pairs->layout->absent[pair->layers[0]] || pairs->layout->absent[pair->layers[1]];
+}
 
 /* Returns NULL if there is no seam between the two layers. */
 const Pair *pairs_find(const Pairs *pairs, int one, int other);

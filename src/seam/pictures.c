@@ -13,7 +13,7 @@
 WeftImage seam_finder_label_picture(const SeamFinder *finder) {
     const SeamGrid *grid = &finder->layout.grid;
     WeftImage labels = {.format = WEFT_FORMAT_GRAY16, .width = grid->width, .height = grid->height};
-    weft_image_wrap(&labels, finder->labels);
+    weft_image_wrap(&labels, finder->owners);
     return labels;
 }
 
@@ -46,10 +46,10 @@ void seam_finder_draw_costs(const SeamFinder *finder, const WeftImage *target) {
     for (int y = 0; y < target->height; y++)
         memset(image_row(target, 0, y), 0, (size_t)target->width);
     for (const Pair *pair = pairs->list; pair < pairs->list + pairs->count; pair++)
-        for (int y = pair->y; y < pair->y + pair->height; y++)
+        for (int y = pair->y; !pair_is_absent(pairs, pair) && y < pair->y + pair->height; y++)
             for (int across = 0; across < pair->width; across++) {
                 const int x = grid_column(grid, pair->x + across);
-                const int owner = finder->labels[grid_cell(grid, x, y)];
+                const int owner = finder->owners[grid_cell(grid, x, y)];
                 const int cost =
                     pairs->steps[1][pair->offset + pair_vertex(pairs, pair, (WeftCorner){x, y})];
                 u8 *pixel = image_row(target, 0, y) + x;
@@ -104,7 +104,7 @@ static void dump_labels(const SeamFinder *finder, const WeftImage *gray, WeftDum
     const int step = 255 / finder->layout.count;
     const WeftImage deep = seam_finder_label_picture(finder);
     for (size_t cell = 0; cell < grid_cell_count(&finder->layout.grid); cell++)
-        image_row(gray, 0, 0)[cell] = (u8)((u16)(finder->labels[cell] + 1) * step);
+        image_row(gray, 0, 0)[cell] = (u8)((u16)(finder->owners[cell] + 1) * step);
     dump(user, "labels", step ? gray : &deep);
 }
 

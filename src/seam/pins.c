@@ -104,7 +104,7 @@ static void apply_pin(SeamOptimizer *optimizer, const WeftSeamPin *pin, Hysteres
     enum { LOOP_SECTORS = 8, ATTEMPTS = 4 };
     int middle = 0;
     Arc *arc = nearest_arc(optimizer, pin, &middle);
-    if (!arc)
+    if (!arc || optimizer->pairs.list[arc->pair].age == UNMEASURED)
         return;
     /* A loop has no ends, so the span's ends are chosen relative to the pin. Rounding to a sector
      * keeps them, and so the cached trees, the same while the pin moves a little. */

@@ -118,7 +118,8 @@ void temporal_update(SeamOptimizer *optimizer, i64 frame) {
     const Network *network = &optimizer->network;
     CostRise worst[REROUTES_PER_FRAME] = {{0}};
     for (int index = 0; index < network->arc_count; index++)
-        find_cost_rises(optimizer, &network->arcs[index], worst);
+        if (optimizer->pairs.list[network->arcs[index].pair].age != UNMEASURED)
+            find_cost_rises(optimizer, &network->arcs[index], worst);
     for (int slot = 0; slot < REROUTES_PER_FRAME && worst[slot].size; slot++)
         reroute_at(optimizer, worst[slot]);
     if (worst->size || frame % REVIEW_FRAMES || !network->arc_count)
@@ -137,9 +138,10 @@ bool temporal_rig_moves(const SeamOptimizer *optimizer) {
     const Network *network = &optimizer->network;
     const Pairs *pairs = &optimizer->pairs;
     i64 stretches = 0, changed = 0;
-    for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++)
-        for (int first = 0; first < arc->path.count; first += STRETCH_STEPS, stretches++) {
-            const Pair *pair = &pairs->list[arc->pair];
+    for (const Arc *arc = network->arcs; arc < network->arcs + network->arc_count; arc++) {
+        const Pair *pair = &pairs->list[arc->pair];
+        for (int first = 0; pair->age > 0 && first < arc->path.count;
+             first += STRETCH_STEPS, stretches++) {
             bool has_changed = false;
             for (int at = first; at < MIN(first + STRETCH_STEPS, arc->path.count); at++) {
                 const int vertex = pair_vertex(pairs, pair, arc->path.corners[at]);
@@ -147,6 +149,7 @@ bool temporal_rig_moves(const SeamOptimizer *optimizer) {
             }
             changed += has_changed;
         }
+    }
     return 100 * changed > MOVING_PERCENT * stretches;
 }
 

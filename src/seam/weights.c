@@ -86,7 +86,7 @@ static void label_pole(const Weighting *weighting, int y, u16 *labels) {
     for (int layer = 0; layer < layout->count; layer++) {
         u64 depth = 1;
         int x = 0;
-        for (; x < width && layer_covers(layout, layer, x, y); x++)
+        for (; x < width && !layout->absent[layer] && layer_covers(layout, layer, x, y); x++)
             depth += weighting->depths[layer_cell(layout, layer, x, y)];
         if (x < width || depth < deepest ||
             (depth == deepest && !comes_first(layout, layer, labels[(size_t)y * width])))
@@ -103,7 +103,7 @@ void weighting_initial_labels(Weighting *weighting, u16 *labels) {
     memset(deepest, 0, grid_cell_count(&layout->grid) * sizeof *deepest);
     memset(labels, 0xff, grid_cell_count(&layout->grid) * sizeof *labels);
     for (int layer = 0; layer < layout->count; layer++)
-        for (CellRun run = {0}; layer_next_run(layout, layer, &run);)
+        for (CellRun run = {0}; !layout->absent[layer] && layer_next_run(layout, layer, &run);)
             for (int x = 0; x < run.length; x++) {
                 const u32 depth = weighting->depths[run.cell + x] + 1;
                 if (layout->coverage[run.cell + x] &&

@@ -22,7 +22,8 @@ WeftStatus weighting_init(Weighting *weighting, const Layout *layout, Pool *pool
                           WeftError *error);
 void weighting_release(Weighting *weighting);
 
-/* Gives each cell of the grid to the layer whose border is farthest from it. */
+/* Gives each cell of the grid to the layer whose border is farthest from it, of those that are
+ * not absent. */
 void weighting_initial_labels(Weighting *weighting, u16 *labels);
 
 /* Writes the off-centre cost of each shared cell into a cell buffer. It grows with how much nearer

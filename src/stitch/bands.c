@@ -138,20 +138,23 @@ void bands_probe(const Bands *bands, const Plan *plan, const Flow *flow, DeviceR
     device_launch(plan->device, &kernel_probe, buffers, &args);
 }
 
-static void centre(const Bands *bands, const Plan *plan, bool only_marks, bool has_marks) {
+static void centre(const Bands *bands, const Plan *plan, const Absence *absence, bool only_marks,
+                   bool has_marks) {
     const BandLevel *base = &bands->levels[0];
-    const CentreArgs args = {bands->probe_count, only_marks, has_marks, bands->fade_depth};
-    const DeviceRef buffers[CENTRE_BUFFERS] = {bands->groups, base->cells, bands->marks, base->rois,
-                                               base->weights};
+    const CentreArgs args = {bands->probe_count, only_marks, has_marks, bands->fade_depth,
+                             absence->count > 0};
+    const DeviceRef buffers[CENTRE_BUFFERS] = {bands->groups, base->cells,   bands->marks,
+                                               base->rois,    base->weights, absence->flags};
     device_launch(plan->device, &kernel_band_centre, buffers, &args);
 }
 
-void bands_blend(const Bands *bands, const Plan *plan, bool prefers_unclipped) {
+void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
+                 bool prefers_unclipped) {
     const int count = plan->scene.count;
     if (prefers_unclipped)
-        centre(bands, plan, true, false);
+        centre(bands, plan, absence, true, false);
     if (bands->top || prefers_unclipped)
-        centre(bands, plan, false, prefers_unclipped);
+        centre(bands, plan, absence, false, prefers_unclipped);
     for (int index = 1; index <= bands->top; index++) {
         const BandLevel *band = &bands->levels[index], *fine = band - 1;
         const ReduceArgs args = {fine->level,        band->level,     count,

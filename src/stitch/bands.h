@@ -4,6 +4,7 @@
 #define WEFT_STITCH_BANDS_H
 
 #include "kernels/bands/args.h"
+#include "stitch/absence.h"
 #include "stitch/parallax.h"
 
 typedef struct BandLevel {
@@ -33,6 +34,7 @@ void bands_probe(const Bands *bands, const Plan *plan, const Flow *flow, DeviceR
 
 /* Queues the pyramids, which leave the corrections in level 1's cells. This overwrites the probed
  * colours in level 0. With `prefers_unclipped`, the seams' weights are changed first. */
-void bands_blend(const Bands *bands, const Plan *plan, bool prefers_unclipped);
+void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
+                 bool prefers_unclipped);
 
 #endif

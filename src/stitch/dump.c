@@ -49,7 +49,7 @@ static void find_owners(const WeftStitcher *stitcher, const Face *face, int y, u
                 grid_cell(&grid->cells, real_floor(points.x[at]), real_floor(points.y[at]));
             owners[left + at] = cell < 0 || !points.valid[at]
                                     ? WEFT_NO_LAYER
-                                    : stitcher->model.seam_finder.labels[cell];
+                                    : stitcher->model.seam_finder.owners[cell];
         }
     }
 }

@@ -37,7 +37,8 @@ static void forget(Exposure *exposure) {
     exposure->is_solved = false;
 }
 
-void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
+void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps,
+                   const Absence *absence) {
     if (plan->params.exposure != WEFT_EXPOSURE_AUTO)
         return;
     Arena *arena = &plan->model_arena;
@@ -46,6 +47,8 @@ void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps) {
     const int wanted =
         MAX(plan->params.still ? STILL_PAIRS : VIDEO_PAIRS, LEAST_PAIRS_A_CAMERA * count);
     light_probes_plan(probes, plan, PAIR_PROBES * wanted + MOST_RING_PROBES);
+    probes->absent = absence->is_absent;
+    exposure->absence = absence;
     exposure->levels = arena_host(arena, count * sizeof *exposure->levels);
     if (arena->failure.status)
         return;
@@ -102,6 +105,29 @@ static void follow_levels(Exposure *exposure, double rate) {
     }
 }
 
+/* The cameras that are back go all the way at once, to lag behind the solution just as far as those
+ * that stayed. So they match those, which do not jump. */
+static void match_returned(Exposure *exposure) {
+    const LightModel *model = &exposure->model;
+    const Absence *absence = exposure->absence;
+    const double believed = credibility(&model->fit, true);
+    for (int channel = 0; channel < CHANNELS; channel++) {
+        const double share = channel == BRIGHTNESS ? 1 : believed;
+        double lag = 0;
+        int stayed = 0;
+        for (int camera = 0; camera < model->count; camera++)
+            if (model->is_known[camera] && !absence->is_absent[camera] &&
+                !absence->is_back[camera]) {
+                lag += exposure->levels[camera][channel] - share * model->values[camera][channel];
+                stayed++;
+            }
+        for (int camera = 0; camera < model->count; camera++)
+            if (absence->is_back[camera])
+                exposure->levels[camera][channel] =
+                    share * model->values[camera][channel] + lag / MAX(stayed, 1);
+    }
+}
+
 /* Rings alone never make shading: it is applied only if the overlaps show some too. */
 static void follow_shading(Exposure *exposure, double rate) {
     const LightFit *fit = &exposure->model.fit;
@@ -130,6 +156,8 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
         light_model_solve(model);
     exposure->is_solved = true;
     follow_levels(exposure, afresh ? 1 : LEVEL_RATE);
+    if (exposure->absence->any_back && !afresh)
+        match_returned(exposure);
     follow_shading(exposure, afresh ? 1 : SHADING_RATE);
 }
 

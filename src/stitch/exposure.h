@@ -3,6 +3,7 @@
 #ifndef WEFT_STITCH_EXPOSURE_H
 #define WEFT_STITCH_EXPOSURE_H
 
+#include "stitch/absence.h"
 #include "stitch/color_gain.h"
 #include "stitch/light_model.h"
 
@@ -12,6 +13,7 @@ typedef struct Exposure {
     LightProbes probes;
     Fence measured;
     const Scene *scene; /* NULL unless exposure is automatic */
+    const Absence *absence;
     LightModel model;
     /* These follow the model slowly, and are what gets applied: each camera's level and casts, and
      * the share of the shading's brightness and of its colour that can be believed. */
@@ -24,7 +26,8 @@ typedef struct Exposure {
     bool has_rings;  /* That measurement includes the rings. */
 } Exposure;
 
-void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps);
+void exposure_plan(Exposure *exposure, Plan *plan, const Overlaps *overlaps,
+                   const Absence *absence);
 
 /* Carries on from the gains that were found for other overlaps of the same cameras. */
 void exposure_resume(Exposure *exposure, const Exposure *earlier);

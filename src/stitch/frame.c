@@ -15,22 +15,28 @@
 #include "ops/staging.h"
 
 #include <stdio.h>
+#include <string.h>
+
+static WeftStatus check_image(const WeftDevice *device, const WeftImage *image,
+                              const WeftImage *wanted, const char *kind, int index,
+                              WeftError *error) {
+    char role[32];
+    snprintf(role, sizeof role, "%s %d", kind, index);
+    TRY(device_check_image(device, image, role, error));
+    if (image->format != wanted->format || image->width != wanted->width ||
+        image->height != wanted->height)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %dx%d %s, but %dx%d %s was planned for",
+                    role, image->width, image->height, weft_format_info(image->format)->name,
+                    wanted->width, wanted->height, weft_format_info(wanted->format)->name);
+    return WEFT_OK;
+}
 
 WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const WeftImage *planned,
                         int count, const char *kind, WeftError *error) {
     if (!images)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the %ss are NULL", kind);
-    for (int index = 0; index < count; index++) {
-        const WeftImage *image = &images[index], *wanted = &planned[index];
-        char role[32];
-        snprintf(role, sizeof role, "%s %d", kind, index);
-        TRY(device_check_image(device, image, role, error));
-        if (image->format != wanted->format || image->width != wanted->width ||
-            image->height != wanted->height)
-            return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is %dx%d %s, but %dx%d %s was planned for",
-                        role, image->width, image->height, weft_format_info(image->format)->name,
-                        wanted->width, wanted->height, weft_format_info(wanted->format)->name);
-    }
+    for (int index = 0; index < count; index++)
+        TRY(check_image(device, &images[index], &planned[index], kind, index, error));
     return WEFT_OK;
 }
 
@@ -72,19 +78,26 @@ static WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *in
     if (stitcher->in_flight == WEFT_MAX_IN_FLIGHT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%d frames are in flight; wait for one first",
                     WEFT_MAX_IN_FLIGHT);
-    return check_images(plan->device, inputs, stitcher->fusion.given, plan->scene.count, "input",
-                        error);
+    if (!inputs)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the inputs are NULL");
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        if (inputs[camera].planes[0].data)
+            TRY(check_image(plan->device, &inputs[camera], &stitcher->fusion.given[camera], "input",
+                            camera, error));
+    return WEFT_OK;
 }
 
-/* Queues the upload of a frame's inputs into the slot after those in flight. */
-static WeftStatus upload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
-                         Slot **taken, WeftError *error) {
+/* Queues the upload of the roll call's frames into the slot after those in flight. */
+static WeftStatus upload(WeftStitcher *stitcher, const RenderView *view, Slot **taken,
+                         WeftError *error) {
     const Plan *plan = &stitcher->plan;
     Slot *slot = *taken = slot_at(stitcher, stitcher->in_flight);
-    inputs = fusion_frames(&stitcher->fusion, plan, inputs);
+    const WeftImage *inputs =
+        roll_call_frames(&stitcher->roll, &stitcher->fusion, plan, stitcher->model.blank);
     fence_wait(plan->device, &slot->done);
     TRY(abandon(stitcher,
                 frame_set_upload(&slot->set, stitcher->sources, plan, view, inputs, error)));
+    memcpy(slot->absent, stitcher->roll.absent, plan->scene.count * sizeof *slot->absent);
     slot->view = *view;
     slot->stage = FRAME_UPLOADED;
     slot->uploads = slot->downloads = slot->has_cameras = false;
@@ -116,8 +129,13 @@ WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, cons
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "this needs a frame that is finished, and none in flight");
     TRY(check_inputs(stitcher, inputs, error));
+    roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
+    for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
+        if (stitcher->roll.absent[camera] && !stitcher->model.absent[camera])
+            return FAIL(error, WEFT_ERROR_ARGUMENT,
+                        "input %d is absent, but the frame that was stitched last had it", camera);
     Slot *slot = NULL;
-    TRY(upload(stitcher, inputs, view, &slot, error));
+    TRY(upload(stitcher, view, &slot, error));
     frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.gains);
     prepare(stitcher, slot);
     *set = &slot->set;
@@ -173,7 +191,7 @@ static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, W
         if (slot->stage == FRAME_UPLOADED) {
             upload_cameras(stitcher, slot);
             prepare(stitcher, slot);
-            model_measure(&stitcher->model, &stitcher->plan, &slot->set);
+            model_measure(&stitcher->model, &stitcher->plan, &slot->set, slot->absent);
         } else if (slot->stage == FRAME_MEASURED) {
             TRY(model_blend(&stitcher->model, &stitcher->plan, error));
         } else {
@@ -224,18 +242,20 @@ static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
 
 /* The overlaps follow from the masks, so a frame with other transparent pixels needs a new rig
  * model. */
-static WeftStatus follow_alpha(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+static WeftStatus follow_alpha(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
-    const bool has_changed = scene_read_alpha(&plan->scene, device_pool(plan->device), inputs);
+    const bool has_changed =
+        scene_read_alpha(&plan->scene, device_pool(plan->device), stitcher->roll.given);
     return has_changed || stitcher->needs_plan ? plan_model_again(stitcher, error) : WEFT_OK;
 }
 
 /* The fused pictures have one buffer each, which the frames in flight must be done with. */
-static WeftStatus fuse(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+static WeftStatus fuse(WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher->fusion.stack_count)
         return WEFT_OK;
     TRY(device_finish(stitcher->plan.device, error));
-    const WeftStatus status = fusion_run(&stitcher->fusion, &stitcher->plan, inputs, error);
+    const WeftStatus status =
+        roll_call_fuse(&stitcher->roll, &stitcher->fusion, &stitcher->plan, error);
     /* After a failure the pictures are not those of any frame, and so must not be drawn again. */
     stitcher->fusion.has_failed = status;
     return status;
@@ -251,14 +271,15 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
     TRY(check_inputs(stitcher, inputs, error));
     for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
         TRY(image_check_apart(&inputs[camera], outputs, error));
-    TRY(abandon(stitcher, follow_alpha(stitcher, inputs, error)));
-    TRY(abandon(stitcher, fuse(stitcher, inputs, error)));
+    roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
+    TRY(abandon(stitcher, follow_alpha(stitcher, error)));
+    TRY(abandon(stitcher, fuse(stitcher, error)));
     Slot *before =
         is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */
     if (before)
         upload_cameras(stitcher, before);
-    TRY(upload(stitcher, inputs, &stitcher->view, &slot, error));
+    TRY(upload(stitcher, &stitcher->view, &slot, error));
     TRY(abandon(stitcher, take_outputs(stitcher, outputs, slot, error)));
     stitcher->in_flight++;
     return abandon(stitcher, queue_work(stitcher, before, slot, error));

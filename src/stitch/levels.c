@@ -75,13 +75,19 @@ static double common_level(double floor, double ceiling) {
     return CLAMP(level, -most, most) * fmax(1 - miss / most, 0);
 }
 
+/* In video an absent camera keeps its say, by the gain that it had, so that no level jumps. */
+static bool has_a_say(const Plan *plan, const Survey *survey, int camera) {
+    return !scene_is_disabled(&plan->scene, camera) &&
+           !(plan->params.still && survey->absent[camera]);
+}
+
 void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const ColorGain *gains) {
     const Scene *scene = &plan->scene;
     double limits[SEAM_MAX_LAYERS][2], floor = -INFINITY, ceiling = INFINITY;
     for (int camera = 0; camera < scene->count; camera++) {
         limits[camera][0] = -INFINITY;
         limits[camera][1] = INFINITY;
-        if (!scene_is_disabled(scene, camera))
+        if (has_a_say(plan, survey, camera))
             find_limits(plan, survey, camera, &gains[camera], limits[camera]);
         floor = fmax(floor, limits[camera][0]);
         ceiling = fmin(ceiling, limits[camera][1]);
@@ -92,7 +98,9 @@ void levels_choose(Levels *levels, const Plan *plan, const Survey *survey, const
     for (int camera = 0; camera < scene->count; camera++) {
         levels->wanted[camera] = CLAMP(common, limits[camera][0], limits[camera][1]);
         /* Too low a level does less harm than too high a one, since white is restored anyway. */
-        levels->urgencies[camera] = exact_exp(fmax(common - levels->wanted[camera], 0));
+        levels->urgencies[camera] = has_a_say(plan, survey, camera)
+                                        ? exact_exp(fmax(common - levels->wanted[camera], 0))
+                                        : 0;
         levels->is_uniform &= levels->wanted[camera] == levels->wanted[0];
     }
 }

@@ -164,6 +164,8 @@ void light_probes_queue(LightProbes *probes, const Plan *plan, const Flow *flow,
 
 bool light_probes_read(const LightProbes *probes, int index, float rgb[3]) {
     const i16 *words = probes->host_colors[index];
+    if (probes->absent[probes->list[index].camera])
+        return false;
     for (int color = 0; color < 3; color++) {
         const double *row = probes->to_rgb[probes->list[index].camera][color];
         const double value = row[0] * words[0] + row[1] * words[1] + row[2] * words[2] + row[3];

@@ -13,8 +13,9 @@ typedef enum Channel { BRIGHTNESS, RED_CAST, BLUE_CAST, CHANNELS } Channel;
 #define RADIANCE_ROOT 6
 
 typedef struct LightProbes {
-    Probe *list; /* Each probe's `cell` is its index here. */
-    u32 *cells;  /* of the overlaps, for which the pairs' probes stand */
+    Probe *list;        /* Each probe's `cell` is its index here. */
+    u32 *cells;         /* of the overlaps, for which the pairs' probes stand */
+    const bool *absent; /* for each camera, in the frame whose colours these are */
     BentProbes on_device;
     DeviceRef colors;
     i16 (*host_colors)[4];
@@ -50,7 +51,7 @@ void light_probes_queue(LightProbes *probes, const Plan *plan, const Flow *flow,
                         DeviceRef frames, DeviceRef cameras);
 
 /* Gives a probe's red, green and blue, where white is 1. Returns false if the colour says nothing
- * about gain: it is clipped, or lost in noise. */
+ * about gain: it is clipped, lost in noise, or of an absent camera. */
 bool light_probes_read(const LightProbes *probes, int index, float rgb[3]);
 
 /* Returns by what fraction a probe's green differs from this one. */

@@ -8,3 +8,4 @@ core_sources += files('dump_flow.c', 'parallax.c', 'shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
   'stacks.c', 'thumbnail.c')
 core_sources += files('mapping.c', 'pixel_map.c')
+core_sources += files('absence.c', 'roll_call.c')

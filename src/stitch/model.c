@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "stitch/relight.h"
+#include "stitch/roll_call.h"
 
 #include <string.h>
 
@@ -72,6 +73,7 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
                                .still = plan->params.still,
                                .has_motion_cost = true,
                                .has_off_centre_cost = true,
+                               .allows_absence = true,
                                .move_penalty = FIRST_MOVE_PENALTY};
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)
@@ -80,11 +82,11 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
                          plan->scene.count, overlaps->coverage, &params, error));
     parallax_plan(&model->flow, plan, &model->seam_finder);
-    exposure_plan(&model->exposure, plan, overlaps);
+    exposure_plan(&model->exposure, plan, overlaps, &model->absence);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
     if (model->levels.wanted)
-        survey_plan(&model->survey, plan);
+        survey_plan(&model->survey, plan, model->absence.is_absent);
     bands_plan(&model->bands, plan, overlaps, &model->seam_finder);
     return WEFT_OK;
 }
@@ -95,6 +97,8 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
     model->next_gains = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->gains);
     model->matching = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->matching);
     model->absent = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->absent);
+    model->blank = arena_host(&plan->model_arena, roll_call_blank_bytes(plan));
+    absence_plan(&model->absence, plan);
     Overlaps overlaps;
     const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
     overlaps_release(&overlaps);
@@ -106,6 +110,8 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
 
 void model_release(RigModel *model, WeftDevice *device) {
     fence_destroy(device, &model->exposure.measured);
+    fence_destroy(device, &model->absence.uploaded);
+    fence_destroy(device, &model->flow.strips.uploaded);
     seam_finder_release(&model->seam_finder);
 }
 
@@ -148,14 +154,17 @@ void model_update_gains(RigModel *model, const Plan *plan) {
     set_next_gains(model, plan);
 }
 
-void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
+void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool *absent) {
     const DeviceRef frames = frame_set_base(set);
-    flow_measure(&model->flow, frames, set->cameras);
+    absence_measure(&model->absence, plan, absent);
+    seam_finder_set_absent(&model->seam_finder, absent);
+    flow_measure(&model->flow, frames, set->cameras, absent);
     /* The exposure's wait for its own probes covers these too. */
     survey_measure(&model->survey, frames, set->cameras, starts_afresh(model, plan));
     if (model->exposure.pair_count)
         exposure_measure(&model->exposure, plan, &model->flow, frames, set->cameras);
-    if (model->exposure.pair_count && starts_afresh(model, plan)) {
+    /* A camera that is back may have another exposure, so its gain cannot lag by a frame. */
+    if (model->exposure.pair_count && (starts_afresh(model, plan) || model->absence.any_back)) {
         model_update_gains(model, plan);
         frame_set_upload_cameras(set, plan, model->next_gains);
     }
@@ -171,10 +180,11 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set) {
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
     bool changed = false;
     TRY(seam_finder_update(&model->seam_finder, &changed, error));
+    absence_blend(&model->absence, plan, model->absent);
     model->field = model->flow.field;
     model->weights_version += changed || model->field.handle;
     model->has_frame = true;
-    bands_blend(&model->bands, plan, model->are_unlike);
+    bands_blend(&model->bands, plan, &model->absence, model->are_unlike);
     model->seam_finder.is_overwritten = model->are_unlike;
     return WEFT_OK;
 }

@@ -8,6 +8,7 @@
 #define WEFT_STITCH_MODEL_H
 
 #include "seam/finder.h"
+#include "stitch/absence.h"
 #include "stitch/bands.h"
 #include "stitch/exposure.h"
 #include "stitch/levels.h"
@@ -21,6 +22,8 @@ typedef struct RigModel {
     Exposure exposure;
     Survey survey;
     Levels levels;
+    Absence absence;
+    void *blank; /* zeros on the host, which can stand in for any camera's frame */
     const Source *sources;
     ColorGain *matching; /* What makes each camera agree with the others, in the next frame. */
     /* Each camera's colour gain: in the frame that was measured last, and in the next one. */
@@ -48,8 +51,8 @@ void model_reset(RigModel *model, const Plan *plan);
 void model_update_gains(RigModel *model, const Plan *plan);
 
 /* Queues the flow, the probes and the seams' costs. The set must be prepared, and its table of
- * cameras must hold `next_gains`. */
-void model_measure(RigModel *model, const Plan *plan, FrameSet *set);
+ * cameras must hold `next_gains`. What the set holds for an `absent` camera plays no part. */
+void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool *absent);
 
 /* Updates the seams, and queues the pyramids. */
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error);

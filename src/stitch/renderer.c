@@ -71,6 +71,11 @@ TilesArgs renderer_args(const Plan *plan, const RigModel *model, const RenderVie
     return args;
 }
 
+/* A crowded tile has no list of cameras, and takes each one whose lens may see it. */
+static DeviceRef present_lenses(const Plan *plan, const RigModel *model) {
+    return model->absence.count ? model->absence.lenses : plan->lenses;
+}
+
 static void compose(const Renderer *renderer, const Plan *plan, const RigModel *model,
                     const FrameSet *set, const RenderArgs *render, const WeftImage *target) {
     const WeftFormatInfo *info = weft_format_info(target->format);
@@ -83,8 +88,9 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
                         .has_alpha = info->component_count == 4,
                         .offsets = {[3] = info->components[3].offset}};
     DeviceRef buffers[COMPOSE_BUFFERS] = {
-        frame_set_base(set), set->cameras,      plan->lenses,   renderer->tiles, renderer->patches,
-        levels[0].rois,      levels[0].weights, levels[1].rois, levels[1].cells, model->field};
+        frame_set_base(set), set->cameras,   present_lenses(plan, model), renderer->tiles,
+        renderer->patches,   levels[0].rois, levels[0].weights,           levels[1].rois,
+        levels[1].cells,     model->field};
     for (int index = 0; index < 3; index++) {
         const WeftComponent *component = &info->components[index];
         buffers[COMPOSE_TARGET + index] = plane_ref(target, component->plane);
@@ -115,7 +121,7 @@ void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, 
         device_launch(plan->device, &kernel_plan_tiles,
                       (const DeviceRef[TILES_BUFFERS]){renderer->tiles, renderer->patches,
                                                        plan->lenses, base->rois, base->weights,
-                                                       model->field},
+                                                       model->field, model->absence.flags},
                       &args);
     renderer->view = *view;
     renderer->weights_version = model->weights_version;

@@ -1,8 +1,8 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
-#include "stitch/fusion.h"
 #include "stitch/renderer.h"
+#include "stitch/roll_call.h"
 
 enum { MOST_OUTPUTS = 1 + WEFT_MAX_COPIES };
 
@@ -20,6 +20,7 @@ typedef struct Slot {
     RenderView view;
     WeftImage outputs[MOST_OUTPUTS];
     WeftImage staging[MOST_OUTPUTS]; /* Device buffers for outputs in host memory. */
+    bool absent[WEFT_MAX_CAMERAS];
     FrameStage stage;
     bool uploads, downloads;
     bool has_cameras; /* The camera table's upload has been queued. */
@@ -29,6 +30,7 @@ typedef struct Slot {
 struct WeftStitcher {
     Plan plan;
     Fusion fusion;
+    RollCall roll; /* of the frame that was given last */
     Source *sources;
     RigModel model;
     RenderView view; /* of the next frame */

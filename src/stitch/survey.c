@@ -51,10 +51,10 @@ static int aim_probes(const Plan *plan, int camera, Probe *probes, int count) {
     return count;
 }
 
-void survey_plan(Survey *survey, Plan *plan) {
+void survey_plan(Survey *survey, Plan *plan, const bool *absent) {
     Arena *arena = &plan->model_arena;
     const size_t room = (size_t)plan->scene.count * SIDE * SIDE;
-    *survey = (Survey){.plan = plan, .white = 1};
+    *survey = (Survey){.plan = plan, .absent = absent, .white = 1};
     survey->clipping = arena_host(arena, plan->scene.count * sizeof *survey->clipping);
     survey->starts = arena_host(arena, (plan->scene.count + 1) * sizeof *survey->starts);
     survey->host_probes = arena_host(arena, room * sizeof(Probe));
@@ -81,6 +81,11 @@ void survey_measure(Survey *survey, DeviceRef frames, DeviceRef cameras, bool af
                      args.count * sizeof *survey->host_colors);
 }
 
+/* Returns how many of a camera's probes show its picture. */
+static int probe_count(const Survey *survey, int camera) {
+    return survey->absent[camera] ? 0 : survey->starts[camera + 1] - survey->starts[camera];
+}
+
 /* Gives a probe's colour, and returns its luma. */
 static double read_probe(const Survey *survey, const Coding *coding, int at, double rgb[3]) {
     const i16 *words = survey->host_colors[at];
@@ -92,7 +97,8 @@ static double read_probe(const Survey *survey, const Coding *coding, int at, dou
 static bool clips_at(const Survey *survey, int camera, double top) {
     const Coding coding = scaled_coding(&survey->plan->sources[camera]);
     int at_top = 0, below = 0;
-    for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++) {
+    for (int at = survey->starts[camera]; at < survey->starts[camera] + probe_count(survey, camera);
+         at++) {
         double rgb[3];
         const double depth = top - read_probe(survey, &coding, at, rgb);
         const bool is_grey = fmax(fabs(rgb[0] - rgb[1]), fabs(rgb[2] - rgb[1])) < WHITE_CAST;
@@ -109,7 +115,8 @@ static double find_white(const Survey *survey) {
     int clipping = 0;
     for (int camera = 0; camera < count; camera++) {
         const Coding coding = scaled_coding(&survey->plan->sources[camera]);
-        for (int at = survey->starts[camera]; at < survey->starts[camera + 1]; at++)
+        for (int at = survey->starts[camera];
+             at < survey->starts[camera] + probe_count(survey, camera); at++)
             top = fmax(top, read_probe(survey, &coding, at, rgb));
     }
     for (int camera = 0; camera < count && top >= LEAST_WHITE && top < WHITE_END; camera++)
@@ -119,7 +126,7 @@ static double find_white(const Survey *survey) {
 
 static double find_clipping(const Survey *survey, int camera) {
     const Coding coding = scaled_coding(&survey->plan->sources[camera]);
-    const int first = survey->starts[camera], count = survey->starts[camera + 1] - first;
+    const int first = survey->starts[camera], count = probe_count(survey, camera);
     double clipped = 0, rgb[3];
     for (int at = first; at < first + count; at++)
         clipped += read_probe(survey, &coding, at, rgb) > WHITE_END * survey->white;
@@ -131,7 +138,7 @@ void survey_update(Survey *survey, bool afresh) {
         survey->white = find_white(survey);
     for (int camera = 0; survey->starts && camera < survey->plan->scene.count; camera++) {
         Clipping *clipping = &survey->clipping[camera];
-        if (survey->is_pending)
+        if (survey->is_pending && (afresh || !survey->absent[camera]))
             clipping->seen = find_clipping(survey, camera);
         clipping->followed = afresh ? clipping->seen
                                     : CLAMP(clipping->seen, clipping->followed - CLIPPING_FALL,
@@ -141,7 +148,7 @@ void survey_update(Survey *survey, bool afresh) {
 }
 
 Highlights survey_highlights(const Survey *survey, int camera, const ColorGain *gain) {
-    const int first = survey->starts[camera], count = survey->starts[camera + 1] - first;
+    const int first = survey->starts[camera], count = probe_count(survey, camera);
     const Coding coding = scaled_coding(&survey->plan->sources[camera]);
     int histogram[BINS] = {0}, clipped = 0;
     for (int at = first; at < first + count; at++) {

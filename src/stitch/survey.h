@@ -12,6 +12,7 @@ typedef struct Clipping {
 
 typedef struct Survey {
     const Plan *plan;
+    const bool *absent; /* for each camera, in the frame that was measured last */
     int *starts; /* Each camera's first probe, and then the number of all. NULL without a survey. */
     Probe *host_probes;
     i16 (*host_colors)[4];
@@ -27,7 +28,7 @@ typedef struct Highlights {
     double top;     /* After the gain, all but a hundredth of the rest is darker than this. */
 } Highlights;
 
-void survey_plan(Survey *survey, Plan *plan);
+void survey_plan(Survey *survey, Plan *plan, const bool *absent);
 
 /* Queues the probes and their download, and waits for nothing. Unless it starts `afresh`, it passes
  * over most frames. */

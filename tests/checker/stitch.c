@@ -94,6 +94,16 @@ static void render_thumbnail(Check *check, WeftStitcher *stitcher, const WeftIma
     check_require(weft_stitcher_render(stitcher, frames, &view, &output, &error), &error);
 }
 
+/* In a third of the frames, each camera is absent by an even chance. */
+static void lose_cameras(Check *check, WeftImage *frames, int count) {
+    const bool loses = !check->timing && !check_random(check, 0, 2);
+    for (int index = 0; loses && index < count; index++)
+        if (check_random(check, 0, 1)) {
+            frames[index] = (WeftImage){0};
+            check_describe(check, "without %d ", index);
+        }
+}
+
 /* The view, which layers lack, may turn after the first frame. */
 static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count,
                        const WeftView *view) {
@@ -104,6 +114,7 @@ static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *in
         for (int index = 0; index < count; index++)
             frames[index] =
                 check_image(check, inputs[index].format, inputs[index].width, inputs[index].height);
+        lose_cameras(check, frames, count);
         const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
         check_require(weft_stitcher_run(stitcher, frames, &output, &error), &error);
         if (view && frame > 1 && check_random(check, 0, 1)) {
@@ -246,11 +257,15 @@ void check_flow(Check *check) {
     WeftStitcher *stitcher = new_stitcher(check, cameras, inputs, count, &params);
     const WeftImage *shape = weft_stitcher_output(stitcher, 0);
     for (int frame = 0; frame < (params.still || check->timing ? 1 : 2); frame++) {
+        WeftImage frames[MOST_CAMERAS];
         const WeftImage picture = check_image(check, inputs->format, inputs->width, inputs->height);
         const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
         for (int index = 0; index < count; index++)
-            inputs[index] = picture;
-        check_require(weft_stitcher_run(stitcher, inputs, &output, &error), &error);
+            frames[index] = picture;
+        /* Of two cameras, none can be lost without leaving the flow nothing to do. */
+        if (count > 2)
+            lose_cameras(check, frames, count);
+        check_require(weft_stitcher_run(stitcher, frames, &output, &error), &error);
     }
     weft_stitcher_destroy(stitcher);
 }

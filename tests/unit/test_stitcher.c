@@ -1,6 +1,8 @@
 /* What a stitcher makes of its inputs' formats, settings and alpha, on every device. */
 #include "unit.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SIDE = 72, WIDTH = 128, HEIGHT = 64, FRAMES = 7 };
@@ -249,6 +251,176 @@ static void test_shading_goes_through_a_project_and_a_stitcher_unchanged(void **
     weft_rig_destroy(shaded);
 }
 
+/* ---- Absent cameras ---- */
+
+/* Six cameras in a ring each see 135 degrees, so a camera's neighbours meet over its part. A pixel
+ * of theirs is one of the panorama's. */
+enum {
+    RING = 6,
+    RING_WIDTH = 96,
+    RING_HEIGHT = 24,
+    TURN = 256,
+    RING_BYTES = TURN * RING_HEIGHT * 4
+};
+
+typedef struct Ring {
+    WeftStitcher *stitcher;
+    WeftImage frames[RING];
+    uint8_t pixels[RING][RING_HEIGHT][RING_WIDTH];
+} Ring;
+
+static void film_ring(Ring *ring, int camera, double gain, double shift) {
+    for (int y = 0; y < RING_HEIGHT; y++)
+        for (int x = 0; x < RING_WIDTH; x++) {
+            const double angle =
+                (x + shift + 0.5 - RING_WIDTH / 2.0 + camera * (double)TURN / RING) * 2 * M_PI /
+                TURN;
+            ring->pixels[camera][y][x] = (uint8_t)(gain * (120 + 20 * sin(23 * angle + y * 0.3) +
+                                                           15 * sin(9 * angle - y * 0.7)));
+        }
+    ring->frames[camera] =
+        (WeftImage){.format = WEFT_FORMAT_GRAY, .width = RING_WIDTH, .height = RING_HEIGHT};
+    weft_image_wrap(&ring->frames[camera], ring->pixels[camera]);
+}
+
+static void open_ring(Ring *ring, WeftStitchParams params) {
+    static const char project[] = "p f2 w256 h24 v360\n"
+                                  "i w96 h24 f4 v135 y0\ni w96 h24 f4 v135 y60\n"
+                                  "i w96 h24 f4 v135 y120\ni w96 h24 f4 v135 y180\n"
+                                  "i w96 h24 f4 v135 y240\ni w96 h24 f4 v135 y300\n";
+    WeftRig *six;
+    assert_ok(weft_rig_parse(project, sizeof project - 1, NULL, &six, &error));
+    assert_ok(weft_rig_add_pin(six, &(WeftPin){{0, 1}, {0.6, 0, 0.8}}, &error));
+    for (int camera = 0; camera < RING; camera++)
+        film_ring(ring, camera, camera == 1 ? 1.15 : 1, 0);
+    params.size = sizeof params;
+    params.format = WEFT_FORMAT_RGBA;
+    assert_ok(
+        weft_stitcher_create(device, six, ring->frames, RING, &params, &ring->stitcher, &error));
+    weft_rig_destroy(six);
+}
+
+/* `lost` has a bit for each camera. The result lasts until the next call. */
+static const WeftImage *without(const Ring *ring, unsigned lost) {
+    static WeftImage frames[RING];
+    for (int camera = 0; camera < RING; camera++)
+        frames[camera] = lost >> camera & 1 ? (WeftImage){0} : ring->frames[camera];
+    return frames;
+}
+
+/* The largest difference between two panoramas of the ring, away from its upper and lower edge. */
+static int ring_difference(int one, int other) {
+    int most = 0;
+    for (int at = 2 * 4 * TURN; at < RING_BYTES - 2 * 4 * TURN; at++) {
+        const int difference = abs(panoramas[one][at] - panoramas[other][at]);
+        most = difference > most ? difference : most;
+    }
+    return most;
+}
+
+static const uint8_t *ring_pixel(int buffer, int yaw) {
+    return &panoramas[buffer][4 * (RING_HEIGHT / 2 * TURN + (yaw + 180) * TURN / 360)];
+}
+
+static void test_neighbours_take_over_from_an_absent_camera(void **state) {
+    (void)state;
+    static const WeftStitchParams modes[] = {{.parallax = WEFT_PARALLAX_FLOW},
+                                             {.seam = WEFT_SEAM_HOLD, .blend = WEFT_BLEND_FEATHER},
+                                             {.seam = WEFT_SEAM_CENTRE, .blend = WEFT_BLEND_NONE},
+                                             {.still = true}};
+    for (size_t mode = 0; mode < sizeof modes / sizeof *modes; mode++) {
+        Ring ring;
+        open_ring(&ring, modes[mode]);
+        run(ring.stitcher, without(&ring, 1), 1);
+        run(ring.stitcher, ring.frames, 0);
+        run(ring.stitcher, without(&ring, 2 | 16), 2);
+        assert_in_range(ring_difference(0, 1), 0, 8);
+        assert_in_range(ring_difference(0, 2), 0, 8);
+        const WeftSeamMap *map;
+        assert_ok(weft_stitcher_seams(ring.stitcher, true, &map, &error));
+        const uint16_t *labels = map->labels.planes[0].data;
+        for (int cell = 0; cell < map->labels.width * map->labels.height; cell++)
+            assert_true(labels[cell] != 1 && labels[cell] != 4);
+
+        run(ring.stitcher, without(&ring, 1 | 2), 3);
+        assert_memory_equal(ring_pixel(3, 30), "\0\0\0", 4);
+        assert_in_range(ring_pixel(3, 0)[1], ring_pixel(0, 0)[1] - 8, ring_pixel(0, 0)[1] + 8);
+        run(ring.stitcher, without(&ring, ~0U), 3);
+        for (int at = 0; at < RING_BYTES; at++)
+            assert_int_equal(panoramas[3][at], 0);
+        run(ring.stitcher, ring.frames, 3);
+        assert_in_range(ring_difference(0, 3), 0, 4);
+        weft_stitcher_destroy(ring.stitcher);
+    }
+}
+
+static void test_an_absence_belongs_to_its_frame(void **state) {
+    (void)state;
+    static const unsigned lost[] = {0, 1, 4, 0, 1};
+    enum { COUNT = sizeof lost / sizeof *lost };
+    Ring ring;
+    open_ring(&ring, (WeftStitchParams){.parallax = WEFT_PARALLAX_FLOW});
+    film_ring(&ring, 2, 0.9, 1.5);
+    for (int frame = 0; frame < COUNT + WEFT_MAX_IN_FLIGHT; frame++) {
+        if (frame >= WEFT_MAX_IN_FLIGHT)
+            assert_ok(weft_stitcher_wait(ring.stitcher, &error));
+        if (frame >= COUNT)
+            continue;
+        const WeftImage output = output_in(ring.stitcher, frame);
+        assert_ok(
+            weft_stitcher_submit(ring.stitcher, without(&ring, lost[frame]), &output, &error));
+    }
+    assert_ok(weft_stitcher_reset(ring.stitcher, &error));
+    for (int frame = 0; frame < COUNT; frame++) {
+        run(ring.stitcher, without(&ring, lost[frame]), FRAMES);
+        assert_memory_equal(panoramas[frame], panoramas[FRAMES], RING_BYTES);
+    }
+
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    view.width = TURN;
+    view.height = RING_HEIGHT;
+    const WeftImage output = output_in(ring.stitcher, 0);
+    assert_ok(weft_stitcher_render(ring.stitcher, without(&ring, 1), &view, &output, &error));
+    assert_memory_equal(panoramas[0], panoramas[FRAMES], RING_BYTES);
+    assert_int_equal(weft_stitcher_render(ring.stitcher, without(&ring, 3), &view, &output, &error),
+                     WEFT_ERROR_ARGUMENT);
+    assert_non_null(strstr(error.message, "input 1 is absent"));
+    weft_stitcher_destroy(ring.stitcher);
+}
+
+static void test_a_camera_that_is_back_with_another_exposure_does_not_flash(void **state) {
+    (void)state;
+    Ring ring;
+    open_ring(&ring, (WeftStitchParams){.blend = WEFT_BLEND_NONE});
+    run(ring.stitcher, ring.frames, 0);
+    run(ring.stitcher, without(&ring, 8), 1);
+    film_ring(&ring, 3, 0.8, 0);
+    run(ring.stitcher, ring.frames, 1);
+    assert_in_range(ring_difference(0, 1), 0, 4);
+    weft_stitcher_destroy(ring.stitcher);
+}
+
+/* A picture of radiance is fused alone, and both lenses are given the same one. */
+static void test_a_fused_camera_may_be_absent(void **state) {
+    (void)state;
+    WeftImage light = noise(0, 0, WEFT_FORMAT_RGB48);
+    light.color.transfer = WEFT_TRANSFER_RADIANCE;
+    const WeftImage both[] = {light, light}, none = {0};
+    WeftStitcher *stitcher =
+        new_stitcher(both, (WeftStitchParams){.format = WEFT_FORMAT_RGBA, .still = true});
+    run(stitcher, (const WeftImage[]){none, none}, 0);
+    run(stitcher, (const WeftImage[]){none, light}, 0);
+    run(stitcher, both, 1);
+    run(stitcher, (const WeftImage[]){none, light}, 2);
+    weft_stitcher_destroy(stitcher);
+    const int behind = 4 * WIDTH * HEIGHT / 2, ahead = behind + 4 * WIDTH / 2;
+    assert_memory_equal(panoramas[0], panoramas[2], sizeof *panoramas);
+    assert_int_equal(panoramas[0][ahead + 3], 0);
+    assert_int_equal(panoramas[0][behind + 3], 255);
+    assert_int_equal(panoramas[1][ahead + 3], 255);
+}
+
 int main(void) {
     static const char project[] = "p f2 w128 h64 v360\n"
                                   "i w72 h72 f3 v220 y0\n"
@@ -263,6 +435,10 @@ int main(void) {
         cmocka_unit_test(test_frames_in_flight_outlast_a_change_of_alpha),
         cmocka_unit_test(test_exposure_carries_on_over_a_change_of_alpha),
         cmocka_unit_test(test_shading_goes_through_a_project_and_a_stitcher_unchanged),
+        cmocka_unit_test(test_neighbours_take_over_from_an_absent_camera),
+        cmocka_unit_test(test_an_absence_belongs_to_its_frame),
+        cmocka_unit_test(test_a_camera_that_is_back_with_another_exposure_does_not_flash),
+        cmocka_unit_test(test_a_fused_camera_may_be_absent),
     };
     assert_ok(weft_rig_parse(project, sizeof project - 1, NULL, &rig, &error));
     assert_ok(weft_rig_add_pin(rig, &(WeftPin){{0, 1}, {-0.97, 0, 0.24}}, &error));

@@ -38,12 +38,21 @@ typedef struct TapSpacing {
  * eight cells to spare at each end. */
 enum { MARK_REACH = 3 };
 
-enum { CENTRE_PROBES, CENTRE_CELLS, CENTRE_MARKS, CENTRE_ROIS, CENTRE_WEIGHTS, CENTRE_BUFFERS };
+enum {
+    CENTRE_PROBES,
+    CENTRE_CELLS,
+    CENTRE_MARKS,
+    CENTRE_ROIS,
+    CENTRE_WEIGHTS,
+    CENTRE_ABSENT, /* a byte for each camera */
+    CENTRE_BUFFERS,
+};
 
 /* A launch that `only_marks` comes before one that `has_marks`. */
 typedef struct CentreArgs {
     i32 probe_count, only_marks, has_marks;
     i32 fade_depth; /* An unclipped camera fades in over this many cells from its border. */
+    i32 has_absent;
 } CentreArgs;
 
 enum {

@@ -22,7 +22,12 @@ typedef struct ClippingData {
     GLOBAL u8 *marks;
     GLOBAL const Roi *rois;
     GLOBAL u8 *weights;
+    GLOBAL const u8 *absent;
 } ClippingData;
+
+INLINE bool is_absent(const CentreArgs args, const ClippingData data, const Probe member) {
+    return args.has_absent && data.absent[member.camera];
+}
 
 /* The fourth word of a probe's reading. */
 typedef struct Exposed {
@@ -118,7 +123,7 @@ INLINE void hand_over(const CentreArgs args, const ClippingData data, GLOBAL con
 }
 
 /* Turns the fourth words into confidences. What is clipped and no longer shown says nothing about
- * the bands. */
+ * the bands, and nor does an absent camera. */
 INLINE void prefer_unclipped(const CentreArgs args, const ClippingData data,
                              GLOBAL const Probe *group) {
     bool has_any = false;
@@ -131,7 +136,10 @@ INLINE void prefer_unclipped(const CentreArgs args, const ClippingData data,
     for (i32 member = 0; member < group->group; member++) {
         const u32 cell = group[member].cell;
         const i32 yielded = has_any ? yielded_share(data, group[member]) : 0;
-        data.cells[4 * (i64)cell + 3] = (i16)imax(FULL_CONFIDENCE - yielded, data.weights[cell]);
+        data.cells[4 * (i64)cell + 3] =
+            (i16)(is_absent(args, data, group[member])
+                      ? 0
+                      : imax(FULL_CONFIDENCE - yielded, data.weights[cell]));
     }
 }
 

@@ -13,7 +13,8 @@ DECLARE_CPU_KERNEL(band_collapse);
 
 static inline ClippingData clipping_data(u8 *const *buffers) {
     return (ClippingData){(i16 *)buffers[CENTRE_CELLS], buffers[CENTRE_MARKS],
-                          (const Roi *)buffers[CENTRE_ROIS], buffers[CENTRE_WEIGHTS]};
+                          (const Roi *)buffers[CENTRE_ROIS], buffers[CENTRE_WEIGHTS],
+                          buffers[CENTRE_ABSENT]};
 }
 
 static inline ReduceData reduce_data(u8 *const *buffers) {

@@ -61,6 +61,11 @@ INLINE void centre_group(GLOBAL const Probe *group, GLOBAL i16 *cells) {
 
 INLINE void process_group(const CentreArgs args, const ClippingData data,
                           GLOBAL const Probe *group) {
+    /* Without a peak and a gain, an absent camera neither clips nor takes over from one that does.
+     */
+    for (i32 member = 0; args.has_absent && member < group->group; member++)
+        if (is_absent(args, data, group[member]))
+            data.cells[4 * (i64)group[member].cell + 3] = 0;
     if (args.only_marks) {
         mark_group(group, data);
         return;

@@ -7,7 +7,7 @@ enum { CENTRES_AHEAD = 96 };
 
 /* Most cells have two cameras and no marks nearby. Returns false, with nothing done, for others. */
 INLINE bool centre_pair(const CentreArgs args, const ClippingData data, const Probe *group) {
-    if (group->group != 2 ||
+    if (group->group != 2 || is_absent(args, data, group[0]) || is_absent(args, data, group[1]) ||
         (args.has_marks && (yielded_share(data, group[0]) || yielded_share(data, group[1]))))
         return false;
     const Quad colors = {-1, -1, -1, 0}, confidence = {0, 0, 0, FULL_CONFIDENCE};

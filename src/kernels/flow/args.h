@@ -28,6 +28,7 @@ typedef struct Strip {
     i32 width, height; /* in pixels, without the padding */
     i32 wraps;
     i32 is_outward; /* A disparity is seldom negative, as near things have a positive one. */
+    i32 is_absent;  /* The frame lacks one of the two cameras, so the strip has no flow. */
     i32 first_pixel, stride; /* of pixel (0, 0) in the first camera's picture */
     i32 picture_pixels;      /* The second camera's picture lies this much farther on. */
     i32 first_node, first_corner;

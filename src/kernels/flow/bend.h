@@ -75,6 +75,8 @@ INLINE float common_move(const BendLink *link, const Strip *strip, const float s
 INLINE void add_link(const BendArgs *args, const BendData data, const BendCell *cell,
                      const BendLink *link, const Moves *earlier, Moves *moves) {
     const Strip strip = data.strips[link->strip];
+    if (strip.is_absent)
+        return;
     const StripAxes axes = strip_axes(&strip, cell->ray);
     const float x = link->at[0] + (earlier ? common_move(link, &strip, axes.of[0], earlier) : 0);
     const float y = link->at[1] + (earlier ? common_move(link, &strip, axes.of[1], earlier) : 0);

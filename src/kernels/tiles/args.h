@@ -192,6 +192,7 @@ enum {
     TILES_ROIS,
     TILES_WEIGHTS,
     TILES_FIELD,
+    TILES_ABSENT, /* a byte for each camera, which is 1 if the frame lacks it */
     TILES_BUFFERS
 };
 

@@ -17,7 +17,8 @@ INLINE void plan_tiles_job(const KernelCall *call, int job) {
                             (const Lens *)buffers[TILES_LENSES],
                             (const Roi *)buffers[TILES_ROIS],
                             buffers[TILES_WEIGHTS],
-                            (const Bend *)buffers[TILES_FIELD]};
+                            (const Bend *)buffers[TILES_FIELD],
+                            buffers[TILES_ABSENT]};
     const i32 end = imin((job + 1) * PLANNED_TILES_A_JOB, args->render.tile_count);
     for (i32 first = job * PLANNED_TILES_A_JOB; first < end; first += SURVEY_BATCH) {
         const i32 count = imin(SURVEY_BATCH, end - first);

@@ -14,6 +14,7 @@ typedef struct TilesData {
     GLOBAL const Roi *rois;
     GLOBAL const u8 *weights;
     GLOBAL const Bend *field;
+    GLOBAL const u8 *absent;
 } TilesData;
 
 INLINE void locate_tile(const TilesArgs *args, i32 index, GLOBAL Tile *tile) {
@@ -193,7 +194,7 @@ INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index, Po
     tile->weighted_count = 0;
     for (i32 filling = !is_weighted; filling < 2; filling++) {
         for (i32 camera = 0; camera < render->camera_count && !(filling && is_covered); camera++) {
-            if (!is_candidate(tile, data.lenses, camera) ||
+            if (!is_candidate(tile, data.lenses, camera) || data.absent[camera] ||
                 (args->only_camera != NO_INDEX && camera != args->only_camera) ||
                 (is_weighted && filling == has_weight(render->grid.level, data.rois[camera],
                                                       data.weights, tile->cells)))
