@@ -24,9 +24,12 @@ static void print_log(void *user, WeftLogLevel level, const char *message) {
 
 static bool note_progress(void *user, const WeftJobProgress *progress) {
     if (progress->stage == WEFT_JOB_STAGE_WRITING) {
-        Stats *stats = &((Run *)user)->stats;
+        Run *run = user;
+        Stats *stats = &run->stats;
         stats_add_frame(stats, progress->work_seconds);
         stats->wall_seconds = progress->wall_seconds;
+        if (weft_job_info(run->job)->stitcher)
+            stats_add_cameras(stats, progress);
     }
     show_progress(progress);
     return !is_interrupted();

@@ -56,7 +56,8 @@ typedef enum WeftUntil {
     WEFT_UNTIL_SHORTEST = 1,
 } WeftUntil;
 
-/* What stands in for a camera whose input has stalled or ended. */
+/* What stands in for a camera or a layer whose input has ended, hung up or stalled. A filter always
+ * holds its frame. */
 typedef enum WeftOnLoss {
     WEFT_ON_LOSS_HOLD = 0,    /* its last frame */
     WEFT_ON_LOSS_EXCLUDE = 1, /* its neighbours, as far as they see its part */
@@ -99,6 +100,11 @@ typedef struct WeftJobProgress {
      * reading and writing, and also what a GPU did meanwhile. */
     double work_seconds;
     double wall_seconds; /* All the time since the run began its first frame. */
+    /* Which frame this is, and what it was made of, as in WeftJobFrame. The array is valid during
+     * the call. */
+    int64_t index;
+    int image_count;
+    const double *timestamps;
 } WeftJobProgress;
 
 /* Return false to cancel. The call that is under way then gives WEFT_ERROR_CANCELLED, unless it has
@@ -283,9 +289,12 @@ typedef struct WeftJobFrame {
     int64_t index; /* counted from time 0; a live job leaves out those that were not read in time */
     double time;
     /* One for each camera of the rig, or else for each input. They are read-only, and lie in host
-     * memory or the device's. */
+     * memory or the device's. With WEFT_ON_LOSS_EXCLUDE, a lost camera's has no planes. */
     int image_count;
     const WeftImage *images;
+    /* For each image, its timestamp in seconds of its input's own time. It is NAN if the camera is
+     * not used, since it is lost or disabled. */
+    const double *timestamps;
 } WeftJobFrame;
 
 /* Moves to the next frame, which is the first one after opening or seeking. It decodes the inputs,

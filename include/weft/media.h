@@ -101,7 +101,8 @@ typedef struct WeftReaderParams {
     double white_balance[3];
     double ev; /* as in WeftSensor */
 
-    /* The bytes from one row of a headerless frame to the next; 0, the default, means no padding. */
+    /* The bytes from one row of a headerless frame to the next; 0, the default, means no padding.
+     */
     size_t stride;
     /* The black level of a mosaic that is no camera raw file, in its samples' own units. With it, a
      * mosaic that is read `undeveloped` gets a sensor too. */
@@ -212,6 +213,11 @@ typedef struct WeftTimelineParams {
     /* The pixels of the last `held` steps stay valid. It is 1 by default, and at most 16. */
     int held;
     bool until_shortest; /* The timeline ends with the first file that ends, not with the last. */
+    /* Unless this is 0, the default, an input is lost when it ends or hangs up, or when its next
+     * frame is this many seconds overdue. One whose frames have lately come at long intervals gets
+     * up to 2 s. Until a lost input has a new frame, its image has no planes, which a stitcher
+     * takes as absent. */
+    double patience;
 } WeftTimelineParams;
 
 WEFT_API void weft_timeline_defaults(WeftTimelineParams *params, size_t size);
@@ -228,8 +234,8 @@ typedef struct WeftTimelineInfo {
 
 /* Steps through time at a steady rate, and gives each input's nearest frame, decoded ahead on a
  * thread for each. A still serves every step. An input that ends early or stalls keeps its last
- * frame, with a warning through its reader; by default the timeline ends with its last input.
- * Damage in a file is a failure, unless it ends by the start.
+ * frame, or with `patience` is lost, with a warning through its reader. By default the timeline
+ * ends with its last input. Damage in a file is a failure, unless it ends by the start.
  *
  * Until it is destroyed, the timeline alone may read or seek the readers. A reader that is not
  * seekable must not have been read yet. A seekable one may have been, and its last frame is then no
@@ -248,8 +254,12 @@ WEFT_API WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage *
                                        WeftError *error);
 
 /* Returns a new reference to one input's frame in the array that the last read gave, or NULL if it
- * gave none or there is no such input. */
+ * gave none or there is no such input. Of a lost input, it is the last frame that it had. */
 WEFT_API WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input);
+
+/* Returns that frame's timestamp, in seconds of the input's own time; a still's is 0. It is NAN if
+ * there is no such frame, or if the input is lost. */
+WEFT_API double weft_timeline_timestamp(const WeftTimeline *timeline, int input);
 
 /* Returns false if the next read may have to wait for a pipe, a stream or the clock; files are
  * always ready. A caller that finishes its frames in flight at that point adds no latency. */

@@ -13,6 +13,10 @@
 #include <string.h>
 #include <unistd.h>
 
+/* A camera is excluded once its frame is this many seconds overdue. That rides out a late frame,
+ * and is about as long as a frozen picture goes unnoticed. */
+#define PATIENCE 0.25
+
 static WeftStatus check_names(const WeftJobParams *params, const char *const *names, int count,
                               WeftError *error) {
     if (!count)
@@ -90,7 +94,9 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     inputs->infos = (const WeftMediaInfo **)calloc((size_t)count, sizeof *inputs->infos);
     inputs->pictures = calloc((size_t)count, sizeof *inputs->pictures);
     inputs->offsets = calloc((size_t)count, sizeof *inputs->offsets);
-    if (!inputs->readers || !inputs->infos || !inputs->pictures || !inputs->offsets)
+    inputs->latest = calloc((size_t)count, sizeof *inputs->latest);
+    if (!inputs->readers || !inputs->infos || !inputs->pictures || !inputs->offsets ||
+        !inputs->latest)
         return FAIL_MEMORY(error);
     inputs->count = count;
     inputs->still = inputs->seekable = true;
@@ -163,6 +169,9 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
     params.lead_in = lead_in;
     params.until_shortest = job->settings.params.until == WEFT_UNTIL_SHORTEST;
     params.held = frames_in_flight(job);
+    if (job->settings.params.on_loss == WEFT_ON_LOSS_EXCLUDE && !job_is_filter(job) &&
+        job->settings.params.kind != WEFT_JOB_CALIBRATE)
+        params.patience = PATIENCE;
     if (outputs_hold_one_picture(job))
         TRY(limit_to_one_picture(job, &params, error));
     weft_timeline_destroy(inputs->timeline);
@@ -182,7 +191,15 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
 WeftStatus inputs_peek(Inputs *inputs, WeftError *error) {
     if (inputs->frames || !inputs->timeline)
         return WEFT_OK;
-    return weft_timeline_read(inputs->timeline, &inputs->frames, error);
+    const WeftImage *read;
+    TRY(weft_timeline_read(inputs->timeline, &read, error));
+    for (int index = 0; read && index < inputs->count; index++) {
+        WeftFrame *frame = weft_timeline_retain(inputs->timeline, index);
+        inputs->latest[index] = *weft_frame_image(frame);
+        weft_frame_release(frame);
+    }
+    inputs->frames = read ? inputs->latest : NULL;
+    return WEFT_OK;
 }
 
 int64_t inputs_take(Inputs *inputs) {
@@ -208,5 +225,6 @@ void inputs_close(Inputs *inputs) {
     free((void *)inputs->infos);
     free(inputs->pictures);
     free(inputs->offsets);
+    free(inputs->latest);
     *inputs = (Inputs){0};
 }

@@ -17,8 +17,10 @@ typedef struct Inputs {
     WeftTimeline *timeline;
     int64_t first; /* the step at the start; those before it are the lead-in */
     int64_t next;  /* the step that comes next, unless a live timeline leaves it out */
-    /* The frames of the step that has been read and not yet taken, or NULL. */
+    /* The frames of the step that has been read and not yet taken, or NULL. A lost input has the
+     * last that it gave, so that there is always a picture to calibrate on or to judge. */
     const WeftImage *frames;
+    WeftImage *latest; /* what that points to */
 } Inputs;
 
 /* Reads only headers. Refuses an input that one of the job's outputs would replace. */

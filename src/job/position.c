@@ -2,7 +2,9 @@
 
 #include "job/job.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 int frames_in_flight(const WeftJob *job) {
     const WeftJobKind kind = job->settings.params.kind;
@@ -18,11 +20,13 @@ WeftStatus position_init(WeftJob *job, int count, WeftError *error) {
     position->sources = calloc((size_t)count, sizeof *position->sources);
     position->retained =
         (WeftFrame **)calloc((size_t)job->inputs.count, sizeof *position->retained);
-    if (!position->images || !position->sources || !position->retained)
+    double *timestamps = calloc((size_t)count, sizeof *timestamps);
+    position->frame =
+        (WeftJobFrame){.image_count = count, .images = position->images, .timestamps = timestamps};
+    if (!position->images || !position->sources || !position->retained || !timestamps)
         return FAIL_MEMORY(error);
     for (int index = 0; index < count; index++)
         position->sources[index] = index;
-    position->frame = (WeftJobFrame){.image_count = count, .images = position->images};
     return WEFT_OK;
 }
 
@@ -31,13 +35,30 @@ void position_release(WeftJob *job) {
     for (int input = 0; position->retained && input < job->inputs.count; input++)
         weft_frame_release(position->retained[input]);
     free((void *)position->retained);
+    free((void *)position->frame.timestamps);
     free(position->images);
     free(position->sources);
 }
 
+static double timestamp_of(const WeftJob *job, int index) {
+    return weft_timeline_timestamp(job->inputs.timeline, job->position.sources[index]);
+}
+
 void position_gather(const WeftJob *job, WeftImage *images) {
-    for (int index = 0; index < job->position.frame.image_count; index++)
+    for (int index = 0; index < job->position.frame.image_count; index++) {
         images[index] = job->inputs.frames[job->position.sources[index]];
+        if (isnan(timestamp_of(job, index)))
+            memset(images[index].planes, 0, sizeof images->planes);
+    }
+}
+
+static void gather_timestamps(const WeftJob *job, double *timestamps) {
+    for (int index = 0; index < job->position.frame.image_count; index++) {
+        WeftCamera camera = {0};
+        if (job->settings.params.kind == WEFT_JOB_STITCH)
+            weft_rig_get_camera(job->rig, index, &camera, sizeof camera);
+        timestamps[index] = camera.disabled ? NAN : timestamp_of(job, index);
+    }
 }
 
 /* weft_stitcher_run would return early on an asynchronous device, with the frames still in use. */
@@ -93,6 +114,7 @@ WeftStatus position_advance(WeftJob *job, bool *moved, WeftError *error) {
         position->retained[input] = weft_timeline_retain(inputs->timeline, input);
     }
     position_gather(job, position->images);
+    gather_timestamps(job, (double *)position->frame.timestamps);
     position->frame.index = inputs_take(inputs);
     position->frame.time = (double)position->frame.index * inputs_period(inputs);
     *moved = position->is_set = true;

@@ -9,7 +9,8 @@
 WeftStatus position_init(WeftJob *job, int count, WeftError *error);
 void position_release(WeftJob *job);
 
-/* From the step that the inputs have read, gives an image for each camera or input. */
+/* From the step that the inputs have read, gives an image for each camera or input. That of a
+ * lost one has no planes. */
 void position_gather(const WeftJob *job, WeftImage *images);
 
 /* Stitches and drops the frames that come before the start, if any are left. */

@@ -15,6 +15,8 @@ typedef struct Pending {
     WeftImage pictures[WEFT_MAX_OUTPUTS]; /* lent by the writers */
     int64_t skipped;                      /* live frames that were left out just before it */
     double work_seconds;
+    int64_t index;
+    double timestamps[WEFT_MAX_CAMERAS];
 } Pending;
 
 typedef struct Run {
@@ -53,6 +55,9 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
                                                          frame->pictures, error);
     frame->work_seconds = monotonic_seconds() - start;
     frame->skipped = skipped;
+    const WeftJobFrame *made = &job->position.frame;
+    frame->index = made->index;
+    memcpy(frame->timestamps, made->timestamps, made->image_count * sizeof *frame->timestamps);
     if (!status)
         run->pending_count++;
     else if (status != WEFT_ERROR_ARGUMENT)
@@ -60,13 +65,16 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
     return status;
 }
 
-static void report_frame(Run *run, double work_seconds) {
+static void report_frame(Run *run, const Pending *frame, double work_seconds) {
     WeftJobProgress *progress = &run->progress;
     progress->frames++;
     if (progress->frame_count)
         progress->done = fmin((double)progress->frames / (double)progress->frame_count, 1);
     progress->work_seconds = work_seconds;
     progress->wall_seconds = monotonic_seconds() - run->start;
+    progress->index = frame->index;
+    progress->image_count = run->job->position.frame.image_count;
+    progress->timestamps = frame->timestamps;
     run->work_seconds += work_seconds;
     log_progress(&run->job->log, progress);
 }
@@ -89,7 +97,7 @@ static WeftStatus write_oldest(Run *run, WeftError *error) {
         weft_writer_skip(run->writers[index], frame->skipped);
         TRY(weft_writer_write(run->writers[index], &frame->pictures[index], error));
     }
-    report_frame(run, frame->work_seconds + waited);
+    report_frame(run, frame, frame->work_seconds + waited);
     return WEFT_OK;
 }
 

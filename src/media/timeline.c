@@ -7,6 +7,7 @@
 #include "media/timeline_input.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MAX_HELD = 16, FRAMES_AHEAD = 3 };
 
@@ -49,6 +50,9 @@ static WeftStatus check(WeftReader *const *readers, int count, const WeftTimelin
     if (params->frame_count < 0 || params->lead_in < 0 || params->held < 1 ||
         params->held > MAX_HELD || (params->rate.frames && !rate_is_valid(params->rate)))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a timeline's rate or a count is out of range");
+    if (!(params->patience >= 0))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the patience is %g s; expected 0 or more",
+                    params->patience);
     for (int index = 0; index < count; index++) {
         if (!readers[index])
             return FAIL(error, WEFT_ERROR_ARGUMENT, "reader %d is NULL", index);
@@ -189,6 +193,7 @@ WeftStatus weft_timeline_create(WeftReader *const *readers, int count,
         reader_reset(readers[index]);
         timeline->inputs[index].reader = reader_ref(readers[index]);
         timeline->inputs[index].source = reader_source(readers[index]);
+        timeline->inputs[index].patience = params.patience;
     }
     plan(timeline);
     const WeftStatus status = start_prefetchers(timeline, error);
@@ -257,6 +262,13 @@ WeftFrame *weft_timeline_retain(WeftTimeline *timeline, int input) {
     if (!timeline || !timeline->last_row || input < 0 || input >= timeline->count)
         return NULL;
     return frame_ref(timeline->last_row[input]);
+}
+
+double weft_timeline_timestamp(const WeftTimeline *timeline, int input) {
+    if (!timeline || !timeline->last_row || input < 0 || input >= timeline->count ||
+        timeline->inputs[input].is_lost)
+        return NAN;
+    return timeline->last_row[input]->time;
 }
 
 int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
@@ -370,6 +382,8 @@ WeftStatus weft_timeline_read(WeftTimeline *timeline, const WeftImage **frames, 
     for (int index = 0; index < timeline->count; index++) {
         timeline->frames[row + index] = frame_ref(timeline->inputs[index].current);
         timeline->images[row + index] = timeline->frames[row + index]->image;
+        if (timeline->inputs[index].is_lost)
+            memset(timeline->images[row + index].planes, 0, sizeof timeline->images->planes);
     }
     *frames = &timeline->images[row];
     timeline->last_row = &timeline->frames[row];

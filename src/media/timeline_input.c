@@ -12,6 +12,11 @@
 /* A warning is given once this many frames have been dropped, beyond one in ten steps. */
 #define MAX_DROPPED 10
 
+/* An input whose frames come at long intervals is given twice the longest of those, lest it come
+ * and go. An interval counts for at most this long, and fades with this time constant. */
+#define LONGEST_WAIT 1.0
+#define WAIT_MEMORY 10.0
+
 static void set_current(TimelineInput *input, Frame *frame) {
     frame_unref(&input->current);
     input->current = frame;
@@ -61,11 +66,37 @@ static WeftStatus advance_live(TimelineInput *input, double time, WeftError *err
     return WEFT_OK;
 }
 
+static void note_new_frame(TimelineInput *input, double time) {
+    const double wait = time - input->shown_since;
+    input->longest_wait =
+        MAX(MIN(wait, LONGEST_WAIT), input->longest_wait * exp(-wait / WAIT_MEMORY));
+    input->shown_since = time;
+}
+
+/* A live input that lags behind the clock still delivers, so its wait counts from when its frame
+ * was first shown. */
+static bool is_lost(const TimelineInput *input, double time) {
+    const Frame *frame = input->current;
+    const bool is_live = input->source->info.live;
+    const double start = is_live ? MAX(frame->time, input->shown_since) : frame->time;
+    const double overdue = time - MAX(start + frame->duration, input->end);
+    return input->ended || overdue > MAX(input->patience, 2 * input->longest_wait) ||
+           (is_live && overdue > 0 && prefetcher_is_disconnected(input->prefetcher));
+}
+
 WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *error) {
     if (!input->prefetcher)
         return report_stored(&input->failure, error);
-    return input->source->info.live ? advance_live(input, time, error)
-                                    : advance_file(input, time, error);
+    const bool had_frame = input->current;
+    const double before = had_frame ? input->current->time : 0;
+    TRY(input->source->info.live ? advance_live(input, time, error)
+                                 : advance_file(input, time, error));
+    if (!had_frame)
+        input->shown_since = time;
+    else if (input->current->time != before)
+        note_new_frame(input, time);
+    input->is_lost = input->patience > 0 && is_lost(input, time);
+    return WEFT_OK;
 }
 
 bool timeline_input_is_ready(const TimelineInput *input, double time) {
@@ -93,18 +124,25 @@ static void warn_of_drops(TimelineInput *input, double time, WeftRate rate) {
         1 / rate_seconds(rate, 1), time);
 }
 
+static const char *trouble_of(const TimelineInput *input) {
+    if (!input->source->info.live)
+        return input->ended ? "ends early" : "has a gap";
+    return input->is_lost && prefetcher_is_disconnected(input->prefetcher) ? "hung up" : "stalled";
+}
+
 void timeline_input_warn(TimelineInput *input, double time, WeftRate rate) {
     const Source *source = input->source;
     warn_of_drops(input, time, rate);
     const double end = MAX(input->current->time + input->current->duration, input->end);
+    const bool excludes = input->patience > 0;
     const bool is_frozen = input->prefetcher && (input->ended || time > end + GAP_SECONDS);
-    if (is_frozen && !input->is_frozen)
-        SOURCE_WARN(source, "%s at %.3f s; keeping its last frame",
-                    input->ended        ? "ends early"
-                    : source->info.live ? "stalled"
-                                        : "has a gap",
-                    end);
-    else if (!is_frozen && input->is_frozen && source->info.live)
+    const bool is_missed = excludes ? input->is_lost : is_frozen;
+    if (is_missed && !input->is_missed)
+        SOURCE_WARN(source, "%s at %.3f s; %s", trouble_of(input), end,
+                    !excludes      ? "keeping its last frame"
+                    : input->ended ? "going on without it"
+                                   : "going on without it until it is back");
+    else if (!is_missed && input->is_missed && (source->info.live || excludes))
         SOURCE_WARN(source, "is back at %.3f s", time);
-    input->is_frozen = is_frozen;
+    input->is_missed = is_missed;
 }

@@ -85,6 +85,8 @@ static uint8_t *render_rest(WeftJob *job, int first, int count) {
         assert_non_null(frame);
         assert_int_equal(frame->index, first + index);
         assert_true(fabs(frame->time - 0.1 * (first + index)) < 1e-9);
+        for (int image = 0; image < frame->image_count; image++)
+            assert_true(fabs(frame->timestamps[image] - frame->time) < 1e-9);
         WeftImage picture = weft_job_info(job)->pictures[0];
         weft_image_wrap(&picture, pixels + (size_t)index * frame_bytes(job));
         assert_ok(weft_job_render(job, &picture, &error));
