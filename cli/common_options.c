@@ -20,6 +20,14 @@ static WeftStatus parse_raw(const Option *option, const char *text, void *field,
     return WEFT_OK;
 }
 
+static WeftStatus parse_bytes(const Option *option, const char *text, void *field,
+                              WeftError *error) {
+    int bytes;
+    TRY(parse_int(option, text, &bytes, error));
+    *(size_t *)field = (size_t)bytes;
+    return WEFT_OK;
+}
+
 static WeftStatus parse_rate(const Option *option, const char *text, void *field,
                              WeftError *error) {
     (void)option;
@@ -87,7 +95,10 @@ const Option output_options[] = {
 const Option input_options[] = {
     OPTION("--raw", "FORMAT:WxH[@FPS]", parse_raw, Options, reading,
            "the inputs are headerless frames, and - is standard input; FORMAT is gray, rgb24, "
-           "nv12, yuv422p10le, bayer_rggb16le, ..."),
+           "nv12, yuv422p10le, bayer_rggb16le, bayer_rggb10p, ..."),
+    OPTION("--stride", "BYTES", parse_bytes, Options, reading.stride,
+           "from one row of a headerless frame to the next, if rows are padded", .low = 1,
+           .high = INT_MAX),
     OPTION("--fps", "RATE", parse_rate, Options, reading,
            "by default a video's or a camera's own, and 30 for numbered pictures and headerless "
            "frames"),
@@ -197,6 +208,9 @@ const Option balance_options[] = {
     OPTION("--white-balance", "camera|R,G,B", parse_white_balance, Options, reading.white_balance,
            "as the camera chose it, or gains for the sensor's colours, such as 2.1,1,1.5",
            .high = 64),
+    OPTION("--black", "N", parse_number, Options, reading.black,
+           "the black level of a mosaic that is no camera raw file, such as 64 in 10 bits",
+           .high = 65534),
     {0},
 };
 

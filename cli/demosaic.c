@@ -29,8 +29,8 @@ const Command demosaic_command = {
     .description =
         "A camera's file gets its black and white levels, white balance, colour matrix,\n"
         "orientation and the sRGB curve. Any other mosaic comes out with its own values,\n"
-        "unless it is given a white balance. An .exr or .hdr gets the linear light.\n"
-        "For 8 bits in a file that can hold 16, add --pix-fmt rgb24.",
+        "unless it is given a white balance or a black level. An .exr or .hdr gets the\n"
+        "linear light. For 8 bits in a file that can hold 16, add --pix-fmt rgb24.",
     .examples = "weft demosaic photo.dng -o photo.tif\n"
                 "weft demosaic photo.dng --ev -1 --profile p3 -o photo.jpg\n"
                 "weft demosaic mosaic.pgm --pattern grbg -o colour.png\n"

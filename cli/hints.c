@@ -19,6 +19,7 @@ static const Hint hints[] = {
     {", give the colours of its top-left block$",
      ", give the colours of its top-left block (--pattern rggb, bggr, grbg or gbrg)"},
     {"; give their format and size$", "; give their format and size (--raw FORMAT:WxH)"},
+    {", and the stride if its rows are padded$", ", and --stride if its rows are padded"},
     {"; make it smaller, or choose another codec, such as ffv1 in a \\.mkv$",
      "; make it smaller (--width), or choose another codec (--codec ffv1, in a .mkv)"},
     {"; try another size, codec or codec option, or verbose output for its own message$",

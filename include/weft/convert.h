@@ -14,7 +14,10 @@
  * Where only the layout differs (nv12 and yuv420p, rgb24 and bgra), no value changes. Otherwise
  * chroma is resampled linearly and each sample is rounded once. Grey is full-range luma. Alpha is
  * dropped without blending, and is opaque where the source has none. rgb210 counts as RGB on the
- * 8-bit scale, covered where alpha is above 0. */
+ * 8-bit scale, covered where alpha is above 0.
+ *
+ * Of mosaics, a MIPI-packed one can be unpacked to the 16-bit format of its pattern. No value
+ * changes, so the target's `bits` must be the source's: 10 or 12, unless that claims fewer. */
 WEFT_API WeftStatus weft_convert(WeftDevice *device, const WeftImage *source,
                                  const WeftImage *target, WeftError *error);
 

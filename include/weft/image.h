@@ -44,6 +44,16 @@ typedef enum WeftFormat {
     WEFT_FORMAT_BAYER_BGGR16 = 29,
     WEFT_FORMAT_BAYER_GRBG16 = 30,
     WEFT_FORMAT_BAYER_GBRG16 = 31,
+    /* MIPI CSI-2's RAW10, as in V4L2_PIX_FMT_SRGGB10P: four samples in five bytes. */
+    WEFT_FORMAT_BAYER_RGGB10P = 32,
+    WEFT_FORMAT_BAYER_BGGR10P = 33,
+    WEFT_FORMAT_BAYER_GRBG10P = 34,
+    WEFT_FORMAT_BAYER_GBRG10P = 35,
+    /* Its RAW12, as in V4L2_PIX_FMT_SRGGB12P: two samples in three bytes. */
+    WEFT_FORMAT_BAYER_RGGB12P = 36,
+    WEFT_FORMAT_BAYER_BGGR12P = 37,
+    WEFT_FORMAT_BAYER_GRBG12P = 38,
+    WEFT_FORMAT_BAYER_GBRG12P = 39,
 } WeftFormat;
 
 typedef enum WeftModel {
@@ -54,7 +64,8 @@ typedef enum WeftModel {
     WEFT_MODEL_DETAIL = 4, /* The model of rgb210, whose components are not whole bytes. */
 } WeftModel;
 
-/* Sample x of a component's row starts `offset + x * step` bytes into that row of `plane`. */
+/* Sample x of a component's row starts `offset + x * step` bytes into that row of `plane`, unless
+ * the format has groups. */
 typedef struct WeftComponent {
     int plane, offset, step;
 } WeftComponent;
@@ -69,6 +80,10 @@ typedef struct WeftFormatInfo {
     int chroma_shift_x, chroma_shift_y;
     int plane_count, component_count;
     WeftComponent components[4]; /* R, G, B, A or Y, U, V */
+    /* In a MIPI-packed format, a row is made of whole groups of this many samples; otherwise it is
+     * 0. A group has a byte with the top eight bits of each sample, and then one byte with the
+     * other bits of them all, the first sample's lowest. `sample_bytes` and `step` are 1. */
+    int group_samples;
 } WeftFormatInfo;
 
 /* The Y'CbCr matrix. The default is BT.601, as in FFmpeg and JPEG. */
@@ -118,7 +133,10 @@ typedef enum WeftMemory {
 } WeftMemory;
 
 /* Row y starts `offset + y * stride` bytes into `data`. All three are multiples of the format's
- * sample_bytes, and the stride is at least a row's length and under 2^31. */
+ * sample_bytes, and the stride's magnitude is at least a row's length and under 2^31.
+ *
+ * A bottom-up plane has a negative stride, which is passed as (size_t)-n. Row 0 is still the top of
+ * the picture, and so lies last in memory. */
 typedef struct WeftPlane {
     void *data;
     size_t offset, stride;

@@ -7,19 +7,21 @@
 
 /* clang-format off */
 #define SINGLE(name, model, depth, bytes) \
-    {name, model, depth, bytes, 0, 0, 0, 1, 1, {{0, 0, bytes}}}
+    {name, model, depth, bytes, 0, 0, 0, 1, 1, {{0, 0, bytes}}, 0}
+#define MIPI(name, depth) \
+    {name, WEFT_MODEL_BAYER, depth, 1, 0, 0, 0, 1, 1, {{0, 0, 1}}, 8 / ((depth) - 8)}
 #define PACKED_RGB(name, bytes, count, red, blue) \
     {name, WEFT_MODEL_RGB, 8 * (bytes), bytes, 0, 0, 0, 1, count, \
      {{0, (red) * (bytes), (count) * (bytes)}, {0, bytes, (count) * (bytes)}, \
-      {0, (blue) * (bytes), (count) * (bytes)}, {0, 3 * (bytes), (count) * (bytes)}}}
+      {0, (blue) * (bytes), (count) * (bytes)}, {0, 3 * (bytes), (count) * (bytes)}}, 0}
 #define PACKED_422(name, y, u, v) \
-    {name, WEFT_MODEL_YUV, 8, 1, 0, 1, 0, 1, 3, {{0, y, 2}, {0, u, 4}, {0, v, 4}}}
+    {name, WEFT_MODEL_YUV, 8, 1, 0, 1, 0, 1, 3, {{0, y, 2}, {0, u, 4}, {0, v, 4}}, 0}
 #define PLANAR(name, depth, bytes, shift_x, shift_y, u, v) \
     {name, WEFT_MODEL_YUV, depth, bytes, 0, shift_x, shift_y, 3, 3, \
-     {{0, 0, bytes}, {u, 0, bytes}, {v, 0, bytes}}}
+     {{0, 0, bytes}, {u, 0, bytes}, {v, 0, bytes}}, 0}
 #define SEMI_PLANAR(name, depth, bytes) \
     {name, WEFT_MODEL_YUV, depth, bytes, 8 * (bytes) - (depth), 1, 1, 2, 3, \
-     {{0, 0, bytes}, {1, 0, 2 * (bytes)}, {1, bytes, 2 * (bytes)}}}
+     {{0, 0, bytes}, {1, 0, 2 * (bytes)}, {1, bytes, 2 * (bytes)}}, 0}
 /* clang-format on */
 
 static const WeftFormatInfo formats[] = {
@@ -54,6 +56,14 @@ static const WeftFormatInfo formats[] = {
     [WEFT_FORMAT_BAYER_BGGR16] = SINGLE("bayer_bggr16le", WEFT_MODEL_BAYER, 16, 2),
     [WEFT_FORMAT_BAYER_GRBG16] = SINGLE("bayer_grbg16le", WEFT_MODEL_BAYER, 16, 2),
     [WEFT_FORMAT_BAYER_GBRG16] = SINGLE("bayer_gbrg16le", WEFT_MODEL_BAYER, 16, 2),
+    [WEFT_FORMAT_BAYER_RGGB10P] = MIPI("bayer_rggb10p", 10),
+    [WEFT_FORMAT_BAYER_BGGR10P] = MIPI("bayer_bggr10p", 10),
+    [WEFT_FORMAT_BAYER_GRBG10P] = MIPI("bayer_grbg10p", 10),
+    [WEFT_FORMAT_BAYER_GBRG10P] = MIPI("bayer_gbrg10p", 10),
+    [WEFT_FORMAT_BAYER_RGGB12P] = MIPI("bayer_rggb12p", 12),
+    [WEFT_FORMAT_BAYER_BGGR12P] = MIPI("bayer_bggr12p", 12),
+    [WEFT_FORMAT_BAYER_GRBG12P] = MIPI("bayer_grbg12p", 12),
+    [WEFT_FORMAT_BAYER_GBRG12P] = MIPI("bayer_gbrg12p", 12),
 };
 
 const WeftFormatInfo *weft_format_info(WeftFormat format) {

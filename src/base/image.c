@@ -11,6 +11,8 @@ static int subsampled(int length, int shift) {
 
 size_t weft_image_row_bytes(const WeftImage *image, int plane) {
     const WeftFormatInfo *info = image ? weft_format_info(image->format) : NULL;
+    if (info && info->group_samples && !plane && image->width > 0)
+        return DIVIDE_UP((size_t)image->width, info->group_samples) * (info->group_samples + 1);
     size_t bytes = 0;
     for (int index = 0; info && image->width > 0 && index < info->component_count; index++) {
         const int samples = subsampled(image->width, index ? info->chroma_shift_x : 0);
@@ -64,6 +66,23 @@ void weft_image_free(WeftImage *image) {
         return;
     free(image->planes[0].data);
     memset(image->planes, 0, sizeof image->planes);
+}
+
+void image_match_direction(WeftImage *image, const WeftImage *model) {
+    for (int index = 0; weft_image_rows(image, index); index++) {
+        WeftPlane *plane = &image->planes[index];
+        if (plane_is_bottom_up(image, index) == plane_is_bottom_up(model, index))
+            continue;
+        plane->offset += (size_t)(weft_image_rows(image, index) - 1) * plane->stride;
+        plane->stride = -plane->stride;
+    }
+}
+
+bool image_directions_differ(const WeftImage *a, const WeftImage *b) {
+    for (int index = 0; weft_image_rows(a, index); index++)
+        if (plane_is_bottom_up(a, index) != plane_is_bottom_up(b, index))
+            return true;
+    return false;
 }
 
 bool image_is_aligned(const WeftImage *image, size_t bytes) {

@@ -95,16 +95,11 @@ static size_t cpu_free_bytes(WeftDevice *device) {
     return SIZE_MAX;
 }
 
-static u8 *address(DeviceRef ref) {
-    return ref.handle ? (u8 *)ref.handle + ref.offset : NULL;
-}
-
 static void cpu_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
     (void)device, (void)queue;
     for (size_t row = 0; row < copy->rows; row++)
-        memcpy((u8 *)copy->target.handle + copy->target.offset + row * copy->target_stride,
-               (u8 *)copy->source.handle + copy->source.offset + row * copy->source_stride,
-               copy->row_bytes);
+        memcpy(ref_address(copy->target) + row * copy->target_stride,
+               ref_address(copy->source) + row * copy->source_stride, copy->row_bytes);
 }
 
 static void run_job(void *context, int job, int worker) {
@@ -120,7 +115,7 @@ static void cpu_launch(WeftDevice *device, const Kernel *kernel, const KernelSha
     CpuKernel *tuned = kernel->cpu[cpu->level];
     Launch launch = {.cpu = cpu, .run = tuned ? tuned : kernel->cpu[CPU_SCALAR], .args = args};
     for (int index = 0; index < kernel->buffer_count; index++)
-        launch.buffers[index] = address(buffers[index]);
+        launch.buffers[index] = ref_address(buffers[index]);
     if (reserve_scratch(device, shape->scratch_bytes))
         pool_run(device->pool, shape->jobs, run_job, &launch);
 }

@@ -204,14 +204,10 @@ static size_t cuda_free_bytes(WeftDevice *device) {
     return available;
 }
 
-static void *address(DeviceRef ref) {
-    return ref.handle ? (char *)ref.handle + ref.offset : NULL;
-}
-
 static CudaCopySide copy_side(DeviceRef ref, size_t stride, bool on_host) {
     return (CudaCopySide){.memory_type = on_host ? CUDA_MEMORY_HOST : CUDA_MEMORY_DEVICE,
-                          .host = address(ref),
-                          .device = (uintptr_t)address(ref),
+                          .host = ref_address(ref),
+                          .device = (uintptr_t)ref_address(ref),
                           .pitch = stride};
 }
 
@@ -222,7 +218,7 @@ static void cuda_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
         copy_side(copy->target, copy->target_stride, copy->kind == COPY_DOWNLOAD), copy->row_bytes,
         copy->rows};
     if (copy->rows == 1)
-        CALL(cuMemcpyAsync, address(copy->target), address(copy->source), copy->row_bytes,
+        CALL(cuMemcpyAsync, ref_address(copy->target), ref_address(copy->source), copy->row_bytes,
              device->queues[queue]);
     else
         CALL(cuMemcpy2DAsync_v2, &rows, device->queues[queue]);
@@ -259,7 +255,7 @@ static void cuda_launch(WeftDevice *device, const Kernel *kernel, const KernelSh
     const Cuda *cuda = enter(device);
     void *addresses[KERNEL_MAX_BUFFERS], *parameters[KERNEL_MAX_BUFFERS + 1];
     for (int index = 0; index < kernel->buffer_count; index++) {
-        addresses[index] = address(buffers[index]);
+        addresses[index] = ref_address(buffers[index]);
         parameters[index] = &addresses[index];
     }
     parameters[kernel->buffer_count] = (void *)args;

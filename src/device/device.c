@@ -66,15 +66,42 @@ WeftStatus device_scratch(WeftDevice *device, int slot, size_t bytes, DeviceRef 
     return WEFT_OK;
 }
 
+/* Returns the copy of `count` rows that starts at row `first`. */
+static DeviceCopy rows_from(DeviceCopy copy, size_t first, size_t count) {
+    copy.source.offset += first * copy.source_stride;
+    copy.target.offset += first * copy.target_stride;
+    copy.rows = count;
+    return copy;
+}
+
+static void copy_row_by_row(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
+    for (size_t y = 0; y < copy->rows && !device->failure.status; y++) {
+        DeviceCopy row = rows_from(*copy, y, 1);
+        row.source_stride = row.target_stride = row.row_bytes;
+        device->backend->copy(device, queue, &row);
+    }
+}
+
+/* No driver takes a negative stride, so back ends are never given one. */
 void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
     if (device->failure.status || !copy->row_bytes || !copy->rows)
         return;
-    DeviceCopy joined = *copy;
-    if (copy->source_stride == copy->row_bytes && copy->target_stride == copy->row_bytes) {
-        joined.row_bytes *= joined.rows;
-        joined.rows = 1;
+    const bool is_bottom_up = (ptrdiff_t)copy->source_stride < 0;
+    if (is_bottom_up != ((ptrdiff_t)copy->target_stride < 0)) {
+        copy_row_by_row(device, queue, copy);
+        return;
     }
-    device->backend->copy(device, queue, &joined);
+    DeviceCopy rising = *copy;
+    if (is_bottom_up) {
+        rising = rows_from(*copy, copy->rows - 1, copy->rows);
+        rising.source_stride = -copy->source_stride;
+        rising.target_stride = -copy->target_stride;
+    }
+    if (rising.source_stride == rising.row_bytes && rising.target_stride == rising.row_bytes) {
+        rising.row_bytes *= rising.rows;
+        rising.rows = 1;
+    }
+    device->backend->copy(device, queue, &rising);
 }
 
 void device_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {

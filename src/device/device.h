@@ -27,7 +27,9 @@ typedef enum Queue { QUEUE_WORK, QUEUE_UPLOAD, QUEUE_DOWNLOAD, QUEUE_COUNT } Que
 
 typedef enum CopyKind { COPY_UPLOAD, COPY_DOWNLOAD, COPY_WITHIN } CopyKind;
 
-/* A copy of rows. Its host memory must stay unchanged until the copy has run. */
+/* A copy of rows. Its host memory must stay unchanged until the copy has run. Strides may be
+ * negative, as in WeftPlane. If only one is, each row is queued by itself, which on a GPU is slow.
+ */
 typedef struct DeviceCopy {
     CopyKind kind;
     DeviceRef source, target;
@@ -104,6 +106,12 @@ static inline WeftMemory surface_memory(const WeftImage *surface) {
 
 static inline DeviceRef ref_plus(DeviceRef ref, size_t bytes) {
     return (DeviceRef){ref.handle, ref.offset + bytes};
+}
+
+/* Returns where a reference points, if its handle is an address. Within a bottom-up picture, the
+ * offset may be negative. */
+static inline u8 *ref_address(DeviceRef ref) {
+    return ref.handle ? (u8 *)ref.handle + (ptrdiff_t)ref.offset : NULL;
 }
 
 static inline DeviceRef plane_ref(const WeftImage *image, int plane) {

@@ -313,10 +313,10 @@ static void copy_row(WeftDevice *device, void *queue, DeviceRef from, DeviceRef 
     const OpenCl *cl = device->state;
     if (copy->kind == COPY_UPLOAD)
         CALL(clEnqueueWriteBuffer, queue, to.handle, false, to.offset, copy->row_bytes,
-             (char *)from.handle + from.offset, NO_WAITS);
+             ref_address(from), NO_WAITS);
     else if (copy->kind == COPY_DOWNLOAD)
         CALL(clEnqueueReadBuffer, queue, from.handle, false, from.offset, copy->row_bytes,
-             (char *)to.handle + to.offset, NO_WAITS);
+             ref_address(to), NO_WAITS);
     else
         CALL(clEnqueueCopyBuffer, queue, from.handle, to.handle, from.offset, to.offset,
              copy->row_bytes, NO_WAITS);
@@ -326,7 +326,7 @@ static void opencl_copy(WeftDevice *device, Queue kind, const DeviceCopy *copy) 
     const OpenCl *cl = device->state;
     void *queue = device->queues[kind];
     const DeviceRef from = copy->source, to = copy->target;
-    const size_t from_origin[3] = {from.offset}, to_origin[3] = {to.offset};
+    const size_t from_origin[3] = {from.offset}, to_origin[3] = {to.offset}, zero[3] = {0};
     /* NVIDIA's driver requires a whole stride after the last row too, so that row is copied
      * separately. */
     const size_t region[3] = {copy->row_bytes, copy->rows - 1, 1};
@@ -335,11 +335,11 @@ static void opencl_copy(WeftDevice *device, Queue kind, const DeviceCopy *copy) 
     if (copy->rows == 1)
         return;
     if (copy->kind == COPY_UPLOAD)
-        CALL(clEnqueueWriteBufferRect, queue, to.handle, false, to_origin, from_origin, region,
-             copy->target_stride, 0, copy->source_stride, 0, from.handle, NO_WAITS);
+        CALL(clEnqueueWriteBufferRect, queue, to.handle, false, to_origin, zero, region,
+             copy->target_stride, 0, copy->source_stride, 0, ref_address(from), NO_WAITS);
     else if (copy->kind == COPY_DOWNLOAD)
-        CALL(clEnqueueReadBufferRect, queue, from.handle, false, from_origin, to_origin, region,
-             copy->source_stride, 0, copy->target_stride, 0, to.handle, NO_WAITS);
+        CALL(clEnqueueReadBufferRect, queue, from.handle, false, from_origin, zero, region,
+             copy->source_stride, 0, copy->target_stride, 0, ref_address(to), NO_WAITS);
     else
         CALL(clEnqueueCopyBufferRect, queue, from.handle, to.handle, from_origin, to_origin, region,
              copy->source_stride, 0, copy->target_stride, 0, NO_WAITS);

@@ -50,20 +50,6 @@ static WeftStatus match_white_balance(WeftJob *job, WeftError *error) {
                                            input <= inputs->count ? input : 0, error);
 }
 
-static void warn_of_no_effect(WeftJob *job) {
-    const WeftReaderParams *reading = &job->settings.reading;
-    const char *name = job->inputs.infos[0]->name;
-    if (reading->white_balance[0])
-        log_line(&job->log, WEFT_LOG_WARNING,
-                 "%s: is no camera raw file, so the white balance has no effect", name);
-    if (reading->ev)
-        log_line(&job->log, WEFT_LOG_WARNING,
-                 "%s: is no camera raw file, so the change of exposure has no effect%s", name,
-                 weft_format_info(job->inputs.pictures[0].format)->model == WEFT_MODEL_BAYER
-                     ? "; to develop a mosaic, give it a white balance"
-                     : "");
-}
-
 /* Raw files that are developed to sRGB or P3 need nothing more, and the writer tags them. */
 static WeftStatus settle_profile(WeftJob *job, bool all_are_developed, WeftError *error) {
     Settings *settings = &job->settings;
@@ -85,8 +71,6 @@ WeftStatus development_settle(WeftJob *job, WeftError *error) {
     int developed = 0;
     for (int index = 0; index < job->inputs.count; index++)
         developed += is_developed(job->inputs.infos[index]);
-    if (!developed)
-        warn_of_no_effect(job);
     TRY(match_white_balance(job, error));
     return settle_profile(job, developed == job->inputs.count, error);
 }

@@ -30,14 +30,6 @@ static WeftPattern pattern_of(WeftFormat format) {
     return (WeftPattern)(WEFT_PATTERN_RGGB + (format - WEFT_FORMAT_BAYER_RGGB8) % 4);
 }
 
-static int sample_at(const WeftImage *image, int component, int x, int y) {
-    const WeftFormatInfo *info = weft_format_info(image->format);
-    const WeftComponent *layout = &info->components[component];
-    const uint8_t *at =
-        image_row(image, layout->plane, y) + layout->offset + (size_t)x * layout->step;
-    return info->sample_bytes == 1 ? *at : *(const uint16_t *)at >> info->shift;
-}
-
 /* Finds the pattern of an RGB picture that holds one colour at each site, and zeros in the other
  * two. Returns WEFT_PATTERN_NONE unless exactly one pattern fits. */
 static WeftPattern find_pattern(const WeftImage *image) {
@@ -45,7 +37,7 @@ static WeftPattern find_pattern(const WeftImage *image) {
     for (int y = 0; y < image->height; y++)
         for (int x = 0; x < image->width; x++)
             for (int component = 0; component < 3; component++)
-                is_used[y % 2 * 2 + x % 2][component] |= sample_at(image, component, x, y) != 0;
+                is_used[y % 2 * 2 + x % 2][component] |= image_sample(image, component, x, y) != 0;
     WeftPattern found = WEFT_PATTERN_NONE;
     for (WeftPattern pattern = WEFT_PATTERN_RGGB; pattern <= WEFT_PATTERN_GBRG; pattern++) {
         bool fits = true;
@@ -77,7 +69,7 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
         uint8_t *row = image_row(&(*frame)->image, 0, y);
         for (int x = 0; x < image.width; x++) {
             const int component = info->model == WEFT_MODEL_RGB ? sites[y % 2 * 2 + x % 2] : 0;
-            const int value = sample_at(&given->image, component, x, y);
+            const int value = image_sample(&given->image, component, x, y);
             if (info->sample_bytes == 1)
                 row[x] = (uint8_t)value;
             else
@@ -91,9 +83,10 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
  * picture. */
 static WeftStatus check_bits(const Source *source, const WeftImage *image, WeftError *error) {
     int64_t beyond = 0;
-    for (int y = 0; y < image->height && image->bits; y++)
+    const bool has_spare_bits = image_bits(image) < weft_format_info(image->format)->depth;
+    for (int y = 0; y < image->height && has_spare_bits; y++)
         for (int x = 0; x < image->width; x++)
-            beyond += sample_at(image, 0, x, y) >> image->bits != 0;
+            beyond += image_sample(image, 0, x, y) >> image->bits != 0;
     if (2 * beyond > (int64_t)image->width * image->height)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: most samples do not fit in %d bits; if they fill the top of their words, "
@@ -156,9 +149,9 @@ static WeftStatus choose_pattern(Source *source, WeftPattern *pattern, WeftError
     return WEFT_OK;
 }
 
-/* Copies the file's sensor, or makes a plain one for a white balance to apply to. If the caller
+/* Copies the file's sensor, or makes a plain one with this black level. If the caller
  * overrides the pattern, each gain moves with its colour. */
-static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
+static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info, double black) {
     CameraSensor *camera = &mosaic->camera;
     const CameraSensor *own = (const CameraSensor *)info->sensor;
     const int *wanted = colors[pattern_of(mosaic->picture.format)];
@@ -167,6 +160,8 @@ static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
         weft_sensor_defaults(&camera->sensor, sizeof camera->sensor);
     for (int site = 0; site < 4; site++) {
         camera->colors[site] = wanted[site];
+        if (!own)
+            camera->sensor.black[site] = black;
         for (int other = 0; own && own->colors[site] != wanted[site] && other < 4; other++)
             if (own->colors[other] == wanted[site])
                 camera->sensor.gains[site] = own->sensor.gains[other];
@@ -175,7 +170,14 @@ static void adopt_sensor(Mosaic *mosaic, const WeftMediaInfo *info) {
 
 static WeftStatus prepare_sensor(Source *source, WeftImage *photo, WeftError *error) {
     Mosaic *mosaic = source->mosaic;
-    adopt_sensor(mosaic, &source->info);
+    const double black = source->params.black;
+    const int bits = image_bits(&mosaic->picture), white = (1 << bits) - 1;
+    if (!source->info.sensor && !(black >= 0 && black + 1 <= white))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "the black level is %g, and samples of %d bits are white at %d; give it in "
+                    "their own units",
+                    black, bits, white);
+    adopt_sensor(mosaic, &source->info, black);
     TRY(camera_color_adjust(&mosaic->camera, &source->params, error));
     /* The colour is that of the developed picture, which a stitcher passes on. */
     mosaic->picture.color =
@@ -196,6 +198,13 @@ static WeftStatus prepare_developing(Source *source, const WeftImage *photo, Wef
     return weft_device_open(&host, &source->mosaic->demosaic_device, error);
 }
 
+static WeftFormat mosaic_format(const WeftFormatInfo *samples, WeftPattern pattern) {
+    WeftFormat first = samples->depth == 8 ? WEFT_FORMAT_BAYER_RGGB8 : WEFT_FORMAT_BAYER_RGGB16;
+    if (samples->group_samples)
+        first = samples->depth == 10 ? WEFT_FORMAT_BAYER_RGGB10P : WEFT_FORMAT_BAYER_RGGB12P;
+    return (WeftFormat)(first + pattern - WEFT_PATTERN_RGGB);
+}
+
 static WeftStatus describe_samples(Source *source, WeftImage *picture, WeftError *error) {
     const WeftReaderParams *params = &source->params;
     const WeftMediaInfo *info = &source->info;
@@ -209,9 +218,7 @@ static WeftStatus describe_samples(Source *source, WeftImage *picture, WeftError
     if (params->bits > format->depth)
         return FAIL(error, WEFT_ERROR_DATA, "%s: has %d-bit samples, which cannot hold %d bits",
                     info->name, format->depth, params->bits);
-    const WeftFormat first =
-        format->depth == 8 ? WEFT_FORMAT_BAYER_RGGB8 : WEFT_FORMAT_BAYER_RGGB16;
-    *picture = (WeftImage){.format = (WeftFormat)(first + pattern - WEFT_PATTERN_RGGB),
+    *picture = (WeftImage){.format = mosaic_format(format, pattern),
                            .width = info->picture.width,
                            .height = info->picture.height,
                            .bits = params->bits          ? params->bits
@@ -220,13 +227,26 @@ static WeftStatus describe_samples(Source *source, WeftImage *picture, WeftError
     return WEFT_OK;
 }
 
+static void warn_of_no_effect(Source *source, bool is_mosaic, bool has_sensor) {
+    const WeftReaderParams *params = &source->params;
+    if (params->black && (source->info.sensor || !is_mosaic))
+        SOURCE_WARN(source, "%s, so the one that is given has no effect",
+                    has_sensor ? "states its own black level" : "is no mosaic with a black level");
+    if (gives_white_balance(params) && !has_sensor)
+        SOURCE_WARN(source, "is no camera raw file or mosaic, so the white balance has no effect");
+    if (params->ev && !has_sensor)
+        SOURCE_WARN(source, "is no camera raw file, so the change of exposure has no effect%s",
+                    is_mosaic ? "; to develop a mosaic, give it a white balance" : "");
+}
+
 WeftStatus mosaic_attach(Source *source, WeftError *error) {
     const WeftReaderParams *params = &source->params;
     WeftMediaInfo *info = &source->info;
     const bool is_mosaic = params->pattern || params->bits ||
                            weft_format_info(info->picture.format)->model == WEFT_MODEL_BAYER;
     const bool has_sensor =
-        info->sensor || (is_mosaic && params->undeveloped && gives_white_balance(params));
+        info->sensor || (is_mosaic && (gives_white_balance(params) || params->black));
+    warn_of_no_effect(source, is_mosaic, has_sensor);
     if (!params->pattern && !params->bits && !has_sensor)
         return WEFT_OK;
     Mosaic *mosaic = source->mosaic = calloc(1, sizeof *mosaic);

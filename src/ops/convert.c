@@ -75,7 +75,7 @@ static ConvertSide describe_side(const WeftImage *image, DeviceRef buffers[CONVE
     for (int index = 0; index < CONVERT_COMPONENTS; index++) {
         const WeftComponent *at = &info->components[index < info->component_count ? index : 0];
         side.components[index] =
-            (ConvertComponent){(u32)image->planes[at->plane].stride, at->offset, at->step};
+            (ConvertComponent){(i32)image->planes[at->plane].stride, at->offset, at->step};
         buffers[index] = plane_ref(image, at->plane);
     }
     return side;
@@ -93,7 +93,18 @@ static bool keeps_values(const WeftImage *source, const WeftImage *target) {
             sampling_of(source, true, true) == sampling_of(target, true, true));
 }
 
+static void unpack_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target) {
+    const UnpackArgs args = {source->width, source->height, weft_format_info(source->format)->depth,
+                             (i32)source->planes[0].stride, (i32)target->planes[0].stride};
+    const DeviceRef buffers[] = {plane_ref(source, 0), plane_ref(target, 0)};
+    device_launch(device, &kernel_unpack, buffers, &args);
+}
+
 void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target) {
+    if (image_is_mipi(source)) {
+        unpack_queue(device, source, target);
+        return;
+    }
     DeviceRef buffers[2 * CONVERT_COMPONENTS];
     ConvertArgs args = {.source = describe_side(source, buffers),
                         .target = describe_side(target, buffers + CONVERT_COMPONENTS),
@@ -110,13 +121,27 @@ void convert_queue(WeftDevice *device, const WeftImage *source, const WeftImage 
     device_launch(device, &kernel_convert, buffers, &args);
 }
 
-static WeftStatus check_convertible(WeftDevice *device, const WeftImage *image, const char *role,
-                                    WeftError *error) {
-    TRY(device_check_image(device, image, role, error));
+static WeftStatus refuse_mosaic(const WeftImage *image, const char *role, WeftError *error) {
     const WeftFormatInfo *info = weft_format_info(image->format);
     if (info->model == WEFT_MODEL_BAYER)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s is %s; a mosaic can only be demosaiced",
                     role, info->name);
+    return WEFT_OK;
+}
+
+static WeftStatus check_formats(const WeftImage *source, const WeftImage *target,
+                                WeftError *error) {
+    if (!image_is_mipi(source)) {
+        TRY(refuse_mosaic(source, "the source", error));
+        return refuse_mosaic(target, "the target", error);
+    }
+    const WeftImage wanted = image_unpacked(source);
+    if (target->format != wanted.format || target->bits != wanted.bits)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "the source is %s; it can only be demosaiced, or unpacked to %s whose `bits` "
+                    "are %d",
+                    weft_format_info(source->format)->name, weft_format_info(wanted.format)->name,
+                    wanted.bits);
     return WEFT_OK;
 }
 
@@ -155,8 +180,9 @@ static WeftStatus convert_transfer(WeftDevice *device, const WeftImage *source,
 
 WeftStatus weft_convert(WeftDevice *device, const WeftImage *source, const WeftImage *target,
                         WeftError *error) {
-    TRY(check_convertible(device, source, "the source", error));
-    TRY(check_convertible(device, target, "the target", error));
+    TRY(device_check_image(device, source, "the source", error));
+    TRY(device_check_image(device, target, "the target", error));
+    TRY(check_formats(source, target, error));
     TRY(image_check_apart(source, target, error));
     if (target->width != source->width || target->height != source->height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %dx%d; expected %dx%d",

@@ -86,7 +86,7 @@ WeftStatus demosaic_settings_read(const WeftImage *source, const WeftDemosaicPar
     TRY(params_read(&settings->sensor, sizeof settings->sensor, params->sensor, error));
     if (params->sensor)
         params->sensor = &settings->sensor;
-    return check_sensor(&settings->sensor, source->bits ? source->bits : info->depth, error);
+    return check_sensor(&settings->sensor, image_bits(source), error);
 }
 
 static bool sensors_match(const WeftSensor *a, const WeftSensor *b) {

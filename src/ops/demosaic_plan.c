@@ -14,10 +14,6 @@ typedef struct Area {
     int x, y, width, height;
 } Area;
 
-static int source_bits(const WeftImage *source) {
-    return source->bits ? source->bits : weft_format_info(source->format)->depth;
-}
-
 DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
                            const WeftDemosaicParams *params) {
     static const int red_sites[] = {0, 3, 1, 2}; /* For RGGB, BGGR, GRBG and GBRG. */
@@ -27,12 +23,14 @@ DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
     const bool is_mosaic = source->format != WEFT_FORMAT_RGB48;
     const int red_site = !is_mosaic ? 0 : red_sites[(source->format - WEFT_FORMAT_BAYER_RGGB8) % 4];
     const int usual_passes = params->method == WEFT_DEMOSAIC_AHD ? AHD_PASSES : 0;
+    const WeftFormatInfo *given = weft_format_info(source->format);
     const WeftFormatInfo *stored = weft_format_info(target->format);
     DemosaicPlan plan = {.orientation = 1, .memory_limit = params->memory_limit};
     plan.args = (DemosaicArgs){.target_bytes = stored->sample_bytes,
                                .target_bits = stored->depth,
-                               .source_bytes = weft_format_info(source->format)->sample_bytes,
-                               .source_bits = source_bits(source),
+                               .source_bytes = given->sample_bytes,
+                               .source_bits = image_bits(source),
+                               .mipi_bits = given->group_samples ? given->depth : 0,
                                .red_x = red_site & 1,
                                .red_y = red_site >> 1,
                                .area_width = source->width,
@@ -48,7 +46,7 @@ DemosaicPlan demosaic_plan(const WeftImage *source, const WeftImage *target,
         demosaic_plan_development(params, demosaic_gives_radiance(target, params), &plan.args);
         plan.orientation = params->sensor->orientation;
     } else if (params->keep_values) {
-        plan.args.target_bits = MIN(stored->depth, source_bits(source));
+        plan.args.target_bits = MIN(stored->depth, image_bits(source));
     }
     return plan;
 }
@@ -97,10 +95,11 @@ void demosaic_queue(WeftDevice *device, const WeftImage *source, const WeftImage
 
 static WeftImage cropped(const WeftImage *image, Area area) {
     WeftImage part = *image;
-    const size_t step = (size_t)weft_format_info(image->format)->components[0].step;
+    const WeftImage before = {.format = image->format, .width = area.x};
     part.width = area.width;
     part.height = area.height;
-    part.planes[0].offset += (size_t)area.y * part.planes[0].stride + (size_t)area.x * step;
+    part.planes[0].offset +=
+        (size_t)area.y * part.planes[0].stride + weft_image_row_bytes(&before, 0);
     return part;
 }
 
@@ -120,11 +119,17 @@ static int margin_of(const DemosaicPlan *plan) {
     return demosaic_halo(args->method, args->radius, args->passes) - 2 * MIN(args->area_x, 0);
 }
 
+/* A part of a mosaic can start only at a multiple of this many columns. */
+static int column_group(const WeftImage *mosaic) {
+    return MAX(weft_format_info(mosaic->format)->group_samples, 1);
+}
+
 static WeftStatus run_tile(WeftDevice *device, const DemosaicPlan *plan, const WeftImage *source,
                            const WeftImage *target, Area tile, WeftError *error) {
     const int margin = margin_of(plan);
     const int x = plan->args.area_x + tile.x, y = plan->args.area_y + tile.y;
-    const int left = MAX(x - margin, 0), top = MAX(y - margin, 0);
+    const int group = column_group(source);
+    const int left = MAX(x - margin, 0) / group * group, top = MAX(y - margin, 0);
     const Area window = {left, top, MIN(x + tile.width + margin, source->width) - left,
                          MIN(y + tile.height + margin, source->height) - top};
     DemosaicPlan part = *plan;
@@ -156,7 +161,7 @@ static size_t copy_bytes(const WeftDevice *device, const WeftImage *image, Area 
 static size_t tile_bytes(const WeftDevice *device, const DemosaicPlan *plan,
                          const WeftImage *source, const WeftImage *target, Area tile) {
     const int margins = 2 * margin_of(plan);
-    const Area window = {0, 0, MIN(tile.width + margins, source->width),
+    const Area window = {0, 0, MIN(tile.width + margins + column_group(source) - 1, source->width),
                          MIN(tile.height + margins, source->height)};
     return copy_bytes(device, source, window) + copy_bytes(device, target, target_area(plan, tile));
 }

@@ -1,6 +1,7 @@
 /* The public calls that allocate and copy images on a device. */
 #include "base/error.h"
 #include "base/image.h"
+#include "ops/convert.h"
 #include "ops/staging.h"
 
 #include <string.h>
@@ -31,6 +32,25 @@ void weft_device_free_image(WeftDevice *device, WeftImage *image) {
     memset(image->planes, 0, sizeof image->planes);
 }
 
+/* A GPU's copy engines cannot reverse rows, so a kernel converts each plane as if it were grey. */
+static WeftStatus copy_reversing(WeftDevice *device, const WeftImage *source,
+                                 const WeftImage *target, WeftError *error) {
+    Staging staging = {.device = device};
+    WeftImage ends[2];
+    staging_input(&staging, source, &ends[0]);
+    staging_output(&staging, target, &ends[1]);
+    for (int plane = 0; weft_image_rows(source, plane) && !staging.failure.status; plane++) {
+        WeftImage from = {.format = WEFT_FORMAT_GRAY,
+                          .width = (int)weft_image_row_bytes(source, plane),
+                          .height = weft_image_rows(source, plane)};
+        WeftImage to = from;
+        from.planes[0] = ends[0].planes[plane];
+        to.planes[0] = ends[1].planes[plane];
+        convert_queue(device, &from, &to);
+    }
+    return staging_finish(&staging, error);
+}
+
 WeftStatus weft_device_copy_image(WeftDevice *device, const WeftImage *source,
                                   const WeftImage *target, WeftError *error) {
     TRY(device_check_image(device, source, "the source", error));
@@ -40,6 +60,11 @@ WeftStatus weft_device_copy_image(WeftDevice *device, const WeftImage *source,
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the target is %s:%dx%d; expected %s:%dx%d",
                     weft_format_info(target->format)->name, target->width, target->height,
                     weft_format_info(source->format)->name, source->width, source->height);
+    if (image_directions_differ(source, target)) {
+        TRY(image_check_apart(source, target, error));
+        if (source->memory != WEFT_MEMORY_HOST || target->memory != WEFT_MEMORY_HOST)
+            return copy_reversing(device, source, target, error);
+    }
     Staging staging = {.device = device,
                        .copied = source->memory == WEFT_MEMORY_HOST ||
                                  target->memory == WEFT_MEMORY_HOST};

@@ -24,8 +24,8 @@ void edges_queue(WeftDevice *device, const WeftImage *source, const WeftImage *t
     const int offset = info->components[0].offset;
     const EdgesArgs args = {.width = source->width,
                             .height = source->height,
-                            .source_stride = (u32)source->planes[0].stride,
-                            .target_stride = (u32)target->planes[0].stride,
+                            .source_stride = (i32)source->planes[0].stride,
+                            .target_stride = (i32)target->planes[0].stride,
                             .pixel = pixel_kind(info),
                             .shift = 8 * offset + info->shift + info->depth - 8,
                             .blue_first = offset != 0,

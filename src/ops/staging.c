@@ -107,6 +107,8 @@ static bool stage(Staging *staging, const WeftImage *image, WeftImage *staged) {
         return false;
     staging->copied |= image->memory == WEFT_MEMORY_HOST;
     staging_temporary(staging, staged);
+    if (!image_is_surface(image))
+        image_match_direction(staged, image);
     return !staging->failure.status;
 }
 

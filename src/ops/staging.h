@@ -7,7 +7,9 @@
  *         scale_down_queue(device, &from, &to, ...);
  *     return staging_finish(&staging, error);
  *
- * An image that is already in the device's memory is used without a copy. */
+ * An image that is already in the device's memory is used without a copy. A bottom-up image is
+ * bottom-up on the device too, so that it is copied in one piece, and kernels take signed strides.
+ */
 #ifndef WEFT_OPS_STAGING_H
 #define WEFT_OPS_STAGING_H
 

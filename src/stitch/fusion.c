@@ -3,6 +3,7 @@
 #include "stitch/fusion.h"
 
 #include "base/error.h"
+#include "base/image.h"
 #include "base/richest.h"
 #include "light/tone_map.h"
 #include "stitch/sources.h"
@@ -48,7 +49,8 @@ static WeftStatus find_raw_white(const Plan *plan, const StackInput *input, doub
                                  WeftError *error) {
     uint16_t samples[12], codes[12];
     memset(samples, UINT8_MAX, sizeof samples);
-    WeftImage mosaic = input->description;
+    const WeftImage *given = &input->description;
+    WeftImage mosaic = image_is_mipi(given) ? image_unpacked(given) : *given;
     WeftImage patch = {.format = WEFT_FORMAT_RGB48, .color.transfer = WEFT_TRANSFER_RADIANCE};
     mosaic.width = mosaic.height = patch.width = patch.height = 2;
     weft_image_wrap(&mosaic, samples);

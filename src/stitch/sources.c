@@ -108,14 +108,17 @@ static int find_twin(const Plan *plan, const WeftImage *inputs, int camera) {
 }
 
 /* On a device without plain addresses, kernels reach only the set's block. So a frame is copied
- * there even from the device's own memory, unless a later stage writes it there anyway. */
+ * there even from the device's own memory, unless a later stage writes it there anyway. So is a
+ * bottom-up frame on the CPU, whose vector code samples at unsigned offsets. */
 static bool needs_upload(const Plan *plan, const Source *source, const WeftImage *input) {
     if (input->memory != device_memory(plan->device))
         return true;
     for (int stage = SOURCE_UPLOAD + 1; stage <= SOURCE_LEVEL_0; stage++)
         if (source->results[stage].format)
             return false;
-    return !device_has_addresses(plan->device);
+    return !device_has_addresses(plan->device) ||
+           (input->memory == WEFT_MEMORY_HOST &&
+            image_directions_differ(input, &source->results[SOURCE_UPLOAD]));
 }
 
 static bool is_needed(const Plan *plan, const Source *source, const SourceFrame *frame,
@@ -164,6 +167,9 @@ static size_t lay_out(FrameSet *set, const Source *sources, const Plan *plan,
                 for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
                     image.planes[plane].offset += bytes;
                 bytes += ROUND_UP(size, IMAGE_ALIGNMENT);
+                /* A GPU copies a frame in one piece only if its rows keep their order. */
+                if (stage == SOURCE_UPLOAD && image.memory != WEFT_MEMORY_HOST)
+                    image_match_direction(&image, &inputs[camera]);
             }
             frame->results[stage] = image;
         }

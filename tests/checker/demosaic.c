@@ -1,5 +1,7 @@
 #include "checker.h"
 
+#include "base/image.h"
+#include "ops/convert.h"
 #include "ops/demosaic.h"
 
 static void draw_sensor(Check *check, int bits, WeftSensor *sensor) {
@@ -39,7 +41,7 @@ static void check_method(Check *check, WeftDemosaicMethod method) {
     const WeftFormat format =
         is_full_colour
             ? WEFT_FORMAT_RGB48
-            : (WeftFormat)check_random(check, WEFT_FORMAT_BAYER_RGGB8, WEFT_FORMAT_BAYER_GBRG16);
+            : (WeftFormat)check_random(check, WEFT_FORMAT_BAYER_RGGB8, WEFT_FORMAT_BAYER_GBRG12P);
     WeftImage source = check_image(check, format, width, height);
     const int depth = weft_format_info(format)->depth;
     source.bits =
@@ -75,4 +77,16 @@ void check_demosaic_bilinear(Check *check) {
 
 void check_demosaic_fine(Check *check) {
     check_method(check, WEFT_DEMOSAIC_FINE);
+}
+
+void check_unpack(Check *check) {
+    const WeftFormat format =
+        check->timing ? WEFT_FORMAT_BAYER_RGGB10P
+                      : check_random(check, WEFT_FORMAT_BAYER_RGGB10P, WEFT_FORMAT_BAYER_GBRG12P);
+    const int width = check->timing ? 3840 : check_random(check, 1, 200);
+    const int height = check->timing ? 2160 : check_random(check, 1, 10);
+    check_describe(check, "%s %dx%d", weft_format_info(format)->name, width, height);
+    const WeftImage source = check_image(check, format, width, height);
+    const WeftImage target = check_image(check, image_unpacked(&source).format, width, height);
+    convert_queue(check->device, &source, &target);
 }

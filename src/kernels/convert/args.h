@@ -9,8 +9,7 @@
 enum { CONVERT_COMPONENTS = 4, CONVERT_ALPHA = 3, CONVERT_ROWS_PER_JOB = 16 };
 
 typedef struct ConvertComponent {
-    u32 stride;
-    i32 offset, step;
+    i32 stride, offset, step;
 } ConvertComponent;
 
 typedef struct ConvertSide {
@@ -50,6 +49,13 @@ typedef struct ConvertArgs {
 typedef struct CopyArgs {
     i64 bytes;
 } CopyArgs;
+
+/* The arguments of unpacking MIPI's samples into words. The buffers are the source and the
+ * target. */
+typedef struct UnpackArgs {
+    i32 width, height, bits;
+    i32 source_stride, target_stride;
+} UnpackArgs;
 
 /* The SIMD path keeps this many rows of words, each with room for whole vectors at its ends. */
 enum { CONVERT_SCRATCH_ROWS = 8 };

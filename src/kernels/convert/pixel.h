@@ -2,6 +2,7 @@
 #ifndef WEFT_KERNELS_CONVERT_PIXEL_H
 #define WEFT_KERNELS_CONVERT_PIXEL_H
 
+#include "base/mipi.h"
 #include "kernels/convert/args.h"
 
 typedef struct Planes {
@@ -11,7 +12,7 @@ typedef struct Planes {
 INLINE GLOBAL u8 *sample_address(const Planes *planes, const ConvertSide *side, i32 component,
                                  i32 x, i32 y) {
     const ConvertComponent at = side->components[component];
-    return planes->of[component] + (u64)y * at.stride + (i64)(x * at.step + at.offset);
+    return planes->of[component] + (i64)y * at.stride + (i64)(x * at.step + at.offset);
 }
 
 INLINE i32 read_sample(const Planes *planes, const ConvertSide *side, i32 component, i32 x, i32 y) {
@@ -115,6 +116,12 @@ INLINE void convert_pixel(const Planes *source, const Planes *target, const Conv
         if (to == 0 && is_packed_yuv(side) && x == args->width - 1 && !(x & 1))
             at[2] = at[0];
     }
+}
+
+INLINE void unpack_sample(GLOBAL const u8 *source, GLOBAL u8 *target, const UnpackArgs *args, i32 x,
+                          i32 y) {
+    ((GLOBAL u16 *)(target + (i64)y * args->target_stride))[x] =
+        (u16)mipi_sample(source + (i64)y * args->source_stride, x, args->bits);
 }
 
 #endif

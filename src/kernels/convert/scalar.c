@@ -2,6 +2,7 @@
 #include "kernels/kernel.h"
 
 DECLARE_CPU_KERNEL(convert);
+DECLARE_CPU_KERNEL(unpack);
 
 void convert_scalar(const KernelCall *call, int job) {
     const ConvertArgs args = *(const ConvertArgs *)call->args;
@@ -12,4 +13,10 @@ void convert_scalar(const KernelCall *call, int job) {
     for (int y = job * CONVERT_ROWS_PER_JOB; y < end; y++)
         for (int x = 0; x < args.width; x++)
             convert_pixel(&source, &target, &args, x, y);
+}
+
+void unpack_scalar(const KernelCall *call, int y) {
+    const UnpackArgs args = *(const UnpackArgs *)call->args;
+    for (int x = 0; x < args.width; x++)
+        unpack_sample(call->buffers[0], call->buffers[1], &args, x, y);
 }

@@ -2,9 +2,11 @@
  * and the results are packed into the target's planes. */
 #include "kernels/convert/pixel.h"
 #include "kernels/kernel.h"
+#include "kernels/mipi_simd.h"
 #include "kernels/shuffle.h"
 
 DECLARE_CPU_KERNEL(convert);
+DECLARE_CPU_KERNEL(unpack);
 
 typedef struct Rows {
     const ConvertArgs *args;
@@ -141,7 +143,7 @@ static void make_alpha(const Rows *rows, i32 y) {
 INLINE void store_plane(const Rows *rows, i32 first, i32 count, i32 y, i32 bytes) {
     const ConvertSide side = rows->args->target;
     const i32 width = component_width(&side, first, rows->args->width);
-    u8 *row = rows->target.of[first] + (u64)y * side.components[first].stride;
+    u8 *row = rows->target.of[first] + (i64)y * side.components[first].stride;
     for (i32 x = 0; x < width; x += LANES32) {
         Units units = {0};
         for (i32 to = first; to < first + count; to++) {
@@ -186,7 +188,7 @@ static void store_packed(const Rows *rows, i32 y) {
     const i32 width = rows->args->width, groups = (width + 1) / 2;
     const ConvertComponent *at = side->components;
     i32 *luma = rows->codes[0];
-    u8 *row = rows->target.of[0] + (u64)y * at[0].stride;
+    u8 *row = rows->target.of[0] + (i64)y * at[0].stride;
     luma[width] = luma[width - 1];
     for (ptrdiff_t x = 0; x < groups; x += LANES32) {
         const vu32 first = (vu32)vload(luma + 2 * x), second = (vu32)vload(luma + 2 * x + LANES32);
@@ -234,4 +236,10 @@ void SIMD_NAME(convert)(const KernelCall *call, int job) {
     const int end = imin((job + 1) * CONVERT_ROWS_PER_JOB, args->height);
     for (int y = job * CONVERT_ROWS_PER_JOB; y < end; y++)
         convert_row(&rows, y);
+}
+
+void SIMD_NAME(unpack)(const KernelCall *call, int y) {
+    const UnpackArgs *args = call->args;
+    unpack_run(call->buffers[0] + (i64)y * args->source_stride, args->width, args->bits, 0,
+               args->width, (u16 *)(call->buffers[1] + (i64)y * args->target_stride));
 }

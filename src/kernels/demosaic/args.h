@@ -65,6 +65,10 @@ typedef struct DemosaicArgs {
     i32 light;
     float to_light[9]; /* The matrix from the planes' samples to light, where 1 is white. */
     Shoulder shoulder;
+
+    /* It is 10 or 12 if the mosaic is MIPI-packed, and otherwise 0. It comes last because nvcc
+     * gives AHD a quarter more registers if the fields above are moved along. */
+    i32 mipi_bits;
 } DemosaicArgs;
 
 /* Tile sizes include the halo. A GPU's tile is what fits in 48 KiB of shared memory, and a narrow

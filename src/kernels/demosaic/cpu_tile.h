@@ -2,6 +2,7 @@
 #ifndef WEFT_KERNELS_DEMOSAIC_CPU_TILE_H
 #define WEFT_KERNELS_DEMOSAIC_CPU_TILE_H
 
+#include "base/mipi.h"
 #include "kernels/demosaic/stages.h"
 #include "kernels/kernel.h"
 
@@ -21,6 +22,8 @@ INLINE int columns_needed(const Tile *tile) {
 
 INLINE u16 source_sample(const DemosaicArgs *args, const u8 *row, int x) {
     const int at = mirrored(x, args->width);
+    if (args->mipi_bits)
+        return (u16)mipi_sample(row, at, args->mipi_bits);
     return args->source_bytes == 1 ? row[at] : ((const u16 *)row)[at];
 }
 

@@ -1,15 +1,48 @@
 #include "kernels/demosaic/lanes_vector.h"
 
 #include "kernels/demosaic/cpu_tile.h"
+#include "kernels/mipi_simd.h"
 
 DECLARE_CPU_KERNEL(demosaic);
 
 /* Each step handles a vector of even columns and a vector of odd columns. */
 enum { STEP = 2 * LANE_COUNT };
 
+INLINE void split_columns(const u16 *samples, Lanes *even, Lanes *odd) {
+    const vu32 first = (vu32)vload(samples), second = (vu32)vload(samples + LANE_COUNT);
+    *even = narrow_u16((vi32)(first & 65535), (vi32)(second & 65535));
+    *odd = narrow_u16((vi32)(first >> 16), (vi32)(second >> 16));
+}
+
+INLINE void store_columns(u16 *row, int x, Lanes even, Lanes odd, int bits) {
+    lanes_store(row + x / 2, widened(even, bits));
+    lanes_store(row + TILE_QUADS + x / 2, widened(odd, bits));
+}
+
+static void load_mipi_row(const Tile *tile, const DemosaicArgs *args, u16 *row, const u8 *source) {
+    u16 samples[TILE_WIDTH] = {0};
+    const int columns = columns_needed(tile), first = imax(-tile->source_x, 0);
+    const int end = imax(first, imin(TILE_WIDTH, args->width - tile->source_x));
+    unpack_run(source, args->width, args->mipi_bits, tile->source_x + first, end - first,
+               samples + first);
+    for (int x = 0; x < first; x++)
+        samples[x] = source_sample(args, source, tile->source_x + x);
+    for (int x = end; x < columns; x++)
+        samples[x] = source_sample(args, source, tile->source_x + x);
+    for (int x = 0; x < columns; x += STEP) {
+        Lanes even, odd;
+        split_columns(samples + x, &even, &odd);
+        store_columns(row, x, even, odd, args->source_bits);
+    }
+}
+
 static void load_row(const Tile *tile, const DemosaicArgs *args, int y, const u8 *source) {
     const int bits = args->source_bits, bytes = args->source_bytes, columns = columns_needed(tile);
     u16 *row = tile->planes + plane_index(PLANE_MOSAIC, 0, y);
+    if (args->mipi_bits) {
+        load_mipi_row(tile, args, row, source);
+        return;
+    }
     for (int x = 0; x < columns; x += STEP) {
         const int from = tile->source_x + x;
         const bool is_inside = from >= 0 && from + STEP <= args->width;
@@ -22,13 +55,9 @@ static void load_row(const Tile *tile, const DemosaicArgs *args, int y, const u8
             u16 edge[STEP];
             for (int index = 0; !is_inside && index < STEP; index++)
                 edge[index] = x + index < columns ? source_sample(args, source, from + index) : 0;
-            const u16 *samples = is_inside ? (const u16 *)source + from : edge;
-            const vu32 first = (vu32)vload(samples), second = (vu32)vload(samples + LANE_COUNT);
-            even = narrow_u16((vi32)(first & 65535), (vi32)(second & 65535));
-            odd = narrow_u16((vi32)(first >> 16), (vi32)(second >> 16));
+            split_columns(is_inside ? (const u16 *)source + from : edge, &even, &odd);
         }
-        lanes_store(row + x / 2, widened(even, bits));
-        lanes_store(row + TILE_QUADS + x / 2, widened(odd, bits));
+        store_columns(row, x, even, odd, bits);
     }
 }
 

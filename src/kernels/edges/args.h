@@ -33,7 +33,7 @@ enum { TILE_WORDS = 32, TILE_WARPS = 8, FUSED_COLUMNS = 4 * (TILE_WORDS - 2), FU
 
 typedef struct EdgesArgs {
     i32 width, height;
-    u32 source_stride, target_stride;
+    i32 source_stride, target_stride;
     i32 pixel;
     i32 shift;      /* For PIXEL_LUMA16, the number of bits below the eight that are used. */
     i32 blue_first; /* It applies to PIXEL_RGB24 and PIXEL_RGBA. */

@@ -41,7 +41,7 @@ static void bordered_gray(Walk *walk, int y, int left, int count, u8 *gray) {
         memset(gray, 0, (size_t)count);
         return;
     }
-    const u8 *row = walk->source + (size_t)iclamp(y, 0, args->height - 1) * args->source_stride;
+    const u8 *row = walk->source + (i64)iclamp(y, 0, args->height - 1) * args->source_stride;
     const int first = imax(left, 0), end = imin(left + count, args->width);
     const int bytes = pixel_bytes(args->pixel);
     gray_row(args, row + first * bytes, gray + first - left, end - first);
@@ -115,7 +115,7 @@ static void walk_tile(const KernelCall *call, int job) {
     for (int y = top - 1; args->sobel && y <= top; y++)
         bordered_smooth(&walk, y, ring[(y + 3) % 3]);
     for (int y = top; y < bottom; y++) {
-        u8 *target = call->buffers[1] + (size_t)y * args->target_stride + left;
+        u8 *target = call->buffers[1] + (i64)y * args->target_stride + left;
         if (args->sobel) {
             bordered_smooth(&walk, y + 1, ring[(y + 1) % 3]);
             const u8 *const smooth[3] = {ring[(y + 2) % 3], ring[y % 3], ring[(y + 1) % 3]};

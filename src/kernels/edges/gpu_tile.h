@@ -20,7 +20,7 @@ INLINE u32 read_gray_word(GLOBAL const u8 *source, const EdgesArgs *picture, i32
 
 INLINE void write_word(GLOBAL u8 *target, const EdgesArgs *picture, i32 x, i32 y, u32 word) {
     if (x < picture->width && y < picture->height)
-        store4(target + (u64)(u32)y * picture->target_stride + (u32)x, word);
+        store4(target + (i64)y * picture->target_stride + (u32)x, word);
 }
 
 INLINE void filter_tile(GLOBAL const u8 *source, GLOBAL u8 *target, const EdgesArgs *picture,

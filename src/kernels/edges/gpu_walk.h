@@ -66,7 +66,7 @@ INLINE Lane lane_make(const EdgesArgs *args, i32 pixel, GLOBAL const u8 *source,
 }
 
 INLINE GLOBAL const u8 *source_row(const EdgesArgs *args, GLOBAL const u8 *source, i32 y) {
-    return source + (u64)(u32)iclamp(y, 0, args->height - 1) * args->source_stride;
+    return source + (i64)iclamp(y, 0, args->height - 1) * args->source_stride;
 }
 
 INLINE void lane_load(const Lane *lane, i32 pixel, GLOBAL const u8 *row, u32 *words) {
@@ -209,7 +209,7 @@ INLINE void walk_band(GLOBAL const u8 *source, GLOBAL u8 *target, const EdgesArg
             filter_step(args, &lane, &history, words, y, direction, index % 2, exchange);
             if (lane.stores && (u32)(step - 2 * lag) < (u32)rows)
                 lane_store(args, &lane,
-                           target + (u64)(u32)(y - lag * direction) * args->target_stride + lane.x,
+                           target + (i64)(y - lag * direction) * args->target_stride + lane.x,
                            words[1], words[2]);
         }
     }

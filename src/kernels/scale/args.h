@@ -24,7 +24,7 @@ typedef struct ScaleArgs {
     i32 shift;                       /* The unused bits below a sample's value. */
     i32 source_width, source_height; /* Sizes are in this plane's pixels. */
     i32 target_width, target_height;
-    u32 source_stride, target_stride;
+    i32 source_stride, target_stride;
     i32 factor; /* The factor to scale down by, or 0 to scale up by two. */
     i32 alpha;  /* It is ALPHA_PLAIN if the format has no alpha. */
     i32 nearest, wrap;

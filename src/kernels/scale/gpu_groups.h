@@ -111,7 +111,7 @@ INLINE void downscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
     u32 words[MAX_FAST_FACTOR * MAX_FAST_FACTOR * GROUP_WORDS], values[4 * GROUP_WORDS];
     UNROLL
     for (i32 row = 0; row < factor; row++)
-        load_words(source + (u64)(y * factor + row) * args->source_stride + group * 4 * pitch,
+        load_words(source + (i64)(y * factor + row) * args->source_stride + group * 4 * pitch,
                    pitch, words + row * pitch);
     const u32 count = (u32)(factor * factor);
     const u32 unit = layout.sample_bytes == 1 && factor != 3 ? 256 / count : 1;
@@ -134,7 +134,7 @@ INLINE void downscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
             values[index] = plain_value(args, layout, sum, count * unit);
         }
     }
-    store_group(target + (u64)y * args->target_stride + group * bytes, layout, bytes, values);
+    store_group(target + (i64)y * args->target_stride + group * bytes, layout, bytes, values);
 }
 
 /* Reads a word that may lie outside the source row. */
@@ -194,7 +194,7 @@ INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scal
     UNROLL
     for (i32 row = 0; row <= pairs; row++) {
         GLOBAL const u8 *line =
-            source + (u64)iclamp(y - 1 + row, 0, args->source_height - 1) * args->source_stride;
+            source + (i64)iclamp(y - 1 + row, 0, args->source_height - 1) * args->source_stride;
         load_words(line + start, bytes / 8, words + row * pitch + margin);
         UNROLL
         for (i32 word = 0; word < margin; word++) {
@@ -212,7 +212,7 @@ INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scal
         for (i32 row = 0; row < 2; row++) {
             const i32 line = 2 * (y + pair) - 1 + row;
             if ((u32)line < (u32)args->target_height)
-                store_group(target + (u64)line * args->target_stride + group * bytes, layout, bytes,
+                store_group(target + (i64)line * args->target_stride + group * bytes, layout, bytes,
                             values[row]);
         }
     }
@@ -231,7 +231,7 @@ INLINE void downscale_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
     u32 weights = 0;
     for (i32 j = 0; j < down.count; j++) {
         GLOBAL const u8 *tap =
-            source + (u64)(down.first + j) * args->source_stride + (i64)across.first * bytes;
+            source + (i64)(down.first + j) * args->source_stride + (i64)across.first * bytes;
         for (i32 i = 0; i < across.count; i++, tap += bytes) {
             u32 words[2], samples[4] = {0, 0, 0, 0};
             if (bytes % 4 == 0)
@@ -248,7 +248,7 @@ INLINE void downscale_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
                 sums[channel] += samples[channel] * (channel == ALPHA_CHANNEL ? 1 : weight);
         }
     }
-    GLOBAL u8 *unit = target + (u64)y * args->target_stride + (i64)x * bytes;
+    GLOBAL u8 *unit = target + (i64)y * args->target_stride + (i64)x * bytes;
     UNROLL
     for (i32 channel = 0; channel < layout.channels; channel++)
         write_channel(

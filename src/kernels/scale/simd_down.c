@@ -38,7 +38,7 @@ static vu8 find_slice_taps(ScaleLayout layout, int factor) {
 
 /* Computes one vector of means. Every tap is ANDed into `common`, which reveals translucent
  * pixels. */
-INLINE vu8 slice_block(const u8 *source, size_t stride, vu8 taps, int factor, int size, int step,
+INLINE vu8 slice_block(const u8 *source, i64 stride, vu8 taps, int factor, int size, int step,
                        Rules rules, vu8 *common) {
     const int parts = factor == 2 ? 2 : 4;
     vu32 sums[4];
@@ -81,7 +81,7 @@ INLINE int downscale_slices(const Row *row, int x, int factor, int size, bool rg
     const int last = (row->units * unit * factor - overread) / (unit * factor) * unit - block;
     const u8 *source = row->source;
     u8 *target = row->target;
-    const size_t stride = args->source_stride;
+    const i64 stride = args->source_stride;
     const vu8 taps = row->slice_taps, opacity = opacity_bytes(args);
     const Rules rules = rules_of(args);
     int done = x * unit;
@@ -115,7 +115,7 @@ static int downscale_any_slices(const Row *row, int x) {
 
 /* The last vector overlaps the one before it, so that it ends where the strip does. */
 INLINE void sum_columns(const Row *row, const u8 *source, int count, int rows, Lane lane) {
-    const size_t stride = row->args->source_stride;
+    const i64 stride = row->args->source_stride;
     const Rules rules = rules_of(row->args);
     u32 *columns = row->columns;
     for (int next = 0; next < count; next += LANES32) {
@@ -223,8 +223,8 @@ static void scale_down(const KernelCall *call, int job) {
             (u32)(lane <= LANE_WORD ? first_tap(layout, factor, index) : index * factor);
 
     for (int y = job * rows; y < imin((job + 1) * rows, args->target_height); y++) {
-        row.source = call->buffers[0] + (size_t)y * (size_t)factor * args->source_stride;
-        row.target = call->buffers[1] + (size_t)y * args->target_stride;
+        row.source = call->buffers[0] + (i64)y * factor * args->source_stride;
+        row.target = call->buffers[1] + (i64)y * args->target_stride;
         row.source_rows = imin(factor, args->source_height - y * factor);
         int x = is_copy ? row.units : 0;
         memcpy(row.target, row.source, (size_t)x * (size_t)unit_bytes(layout));

@@ -40,7 +40,7 @@ static void find_tables(RowPair *rows) {
 static void pad_row(const ScaleArgs *args, const u8 *source, int y, u8 *padded) {
     const ScaleLayout layout = args->layout;
     const int unit = unit_bytes(layout), bytes = unit_count(layout, args->source_width) * unit;
-    source += (size_t)iclamp(y, 0, args->source_height - 1) * args->source_stride;
+    source += (i64)iclamp(y, 0, args->source_height - 1) * args->source_stride;
     memcpy(padded, source, (size_t)bytes);
     for (int at = -unit; at < 0; at++)
         padded[at] = source[byte_inside_row(args, layout, at)];
@@ -165,9 +165,8 @@ void SIMD_NAME(scale_up)(const KernelCall *call, int job) {
         rows.source[1] = spare;
         pad_row(args, call->buffers[0], j, spare);
         for (int row = 0; row < 2; row++)
-            rows.target[row] =
-                target +
-                (size_t)iclamp(2 * j - 1 + row, 0, args->target_height - 1) * args->target_stride;
+            rows.target[row] = target + (i64)iclamp(2 * j - 1 + row, 0, args->target_height - 1) *
+                                            args->target_stride;
         upscale_rows(&rows);
     }
     finish_streaming();

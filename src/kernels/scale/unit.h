@@ -82,7 +82,7 @@ INLINE i32 scale_channel(GLOBAL const u8 *source, const ScaleArgs *args, ScaleLa
     i64 sum = 0;
     u32 total = 0;
     for (i32 j = 0; j < down.count; j++) {
-        GLOBAL const u8 *row = source + (u64)(down.first + j * down.spacing) * args->source_stride;
+        GLOBAL const u8 *row = source + (i64)(down.first + j * down.spacing) * args->source_stride;
         for (i32 i = 0; i < across.count; i++) {
             GLOBAL const u8 *tap = row + (i64)(across.first + i * across.spacing) * step;
             i32 weight = (j ? 1 : down.first_weight) * (i ? 1 : across.first_weight);
@@ -97,7 +97,7 @@ INLINE i32 scale_channel(GLOBAL const u8 *source, const ScaleArgs *args, ScaleLa
 
 INLINE void scale_unit(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
                        ScaleLayout layout, i32 x, i32 y) {
-    GLOBAL u8 *unit = target + (u64)y * args->target_stride + (i64)x * unit_bytes(layout);
+    GLOBAL u8 *unit = target + (i64)y * args->target_stride + (i64)x * unit_bytes(layout);
     u32 rgb210 = 0;
     for (i32 channel = 0; channel < layout.channels; channel++) {
         const i32 value = scale_channel(source, args, layout, x, y, channel);

@@ -107,6 +107,9 @@ WeftStatus encoding_choose(const char *name, const WeftWriterParams *params, Wef
                     ".mp4, .mkv or .raw",
                     name);
     const WeftFormat wanted = params->format ? params->format : picture->format;
+    if (weft_format_info(wanted)->group_samples)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: no video can hold %s", name,
+                    weft_format_info(wanted)->name);
     const AVCodec *codec = encoding->codec =
         params->codec ? avcodec_find_encoder_by_name(params->codec)
                       : default_codec(container, weft_format_info(wanted)->depth > 8);
