@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/image.h"
+#include "base/lens_models.h"
 #include "base/params.h"
 #include "calib/circle.h"
 #include "calib/known_lens.h"
