@@ -1,3 +1,4 @@
+#include "common_options.h"
 #include "run.h"
 #include "stitch_options.h"
 
@@ -39,7 +40,8 @@ const Command calibrate_command = {
     .tables = {{"Calibration", calibration_options},
                {NULL, rig_options},
                {NULL, geometry_options},
-               {NULL, own_options}},
+               {NULL, own_options},
+               {NULL, balance_options}},
     .reads = true,
     .syncs = true,
     .execute = calibrate,

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import cv2
 import numpy as np
 import pytest
 import ring
@@ -49,6 +50,17 @@ def test_packed_and_padded_frames_are_stitched_as_words_are(panorama, options):
     plain = weft(*words, "--raw", "bayer_grbg16le:160x128", "--bits", 10, "a.raw", "b.raw")
     packed = weft(*words, "--raw", "bayer_grbg10p:160x128", "--stride", 224, "a.mipi", "b.mipi")
     assert len(plain.stdout) == 256 * 128 * 6 and packed.stdout == plain.stdout
+
+
+def test_packed_frames_are_calibrated_as_words_are():
+    wall = cv2.resize(noise(30, 60, 11), (480, 240), interpolation=cv2.INTER_CUBIC)
+    projects = []
+    for raw, pack in ("bayer_rggb16le", np.array), ("bayer_rggb12p", lambda rows: mipi(rows, 12)):
+        pack(wall[:, :320]).tofile("a.raw")
+        pack(wall[:, 160:]).tofile("b.raw")
+        projects.append(weft("calibrate", "--raw", f"{raw}:320x240", "--bits", 12, "a.raw", "b.raw",
+                             "--fov", 10, "-o", "-").stdout)
+    assert b"\nc n0 N1" in projects[0] and projects[1] == projects[0]
 
 
 @pytest.mark.sanitize

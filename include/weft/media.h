@@ -97,15 +97,15 @@ typedef struct WeftReaderParams {
      * 9 (BT.2020's). */
     int primaries;
     /* Gains for the sensor's red, green and blue. Zeros, the default, mean the camera's own. With
-     * them, any other mosaic that is read `undeveloped` gets a sensor too. */
+     * them, any other mosaic gets a sensor too, and is read as a camera raw file is. */
     double white_balance[3];
     double ev; /* as in WeftSensor */
 
     /* The bytes from one row of a headerless frame to the next; 0, the default, means no padding.
-     */
+     * As in V4L2 it is the first plane's, and chroma planes are padded in proportion. */
     size_t stride;
-    /* The black level of a mosaic that is no camera raw file, in its samples' own units. With it, a
-     * mosaic that is read `undeveloped` gets a sensor too. */
+    /* The black level of a mosaic that is no camera raw file, in its samples' own units. With it,
+     * such a mosaic gets a sensor too. */
     double black;
 } WeftReaderParams;
 

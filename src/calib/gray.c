@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/exact_math.h"
+#include "base/image.h"
 
 enum { SMALLEST_SIDE = 24 };
 
@@ -106,6 +107,17 @@ static WeftStatus reduce(WeftDevice *device, WeftImage frame, bool mosaic, Pyram
     return status;
 }
 
+static WeftStatus reduce_mipi(WeftDevice *device, const WeftImage *frame, Pyramid *pyramid,
+                              WeftError *error) {
+    WeftImage words = image_unpacked(frame);
+    TRY(weft_image_alloc(&words, error));
+    WeftStatus status = weft_convert(device, frame, &words, error);
+    if (status == WEFT_OK)
+        status = reduce(device, words, true, pyramid, error);
+    weft_image_free(&words);
+    return status;
+}
+
 static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
                         double max_pixels, WeftError *error) {
     const bool mosaic = weft_format_info(frame->format)->model == WEFT_MODEL_BAYER;
@@ -114,7 +126,8 @@ static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *f
     pyramid->factor = ROUND_UP(factor, mosaic ? 2 : 1);
     Gray *level = pyramid->levels;
     TRY(alloc_smaller(level, frame->width, frame->height, pyramid->factor, error));
-    TRY(reduce(device, *frame, mosaic, pyramid, error));
+    TRY(image_is_mipi(frame) ? reduce_mipi(device, frame, pyramid, error)
+                             : reduce(device, *frame, mosaic, pyramid, error));
     for (pyramid->count = 1;
          pyramid->count < MAX_LEVELS && MIN(level->width, level->height) >= 2 * SMALLEST_SIDE;
          pyramid->count++, level++) {

@@ -27,12 +27,12 @@ void seam_finder_paint(const SeamFinder *finder, int layer, int mode, DeviceRef 
                        const WeftImage *source, const int skipped[2], const WeftImage *target) {
     PaintArgs args = paint_args(&finder->layout, layer, mode);
     DeviceRef buffers[PAINT_BUFFERS] = {field, field, plane_ref(target, 0)};
-    args.target_stride = (u32)target->planes[0].stride;
+    args.target_stride = (i32)target->planes[0].stride;
     if (source) {
         args.source_left = skipped[0];
         args.source_top = skipped[1];
         args.pixel_bytes = weft_format_info(source->format)->components[0].step;
-        args.source_stride = (u32)source->planes[0].stride;
+        args.source_stride = (i32)source->planes[0].stride;
         buffers[PAINT_SOURCE] = plane_ref(source, 0);
     } else {
         buffers[PAINT_FIELD] = ref_plus(field, finder->layout.layers[layer].offset);

@@ -152,11 +152,12 @@ static WeftStatus take_outputs(const WeftStitcher *stitcher, const WeftImage *ou
         if (outputs[index].memory == device_memory(device))
             continue;
         slot->downloads = true;
-        if (staging->planes[0].data)
-            continue;
-        *staging = stitcher->outputs[index];
-        staging->memory = device_memory(device);
-        TRY(weft_device_alloc_image(device, staging, error));
+        if (!staging->planes[0].data) {
+            *staging = stitcher->outputs[index];
+            staging->memory = device_memory(device);
+            TRY(weft_device_alloc_image(device, staging, error));
+        }
+        image_match_direction(staging, &outputs[index]);
     }
     return WEFT_OK;
 }

@@ -50,7 +50,7 @@ INLINE void sum_rows(const WeftImage *image, bool wraps, int left, int top, cons
     if (left >= 0 && top >= 0 && left + TAPS * MOST_COMPONENTS <= image->width &&
         top + TAPS <= image->height) {
         const u8 *row = image_row(image, 0, top) + (size_t)left * size;
-        const size_t stride = image->planes[0].stride;
+        const ptrdiff_t stride = (ptrdiff_t)image->planes[0].stride;
         VECTORIZE
         for (int at = 0; at < TAPS * MOST_COMPONENTS; at++)
             sums[at] = down[0] * load(row, at, bytes) + down[1] * load(row + stride, at, bytes) +

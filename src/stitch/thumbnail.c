@@ -16,14 +16,11 @@ enum { SAMPLES = THUMBNAIL_SIDE * THUMBNAIL_SIDE, BLOCK = THUMBNAIL_SIDE / THUMB
 /* Returns the mean of 2x2 samples of green or luma, which in a mosaic covers every colour. */
 static double read_samples(const WeftImage *image, int x, int y) {
     const WeftFormatInfo *info = weft_format_info(image->format);
-    const WeftComponent *at = &info->components[info->model == WEFT_MODEL_RGB];
     double sum = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        const uint8_t *sample =
-            image_row(image, at->plane, MIN(y + corner / 2, image->height - 1)) + at->offset +
-            (size_t)MIN(x + corner % 2, image->width - 1) * at->step;
-        sum += info->sample_bytes == 1 ? *sample : *(const uint16_t *)sample >> info->shift;
-    }
+    for (int corner = 0; corner < 4; corner++)
+        sum += image_sample(image, info->model == WEFT_MODEL_RGB,
+                            MIN(x + corner % 2, image->width - 1),
+                            MIN(y + corner / 2, image->height - 1));
     return sum / 4;
 }
 
@@ -36,7 +33,7 @@ static double read_value(const WeftImage *image, const WeftSensor *sensor, int x
         const Coding coding = coding_of(image, WEFT_MATRIX_BT601);
         return (sample - coding.black) / coding.luma_span;
     }
-    const double most = (1 << (image->bits ? image->bits : info->depth)) - 1;
+    const double most = (1 << image_bits(image)) - 1;
     if (!sensor)
         return sample / most;
     const double white = sensor->white ? sensor->white : most;

@@ -1,6 +1,7 @@
 /* Seeded contents in guarded memory. */
 #include "buffers.h"
 
+#include "base/image.h"
 #include "base/util.h"
 
 #include <stdarg.h>
@@ -97,6 +98,7 @@ WeftImage check_image(Check *check, WeftFormat format, int width, int height) {
     const WeftFormatInfo *info = weft_format_info(format);
     const int layout = check->timing ? ALIGNED : check_random(check, TIGHT, ALIGNED);
     const size_t alignment = layout == ALIGNED ? CACHE_LINE : (size_t)info->sample_bytes;
+    const bool may_turn = !check->timing && !check_random(check, 0, 2);
     for (int plane = 0; plane < info->plane_count; plane++) {
         const size_t row_bytes = weft_image_row_bytes(&image, plane);
         const size_t padding = layout == PADDED ? (size_t)check_random(check, 1, 70) : 0;
@@ -110,6 +112,10 @@ WeftImage check_image(Check *check, WeftFormat format, int width, int height) {
         free(content);
         image.planes[plane] = (WeftPlane){buffer.handle, buffer.offset, stride};
     }
+    WeftImage directions = image;
+    for (int plane = 0; plane < info->plane_count && may_turn; plane++)
+        directions.planes[plane].stride = check_random(check, 0, 3) ? (size_t)-1 : 1;
+    image_match_direction(&image, &directions);
     return image;
 }
 

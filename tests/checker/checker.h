@@ -43,7 +43,8 @@ DeviceRef check_buffer(Check *check, size_t bytes, size_t alignment);
 /* The same, holding a copy of `content`. */
 DeviceRef check_buffer_of(Check *check, const void *content, size_t bytes, size_t alignment);
 
-/* A check_buffer for each plane, with tight, padded or aligned strides, and samples in range. */
+/* A check_buffer for each plane, with tight, padded or aligned strides, of either sign, and samples
+ * in range. */
 WeftImage check_image(Check *check, WeftFormat format, int width, int height);
 
 #endif

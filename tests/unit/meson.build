@@ -35,3 +35,9 @@ if cmocka.found()
   test('fusion', executable('test_fusion', 'test_fusion.c',
     dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
 endif
+if cmocka.found()
+  test('bottom_up', executable('test_bottom_up', 'test_bottom_up.c',
+    dependencies: [weft_media_static_dep, cmocka]), suite: 'devices', timeout: 300)
+  test('mipi', executable('test_mipi', 'test_mipi.c',
+    dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
+endif

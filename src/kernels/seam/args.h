@@ -104,7 +104,7 @@ typedef struct PaintArgs {
     i32 left, top, layer_width, layer_height;
     i32 source_left, source_top;
     i32 pixel_bytes;
-    u32 source_stride, target_stride;
+    i32 source_stride, target_stride;
 } PaintArgs;
 
 #endif

@@ -37,7 +37,7 @@ INLINE bool is_border(const PaintArgs args, GLOBAL const u8 *coverage, i32 x, i3
 
 INLINE void paint_pixel(const PaintArgs args, GLOBAL const u8 *field, GLOBAL const u8 *source,
                         GLOBAL u8 *target, i32 x, i32 y) {
-    GLOBAL u8 *to = target + (u64)y * args.target_stride + (i64)x * args.pixel_bytes;
+    GLOBAL u8 *to = target + (i64)y * args.target_stride + (i64)x * args.pixel_bytes;
     if (args.mode != PAINT_OWNED) {
         *to = args.mode == PAINT_VALUES ? field_at(args, field, x, y)
                                         : (u8)(255 * is_border(args, field, x, y));
