@@ -30,10 +30,9 @@ const Command calibrate_command = {
     .summary = "find the rig from photos or videos, as a Hugin project",
     .usage = "INPUT... -o PROJECT.pto [OPTIONS]\n"
              "--rig FILE [INPUT...] -o PROJECT.pto [OPTIONS]",
-    .description =
-        "The inputs may come in any order. They must overlap, and be taken from about\n"
-        "one point. An input that joins no other is reported, and left out.\n"
-        "With --rig FILE, that rig is saved as a project, with the inputs' names and circles.",
+    .description = "The inputs may come in any order. They must overlap, and be taken from about\n"
+                   "one point. An input that joins no other is reported, and left out.\n"
+                   "With --rig FILE, that rig is saved as a project that names the inputs.",
     .examples = "weft calibrate a.mp4 b.mp4 -o rig.pto\n"
                 "weft calibrate --lens dual-fisheye in.mp4 -o rig.pto\n"
                 "weft calibrate --rig camchain.yaml a.png b.png -o rig.pto",

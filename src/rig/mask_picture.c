@@ -12,23 +12,13 @@ bool mask_picture_add(MaskPicture *mask, uint32_t end) {
     return true;
 }
 
-static unsigned sample_at(const WeftImage *image, const WeftFormatInfo *info, int index, int x,
-                          int y) {
-    const WeftComponent *component = &info->components[index];
-    const WeftPlane *plane = &image->planes[component->plane];
-    const uint8_t *at = (const uint8_t *)plane->data + plane->offset +
-                        (ptrdiff_t)y * (ptrdiff_t)plane->stride + component->offset +
-                        (size_t)x * component->step;
-    return info->sample_bytes == 1 ? at[0] : at[0] | at[1] << 8;
-}
-
 /* The brightest channel of a pixel, or 0 if it is more than half transparent. */
-static unsigned brightness(const WeftImage *image, const WeftFormatInfo *info, int x, int y) {
-    if (info->component_count == 4 && !(sample_at(image, info, 3, x, y) >> (info->depth - 1)))
+static int brightness(const WeftImage *image, const WeftFormatInfo *info, int x, int y) {
+    if (info->component_count == 4 && !(image_sample(image, 3, x, y) >> (info->depth - 1)))
         return 0;
-    unsigned value = sample_at(image, info, 0, x, y);
+    int value = image_sample(image, 0, x, y);
     for (int index = 1; index < 3 && info->model == WEFT_MODEL_RGB; index++)
-        value = MAX(value, sample_at(image, info, index, x, y));
+        value = MAX(value, image_sample(image, index, x, y));
     return value;
 }
 
@@ -37,7 +27,7 @@ WeftStatus mask_picture_read(MaskPicture *mask, const WeftImage *image, WeftErro
     const WeftFormatInfo *info = weft_format_info(image->format);
     if (image->memory != WEFT_MEMORY_HOST || info->model > WEFT_MODEL_YUV)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a mask is grey, RGB or YUV, in host memory");
-    unsigned brightest = 0;
+    int brightest = 0;
     for (int y = 0; y < image->height; y++)
         for (int x = 0; x < image->width; x++)
             brightest = MAX(brightest, brightness(image, info, x, y));
