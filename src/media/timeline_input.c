@@ -4,6 +4,7 @@
 #include "media/clock.h"
 #include "media/report.h"
 
+#include <assert.h>
 #include <math.h>
 
 /* A warning is given when a frame is repeated for this long past its own end. */
@@ -91,6 +92,7 @@ WeftStatus timeline_input_advance(TimelineInput *input, double time, WeftError *
     const double before = had_frame ? input->current->time : 0;
     TRY(input->source->info.live ? advance_live(input, time, error)
                                  : advance_file(input, time, error));
+    assert(input->current);
     if (!had_frame)
         input->shown_since = time;
     else if (input->current->time != before)
