@@ -145,7 +145,8 @@ def test_projects_without_their_pictures_parse(samples, tmp_path):
 
 @pytest.mark.parametrize("line, said", [
     ("#weft format version1", ""),
-    ("#weft format version2", "use a newer weft"),
+    ("#weft format version2", ""),
+    ("#weft format version3", "use a newer weft"),
     ("#weft later x1", ""),
     ("# ptGui project file was its source", ""),
 ])
@@ -154,9 +155,10 @@ def test_a_projects_comments_count_only_where_they_should(panorama, line, said):
     assert said in weft("stitch", "rig.pto", "-o", "out.png", status=1 if said else 0).stderr
 
 
-def test_a_ptgui_project_is_named_as_such(samples, tmp_path):
+def test_a_ptgui_project_names_the_picture_that_is_missing(samples, tmp_path):
     project, = (samples / "formats/pto").glob("*.pts")
-    assert "PTGui" in weft("stitch", project, "-o", tmp_path / "out.png", status=1).stderr
+    said = weft("stitch", project, "-o", tmp_path / "out.png", status=1).stderr
+    assert "No such file" in said and f"{project} names it" in said
 
 
 @pytest.mark.sanitize

@@ -86,6 +86,8 @@ WeftStatus known_lens_apply(WeftJob *job, int index, int count, const WeftMediaI
     const WeftImage *size = own.width ? &own : &input->picture;
     if (!lens.has_size)
         take_size_of_frames(job, &lens, input ? &input->picture : size);
+    if (job->settings.params.input_aspect)
+        lens.camera.input_aspect = job->settings.params.input_aspect;
     const int height = lens.camera.input_aspect && !own.width
                            ? (int)lround(size->width / lens.camera.input_aspect)
                            : size->height;

@@ -158,7 +158,7 @@ static char *name_file(const void *context, const char *path) {
 
 char *path_name_picture(const WeftRig *rig, int camera, const char *path) {
     const RigCamera *named = &rig->cameras[camera];
-    Destination destination = {.was_read = camera < rig->cameras_read,
+    Destination destination = {.was_read = camera < rig->cameras_read && !named->is_renamed,
                                .was_moved = strcmp(named->name, named->path) != 0};
     char folder[PATH_MAX + 1], first[PATH_MAX];
     snprintf(first, sizeof first, "%.*s",

@@ -21,7 +21,7 @@ endif
 if cmocka.found()
   test('null', executable('test_null', 'test_null.c',
     c_args: '-DWITH_CALIBRATION=@0@'.format(is_variable('weft_calib_static_dep') ? 1 : 0),
-    dependencies: [get_variable('weft_calib_static_dep', weft_static_dep), cmocka]))
+    dependencies: [get_variable('weft_calib_static_dep', []), weft_import_static_dep, cmocka]))
 endif
 if cmocka.found() and is_variable('weft_calib_static_dep')
   test('panorama', executable('test_panorama', 'test_panorama.c',

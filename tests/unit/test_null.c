@@ -1,10 +1,11 @@
-/* Every public call of the core and of calibration, with NULL for each pointer in turn.
+/* Every public call of the core, of import and of calibration, with NULL for each pointer in turn.
  * tests/test_api.py checks that none is missing here. */
 #include "unit.h"
 
-#include <string.h>
-#if WITH_CALIBRATION
 #include <math.h>
+#include <string.h>
+#include <weft/import.h>
+#if WITH_CALIBRATION
 #include <weft/calibrate.h>
 #include <weft/ground.h>
 #endif
@@ -136,6 +137,8 @@ static void test_rigs(void **state) {
     weft_camera_defaults(NULL, sizeof camera);
     REFUSES(weft_rig_create(NULL, NULL))
     REFUSES(weft_rig_load(N("none.pto"), N(&made), NULL))
+    weft_import_defaults(NULL, sizeof(WeftImportParams));
+    REFUSES(weft_import(N("none.pto"), NULL, N(&made), NULL, NULL))
     REFUSES(weft_rig_parse(N("i w8 h8"), 7, NULL, N(&made), NULL))
     REFUSES(weft_rig_copy(N(rig), N(&made), NULL))
     REFUSES(weft_rig_save(N(rig), N("none.pto"), NULL))
