@@ -4,11 +4,13 @@
 #include "stitch_options.h"
 
 #include <math.h>
+#include <string.h>
+#include <strings.h>
 
 static bool names_a_rig(const Run *run) {
     const Options *options = &run->options;
     return run->name_count != 1 || is_project_name(run->names[0]) || options->rig ||
-           options->job.lens || options->job.fov;
+           options->job.lens || options->job.fov || options->lens_files.items[0];
 }
 
 static bool has_stitch_options(const Options *options) {
@@ -17,7 +19,8 @@ static bool has_stitch_options(const Options *options) {
     return options->size.width || job->width || job->projection >= 0 || job->crop ||
            !isnan(job->hfov) || !isnan(job->yaw) || !isnan(job->pitch) || !isnan(job->roll) ||
            stitch->interp || stitch->seam || stitch->blend || stitch->exposure ||
-           stitch->parallax || job->sync || job->dump_folder;
+           stitch->parallax || options->masks.items[0] || job->ground_points || job->distance ||
+           job->extent[0] || job->refines_lenses || job->on_loss || job->sync || job->dump_folder;
 }
 
 static WeftStatus open_job(Run *run, WeftError *error) {
@@ -53,6 +56,13 @@ static void choose_view(FootageInfo *info, const WeftView *known) {
         info->view = *known;
 }
 
+/* Pins are saved into a project only if it is Hugin's, and if its poses are the ones in use. */
+static const char *own_project(const WeftJobParams *params) {
+    const char *extension = params->project ? strrchr(params->project, '.') : NULL;
+    return extension && !strcasecmp(extension, ".pto") && !params->ground_points ? params->project
+                                                                                 : NULL;
+}
+
 WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
     /* The job would count --frames from each seek, so the viewer keeps to the limit itself. */
     const int frames = run->options.frames;
@@ -67,7 +77,7 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
     FootageInfo *info = &footage->info;
     *info =
         (FootageInfo){.name = job->name,
-                      .project = run->options.job.project,
+                      .project = own_project(&run->options.job),
                       .rig = job->rig,
                       .picture = job->pictures[0],
                       .pixel_aspect = choose_pixel_aspect(run, job),

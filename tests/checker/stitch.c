@@ -1,7 +1,9 @@
 /* The warp's and the bands' tables must agree with each other, so whole stitchers are checked. */
+#include "../hashes/lenses.h"
 #include "base/util.h"
 #include "checker.h"
 
+#include <math.h>
 #include <weft/rig.h>
 #include <weft/stitch.h>
 
@@ -122,7 +124,8 @@ static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *in
             check_require(weft_stitcher_set_view(stitcher, &next, &error), &error);
         }
     }
-    if (view && !check->timing && !check_random(check, 0, 3))
+    if (view && view->projection != WEFT_PROJECTION_GROUND && !check->timing &&
+        !check_random(check, 0, 3))
         render_thumbnail(check, stitcher, frames);
     weft_stitcher_destroy(stitcher);
 }
@@ -172,16 +175,46 @@ static int typical_rig(WeftCamera *cameras, WeftImage *inputs, WeftView *view) {
     return 6;
 }
 
+/* Gives the cameras positions, and most often lenses of one model. Over the ground they all look
+ * down, and `view` becomes a bird's-eye view. */
+static void place_cameras(Check *check, WeftRig *rig, WeftView *view) {
+    const WeftLensModel model = (WeftLensModel)check_random(check, 0, WEFT_LENS_MODEL_EXTENDED_MEI);
+    const bool is_ground = !check_random(check, 0, 3), is_far = check_random(check, 0, 1);
+    WeftCamera camera;
+    WeftError error;
+    for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++) {
+        if (model)
+            camera.intrinsics =
+                typical_lens(model, camera.width / 2.5, camera.width, camera.height);
+        for (int axis = 0; axis < 3; axis++)
+            camera.position[axis] = any_number(check, -0.05, 0.05);
+        camera.pitch -= 70 * is_ground;
+        check_require(weft_rig_set_camera(rig, index, &camera, &error), &error);
+    }
+    check_require(weft_rig_set_distance(rig, is_far ? INFINITY : 2, &error), &error);
+    check_require(weft_rig_set_ground(rig, 1, &error), &error);
+    if (is_ground) {
+        view->projection = WEFT_PROJECTION_GROUND;
+        view->extent = any_number(check, 1, 8);
+    }
+    check_describe(check, "%s lenses, far %d, ground %d; ", weft_lens_model_name(model), is_far,
+                   is_ground);
+}
+
 static WeftStitcher *new_stitcher(Check *check, const WeftCamera *cameras, const WeftImage *inputs,
-                                  int count, const WeftStitchParams *params) {
+                                  int count, WeftStitchParams params, WeftView *view) {
     WeftRig *rig;
     WeftStitcher *stitcher;
     WeftError error;
     check_require(weft_rig_create(&rig, &error), &error);
     for (int index = 0; index < count; index++)
         check_require(weft_rig_add_camera(rig, &cameras[index], NULL, &error), &error);
+    if (!check->timing && !check_random(check, 0, 2))
+        place_cameras(check, rig, view);
+    params.view = view;
     check_require(
-        weft_stitcher_create(check->device, rig, inputs, count, params, &stitcher, &error), &error);
+        weft_stitcher_create(check->device, rig, inputs, count, &params, &stitcher, &error),
+        &error);
     weft_rig_destroy(rig);
     return stitcher;
 }
@@ -204,8 +237,8 @@ void check_stitch(Check *check) {
         view = any_view(check);
         params.parallax = check_random(check, 0, 11) ? WEFT_PARALLAX_NONE : WEFT_PARALLAX_FLOW;
     }
-    params.view = &view;
-    run_frames(check, new_stitcher(check, cameras, inputs, count, &params), inputs, count, &view);
+    run_frames(check, new_stitcher(check, cameras, inputs, count, params, &view), inputs, count,
+               &view);
 }
 
 /* A view of the first camera's picture, which is fine enough for several levels of strips. */
@@ -252,9 +285,8 @@ void check_flow(Check *check) {
         check_describe(check, "%d of %s %dx%d ", count, weft_format_info(inputs->format)->name,
                        inputs->width, inputs->height);
     }
-    params.view = &view;
     params.parallax = WEFT_PARALLAX_FLOW;
-    WeftStitcher *stitcher = new_stitcher(check, cameras, inputs, count, &params);
+    WeftStitcher *stitcher = new_stitcher(check, cameras, inputs, count, params, &view);
     const WeftImage *shape = weft_stitcher_output(stitcher, 0);
     for (int frame = 0; frame < (params.still || check->timing ? 1 : 2); frame++) {
         WeftImage frames[MOST_CAMERAS];
