@@ -3,6 +3,8 @@
 
 import argparse
 import itertools
+import json
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,40 +22,48 @@ MODELS = {
              "double-sphere": (0.797, "-0.2 0.58"), "eucm": (1, "0.63 1.023"),
              "ocamcalib": (1, "1.5707963 1"), "polynomial": (1, "1 1e-4"),
              "extended-mei": (3.0, "2 0.03 0.63 0 0 0 1e-5 1e-5 1e-5")},
-    "cube6": {"pinhole": (1, "1e-4 1e-5 1e-5 1e-5")}}
+    "flat6": {"pinhole": (1, "1e-4 1e-5 1e-5 1e-5")}}
 
 
-def with_model(scene: rigsim.Scene, folder: Path, model: str) -> Path:
-    """A folder with the same frames, whose project describes the lenses by this model."""
-    scale, terms = MODELS[scene.layout][model]
-    copy = folder / model
+def with_project(folder: Path, name: str, project: str) -> Path:
+    """A folder with the same frames, and this project."""
+    copy = folder / name
     copy.mkdir(exist_ok=True)
-    lines = [(folder / "rig.pto").read_text()]
-    for index, camera in enumerate(rigsim.cameras(scene)):
-        focal, name = scale * camera.focal, f"cam{index}.yuv"
-        lines.append(f'#weft camera i{index} model"{model}" focal"{focal} {focal}" '
-                     f'centre"{(camera.width - 1) / 2} {(camera.height - 1) / 2}" terms"{terms}"\n')
-        (copy / name).unlink(missing_ok=True)
-        (copy / name).symlink_to(folder / name)
-    (copy / "rig.pto").write_text("".join(lines))
+    for frames in scenes.cameras(folder, "yuv"):
+        (copy / frames.name).unlink(missing_ok=True)
+        (copy / frames.name).symlink_to(frames)
+    (copy / "rig.pto").write_text(project)
     return copy
 
 
+def rivals(scene: rigsim.Scene, model: str) -> list[Path]:
+    """The scene through a model, and through Hugin's nearest lens, which fits it just as well."""
+    scale, terms = MODELS[scene.layout][model]
+    folder, camera = scenes.film(scene, raw=True), rigsim.cameras(scene)[0]
+    project, focal = (folder / "rig.pto").read_text(), scale * camera.focal
+    modelled = with_project(folder, "model", project + "".join(
+        f'#weft camera i{index} model"{model}" focal"{focal} {focal}" terms"{terms}" '
+        f'centre"{(camera.width - 1) / 2} {(camera.height - 1) / 2}"\n'
+        for index in range(len(rigsim.cameras(scene)))))
+    near = json.loads(scenes.output_of(scenes.WEFT, "info", modelled / "rig.pto", "--json"))
+    near = near["cameras"][0]
+    lens = "f{} v{} a{:.9f} b{:.9f} c{:.9f}".format(
+        0 if model == "pinhole" else camera.layout.lens, near["hfov"], *near["distortion"])
+    return [modelled, with_project(folder, "hugin", re.sub(r"f\d v[\d.]+", lens, project))]
+
+
 def speed(device: str) -> None:
-    print(f"| 4K on {device}, ms | Fixed view | Moving view | With flow |\n" + "|---" * 4 + "|")
-    for layout, models in MODELS.items():
-        scene = scenes.moving(layout, 3840, 6)
-        folder = scenes.film(scene, raw=True)
-        folders = {"Hugin's": folder} | {name: with_model(scene, folder, name) for name in models}
-        runs: dict[tuple[str, str], list[dict[str, float]]] = {}
-        # The lenses take turns, so that all meet the same machine.
-        for _, variant, name in itertools.product(range(3), ("moving", "flow"), folders):
-            runs.setdefault((name, variant), []).append(
-                scenes.stitcher_alone(folders[name], device, frames=40, variant=variant))
-        for name in folders:
-            cells = [min(run[key] for run in runs[name, variant]) for variant, key in
-                     [("moving", "ms_per_frame"), ("moving", "variant_ms"), ("flow", "variant_ms")]]
-            print(f"| {layout}, {name} | {' | '.join(f'{ms:.2f}' for ms in cells)} |", flush=True)
+    print(f"| 4K on {device}: the model's ms / Hugin's | Fixed view | Moving view | With flow |")
+    print("|---" * 4 + "|")
+    columns = [("moving", "ms_per_frame"), ("moving", "variant_ms"), ("flow", "variant_ms")]
+    for layout, model in [(layout, model) for layout in MODELS for model in MODELS[layout]]:
+        folders = rivals(scenes.moving(layout, 3840, 6), model)
+        # The two take turns, so that both meet the same machine.
+        runs = [(folder, variant, scenes.stitcher_alone(folder, device, frames=40, variant=variant))
+                for _, variant, folder in itertools.product(range(3), ("moving", "flow"), folders)]
+        cells = [" / ".join(f"{min(run[2][key] for run in runs if run[:2] == (one, variant)):.2f}"
+                            for one in folders) for variant, key in columns]
+        print(f"| {layout}, {model} | {' | '.join(cells)} |", flush=True)
 
 
 @dataclass(frozen=True)
@@ -98,7 +108,8 @@ def positions(_: str) -> None:
                                                   ("dual", "ring4"), (1, 12)):
         runs = [scores(kind(layout, 2048, frames, 2, 2, seed), photo)
                 for seed, photo in enumerate(scenes.photos(), 1)]
-        cells = [parallax.means(list(side), "torn", "torn_figure", "flicker") for side in zip(*runs)]
+        cells = [parallax.means(list(side), "torn", "torn_figure", "flicker")
+                 for side in zip(*runs)]
         print(f"| {layout}{', staggered' * (kind is StaggeredScene)}, "
               f"{'video' if frames > 1 else 'still'} | {' | '.join(cells)} |", flush=True)
 

@@ -79,8 +79,8 @@ def test_a_mask_leaves_out_what_is_dark_in_it(dual):
     ring.write("white.png", mask)
     mask[28:36, 28:36] = 0
     ring.write("hole.png", mask)
-    weft("stitch", "rig.pto", "--mask", "white.png", "--mask", "hole.png", "--pix-fmt", "rgba", "-o",
-         "out.png")
+    weft("stitch", "rig.pto", "--mask", "white.png", "--mask", "hole.png", "--pix-fmt", "rgba",
+         "-o", "out.png")
     alpha = ring.read("out.png")[..., 3]
     assert alpha[128, 0] == 0 and alpha[:, 40:-40].min() == 255
 

@@ -1,4 +1,4 @@
-"""Poses from ground points, in the C API and from a file, and the bird's-eye view that they give."""
+"""Poses from ground points, in the C API and from a file, and their bird's-eye view."""
 
 import ctypes
 import functools

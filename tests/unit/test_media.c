@@ -1,6 +1,7 @@
 /* The lifetimes of the media library's frames and handles, on every device. */
 #include "unit.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -336,6 +337,7 @@ static void null_is_refused_and_never_followed(void **state) {
     for (size_t index = 0; index < sizeof statuses / sizeof *statuses; index++)
         assert_int_equal(statuses[index], WEFT_ERROR_ARGUMENT);
     assert_int_equal(weft_sync_by_sound(none, 2, numbers, numbers, NULL), WEFT_ERROR_ARGUMENT);
+    assert_true(isnan(weft_timeline_timestamp(NULL, 0)));
     assert_false(weft_frame_image(NULL) || weft_reader_info(NULL) || weft_reader_retain(NULL) ||
                  weft_timeline_info(NULL) || weft_timeline_retain(NULL, 0) ||
                  weft_timeline_skipped(NULL) || weft_writer_is_still(NULL) ||
