@@ -17,7 +17,7 @@ import scenes
 from rigsim import Array
 
 # For each layout, models that come close to its lens: the focal length over that lens's, and terms.
-MODELS = {
+MODELS: dict[str, dict[str, tuple[float, str]]] = {
     "dual": {"kannala-brandt": (1, "1e-4 -1e-5"), "mei": (3.0, "2 0.03 0.63 1e-5 1e-5"),
              "double-sphere": (0.797, "-0.2 0.58"), "eucm": (1, "0.63 1.023"),
              "ocamcalib": (1, "1.5707963 1"), "polynomial": (1, "1 1e-4"),

@@ -55,7 +55,9 @@ const Option geometry_options[] = {
     {0},
 };
 
-const Option loss_options[] = {
+const Option frame_options[] = {
+    OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
+           "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
     OPTION("--on-loss", "hold|exclude", parse_choice, Options, job.on_loss,
            "a camera that stalls or ends keeps its last frame, or its neighbours take over"),
     {0},
@@ -69,7 +71,7 @@ const Option calibration_options[] = {
            .low = 0.1, .high = 360),
     OPTION("--parallax", "flow|none", parse_choice, Options, stitch.parallax,
            "bend the cameras by optical flow until near things line up, or not; by default flow "
-           "for a rig that weft finds, and else as the project says",
+           "for a rig that weft finds or imports, and else as the project says",
            .low = WEFT_PARALLAX_FLOW),
     {0},
 };
@@ -109,8 +111,6 @@ const Option view_options[] = {
            "to the largest rectangle that the cameras cover, or not at all; by default as the rig "
            "says",
            .low = WEFT_CROP_AUTO),
-    OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
-           "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
     {0},
 };
 

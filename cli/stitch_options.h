@@ -4,7 +4,7 @@
 
 #include "common_options.h"
 
-extern const Option geometry_options[], loss_options[];
+extern const Option geometry_options[], frame_options[];
 extern const Option rig_options[], calibration_options[], view_options[], overlap_options[];
 
 /* Whether a name is that of a project, as opposed to a picture. */

@@ -31,11 +31,12 @@ def test_links(page):
 
 
 def add_robot(folder):
-    film(folder / "robot", "ring4", 256)
-    cameras = rigsim.cameras(rigsim.Scene("ring4", 256, 1, 0, 0, 0, 0, 1))
+    film(folder / "robot", "ring4", 640)
+    cameras = rigsim.cameras(rigsim.Scene("ring4", 640, 1, 0, 0, 0, 0, 1))
     (folder / "camchain.yaml").write_text(camchain(cameras))
     for index, camera in enumerate(cameras):
         (folder / f"robot/cam{index}.png").rename(folder / f"cam{index}.png")
+        (folder / f"cam{index}.raw").write_bytes(bytes(camera.width * camera.height))
     ring.write(folder / "body.png", np.full((camera.height, camera.width), 255, np.uint8))
 
 
@@ -71,8 +72,8 @@ def files_of_the_docs(folder):
     mosaic = mosaic_of(sphere[200:328, :160])
     ring.write(folder / "mosaic.pgm", mosaic)
     (folder / "photo.dng").write_bytes(dng(mosaic * np.uint16(200)))
-    for name in "ab":
-        (folder / f"{name}.raw").write_bytes(mosaic.tobytes() * 2)
+    (folder / "a.raw").write_bytes(mosaic.tobytes() * 2)
+    (folder / "pi.raw").write_bytes(bytes(832 * 480))
     add_robot(folder)
     add_car(folder)
     run("nona", "-o", "layer", "rig.pto", cwd=folder)

@@ -65,8 +65,11 @@ def test_cameras_meet_at_the_distance_and_a_saved_project_keeps_all(dual):
     weft("stitch", "--rig", "chain.yaml", *dual, "-o", "far.png")
     weft("stitch", "chain.yaml", *dual, "--distance", 1, "-o", "near.png")
     assert psnr("near.png") > psnr("far.png") + 3
-    weft("calibrate", "--rig", "chain.yaml", *dual[:2], "--distance", 1, "-o", "saved.pto")
-    weft("stitch", "saved.pto", *dual[2:], "-o", "saved.png")
+    # A mask that keeps the corners does not stand for the circle.
+    ring.write("white.png", np.full((8, 8), 255, np.uint8))
+    weft("calibrate", "--rig", "chain.yaml", *dual, "--distance", 1, "--mask", "white.png", "-o",
+         "saved.pto")
+    weft("stitch", "saved.pto", "-o", "saved.png")
     assert ring.distance(ring.read("saved.png"), ring.read("near.png")) == 0
     side = ring.read("cam0.png").shape[0]
     for camera in json.loads(weft("info", "saved.pto", "--json").stdout)["cameras"]:
@@ -83,6 +86,17 @@ def test_a_mask_leaves_out_what_is_dark_in_it(dual):
          "-o", "out.png")
     alpha = ring.read("out.png")[..., 3]
     assert alpha[128, 0] == 0 and alpha[:, 40:-40].min() == 255
+
+
+@pytest.mark.parametrize("option", ["--rig", "--lens-file"])
+def test_one_lens_without_a_size_looks_ahead(dual, option):
+    side = ring.read("cam0.png").shape[0]
+    focal, middle = side / np.radians(200), (side - 1) / 2
+    Path("lens.yaml").write_text(f"K: {[focal, 0, middle, 0, focal, middle, 0, 0, 1]}\n"
+                                 "D: [0, 0, 0, 0]\ndistortion_model: equidistant\n")
+    weft("stitch", option, "lens.yaml", "cam0.png", *dual[2:], "-o", "out.png")
+    front = np.s_[96:160, 224:288]
+    assert rigsim.psnr(ring.read("out.png")[front], ring.read("truth.png")[front]) > 24
 
 
 @pytest.mark.parametrize("words, status, message", [

@@ -33,8 +33,9 @@ typedef struct WeftJob WeftJob;
 
 /* The first three kinds take several inputs. The others are filters, which take one. */
 typedef enum WeftJobKind {
-    WEFT_JOB_STITCH = 0,     /* joins cameras' photos or videos into a panorama */
-    WEFT_JOB_CALIBRATE = 1,  /* only finds the rig; it has no frames, and its output is a project */
+    WEFT_JOB_STITCH = 0, /* joins cameras' photos or videos into a panorama */
+    WEFT_JOB_CALIBRATE =
+        1, /* only finds or imports the rig; it has no frames, and its output is a project */
     WEFT_JOB_BLEND = 2,      /* joins layers that are already warped, placed as their tags say */
     WEFT_JOB_COPY = 3,       /* gives the frames as they are, except that a mosaic becomes RGB24 */
     WEFT_JOB_DEMOSAIC = 4,   /* as weft_demosaic; an input that is no mosaic is refused */
@@ -153,8 +154,9 @@ typedef struct WeftJobParams {
      * then join with no visible step. */
     int lead_in;
 
-    /* The rig: a project file, a rig in memory, or neither. The inputs are one for each camera, or
-     * one for each of the rig's sources; without any, the rig's own pictures are opened. */
+    /* The rig: a file that weft_import reads, a rig in memory, or neither. The inputs are one for
+     * each camera, or one for each of the rig's sources; without any, the rig's own pictures are
+     * opened. */
     const char *project;
     const WeftRig *rig;
     /* With neither, the rig is found from a few frames, and these are the hints of
@@ -165,7 +167,8 @@ typedef struct WeftJobParams {
     double fov;
     double input_aspect; /* the true width over height of frames whose pixels are not square */
 
-    /* The view starts as that of `stitch`, or else the rig's. These change it, in this order. */
+    /* The view starts as that of `stitch`, or else the rig's. These change it, in this order.
+     * WEFT_JOB_CALIBRATE saves the result. */
     int projection;                  /* a WeftProjection; -1, the default, keeps it */
     double hfov, yaw, pitch, roll;   /* NAN, the default, keeps each */
     int canvas_width, canvas_height; /* as weft_view_resize takes them */

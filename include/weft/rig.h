@@ -172,7 +172,8 @@ WEFT_API int weft_rig_camera_source(const WeftRig *rig, int index);
 
 /* These convert between a position in the camera's picture and a direction. They return false
  * outside the range where the lens model is valid. They ignore the picture's edges, its crop and
- * its masks. A direction is seen from the rig's origin, and means the point at the rig's distance. */
+ * its masks. A direction is seen from the rig's origin, and means the point at the rig's distance.
+ */
 WEFT_API bool weft_rig_to_direction(const WeftRig *rig, int index, double x, double y,
                                     double direction[3]);
 WEFT_API bool weft_rig_from_direction(const WeftRig *rig, int index, const double direction[3],

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/mask_corners.h"
 #include "calib/clearance.h"
 #include "calib/known_lens.h"
 
@@ -84,6 +85,20 @@ static WeftStatus set_camera(Input *input, const WeftCamera *camera, WeftError *
     return WEFT_OK;
 }
 
+static WeftStatus check_circle(const WeftCamera *lens, const WeftImage *mask, bool *lacks,
+                               WeftError *error) {
+    *lacks = known_lens_lacks_circle(lens);
+    if (!*lacks || !mask)
+        return WEFT_OK;
+    WeftRig *rig;
+    bool is_given;
+    TRY(known_lens_rig(lens, mask, &rig, error));
+    const WeftStatus status = mask_gives_circle(rig, 0, &is_given, error);
+    weft_rig_destroy(rig);
+    *lacks = !is_given;
+    return status;
+}
+
 /* A video may begin in the dark, so every frame is searched until one shows a circle. */
 static WeftStatus fit_to_frame(Input *input, const WeftImage *frame, WeftError *error) {
     const WeftCalibrateInput *info = &input->info;
@@ -95,7 +110,8 @@ static WeftStatus fit_to_frame(Input *input, const WeftImage *frame, WeftError *
     WeftCamera lens = *info->lens;
     if (is_first)
         TRY(known_lens_scale(&lens, info, frame, error));
-    const bool lacks_circle = !info->mask && known_lens_lacks_circle(&lens);
+    bool lacks_circle;
+    TRY(check_circle(&lens, info->mask, &lacks_circle, error));
     if (lacks_circle)
         TRY(weft_camera_find_circle(&lens, frame, error));
     const bool has_new_circle = lacks_circle && !known_lens_lacks_circle(&lens);

@@ -1,5 +1,6 @@
 #include "job/cameras.h"
 
+#include "base/camera_size.h"
 #include "job/calibration.h"
 #include "job/geometry.h"
 #include "job/job.h"
@@ -16,6 +17,9 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
     TRY(inputs_open_lenses(job, names, count, error));
     job->info.name = job->inputs.infos[0]->name;
     TRY(inputs_sync(job, error));
+    if (job->inputs.count == 1 && job->lenses.count == 1 && !job->settings.params.refines_lenses &&
+        job->settings.params.lens != WEFT_LENS_HINT_DUAL_FISHEYE)
+        return geometry_make_rig(job, error);
     const WeftStatus status = calibration_find_rig(job, error);
     if (!status)
         lens_shading_save(job);
@@ -91,7 +95,9 @@ static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int cou
     const WeftImportInfo *file = NULL;
     TRY(params->project ? known_import(job, params->project, &job->rig, &file, error)
                         : weft_rig_copy(params->rig, &job->rig, error));
-    if (file && (!file->has_size || (!file->has_poses && !params->ground_points)))
+    /* One camera needs no pose. */
+    if (file && !file->has_poses && !params->ground_points &&
+        (count > 1 || weft_rig_camera_count(job->rig) > 1))
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: it holds lenses but no poses, so it is no rig; give it as a lens file",
                     rig_name);
@@ -99,6 +105,8 @@ static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int cou
     if (count || params->kind != WEFT_JOB_CALIBRATE)
         TRY(open_inputs_of_rig(job, rig_name, names, count, error));
     job->info.name = params->project || !job->inputs.count ? rig_name : job->inputs.infos[0]->name;
+    if (file && !file->has_size)
+        TRY(known_rig_take_sizes(job, error));
     return file && file->offset_rate ? time_frame_offsets(job, file->offset_rate, error) : WEFT_OK;
 }
 
@@ -147,7 +155,7 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
         TRY(inputs_sync(job, error));
         rig_fit_check_offsets(job);
     }
-    return geometry_complete(job, is_found, error);
+    return geometry_complete(job, error);
 }
 
 static WeftStatus choose_view(WeftJob *job, WeftError *error) {
@@ -159,14 +167,21 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
                         error);
 }
 
-/* The project that is written names the inputs, and puts them in step. */
+/* The project that is written names the inputs, and puts them in step. Hugin needs a camera to have
+ * its picture's size, which control points would have to follow. */
 static WeftStatus record_inputs(WeftJob *job, WeftError *error) {
     const char *paths[WEFT_MAX_CAMERAS];
+    int points;
+    weft_rig_control_points(job->rig, &points);
     WeftCamera camera;
     for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++) {
         const int input = job->position.sources[index];
         paths[index] = job->inputs.infos[input]->name;
         camera.time_offset = job->inputs.offsets[input];
+        const WeftImage *frame = &job->inputs.pictures[input];
+        if (camera.intrinsics.model && !points &&
+            shapes_agree(frame->width, frame->height, camera.width, camera.height))
+            lens_scale(&camera, frame->width, frame->height);
         TRY(weft_rig_set_camera(job->rig, index, &camera, error));
     }
     return weft_rig_set_camera_paths(job->rig, paths, error);
@@ -179,7 +194,7 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
         TRY(record_inputs(job, error));
     if (settings->stitch.parallax)
         TRY(weft_rig_set_parallax(job->rig, settings->stitch.parallax, error));
-    if (!settings->params.extent[0])
+    if (!view_is_adjusted(&settings->params))
         return WEFT_OK;
     TRY(choose_view(job, error));
     return weft_rig_set_view(job->rig, &job->view, error);

@@ -90,13 +90,12 @@ static WeftStatus set_distance(WeftJob *job, WeftError *error) {
     return name_failure(job->info.name, status ? WEFT_ERROR_USAGE : WEFT_OK, error);
 }
 
-WeftStatus geometry_complete(WeftJob *job, bool was_found, WeftError *error) {
+WeftStatus geometry_complete(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     if (job->lenses.count && (params->project || params->rig))
         TRY(replace_lenses(job, error));
     TRY(known_masks_apply(job, error));
-    if (!was_found)
-        TRY(known_circles_find(job, error));
+    TRY(known_circles_find(job, error));
     if (params->ground_points)
         TRY(solve_ground(job, error));
     return params->distance ? set_distance(job, error) : WEFT_OK;

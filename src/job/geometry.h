@@ -7,11 +7,10 @@
 /* Fails if those parameters contradict each other, or the rig that the job is given. */
 WeftStatus geometry_check(const WeftJobParams *params, WeftError *error);
 
-/* Makes job->rig from the known lenses, with a camera for each input. Its poses are yet to find. */
+/* Makes job->rig from the known lenses, with a camera for each input. They all look ahead. */
 WeftStatus geometry_make_rig(WeftJob *job, WeftError *error);
 
-/* The cameras have their inputs, if there are any. A rig that `was_found` has its lenses and
- * circles already. */
-WeftStatus geometry_complete(WeftJob *job, bool was_found, WeftError *error);
+/* The cameras have their inputs, if there are any. */
+WeftStatus geometry_complete(WeftJob *job, WeftError *error);
 
 #endif

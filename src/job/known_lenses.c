@@ -48,15 +48,30 @@ WeftStatus known_lenses_read(WeftJob *job, WeftError *error) {
 }
 
 /* Without a size, only a centre far from the middle shows that the frames have another. */
-static void take_size_of_frames(WeftJob *job, KnownLens *lens, const WeftImage *frame) {
-    const double *centre = lens->camera.intrinsics.centre;
-    lens->camera.width = frame->width;
-    lens->camera.height = frame->height;
-    if (fabs(centre[0] / frame->width - 0.5) > 0.12 || fabs(centre[1] / frame->height - 0.5) > 0.12)
+static void doubt_size(WeftJob *job, const char *file, const WeftCamera *camera) {
+    const double *centre = camera->intrinsics.centre;
+    if (fabs(centre[0] / camera->width - 0.5) > 0.12 ||
+        fabs(centre[1] / camera->height - 0.5) > 0.12)
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: it gives no size, and its centre at %.0f, %.0f is far from the middle of "
                  "frames of %dx%d; if it was calibrated at another size, add that to the file",
-                 lens->file, centre[0], centre[1], frame->width, frame->height);
+                 file, centre[0], centre[1], camera->width, camera->height);
+}
+
+WeftStatus known_rig_take_sizes(WeftJob *job, WeftError *error) {
+    if (!job->inputs.count)
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "%s: it gives no size for its pictures; name one from each camera",
+                    job->info.name);
+    WeftCamera camera;
+    for (int index = 0; index < job->inputs.count; index++) {
+        weft_rig_get_camera(job->rig, index, &camera, sizeof camera);
+        camera.width = job->inputs.pictures[index].width;
+        camera.height = job->inputs.pictures[index].height;
+        doubt_size(job, job->info.name, &camera);
+        TRY(weft_rig_set_camera(job->rig, index, &camera, error));
+    }
+    return WEFT_OK;
 }
 
 static void copy_lens(const WeftCamera *from, WeftCamera *to) {
@@ -83,9 +98,15 @@ WeftStatus known_lens_apply(WeftJob *job, int index, int count, const WeftMediaI
                     known->items[0].file, known->count, count);
     KnownLens lens = known->items[known->count > 1 ? index : 0];
     const WeftImage own = {.width = camera->width, .height = camera->height};
+    const WeftMediaInfo no_input = {.picture = own};
+    input = input ? input : &no_input;
     const WeftImage *size = own.width ? &own : &input->picture;
-    if (!lens.has_size)
-        take_size_of_frames(job, &lens, input ? &input->picture : size);
+    if (!lens.has_size) {
+        lens.camera.width = input->picture.width;
+        lens.camera.height = input->picture.height;
+        if (known->count > 1 || !index)
+            doubt_size(job, lens.file, &lens.camera);
+    }
     if (job->settings.params.input_aspect)
         lens.camera.input_aspect = job->settings.params.input_aspect;
     const int height = lens.camera.input_aspect && !own.width

@@ -21,6 +21,9 @@ typedef struct KnownLenses {
 WeftStatus known_import(WeftJob *job, const char *name, WeftRig **rig, const WeftImportInfo **info,
                         WeftError *error);
 
+/* Gives the cameras of a rig whose file has no sizes those of their inputs. */
+WeftStatus known_rig_take_sizes(WeftJob *job, WeftError *error);
+
 /* Reads the job's lens files. */
 WeftStatus known_lenses_read(WeftJob *job, WeftError *error);
 

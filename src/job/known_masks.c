@@ -1,6 +1,7 @@
 #include "job/known_masks.h"
 
 #include "base/camera_size.h"
+#include "base/mask_corners.h"
 #include "job/calibration.h"
 #include "job/job.h"
 
@@ -56,9 +57,9 @@ WeftStatus known_masks_apply(WeftJob *job, WeftError *error) {
     return WEFT_OK;
 }
 
-static bool lacks_circle(const WeftRig *rig, int index, const WeftCamera *camera) {
+static bool lacks_circle(const WeftCamera *camera) {
     return camera->intrinsics.model > WEFT_LENS_MODEL_PINHOLE && !camera->disabled &&
-           camera->crop.right <= camera->crop.left && !weft_rig_has_mask(rig, index);
+           camera->crop.right <= camera->crop.left;
 }
 
 /* The middle of a recording is seldom black, and is the same whatever part of it is stitched. */
@@ -90,7 +91,10 @@ static WeftStatus find_circle(WeftJob *job, int input, WeftCamera *camera, WeftE
 WeftStatus known_circles_find(WeftJob *job, WeftError *error) {
     WeftCamera camera;
     for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++) {
-        if (!job->inputs.count || !lacks_circle(job->rig, index, &camera))
+        bool is_settled = !job->inputs.count || !lacks_circle(&camera);
+        if (!is_settled)
+            TRY(mask_gives_circle(job->rig, index, &is_settled, error));
+        if (is_settled)
             continue;
         const int input = job->position.sources[index];
         TRY(find_circle(job, input, &camera, error));

@@ -14,8 +14,8 @@ WeftStatus known_mask_read(WeftJob *job, int index, WeftReader **reader, const W
 /* Gives the rig's cameras their masks. */
 WeftStatus known_masks_apply(WeftJob *job, WeftError *error);
 
-/* Crops each fisheye with intrinsics, and with neither crop nor mask, to the circle in its frames.
- * Inputs that cannot seek, and stills, are started for that. */
+/* Crops each fisheye with intrinsics, and with no crop, to the circle in its frames, unless its
+ * mask gives that. Inputs that cannot seek, and stills, are started for that. */
 WeftStatus known_circles_find(WeftJob *job, WeftError *error);
 
 #endif

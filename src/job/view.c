@@ -56,13 +56,21 @@ static WeftStatus set_projection(WeftView *view, const WeftRig *rig, const WeftJ
     return WEFT_OK;
 }
 
+static bool is_moved(const WeftJobParams *params) {
+    return !isnan(params->hfov) || !isnan(params->yaw) || !isnan(params->pitch) ||
+           !isnan(params->roll);
+}
+
+bool view_is_adjusted(const WeftJobParams *params) {
+    return is_moved(params) || params->projection != -1 || params->extent[0] || params->extent[1] ||
+           params->canvas_width || params->canvas_height || params->crop || params->width;
+}
+
 WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
                        WeftError *error) {
     TRY(set_projection(view, rig, params, error));
     /* The window fits what the view showed before, so a view that has moved is cropped afresh. */
-    const bool moved = !isnan(params->hfov) || !isnan(params->yaw) || !isnan(params->pitch) ||
-                       !isnan(params->roll);
-    if (params->crop == WEFT_CROP_NONE || (params->crop == WEFT_CROP_AUTO && moved))
+    if (params->crop == WEFT_CROP_NONE || (params->crop == WEFT_CROP_AUTO && is_moved(params)))
         view->window = (WeftRect){0};
     override(&view->hfov, params->hfov);
     override(&view->yaw, params->yaw);

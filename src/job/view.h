@@ -11,6 +11,9 @@ WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *
 /* The view that a panorama has once it is scaled to this size. */
 WeftView view_at_size(const WeftView *view, int width, int height);
 
+/* Whether view_adjust has anything to do. */
+bool view_is_adjusted(const WeftJobParams *params);
+
 /* Makes a bird's-eye view of the ground round the cameras, about as large as their frames. */
 void view_of_ground(const WeftRig *rig, WeftView *view);
 

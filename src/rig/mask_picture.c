@@ -12,13 +12,13 @@ bool mask_picture_add(MaskPicture *mask, uint32_t end) {
     return true;
 }
 
-/* The brightest channel of a pixel, or 0 if it is more than half transparent. */
+/* The sum of a pixel's colours, or 0 if it is more than half transparent. */
 static int brightness(const WeftImage *image, const WeftFormatInfo *info, int x, int y) {
     if (info->component_count == 4 && !(image_sample(image, 3, x, y) >> (info->depth - 1)))
         return 0;
     int value = image_sample(image, 0, x, y);
     for (int index = 1; index < 3 && info->model == WEFT_MODEL_RGB; index++)
-        value = MAX(value, image_sample(image, index, x, y));
+        value += image_sample(image, index, x, y);
     return value;
 }
 

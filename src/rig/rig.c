@@ -143,22 +143,23 @@ WeftStatus weft_rig_set_camera_paths(WeftRig *rig, const char *const *paths, Wef
     if (!rig || !paths)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and its paths are needed");
     /* All are copied first, since they may be the rig's own strings. */
-    char *copies[2 * WEFT_MAX_CAMERAS] = {0};
+    char *copies[WEFT_MAX_CAMERAS][2] = {{0}};
     bool failed = false;
-    for (int at = 0; at < 2 * rig->camera_count; at++)
-        if (paths[at / 2] && *paths[at / 2])
-            failed |= !(copies[at] = strdup(paths[at / 2]));
-    for (int at = 0; failed && at < 2 * rig->camera_count; at++)
-        free(copies[at]);
+    const int count = rig->camera_count;
+    for (int index = 0; index < count; index++)
+        for (int copy = 0; copy < 2 && paths[index] && *paths[index]; copy++)
+            failed |= !(copies[index][copy] = strdup(paths[index]));
+    for (int index = 0; index < count; index++) {
+        free(failed ? copies[index][0] : rig->cameras[index].name);
+        free(failed ? copies[index][1] : rig->cameras[index].path);
+    }
     if (failed)
         return FAIL_MEMORY(error);
     rig->source_count = 0;
-    for (int index = 0; index < rig->camera_count; index++) {
+    for (int index = 0; index < count; index++) {
         RigCamera *camera = &rig->cameras[index];
-        free(camera->name);
-        free(camera->path);
-        camera->name = copies[2 * index];
-        camera->path = copies[2 * index + 1];
+        camera->name = copies[index][0];
+        camera->path = copies[index][1];
         camera->source = source_of(rig, index, camera->path);
         camera->is_renamed = true;
     }

@@ -8,6 +8,8 @@
 #define NO_POINT (-1.0f)
 /* A point of the panorama counts as found once it shows a pixel this near to the wanted one. */
 #define CLOSE_ENOUGH 0.005f
+/* A pixel on the very rim would count as outside the picture on its way back. */
+#define INSIDE_RIM 0.01f
 
 enum { POINTS_A_JOB = 256, MOST_ROUNDS = 24 };
 
@@ -45,7 +47,8 @@ static void find_pixels(const Mapping *mapping, const MappedTile *tile, int came
                         const Points *points, float *pixels) {
     Points bent, rest;
     pixel_map_positions(&mapping->map, tile, camera, count, points, &bent, &rest);
-    pull_into_region(crop_region(&mapping->map.plan->scene.lenses[camera], 0), count, &bent);
+    pull_into_region(crop_region(&mapping->map.plan->scene.lenses[camera], INSIDE_RIM), count,
+                     &bent);
     EACH_POINT set_result(pixels + 2 * at, bent.valid[at], bent.x[at], bent.y[at]);
 }
 

@@ -191,7 +191,7 @@ static void test_a_project_keeps_each_model_and_the_nearest_of_hugins(void **sta
         camera.intrinsics.model = WEFT_LENS_MODEL_HUGIN;
         WeftRig *nearest = reloaded(rig_of(camera), "#weft format version1\n");
         for (int degrees = 0; degrees < 50; degrees += 7) {
-            double exact[2], near[2];
+            double exact[2] = {0}, near[2] = {0};
             assert_true(sees_angle(rig, degrees, exact) && sees_angle(nearest, degrees, near));
             assert_true(fabs(exact[0] - near[0]) < (model == WEFT_LENS_MODEL_PINHOLE ? 6 : 1.5));
         }
