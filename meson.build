@@ -33,7 +33,7 @@ endforeach
 
 core_static = static_library('weft', core_sources, include_directories: private_include, pic: true,
   link_whole: simd_libraries, dependencies: system_libraries, gnu_symbol_visibility: 'hidden',
-  override_options: optimized)
+  objects: support_objects, override_options: optimized)
 core_shared = shared_library('weft', link_whole: core_static, dependencies: system_libraries,
   version: meson.project_version(), install: true)
 weft_dep = declare_dependency(link_with: core_shared, include_directories: public_include)

@@ -16,7 +16,7 @@ calib_sources += files('clearance.c', 'find_circle.c', 'input.c', 'known_lens.c'
 subdir('ground')
 calib_dependencies = [vlfeat, cminpack, system_libraries]
 
-calib_static = static_library('weft-calib', calib_sources, support_sources, pic: true,
+calib_static = static_library('weft-calib', calib_sources, objects: support_objects, pic: true,
   include_directories: private_include, dependencies: calib_dependencies,
   gnu_symbol_visibility: 'hidden', override_options: optimized)
 calib_shared = shared_library('weft-calib', link_whole: calib_static,

@@ -17,7 +17,7 @@ else
 endif
 import_dependencies = [have_parsers ? import_parsers : [], system_libraries]
 
-import_static = static_library('weft-import', import_sources, support_sources, pic: true,
+import_static = static_library('weft-import', import_sources, objects: support_objects, pic: true,
   include_directories: private_include, dependencies: import_dependencies,
   gnu_symbol_visibility: 'hidden', override_options: optimized)
 import_shared = shared_library('weft-import', link_whole: import_static,

@@ -1,4 +1,4 @@
-job_sources = support_sources + files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
+job_sources = files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
   'describe_project.c', 'dump.c', 'facts.c', 'filters.c', 'inputs.c', 'job.c', 'layers.c', 'log.c',
   'moments.c', 'named_files.c', 'outputs.c', 'picture_kind.c', 'playlist_file.c', 'position.c',
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
@@ -10,7 +10,7 @@ have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')
 
-job_static = static_library('weft-job', job_sources, pic: true,
+job_static = static_library('weft-job', job_sources, objects: support_objects, pic: true,
   include_directories: private_include, dependencies: system_libraries,
   gnu_symbol_visibility: 'hidden', override_options: optimized)
 job_shared = shared_library('weft-job', link_whole: job_static,

@@ -2,7 +2,7 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
-media_sources = support_sources + files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
+media_sources = files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
   'frame.c', 'h273.c', 'headerless_sink.c', 'headerless_source.c', 'headerless_text.c',
   'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
   'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
@@ -44,7 +44,7 @@ endif
 
 media_static = static_library('weft-media', media_sources, c_args: media_arguments, pic: true,
   include_directories: private_include, dependencies: media_libraries,
-  gnu_symbol_visibility: 'hidden', override_options: optimized)
+  objects: support_objects, gnu_symbol_visibility: 'hidden', override_options: optimized)
 media_shared = shared_library('weft-media', link_whole: media_static,
   dependencies: [weft_dep, media_libraries], version: meson.project_version(), install: true,
   install_rpath: '$ORIGIN')
