@@ -255,8 +255,8 @@ static WeftStatus fuse(WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher->fusion.stack_count)
         return WEFT_OK;
     TRY(device_finish(stitcher->plan.device, error));
-    const WeftStatus status =
-        roll_call_fuse(&stitcher->roll, &stitcher->fusion, &stitcher->plan, error);
+    const WeftStatus status = fusion_run(&stitcher->fusion, &stitcher->plan, stitcher->roll.given,
+                                         stitcher->roll.absent, error);
     /* After a failure the pictures are not those of any frame, and so must not be drawn again. */
     stitcher->fusion.has_failed = status;
     return status;

@@ -15,6 +15,10 @@ static Stack *stacks_end(const Fusion *fusion) {
     return fusion->stacks + fusion->stack_count;
 }
 
+static bool makes_picture(const Stack *stack) {
+    return !stack->is_absent && !stack->twin;
+}
+
 static WeftStatus compare_stack(StackShots *loaded, const WeftImage *images, WeftError *error) {
     TRY(stack_shots_load(loaded, images, error));
     return stack_shots_compare(loaded, error);
@@ -26,7 +30,7 @@ static WeftStatus find_response(Fusion *fusion, const Plan *plan, const WeftImag
     int count = 0;
     (fusion->is_linear ? response_of_linear : response_of_srgb)(&fusion->response);
     for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
-        if (stack->kind != STACK_CODED || stack->count == 1)
+        if (stack->is_absent || stack->kind != STACK_CODED || stack->count == 1)
             continue;
         StackShots loaded = {.plan = plan, .stack = stack, .response = &fusion->response};
         const WeftStatus status = compare_stack(&loaded, images, error);
@@ -129,7 +133,7 @@ static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram hi
     /* Of radiance every row is counted, since a single value above 1 matters. */
     for (const Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
         const bool is_scene = stack->kind == STACK_RADIANCE;
-        if (!stack->twin)
+        if (makes_picture(stack))
             TRY(histogram_add(&histograms[is_scene], pool, &stack->radiance,
                               is_scene ? 1 : SAMPLED_ROWS, error));
     }
@@ -138,7 +142,7 @@ static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram hi
     fusion->scene_tone = follows ? tone_towards(fusion->scene_tone, wanted) : wanted;
     fusion->has_scene_tone = true;
     for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
-        if (stack->twin)
+        if (!makes_picture(stack))
             continue;
         ToneParams tone;
         TRY(choose_tone(fusion, plan, stack, &histograms[0], &tone, error));
@@ -157,7 +161,7 @@ static const Stack *find_twin(const Fusion *fusion, const Stack *stack, const We
     const StackInput *own = stack->shots->input;
     for (const Stack *other = fusion->stacks; stack->count == 1 && other < stack; other++) {
         const StackInput *theirs = other->shots->input;
-        if (other->count == 1 && other->gain == stack->gain &&
+        if (!other->is_absent && other->count == 1 && other->gain == stack->gain &&
             frames_are_one(&images[other->shots->camera], &theirs->description,
                            &images[stack->shots->camera], &own->description) &&
             (weft_format_info(own->description.format)->model != WEFT_MODEL_BAYER ||
@@ -171,7 +175,7 @@ static WeftStatus fuse(Fusion *fusion, const Plan *plan, const WeftImage *images
                        WeftError *error) {
     TRY(find_response(fusion, plan, images, error));
     for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
-        if ((stack->twin = find_twin(fusion, stack, images)))
+        if (stack->is_absent || (stack->twin = find_twin(fusion, stack, images)))
             continue;
         StackShots loaded = {.plan = plan, .stack = stack, .response = &fusion->response};
         const WeftStatus status = make_radiance(&loaded, images, error);
@@ -187,8 +191,14 @@ static WeftStatus fuse(Fusion *fusion, const Plan *plan, const WeftImage *images
     return status;
 }
 
-WeftStatus fusion_run(Fusion *fusion, const Plan *plan, const WeftImage *images, WeftError *error) {
-    const WeftStatus status = fuse(fusion, plan, images, error);
+WeftStatus fusion_run(Fusion *fusion, const Plan *plan, const WeftImage *images, const bool *absent,
+                      WeftError *error) {
+    bool has_any = false;
+    for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++) {
+        stack->is_absent = absent[stack->shots->camera];
+        has_any |= !stack->is_absent;
+    }
+    const WeftStatus status = has_any ? fuse(fusion, plan, images, error) : WEFT_OK;
     for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++)
         drop_radiance(stack);
     return status;

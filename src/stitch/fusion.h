@@ -42,7 +42,7 @@ typedef struct Stack {
     const struct Stack *twin; /* an earlier stack whose picture serves for this one too, or NULL */
     /* These hold while a frame is fused. The light is at the reference's exposure. */
     WeftImage radiance;
-    bool owns_radiance;
+    bool owns_radiance, is_absent;
     double clip;      /* the light that every shot clips */
     double brightest; /* the exposure of the brightest shot */
 } Stack;
@@ -64,8 +64,10 @@ typedef struct Fusion {
 WeftStatus fusion_plan(Fusion *fusion, Plan *plan, const WeftRig *rig, const WeftImage *images,
                        WeftError *error);
 
-/* Fuses a frame into `frames`. The frame before must have been uploaded. */
-WeftStatus fusion_run(Fusion *fusion, const Plan *plan, const WeftImage *images, WeftError *error);
+/* Fuses a frame into `frames`, except for the stacks of `absent` cameras. The frame before must
+ * have been uploaded. */
+WeftStatus fusion_run(Fusion *fusion, const Plan *plan, const WeftImage *images, const bool *absent,
+                      WeftError *error);
 
 /* Returns the frames to upload for the caller's `images`, which were fused last. */
 const WeftImage *fusion_frames(Fusion *fusion, const Plan *plan, const WeftImage *images);

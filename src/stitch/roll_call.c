@@ -1,9 +1,7 @@
 #include "stitch/roll_call.h"
 
-#include "base/error.h"
 #include "base/util.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 void roll_call_take(RollCall *roll, const Fusion *fusion, const Plan *plan,
@@ -16,40 +14,6 @@ void roll_call_take(RollCall *roll, const Fusion *fusion, const Plan *plan,
         roll->absent[camera] = roll->absent[fusion->inputs[camera].reference];
         roll->given[camera] = roll->absent[camera] ? fusion->given[camera] : inputs[camera];
     }
-}
-
-/* Fuses a copy of the stacks whose indices are listed, and takes the results back. */
-static WeftStatus fuse_some(Fusion *fusion, const Plan *plan, const WeftImage *images,
-                            const int *listed, int count, WeftError *error) {
-    Fusion some = *fusion;
-    some.stack_count = count;
-    if (!(some.stacks = malloc(count * sizeof *some.stacks)))
-        return FAIL_MEMORY(error);
-    for (int at = 0; at < count; at++)
-        some.stacks[at] = fusion->stacks[listed[at]];
-    const WeftStatus status = fusion_run(&some, plan, images, error);
-    for (int at = 0; at < count; at++) {
-        Stack *stack = &fusion->stacks[listed[at]];
-        *stack = some.stacks[at];
-        stack->twin =
-            stack->twin && !status ? &fusion->stacks[listed[stack->twin - some.stacks]] : NULL;
-    }
-    free(some.stacks);
-    some.stacks = fusion->stacks;
-    some.stack_count = fusion->stack_count;
-    *fusion = some;
-    return status;
-}
-
-WeftStatus roll_call_fuse(const RollCall *roll, Fusion *fusion, const Plan *plan,
-                          WeftError *error) {
-    int present[WEFT_MAX_CAMERAS], count = 0;
-    for (int index = 0; index < fusion->stack_count; index++)
-        if (!roll->absent[fusion->stacks[index].shots->camera])
-            present[count++] = index;
-    if (count == fusion->stack_count)
-        return fusion_run(fusion, plan, roll->given, error);
-    return count ? fuse_some(fusion, plan, roll->given, present, count, error) : WEFT_OK;
 }
 
 size_t roll_call_blank_bytes(const Plan *plan) {

@@ -16,9 +16,6 @@ typedef struct RollCall {
 void roll_call_take(RollCall *roll, const Fusion *fusion, const Plan *plan,
                     const WeftImage *inputs);
 
-/* Fuses the stacks that are present. */
-WeftStatus roll_call_fuse(const RollCall *roll, Fusion *fusion, const Plan *plan, WeftError *error);
-
 /* Returns the bytes of the largest frame that may need a blank as its stand-in. */
 size_t roll_call_blank_bytes(const Plan *plan);
 
