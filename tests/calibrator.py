@@ -5,16 +5,12 @@ from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_int,
 from types import SimpleNamespace
 
 import numpy as np
-from harness import library
+from harness import Error, Refused, library
 
 RECTILINEAR, CIRCULAR_FISHEYE, FISHEYE = range(3)
 HUGIN, PINHOLE, KANNALA_BRANDT, MEI, DOUBLE_SPHERE, EUCM, OCAMCALIB = range(7)
 KNOWN, REFINED = 3, 4
 DUAL_FISHEYE_HINT = 3
-
-
-class Error(Structure):
-    _fields_ = [("status", c_int), ("message", ctypes.c_char * 1020)]
 
 
 class Intrinsics(Structure):
@@ -44,10 +40,6 @@ class Input(Structure):
 class Report(Structure):
     _fields_ = [("input", c_int), ("placed", c_bool), ("matches", c_int), ("neighbours", c_int),
                 ("residual", c_double), ("lens", c_int), ("origin", c_int), ("fov", c_double)]
-
-
-class Refused(Exception):
-    pass
 
 
 def call(name, *arguments):

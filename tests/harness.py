@@ -59,6 +59,14 @@ def library(name="weft"):
     return ctypes.CDLL(str(paths[0]))
 
 
+class Error(ctypes.Structure):
+    _fields_ = [("status", ctypes.c_int), ("message", ctypes.c_char * 1020)]
+
+
+class Refused(Exception):
+    """A call of the library has failed, with this message."""
+
+
 class DeviceInfo(ctypes.Structure):
     _fields_ = [("name", ctypes.c_char * 32), ("description", ctypes.c_char * 160),
                 ("memory", ctypes.c_int), ("is_gpu", ctypes.c_bool),

@@ -8,7 +8,7 @@ import zlib
 from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
 from pathlib import Path
 
-from harness import library
+from harness import Error, Refused, library
 
 WARN = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 RECTILINEAR, FISHEYE = 1, 2
@@ -21,14 +21,6 @@ class Params(ctypes.Structure):
 class Info(ctypes.Structure):
     _fields_ = [("file_type", c_char_p), ("has_poses", c_bool), ("has_size", c_bool),
                 ("offset_rate", c_double)]
-
-
-class Error(ctypes.Structure):
-    _fields_ = [("status", c_int), ("message", ctypes.c_char * 1020)]
-
-
-class Refused(Exception):
-    pass
 
 
 class Imported:

@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 static inline WeftStatus text_file_fail(const char *path, const char *action, WeftError *error) {
     return FAIL(error, errno == ENOMEM ? WEFT_ERROR_MEMORY : WEFT_ERROR_IO, "%s: cannot %s it: %s",
                 path, action, strerror(errno));

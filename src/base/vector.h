@@ -11,6 +11,8 @@ typedef struct Matrix3 {
     double rows[3][3];
 } Matrix3;
 
+#define IDENTITY ((Matrix3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
+
 static inline double vector_dot(const double a[3], const double b[3]) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
@@ -51,6 +53,14 @@ static inline void matrix_undo(const Matrix3 *matrix, const double vector[3], do
     const double(*m)[3] = matrix->rows, x = vector[0], y = vector[1], z = vector[2];
     vector_set(result, m[0][0] * x + m[1][0] * y + m[2][0] * z,
                m[0][1] * x + m[1][1] * y + m[2][1] * z, m[0][2] * x + m[1][2] * y + m[2][2] * z);
+}
+
+static inline Matrix3 matrix_transpose(const Matrix3 *matrix) {
+    Matrix3 result;
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            result.rows[row][column] = matrix->rows[column][row];
+    return result;
 }
 
 /* Returns the matrix that applies `first`, and then `second`. */

@@ -2,14 +2,6 @@
 
 #include <stdlib.h>
 
-Matrix3 matrix_transpose(const Matrix3 *matrix) {
-    Matrix3 result;
-    for (int row = 0; row < 3; row++)
-        for (int column = 0; column < 3; column++)
-            result.rows[row][column] = matrix->rows[column][row];
-    return result;
-}
-
 Matrix3 rotation_from_vector(const double vector[3]) {
     const double angle = sqrt(vector_dot(vector, vector));
     if (angle == 0)

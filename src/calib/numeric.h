@@ -6,8 +6,6 @@
 
 #include "base/vector.h"
 
-#define IDENTITY ((Matrix3){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}})
-
 static inline double square(double value) {
     return value * value;
 }
@@ -24,8 +22,6 @@ static inline int random_below(uint64_t *state, int limit) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (int)((*state >> 32) * (uint64_t)limit >> 32);
 }
-
-Matrix3 matrix_transpose(const Matrix3 *matrix);
 
 /* Returns the rotation about the vector by its length in radians (Rodrigues' formula). */
 Matrix3 rotation_from_vector(const double vector[3]);

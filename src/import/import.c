@@ -7,8 +7,6 @@
 #include <locale.h>
 #include <strings.h>
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 void weft_import_defaults(WeftImportParams *params, size_t size) {
     params_write(params, size, &(WeftImportParams){0}, sizeof *params);
 }

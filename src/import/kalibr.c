@@ -146,7 +146,7 @@ bool kalibr_read(Node root) {
     if (!count)
         return false;
     importer->info = &infos[has_poses(root, count)];
-    Pose to_first = POSE_IDENTITY;
+    Pose to_first = {.rotation = IDENTITY};
     for (int index = 0; index < count && !import_failed(importer); index++) {
         const Node node = camera_at(root, index);
         if (!node.json)

@@ -3,12 +3,9 @@
 #include <string.h>
 
 Pose pose_inverse(Pose pose) {
-    Pose inverse;
-    for (int row = 0; row < 3; row++) {
-        for (int column = 0; column < 3; column++)
-            inverse.rotation.rows[row][column] = pose.rotation.rows[column][row];
+    Pose inverse = {.rotation = matrix_transpose(&pose.rotation)};
+    for (int row = 0; row < 3; row++)
         inverse.shift[row] = -vector_dot(inverse.rotation.rows[row], pose.shift);
-    }
     return inverse;
 }
 

@@ -11,8 +11,6 @@ typedef struct Pose {
     double shift[3];
 } Pose;
 
-#define POSE_IDENTITY ((Pose){.rotation = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}})
-
 Pose pose_inverse(Pose pose);
 
 /* Returns the pose that applies `first`, and then `second`. */

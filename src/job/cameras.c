@@ -138,17 +138,13 @@ static WeftStatus open_lenses(WeftJob *job, const char *const *names, int count,
     return geometry_make_rig(job, error);
 }
 
-static bool has_rig(const WeftJob *job) {
-    return job->settings.params.project || job->settings.params.rig;
-}
-
 static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
-    const bool is_found = !has_rig(job) && !job->settings.params.ground_points;
+    const bool is_found = !has_rig(&job->settings.params) && !job->settings.params.ground_points;
     TRY(geometry_check(&job->settings.params, error));
     TRY(known_lenses_read(job, error));
-    TRY((is_found       ? find_rig
-         : has_rig(job) ? open_given_rig
-                        : open_lenses)(job, names, count, error));
+    TRY((is_found                         ? find_rig
+         : has_rig(&job->settings.params) ? open_given_rig
+                                          : open_lenses)(job, names, count, error));
     if (job->inputs.count)
         TRY(attach_cameras(job, error));
     if (job->inputs.count && !is_found) {
@@ -190,7 +186,7 @@ static WeftStatus record_inputs(WeftJob *job, WeftError *error) {
 WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, WeftError *error) {
     const Settings *settings = &job->settings;
     TRY(open_rig(job, names, count, error));
-    if (count && (has_rig(job) || settings->params.ground_points))
+    if (count && (has_rig(&job->settings.params) || settings->params.ground_points))
         TRY(record_inputs(job, error));
     if (settings->stitch.parallax)
         TRY(weft_rig_set_parallax(job->rig, settings->stitch.parallax, error));
@@ -206,7 +202,7 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     job->info.view = &job->view;
     const WeftStatus status = stitching_plan_rig(job, error);
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
-    if (has_rig(job) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
+    if (has_rig(&job->settings.params) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
         TRY(rig_fit_check_kinds(job, error));
     return status;
 }

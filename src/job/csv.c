@@ -209,7 +209,7 @@ WeftStatus csv_parse(const char *text, size_t length, const char *const *names, 
         return FAIL(
             error, WEFT_ERROR_DATA,
             "it is not plain text, and may be a workbook or UTF-16; save it as CSV in UTF-8");
-    const bool has_byte_order_mark = !strncmp(text, "\xef\xbb\xbf", 3);
+    const bool has_byte_order_mark = !strncmp(text, BYTE_ORDER_MARK, 3);
     Parser parser = {.cursor = {.at = text + (has_byte_order_mark ? 3 : 0), .line = 1},
                      .names = names,
                      .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};

@@ -9,22 +9,21 @@
 #include <stdlib.h>
 
 WeftStatus geometry_check(const WeftJobParams *params, WeftError *error) {
-    const bool has_rig = params->project || params->rig;
     const char *lens_file = params->lens_files ? params->lens_files[0] : NULL;
     const char *rig_name = params->project ? params->project : "the rig";
-    if (has_rig && (params->fov || (params->lens && !lens_file)))
+    if (has_rig(params) && (params->fov || (params->lens && !lens_file)))
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: it has its lenses; hints about the lens are for calibrating without a rig",
                     rig_name);
     if (lens_file && params->fov)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: it gives the field of view, so that takes no hint", lens_file);
-    if (params->ground_points && !has_rig && !lens_file)
+    if (params->ground_points && !has_rig(params) && !lens_file)
         return FAIL(
             error, WEFT_ERROR_USAGE,
             "%s: ground points give only the poses; give the lenses in a lens file or a rig",
             params->ground_points);
-    if (params->refines_lenses && (!lens_file || has_rig || params->ground_points))
+    if (params->refines_lenses && (!lens_file || has_rig(params) || params->ground_points))
         return FAIL(error, WEFT_ERROR_USAGE,
                     "lenses are refined only from a lens file, while the pictures' overlaps are "
                     "calibrated; a rig or ground points keep them as they are");
@@ -92,7 +91,7 @@ static WeftStatus set_distance(WeftJob *job, WeftError *error) {
 
 WeftStatus geometry_complete(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
-    if (job->lenses.count && (params->project || params->rig))
+    if (job->lenses.count && has_rig(params))
         TRY(replace_lenses(job, error));
     TRY(known_masks_apply(job, error));
     TRY(known_circles_find(job, error));

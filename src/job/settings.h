@@ -23,6 +23,10 @@ typedef struct Settings {
     struct Text *texts; /* the copies of the strings, and of lists of them */
 } Settings;
 
+static inline bool has_rig(const WeftJobParams *params) {
+    return params->project || params->rig;
+}
+
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error);
 void settings_release(Settings *settings);
 

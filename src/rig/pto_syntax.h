@@ -5,12 +5,12 @@
 
 #include <weft/rig.h>
 
+#include "base/text_file.h"
+
 #include <locale.h>
 
 /* The newest version of the #weft lines. */
 enum { FORMAT_VERSION = 2 };
-
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 typedef struct Span {
     const char *start, *end;

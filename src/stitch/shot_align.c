@@ -41,8 +41,6 @@ typedef struct Aligner {
     Point points[MOST_POINTS];
 } Aligner;
 
-static const Matrix3 IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-
 static bool ray_position(const ShotMotion *motion, const double ray[3], double position[2]) {
     double moved[3];
     matrix_apply(&motion->homography, ray, moved);

@@ -66,10 +66,11 @@ static double mark_error(const Fit *fit, const PlanePose *pose, const Mark *mark
 }
 
 /* Sums the squared errors, each of which counts as `limit` at most. */
-static double cost(const Fit *fit, const PlanePose *pose, double limit) {
+static double cost(const Fit *fit, const PlanePose *pose, const Mark *marks, int count,
+                   double limit) {
     double sum = 0;
-    for (int index = 0; index < fit->count; index++)
-        sum += square(fmin(mark_error(fit, pose, &fit->marks[index]), limit));
+    for (int index = 0; index < count; index++)
+        sum += square(fmin(mark_error(fit, pose, &marks[index]), limit));
     return sum;
 }
 
@@ -131,7 +132,7 @@ static bool find_consensus(Fit *fit, PlanePose *best) {
         poses[0] = minimise(fit, poses[0]);
         poses[1] = fitted_twin(fit, &poses[0]);
         for (int index = 0; index < COUNT_OF(poses); index++) {
-            const double sum = cost(fit, &poses[index], fit->tolerance);
+            const double sum = cost(fit, &poses[index], fit->marks, fit->count, fit->tolerance);
             if (sum < least) {
                 least = sum;
                 *best = poses[index];
@@ -159,17 +160,11 @@ static void fit_agreeing(Fit *fit, PlanePose *pose) {
     }
 }
 
-static double chosen_cost(const Fit *fit, const PlanePose *pose) {
-    double sum = 0;
-    for (int index = 0; index < fit->chosen_count; index++)
-        sum += square(mark_error(fit, pose, &fit->chosen[index]));
-    return sum;
-}
-
 /* Takes the better of the pose and its twin. Returns false if the marks cannot tell them apart. */
 static bool settle_twins(Fit *fit, PlanePose *pose) {
     const PlanePose twin = fitted_twin(fit, pose);
-    const double own = chosen_cost(fit, pose), other = chosen_cost(fit, &twin);
+    const double own = cost(fit, pose, fit->chosen, fit->chosen_count, INFINITY);
+    const double other = cost(fit, &twin, fit->chosen, fit->chosen_count, INFINITY);
     const double variance = fmin(own, other) / (2 * fit->chosen_count - UNKNOWNS);
     const bool is_distinct = rotation_difference(&pose->rotation, &twin.rotation) > DISTINCT_ANGLE;
     if (other < own)

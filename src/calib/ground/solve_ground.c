@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "calib/ground/pose_fit.h"
+#include "calib/known_lens.h"
 #include "calib/numeric.h"
 
 /* No survey's coordinates are larger, and their squares are safe. */
@@ -38,13 +39,10 @@ static WeftStatus check_points(const WeftRig *rig, const WeftGroundPoint *points
 }
 
 /* Makes a rig of the camera alone, whose directions are in the camera's own axes. */
-static WeftStatus create_lens(WeftCamera camera, WeftRig **lens, WeftError *error) {
-    camera.yaw = camera.pitch = camera.roll = 0;
-    camera.same_lens_as = camera.same_stack_as = -1;
-    vector_set(camera.translation, 0, 0, 0);
-    vector_set(camera.position, 0, 0, 0);
-    TRY(weft_rig_create(lens, error));
-    return weft_rig_add_camera(*lens, &camera, NULL, error);
+static WeftStatus create_lens(const WeftCamera *camera, WeftRig **rig, WeftError *error) {
+    WeftCamera lens;
+    TRY(known_lens_read(camera, &lens, error));
+    return known_lens_rig(&lens, NULL, rig, error);
 }
 
 /* Returns what is wrong with a point, or NULL once it has been added to the marks. */
@@ -111,7 +109,7 @@ static WeftStatus solve_cameras(Ground *ground, WeftError *error) {
             continue;
         WeftRig *lens = NULL;
         WeftError cause;
-        WeftStatus status = create_lens(camera, &lens, &cause);
+        WeftStatus status = create_lens(&camera, &lens, &cause);
         if (!status)
             status = solve_camera(ground, index, lens, &camera, &cause);
         weft_rig_destroy(lens);
