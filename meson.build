@@ -46,6 +46,7 @@ weft_internal_dep = declare_dependency(dependencies: weft_static_dep,
 subdir('src/calib')
 subdir('src/import')
 subdir('src/media')
+subdir('src/motion')
 subdir('src/job')
 subdir('cli')
 # Here, so that they lie at the top of the build folder. The program knows the second name.

@@ -8,7 +8,8 @@ from harness import BUILD, ROOT, tool
 CORE = ["base", "kernels", "device", "light", "ops", "rig", "seam", "flow", "stitch"]
 # The other libraries take in a few files of base, and otherwise call the public API.
 ALLOWED = {layer: CORE[:index + 1] for index, layer in enumerate(CORE)} | {
-    layer: ["base", layer] for layer in ("calib", "import", "media", "job")}
+    layer: ["base", layer] for layer in ("calib", "import", "media", "motion")} | {
+    "job": ["base", "motion", "job"]}
 
 
 def sources(*folders):

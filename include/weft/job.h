@@ -25,13 +25,15 @@
 #include <weft/media.h>
 #include <weft/scale.h>
 #include <weft/stitch.h>
+#include <weft/telemetry.h>
 
 /* The main output, and its smaller copies. */
 #define WEFT_MAX_OUTPUTS (1 + WEFT_MAX_COPIES)
 
 typedef struct WeftJob WeftJob;
 
-/* The first three kinds take several inputs. The others are filters, which take one. */
+/* The first three kinds take several inputs, and the others take one. From WEFT_JOB_COPY to
+ * WEFT_JOB_EDGES they are filters. */
 typedef enum WeftJobKind {
     WEFT_JOB_STITCH = 0, /* joins cameras' photos or videos into a panorama */
     WEFT_JOB_CALIBRATE =
@@ -42,6 +44,9 @@ typedef enum WeftJobKind {
     WEFT_JOB_SCALE_DOWN = 5, /* as weft_scale_down */
     WEFT_JOB_SCALE_UP = 6,   /* as weft_scale_up */
     WEFT_JOB_EDGES = 7,      /* as weft_edges */
+    /* Draws a finished sphere, or one camera whose lens is known, in another view. It takes all
+     * that a stitch does, and its projection is rectilinear by default. */
+    WEFT_JOB_REFRAME = 8,
 } WeftJobKind;
 
 /* How several videos are put in step. */
@@ -78,6 +83,34 @@ typedef enum WeftCrop {
     WEFT_CROP_AUTO = 1,    /* to the largest rectangle that the cameras cover */
     WEFT_CROP_NONE = 2,
 } WeftCrop;
+
+/* How the horizon is made level. By default it is WEFT_LEVEL_AUTO for a job that is stabilised or
+ * is given a motion, and for a 360 camera's own file that has motion data and no project. It is
+ * WEFT_LEVEL_NONE for any other, and wherever a `roll` is given. */
+typedef enum WeftLevel {
+    WEFT_LEVEL_DEFAULT = 0,
+    WEFT_LEVEL_AUTO = 1, /* by gravity, and by the scene's verticals */
+    WEFT_LEVEL_NONE = 2,
+    WEFT_LEVEL_GIVEN = 3, /* by `level_pitch` and `level_roll` */
+} WeftLevel;
+
+/* How a video is made steady. By default it is WEFT_STABILISE_FOLLOW for a job that is given a
+ * motion, and for a 360 camera's own file that has motion data and no project. */
+typedef enum WeftStabilise {
+    WEFT_STABILISE_DEFAULT = 0,
+    WEFT_STABILISE_FOLLOW = 1, /* The heading follows the rig's smoothly. */
+    WEFT_STABILISE_LOCK = 2,   /* The heading stays that of the first frame. */
+    WEFT_STABILISE_NONE = 3,
+} WeftStabilise;
+
+/* Where the rig's motion comes from. The default is as WEFT_MOTION_AUTO, but is not "given". */
+typedef enum WeftMotion {
+    WEFT_MOTION_DEFAULT = 0,
+    /* The first input's own telemetry or the .gcsv beside it, or else the pictures. */
+    WEFT_MOTION_AUTO = 1,
+    WEFT_MOTION_PICTURES = 2,
+    WEFT_MOTION_FILE = 3, /* `motion_file` */
+} WeftMotion;
 
 /* ---- Progress and the log ---- */
 
@@ -226,6 +259,22 @@ typedef struct WeftJobParams {
     const char *ground_points;
     double distance;  /* as weft_rig_set_distance takes it; 0, the default, keeps the rig's */
     double extent[2]; /* of a bird's-eye view in metres, across and down; zeros keep the view's */
+
+    /* The level comes before the view's angles, which then turn in the level world. A level that is
+     * given is the pitch and the roll of a view that shows the horizon straight. */
+    WeftLevel level;
+    double level_pitch, level_roll;
+    WeftStabilise stabilise;
+    WeftMotion motion;
+    const char *motion_file; /* a .gcsv, or CSV under the heading t,gx,gy,gz,ax,ay,az */
+    /* The sensor's time at the first frame. NAN, the default, finds it from the pictures. */
+    double motion_offset;
+    /* A CSV file of key frames, under the heading t,yaw,pitch,roll,hfov. The view flies through
+     * them, and keeps its own value for a column that is left out. */
+    const char *path;
+    /* A picture that is laid over the nadir, and how many degrees it spans; 0 means the default. */
+    const char *nadir;
+    double nadir_degrees;
 } WeftJobParams;
 
 WEFT_API void weft_job_defaults(WeftJobParams *params, size_t size);
@@ -298,6 +347,11 @@ typedef struct WeftJobFrame {
     /* For each image, its timestamp in seconds of its input's own time. It is NAN if the camera is
      * not used, since it is lost or disabled. */
     const double *timestamps;
+    /* The view of this frame, with the path's angles, in the level and steady world. The rotation
+     * takes a direction of that world to the rig's axes, and is given row by row. It is the
+     * identity unless the job stabilises, since a fixed level turns the rig itself. */
+    const WeftView *view;
+    double to_rig[9];
 } WeftJobFrame;
 
 /* Moves to the next frame, which is the first one after opening or seeking. It decodes the inputs,

@@ -40,6 +40,14 @@ typedef enum WeftStacks {
     WEFT_STACKS_NONE = 1, /* every picture is a camera of its own */
 } WeftStacks;
 
+/* The way in which a rolling shutter passes over a camera's frames. */
+typedef enum WeftReadout {
+    WEFT_READOUT_DOWNWARDS = 0,
+    WEFT_READOUT_UPWARDS = 1,
+    WEFT_READOUT_RIGHTWARDS = 2,
+    WEFT_READOUT_LEFTWARDS = 3,
+} WeftReadout;
+
 typedef struct WeftStitchParams {
     size_t size;
     const WeftView *view; /* of the panorama; by default the rig's */

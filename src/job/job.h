@@ -29,6 +29,7 @@ struct WeftJob {
     Position position;
     WeftRig *rig;
     KnownLenses lenses;
+    WeftTelemetry *telemetry; /* of the first input, or NULL */
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Stitching stitching;
     WeftImage converted; /* a filter's input, where the decoder gives another layout */

@@ -5,7 +5,7 @@ job_sources = files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
 job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_masks.c')
 job_sources += files('lens_shading.c')
 job_sources += files('stack_report.c')
-job_sources += files('csv.c', 'ground_points.c')
+job_sources += files('csv.c', 'ground_points.c') + motion_sources
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

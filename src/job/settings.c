@@ -20,7 +20,8 @@ void weft_job_defaults(WeftJobParams *params, size_t size) {
                                     .yaw = NAN,
                                     .pitch = NAN,
                                     .roll = NAN,
-                                    .factor = 2};
+                                    .factor = 2,
+                                    .motion_offset = NAN};
     params_write(params, size, &defaults, sizeof defaults);
 }
 
@@ -86,6 +87,11 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("distance", params->distance, 0, INFINITY, error));
     for (int axis = 0; axis < 2; axis++)
         TRY(check_range("extent", params->extent[axis], 0, INFINITY, error));
+    TRY(check_range("level", params->level, 0, WEFT_LEVEL_GIVEN, error));
+    TRY(check_range("level_pitch", params->level_pitch, -360, 360, error));
+    TRY(check_range("level_roll", params->level_roll, -360, 360, error));
+    TRY(check_range("stabilise", params->stabilise, 0, WEFT_STABILISE_NONE, error));
+    TRY(check_range("motion", params->motion, 0, WEFT_MOTION_FILE, error));
     TRY(check_range("tagging", params->tagging, 0, WEFT_TAGGING_NONE, error));
     const WeftRect area = params->area;
     const int edges[] = {area.left, area.top, area.right, area.bottom};
@@ -169,6 +175,9 @@ static WeftStatus read_names(Settings *settings, WeftError *error) {
     TRY(own_text(settings, &params->project, error));
     TRY(own_text(settings, &params->report, error));
     TRY(own_text(settings, &params->ground_points, error));
+    TRY(own_text(settings, &params->motion_file, error));
+    TRY(own_text(settings, &params->path, error));
+    TRY(own_text(settings, &params->nadir, error));
     TRY(own_list(settings, params->lens_files, &params->lens_files, error));
     TRY(own_list(settings, params->masks, &params->masks, error));
     return own_text(settings, &params->dump_folder, error);

@@ -1,0 +1,2 @@
+# These go into libweft-job.
+motion_sources = files('rotation.c')
