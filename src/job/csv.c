@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 enum { FIELD_SIZE = 64 };
+enum { ABSENT = -1, REPEATED = -2 };
 
 typedef struct Cursor {
     const char *at;
@@ -18,11 +19,19 @@ typedef struct Cursor {
 typedef struct Parser {
     Cursor cursor;
     const char *const *names;
-    int columns[CSV_MAX_COLUMNS]; /* where each name is in the heading, or -1 */
+    int columns[CSV_MAX_COLUMNS]; /* where each name is in the heading, or ABSENT or REPEATED */
     int width;                    /* the number of fields in the heading */
     locale_t c_locale;
     char decimal_mark; /* the first that was met, or 0 */
 } Parser;
+
+static bool is_optional(const Parser *parser, int name) {
+    return parser->names[name][0] == '?';
+}
+
+static const char *column_name(const Parser *parser, int name) {
+    return parser->names[name] + is_optional(parser, name);
+}
 
 static bool ends_line(const Cursor *cursor) {
     return !*cursor->at || *cursor->at == '\r' || *cursor->at == '\n';
@@ -89,7 +98,7 @@ static int read_names(Parser *parser) {
     for (parser->width = 0; !ends_line(&parser->cursor); parser->width++) {
         read_field(&parser->cursor, field);
         for (int name = 0; parser->names[name]; name++)
-            if (!strcasecmp_l(field, parser->names[name], parser->c_locale)) {
+            if (!strcasecmp_l(field, column_name(parser, name), parser->c_locale)) {
                 parser->columns[name] = parser->width;
                 times[name]++;
             }
@@ -97,7 +106,7 @@ static int read_names(Parser *parser) {
     for (int name = 0; parser->names[name]; name++) {
         found += times[name] == 1;
         if (times[name] != 1)
-            parser->columns[name] = -1;
+            parser->columns[name] = times[name] ? REPEATED : ABSENT;
     }
     return found;
 }
@@ -117,8 +126,8 @@ static const char *read_heading(Parser *parser) {
         }
     }
     for (int name = 0; parser->names[name]; name++)
-        if (parser->columns[name] < 0)
-            return parser->names[name];
+        if (parser->columns[name] < (is_optional(parser, name) ? ABSENT : 0))
+            return column_name(parser, name);
     return NULL;
 }
 
@@ -151,14 +160,15 @@ static WeftStatus read_number(Parser *parser, const char *field, int name, CsvRo
     const double value = strtod_l(text, &end, parser->c_locale);
     if (end == text || *end || text[strspn(text, "0123456789+-.eE")] || !isfinite(value))
         return FAIL(error, WEFT_ERROR_DATA, "line %d: %s is \"%s\", which is not a number",
-                    row->line, parser->names[name], field);
+                    row->line, column_name(parser, name), field);
     if (!parser->decimal_mark)
         parser->decimal_mark = field[mark];
     /* The other mark may be there to group thousands. */
     if (field[mark] && field[mark] != parser->decimal_mark)
         return FAIL(error, WEFT_ERROR_DATA,
                     "line %d: %s is \"%s\", but earlier numbers have a decimal %s", row->line,
-                    parser->names[name], field, parser->decimal_mark == '.' ? "point" : "comma");
+                    column_name(parser, name), field,
+                    parser->decimal_mark == '.' ? "point" : "comma");
     row->values[name] = value;
     return WEFT_OK;
 }
@@ -178,10 +188,13 @@ static WeftStatus read_row(Parser *parser, CsvRow *row, WeftError *error) {
             if (parser->columns[name] == column)
                 TRY(read_number(parser, field, name, row, error));
     }
-    for (int name = 0; parser->names[name]; name++)
+    for (int name = 0; parser->names[name]; name++) {
         if (parser->columns[name] >= column)
             return FAIL(error, WEFT_ERROR_DATA, "line %d: it has no %s", row->line,
-                        parser->names[name]);
+                        column_name(parser, name));
+        if (parser->columns[name] == ABSENT)
+            row->values[name] = NAN;
+    }
     return WEFT_OK;
 }
 

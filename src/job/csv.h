@@ -12,7 +12,7 @@ enum { CSV_MAX_COLUMNS = 16 };
 
 typedef struct CsvRow {
     int line;                       /* counted from 1 */
-    double values[CSV_MAX_COLUMNS]; /* finite, and in the order of the names that were asked for */
+    double values[CSV_MAX_COLUMNS]; /* in the order of the names that were asked for */
 } CsvRow;
 
 typedef struct Csv {
@@ -20,7 +20,8 @@ typedef struct Csv {
     int count;
 } Csv;
 
-/* `names` ends in NULL. Messages name the file and the line. */
+/* `names` ends in NULL. A name such as "?yaw" is optional: if the heading lacks it, its values are
+ * NAN. All other values are finite. Messages name the file and the line. */
 WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
                     WeftError *error);
 
