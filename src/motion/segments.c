@@ -1,0 +1,292 @@
+/* Canny's edge pixels are placed to a fraction of a pixel as Devernay does, linked into chains, and
+ * split into arcs as Douglas and Peucker do. */
+#include "motion/segments.h"
+
+#include "base/error.h"
+#include "base/image.h"
+#include "base/util.h"
+#include "base/vector.h"
+
+enum {
+    GRID_STEP = 8,  /* Rays are interpolated between nodes that are this many pixels apart. */
+    MARGIN = 3,     /* The gradient's filter and the search for its peak reach this far. */
+    MIN_PIXELS = 8, /* of a segment */
+    MAX_CHAIN = 2048,
+    GRADIENT_SCALE = 128, /* A slope of one level in a pixel gives this gradient. */
+    MIN_GRADIENT = 2 * GRADIENT_SCALE,
+};
+
+/* How many pixels an edge may stray from the chord of its segment. */
+#define MAX_BEND 1.0
+
+typedef struct Pixel {
+    int x, y;
+} Pixel;
+
+typedef struct Gradient {
+    int16_t x, y;
+} Gradient;
+
+typedef struct Finder {
+    int width, height, grid_width;
+    double pixel; /* in radians */
+    double (*grid)[3];
+    Gradient *gradients;
+    uint8_t *is_edge; /* It is cleared as the pixels are put in chains. */
+    int16_t *rows;    /* Two rows of scratch space. */
+    Pixel chain[2 * MAX_CHAIN];
+    double rays[2 * MAX_CHAIN][3];
+    Segments *segments;
+} Finder;
+
+static void fill_grid(Finder *finder, const WeftView *view, int rows) {
+    for (int row = 0; row < rows; row++)
+        for (int column = 0; column < finder->grid_width; column++) {
+            double *ray = finder->grid[row * finder->grid_width + column];
+            const double x = MIN(column * GRID_STEP, finder->width - 1);
+            const double y = MIN(row * GRID_STEP, finder->height - 1);
+            if (!weft_view_to_direction(view, x, y, ray))
+                vector_set(ray, 0, 0, 0);
+        }
+    const int middle = rows / 2 * finder->grid_width + finder->grid_width / 2;
+    finder->pixel = vector_angle(finder->grid[middle - 1], finder->grid[middle]) / GRID_STEP;
+}
+
+/* The last node lies on the last pixel, so the last cell may be narrower than the others. */
+static double share_of_cell(double position, int cell, int size) {
+    return (position - cell * GRID_STEP) / MIN(GRID_STEP, size - 1 - cell * GRID_STEP);
+}
+
+static void ray_at(const Finder *finder, double x, double y, double ray[3]) {
+    const int column = (int)x / GRID_STEP, row = (int)y / GRID_STEP;
+    const double across = share_of_cell(x, column, finder->width);
+    const double down = share_of_cell(y, row, finder->height);
+    double(*above)[3] = finder->grid + (size_t)row * finder->grid_width + column;
+    double(*below)[3] = above + finder->grid_width;
+    for (int axis = 0; axis < 3; axis++) {
+        const double top = above[0][axis] + across * (above[1][axis] - above[0][axis]);
+        const double bottom = below[0][axis] + across * (below[1][axis] - below[0][axis]);
+        ray[axis] = top + down * (bottom - top);
+    }
+    vector_normalize(ray);
+}
+
+/* Applies Sobel's filter of five by five. */
+static void fill_gradients(Finder *finder, const WeftImage *picture) {
+    const int width = finder->width;
+    int16_t *restrict sum = finder->rows, *restrict slope = finder->rows + width;
+    for (int y = 2; y < finder->height - 2; y++) {
+        const uint8_t *a = image_row(picture, 0, y - 2), *b = image_row(picture, 0, y - 1),
+                      *c = image_row(picture, 0, y), *d = image_row(picture, 0, y + 1),
+                      *e = image_row(picture, 0, y + 2);
+        for (int x = 0; x < width; x++) {
+            sum[x] = (int16_t)(a[x] + e[x] + 4 * (b[x] + d[x]) + 6 * c[x]);
+            slope[x] = (int16_t)(e[x] - a[x] + 2 * (d[x] - b[x]));
+        }
+        Gradient *restrict row = finder->gradients + (size_t)y * width;
+        for (int x = 2; x < width - 2; x++) {
+            row[x].x = (int16_t)(sum[x + 2] - sum[x - 2] + 2 * (sum[x + 1] - sum[x - 1]));
+            row[x].y = (int16_t)(slope[x - 2] + slope[x + 2] + 4 * (slope[x - 1] + slope[x + 1]) +
+                                 6 * slope[x]);
+        }
+    }
+}
+
+static int gradient_dot(Gradient a, Gradient b) {
+    return a.x * b.x + a.y * b.y;
+}
+
+static int squared(Gradient gradient) {
+    return gradient_dot(gradient, gradient);
+}
+
+static bool is_steep(Gradient gradient) {
+    return abs(gradient.x) > abs(gradient.y);
+}
+
+static bool is_well_inside(const WeftImage *seen, int x, int y) {
+    const uint8_t *above = image_row(seen, 0, y - MARGIN), *below = image_row(seen, 0, y + MARGIN);
+    const int own = image_row(seen, 0, y)[x];
+    return own && above[x - MARGIN] == own && above[x + MARGIN] == own &&
+           below[x - MARGIN] == own && below[x + MARGIN] == own;
+}
+
+/* Returns the number of edge pixels. */
+static int mark_edges(Finder *finder, const WeftImage *seen) {
+    const int width = finder->width;
+    int count = 0;
+    for (int y = MARGIN; y < finder->height - MARGIN; y++) {
+        const Gradient *restrict row = finder->gradients + (size_t)y * width;
+        uint8_t *restrict is_edge = finder->is_edge + (size_t)y * width;
+        for (int x = MARGIN; x < width - MARGIN; x++) {
+            const int own = squared(row[x]);
+            const int across = (own > squared(row[x - 1])) & (own >= squared(row[x + 1]));
+            const int down = (own > squared(row[x - width])) & (own >= squared(row[x + width]));
+            is_edge[x] = (own >= MIN_GRADIENT * MIN_GRADIENT) & (is_steep(row[x]) ? across : down);
+        }
+        for (int x = MARGIN; x < width - MARGIN; x++)
+            if (is_edge[x]) {
+                is_edge[x] = is_well_inside(seen, x, y);
+                count += is_edge[x];
+            }
+    }
+    return count;
+}
+
+/* Finds the ray at which the gradient peaks. */
+static void edge_ray(const Finder *finder, Pixel pixel, double ray[3]) {
+    const Gradient *own = finder->gradients + (size_t)pixel.y * finder->width + pixel.x;
+    const bool steep = is_steep(*own);
+    const int step = steep ? 1 : finder->width;
+    const double before = sqrt(squared(own[-step])), after = sqrt(squared(own[step]));
+    const double shift = 0.5 * (before - after) / (before - 2 * sqrt(squared(*own)) + after);
+    ray_at(finder, pixel.x + (steep ? shift : 0), pixel.y + (steep ? 0 : shift), ray);
+}
+
+/* Moves to the next pixel of an edge, forwards or backwards by `sign`, and takes it. Returns false
+ * at the edge's end or at a corner. */
+static bool follow(Finder *finder, Pixel *pixel, int sign) {
+    const Gradient own = finder->gradients[pixel->y * finder->width + pixel->x];
+    const int along_x = -sign * own.y, along_y = sign * own.x;
+    const int step_x = along_x < 0 ? -1 : 1, step_y = along_y < 0 ? -1 : 1;
+    const bool steep = is_steep(own);
+    const Pixel steps[] = {{steep ? 0 : step_x, steep ? step_y : 0},
+                           {step_x, step_y},
+                           {steep ? step_x : 0, steep ? 0 : step_y},
+                           {steep ? -step_x : step_x, steep ? step_y : -step_y}};
+    for (int index = 0; index < COUNT_OF(steps); index++) {
+        const Pixel next = {pixel->x + steps[index].x, pixel->y + steps[index].y};
+        const int at = next.y * finder->width + next.x;
+        if (!finder->is_edge[at])
+            continue;
+        const double dot = gradient_dot(own, finder->gradients[at]);
+        if (dot <= 0 || dot * dot < 0.8 * squared(own) * squared(finder->gradients[at]))
+            continue;
+        finder->is_edge[at] = false;
+        *pixel = next;
+        return true;
+    }
+    return false;
+}
+
+/* Fits a great circle to rays, starting from the one through their ends. */
+static void add_segment(Finder *finder, double (*rays)[3], int count, const double chord[3]) {
+    Segment segment = {.pixels = count, .length = vector_angle(rays[0], rays[count - 1])};
+    /* Near a pole of the view, many pixels make a short arc whose direction means little. */
+    if (segment.length < 0.75 * MIN_PIXELS * finder->pixel)
+        return;
+    double along[3], moments[3] = {0}, squares = 0;
+    for (int index = 0; index < count; index++)
+        for (int axis = 0; axis < 3; axis++)
+            segment.middle[axis] += rays[index][axis];
+    vector_normalize(segment.middle);
+    vector_cross(chord, segment.middle, along);
+    vector_normalize(along);
+    vector_cross(segment.middle, along, segment.normal);
+    for (int index = 0; index < count; index++) {
+        const double x = vector_dot(rays[index], along);
+        const double y = vector_dot(rays[index], segment.normal);
+        moments[0] += x * x;
+        moments[1] += x * y;
+        squares += y * y;
+    }
+    const double slope = moments[1] / moments[0];
+    for (int axis = 0; axis < 3; axis++)
+        segment.normal[axis] -= slope * along[axis];
+    segment.scatter = sqrt(MAX(squares - slope * moments[1], 0) / count);
+    if (vector_normalize(segment.normal))
+        finder->segments->items[finder->segments->count++] = segment;
+}
+
+/* Returns the index of the ray that is furthest from a circle, or 0 if all are near it. */
+static int furthest_ray(const Finder *finder, double (*rays)[3], int count,
+                        const double normal[3]) {
+    double most = MAX_BEND * finder->pixel;
+    int furthest = 0;
+    for (int index = 1; index < count - 1; index++) {
+        const double distance = fabs(vector_dot(rays[index], normal));
+        if (distance > most) {
+            most = distance;
+            furthest = index;
+        }
+    }
+    return furthest;
+}
+
+static void split_chain(Finder *finder, double (*rays)[3], int count) {
+    while (count >= MIN_PIXELS) {
+        double chord[3];
+        vector_cross(rays[0], rays[count - 1], chord);
+        /* A chord is ill defined between ends that meet, or that are nearly opposite. */
+        const bool has_chord = vector_dot(rays[0], rays[count - 1]) > 0.5 &&
+                               vector_dot(rays[0], rays[count / 2]) > 0.5 &&
+                               vector_normalize(chord);
+        const int cut = has_chord ? furthest_ray(finder, rays, count, chord) : count / 2;
+        if (!cut) {
+            add_segment(finder, rays, count, chord);
+            return;
+        }
+        split_chain(finder, rays, cut);
+        rays += cut;
+        count -= cut;
+    }
+}
+
+static void trace_chain(Finder *finder, Pixel start) {
+    int first = MAX_CHAIN, end = MAX_CHAIN;
+    finder->is_edge[start.y * finder->width + start.x] = false;
+    finder->chain[end++] = start;
+    for (Pixel pixel = start; end < 2 * MAX_CHAIN && follow(finder, &pixel, 1);)
+        finder->chain[end++] = pixel;
+    for (Pixel pixel = start; first > 0 && follow(finder, &pixel, -1);)
+        finder->chain[--first] = pixel;
+    if (end - first < MIN_PIXELS)
+        return;
+    for (int index = first; index < end; index++)
+        edge_ray(finder, finder->chain[index], finder->rays[index]);
+    split_chain(finder, finder->rays + first, end - first);
+}
+
+static WeftStatus find(Finder *finder, const WeftView *view, const WeftImage *picture,
+                       const WeftImage *seen, WeftError *error) {
+    const size_t pixels = (size_t)finder->width * finder->height;
+    const int grid_rows = DIVIDE_UP(finder->height - 1, GRID_STEP) + 1;
+    finder->grid_width = DIVIDE_UP(finder->width - 1, GRID_STEP) + 1;
+    finder->grid = calloc((size_t)grid_rows * finder->grid_width, sizeof *finder->grid);
+    finder->gradients = calloc(pixels, sizeof *finder->gradients);
+    finder->is_edge = calloc(pixels, 1);
+    finder->rows = calloc(finder->width, 2 * sizeof *finder->rows);
+    if (!finder->grid || !finder->gradients || !finder->is_edge || !finder->rows)
+        return FAIL_MEMORY(error);
+    fill_grid(finder, view, grid_rows);
+    fill_gradients(finder, picture);
+    const int most = mark_edges(finder, seen) / MIN_PIXELS + 1;
+    finder->segments->items = malloc(most * sizeof(Segment));
+    if (!finder->segments->items)
+        return FAIL_MEMORY(error);
+    for (int y = MARGIN; y < finder->height - MARGIN; y++)
+        for (int x = MARGIN; x < finder->width - MARGIN; x++)
+            if (finder->is_edge[y * finder->width + x])
+                trace_chain(finder, (Pixel){x, y});
+    return WEFT_OK;
+}
+
+WeftStatus segments_find(const WeftView *view, const WeftImage *picture, const WeftImage *seen,
+                         Segments *segments, WeftError *error) {
+    *segments = (Segments){0};
+    if (MIN(picture->width, picture->height) <= 2 * GRID_STEP)
+        return WEFT_OK;
+    Finder *finder = calloc(1, sizeof *finder);
+    if (!finder)
+        return FAIL_MEMORY(error);
+    finder->width = picture->width;
+    finder->height = picture->height;
+    finder->segments = segments;
+    const WeftStatus status = find(finder, view, picture, seen, error);
+    free(finder->grid);
+    free(finder->gradients);
+    free(finder->is_edge);
+    free(finder->rows);
+    free(finder);
+    return status;
+}
