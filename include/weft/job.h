@@ -23,6 +23,7 @@
 #include <weft/calibrate.h>
 #include <weft/edges.h>
 #include <weft/media.h>
+#include <weft/path.h>
 #include <weft/scale.h>
 #include <weft/stitch.h>
 #include <weft/telemetry.h>

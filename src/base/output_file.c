@@ -174,3 +174,20 @@ void output_file_close(OutputFile *file) {
     free(file->partial);
     *file = (OutputFile){0};
 }
+
+static WeftStatus write_text(OutputFile *file, const char *name, const char *text,
+                             WeftError *error) {
+    TRY(output_file_open(file, strcmp(name, "-") != 0 ? name : "./-", error));
+    TRY(output_file_write(file, text, strlen(text), error));
+    /* A power cut must not replace someone's work by an empty file. */
+    if (file->temporary && fsync(file->descriptor))
+        return FAIL_SYSTEM(error, name, "write it");
+    return output_file_commit(file, error);
+}
+
+WeftStatus output_file_save_text(const char *name, const char *text, WeftError *error) {
+    OutputFile file = {0};
+    const WeftStatus status = write_text(&file, name, text, error);
+    output_file_close(&file);
+    return status;
+}

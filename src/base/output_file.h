@@ -39,4 +39,7 @@ const char *output_file_keep_partial(OutputFile *file);
 /* Removes a file that is still temporary. */
 void output_file_close(OutputFile *file);
 
+/* Does all of the above for a whole text. Here "-" is a file's name like any other. */
+WeftStatus output_file_save_text(const char *name, const char *text, WeftError *error);
+
 #endif

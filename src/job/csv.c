@@ -7,7 +7,6 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { FIELD_SIZE = 64 };
 enum { ABSENT = -1, REPEATED = -2 };
 
 typedef struct Cursor {
@@ -23,10 +22,15 @@ typedef struct Parser {
     int width;                    /* the number of fields in the heading */
     locale_t c_locale;
     char decimal_mark; /* the first that was met, or 0 */
+    char other_name[CSV_FIELD_SIZE];
 } Parser;
 
+static bool may_be_empty(const Parser *parser, int name) {
+    return parser->names[name][0] == '*';
+}
+
 static bool is_optional(const Parser *parser, int name) {
-    return parser->names[name][0] == '?';
+    return parser->names[name][0] == '?' || may_be_empty(parser, name);
 }
 
 static const char *column_name(const Parser *parser, int name) {
@@ -50,7 +54,7 @@ static void skip_blanks(Cursor *cursor) {
 
 /* Reads a field without its quotes and blanks, and passes its separator. The text is safe to print,
  * and ends in "..." if it was too long. Returns false if a quote is never closed. */
-static bool read_field(Cursor *cursor, char field[FIELD_SIZE]) {
+static bool read_field(Cursor *cursor, char field[CSV_FIELD_SIZE]) {
     int length = 0;
     skip_blanks(cursor);
     const bool starts_quoted = *cursor->at == '"';
@@ -60,9 +64,9 @@ static bool read_field(Cursor *cursor, char field[FIELD_SIZE]) {
         const bool is_blank = byte == ' ' || byte == '\t';
         if (byte == '"' && starts_quoted)
             is_quoted = !is_quoted;
-        else if (length == FIELD_SIZE - 1 && !is_blank)
+        else if (length == CSV_FIELD_SIZE - 1 && !is_blank)
             memset(field + length - 3, '.', 3);
-        else if (length < FIELD_SIZE - 1 && (length || !is_blank))
+        else if (length < CSV_FIELD_SIZE - 1 && (length || !is_blank))
             field[length++] = is_blank ? ' ' : byte > ' ' && byte <= '~' ? byte : '?';
     }
     while (length && field[length - 1] == ' ')
@@ -94,14 +98,19 @@ static void skip_line(Cursor *cursor) {
 /* Takes the line as a heading, and returns how many of the names it has exactly once. */
 static int read_names(Parser *parser) {
     int times[CSV_MAX_COLUMNS] = {0}, found = 0;
-    char field[FIELD_SIZE];
+    char field[CSV_FIELD_SIZE];
+    parser->other_name[0] = 0;
     for (parser->width = 0; !ends_line(&parser->cursor); parser->width++) {
         read_field(&parser->cursor, field);
+        bool is_known = false;
         for (int name = 0; parser->names[name]; name++)
             if (!strcasecmp_l(field, column_name(parser, name), parser->c_locale)) {
                 parser->columns[name] = parser->width;
                 times[name]++;
+                is_known = true;
             }
+        if (!is_known && !parser->other_name[0])
+            memcpy(parser->other_name, field, strlen(field) + 1);
     }
     for (int name = 0; parser->names[name]; name++) {
         found += times[name] == 1;
@@ -152,7 +161,7 @@ static WeftStatus find_heading(Parser *parser, WeftError *error) {
 
 static WeftStatus read_number(Parser *parser, const char *field, int name, CsvRow *row,
                               WeftError *error) {
-    char text[FIELD_SIZE], *end;
+    char text[CSV_FIELD_SIZE], *end;
     snprintf(text, sizeof text, "%s", field);
     const size_t mark = strcspn(text, ".,");
     if (text[mark])
@@ -174,9 +183,11 @@ static WeftStatus read_number(Parser *parser, const char *field, int name, CsvRo
 }
 
 static WeftStatus read_row(Parser *parser, CsvRow *row, WeftError *error) {
-    char field[FIELD_SIZE];
+    char field[CSV_FIELD_SIZE];
     int column = 0;
     *row = (CsvRow){.line = parser->cursor.line};
+    for (int name = 0; parser->names[name]; name++)
+        row->values[name] = NAN;
     for (; !ends_line(&parser->cursor); column++) {
         if (!read_field(&parser->cursor, field))
             return FAIL(error, WEFT_ERROR_DATA, "line %d: a quote is never closed", row->line);
@@ -185,21 +196,19 @@ static WeftStatus read_row(Parser *parser, CsvRow *row, WeftError *error) {
                         row->line,
                         parser->cursor.separator == ',' ? "; are some of its commas decimal?" : "");
         for (int name = 0; parser->names[name]; name++)
-            if (parser->columns[name] == column)
+            if (parser->columns[name] == column && (*field || !may_be_empty(parser, name)))
                 TRY(read_number(parser, field, name, row, error));
     }
-    for (int name = 0; parser->names[name]; name++) {
-        if (parser->columns[name] >= column)
+    for (int name = 0; parser->names[name]; name++)
+        if (parser->columns[name] >= column && !may_be_empty(parser, name))
             return FAIL(error, WEFT_ERROR_DATA, "line %d: it has no %s", row->line,
                         column_name(parser, name));
-        if (parser->columns[name] == ABSENT)
-            row->values[name] = NAN;
-    }
     return WEFT_OK;
 }
 
 static WeftStatus read_table(Parser *parser, Csv *csv, WeftError *error) {
     TRY(find_heading(parser, error));
+    memcpy(csv->other_name, parser->other_name, sizeof csv->other_name);
     for (size_t room = 0; find_line(&parser->cursor); skip_line(&parser->cursor)) {
         if (*parser->cursor.at == '#')
             continue;

@@ -8,7 +8,7 @@
 
 #include <weft/core.h>
 
-enum { CSV_MAX_COLUMNS = 16 };
+enum { CSV_MAX_COLUMNS = 16, CSV_FIELD_SIZE = 64 };
 
 typedef struct CsvRow {
     int line;                       /* counted from 1 */
@@ -18,10 +18,12 @@ typedef struct CsvRow {
 typedef struct Csv {
     CsvRow *rows; /* Release it with free(), also after a failure. */
     int count;
+    char other_name[CSV_FIELD_SIZE]; /* the heading's first that was not asked for, or empty */
 } Csv;
 
 /* `names` ends in NULL. A name such as "?yaw" is optional: if the heading lacks it, its values are
- * NAN. All other values are finite. Messages name the file and the line. */
+ * NAN. One such as "*yaw" may also have empty cells, which are NAN. All other values are finite.
+ * Messages name the file and the line. */
 WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
                     WeftError *error);
 

@@ -6,6 +6,7 @@ job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_mas
 job_sources += files('lens_shading.c')
 job_sources += files('stack_report.c')
 job_sources += files('csv.c', 'ground_points.c') + motion_sources
+job_sources += files('path.c', 'path_file.c')
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

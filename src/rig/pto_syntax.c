@@ -224,15 +224,3 @@ WeftStatus line_pin(const Line *line, WeftPin *pin, WeftError *error) {
     TRY(field_number(line, "y", &pin->direction[1], error));
     return field_number(line, "z", &pin->direction[2], error);
 }
-
-WeftStatus c_locale_enter(locale_t *previous, WeftError *error) {
-    const locale_t c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!c_locale)
-        return FAIL_MEMORY(error);
-    *previous = uselocale(c_locale);
-    return WEFT_OK;
-}
-
-void c_locale_leave(locale_t previous) {
-    freelocale(uselocale(previous));
-}

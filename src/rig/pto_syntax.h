@@ -5,6 +5,7 @@
 
 #include <weft/rig.h>
 
+#include "base/c_locale.h"
 #include "base/text_file.h"
 
 #include <locale.h>
@@ -75,10 +76,5 @@ bool span_next(Span *rest, const char *separators, Span *word);
 
 /* Returns false unless the whole span is one finite decimal number. */
 bool span_number(Span span, double *number);
-
-/* Switches this thread to the C locale until c_locale_leave, so that numbers have a decimal
- * point. */
-WeftStatus c_locale_enter(locale_t *previous, WeftError *error);
-void c_locale_leave(locale_t previous);
 
 #endif

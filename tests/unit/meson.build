@@ -17,6 +17,7 @@ if cmocka.found()
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
+  test('path', executable('test_path', 'test_path.c', dependencies: [weft_job_static_dep, cmocka]))
 endif
 if cmocka.found()
   test('null', executable('test_null', 'test_null.c',
