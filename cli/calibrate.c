@@ -1,4 +1,5 @@
 #include "common_options.h"
+#include "motion_options.h"
 #include "run.h"
 #include "stitch_options.h"
 
@@ -41,7 +42,8 @@ const Command calibrate_command = {
                {NULL, geometry_options},
                {NULL, own_options},
                {NULL, balance_options},
-               {"The project's view", view_options}},
+               {"The project's view", view_options},
+               {NULL, level_options}},
     .reads = true,
     .syncs = true,
     .execute = calibrate,

@@ -45,7 +45,7 @@ typedef struct Run {
     Stats stats;
 } Run;
 
-enum { MAX_COMMAND_TABLES = 10 };
+enum { MAX_COMMAND_TABLES = 14 };
 
 typedef struct Command {
     const char *name;

@@ -1,3 +1,4 @@
+#include "motion_options.h"
 #include "run.h"
 #include "stitch_options.h"
 
@@ -50,6 +51,8 @@ const Command stitch_command = {
                {"Panorama", view_options},
                {NULL, frame_options},
                {NULL, copy_options},
+               {"Level and motion", level_options},
+               {NULL, motion_options},
                {"Overlaps", overlap_options},
                {"Bayer inputs", mosaic_options},
                {NULL, balance_options}},

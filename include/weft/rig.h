@@ -183,6 +183,11 @@ WEFT_API bool weft_rig_from_direction(const WeftRig *rig, int index, const doubl
  * masks. */
 WEFT_API bool weft_rig_camera_sees(const WeftRig *rig, int index, const double direction[3]);
 
+/* Turns the cameras, with their positions and pins, so that what a view with these angles showed
+ * then lies straight ahead and upright. The rig's own view keeps its angles. */
+WEFT_API WeftStatus weft_rig_rotate(WeftRig *rig, double yaw, double pitch, double roll,
+                                    WeftError *error);
+
 /* Cameras that have positions meet on a sphere round the rig's origin. This is its radius in
  * metres, which is INFINITY by default. Every camera must lie within it. */
 WEFT_API double weft_rig_get_distance(const WeftRig *rig);

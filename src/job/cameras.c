@@ -141,6 +141,7 @@ static WeftStatus open_lenses(WeftJob *job, const char *const *names, int count,
 static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
     const bool is_found = !has_rig(&job->settings.params) && !job->settings.params.ground_points;
     TRY(geometry_check(&job->settings.params, error));
+    TRY(aim_read_files(job, error));
     TRY(known_lenses_read(job, error));
     TRY((is_found                         ? find_rig
          : has_rig(&job->settings.params) ? open_given_rig
@@ -151,7 +152,8 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
         TRY(inputs_sync(job, error));
         rig_fit_check_offsets(job);
     }
-    return geometry_complete(job, error);
+    TRY(geometry_complete(job, error));
+    return aim_level(job, error);
 }
 
 static WeftStatus choose_view(WeftJob *job, WeftError *error) {

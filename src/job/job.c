@@ -78,7 +78,7 @@ WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJ
     WeftJob *job = malloc(sizeof *job);
     if (!job)
         return FAIL_MEMORY(error);
-    *job = (WeftJob){.log.lock = PTHREAD_MUTEX_INITIALIZER};
+    *job = (WeftJob){.log.lock = PTHREAD_MUTEX_INITIALIZER, .aim.level = IDENTITY};
     WeftError failure = {0};
     const WeftStatus status = set_up(job, inputs, input_count, params, &failure);
     /* A reader that was stopped would otherwise blame its file. */
@@ -94,6 +94,7 @@ WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJ
 void weft_job_close(WeftJob *job) {
     if (!job)
         return;
+    aim_release(&job->aim);
     stitching_close(job);
     if (job->converted.planes[0].data)
         weft_device_free_image(job->info.device, &job->converted);

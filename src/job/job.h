@@ -3,6 +3,7 @@
 #ifndef WEFT_JOB_JOB_H
 #define WEFT_JOB_JOB_H
 
+#include "job/aim.h"
 #include "job/filters.h"
 #include "job/inputs.h"
 #include "job/known_lenses.h"
@@ -31,6 +32,7 @@ struct WeftJob {
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
     LensShading lens_shading; /* It holds something only while the job calibrates. */
+    Aim aim;
     Stitching stitching;
     WeftImage converted; /* a filter's input, where the decoder gives another layout */
     bool drops_alpha;    /* The output has no alpha, and no loss of it has been reported yet. */

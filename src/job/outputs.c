@@ -99,9 +99,12 @@ static bool is_among(const char *name, const char *const *files) {
 }
 
 static bool is_read_as_geometry(const WeftJobParams *params, const char *name) {
-    return (params->project && is_same_file(name, params->project)) ||
-           (params->ground_points && is_same_file(name, params->ground_points)) ||
-           is_among(name, params->lens_files) || is_among(name, params->masks);
+    const char *const files[] = {params->project, params->ground_points, params->motion_file,
+                                 params->path, params->nadir};
+    for (size_t index = 0; index < sizeof files / sizeof *files; index++)
+        if (files[index] && is_same_file(name, files[index]))
+            return true;
+    return is_among(name, params->lens_files) || is_among(name, params->masks);
 }
 
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {

@@ -118,7 +118,7 @@ WeftStatus position_advance(WeftJob *job, bool *moved, WeftError *error) {
     position->frame.index = inputs_take(inputs);
     position->frame.time = (double)position->frame.index * inputs_period(inputs);
     *moved = position->is_set = true;
-    return WEFT_OK;
+    return aim_frame(job, error);
 }
 
 static WeftStatus check_has_frames(const WeftJob *job, WeftError *error) {

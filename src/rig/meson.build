@@ -1,3 +1,3 @@
 core_sources += files('camera.c', 'camera_map.c', 'copy.c', 'crop.c', 'file.c', 'intrinsics.c',
   'mask_picture.c', 'masks.c', 'paths.c', 'pose.c', 'pto_camera.c', 'pto_edit.c', 'pto_keys.c',
-  'pto_read.c', 'pto_syntax.c', 'pto_write.c', 'rig.c', 'view.c', 'view_map.c')
+  'pto_read.c', 'pto_syntax.c', 'pto_write.c', 'rig.c', 'rotate.c', 'view.c', 'view_map.c')

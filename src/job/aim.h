@@ -1,0 +1,32 @@
+/* Aims each frame's view: along the path, in a world that is level and steady. */
+#ifndef WEFT_JOB_AIM_H
+#define WEFT_JOB_AIM_H
+
+#include "base/vector.h"
+
+#include <weft/job.h>
+
+typedef struct Aim {
+    /* A fixed level has turned the rig by this, from its axes as it was opened to those it has. */
+    Matrix3 level;
+    struct WeftKeyFrame *keys;
+    int key_count;
+    struct Stabiliser *stabiliser;
+    WeftView view; /* of the frame that the job is at, in the level world */
+} Aim;
+
+/* Reads the files that steer the view, so that a fault in them shows before any long work. */
+WeftStatus aim_read_files(WeftJob *job, WeftError *error);
+
+/* Levels the job's rig, or prepares to stabilise it. The rig is complete, and has its inputs. */
+WeftStatus aim_level(WeftJob *job, WeftError *error);
+
+/* Sets the view of the frame that the job has just moved to, in the frame and in the stitcher. */
+WeftStatus aim_frame(WeftJob *job, WeftError *error);
+
+/* Whether the view, in the rig's axes, may change from frame to frame. */
+bool aim_is_moving(const WeftJob *job);
+
+void aim_release(Aim *aim);
+
+#endif
