@@ -1,35 +1,8 @@
 #include "motion_options.h"
-#include "run.h"
 #include "stitch_options.h"
 
-static WeftStatus parse_copy(const Option *option, const char *text, void *field,
-                             WeftError *error) {
-    (void)option;
-    Options *options = field;
-    int *factors = options->stitch.copy_factors, count = 0;
-    while (count < WEFT_MAX_COPIES && factors[count])
-        count++;
-    if (count == WEFT_MAX_COPIES)
-        return FAIL_USAGE(error, "it can be given %d times at most", WEFT_MAX_COPIES);
-    if (!take_int(&text, 1, WEFT_MAX_SCALE_FACTOR, &factors[count]) || text[0] != ':' || !text[1])
-        return FAIL_USAGE(error, "expected N:FILE with N from 1 to %d, such as 4:small.jpg",
-                          WEFT_MAX_SCALE_FACTOR);
-    options->job.outputs[1 + count] = text + 1;
-    return WEFT_OK;
-}
-
-static const Option copy_options[] = {
-    COMPOUND_OPTION("--also", "N:FILE", parse_copy,
-                    "a further output, N times smaller; may be repeated"),
-    OPTION("--dry-run", NULL, parse_flag, Options, dry_run, "check and plan, but write nothing"),
-    {0},
-};
-
 static WeftStatus stitch(Run *run, WeftError *error) {
-    TRY(stitch_options_translate(run, error));
-    if (run->options.dry_run)
-        return run_open_job(run, WEFT_JOB_STITCH, error);
-    return run_job(run, WEFT_JOB_STITCH, error);
+    return stitch_options_run(run, WEFT_JOB_STITCH, error);
 }
 
 const Command stitch_command = {

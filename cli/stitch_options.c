@@ -1,5 +1,7 @@
 #include "stitch_options.h"
 
+#include "run.h"
+
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -64,7 +66,7 @@ const Option frame_options[] = {
 };
 
 const Option calibration_options[] = {
-    OPTION("--lens", "auto|rectilinear|fisheye|dual-fisheye", parse_choice, Options, job.lens,
+    OPTION("--lens", LENS_CHOICES, parse_choice, Options, job.lens,
            "the kind of lens, if the pictures should not decide"),
     OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
            "a hint: the field of view across a picture's width, or across a fisheye's circle",
@@ -92,13 +94,15 @@ static WeftStatus parse_projection(const Option *option, const char *text, void 
 }
 
 const Option view_options[] = {
-    OPTION("--size", "WxH", parse_size, Options, size, "of the canvas; by default the rig's",
-           .low = 1, .high = WEFT_MAX_SIDE),
+    OPTION("--size", "WxH", parse_size, Options, size,
+           "of the canvas; by default the rig's, or one that suits the input", .low = 1,
+           .high = WEFT_MAX_SIDE),
     OPTION("--width", "W", parse_int, Options, job.width, "of the output, which keeps its shape",
            .low = 1, .high = WEFT_MAX_SIDE),
     OPTION("--projection", "P", parse_projection, Options, job.projection,
            "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
-           "orthographic, equisolid, thoby, or ground for a bird's-eye view; by default the rig's"),
+           "orthographic, equisolid, thoby, or ground for a bird's-eye view; by default the rig's, "
+           "and in a reframe rectilinear"),
     OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
            .high = 360),
     OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,
@@ -137,6 +141,29 @@ const Option overlap_options[] = {
     {0},
 };
 
+static WeftStatus parse_copy(const Option *option, const char *text, void *field,
+                             WeftError *error) {
+    (void)option;
+    Options *options = field;
+    int *factors = options->stitch.copy_factors, count = 0;
+    while (count < WEFT_MAX_COPIES && factors[count])
+        count++;
+    if (count == WEFT_MAX_COPIES)
+        return FAIL_USAGE(error, "it can be given %d times at most", WEFT_MAX_COPIES);
+    if (!take_int(&text, 1, WEFT_MAX_SCALE_FACTOR, &factors[count]) || text[0] != ':' || !text[1])
+        return FAIL_USAGE(error, "expected N:FILE with N from 1 to %d, such as 4:small.jpg",
+                          WEFT_MAX_SCALE_FACTOR);
+    options->job.outputs[1 + count] = text + 1;
+    return WEFT_OK;
+}
+
+const Option copy_options[] = {
+    COMPOUND_OPTION("--also", "N:FILE", parse_copy,
+                    "a further output, N times smaller; may be repeated"),
+    OPTION("--dry-run", NULL, parse_flag, Options, dry_run, "check and plan, but write nothing"),
+    {0},
+};
+
 bool is_project_name(const char *name) {
     static const char *const known[] = {".pto", ".pts", ".ptv", ".yaml", ".yml", ".json", NULL};
     const char *extension = strrchr(name, '.');
@@ -162,8 +189,9 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
 
     if (!is_dual_fisheye(options->rig))
         job->project = options->rig;
-    else if (job->lens == WEFT_LENS_HINT_RECTILINEAR)
-        return FAIL_USAGE(error, "--rig dual-fisheye and --lens rectilinear: give one of them");
+    else if (job->lens == WEFT_LENS_HINT_RECTILINEAR || job->lens == WEFT_LENS_HINT_EQUIRECT)
+        return FAIL_USAGE(error, "--rig dual-fisheye and --lens %s: give one of them",
+                          job->lens == WEFT_LENS_HINT_EQUIRECT ? "equirect" : "rectilinear");
     else
         job->lens = WEFT_LENS_HINT_DUAL_FISHEYE;
 
@@ -179,4 +207,9 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
     }
     run->name_count = kept;
     return WEFT_OK;
+}
+
+WeftStatus stitch_options_run(Run *run, WeftJobKind kind, WeftError *error) {
+    TRY(stitch_options_translate(run, error));
+    return (run->options.dry_run ? run_open_job : run_job)(run, kind, error);
 }

@@ -4,7 +4,10 @@
 
 #include "common_options.h"
 
-extern const Option geometry_options[], frame_options[];
+/* These are in the order of WeftLensHint. */
+#define LENS_CHOICES "auto|rectilinear|fisheye|dual-fisheye|equirect"
+
+extern const Option geometry_options[], frame_options[], copy_options[];
 extern const Option rig_options[], calibration_options[], view_options[], overlap_options[];
 
 /* Whether a name is that of a project, as opposed to a picture. */
@@ -16,5 +19,8 @@ bool is_dual_fisheye(const char *rig);
 /* Turns --rig, --size and a project among the names into the job's parameters. Only the inputs'
  * names are left. */
 WeftStatus stitch_options_translate(Run *run, WeftError *error);
+
+/* Translates the options, and runs the job, or with --dry-run only opens it. */
+WeftStatus stitch_options_run(Run *run, WeftJobKind kind, WeftError *error);
 
 #endif

@@ -22,6 +22,8 @@ typedef enum WeftLensHint {
     WEFT_LENS_HINT_FISHEYE = 2,
     /* Two fisheyes back to back: one input with both lenses, or one input for each. */
     WEFT_LENS_HINT_DUAL_FISHEYE = 3,
+    /* One finished equirectangular panorama. Only a job takes this, as it needs no calibration. */
+    WEFT_LENS_HINT_EQUIRECT = 4,
 } WeftLensHint;
 
 typedef struct WeftCalibrateParams {

@@ -46,7 +46,8 @@ typedef enum WeftJobKind {
     WEFT_JOB_SCALE_UP = 6,   /* as weft_scale_up */
     WEFT_JOB_EDGES = 7,      /* as weft_edges */
     /* Draws a finished sphere, or one camera whose lens is known, in another view. It takes all
-     * that a stitch does, and its projection is rectilinear by default. */
+     * that a stitch does, and its projection is rectilinear by default. A 360 camera's own
+     * file is stitched straight into the view. */
     WEFT_JOB_REFRAME = 8,
 } WeftJobKind;
 

@@ -187,7 +187,8 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
     if (lacks_circles && hint != WEFT_LENS_HINT_DUAL_FISHEYE)
         return FAIL(calib->error, WEFT_ERROR_DATA,
                     "%s: one picture is not enough, and it does not show two fisheye circles; add "
-                    "the pictures that overlap it, or say that it is a dual fisheye",
+                    "the pictures that overlap it, reframe it if it is a finished sphere, or say "
+                    "that it is a dual fisheye",
                     inputs[0].info.name);
     for (int i = 0; i < calib->count; i++) {
         set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));

@@ -4,12 +4,17 @@
 #include "job/calibration.h"
 #include "job/geometry.h"
 #include "job/job.h"
+#include "job/lone_camera.h"
 #include "job/named_files.h"
 #include "job/position.h"
+#include "job/reframe_view.h"
 #include "job/rig_fit.h"
 #include "job/view.h"
 
 static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    if (count > 1 && job->settings.reframes)
+        return FAIL(error, WEFT_ERROR_USAGE, "%s: a reframe takes one input; stitch several",
+                    names[1]);
     if (count > WEFT_MAX_CALIBRATION_INPUTS)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: too many inputs: there are %d, and calibration takes %d",
@@ -17,6 +22,9 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
     TRY(inputs_open_lenses(job, names, count, error));
     job->info.name = job->inputs.infos[0]->name;
     TRY(inputs_sync(job, error));
+    TRY(lone_camera_make_rig(job, error));
+    if (job->rig)
+        return WEFT_OK;
     if (job->inputs.count == 1 && job->lenses.count == 1 && !job->settings.params.refines_lenses &&
         job->settings.params.lens != WEFT_LENS_HINT_DUAL_FISHEYE)
         return geometry_make_rig(job, error);
@@ -161,6 +169,8 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
     job->view = settings->view;
     if (!settings->stitch.view)
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
+    if (!settings->stitch.view && settings->reframes)
+        TRY(reframe_view(&job->view, job->rig, &settings->params, error));
     return name_failure(job->info.name, view_adjust(&job->view, job->rig, &settings->params, error),
                         error);
 }

@@ -43,6 +43,7 @@ WeftReaderParams inputs_reader_params(WeftJob *job) {
     /* The stitcher tone-maps a whole panorama, so that its parts agree. */
     params.keeps_radiance = params.as_stored || kind == WEFT_JOB_BLEND ||
                             (kind != WEFT_JOB_EDGES && outputs_hold_radiance(job));
+    params.as_stored &= !job->settings.reads_upright;
     if (kind == WEFT_JOB_DEMOSAIC && !params.pattern)
         params.pattern = WEFT_PATTERN_FIND;
     params.warn = log_warning;
@@ -159,6 +160,12 @@ static WeftStatus limit_to_one_picture(WeftJob *job, WeftTimelineParams *params,
     return WEFT_OK;
 }
 
+void inputs_stop(Inputs *inputs) {
+    weft_timeline_destroy(inputs->timeline);
+    inputs->timeline = NULL;
+    inputs->frames = NULL;
+}
+
 WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error) {
     Inputs *inputs = &job->inputs;
     WeftTimelineParams params;
@@ -174,8 +181,7 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
         params.patience = PATIENCE;
     if (outputs_hold_one_picture(job))
         TRY(limit_to_one_picture(job, &params, error));
-    weft_timeline_destroy(inputs->timeline);
-    inputs->frames = NULL;
+    inputs_stop(inputs);
     TRY(weft_timeline_create(inputs->readers, inputs->count, &params, &inputs->timeline, error));
     inputs->first = inputs->still ? 0 : llround(start / inputs_period(inputs));
     inputs->next = inputs->first - weft_timeline_info(inputs->timeline)->lead_in;

@@ -38,6 +38,9 @@ WeftStatus inputs_sync(WeftJob *job, WeftError *error);
 /* Goes to `start`, less up to `lead_in` steps, and reads a step. It fails if there is none. */
 WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error);
 
+/* Undoes inputs_start. Only inputs that can seek may be started again. */
+void inputs_stop(Inputs *inputs);
+
 /* Reads the next step, unless it has been read. `frames` stays NULL if there is none. */
 WeftStatus inputs_peek(Inputs *inputs, WeftError *error);
 

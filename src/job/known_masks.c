@@ -79,7 +79,7 @@ static WeftStatus find_in_middle(WeftJob *job, const WeftMediaInfo *input, WeftC
     return status;
 }
 
-static WeftStatus find_circle(WeftJob *job, int input, WeftCamera *camera, WeftError *error) {
+WeftStatus known_circle_find(WeftJob *job, int input, WeftCamera *camera, WeftError *error) {
     Inputs *inputs = &job->inputs;
     if (inputs->seekable && !inputs->still)
         return find_in_middle(job, inputs->infos[input], camera, error);
@@ -97,7 +97,7 @@ WeftStatus known_circles_find(WeftJob *job, WeftError *error) {
         if (is_settled)
             continue;
         const int input = job->position.sources[index];
-        TRY(find_circle(job, input, &camera, error));
+        TRY(known_circle_find(job, input, &camera, error));
         TRY(weft_rig_set_camera(job->rig, index, &camera, error));
         const WeftRect crop = camera.crop;
         if (crop.right > crop.left)

@@ -18,4 +18,7 @@ WeftStatus known_masks_apply(WeftJob *job, WeftError *error);
  * mask gives that. Inputs that cannot seek, and stills, are started for that. */
 WeftStatus known_circles_find(WeftJob *job, WeftError *error);
 
+/* Crops one camera to the circle that this input shows, if it shows one. */
+WeftStatus known_circle_find(WeftJob *job, int input, WeftCamera *camera, WeftError *error);
+
 #endif

@@ -120,19 +120,22 @@ WeftStatus picture_kind_check_finished(const WeftMediaInfo *info, WeftPictureKin
                     info->name);
     if (outweighs_tag(seen))
         return WEFT_OK;
+    const char *other_way = is_alone ? ", or reframe it" : "";
     const bool fits = picture_kind_tag_fits(info);
     const bool is_seen = seen == WEFT_PICTURE_EQUIRECT || seen == WEFT_PICTURE_CUBE_MAP;
     if (info->view && (is_seen || (fits && (is_alone || is_whole_sphere(info->view)))))
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it is tagged as %s that is stitched already; give the camera's original "
-                    "pictures",
-                    info->name, is_cube(info->view) ? "a cube map" : "an equirectangular panorama");
+                    "pictures%s",
+                    info->name, is_cube(info->view) ? "a cube map" : "an equirectangular panorama",
+                    other_way);
     if (is_seen)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it seems to be %s that is stitched already; give the camera's original "
-                    "pictures",
+                    "pictures%s",
                     info->name,
-                    seen == WEFT_PICTURE_CUBE_MAP ? "a cube map" : "an equirectangular sphere");
+                    seen == WEFT_PICTURE_CUBE_MAP ? "a cube map" : "an equirectangular sphere",
+                    other_way);
     if (fits || (info->view && is_alone))
         log_line(log, WEFT_LOG_WARNING,
                  "%s: it is tagged as a panorama that is stitched already, but is taken for a "

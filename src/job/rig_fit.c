@@ -46,8 +46,7 @@ static Expected expected_of(const WeftJob *job, int input) {
     return expected;
 }
 
-/* The first frame is at hand. Only if it is blank, as in a fade, is the file read again. */
-static WeftStatus judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
+WeftStatus rig_fit_judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error) {
     const WeftMediaInfo *info = job->inputs.infos[input];
     const int threads = job->settings.params.threads;
     TRY(calibration_judge(job->info.device, &job->inputs.frames[input], 1, WEFT_LENS_HINT_AUTO,
@@ -107,7 +106,7 @@ static WeftStatus check_input(WeftJob *job, int input, WeftPictureKind *kind, We
     }
     /* A 360 camera's files are easily mistaken for each other. A larger rig is spared the time. */
     if (job->inputs.count <= 2 || info->view)
-        TRY(judge(job, input, kind, error));
+        TRY(rig_fit_judge(job, input, kind, error));
     if (expected.two_lenses && *kind == WEFT_PICTURE_CIRCULAR_FISHEYE)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it shows one fisheye circle, and the rig expects two in each frame; "

@@ -10,4 +10,8 @@ WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error);
 /* Warns if the rig's time offsets are used on other recordings than those that it names. */
 void rig_fit_check_offsets(WeftJob *job);
 
+/* Says what an input's pixels seem to be, from the frame that it has been started at. Only if that
+ * is blank, as in a fade, is the file read again. */
+WeftStatus rig_fit_judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error);
+
 #endif

@@ -70,13 +70,13 @@ static WeftStatus check_range(const char *name, double value, double low, double
 /* The fields that are missing here are checked by the call that they are passed to. */
 static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     const double farthest = 2.0 * WEFT_MAX_CANVAS_SIDE;
-    TRY(check_range("kind", params->kind, 0, WEFT_JOB_EDGES, error));
+    TRY(check_range("kind", params->kind, 0, WEFT_JOB_REFRAME, error));
     TRY(check_range("threads", params->threads, 0, WEFT_MAX_THREADS, error));
     TRY(check_range("sync", params->sync, 0, WEFT_SYNC_SOUND, error));
     TRY(check_range("start", params->start, 0, LATEST_START, error));
     TRY(check_range("frame_count", (double)params->frame_count, 0, INFINITY, error));
     TRY(check_range("lead_in", params->lead_in, 0, INFINITY, error));
-    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_DUAL_FISHEYE, error));
+    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_EQUIRECT, error));
     TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
     TRY(check_range("crop", params->crop, 0, WEFT_CROP_NONE, error));
     TRY(check_range("width", params->width, 0, INFINITY, error));
@@ -183,12 +183,22 @@ static WeftStatus read_names(Settings *settings, WeftError *error) {
     return own_text(settings, &params->dump_folder, error);
 }
 
+static void read_kind(Settings *settings) {
+    WeftJobParams *params = &settings->params;
+    if (!(settings->reframes = params->kind == WEFT_JOB_REFRAME))
+        return;
+    params->kind = WEFT_JOB_STITCH;
+    if (params->projection == -1 && !settings->stitch.view)
+        params->projection = WEFT_PROJECTION_RECTILINEAR;
+}
+
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error) {
     TRY(READ_PARAMS(&settings->params, weft_job_defaults, given, error));
     TRY(check_params(&settings->params, error));
     TRY(read_writing(settings, error));
     TRY(read_reading(settings, error));
     TRY(read_operations(settings, error));
+    read_kind(settings);
     return read_names(settings, error);
 }
 

@@ -11,7 +11,9 @@
 typedef struct Settings {
     /* Its `rig` and `offsets` are the caller's, and valid only while the job is being opened. */
     WeftJobParams params;
+    bool reframes; /* A reframe is a stitch with other defaults, so `params` has that kind. */
     WeftReaderParams reading;
+    bool reads_upright; /* A still's EXIF orientation is applied, although the job has a rig. */
     WeftStitchParams stitch;
     WeftView view; /* what `stitch.view` points to, if that is set */
     WeftDemosaicParams demosaic;

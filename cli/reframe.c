@@ -1,0 +1,40 @@
+#include "motion_options.h"
+#include "stitch_options.h"
+
+static const Option lens_options[] = {
+    OPTION("--lens", LENS_CHOICES, parse_choice, Options, job.lens,
+           "what the input is, if its tags and its picture should not decide"),
+    OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
+           "that lens's field of view, across the picture's width or a fisheye's circle",
+           .low = 0.1, .high = 360),
+    OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
+           "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow"),
+    OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
+           "the true shape of frames whose pixels are not square, such as 2:1", .low = 0.001,
+           .high = 1000),
+    {0},
+};
+
+static WeftStatus reframe(Run *run, WeftError *error) {
+    return stitch_options_run(run, WEFT_JOB_REFRAME, error);
+}
+
+const Command reframe_command = {
+    .name = "reframe",
+    .summary = "turn a finished sphere, or one camera, into any view",
+    .usage = "INPUT -o OUTPUT [OPTIONS]",
+    .description = "The input is a panorama, a 360 camera's own file, or one camera whose lens is\n"
+                   "given. The view is rectilinear by default, and 16:9 for a sphere.",
+    .examples = "weft reframe pano.jpg --yaw 90 --hfov 70 -o flat.jpg\n"
+                "weft reframe pano.mp4 --path keys.csv --size 1920x1080 -o flat.mp4\n"
+                "weft reframe pano.jpg --projection stereographic --pitch -90 -o planet.jpg",
+    .tables = {{"View", view_options},
+               {NULL, level_options},
+               {NULL, motion_options},
+               {NULL, frame_options},
+               {NULL, copy_options},
+               {"Lens", lens_options}},
+    .reads = true,
+    .writes = true,
+    .execute = reframe,
+};

@@ -1,0 +1,42 @@
+#include "job/panorama_rig.h"
+
+#include "base/error.h"
+#include "job/view.h"
+
+#include <math.h>
+
+static WeftStatus add_equirect(WeftRig *rig, const WeftView *view, const char *name,
+                               WeftError *error) {
+    const WeftRect window = weft_view_window(view);
+    const int rows = window.bottom - window.top;
+    WeftCamera camera;
+    weft_camera_defaults(&camera, sizeof camera);
+    camera.lens = WEFT_LENS_EQUIRECT;
+    camera.width = window.right - window.left;
+    camera.height = (int)fmax(round(rows / view->stretch), 1);
+    if (camera.height != rows)
+        camera.input_aspect = (double)camera.width / camera.height;
+    camera.hfov = view->hfov * camera.width / view->width;
+    camera.shift[0] = (view->width - window.left - window.right) / 2.0;
+    camera.shift[1] = (view->height - window.top - window.bottom) / 2.0 / view->stretch;
+    camera.yaw = view->yaw;
+    camera.pitch = view->pitch;
+    camera.roll = view->roll;
+    TRY(weft_rig_add_camera(rig, &camera, name, error));
+    WeftView own = view_at_size(view, camera.width, camera.height);
+    /* A tilted picture is made level, and may then lie anywhere on the sphere. */
+    if (view->pitch || view->roll) {
+        own.pitch = own.roll = 0;
+        own.window = (WeftRect){0};
+    }
+    return weft_rig_set_view(rig, &own, error);
+}
+
+WeftStatus panorama_rig_make(const WeftView *view, const char *name, WeftRig **rig,
+                             WeftError *error) {
+    TRY(weft_rig_create(rig, error));
+    if (view->projection == WEFT_PROJECTION_EQUIRECT)
+        return add_equirect(*rig, view, name, error);
+    return FAIL(error, WEFT_ERROR_UNSUPPORTED, "weft does not read the %s projection",
+                weft_projection_name(view->projection));
+}
