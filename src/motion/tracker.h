@@ -21,12 +21,12 @@ typedef struct Tracked {
 WeftView tracker_choose_view(const WeftImage *seen);
 
 /* `view` is from tracker_choose_view, and `seen` is a GRAY picture in that view. */
-WeftStatus tracker_create(const WeftView *view, const WeftImage *seen, int threads,
-                          Tracker **tracker, WeftError *error);
+WeftStatus tracker_create(const WeftView *view, const WeftImage *seen, Tracker **tracker,
+                          WeftError *error);
 void tracker_destroy(Tracker *tracker);
 
 /* Takes the next frame, which is a GRAY picture in the view. It uses only the frames so far, and
- * allocates nothing. The result is the same on every machine and at any number of threads. */
+ * allocates nothing. The result is the same on every machine. */
 Tracked tracker_add(Tracker *tracker, const WeftImage *picture);
 
 /* The next frame is the first again. */
