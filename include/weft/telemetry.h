@@ -1,6 +1,6 @@
 /* What a camera stores beside its pictures: its lenses' calibration and its sensors' readings.
  *
- * This is part of libweft-media. docs/cameras.md lists the cameras and their files. */
+ * This is part of libweft-media. docs/telemetry.md says what is read from each camera. */
 #ifndef WEFT_TELEMETRY_H
 #define WEFT_TELEMETRY_H
 
@@ -41,7 +41,7 @@ typedef struct WeftTelemetry {
 /* Reads the telemetry of an input that is named as for weft_reader_open. If it has none, as a pipe
  * has none, `telemetry` becomes NULL. Damaged data is left out, with a warning. It is an error if a
  * partner file is missing, unless `alone` is set, which says that the caller names the inputs.
- * `warn` may be NULL. */
+ * `inputs` then lacks the partner, and the rig's camera for it has no path. `warn` may be NULL. */
 WEFT_API WeftStatus weft_telemetry_read(const char *name, bool alone, WeftWarn warn, void *user,
                                         WeftTelemetry **telemetry, WeftError *error);
 

@@ -84,6 +84,19 @@ void ffmpeg_set_verbose(bool verbose);
 /* Opens a video, a stream, or a still that libvips cannot read. */
 WeftStatus video_open(Source *source, WeftError *error);
 
+/* A sample of a track of timed data. Its time counts from the video's first frame. */
+typedef struct DataPacket {
+    Blob bytes;
+    double time, duration;
+} DataPacket;
+
+/* The packet lasts only for the call. */
+typedef void PacketVisitor(void *context, const DataPacket *packet);
+
+/* Visits the packets of an MP4's first track of this format, such as "gpmd", and reads no other
+ * track. Returns false if some are damaged or missing. */
+bool data_track_read(const char *path, const char *format, PacketVisitor *visit, void *context);
+
 WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
                                WeftError *error);
 

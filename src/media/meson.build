@@ -8,6 +8,8 @@ media_sources = files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
   'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
   'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tag_origin.c', 'tiff_directory.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
+media_sources += files('chapters.c')
+subdir('telemetry')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 

@@ -10,6 +10,12 @@ WeftStatus video_open(Source *source, WeftError *error) {
     return FAIL_WITHOUT(error, source->info.name, "FFmpeg", "videos and PNM stills");
 }
 
+/* No video can be opened, so nothing is missed. */
+bool data_track_read(const char *path, const char *format, PacketVisitor *visit, void *context) {
+    (void)path, (void)format, (void)visit, (void)context;
+    return true;
+}
+
 WeftStatus video_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
                                WeftError *error) {
     (void)params, (void)picture;

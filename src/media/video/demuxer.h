@@ -2,8 +2,8 @@
 #ifndef WEFT_MEDIA_VIDEO_DEMUXER_H
 #define WEFT_MEDIA_VIDEO_DEMUXER_H
 
+#include "media/chapters.h"
 #include "media/video/av.h"
-#include "media/video/chapters.h"
 #include "media/video/stream_clock.h"
 
 /* This is a key frame from which a file whose clock may jump can be read on. */

@@ -1,6 +1,6 @@
 /* Chapters are the files that together make one recording. */
-#ifndef WEFT_MEDIA_VIDEO_CHAPTERS_H
-#define WEFT_MEDIA_VIDEO_CHAPTERS_H
+#ifndef WEFT_MEDIA_CHAPTERS_H
+#define WEFT_MEDIA_CHAPTERS_H
 
 #include <weft/core.h>
 

@@ -1,4 +1,4 @@
-#include "media/video/chapters.h"
+#include "media/chapters.h"
 
 #include "base/input_name.h"
 #include "media/names.h"

@@ -1,0 +1,3 @@
+media_sources += files('camera_file.c', 'findings.c', 'formats.c', 'partner.c', 'protobuf.c',
+  'telemetry.c')
+media_sources += files('insta360.c', 'insta360_lenses.c', 'insta360_motion.c', 'insta360_trailer.c')
