@@ -28,6 +28,11 @@ typedef enum WeftLensModel {
     WEFT_LENS_MODEL_OCAMCALIB = 6,
     WEFT_LENS_MODEL_POLYNOMIAL = 7,   /* b1 to b8; the radius is b1 theta + b2 theta^2 + ... */
     WEFT_LENS_MODEL_EXTENDED_MEI = 8, /* xi, k1 to k5, p1 to p4, s1 to s4, as Insta360 has it */
+    /* The faces of a cube map have no terms. A face is a finished picture, which its camera's crop
+     * cuts out of the frame. A stitcher joins faces as they are: it does not match their exposure,
+     * bend them by optical flow or fuse them, and it feathers them where they overlap. */
+    WEFT_LENS_MODEL_CUBE_FACE = 9, /* (a, b) is (x / z, y / z). */
+    WEFT_LENS_MODEL_EAC_FACE = 10, /* It is equi-angular: a and b are the arctangents of those. */
 } WeftLensModel;
 
 /* Lengths are in pixels. The size of this struct is fixed. */

@@ -70,6 +70,11 @@ static double theta_polynomial(const double *terms, double theta) {
     return polynomial(terms, 8, theta);
 }
 
+static double undistorted(const double *terms, double radius) {
+    (void)terms, (void)radius;
+    return 1;
+}
+
 const LensModel *lens_model(WeftLensModel model) {
     static const LensModel models[] = {
         [WEFT_LENS_MODEL_HUGIN] = {"hugin", 4, PROJECTION_RECTILINEAR, .factor = hugin},
@@ -93,6 +98,10 @@ const LensModel *lens_model(WeftLensModel model) {
                                           .is_unified = true, .factor = extended_mei,
                                           .lowest_radial = {2, 3},
                                           .tangential = {{7, 9, 11, 13}, {8, 10, 12, 14}}},
+        [WEFT_LENS_MODEL_CUBE_FACE] = {"cube-face", 0, PROJECTION_RECTILINEAR,
+                                       .factor = undistorted, .is_face = true},
+        [WEFT_LENS_MODEL_EAC_FACE] = {"eac-face", 0, PROJECTION_EQUIANGULAR, .factor = undistorted,
+                                      .is_face = true},
     };
     return (unsigned)model < (unsigned)COUNT_OF(models) ? &models[model] : NULL;
 }

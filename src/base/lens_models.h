@@ -24,11 +24,16 @@ typedef struct LensModel {
     int alpha; /* Likewise, the term that must be from 0 to 1. */
     /* Likewise, the terms that calibration may adjust, which bend the radius most simply. */
     unsigned char lowest_radial[2];
+    bool is_face; /* of a cube map */
 } LensModel;
 
 /* Returns NULL for an unknown value. The terms of Hugin's model are those of its factor, a cubic,
  * with the highest power first. */
 const LensModel *lens_model(WeftLensModel model);
+
+static inline bool lens_model_is_fisheye(WeftLensModel model) {
+    return model > WEFT_LENS_MODEL_PINHOLE && !lens_model(model)->is_face;
+}
 
 /* One of the lenses of Hugin's model. */
 typedef struct LensKind {

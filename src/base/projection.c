@@ -70,6 +70,10 @@ bool projection_forward(Projection projection, const double ray[3], double point
     }
     const double horizontal = sqrt(ray[0] * ray[0] + ray[2] * ray[2]);
     point[0] = exact_atan2(ray[0], ray[2]);
+    if (projection == PROJECTION_EQUIANGULAR) {
+        point[1] = exact_atan2(ray[1], ray[2]);
+        return ray[2] > 0;
+    }
     if (projection == PROJECTION_EQUIRECT) {
         point[1] = exact_atan2(ray[1], horizontal);
         return horizontal > 0 || fabs(ray[1]) > 0;
@@ -95,7 +99,15 @@ static bool unproject_by_longitude(Projection projection, double x, double y, do
     return !isnan(ray[0]);
 }
 
+static bool unproject_equiangular(double x, double y, double ray[3]) {
+    const SinCos across = exact_sincos(x), down = exact_sincos(y);
+    vector_set(ray, across.sin * down.cos, down.sin * across.cos, across.cos * down.cos);
+    return fabs(x) < EXACT_PI / 2 && fabs(y) < EXACT_PI / 2 && vector_normalize(ray);
+}
+
 bool projection_inverse(Projection projection, double x, double y, double ray[3]) {
+    if (projection == PROJECTION_EQUIANGULAR)
+        return unproject_equiangular(x, y, ray);
     if (!projection_is_radial(projection))
         return unproject_by_longitude(projection, x, y, ray);
     const double radius_squared = x * x + y * y;

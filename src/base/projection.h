@@ -18,6 +18,7 @@ typedef enum Projection {
     PROJECTION_CYLINDRICAL,
     PROJECTION_EQUIRECT,
     PROJECTION_MERCATOR,
+    PROJECTION_EQUIANGULAR, /* y is the same angle as x, about the other axis. */
 } Projection;
 
 static inline bool projection_is_radial(Projection projection) {

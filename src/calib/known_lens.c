@@ -66,7 +66,7 @@ bool known_lens_lacks_circle(const WeftCamera *lens) {
     const WeftLensModel model = lens->intrinsics.model;
     return !known_lens_has_crop(lens) &&
            (model == WEFT_LENS_MODEL_HUGIN ? lens->lens != WEFT_LENS_RECTILINEAR
-                                           : model != WEFT_LENS_MODEL_PINHOLE);
+                                           : lens_model_is_fisheye(model));
 }
 
 static bool are_equal(const double *a, const double *b, int count) {

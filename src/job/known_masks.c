@@ -1,6 +1,7 @@
 #include "job/known_masks.h"
 
 #include "base/camera_size.h"
+#include "base/lens_models.h"
 #include "base/mask_corners.h"
 #include "job/calibration.h"
 #include "job/job.h"
@@ -58,7 +59,7 @@ WeftStatus known_masks_apply(WeftJob *job, WeftError *error) {
 }
 
 static bool lacks_circle(const WeftCamera *camera) {
-    return camera->intrinsics.model > WEFT_LENS_MODEL_PINHOLE && !camera->disabled &&
+    return lens_model_is_fisheye(camera->intrinsics.model) && !camera->disabled &&
            camera->crop.right <= camera->crop.left;
 }
 

@@ -110,9 +110,9 @@ static double set_distortion(const double k[HUGIN_TERMS], double half, double di
 void intrinsics_fit_hugin(WeftCamera *camera) {
     const WeftIntrinsics *given = &camera->intrinsics;
     const double size[2] = {camera->width, camera->height}, half = MIN(size[0], size[1]) / 2;
-    if (camera->lens != WEFT_LENS_CIRCULAR_FISHEYE)
+    if (camera->lens != WEFT_LENS_CIRCULAR_FISHEYE || lens_model(given->model)->is_face)
         camera->lens =
-            given->model == WEFT_LENS_MODEL_PINHOLE ? WEFT_LENS_RECTILINEAR : WEFT_LENS_FISHEYE;
+            lens_model_is_fisheye(given->model) ? WEFT_LENS_FISHEYE : WEFT_LENS_RECTILINEAR;
     const bool is_fisheye = camera->lens != WEFT_LENS_RECTILINEAR;
     const Projection projection = is_fisheye ? PROJECTION_EQUIDISTANT : PROJECTION_RECTILINEAR;
     CameraMap map;

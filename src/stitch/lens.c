@@ -37,6 +37,8 @@ static int base_projection(const Optics *optics) {
         return LENS_CYLINDRICAL;
     case PROJECTION_EQUIRECT:
         return LENS_EQUIRECT;
+    case PROJECTION_EQUIANGULAR:
+        return LENS_EQUIANGULAR;
     default:
         return LENS_EQUIDISTANT;
     }
@@ -112,6 +114,7 @@ static void set_pose(Lens *lens, const CameraMap *map) {
 
 static void set_optics(Lens *lens, const Optics *optics) {
     lens->projection = base_projection(optics);
+    lens->is_face = lens_model(optics->model)->is_face;
     lens->xi = (float)optics->xi;
     lens->least_cosine = (float)unified_least_cosine(optics->xi);
     lens->has_tangential = optics->has_tangential;

@@ -47,9 +47,10 @@ static void find_pixels(const Mapping *mapping, const MappedTile *tile, int came
                         const Points *points, float *pixels) {
     Points bent, rest;
     pixel_map_positions(&mapping->map, tile, camera, count, points, &bent, &rest);
-    pull_into_region(crop_region(&mapping->map.plan->scene.lenses[camera], INSIDE_RIM), count,
-                     &bent);
-    EACH_POINT set_result(pixels + 2 * at, bent.valid[at], bent.x[at], bent.y[at]);
+    const Lens *lens = &mapping->map.plan->scene.lenses[camera];
+    pull_into_region(crop_region(lens, INSIDE_RIM), count, &bent);
+    EACH_POINT set_result(pixels + 2 * at, bent.valid[at], (double)bent.x[at] + lens->corner[0],
+                          (double)bent.y[at] + lens->corner[1]);
 }
 
 static void to_source(void *context, int job, int worker) {
@@ -131,7 +132,9 @@ static void from_source(void *context, int job, int worker) {
         !scene_is_disabled(scene, mapping->camera) && !mapping->map.model->absent[mapping->camera];
     const size_t end = MIN((size_t)(job + 1) * POINTS_A_JOB, (size_t)mapping->count);
     for (size_t index = (size_t)job * POINTS_A_JOB; index < end; index++) {
-        const float x = mapping->given[2 * index], y = mapping->given[2 * index + 1];
+        const i32 *corner = scene->lenses[mapping->camera].corner;
+        const float x = mapping->given[2 * index] - (float)corner[0];
+        const float y = mapping->given[2 * index + 1] - (float)corner[1];
         Points pixel = {{x}, {y}, {0}, {is_used && isfinite(x + y)}};
         double point[2] = {0, 0};
         if (pixel.valid[0])

@@ -1,4 +1,4 @@
-core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'formats.c', 'frame.c',
+core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'faces.c', 'formats.c', 'frame.c',
   'grid.c', 'lens.c', 'light_model.c', 'model.c', 'overlaps.c', 'plan.c', 'relight.c',
   'render_view.c', 'renderer.c', 'scene.c', 'seams.c', 'sources.c', 'stitcher.c',
   'transparency.c', 'views.c')

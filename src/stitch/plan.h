@@ -30,7 +30,8 @@ static inline bool plan_has_radiance(const Plan *plan) {
 }
 
 static inline bool plan_has_flow(const Plan *plan) {
-    return plan->params.parallax == WEFT_PARALLAX_FLOW && plan->scene.is_rig;
+    return plan->params.parallax == WEFT_PARALLAX_FLOW && plan->scene.is_rig &&
+           !plan->scene.has_faces;
 }
 
 /* Runs jobs on the pool, and reports their progress. */

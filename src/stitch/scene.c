@@ -129,8 +129,10 @@ WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const We
         TRY(camera_map_lay_on_ground(&scene->maps[index], weft_rig_get_ground(rig), altitude, index,
                                      error));
     TRY(make_masks(scene, arena, rig, inputs, follows_alpha, error));
-    for (int index = 0; index < count; index++)
+    for (int index = 0; index < count; index++) {
         lens_of_camera(&scene->lenses[index], &scene->maps[index]);
+        scene->has_faces |= scene->lenses[index].is_face;
+    }
     return WEFT_OK;
 }
 

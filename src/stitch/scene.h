@@ -19,6 +19,7 @@ typedef struct ChangingMask {
 
 typedef struct Scene {
     bool is_rig;
+    bool has_faces; /* Some camera is a face of a cube map. */
     int count;
     float altitude;    /* Rays start this many metres over the ground, or it is 0 for a sphere. */
     CameraMap *maps;   /* NULL for layers */

@@ -7,6 +7,7 @@
 #include "ops/convert.h"
 #include "ops/scale.h"
 #include "ops/staging.h"
+#include "stitch/faces.h"
 #include "stitch/lens.h"
 #include "stitch/relight.h"
 
@@ -35,6 +36,8 @@ static WeftStatus plan_source(Plan *plan, int camera, Source *source, WeftError 
         image.color = image_color(&image);
         source->results[SOURCE_CONVERT] = image;
     }
+    image.width = plan->scene.lenses[camera].width;
+    image.height = plan->scene.lenses[camera].height;
     source->curves = relight_plan(plan, camera);
     if (source->curves.handle)
         source->results[SOURCE_RELIGHT] = image;
@@ -139,6 +142,9 @@ static bool is_shared(const FrameSet *set, const Source *sources, const Plan *pl
     if (needed && stage == SOURCE_DEMOSAIC &&
         !demosaic_settings_match(&sources[camera].demosaic, &sources[twin].demosaic))
         return false;
+    if (stage == SOURCE_RELIGHT &&
+        (plan->scene.lenses[camera].is_face || plan->scene.lenses[twin].is_face))
+        return false;
     return !(needed && stage == SOURCE_RELIGHT) && needed == set->frames[twin].has_work[stage] &&
            are_alike(&sources[camera].results[stage], &sources[twin].results[stage]);
 }
@@ -155,6 +161,8 @@ static size_t lay_out(FrameSet *set, const Source *sources, const Plan *plan,
         memcpy(image.planes, inputs[camera].planes, sizeof image.planes);
         for (int stage = 0; stage < SOURCE_STAGES; stage++) {
             const bool needed = is_needed(plan, &sources[camera], frame, &inputs[camera], stage);
+            if (stage == SOURCE_RELIGHT)
+                image = face_of_frame(&plan->scene.lenses[camera], &image);
             if (twin != NO_INDEX && !is_shared(set, sources, plan, camera, twin, stage, needed))
                 twin = NO_INDEX;
             frame->has_work[stage] = needed && twin == NO_INDEX;
@@ -224,9 +232,11 @@ void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *p
                            &sources[camera].demosaic.params);
         if (frame->has_work[SOURCE_CONVERT])
             convert_queue(plan->device, &results[SOURCE_DEMOSAIC], &results[SOURCE_CONVERT]);
-        if (frame->has_work[SOURCE_RELIGHT])
-            relight_queue(plan, camera, sources[camera].curves, &results[SOURCE_CONVERT],
-                          &results[SOURCE_RELIGHT]);
+        if (frame->has_work[SOURCE_RELIGHT]) {
+            const WeftImage seen =
+                face_of_frame(&plan->scene.lenses[camera], &results[SOURCE_CONVERT]);
+            relight_queue(plan, camera, sources[camera].curves, &seen, &results[SOURCE_RELIGHT]);
+        }
         queue_levels(frame, plan, camera);
     }
 }

@@ -5,6 +5,7 @@
 #include "base/image.h"
 #include "base/params.h"
 #include "base/util.h"
+#include "stitch/faces.h"
 
 #include <stdio.h>
 #include <weft/scale.h>
@@ -103,10 +104,13 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const 
     const WeftInterp interp = plan->params.interp;
     const bool cubic = interp ? interp == WEFT_INTERP_CUBIC : plan->params.still;
     plan->taps = cubic && plan->scene.is_rig ? 4 : 2;
+    if (plan->scene.has_faces)
+        faces_restrict(&plan->params);
     TRY(fusion_plan(&stitcher->fusion, plan, rig, inputs, error));
     TRY(formats_choose(&plan->formats, &plan->scene, view,
                        fusion_frames(&stitcher->fusion, plan, inputs), &plan->params, error));
     describe_outputs(stitcher);
+    faces_cut_out(&plan->scene, &plan->formats.layout);
     plan->grid = grid_choose(&plan->scene, render_view_step(view),
                              (double)view->width * view->height, plan->params.still);
     if (plan->scene.is_rig)

@@ -178,7 +178,7 @@ static int typical_rig(WeftCamera *cameras, WeftImage *inputs, WeftView *view) {
 /* Gives the cameras positions, and most often lenses of one model. Over the ground they all look
  * down, and `view` becomes a bird's-eye view. */
 static void place_cameras(Check *check, WeftRig *rig, WeftView *view) {
-    const WeftLensModel model = (WeftLensModel)check_random(check, 0, WEFT_LENS_MODEL_EXTENDED_MEI);
+    const WeftLensModel model = (WeftLensModel)check_random(check, 0, WEFT_LENS_MODEL_EAC_FACE);
     const bool is_ground = !check_random(check, 0, 3), is_far = check_random(check, 0, 1);
     WeftCamera camera;
     WeftError error;
@@ -186,6 +186,12 @@ static void place_cameras(Check *check, WeftRig *rig, WeftView *view) {
         if (model)
             camera.intrinsics =
                 typical_lens(model, camera.width / 2.5, camera.width, camera.height);
+        if (model >= WEFT_LENS_MODEL_CUBE_FACE) {
+            camera.crop = (WeftRect){.right = camera.width, .bottom = camera.height};
+            camera.crop.left = check_random(check, 0, camera.width / 3);
+            camera.crop.top = check_random(check, 0, camera.height / 3);
+            camera.crop.right -= check_random(check, 0, camera.width / 3);
+        }
         for (int axis = 0; axis < 3; axis++)
             camera.position[axis] = any_number(check, -0.05, 0.05);
         camera.pitch -= 70 * is_ground;

@@ -24,6 +24,8 @@ static inline WeftIntrinsics typical_lens(WeftLensModel model, double focal, int
         [WEFT_LENS_MODEL_EXTENDED_MEI] = {.focal = {3, 3},
                                           .terms = {2, 0.2, 1.2, -1.5, -1, 0.5, 0.001, -0.002,
                                                     0.003, 0.001, 0.002, -0.001, 0.004, -0.003}},
+        [WEFT_LENS_MODEL_CUBE_FACE] = {.focal = {0.7, 0.71}},
+        [WEFT_LENS_MODEL_EAC_FACE] = {.focal = {1, 1.02}},
     };
     WeftIntrinsics lens = lenses[model];
     lens.model = model;

@@ -26,7 +26,8 @@ typedef struct Stitch {
     WeftStitchParams params;
     WeftView view; /* Without a width, it is the whole sphere. */
     bool view_moves;
-    bool is_modelled; /* The lenses are Mei's, and have positions 2 m from the scene. */
+    bool is_modelled;   /* The lenses are Mei's, and have positions 2 m from the scene. */
+    WeftLensModel face; /* If this is set, each camera is such a face, cut from its picture. */
     int overexposure; /* Every second camera's gain is this many 256ths higher, so that it clips. */
 } Stitch;
 
@@ -73,6 +74,8 @@ static const Stitch stitches[] = {
               .height = 128,
               .hfov = 90,
               .extent = 4}},
+    {"video_eac_faces", &cube, WEFT_FORMAT_NV12, 2, .view_moves = true,
+     .face = WEFT_LENS_MODEL_EAC_FACE},
 };
 
 const char *stitch_name(int index) {
@@ -117,6 +120,13 @@ static void set_model(WeftCamera *camera, const Layout *layout, int index) {
     camera->position[2] = index ? -0.05 : 0.05;
 }
 
+static void set_face(WeftCamera *camera, const Layout *layout, WeftLensModel model) {
+    const int start = layout->side / 2 - layout->focal, end = layout->side - start;
+    const double focal = layout->focal / 0.785, centre = (layout->side - 1) / 2.0;
+    camera->intrinsics = (WeftIntrinsics){model, {focal, focal}, .centre = {centre, centre}};
+    camera->crop = (WeftRect){start, start, end, end};
+}
+
 static WeftRig *new_rig(Run *run, const Stitch *stitch) {
     const Layout *layout = stitch->layout;
     WeftRig *rig;
@@ -132,6 +142,8 @@ static WeftRig *new_rig(Run *run, const Stitch *stitch) {
         camera.roll = 0.25 * index; /* No real rig is exactly as its file says. */
         if (stitch->is_modelled)
             set_model(&camera, layout, index);
+        if (stitch->face)
+            set_face(&camera, layout, stitch->face);
         require(run, weft_rig_add_camera(rig, &camera, NULL, &run->error));
     }
     require(run, weft_rig_set_distance(rig, 2, &run->error));

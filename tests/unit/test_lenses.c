@@ -190,7 +190,8 @@ static void test_a_project_keeps_each_model_and_the_nearest_of_hugins(void **sta
         weft_rig_get_camera(rig, 0, &camera, sizeof camera);
         camera.intrinsics.model = WEFT_LENS_MODEL_HUGIN;
         WeftRig *nearest = reloaded(rig_of(camera), "#weft format version1\n");
-        for (int degrees = 0; degrees < 50; degrees += 7) {
+        /* An equi-angular face is not radial, so none of Hugin's lenses is near to it. */
+        for (int degrees = 0; model != WEFT_LENS_MODEL_EAC_FACE && degrees < 50; degrees += 7) {
             double exact[2] = {0}, near[2] = {0};
             assert_true(sees_angle(rig, degrees, exact) && sees_angle(nearest, degrees, near));
             assert_true(fabs(exact[0] - near[0]) < (model == WEFT_LENS_MODEL_PINHOLE ? 6 : 1.5));

@@ -55,7 +55,8 @@ enum {
     LENS_UNIFIED,
     LENS_EQUIDISTANT,
     LENS_CYLINDRICAL,
-    LENS_EQUIRECT
+    LENS_EQUIRECT,
+    LENS_EQUIANGULAR
 };
 
 /* All that the kernels know of a camera's geometry. It does not depend on the view. */
@@ -66,6 +67,9 @@ typedef struct Lens {
     i32 mask_words; /* in each row */
     float mask_margin;
     i32 projection, width, height;
+    /* A cube's face is cut out of its frame. Its positions and its size are then those of the part
+     * that starts at `corner`, and only the mask still spans the frame. */
+    i32 is_face, corner[2];
     i32 top_level; /* the coarsest mip level that its frames can have */
     float from_rig[3][3];
     i32 is_displaced, has_tangential;

@@ -42,6 +42,13 @@ INLINE void project_rays(GLOBAL const Lens *restrict lens, i32 count, Points *re
             points->x[at] = real_atan2(x, z);
             points->y[at] *= real_inverse_sqrt(real_at_least(x * x + z * z, 1e-12f));
         }
+    } else if (projection == LENS_EQUIANGULAR) {
+        EACH_POINT {
+            const float z = real_at_least(points->z[at], 1e-6f);
+            points->valid[at] &= points->z[at] > 1e-6f;
+            points->x[at] = real_atan2(points->x[at], z);
+            points->y[at] = real_atan2(points->y[at], z);
+        }
     } else {
         rays_to_angles(count, points);
     }
@@ -184,11 +191,15 @@ INLINE i32 nearest_pixel(float position, i32 size) {
 
 INLINE GLOBAL const u32 *mask_row(GLOBAL const Lens *lens, i32 row) {
     return (GLOBAL const u32 *)((GLOBAL const u8 *)lens + lens->mask_offset) +
-           (i64)row * lens->mask_words;
+           (i64)(row + lens->corner[1]) * lens->mask_words;
+}
+
+INLINE i32 mask_column(GLOBAL const Lens *lens, float x) {
+    return nearest_pixel(x, lens->width) + lens->corner[0];
 }
 
 INLINE u32 is_masked(GLOBAL const Lens *lens, float x, float y) {
-    const i32 column = nearest_pixel(x, lens->width);
+    const i32 column = mask_column(lens, x);
     return mask_row(lens, nearest_pixel(y, lens->height))[column >> 5] >> (column & 31) & 1;
 }
 
@@ -217,8 +228,8 @@ enum { SEES_NONE, SEES_SOME, SEES_ALL };
 
 INLINE i32 mask_visibility(GLOBAL const Lens *lens, float margin, const float low[2],
                            const float high[2]) {
-    const i32 left = nearest_pixel(low[0] - margin, lens->width);
-    const i32 right = nearest_pixel(high[0] + margin, lens->width);
+    const i32 left = mask_column(lens, low[0] - margin);
+    const i32 right = mask_column(lens, high[0] + margin);
     const i32 bottom = nearest_pixel(high[1] + margin, lens->height);
     u32 masked = 0, kept = 0;
     for (i32 y = nearest_pixel(low[1] - margin, lens->height); y <= bottom && !(masked && kept);

@@ -7,6 +7,9 @@
 
 /* A fit may be off by this much of an output pixel, or of a grid cell. */
 #define FIT_TOLERANCE 0.0625f
+/* Faces that only abut reach 0.3 of their pixels past their edges. A fit that is off by no more
+ * than this many leaves no hole between them. */
+#define FACE_TOLERANCE 0.2f
 /* Single precision moves a ray by up to this many radians, which no fit can follow. */
 #define RAY_NOISE 1e-6f
 
@@ -110,8 +113,9 @@ INLINE i32 fit_patch(const RenderArgs *args, GLOBAL const Tile *tile, GLOBAL con
     rays_to_positions(lens, FIT_SAMPLES, &positions);
     const bool is_whole = count_valid_samples(&positions) == FIT_SAMPLES;
     const float density = lens->pixels_per_radian;
-    const float tolerance = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
-                            RAY_NOISE * density;
+    const float usual = real_max(FIT_TOLERANCE * density * tile->view.scale[0], 0.5f / PHASES) +
+                        RAY_NOISE * density;
+    const float tolerance = lens->is_face ? real_min(usual, FACE_TOLERANCE) : usual;
     Fit fit;
     const bool fits = fit_samples(&positions, lens->period, tolerance, &fit) && is_whole;
     const Detail detail = choose_detail(
