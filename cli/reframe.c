@@ -24,10 +24,12 @@ const Command reframe_command = {
     .summary = "turn a finished sphere, or one camera, into any view",
     .usage = "INPUT -o OUTPUT [OPTIONS]",
     .description = "The input is a panorama, a 360 camera's own file, or one camera whose lens is\n"
-                   "given. The view is rectilinear by default, and 16:9 for a sphere.",
+                   "given. The view is rectilinear by default, and 16:9 for a sphere.\n"
+                   "%s in the output's name makes a file for each of a cube's six faces.",
     .examples = "weft reframe pano.jpg --yaw 90 --hfov 70 -o flat.jpg\n"
                 "weft reframe pano.mp4 --path keys.csv --size 1920x1080 -o flat.mp4\n"
-                "weft reframe pano.jpg --projection stereographic --pitch -90 -o planet.jpg",
+                "weft reframe pano.jpg --projection stereographic --pitch -90 -o planet.jpg\n"
+                "weft reframe pano.jpg --width 1024 -o cube_%s.jpg",
     .tables = {{"View", view_options},
                {NULL, level_options},
                {NULL, motion_options},

@@ -28,8 +28,8 @@ def write_raw_videos(frames):
 
 def test_help_fits_a_terminal_and_has_an_example():
     names = re.findall(r"^  ([a-z]+)  ", weft("--help").stdout.decode(), re.MULTILINE)
-    assert set(names) == {"stitch", "calibrate", "blend", "demosaic", "scale", "edges", "view",
-                          "info", "devices"}
+    assert set(names) == {"stitch", "reframe", "calibrate", "blend", "demosaic", "scale", "edges",
+                          "view", "info", "devices"}
     for name in names:
         text = weft(name, "--help").stdout.decode()
         assert f"weft {name}" in text.split("Examples:")[1]

@@ -226,7 +226,10 @@ typedef struct WeftJobParams {
 
     /* What weft_job_run writes; all are NULL for a job that is only stepped through. A stitch or a
      * blend has a further output for each of its `copy_factors`. An output that holds one picture
-     * limits the job to one frame. A project's name ends in ".pto", or is "-". */
+     * limits the job to one frame. A project's name ends in ".pto", or is "-".
+     *
+     * If `projection` is WEFT_PROJECTION_CUBEMAP, "%s" in the name makes six outputs: right, left,
+     * up, down, front and back. A size is then that of a face. A reframe needs only the name. */
     const char *outputs[WEFT_MAX_OUTPUTS];
     /* Only `format`, `codec`, `codec_options`, `format_options`, `quality`, `compression` and
      * `profile` count. Camera raw files are developed with the colours that this profile holds.
@@ -272,7 +275,8 @@ typedef struct WeftJobParams {
     /* The sensor's time at the first frame. NAN, the default, finds it from the pictures. */
     double motion_offset;
     /* A CSV file of key frames, under the heading t,yaw,pitch,roll,hfov. The view flies through
-     * them, and keeps its own value for a column that is left out. */
+     * them, and keeps its own value for a column that is left out. Stills last from time 0 to
+     * the last key. */
     const char *path;
     /* A picture that is laid over the nadir, and how many degrees it spans; 0 means the default. */
     const char *nadir;
@@ -307,8 +311,8 @@ typedef struct WeftJobInfo {
     const WeftImage *pictures;
     const WeftView *view; /* of the main picture, if that is known to be a panorama */
 
-    bool still;    /* every input is a still, so there is one frame */
-    bool live;     /* frames arrive by the clock */
+    bool still; /* Every input is a still and no path flies through them, so there is one frame. */
+    bool live;  /* frames arrive by the clock */
     bool seekable; /* Every input is seekable. */
     WeftRate rate;
     int64_t frame_count; /* an estimate of the frames from `start` on; 0 if unknown */

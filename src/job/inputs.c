@@ -166,6 +166,26 @@ void inputs_stop(Inputs *inputs) {
     inputs->frames = NULL;
 }
 
+WeftStatus inputs_time_stills(WeftJob *job, double start, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    const WeftJobParams *params = &job->settings.params;
+    if (!inputs->still || !job->aim.key_count)
+        return WEFT_OK;
+    const double end = fmax(job->aim.keys[job->aim.key_count - 1].time, 0);
+    inputs->first = inputs->next = llround(start / inputs_period(inputs));
+    if (outputs_hold_one_picture(job))
+        return WEFT_OK;
+    inputs->frame_count = llround(end / inputs_period(inputs)) + 1 - inputs->first;
+    if (inputs->frame_count < 1) {
+        inputs->frames = NULL;
+        return FAIL(error, WEFT_ERROR_DATA, "%s: ends at %.3f s, before the start at %.3f s",
+                    params->path, end, start);
+    }
+    if (params->frame_count && params->frame_count < inputs->frame_count)
+        inputs->frame_count = params->frame_count;
+    return WEFT_OK;
+}
+
 WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error) {
     Inputs *inputs = &job->inputs;
     WeftTimelineParams params;
@@ -185,18 +205,24 @@ WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *erro
     TRY(weft_timeline_create(inputs->readers, inputs->count, &params, &inputs->timeline, error));
     inputs->first = inputs->still ? 0 : llround(start / inputs_period(inputs));
     inputs->next = inputs->first - weft_timeline_info(inputs->timeline)->lead_in;
+    inputs->frame_count = weft_timeline_info(inputs->timeline)->frame_count;
     const WeftStatus status = inputs_peek(inputs, error);
     if (status == WEFT_ERROR_DATA && start > 0 && !strstr(error->message, "with a start of"))
         error_set(error, status, "%s (with a start of %g s)", error->message, start);
     TRY(status);
     if (!inputs->frames)
         return FAIL(error, WEFT_ERROR_DATA, "%s: it has no frames", inputs->infos[0]->name);
-    return WEFT_OK;
+    return inputs_time_stills(job, start, error);
 }
 
 WeftStatus inputs_peek(Inputs *inputs, WeftError *error) {
     if (inputs->frames || !inputs->timeline)
         return WEFT_OK;
+    /* The timeline gives stills once, and they then serve each further step of a path. */
+    if (inputs->still && inputs->next != inputs->first) {
+        inputs->frames = inputs_passed(inputs) < inputs->frame_count ? inputs->latest : NULL;
+        return WEFT_OK;
+    }
     const WeftImage *read;
     TRY(weft_timeline_read(inputs->timeline, &read, error));
     for (int index = 0; read && index < inputs->count; index++) {

@@ -15,8 +15,9 @@ typedef struct Inputs {
 
     /* These are set by inputs_start. Steps are counted from time 0. */
     WeftTimeline *timeline;
-    int64_t first; /* the step at the start; those before it are the lead-in */
-    int64_t next;  /* the step that comes next, unless a live timeline leaves it out */
+    int64_t first;       /* the step at the start; those before it are the lead-in */
+    int64_t frame_count; /* an estimate of the steps from `first` on; 0 if unknown */
+    int64_t next;        /* the step that comes next, unless a live timeline leaves it out */
     /* The frames of the step that has been read and not yet taken, or NULL. A lost input has the
      * last that it gave, so that there is always a picture to calibrate on or to judge. */
     const WeftImage *frames;
@@ -37,6 +38,10 @@ WeftStatus inputs_sync(WeftJob *job, WeftError *error);
 
 /* Goes to `start`, less up to `lead_in` steps, and reads a step. It fails if there is none. */
 WeftStatus inputs_start(WeftJob *job, double start, int lead_in, WeftError *error);
+
+/* Makes stills that have been started last from `start` to the end of the job's path, if it has
+ * one. inputs_start does so itself if the path has been read by then. */
+WeftStatus inputs_time_stills(WeftJob *job, double start, WeftError *error);
 
 /* Undoes inputs_start. Only inputs that can seek may be started again. */
 void inputs_stop(Inputs *inputs);

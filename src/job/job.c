@@ -49,7 +49,8 @@ static void complete_info(WeftJob *job) {
     info->pictures = job->pictures;
     info->live = timeline->live;
     info->rate = timeline->rate;
-    info->frame_count = timeline->frame_count;
+    info->frame_count = job->inputs.frame_count;
+    info->still &= info->frame_count == 1;
 }
 
 static WeftStatus set_up(WeftJob *job, const char *const *names, int count,

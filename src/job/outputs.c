@@ -168,7 +168,8 @@ WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error) {
     for (int index = 0; index < count; index++)
         TRY(output_spares_inputs(job, names[index], error));
     const WeftJobParams *params = &job->settings.params;
-    if (outputs_hold_one_picture(job) || job->inputs.still || params->frame_count == 1)
+    if (outputs_hold_one_picture(job) || (job->inputs.still && !params->path) ||
+        params->frame_count == 1)
         return WEFT_OK;
     for (int copy = 1; copy < job->settings.output_count; copy++)
         if (weft_writer_is_still(params->outputs[copy]))

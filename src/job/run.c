@@ -1,4 +1,5 @@
 /* The loop that takes every frame of a job to its outputs. */
+#include "job/cube_faces.h"
 #include "job/job.h"
 #include "job/position.h"
 #include "job/stack_report.h"
@@ -12,7 +13,7 @@
 
 /* A frame that has been submitted, and is not written yet. */
 typedef struct Pending {
-    WeftImage pictures[WEFT_MAX_OUTPUTS]; /* lent by the writers */
+    WeftImage pictures[WEFT_MAX_OUTPUTS]; /* lent by the writers, unless it is a cube to cut up */
     int64_t skipped;                      /* live frames that were left out just before it */
     double work_seconds;
     int64_t index;
@@ -37,12 +38,22 @@ static bool should_take_turns(const WeftJob *job) {
            weft_core_count() <= FEW_CORES;
 }
 
+static WeftStatus find_room(const Run *run, Pending *frame, WeftError *error) {
+    if (!run->job->settings.splits_faces) {
+        for (int index = 0; index < run->writer_count; index++)
+            TRY(weft_writer_lend(run->writers[index], &frame->pictures[index], error));
+    } else if (!frame->pictures[0].planes[0].data) {
+        frame->pictures[0] = run->job->pictures[0];
+        TRY(weft_image_alloc(&frame->pictures[0], error));
+    }
+    return WEFT_OK;
+}
+
 /* Starts the work on the frame that the job is at. */
 static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
     WeftJob *job = run->job;
     Pending *frame = &run->pending[(run->oldest + run->pending_count) % WEFT_MAX_IN_FLIGHT];
-    for (int index = 0; index < run->writer_count; index++)
-        TRY(weft_writer_lend(run->writers[index], &frame->pictures[index], error));
+    TRY(find_room(run, frame, error));
     if (run->takes_turns) {
         weft_timeline_settle(job->inputs.timeline);
         for (int index = 0; index < run->writer_count; index++)
@@ -95,7 +106,10 @@ static WeftStatus write_oldest(Run *run, WeftError *error) {
     const double waited = monotonic_seconds() - start;
     for (int index = 0; index < run->writer_count; index++) {
         weft_writer_skip(run->writers[index], frame->skipped);
-        TRY(weft_writer_write(run->writers[index], &frame->pictures[index], error));
+        const WeftImage picture = run->job->settings.splits_faces
+                                      ? cube_face(frame->pictures, index)
+                                      : frame->pictures[index];
+        TRY(weft_writer_write(run->writers[index], &picture, error));
     }
     report_frame(run, frame, frame->work_seconds + waited);
     return WEFT_OK;
@@ -161,7 +175,7 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
     if (!inputs->frames)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: no frame is left to write; seek first",
                     job->info.name);
-    const int64_t left = weft_timeline_info(inputs->timeline)->frame_count - inputs_passed(inputs);
+    const int64_t left = inputs->frame_count - inputs_passed(inputs);
     Run run = {.job = job,
                .writer_count = job->settings.output_count,
                .takes_turns = should_take_turns(job),
@@ -176,6 +190,8 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
                      kept);
         weft_writer_close(writer);
     }
+    for (int index = 0; index < WEFT_MAX_IN_FLIGHT && job->settings.splits_faces; index++)
+        weft_image_free(run.pending[index].pictures);
     return status;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/params.h"
+#include "job/cube_faces.h"
 #include "job/development.h"
 
 #include <math.h>
@@ -189,7 +190,40 @@ static void read_kind(Settings *settings) {
         return;
     params->kind = WEFT_JOB_STITCH;
     if (params->projection == -1 && !settings->stitch.view)
-        params->projection = WEFT_PROJECTION_RECTILINEAR;
+        params->projection = cube_face_field(params->outputs[0]) ? WEFT_PROJECTION_CUBEMAP
+                                                                 : WEFT_PROJECTION_RECTILINEAR;
+}
+
+/* One name becomes six, and a size that is given for each face becomes the cube's. */
+static WeftStatus read_faces(Settings *settings, WeftError *error) {
+    WeftJobParams *params = &settings->params;
+    const char *pattern = params->outputs[0];
+    const bool is_cube = params->projection == WEFT_PROJECTION_CUBEMAP;
+    if (params->kind != WEFT_JOB_STITCH || !cube_face_field(pattern) ||
+        !(is_cube || settings->reframes))
+        return WEFT_OK;
+    if (!is_cube || settings->output_count > 1)
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "%s: it names the six faces of a cube, so it takes the cubemap projection and "
+                    "no further output",
+                    pattern);
+    TRY(check_range("width", fmax(params->width, fmax(params->canvas_width, params->canvas_height)),
+                    0, WEFT_MAX_SIDE, error));
+    const int width = params->width ? params->width : params->canvas_width;
+    const int height = params->width || params->canvas_height < 1 ? width : params->canvas_height;
+    params->canvas_width = width > 0 ? 3 * width : width;
+    params->canvas_height = height > 0 ? 2 * height : height;
+    params->width = 0;
+    settings->splits_faces = true;
+    settings->output_count = CUBE_FACES;
+    for (int face = 0; face < CUBE_FACES; face++) {
+        char *name = cube_face_name(pattern, face);
+        params->outputs[face] = name ? own_bytes(settings, name, strlen(name) + 1) : NULL;
+        free(name);
+        if (!params->outputs[face])
+            return FAIL_MEMORY(error);
+    }
+    return WEFT_OK;
 }
 
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error) {
@@ -199,7 +233,8 @@ WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftErr
     TRY(read_reading(settings, error));
     TRY(read_operations(settings, error));
     read_kind(settings);
-    return read_names(settings, error);
+    TRY(read_names(settings, error));
+    return read_faces(settings, error);
 }
 
 void settings_release(Settings *settings) {

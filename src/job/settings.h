@@ -22,6 +22,7 @@ typedef struct Settings {
     WeftWriterParams writing;
     const char *profile; /* `writing` gets it only if the frames must be converted to it. */
     int output_count;
+    bool splits_faces;  /* The outputs are the six faces of the one picture. */
     struct Text *texts; /* the copies of the strings, and of lists of them */
 } Settings;
 

@@ -1,6 +1,7 @@
 #include "job/stitching.h"
 
 #include "base/richest.h"
+#include "job/cube_faces.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
@@ -69,6 +70,8 @@ static WeftStatus choose_format(WeftJob *job, int width, int height, WeftError *
     }
     picture.width = width;
     picture.height = height;
+    if (settings->splits_faces)
+        picture = cube_face(&picture, 0);
     WeftImage light = picture;
     TRY(weft_writer_choose_format(settings->params.outputs[0], &settings->writing, &picture,
                                   error));
@@ -102,7 +105,7 @@ static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error)
     params->user = NULL;
     TRY(choose_format(job, width, height, error));
     if (job->inputs.timeline)
-        return WEFT_OK;
+        return inputs_time_stills(job, job->settings.params.start, error);
     return inputs_start(job, job->settings.params.start, stitching_lead_in(job), error);
 }
 
@@ -178,7 +181,10 @@ WeftStatus stitching_plan_rig(WeftJob *job, WeftError *error) {
     TRY(prepare(job, window.right - window.left, window.bottom - window.top, error));
     log_line(&job->log, WEFT_LOG_VERBOSE, "%s: optical flow is %s", job->info.name,
              job->stitching.params.parallax == WEFT_PARALLAX_FLOW ? "on" : "off");
-    return create_stitcher(job, NULL, error);
+    TRY(create_stitcher(job, NULL, error));
+    return job->settings.splits_faces
+               ? cube_faces_check(job->pictures, job->settings.params.outputs[0], error)
+               : WEFT_OK;
 }
 
 WeftStatus stitching_plan_layers(WeftJob *job, const WeftCanvas *canvas, WeftError *error) {

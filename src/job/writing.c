@@ -1,5 +1,6 @@
 #include "job/writing.h"
 
+#include "job/cube_faces.h"
 #include "job/job.h"
 #include "job/view.h"
 
@@ -110,7 +111,9 @@ static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
 WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **writer,
                         WeftError *error) {
     const char *name = job->settings.params.outputs[output];
-    const WeftImage *picture = &job->pictures[output];
+    const bool is_face = job->settings.splits_faces;
+    const WeftImage face = cube_face(job->pictures, 0);
+    const WeftImage *picture = is_face ? &face : &job->pictures[output];
     WeftWriterParams params = job->settings.writing;
     params.rate = job->info.rate;
     const int tagged = choose_tags(&job->inputs);
@@ -130,7 +133,7 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
         find_sound_rotation(job, sound, rotation);
         params.sound_rotation = rotation;
     }
-    if (params.view && !should_tag(job, name, params.view))
+    if (is_face || (params.view && !should_tag(job, name, params.view)))
         params.view = NULL;
     if (output == 0)
         params.placement = job->placement;

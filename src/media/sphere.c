@@ -1,6 +1,7 @@
 #include "media/sphere.h"
 
 #include "base/util.h"
+#include "base/vector.h"
 
 #include <math.h>
 
@@ -43,4 +44,17 @@ bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view) {
         view->yaw = 360.0 * beyond / view->width;
     }
     return !weft_view_check(view, NULL);
+}
+
+void sphere_tilt_view(WeftView *view, double pitch, double roll) {
+    if (!(fabs(pitch) <= 360 && fabs(roll) <= 360))
+        return;
+    view->pitch = pitch;
+    view->roll = roll;
+    if (!view->yaw || !(pitch || roll))
+        return;
+    /* The yaw of a crop turns about the picture's own axis. */
+    const Matrix3 turn = matrix_from_pose(view->yaw, 0, 0), tilt = matrix_from_pose(0, pitch, roll);
+    const Matrix3 pose = matrix_product(&turn, &tilt);
+    matrix_to_pose(&pose, &view->yaw, &view->pitch, &view->roll);
 }

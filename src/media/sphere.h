@@ -17,4 +17,8 @@ bool sphere_crop_of_view(const WeftView *view, int width, int height, SphereCrop
 /* Makes the view that shows a crop. Returns false if the crop's numbers are invalid. */
 bool sphere_crop_to_view(const SphereCrop *crop, WeftView *view);
 
+/* Tilts a view as its picture's pose says: the pitch of its centre, and its clockwise roll. The
+ * heading is left out, so that a yaw of 0 stays the middle of the picture. */
+void sphere_tilt_view(WeftView *view, double pitch, double roll);
+
 #endif

@@ -65,8 +65,10 @@ static WeftStatus keep_tags(Source *source, const TagSet *found, StillTags *tags
 
     SphereCrop crop;
     if (!info->sensor && xmp_read_crop(xmp, info->picture.width, info->picture.height, &crop) &&
-        sphere_crop_to_view(&crop, &tags->view))
+        sphere_crop_to_view(&crop, &tags->view)) {
+        xmp_read_tilt(xmp, &tags->view);
         info->view = &tags->view;
+    }
     info->stereo =
         found->is_stereo || xmp_is_stereo(xmp) || name_has_extension(info->name, "jps pns");
     source->left_out = found->has_gain_map || xmp_has_gain_map(xmp) ? "HDR gain map"

@@ -36,6 +36,9 @@ const xmlNode *xmp_find(const Xmp *xmp, const char *space, const char *name);
 
 /* Finds the part of the sphere that a picture of this size shows, if it is tagged as such. */
 bool xmp_read_crop(const Xmp *xmp, int width, int height, SphereCrop *crop);
+
+/* Gives the view of that crop the pitch and the roll of the picture's pose. */
+void xmp_read_tilt(const Xmp *xmp, WeftView *view);
 bool xmp_is_stereo(const Xmp *xmp);
 bool xmp_has_gain_map(const Xmp *xmp);
 WeftStatus xmp_list(const Xmp *xmp, Metadata *metadata, WeftError *error);

@@ -115,6 +115,12 @@ bool xmp_read_crop(const Xmp *xmp, int width, int height, SphereCrop *crop) {
     return true;
 }
 
+void xmp_read_tilt(const Xmp *xmp, WeftView *view) {
+    g_autofree char *pitch = find_text(xmp, XMP_GPANO, "PosePitchDegrees");
+    g_autofree char *roll = find_text(xmp, XMP_GPANO, "PoseRollDegrees");
+    sphere_tilt_view(view, g_ascii_strtod(pitch, NULL), g_ascii_strtod(roll, NULL));
+}
+
 bool xmp_is_stereo(const Xmp *xmp) {
     g_autofree char *mode = find_text(xmp, "http://ns.google.com/videos/", "StereoMode");
     /* Beside a depth map, the second picture is the photo before its background was blurred. */

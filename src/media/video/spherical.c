@@ -5,10 +5,7 @@
 
 #include <libavutil/spherical.h>
 
-bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view) {
-    const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL).data;
-    if (!tags)
-        return false;
+static bool read_layout(const AVSphericalMapping *tags, const WeftImage *picture, WeftView *view) {
     if (tags->projection == AV_SPHERICAL_CUBEMAP) {
         weft_view_defaults(view, sizeof *view);
         view->projection = WEFT_PROJECTION_CUBEMAP;
@@ -30,6 +27,14 @@ bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *
                              picture->width,
                              picture->height};
     return sphere_crop_to_view(&crop, view);
+}
+
+bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view) {
+    const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL).data;
+    if (!tags || !read_layout(tags, picture, view))
+        return false;
+    sphere_tilt_view(view, tags->pitch / 0x1p16, tags->roll / 0x1p16);
+    return true;
 }
 
 static uint32_t fraction(int crop, int whole) {
