@@ -13,11 +13,15 @@ enum {
     MIN_PIXELS = 8, /* of a segment */
     MAX_CHAIN = 2048,
     GRADIENT_SCALE = 128, /* A slope of one level in a pixel gives this gradient. */
-    MIN_GRADIENT = 2 * GRADIENT_SCALE,
+    MAX_CONTRAST = 15,    /* as a multiple of the least gradient of an edge */
+    MAX_VOTING_PIXELS = 60,
+    CORRELATED_PIXELS = 4, /* The filter gives this many neighbours the same error. */
 };
 
 /* How many pixels an edge may stray from the chord of its segment. */
 #define MAX_BEND 1.0
+/* Even a perfectly straight edge may be this many pixels out from end to end. */
+#define END_ERROR 0.3
 
 typedef struct Pixel {
     int x, y;
@@ -28,7 +32,7 @@ typedef struct Gradient {
 } Gradient;
 
 typedef struct Finder {
-    int width, height, grid_width;
+    int width, height, grid_width, min_gradient;
     double pixel; /* in radians */
     double (*grid)[3];
     Gradient *gradients;
@@ -104,6 +108,18 @@ static bool is_steep(Gradient gradient) {
     return abs(gradient.x) > abs(gradient.y);
 }
 
+/* An edge needs a slope of two levels in a pixel, or down to one in a dark picture. */
+static int least_gradient(const WeftImage *picture, const WeftImage *seen) {
+    int64_t sum = 0, count = 1;
+    for (int y = 0; y < picture->height; y += GRID_STEP)
+        for (int x = 0; x < picture->width; x += GRID_STEP)
+            if (image_row(seen, 0, y)[x]) {
+                sum += image_row(picture, 0, y)[x];
+                count++;
+            }
+    return (int)(CLAMP(sum / count, 32, 64) * GRADIENT_SCALE / 32);
+}
+
 static bool is_well_inside(const WeftImage *seen, int x, int y) {
     const uint8_t *above = image_row(seen, 0, y - MARGIN), *below = image_row(seen, 0, y + MARGIN);
     const int own = image_row(seen, 0, y)[x];
@@ -113,7 +129,7 @@ static bool is_well_inside(const WeftImage *seen, int x, int y) {
 
 /* Returns the number of edge pixels. */
 static int mark_edges(Finder *finder, const WeftImage *seen) {
-    const int width = finder->width;
+    const int width = finder->width, least = finder->min_gradient * finder->min_gradient;
     int count = 0;
     for (int y = MARGIN; y < finder->height - MARGIN; y++) {
         const Gradient *restrict row = finder->gradients + (size_t)y * width;
@@ -122,7 +138,7 @@ static int mark_edges(Finder *finder, const WeftImage *seen) {
             const int own = squared(row[x]);
             const int across = (own > squared(row[x - 1])) & (own >= squared(row[x + 1]));
             const int down = (own > squared(row[x - width])) & (own >= squared(row[x + width]));
-            is_edge[x] = (own >= MIN_GRADIENT * MIN_GRADIENT) & (is_steep(row[x]) ? across : down);
+            is_edge[x] = (own >= least) & (is_steep(row[x]) ? across : down);
         }
         for (int x = MARGIN; x < width - MARGIN; x++)
             if (is_edge[x]) {
@@ -169,31 +185,44 @@ static bool follow(Finder *finder, Pixel *pixel, int sign) {
     return false;
 }
 
-/* Fits a great circle to rays, starting from the one through their ends. */
-static void add_segment(Finder *finder, double (*rays)[3], int count, const double chord[3]) {
-    Segment segment = {.pixels = count, .length = vector_angle(rays[0], rays[count - 1])};
+/* Long and strong edges are those of poles, walls and trunks, more often than of texture. The
+ * limits keep one edge from outvoting the scene. */
+static double weight_of(const Finder *finder, int first, int count) {
+    double sum = 0;
+    for (const Pixel *pixel = finder->chain + first; pixel < finder->chain + first + count; pixel++)
+        sum += sqrt(squared(finder->gradients[pixel->y * finder->width + pixel->x]));
+    const double contrast = MIN(sum / count / finder->min_gradient, MAX_CONTRAST);
+    return sqrt((MIN(count, MAX_VOTING_PIXELS) - MIN_PIXELS + 3) * contrast * sqrt(contrast));
+}
+
+/* Fits a great circle to a part of the chain. `chord` is the normal of the one through its ends. */
+static void add_segment(Finder *finder, int first, int count, const double chord[3]) {
+    double(*rays)[3] = finder->rays + first;
+    Segment segment = {.length = vector_angle(rays[0], rays[count - 1])};
     /* Near a pole of the view, many pixels make a short arc whose direction means little. */
     if (segment.length < 0.75 * MIN_PIXELS * finder->pixel)
         return;
-    double along[3], moments[3] = {0}, squares = 0;
     for (int index = 0; index < count; index++)
         for (int axis = 0; axis < 3; axis++)
             segment.middle[axis] += rays[index][axis];
     vector_normalize(segment.middle);
+    double along[3], xx = 0, xy = 0, yy = 0;
     vector_cross(chord, segment.middle, along);
     vector_normalize(along);
     vector_cross(segment.middle, along, segment.normal);
     for (int index = 0; index < count; index++) {
         const double x = vector_dot(rays[index], along);
         const double y = vector_dot(rays[index], segment.normal);
-        moments[0] += x * x;
-        moments[1] += x * y;
-        squares += y * y;
+        xx += x * x;
+        xy += x * y;
+        yy += y * y;
     }
-    const double slope = moments[1] / moments[0];
+    const double slope = xy / xx, scatter = MAX(yy - slope * xy, 0) / count;
     for (int axis = 0; axis < 3; axis++)
         segment.normal[axis] -= slope * along[axis];
-    segment.scatter = sqrt(MAX(squares - slope * moments[1], 0) / count);
+    const double end_error = END_ERROR / count;
+    segment.variance = CORRELATED_PIXELS * scatter / xx + end_error * end_error;
+    segment.weight = weight_of(finder, first, count);
     if (vector_normalize(segment.normal))
         finder->segments->items[finder->segments->count++] = segment;
 }
@@ -213,8 +242,9 @@ static int furthest_ray(const Finder *finder, double (*rays)[3], int count,
     return furthest;
 }
 
-static void split_chain(Finder *finder, double (*rays)[3], int count) {
+static void split_chain(Finder *finder, int first, int count) {
     while (count >= MIN_PIXELS) {
+        double(*rays)[3] = finder->rays + first;
         double chord[3];
         vector_cross(rays[0], rays[count - 1], chord);
         /* A chord is ill defined between ends that meet, or that are nearly opposite. */
@@ -223,11 +253,11 @@ static void split_chain(Finder *finder, double (*rays)[3], int count) {
                                vector_normalize(chord);
         const int cut = has_chord ? furthest_ray(finder, rays, count, chord) : count / 2;
         if (!cut) {
-            add_segment(finder, rays, count, chord);
+            add_segment(finder, first, count, chord);
             return;
         }
-        split_chain(finder, rays, cut);
-        rays += cut;
+        split_chain(finder, first, cut);
+        first += cut;
         count -= cut;
     }
 }
@@ -244,7 +274,7 @@ static void trace_chain(Finder *finder, Pixel start) {
         return;
     for (int index = first; index < end; index++)
         edge_ray(finder, finder->chain[index], finder->rays[index]);
-    split_chain(finder, finder->rays + first, end - first);
+    split_chain(finder, first, end - first);
 }
 
 static WeftStatus find(Finder *finder, const WeftView *view, const WeftImage *picture,
@@ -260,6 +290,7 @@ static WeftStatus find(Finder *finder, const WeftView *view, const WeftImage *pi
         return FAIL_MEMORY(error);
     fill_grid(finder, view, grid_rows);
     fill_gradients(finder, picture);
+    finder->min_gradient = least_gradient(picture, seen);
     const int most = mark_edges(finder, seen) / MIN_PIXELS + 1;
     finder->segments->items = malloc(most * sizeof(Segment));
     if (!finder->segments->items)

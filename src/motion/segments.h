@@ -2,13 +2,15 @@
 #ifndef WEFT_MOTION_SEGMENTS_H
 #define WEFT_MOTION_SEGMENTS_H
 
+#include "base/vector.h"
+
 #include <weft/view.h>
 
 typedef struct Segment {
     double middle[3], normal[3]; /* These are unit vectors. The normal is that of its circle. */
     double length;               /* in radians */
-    double pixels;               /* how many edge pixels it has */
-    double scatter;              /* their RMS distance from the circle, in radians */
+    double variance;             /* of its direction, in square radians */
+    double weight;               /* It grows with the length and the contrast. */
 } Segment;
 
 typedef struct Segments {

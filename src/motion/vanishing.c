@@ -1,113 +1,132 @@
 #include "motion/vanishing.h"
 
-#include "base/error.h"
+#include "base/cholesky.h"
 #include "base/util.h"
-#include "base/vector.h"
 #include "motion/rotation.h"
 
-enum { ROUNDS = 12, SECTORS = 16 };
+/* Edges that stand side by side often lean together, so errors are judged by sectors of heading. */
+enum { SECTORS = 36, ROUNDS = 8 };
 
-#define SEARCH_STEP RADIANS(3.0)
+/* How many degrees upright edges may scatter, from those of trees to those of buildings. */
+static const double LEANS[] = {2.5, 1.2, 0.6};
 
-typedef struct Trial {
-    double axis[3], evidence;
-} Trial;
+/* A segment's part in Tukey's robust fit, in a frame whose z is the axis. */
+typedef struct Term {
+    double middle[3], normal[3];
+    double weight;    /* in the fit */
+    double curvature; /* of its cost, which is negative for a segment that is nearly an outlier */
+    double vote, chance; /* its closeness, and the variance of that for a random direction */
+} Term;
 
-static double square(double value) {
-    return value * value;
+/* The gradient and the curvature of a part of the cost. */
+typedef struct Sums {
+    double gradient[2];
+    Symmetric curvature, weights;
+} Sums;
+
+bool symmetric_solve(Symmetric matrix, double vector[2]) {
+    return cholesky_solve((double[4]){matrix.xx, matrix.xy, matrix.xy, matrix.yy}, 2, vector);
 }
 
-static double variance_of(const Segment *segment) {
-    const double fit = 12 * 4 * square(segment->scatter / segment->length) / segment->pixels;
-    return fit + square(0.3 / segment->pixels) + square(RADIANS(0.7));
+double symmetric_largest_eigenvalue(Symmetric matrix) {
+    const double half = (matrix.xx - matrix.yy) / 2;
+    return matrix.yy + half + sqrt(half * half + matrix.xy * matrix.xy);
 }
 
-static double weight_of(const Segment *segment) {
-    return sqrt(MIN(segment->pixels, 60) - 5);
+static Term term_of(const Segment *segment, const Matrix3 *frame, double lean) {
+    Term term = {0};
+    const double limit = 9 * (segment->variance + lean * lean);
+    const double height = vector_dot(segment->middle, frame->rows[2]), lever = 1 - height * height;
+    const double miss = vector_dot(segment->normal, frame->rows[2]);
+    term.chance = segment->weight * segment->weight * lever * lever * sqrt(limit);
+    if (miss * miss >= 9 * limit * lever)
+        return term;
+    const double share = miss * miss / (limit * lever), wide = 1 - share / 9;
+    const double narrow = MAX(1 - share, 0);
+    term.vote = segment->weight * lever * (narrow * narrow - wide * wide / 3);
+    matrix_apply(frame, segment->middle, term.middle);
+    matrix_apply(frame, segment->normal, term.normal);
+    term.weight = segment->weight / limit * narrow * narrow;
+    term.curvature = segment->weight / limit * narrow * (1 - 5 * share);
+    return term;
 }
 
-static double evidence_at(const Segments *segments, const double axis[3], double blur) {
-    double sum = 0, variance = 1e-9;
-    for (int index = 0; index < segments->count; index++) {
-        const Segment *segment = &segments->items[index];
-        const double limit = 6 * variance_of(segment) + blur * blur, weight = weight_of(segment);
-        const double lever = 1 - square(vector_dot(segment->middle, axis));
-        const double miss = square(vector_dot(segment->normal, axis));
-        const double chance = sqrt(limit) * 2 / EXACT_PI;
-        if (miss < limit * lever)
-            sum += weight * square(1 - miss / (limit * lever));
-        sum -= weight * chance * 8 / 15;
-        variance += weight * weight * chance * 0.4;
-    }
-    return sum / sqrt(variance);
+static void add_term(Sums *sums, const Term *term) {
+    const double *normal = term->normal;
+    sums->gradient[0] += term->weight * normal[0] * normal[2];
+    sums->gradient[1] += term->weight * normal[1] * normal[2];
+    symmetric_add(&sums->curvature, term->curvature, normal[0], normal[1]);
+    symmetric_add(&sums->weights, term->weight, normal[0], normal[1]);
 }
 
-static double refine(const Segments *segments, double axis[3]) {
-    double error = 1;
+static void aim(VanishingPoint *point, const double axis[3]) {
+    vector_set(point->axis, axis[0], axis[1], axis[2]);
+    vector_normalize(point->axis);
+    point->frame = rotation_aligning(point->axis, (double[3]){0, 0, 1});
+}
+
+/* Moves the point by reweighted least squares. Returns how far it then stands out from chance. */
+static double descend(const Segments *segments, double lean, VanishingPoint *point) {
+    double vote = 0, chance = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        const double blur = 2 * SEARCH_STEP * MAX(1 - round / 6.0, 0);
-        const Matrix3 frame = rotation_aligning(axis, (double[3]){0, 0, 1});
-        double xx = 0, xy = 0, yy = 0, x = 0, y = 0;
+        Sums sums = {0};
+        vote = chance = 0;
         for (int index = 0; index < segments->count; index++) {
-            const Segment *segment = &segments->items[index];
-            double normal[3];
-            matrix_apply(&frame, segment->normal, normal);
-            const double variance = variance_of(segment), limit = 12 * variance + blur * blur;
-            const double lever = 1 - square(vector_dot(segment->middle, axis));
-            if (square(normal[2]) >= limit * lever)
-                continue;
-            const double weight =
-                square(1 - square(normal[2]) / (limit * lever)) / (variance * MAX(lever, 0.25));
-            xx += weight * normal[0] * normal[0];
-            xy += weight * normal[0] * normal[1];
-            yy += weight * normal[1] * normal[1];
-            x -= weight * normal[0] * normal[2];
-            y -= weight * normal[1] * normal[2];
+            const Term term = term_of(&segments->items[index], &point->frame, lean);
+            if (term.weight > 0)
+                add_term(&sums, &term);
+            vote += term.vote;
+            chance += term.chance;
         }
-        const double least = (xx + yy) / 2 - sqrt(square((xx - yy) / 2) + xy * xy);
-        if (least < 1)
-            return 1;
-        const double determinant = xx * yy - xy * xy;
-        matrix_undo(
-            &frame,
-            (double[3]){(yy * x - xy * y) / determinant, (xx * y - xy * x) / determinant, 1}, axis);
-        vector_normalize(axis);
-        error = 2 / sqrt(least);
+        if (!symmetric_solve(sums.weights, sums.gradient))
+            return 0;
+        double axis[3];
+        matrix_undo(&point->frame, (double[3]){-sums.gradient[0], -sums.gradient[1], 1}, axis);
+        aim(point, axis);
     }
-    return error;
+    return vote / sqrt(chance);
 }
 
-WeftStatus vanishing_find(const Segments *segments, const double guess[3], double reach,
-                          VanishingPoint points[MAX_VANISHING_POINTS], int *count,
-                          WeftError *error) {
-    const int total = (int)(2 * EXACT_PI / square(SEARCH_STEP) *
-                            (1 - exact_cos(MIN(reach + SEARCH_STEP, EXACT_PI / 2)))) +
-                      1;
-    Trial *trials = calloc(total, sizeof *trials);
-    if (!trials)
-        return FAIL_MEMORY(error);
-    const Matrix3 frame = rotation_aligning(guess, (double[3]){0, 0, 1});
-    for (int index = 0; index < total; index++) {
-        const double z = 1 - index * square(SEARCH_STEP) / (2 * EXACT_PI), r = sqrt(1 - z * z);
-        const SinCos turn = exact_sincos(index * 2.399963229728653);
-        matrix_undo(&frame, (double[3]){r * turn.cos, r * turn.sin, z}, trials[index].axis);
-        trials[index].evidence = evidence_at(segments, trials[index].axis, 1.5 * SEARCH_STEP);
+/* Adds up how far the point would move without each sector, as the jackknife does, and how far if
+ * that sector leaned as a whole. Returns false if it rests on one sector. */
+static bool estimate_covariance(const Segments *segments, double lean, VanishingPoint *point) {
+    Sums sectors[SECTORS] = {0}, all = {0};
+    for (int index = 0; index < segments->count; index++) {
+        const Term term = term_of(&segments->items[index], &point->frame, lean);
+        if (term.weight <= 0)
+            continue;
+        const double turns = exact_atan2(term.middle[1], term.middle[0]) / (2 * EXACT_PI) + 1;
+        add_term(&sectors[(int)(turns * SECTORS) % SECTORS], &term);
+        add_term(&all, &term);
     }
-    for (*count = 0; *count < 4; ++*count) {
-        Trial best = {0};
-        for (int index = 0; index < total; index++)
-            if (trials[index].evidence > best.evidence)
-                best = trials[index];
-        if (best.evidence <= 0)
+    point->covariance = (Symmetric){0};
+    for (int index = 0; index < SECTORS; index++) {
+        Sums *own = &sectors[index];
+        const Symmetric others = {all.weights.xx - own->weights.xx,
+                                  all.weights.xy - own->weights.xy,
+                                  all.weights.yy - own->weights.yy};
+        const SinCos heading = exact_sincos_degrees((index + 0.5) * 360 / SECTORS);
+        const double pull = lean * (own->weights.xx + own->weights.yy);
+        double leaning[2] = {-heading.sin * pull, heading.cos * pull};
+        if (!symmetric_solve(others, own->gradient) || !symmetric_solve(all.weights, leaning))
+            return false;
+        symmetric_add(&point->covariance, 3, own->gradient[0], own->gradient[1]);
+        symmetric_add(&point->covariance, 1, leaning[0], leaning[1]);
+    }
+    return true;
+}
+
+bool vanishing_fit(const Segments *segments, const double start[3], VanishingPoint *point) {
+    VanishingPoint trial;
+    double best = 0, lean = 0;
+    aim(&trial, start);
+    for (int index = 0; index < COUNT_OF(LEANS); index++) {
+        const double evidence = descend(segments, RADIANS(LEANS[index]), &trial);
+        if (evidence <= best)
             break;
-        for (int index = 0; index < total; index++)
-            if (fabs(vector_dot(trials[index].axis, best.axis)) > 0.97)
-                trials[index].evidence = 0;
-        VanishingPoint *point = &points[*count];
-        vector_set(point->axis, best.axis[0], best.axis[1], best.axis[2]);
-        point->error = refine(segments, point->axis);
-        point->evidence = evidence_at(segments, point->axis, 0);
+        best = evidence;
+        lean = RADIANS(LEANS[index]);
+        *point = trial;
     }
-    free(trials);
-    return WEFT_OK;
+    return best > 0 && estimate_covariance(segments, lean, point);
 }

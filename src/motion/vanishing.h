@@ -1,23 +1,33 @@
-/* Finds the directions that many segments point at, and judges each as the vertical. */
+/* Fits a vanishing point to the segments that point at it. */
 #ifndef WEFT_MOTION_VANISHING_H
 #define WEFT_MOTION_VANISHING_H
 
 #include "motion/segments.h"
 
-enum { MAX_VANISHING_POINTS = 12 };
+/* A symmetric matrix of two by two. */
+typedef struct Symmetric {
+    double xx, xy, yy;
+} Symmetric;
 
-/* Evidence is counted in standard deviations of what segments in random directions would give. */
+static inline void symmetric_add(Symmetric *sum, double weight, double x, double y) {
+    sum->xx += weight * x * x;
+    sum->xy += weight * x * y;
+    sum->yy += weight * y * y;
+}
+
+/* Solves M v = b, where `vector` is b and becomes v. Returns false unless M is positive definite.
+ */
+bool symmetric_solve(Symmetric matrix, double vector[2]);
+double symmetric_largest_eigenvalue(Symmetric matrix);
+
 typedef struct VanishingPoint {
-    double axis[3];  /* a unit vector, of either sign */
-    double error;    /* its standard error in radians, in the direction that is worst known */
-    double evidence; /* from the segments that point at it */
-    double horizon;  /* the radians of its horizon along which an edge runs */
+    double axis[3];       /* a unit vector */
+    Matrix3 frame;        /* It turns the axis to z. */
+    Symmetric covariance; /* of the axis, in the frame's x and y, in square radians */
 } VanishingPoint;
 
-/* Finds those within `reach` radians of the unit vector `guess` or its opposite, with the strongest
- * first. */
-WeftStatus vanishing_find(const Segments *segments, const double guess[3], double reach,
-                          VanishingPoint points[MAX_VANISHING_POINTS], int *count,
-                          WeftError *error);
+/* `start` is a unit vector within a few degrees of it. Returns false if the segments do not fix
+ * it. */
+bool vanishing_fit(const Segments *segments, const double start[3], VanishingPoint *point);
 
 #endif

@@ -14,8 +14,9 @@ typedef struct Verticals {
  * whole sphere, equirectangular and of any size, which is not 0 where the rig sees. */
 WeftView verticals_choose_view(const WeftImage *seen);
 
-/* `picture` and `seen` are GRAY pictures in that view. Down is sought within `reach` degrees of
- * `guess`; with 180 the rig may lie any way up. The result is the same on every machine. */
+/* `picture` and `seen` are GRAY pictures in that view. No edge counts where `seen` changes, so if
+ * it numbers the cameras from 1, their seams cannot mislead. Down is sought within `reach` degrees
+ * of `guess`; with 180 the rig may lie any way up. The result is the same on every machine. */
 WeftStatus verticals_find(const WeftView *view, const WeftImage *picture, const WeftImage *seen,
                           const double guess[3], double reach, Verticals *verticals,
                           WeftError *error);
