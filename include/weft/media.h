@@ -285,6 +285,12 @@ WEFT_API WeftStatus weft_sync_by_sound(WeftReader *const *readers, int count, do
 
 typedef struct WeftWriter WeftWriter;
 
+/* These concern ambisonic tracks alone, which are then encoded again and never copied. */
+typedef enum WeftSoundFlag {
+    WEFT_SOUND_MOVES = 1,  /* weft_writer_turn_sound will be called. */
+    WEFT_SOUND_STEREO = 2, /* Once turned, it is mixed down to stereo, to go with a flat picture. */
+} WeftSoundFlag;
+
 /* The view and the rotation are copied, and the device and the readers are kept open. All else that
  * these point to must outlive the writer. */
 typedef struct WeftWriterParams {
@@ -329,6 +335,7 @@ typedef struct WeftWriterParams {
     /* A TIFF stores frames of radiance as floats, unless it has a `format` or JPEG compression. By
      * default they are tone-mapped. */
     bool keeps_radiance;
+    uint64_t sound_flags; /* any of WeftSoundFlag */
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
@@ -381,6 +388,10 @@ WEFT_API void weft_writer_settle(WeftWriter *writer);
 /* Lets the time of `count` frames pass before the next one, so that a video stays in step with its
  * sound and the clock. Other outputs have no time, and ignore this. */
 WEFT_API void weft_writer_skip(WeftWriter *writer, int64_t count);
+
+/* Replaces `sound_rotation` from the next frame on. The sound passes smoothly from each frame's
+ * rotation to the next one's. It does nothing unless the writer has WEFT_SOUND_MOVES. */
+WEFT_API void weft_writer_turn_sound(WeftWriter *writer, const double rotation[9]);
 
 /* Completes the file and gives it its name. */
 WEFT_API WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error);

@@ -213,6 +213,9 @@ WeftStatus sink_open(Sink *sink, const char *name, const WeftImage *picture,
         TRY(weft_view_check(view, error));
         sink->params.view = view;
     }
+    static const double unturned[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    const double *rotation = sink->params.sound_rotation;
+    memcpy(sink->sound_rotation, rotation ? rotation : unturned, sizeof unturned);
     sink->file.stop = sink->params.stop;
     sink->file.user = sink->params.user;
     sink->picture = picture_of(picture);

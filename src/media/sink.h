@@ -21,6 +21,7 @@ struct Sink {
     OutputFile file;
     struct OutputProfile *profile; /* This is set if the parameters name a profile. */
     Blob icc;                      /* This is that profile, if it comes from a file. */
+    double sound_rotation[9];      /* This is that of the frame that is being written. */
     void *state;
     /* Allocates a frame in the device's memory. It is NULL if the sink takes host memory. */
     WeftStatus (*alloc_device_frame)(Sink *sink, Frame **frame, WeftError *error);

@@ -16,6 +16,7 @@ enum { MAX_LENT = 4, QUEUE_LENGTH = 2 };
 typedef struct QueuedFrame {
     Frame *frame;
     int64_t step;
+    double sound_rotation[9];
 } QueuedFrame;
 
 struct WeftWriter {
@@ -30,7 +31,8 @@ struct WeftWriter {
     WeftDevice *converter;
     FramePool *pool, *converted_pool;
     Frame *lent[MAX_LENT];
-    int64_t next_step, accepted;
+    QueuedFrame next; /* This is the time and the rotation of the next frame to be queued. */
+    int64_t accepted;
     bool still, has_thread, completed;
 
     pthread_t thread;
@@ -70,6 +72,7 @@ static void *writer_thread(void *context) {
         pthread_mutex_unlock(&writer->lock);
 
         WeftError failure = {0};
+        memcpy(writer->sink.sound_rotation, queued.sound_rotation, sizeof queued.sound_rotation);
         report_time(store(writer, queued.frame, queued.step, &failure), writer->name,
                     rate_seconds(writer->sink.params.rate, queued.step), &failure);
         frame_unref(&queued.frame);
@@ -91,6 +94,7 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
     writer->device = weft_device_retain(sink->params.device);
     writer->sound = reader_ref(sink->params.sound);
     writer->metadata = reader_ref(sink->params.metadata);
+    memcpy(writer->next.sound_rotation, sink->sound_rotation, sizeof sink->sound_rotation);
     writer->picture = picture_of(picture);
     writer->still = weft_writer_is_still(writer->name);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
@@ -180,17 +184,17 @@ static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftEr
 }
 
 static WeftStatus enqueue(WeftWriter *writer, const WeftImage *image, WeftError *error) {
-    Frame *frame;
-    TRY(take_frame(writer, image, &frame, error));
+    QueuedFrame queued = writer->next;
+    TRY(take_frame(writer, image, &queued.frame, error));
+    writer->next.step++;
     pthread_mutex_lock(&writer->lock);
     while (writer->count == QUEUE_LENGTH && !writer->failure.status)
         pthread_cond_wait(&writer->changed, &writer->lock);
     const WeftStatus status = report_stored(&writer->failure, error);
     if (status)
-        frame_unref(&frame);
+        frame_unref(&queued.frame);
     else
-        writer->queue[(writer->first + writer->count++) % QUEUE_LENGTH] =
-            (QueuedFrame){frame, writer->next_step++};
+        writer->queue[(writer->first + writer->count++) % QUEUE_LENGTH] = queued;
     pthread_cond_broadcast(&writer->changed);
     pthread_mutex_unlock(&writer->lock);
     return status;
@@ -224,7 +228,12 @@ void weft_writer_settle(WeftWriter *writer) {
 
 void weft_writer_skip(WeftWriter *writer, int64_t count) {
     if (writer && count > 0 && rate_seconds(writer->sink.params.rate, count) < MAX_SECONDS)
-        writer->next_step += count;
+        writer->next.step += count;
+}
+
+void weft_writer_turn_sound(WeftWriter *writer, const double rotation[9]) {
+    if (writer && rotation && writer->sink.params.sound_flags & WEFT_SOUND_MOVES)
+        memcpy(writer->next.sound_rotation, rotation, sizeof writer->next.sound_rotation);
 }
 
 static void drain(WeftWriter *writer) {

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { DIRECTIONS = 8192 };
-
 int ambisonic_order(const AVChannelLayout *layout) {
     int count = 0;
     while (count < layout->nb_channels &&
@@ -35,16 +33,26 @@ static void encode_direction(int order, const double direction[3], double *level
     }
 }
 
-/* The harmonics are orthogonal, so each entry is an integral over the sphere. It is taken as a sum
- * over a Fibonacci lattice, which serves for any order. */
+/* Returns the weight of a node in Fejer's first rule. The weights of all nodes add up to 1. */
+static double fejer_weight(int nodes, double angle) {
+    double weight = 1;
+    for (int term = 1; term <= nodes / 2; term++)
+        weight -= 2 * cos(2 * term * angle) / (4 * term * term - 1);
+    return weight / nodes;
+}
+
+/* The harmonics are orthogonal, so each entry is an integral over the sphere of a polynomial of up
+ * to twice the order. Fejer's rule in height, with as many even steps in azimuth, is exact for it.
+ */
 void ambisonic_rotation(int order, int channels, const double rotation[9], double *matrix) {
     for (int at = 0; at < channels * channels; at++)
         matrix[at] = at / channels == at % channels && at % channels >= (order + 1) * (order + 1);
-    for (int point = 0; point < DIRECTIONS; point++) {
-        const double height = (2 * point + 1.0) / DIRECTIONS - 1,
-                     radius = sqrt(1 - height * height);
-        const double azimuth = point * M_PI * (3 - sqrt(5));
-        const double from[3] = {radius * cos(azimuth), radius * sin(azimuth), height};
+    const int nodes = 2 * order + 1;
+    for (int point = 0; point < nodes * nodes; point++) {
+        const int ring = point / nodes;
+        const double angle = (ring + 0.5) * M_PI / nodes, azimuth = point * 2 * M_PI / nodes;
+        const double weight = fejer_weight(nodes, angle) / nodes;
+        const double from[3] = {sin(angle) * cos(azimuth), sin(angle) * sin(azimuth), cos(angle)};
         double to[3] = {0}, before[MAX_SOUND_CHANNELS], after[MAX_SOUND_CHANNELS];
         for (int at = 0; at < 9; at++)
             to[at / 3] += rotation[at] * from[at % 3];
@@ -54,7 +62,22 @@ void ambisonic_rotation(int order, int channels, const double rotation[9], doubl
             for (int row = l * l; row < (l + 1) * (l + 1); row++)
                 for (int column = l * l; column < (l + 1) * (l + 1); column++)
                     matrix[row * channels + column] +=
-                        after[row] * before[column] * (2 * l + 1) / DIRECTIONS;
+                        after[row] * before[column] * (2 * l + 1) * weight;
+    }
+}
+
+void ambisonic_stereo(int order, int channels, const double rotation[9], double *matrix) {
+    enum { W, Y, Z, X };
+    const int pair = (order + 1) * (order + 1);
+    memset(matrix, 0, 2 * sizeof *matrix * channels);
+    for (int side = 0; side < 2; side++, matrix += channels) {
+        const double ahead = 0.5, left = side ? -sqrt(0.75) : sqrt(0.75);
+        matrix[W] = 0.5;
+        matrix[X] = (ahead * rotation[0] + left * rotation[3]) / 2;
+        matrix[Y] = (ahead * rotation[1] + left * rotation[4]) / 2;
+        matrix[Z] = (ahead * rotation[2] + left * rotation[5]) / 2;
+        if (pair + side < channels)
+            matrix[pair + side] = 1;
     }
 }
 

@@ -14,6 +14,10 @@ int ambisonic_order(const AVChannelLayout *layout);
  * as WeftWriterParams describes it. */
 void ambisonic_rotation(int order, int channels, const double rotation[9], double *matrix);
 
+/* Fills the two rows that give what cardioid microphones hear of the turned sound, if they point 60
+ * degrees to the left and to the right. So what is ahead is louder than what is behind. */
+void ambisonic_stereo(int order, int channels, const double rotation[9], double *matrix);
+
 /* Marks a track as ambisonic with the SA3D box of Google's Spatial Audio. */
 void ambisonic_add_box(Moov *moov, int track, int order, int channels);
 

@@ -24,7 +24,6 @@ int audio_decoder_open(AudioDecoder *decoder, const AVCodecParameters *parameter
 void audio_decoder_close(AudioDecoder *decoder) {
     avcodec_free_context(&decoder->codec);
     swr_free(&decoder->resampler);
-    av_freep(&decoder->matrix);
     av_frame_free(&decoder->decoded);
     av_frame_free(&decoder->resampled);
     if (decoder->samples)
@@ -33,9 +32,7 @@ void audio_decoder_close(AudioDecoder *decoder) {
 }
 
 static int start_resampler(AudioDecoder *decoder, const AVFrame *output, const AVFrame *decoded) {
-    int code = swr_config_frame(decoder->resampler, output, decoded);
-    if (code >= 0 && decoder->matrix && decoded->ch_layout.nb_channels == decoder->channels)
-        code = swr_set_matrix(decoder->resampler, decoder->matrix, decoder->channels);
+    const int code = swr_config_frame(decoder->resampler, output, decoded);
     return code < 0 ? code : swr_init(decoder->resampler);
 }
 

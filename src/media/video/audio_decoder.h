@@ -7,13 +7,10 @@
 #include <libavutil/audio_fifo.h>
 #include <libswresample/swresample.h>
 
-/* Set the format, the rate and the channels, and zero the rest, before opening it. Closing it frees
- * the matrix. */
+/* Set the format, the rate and the channels, and zero the rest, before opening it. */
 typedef struct AudioDecoder {
     enum AVSampleFormat format;
     int rate, channels;
-    /* If this is not NULL, each channel is mixed from all by a row of this square matrix. */
-    double *matrix;
     AVCodecContext *codec;
     SwrContext *resampler;
     AVChannelLayout layout; /* This is that of the resampler's output. */

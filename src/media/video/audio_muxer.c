@@ -2,7 +2,6 @@
 
 #include "base/util.h"
 #include "media/names.h"
-#include "media/video/ambisonics.h"
 #include "media/video/audio_encoder.h"
 
 #include <libavutil/intreadwrite.h>
@@ -19,24 +18,35 @@ enum { PCM_FRAME_SAMPLES = 1024 };
  * jump in the timestamps. */
 #define LONGEST_FILLED_SECONDS 0.1
 
-static bool is_turned(const AudioSource *track, const double *rotation) {
+static bool needs_mixer(const AudioSource *track, const Sink *sink) {
     /* The trace of a rotation is 1 + 2 cos(angle). */
-    return track->ambisonic_order && rotation &&
-           rotation[0] + rotation[4] + rotation[8] < 1 + 2 * cos(SMALLEST_TURN * M_PI / 180);
+    const double *rotation = sink->sound_rotation;
+    return track->ambisonic_order &&
+           (sink->params.sound_flags & (WEFT_SOUND_MOVES | WEFT_SOUND_STEREO) ||
+            rotation[0] + rotation[4] + rotation[8] < 1 + 2 * cos(SMALLEST_TURN * M_PI / 180));
 }
 
-static int open_codecs(AudioMuxer *audio, const AudioSource *track, const double *rotation) {
-    const int code = audio_encoder_open(track, audio->muxer->format->oformat, &audio->encoder);
+static int frame_samples(const AudioMuxer *audio) {
+    return audio->encoder->frame_size ? audio->encoder->frame_size : PCM_FRAME_SAMPLES;
+}
+
+/* `written` describes the track as the output has it. */
+static int open_codecs(AudioMuxer *audio, const AudioSource *track, const AudioSource *written) {
+    const Sink *sink = audio->muxer->sink;
+    const int code = audio_encoder_open(written, audio->muxer->format->oformat, &audio->encoder);
     if (code < 0)
         return code;
     const int channels = track->codec->ch_layout.nb_channels;
     AudioDecoder *decoder = &audio->decoder;
     *decoder = (AudioDecoder){
         .format = audio->encoder->sample_fmt, .rate = ENCODED_RATE, .channels = channels};
-    if (is_turned(track, rotation)) {
-        if (!(decoder->matrix = av_malloc_array((size_t)channels * channels, sizeof(double))))
+    if (needs_mixer(track, sink)) {
+        decoder->format = AV_SAMPLE_FMT_FLT;
+        audio->mixer = sound_mixer_create(track->ambisonic_order, channels,
+                                          sink->params.sound_flags & WEFT_SOUND_STEREO);
+        audio->unmixed = av_malloc_array(frame_samples(audio), channels * sizeof(float));
+        if (!audio->mixer || !audio->unmixed)
             return AVERROR(ENOMEM);
-        ambisonic_rotation(track->ambisonic_order, channels, rotation, decoder->matrix);
     }
     return audio_decoder_open(decoder, track->codec);
 }
@@ -78,14 +88,19 @@ WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, AudioSource *track,
     const Sink *sink = muxer->sink;
     const AVOutputFormat *container = muxer->format->oformat;
     Source *source = reader_source(sink->params.sound);
-    const double *rotation = sink->params.sound_rotation;
     audio->muxer = muxer;
+    AudioSource written = *track;
+    AVCodecParameters stereo = {.ch_layout = AV_CHANNEL_LAYOUT_STEREO};
+    if (track->ambisonic_order && sink->params.sound_flags & WEFT_SOUND_STEREO) {
+        written.ambisonic_order = 0;
+        written.codec = &stereo;
+    }
     const bool has_room = container->audio_codec != AV_CODEC_ID_NONE &&
                           (muxer->format->nb_streams == 1 || strcmp(container->name, "flv") != 0);
-    const bool is_copied = audio_can_copy(track, container) && !is_turned(track, rotation);
+    const bool is_copied = audio_can_copy(track, container) && !needs_mixer(track, sink);
     const int code = !has_room   ? AVERROR(EINVAL)
                      : is_copied ? 0
-                                 : open_codecs(audio, track, rotation);
+                                 : open_codecs(audio, track, &written);
     if (code == AVERROR(ENOMEM))
         return FAIL_MEMORY(error);
     if (code < 0) {
@@ -96,13 +111,15 @@ WeftStatus audio_muxer_open(AudioMuxer *audio, Muxer *muxer, AudioSource *track,
     TRY(audio_reader_open(&audio->reader, source, track, sink->params.sound_start, error));
     if (!(audio->pending = av_packet_alloc()) || !(audio->packet = av_packet_alloc()))
         return FAIL_MEMORY(error);
-    return add_stream(audio, track, error);
+    return add_stream(audio, &written, error);
 }
 
 void audio_muxer_close(AudioMuxer *audio) {
     audio_reader_close(&audio->reader);
     audio_decoder_close(&audio->decoder);
     avcodec_free_context(&audio->encoder);
+    sound_mixer_destroy(audio->mixer);
+    av_freep(&audio->unmixed);
     av_packet_free(&audio->pending);
     av_packet_free(&audio->packet);
 }
@@ -164,8 +181,10 @@ static WeftStatus encode(AudioMuxer *audio, int samples, WeftError *error) {
     frame->ch_layout = encoder->ch_layout;
     if (samples && av_frame_get_buffer(frame, 0) < 0)
         return FAIL_MEMORY(error);
-    audio->next_pts +=
-        av_audio_fifo_read(audio->decoder.samples, (void **)frame->extended_data, samples);
+    void **planes = audio->mixer ? (void **)&audio->unmixed : (void **)frame->extended_data;
+    audio->next_pts += av_audio_fifo_read(audio->decoder.samples, planes, samples);
+    if (audio->mixer)
+        sound_mixer_mix(audio->mixer, audio->unmixed, frame);
     int code = avcodec_send_frame(encoder, samples ? frame : NULL);
     while (code >= 0 && (code = avcodec_receive_packet(encoder, audio->packet)) >= 0)
         TRY(muxer_write(audio->muxer, audio->stream, audio->packet, encoder->time_base, error));
@@ -175,7 +194,7 @@ static WeftStatus encode(AudioMuxer *audio, int samples, WeftError *error) {
 }
 
 static WeftStatus encode_until(AudioMuxer *audio, double time, bool is_end, WeftError *error) {
-    const int whole = audio->encoder->frame_size ? audio->encoder->frame_size : PCM_FRAME_SAMPLES;
+    const int whole = frame_samples(audio);
     for (;;) {
         const int64_t due = MIN(llround(time * ENCODED_RATE) - audio->next_pts,
                                 av_audio_fifo_size(audio->decoder.samples));
@@ -183,6 +202,14 @@ static WeftStatus encode_until(AudioMuxer *audio, double time, bool is_end, Weft
             return is_end ? encode(audio, 0, error) : WEFT_OK;
         TRY(encode(audio, (int)MIN(due, whole), error));
     }
+}
+
+WeftStatus audio_muxer_turn(AudioMuxer *audio, double time, WeftError *error) {
+    const double *rotation = audio->muxer->sink->sound_rotation;
+    if (audio->stream && audio->mixer &&
+        sound_mixer_turn(audio->mixer, llround(time * ENCODED_RATE), rotation) < 0)
+        return FAIL_MEMORY(error);
+    return WEFT_OK;
 }
 
 WeftStatus audio_muxer_advance(AudioMuxer *audio, double time, bool is_end, WeftError *error) {

@@ -5,3 +5,4 @@ media_sources += files('ambisonics.c', 'audio_decoder.c', 'audio_encoder.c', 'au
   'spherical.c', 'stream_clock.c', 'sync.c', 'video_decode.c', 'video_frames.c', 'video_info.c',
   'video_rate.c', 'video_sink.c', 'video_source.c', 'video_tags.c', 'video_tags_mp4.c',
   'video_tags_read.c')
+media_sources += files('sound_mixer.c')

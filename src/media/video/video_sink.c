@@ -101,6 +101,8 @@ static WeftStatus write_frame(Sink *sink, Frame *source, int64_t step, WeftError
     VideoSink *video = sink->state;
     const AVCodecContext *encoder = video->encoder;
     AVFrame *frame = video->frame;
+    for (int track = 0; track < video->audio_count; track++)
+        TRY(audio_muxer_turn(&video->audio[track], rate_seconds(sink->params.rate, step), error));
     TRY_AV(fill_frame(video, source), sink->name, "cannot encode it");
     frame->colorspace = encoder->colorspace;
     frame->chroma_location = encoder->chroma_sample_location;
