@@ -324,6 +324,10 @@ typedef struct WeftJobInfo {
 
     double setup_seconds; /* How long calibrating and planning took. */
     bool finished;        /* the last run completed its outputs, even if it was cancelled */
+
+    /* The pitch and the roll of the fixed level that has turned `rig`, whether given or found. */
+    double level[2];
+    bool stabilises; /* A frame's `to_rig` may differ from the identity. */
 } WeftJobInfo;
 
 WEFT_API const WeftJobInfo *weft_job_info(const WeftJob *job);

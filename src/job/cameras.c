@@ -161,7 +161,12 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
         rig_fit_check_offsets(job);
     }
     TRY(geometry_complete(job, error));
-    return aim_level(job, error);
+    TRY(aim_level(job, error));
+    const Matrix3 *level = &job->aim.level;
+    job->info.level[0] = DEGREES(exact_atan2(-level->rows[2][1], level->rows[2][2]));
+    job->info.level[1] = DEGREES(exact_atan2(-level->rows[1][0], level->rows[0][0]));
+    job->info.stabilises = job->aim.stabiliser;
+    return WEFT_OK;
 }
 
 static WeftStatus choose_view(WeftJob *job, WeftError *error) {

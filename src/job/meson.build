@@ -9,6 +9,7 @@ job_sources += files('stack_report.c')
 job_sources += files('csv.c', 'ground_points.c') + motion_sources
 job_sources += files('path.c', 'path_file.c')
 job_sources += files('cube_faces.c', 'lone_camera.c', 'panorama_rig.c', 'reframe_view.c')
+job_sources += files('path_level.c', 'sound.c')
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

@@ -2,6 +2,7 @@
 #include "job/cube_faces.h"
 #include "job/job.h"
 #include "job/position.h"
+#include "job/sound.h"
 #include "job/stack_report.h"
 #include "job/writing.h"
 
@@ -18,6 +19,7 @@ typedef struct Pending {
     double work_seconds;
     int64_t index;
     double timestamps[WEFT_MAX_CAMERAS];
+    double sound_rotation[9]; /* set only if the view moves */
 } Pending;
 
 typedef struct Run {
@@ -69,6 +71,8 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
     const WeftJobFrame *made = &job->position.frame;
     frame->index = made->index;
     memcpy(frame->timestamps, made->timestamps, made->image_count * sizeof *frame->timestamps);
+    if (aim_is_moving(job))
+        sound_rotation(job, made, frame->sound_rotation);
     if (!status)
         run->pending_count++;
     else if (status != WEFT_ERROR_ARGUMENT)
@@ -106,6 +110,7 @@ static WeftStatus write_oldest(Run *run, WeftError *error) {
     const double waited = monotonic_seconds() - start;
     for (int index = 0; index < run->writer_count; index++) {
         weft_writer_skip(run->writers[index], frame->skipped);
+        weft_writer_turn_sound(run->writers[index], frame->sound_rotation);
         const WeftImage picture = run->job->settings.splits_faces
                                       ? cube_face(frame->pictures, index)
                                       : frame->pictures[index];

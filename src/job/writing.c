@@ -2,6 +2,7 @@
 
 #include "job/cube_faces.h"
 #include "job/job.h"
+#include "job/sound.h"
 #include "job/view.h"
 
 #include <string.h>
@@ -12,15 +13,6 @@ static double time_in_input(const Inputs *inputs, int index) {
         return 0;
     return weft_timeline_info(inputs->timeline)->origins[index] +
            (double)inputs_passed(inputs) * inputs_period(inputs);
-}
-
-/* Returns the input whose sound is written, or -1 if there is none. */
-static int choose_sound(const WeftJob *job) {
-    const int wanted = job->settings.params.sound;
-    for (int index = 0; index < job->inputs.count; index++)
-        if (wanted ? index + 1 == wanted : job->inputs.infos[index]->has_sound)
-            return index;
-    return -1;
 }
 
 /* Many files have a comment and nothing else, so that counts for less. */
@@ -41,40 +33,6 @@ static int choose_tags(const Inputs *inputs) {
             (!is_hdr || inputs->infos[index]->picture.color.transfer == transfer))
             chosen = index;
     return chosen;
-}
-
-/* Gives the directions, in the rig, of the front, the left and the top of a pose. */
-static void axes_of_pose(double yaw, double pitch, double roll, double axes[3][3]) {
-    WeftView sphere;
-    weft_view_defaults(&sphere, sizeof sphere);
-    sphere.yaw = yaw;
-    sphere.pitch = pitch;
-    sphere.roll = roll;
-    const double horizon = sphere.height / 2.0 - 0.5, *front = axes[0], *left = axes[1];
-    weft_view_to_direction(&sphere, sphere.width / 2.0 - 0.5, horizon, axes[0]);
-    weft_view_to_direction(&sphere, sphere.width / 4.0 - 0.5, horizon, axes[1]);
-    for (int axis = 0; axis < 3; axis++)
-        axes[2][axis] = front[(axis + 1) % 3] * left[(axis + 2) % 3] -
-                        front[(axis + 2) % 3] * left[(axis + 1) % 3];
-}
-
-/* The sound of a finished sphere is aligned with that picture. Any other is taken to be aligned
- * with the rig, since a lens's pose includes how its sensor is mounted. */
-static void find_sound_rotation(const WeftJob *job, int input, double rotation[9]) {
-    WeftCamera carrier = {0};
-    for (int index = 0; index < weft_rig_camera_count(job->rig); index++) {
-        WeftCamera camera;
-        weft_rig_get_camera(job->rig, index, &camera, sizeof camera);
-        if (job->position.sources[index] == input && camera.lens == WEFT_LENS_EQUIRECT)
-            carrier = camera;
-    }
-    double heard[3][3], shown[3][3];
-    axes_of_pose(carrier.yaw, carrier.pitch, carrier.roll, heard);
-    axes_of_pose(job->view.yaw, job->view.pitch, job->view.roll, shown);
-    for (int entry = 0; entry < 9; entry++) {
-        const double *row = shown[entry / 3], *column = heard[entry % 3];
-        rotation[entry] = row[0] * column[0] + row[1] * column[1] + row[2] * column[2];
-    }
 }
 
 /* The tags can say that a video is only a part of a sphere, but VLC and others ignore that and
@@ -119,7 +77,7 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     const int tagged = choose_tags(&job->inputs);
     params.metadata = job->inputs.readers[tagged];
     params.metadata_start = time_in_input(&job->inputs, tagged);
-    const int sound = choose_sound(job);
+    const int sound = sound_input(job);
     double rotation[9];
     if (sound >= 0) {
         params.sound = job->inputs.readers[sound];
@@ -130,8 +88,9 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     if (job->rig) {
         view = view_at_size(&job->view, picture->width, picture->height);
         params.view = &view;
-        find_sound_rotation(job, sound, rotation);
+        sound_rotation(job, NULL, rotation);
         params.sound_rotation = rotation;
+        params.sound_flags = sound_flags(job);
     }
     if (is_face || (params.view && !should_tag(job, name, params.view)))
         params.view = NULL;
