@@ -40,6 +40,14 @@ typedef struct WeftCalibrateParams {
     /* The matches may adjust the lenses that inputs are known to have. By default those are kept,
      * and only the poses are found. Inputs with equal lenses keep sharing them. */
     bool refines_lenses;
+    /* The calibration that a dual fisheye's camera stored, as WeftTelemetry has it: two lenses with
+     * intrinsics. It is copied, and is used if there is an input or a bracket for each of its
+     * sources. The overlap refines the second camera's rotation, the centres and the scale, and
+     * with no detail there they stay. If the pictures contradict it, they are calibrated alone,
+     * with a warning. The first camera keeps its pose either way. */
+    const WeftRig *stored;
+    /* The roll of a dual fisheye's first camera. With NAN, the default, the scene decides. */
+    double roll;
 } WeftCalibrateParams;
 
 WEFT_API void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size);

@@ -49,6 +49,17 @@ WeftStatus calibration_progress(Calibration *calib, double done) {
     return WEFT_OK;
 }
 
+WeftStatus calibration_list_pairs(Calibration *calib) {
+    const int count = calib->count * (calib->count - 1) / 2;
+    if (!(calib->pairs = calloc(count, sizeof *calib->pairs)))
+        return FAIL_MEMORY(calib->error);
+    calib->pair_count = count;
+    for (int second = 1; second < calib->count; second++)
+        for (int first = 0; first < second; first++)
+            *calibration_pair(calib, first, second) = (Pair){.pictures = {first, second}};
+    return WEFT_OK;
+}
+
 void solution_destroy(Solution *solution) {
     if (!solution)
         return;

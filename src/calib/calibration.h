@@ -109,6 +109,8 @@ typedef struct Calibration {
     int count, moments;
     bool knows_lenses; /* Every input has a known lens. */
     bool dual;         /* The pictures are those of a dual fisheye: two lenses, back to back. */
+    bool is_stored;    /* Its lenses are the next two, which are those of a stored rig. */
+    WeftCamera stored[2];
     Pair *pairs;
     int pair_count;
     double done;      /* The progress that was last reported. */
@@ -127,6 +129,8 @@ WeftStatus calibration_progress(Calibration *calib, double done);
 /* Any thread may ask this, and long work does so often. On the caller's thread it asks the progress
  * callback. */
 bool calibration_is_cancelled(Calibration *calib);
+
+WeftStatus calibration_list_pairs(Calibration *calib);
 
 static inline Pair *calibration_pair(const Calibration *calib, int a, int b) {
     return &calib->pairs[MAX(a, b) * (MAX(a, b) - 1) / 2 + MIN(a, b)];

@@ -5,6 +5,7 @@
 #include "base/params.h"
 #include "calib/kind.h"
 #include "calib/stages.h"
+#include "calib/stored.h"
 
 /* At most this many pixels are kept of one frame, and of one frame of every input together. */
 #define FRAME_PIXELS 4.2e6
@@ -14,6 +15,7 @@ enum { SMALLEST_FRAME = 16, MOST_EXPOSURE_VALUE = 100 };
 
 struct WeftCalibrator {
     WeftCalibrateParams params;
+    WeftRig *stored; /* The parameters point to this copy. */
     WeftDevice *device;
     Input *inputs;
     int input_count;
@@ -21,7 +23,7 @@ struct WeftCalibrator {
 };
 
 void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size) {
-    params_write(params, size, &(WeftCalibrateParams){0}, sizeof *params);
+    params_write(params, size, &(WeftCalibrateParams){.roll = NAN}, sizeof *params);
 }
 
 void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size) {
@@ -38,7 +40,9 @@ static WeftStatus check_params(const WeftCalibrateParams *params, WeftError *err
     if (params->lens == WEFT_LENS_HINT_DUAL_FISHEYE && params->fov && params->fov < 180)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "each lens of a dual fisheye sees at least 180 degrees");
-    return WEFT_OK;
+    if (isinf(params->roll))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "a roll cannot be infinite");
+    return params->stored ? stored_check(params->stored, error) : WEFT_OK;
 }
 
 WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibrator **calibrator,
@@ -54,11 +58,14 @@ WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibra
     if (!made)
         return FAIL_MEMORY(error);
     made->params = ours;
-    const WeftStatus status = gray_open_device(ours.threads, &made->device, error);
+    WeftStatus status = gray_open_device(ours.threads, &made->device, error);
+    if (status == WEFT_OK && ours.stored)
+        status = weft_rig_copy(ours.stored, &made->stored, error);
+    made->params.stored = made->stored;
     if (status == WEFT_OK)
         *calibrator = made;
     else
-        free(made);
+        weft_calibrator_destroy(made);
     return status;
 }
 
@@ -69,6 +76,7 @@ void weft_calibrator_destroy(WeftCalibrator *calibrator) {
         input_free(&calibrator->inputs[i]);
     free(calibrator->inputs);
     report_clear(&calibrator->report);
+    weft_rig_destroy(calibrator->stored);
     weft_device_close(calibrator->device);
     free(calibrator);
 }

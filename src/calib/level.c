@@ -175,6 +175,12 @@ void rotate_solution(const Calibration *calib, Solution *solution, const Matrix3
             solution->cameras[i].rotation = rotation_between(frame, &solution->cameras[i].rotation);
 }
 
+void level_by_pose(const Calibration *calib, Solution *solution, const Matrix3 *first) {
+    const Matrix3 to_rig = matrix_transpose(first);
+    const Matrix3 frame = matrix_product(&to_rig, &solution->cameras[0].rotation);
+    rotate_solution(calib, solution, &frame);
+}
+
 void level_solution(const Calibration *calib, Solution *solution) {
     Orientations orientations = {.count = 0};
     const Camera *first = NULL;

@@ -69,7 +69,7 @@ static bool same_camera(const Input *a, const Input *b) {
            a->info.focal_35mm == b->info.focal_35mm;
 }
 
-static void set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
+void picture_set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
     const Input *input = picture->input;
     picture->width = input->width;
     picture->height = (int)CLAMP(round(input->height * squeeze), 1, WEFT_MAX_SIDE);
@@ -87,7 +87,7 @@ static void set_shape(Picture *picture, const Ellipse *rim, double squeeze) {
 
 void picture_of_whole(const Input *input, double squeeze, Picture *picture) {
     *picture = (Picture){.input = input};
-    set_shape(picture, &(Ellipse){0}, squeeze);
+    picture_set_shape(picture, &(Ellipse){0}, squeeze);
 }
 
 /* The circle of an elliptical crop is the one round it, and the clearance leaves out the rest. */
@@ -191,7 +191,7 @@ WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) 
                     "that it is a dual fisheye",
                     inputs[0].info.name);
     for (int i = 0; i < calib->count; i++) {
-        set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));
+        picture_set_shape(&calib->pictures[i], &search.rims[i], rims_squeeze(&search, i));
         calib->pictures[i].rim_is_assumed = calib->dual && !search.found[i];
         picture_set_hint(&calib->pictures[i], calib->params->fov);
     }

@@ -4,6 +4,7 @@
 #define WEFT_CALIB_PICTURE_H
 
 #include "calib/calibration.h"
+#include "calib/circle.h"
 
 #define USUAL_DUAL_FOV 195.0 /* In degrees. The lenses of such cameras see 190 to 210. */
 
@@ -15,6 +16,10 @@ static inline double usual_focal(bool fisheye) {
 
 /* Sets the calibration's pictures, `moments` and `dual`. */
 WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count);
+
+/* Sets the size and the circle of a picture that has its input. The rim is in the frame's pixels,
+ * and may be zeros. The height is multiplied by `squeeze`. */
+void picture_set_shape(Picture *picture, const Ellipse *rim, double squeeze);
 
 /* Makes a picture of all of an input, with no circle. Its height is multiplied by `squeeze`. */
 void picture_of_whole(const Input *input, double squeeze, Picture *picture);

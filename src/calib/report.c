@@ -19,8 +19,8 @@ static const char *name_of(const Calibration *calib, int picture) {
     return calib->pictures[picture].input->info.name;
 }
 
-__attribute__((format(printf, 3, 4))) static WeftStatus
-warn(const Calibration *calib, Report *report, const char *format, ...) {
+__attribute__((format(printf, 3, 4))) static WeftStatus warn(WeftError *error, Report *report,
+                                                             const char *format, ...) {
     if (report->warning_count == COUNT_OF(report->warnings))
         return WEFT_OK;
     va_list arguments;
@@ -28,13 +28,14 @@ warn(const Calibration *calib, Report *report, const char *format, ...) {
     const int length = vasprintf(&report->warnings[report->warning_count], format, arguments);
     va_end(arguments);
     report->warning_count += length >= 0;
-    return length < 0 ? FAIL_MEMORY(calib->error) : WEFT_OK;
+    return length < 0 ? FAIL_MEMORY(error) : WEFT_OK;
 }
 
 void report_clear(Report *report) {
     while (report->warning_count)
         free(report->warnings[--report->warning_count]);
     report->camera_count = 0;
+    report->doubts_stored = false;
 }
 
 static WeftLensOrigin origin_of(const Camera *camera) {
@@ -94,11 +95,11 @@ static WeftStatus warn_of_redundancy(const Calibration *calib, Redundancy found,
     if (found.pairs > 1)
         snprintf(others, sizeof others, " (one of %d such pairs)", found.pairs);
     if (found.zoom > same_zoom)
-        return warn(calib, report,
+        return warn(calib->error, report,
                     "%s: it shows a part of %s, %.0f%% larger%s, so the camera seems to have moved "
                     "forward or zoomed; stay at one point, and turn between pictures",
                     inner, outer, 100 * (found.zoom - 1), others);
-    return warn(calib, report,
+    return warn(calib->error, report,
                 "%s: it overlaps %s by %.0f%%%s, so they seem to be duplicates, a burst or a "
                 "stereo pair; keep one of them, and turn between pictures",
                 inner, outer, 100 * found.overlap, others);
@@ -112,7 +113,7 @@ static WeftStatus doubt_refinement(const Calibration *calib, const Solution *sol
         const double change = exact_exp(solution->cameras[i].lens.values[LOG_FOCAL]) - 1;
         if (fabs(change) > usual_change)
             return warn(
-                calib, report,
+                calib->error, report,
                 "%s: refining changed its focal length by %+.0f%%, so the given lens seems "
                 "to be of another camera or mode; check the result, or calibrate without it",
                 name_of(calib, i), 100 * change);
@@ -126,7 +127,7 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
         TRY(warn_of_redundancy(calib, redundancy, report));
     TRY(doubt_refinement(calib, solution, report));
     if (solution->refined_noise > 0)
-        return warn(calib, report,
+        return warn(calib->error, report,
                     "%s: the matches contradict the given lenses, with a residual of about %.1f "
                     "pixels where adjusted ones leave %.1f; check that they are of this camera and "
                     "mode, or let them be refined, unless the scene is near",
@@ -137,11 +138,11 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
     if (!misfit)
         return WEFT_OK;
     if (calib->dual)
-        return warn(calib, report,
+        return warn(calib->error, report,
                     "%s: the residual is large, about %.0f pixels, so the seam may show; calibrate "
                     "on a scene with nothing near the camera",
                     name_of(calib, 0), pixels);
-    return warn(calib, report,
+    return warn(calib->error, report,
                 "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
                 "camera moved, the scene is near or moving, or the lens is misjudged; take the "
                 "pictures from one point and at one time, or %s",
@@ -176,7 +177,7 @@ static WeftStatus doubt_fisheyes(const Calibration *calib, Report *report) {
                     "%s: it seems to be no dual fisheye, as it is bright and detailed, but shows "
                     "no circle, and %s not match; give the 360 camera's original fisheye pictures",
                     name_of(calib, 0), others);
-    return warn(calib, report,
+    return warn(calib->error, report,
                 "%s: it may be no dual fisheye, as it shows no circle and %s not match, but the "
                 "lenses are taken to be exactly back to back, %.0f degrees each; check that it is "
                 "the 360 camera's original",
@@ -188,28 +189,42 @@ static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link
     const Picture *first = &calib->pictures[0];
     if (first->input == calib->pictures[1].input &&
         4 * MAX(first->width, first->height) < 5 * MIN(first->width, first->height))
-        return warn(calib, report,
+        return warn(calib->error, report,
                     "%s: its halves do not match and it is nearly square, so it may be one lens of "
                     "two, but it is taken to hold both; if there is another file, name that too",
                     name_of(calib, 0));
     if (seems_no_fisheye(calib, link))
         return doubt_fisheyes(calib, report);
     if (link->tracked.tried >= MIN_JUDGED_CORNERS)
-        return warn(calib, report,
+        return warn(calib->error, report,
                     "%s: too little detail in common where the lenses overlap, so they are taken "
                     "to be exactly back to back, %d degrees each; check that they are the two "
                     "lenses of one shot, or calibrate on a brighter scene",
                     name_of(calib, 0), fov);
-    return warn(calib, report,
+    return warn(calib->error, report,
                 "%s: too little detail where the lenses overlap, so they are taken to be exactly "
                 "back to back, %d degrees each; for a better join, calibrate on a scene with "
                 "detail all round",
                 name_of(calib, 0), fov);
 }
 
+WeftStatus report_contradiction(const char *name, bool is_kept, Report *report, WeftError *error) {
+    return warn(error, report, "%s: %s", name,
+                is_kept ? "its lenses do not match where they overlap, so the stored calibration "
+                          "is used as it is; check that they are the two lenses of one shot"
+                        : "its pictures contradict the stored calibration, so they are calibrated "
+                          "alone; a housing or a converter may have changed them");
+}
+
 static WeftStatus add_warnings(const Calibration *calib, const Solution *solution, Report *report) {
+    /* A stored rig needs no matches, and what it leaves of them is parallax. */
+    if (calib->is_stored) {
+        const Link *link = &solution->links[0];
+        report->doubts_stored = !link->used && link->tracked.tried >= MIN_JUDGED_CORNERS;
+        return WEFT_OK;
+    }
     if (solution->turned)
-        TRY(warn(calib, report,
+        TRY(warn(calib->error, report,
                  "%s: the scene seems to lie on its side, so it is turned upright; if that is "
                  "wrong, roll the panorama by 90 degrees",
                  name_of(calib, 0)));
@@ -218,16 +233,16 @@ static WeftStatus add_warnings(const Calibration *calib, const Solution *solutio
     TRY(add_doubts(calib, solution, report));
     for (int i = 0; i < calib->count; i++)
         if (!solution->cameras[i].placed)
-            TRY(warn(calib, report,
+            TRY(warn(calib->error, report,
                      "%s: left out, as it does not join the others (%d matches at most); it needs "
                      "detail in common with one of them",
                      name_of(calib, i), report->cameras[i].matches));
         else if (calib->pictures[i].repeats)
-            TRY(warn(calib, report,
+            TRY(warn(calib->error, report,
                      "%s: its detail repeats, so it may be out by a step of the pattern",
                      name_of(calib, i)));
         else if (!report->cameras[i].neighbours)
-            TRY(warn(calib, report,
+            TRY(warn(calib->error, report,
                      "%s: too plain to match (0 matches), so it is placed by its order among the "
                      "pictures, where it fills a hole",
                      name_of(calib, i)));

@@ -8,6 +8,7 @@ typedef struct Report {
     WeftCameraReport cameras[MAX_PICTURES];
     char *warnings[2 * MAX_PICTURES];
     int camera_count, warning_count;
+    bool doubts_stored; /* The pictures do not fit the stored rig, though they have detail. */
 } Report;
 
 /* Fills an empty report, and fails with WEFT_ERROR_DATA if the solution is not credible. */
@@ -18,6 +19,9 @@ void report_cameras(const Calibration *calib, const Solution *solution, Report *
 
 /* Replaces the report's cameras, which are the calibration's pictures, by those of the shots. */
 void report_shots(const Shots *shots, Report *report);
+
+/* Warns that the pictures of this input contradict the stored rig, and says what was done. */
+WeftStatus report_contradiction(const char *name, bool is_kept, Report *report, WeftError *error);
 
 void report_clear(Report *report);
 

@@ -151,24 +151,13 @@ static WeftStatus finish(Calibration *calib, const Features *features, Solution 
     return repeats_find(calib, solution, features);
 }
 
-static WeftStatus list_pairs(Calibration *calib) {
-    const int count = calib->count * (calib->count - 1) / 2;
-    if (!(calib->pairs = calloc(count, sizeof *calib->pairs)))
-        return FAIL_MEMORY(calib->error);
-    calib->pair_count = count;
-    for (int second = 1; second < calib->count; second++)
-        for (int first = 0; first < second; first++)
-            *calibration_pair(calib, first, second) = (Pair){.pictures = {first, second}};
-    return WEFT_OK;
-}
-
 WeftStatus solve(Calibration *calib, Solution **solution) {
     if (!(*solution = calloc(1, sizeof **solution)))
         return FAIL_MEMORY(calib->error);
     for (int i = 0; i < calib->count; i++)
         (*solution)->cameras[i].lens =
             guess_lens(calib, &(LensGuess){.focal = usual_focal(false)}, i);
-    TRY(list_pairs(calib));
+    TRY(calibration_list_pairs(calib));
     TRY(corners_find(calib));
     TRY(calibration_progress(calib, 0.05));
     Features *features = calloc((size_t)calib->count * calib->moments, sizeof *features);

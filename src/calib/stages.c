@@ -11,6 +11,7 @@
 #include "calib/picture.h"
 #include "calib/sky.h"
 #include "calib/solve.h"
+#include "calib/stored.h"
 #include "calib/suitability.h"
 
 /* What one run owns, so that each stage can simply return at its first failure. */
@@ -39,6 +40,38 @@ static WeftStatus crop(Stages *stages, WeftView view) {
     return weft_rig_set_view(stages->rig, &view, error);
 }
 
+/* Turns the solution into a report and a rig. */
+static WeftStatus conclude(Stages *stages) {
+    Calibration *calib = stages->calib;
+    const Stacks *stacks = &stages->stacks;
+    Solution *solution = stages->solution;
+    shots_find_turns(calib, solution, stacks, &stages->shots);
+    const WeftStatus status = report_solution(calib, solution, stages->report);
+    report_shots(&stages->shots, stages->report);
+    TRY(status);
+    TRY(calibration_progress(calib, calib->done));
+    WeftView view;
+    if (calib->is_stored)
+        weft_rig_get_view(calib->params->stored, &view, sizeof view);
+    else
+        TRY(framing_choose(calib, solution, &view));
+    TRY(export_solution(calib, solution, &stages->shots, stages->rig));
+    TRY(crop(stages, view));
+    return body_mask(calib, solution, &stages->shots, &stages->rig);
+}
+
+static void level(const Calibration *calib, Solution *solution) {
+    WeftCamera first = {.roll = calib->params->roll};
+    if (calib->params->stored)
+        weft_rig_get_camera(calib->params->stored, 0, &first, sizeof first);
+    if (!calib->dual || isnan(first.roll)) {
+        level_solution(calib, solution);
+        return;
+    }
+    const Matrix3 rotation = matrix_from_pose(first.yaw, first.pitch, first.roll);
+    level_by_pose(calib, solution, &rotation);
+}
+
 static WeftStatus solve_panorama(Stages *stages) {
     Calibration *calib = stages->calib;
     const Stacks *stacks = &stages->stacks;
@@ -47,20 +80,25 @@ static WeftStatus solve_panorama(Stages *stages) {
     TRY(pictures_prepare(calib, stages->shown, stacks->count));
     TRY(shots_list(calib, stacks, stacks->best, &stages->shots));
     TRY(solve(calib, &stages->solution));
-    Solution *solution = stages->solution;
-    TRY(draw_matches(calib, solution));
-    level_solution(calib, solution);
-    sky_place(calib, solution);
-    shots_find_turns(calib, solution, stacks, &stages->shots);
-    const WeftStatus status = report_solution(calib, solution, stages->report);
-    report_shots(&stages->shots, stages->report);
-    TRY(status);
-    TRY(calibration_progress(calib, calib->done));
-    WeftView view;
-    TRY(framing_choose(calib, solution, &view));
-    TRY(export_solution(calib, solution, &stages->shots, stages->rig));
-    TRY(crop(stages, view));
-    return body_mask(calib, solution, &stages->shots, &stages->rig);
+    TRY(draw_matches(calib, stages->solution));
+    level(calib, stages->solution);
+    sky_place(calib, stages->solution);
+    return conclude(stages);
+}
+
+/* Frames of another shape leave the rig with no cameras. */
+static WeftStatus solve_stored(Stages *stages) {
+    Calibration *calib = stages->calib;
+    const Stacks *stacks = &stages->stacks;
+    bool fits;
+    TRY(stored_prepare(calib, stages->shown, stacks->count, &fits));
+    stages->report->doubts_stored = !fits;
+    if (!fits)
+        return WEFT_OK;
+    TRY(shots_list(calib, stacks, stacks->best, &stages->shots));
+    TRY(stored_solve(calib, &stages->solution));
+    TRY(draw_matches(calib, stages->solution));
+    return conclude(stages);
 }
 
 /* A bracket of a dual fisheye is one stack of inputs too, but its lenses make a panorama. */
@@ -87,12 +125,16 @@ static WeftStatus run(Stages *stages, const Input *inputs, int count) {
     for (int stack = 0; stack < stacks->count; stack++)
         stages->shown[stack] = inputs[stacks->best[stack]];
     TRY(weft_rig_create(&stages->rig, calib->error));
-    TRY(stacks->count == 1 && count > 1 ? solve_one_stack(stages) : solve_panorama(stages));
-    return calibration_progress(calib, 1);
+    calib->is_stored = calib->is_stored && !calib->knows_lenses &&
+                       stacks->count == weft_rig_source_count(calib->params->stored);
+    TRY(calib->is_stored                  ? solve_stored(stages)
+        : stacks->count == 1 && count > 1 ? solve_one_stack(stages)
+                                          : solve_panorama(stages));
+    return stages->report->doubts_stored ? WEFT_OK : calibration_progress(calib, 1);
 }
 
-WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, int count,
-                      Report *report, WeftRig **rig, WeftError *error) {
+static WeftStatus run_once(const WeftCalibrateParams *params, bool uses_stored, const Input *inputs,
+                           int count, Report *report, WeftRig **rig, WeftError *error) {
     Stages *stages = calloc(1, sizeof *stages);
     if (!stages || !(stages->calib = calloc(1, sizeof *stages->calib))) {
         free(stages);
@@ -101,6 +143,7 @@ WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, in
     stages->calib->params = params;
     stages->calib->error = error;
     stages->calib->knows_lenses = inputs[0].info.lens != NULL;
+    stages->calib->is_stored = uses_stored;
     stages->calib->caller = pthread_self();
     stages->report = report;
     const WeftStatus status = run(stages, inputs, count);
@@ -113,5 +156,39 @@ WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, in
     stacks_release(&stages->stacks);
     calibration_destroy(stages->calib);
     free(stages);
+    return status;
+}
+
+/* The stored rig gives way if the pictures alone can be matched, or if it made no cameras. */
+static WeftStatus try_pictures_alone(WeftCalibrateParams params, const Input *inputs, int count,
+                                     Report *report, WeftRig **rig, WeftError *error) {
+    Report *other = calloc(1, sizeof *other);
+    if (!other)
+        return FAIL_MEMORY(error);
+    params.lens = WEFT_LENS_HINT_DUAL_FISHEYE;
+    WeftRig *found = NULL;
+    const WeftStatus status = run_once(&params, false, inputs, count, other, &found, error);
+    const bool is_kept = !status && !other->cameras[0].matches && report->camera_count;
+    report_clear(is_kept ? other : report);
+    weft_rig_destroy(is_kept ? found : *rig);
+    if (!is_kept) {
+        *report = *other;
+        *rig = found;
+    }
+    free(other);
+    TRY(status);
+    return report_contradiction(inputs[0].info.name, is_kept, report, error);
+}
+
+WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, int count,
+                      Report *report, WeftRig **rig, WeftError *error) {
+    TRY(run_once(params, params->stored, inputs, count, report, rig, error));
+    if (!report->doubts_stored)
+        return WEFT_OK;
+    const WeftStatus status = try_pictures_alone(*params, inputs, count, report, rig, error);
+    if (status) {
+        weft_rig_destroy(*rig);
+        *rig = NULL;
+    }
     return status;
 }

@@ -210,6 +210,7 @@ static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, W
     params.progress = report_solving;
     params.dump = given->dump_folder ? dump_to_folder : NULL;
     params.user = job;
+    own_file_hint(job, &params);
     const WeftStatus status = weft_calibrator_create(&params, calibrator, error);
     /* The other parameters have been checked, so the field of view does not suit the lens. */
     TRY(status == WEFT_ERROR_ARGUMENT ? WEFT_ERROR_USAGE : status);

@@ -18,10 +18,13 @@ static const char *kind_of(const WeftCameraReport *camera) {
                                                   : weft_lens_model_name(camera->model);
 }
 
-static void describe_lens(const WeftCameraReport *camera, char *text, size_t size) {
+static void describe_lens(const WeftJob *job, const WeftCameraReport *camera, char *text,
+                          size_t size) {
     static const char *const origins[] = {"found", "from the hint", "assumed", "given", "refined"};
+    const bool is_stored = camera->origin >= WEFT_LENS_ORIGIN_KNOWN && !job->lenses.count;
+    const char *stored = camera->origin == WEFT_LENS_ORIGIN_KNOWN ? "stored" : "stored, refined";
     snprintf(text, size, "%s lens of %.1f degrees (%s)", kind_of(camera), camera->fov,
-             origins[camera->origin]);
+             is_stored ? stored : origins[camera->origin]);
 }
 
 int calibration_count_stacks(const WeftRig *rig) {
@@ -46,7 +49,7 @@ void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
         placed++;
         matches += camera->matches;
         residuals += camera->matches * camera->residual;
-        describe_lens(camera, lens, sizeof lens);
+        describe_lens(job, camera, lens, sizeof lens);
         log_line(&job->log, detail, "%s: camera %d: %s, %d matches, residual %.2f pixels",
                  job->inputs.infos[camera->input]->name, count, lens, camera->matches,
                  camera->residual);
@@ -56,7 +59,13 @@ void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
         log_warning(&job->log, warning);
     if (!first)
         return;
-    describe_lens(first, lens, sizeof lens);
+    if (first->origin == WEFT_LENS_ORIGIN_KNOWN && own_file_stored_rig(job) && !matches &&
+        !weft_calibrator_warning(calibrator, 0))
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: too little detail where the lenses overlap, so the stored calibration is "
+                 "used as it is",
+                 job->info.name);
+    describe_lens(job, first, lens, sizeof lens);
     const int stacks = calibration_count_stacks(job->rig);
     char brackets[32] = "";
     if (stacks < count)

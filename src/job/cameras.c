@@ -19,12 +19,16 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: too many inputs: there are %d, and calibration takes %d",
                     names[WEFT_MAX_CALIBRATION_INPUTS], count, WEFT_MAX_CALIBRATION_INPUTS);
-    TRY(inputs_open_lenses(job, names, count, error));
+    TRY(own_file_open(job, names, count, error));
     job->info.name = job->inputs.infos[0]->name;
     TRY(inputs_sync(job, error));
     TRY(lone_camera_make_rig(job, error));
     if (job->rig)
         return WEFT_OK;
+    /* A cube map's faces are exact. Only two fisheyes are refined. */
+    const WeftRig *stored = own_file_stored_rig(job);
+    if (stored && weft_rig_camera_count(stored) != 2)
+        return weft_rig_copy(stored, &job->rig, error);
     if (job->inputs.count == 1 && job->lenses.count == 1 && !job->settings.params.refines_lenses &&
         job->settings.params.lens != WEFT_LENS_HINT_DUAL_FISHEYE)
         return geometry_make_rig(job, error);
@@ -62,8 +66,8 @@ static WeftStatus open_inputs_of_rig(WeftJob *job, const char *rig_name, const c
         return FAIL(error, WEFT_ERROR_DATA, "%s: it has no cameras", rig_name);
     if (!count)
         return open_own_pictures(job, rig_name, error);
-    if (count == 1 && sources == 2) {
-        TRY(inputs_open_lenses(job, names, count, error));
+    if (count <= 2 && sources == 2) {
+        TRY(own_file_open_for_rig(job, names, count, error));
         if (job->inputs.count == sources)
             return WEFT_OK;
     }
@@ -154,6 +158,7 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
     TRY((is_found                         ? find_rig
          : has_rig(&job->settings.params) ? open_given_rig
                                           : open_lenses)(job, names, count, error));
+    TRY(own_file_read_telemetry(job, error));
     if (job->inputs.count)
         TRY(attach_cameras(job, error));
     if (job->inputs.count && !is_found) {

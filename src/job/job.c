@@ -102,6 +102,7 @@ void weft_job_close(WeftJob *job) {
     position_release(job);
     inputs_close(&job->inputs);
     weft_rig_destroy(job->rig);
+    weft_telemetry_free(job->telemetry);
     free(job->lenses.items);
     weft_device_close(job->info.device);
     settings_release(&job->settings);

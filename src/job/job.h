@@ -9,6 +9,7 @@
 #include "job/known_lenses.h"
 #include "job/lens_shading.h"
 #include "job/log.h"
+#include "job/own_file.h"
 #include "job/settings.h"
 #include "job/stitching.h"
 
@@ -31,6 +32,7 @@ struct WeftJob {
     WeftRig *rig;
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
+    OwnFile own_file;
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Aim aim;
     Stitching stitching;

@@ -3,7 +3,7 @@ job_sources = files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
   'moments.c', 'named_files.c', 'outputs.c', 'picture_kind.c', 'playlist_file.c', 'position.c',
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
 job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_masks.c')
-job_sources += files('lens_shading.c')
+job_sources += files('lens_shading.c', 'own_file.c')
 job_sources += files('aim.c')
 job_sources += files('stack_report.c')
 job_sources += files('csv.c', 'ground_points.c') + motion_sources

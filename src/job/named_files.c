@@ -117,3 +117,12 @@ bool named_files_are_same(const char *first, const char *second) {
     return !strcmp(first, second) || (files[0].st_ino && files[0].st_ino == files[1].st_ino &&
                                       files[0].st_dev == files[1].st_dev);
 }
+
+static int stream_of(const char *name) {
+    const char *suffix = name + input_name_length(name);
+    return *suffix ? suffix[1] - '0' : 0;
+}
+
+bool named_inputs_are_same(const char *first, const char *second) {
+    return named_files_are_same(first, second) && stream_of(first) == stream_of(second);
+}

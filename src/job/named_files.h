@@ -14,4 +14,7 @@ bool named_files_exist(const char *name);
 /* Returns whether two names start with the same file. */
 bool named_files_are_same(const char *first, const char *second);
 
+/* The same, except that two streams of one file differ, by what follows a # in their names. */
+bool named_inputs_are_same(const char *first, const char *second);
+
 #endif

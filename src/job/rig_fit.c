@@ -1,6 +1,5 @@
 #include "job/rig_fit.h"
 
-#include "base/input_name.h"
 #include "job/calibration.h"
 #include "job/job.h"
 #include "job/named_files.h"
@@ -123,12 +122,6 @@ static bool may_be_copies(const char *first, const char *second) {
            files[0].st_size == files[1].st_size;
 }
 
-/* Two streams of one file differ by what follows a # in their names. */
-static bool are_same_stream(const char *first, const char *second) {
-    return named_files_are_same(first, second) &&
-           !strcmp(first + input_name_length(first), second + input_name_length(second));
-}
-
 WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error) {
     const Inputs *inputs = &job->inputs;
     int dual_fisheyes = 0, circles = 0;
@@ -139,7 +132,7 @@ WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error) {
         circles += kind == WEFT_PICTURE_CIRCULAR_FISHEYE;
     }
     if (inputs->count == 2 && circles == 2 && weft_rig_source_count(job->rig) == 2 &&
-        are_same_stream(inputs->infos[0]->name, inputs->infos[1]->name))
+        named_inputs_are_same(inputs->infos[0]->name, inputs->infos[1]->name))
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: the same picture is given for both lenses; name the other lens's file",
                  inputs->infos[1]->name);

@@ -1,0 +1,157 @@
+/* The lenses lie one behind the other, so parallax moves a point only across the seam, and only one
+ * way. Errors along the seam, and those that would put a point beyond infinity, are therefore the
+ * calibration's own. The others may be parallax, and count for less. Bundle adjustment treats all
+ * errors alike, so it would tilt a lens to fit the ground or the hand that holds the camera. */
+#include "calib/overlap_fit.h"
+
+#include "base/cholesky.h"
+#include "base/util.h"
+
+enum { TURN = 0, SCALE = 3, CENTRES = 4, UNKNOWNS = CENTRES + 4 };
+enum { ALONG, ACROSS };
+enum { ROUNDS = 24 };
+
+/* These are how far a stored calibration may be out, as standard deviations in radians or as a
+ * fraction. The scale is the least sure, since lens guards and video modes change it. */
+static const double PRIORS[UNKNOWNS] = {RADIANS(0.25), RADIANS(0.25), RADIANS(1),   0.015,
+                                        RADIANS(0.3),  RADIANS(0.3),  RADIANS(0.3), RADIANS(0.3)};
+
+/* Matches share causes of error, so that many are worth only this many independent ones. */
+#define INDEPENDENT_MATCHES 24.0
+#define PARALLAX_WEIGHT 0.2
+/* The scale of the Cauchy loss falls from the first of these to the noise, or else the second. */
+#define WIDEST_LOSS RADIANS(3)
+#define LEAST_NOISE RADIANS(0.05)
+/* Chance alone seldom lowers the cost, which is a chi-square, by this much. */
+#define CLEAR_GAIN 6.0
+#define STEP 1e-5
+
+/* An inlier is within the first of these along the seam and beyond infinity. The second is the
+ * parallax of a thing about a third of a metre away. */
+#define TOLERANCE RADIANS(0.5)
+#define MOST_PARALLAX RADIANS(5)
+
+typedef double Errors[MOST_OVERLAP_MATCHES][2];
+
+typedef struct Fit {
+    const Matches *matches;
+    const Camera *start;
+    double unknowns[UNKNOWNS], loss_scale;
+} Fit;
+
+/* Gives the angles between a match's two rays. Parallax makes the one across the seam positive. */
+static void measure(const Camera cameras[2], const Match *match, double error[2]) {
+    double rays[2][3], along[3], across[3];
+    error[ALONG] = error[ACROSS] = EXACT_PI;
+    for (int side = 0; side < 2; side++) {
+        if (!lens_unproject(&cameras[side].lens, match->at[side], rays[side]))
+            return;
+        matrix_undo(&cameras[side].rotation, rays[side], rays[side]);
+    }
+    vector_cross(cameras[0].rotation.rows[2], rays[0], along);
+    if (!vector_normalize(along))
+        return;
+    vector_cross(rays[0], along, across);
+    error[ALONG] = vector_dot(rays[1], along);
+    error[ACROSS] = vector_dot(rays[1], across);
+}
+
+static void apply(const Fit *fit, Camera cameras[2]) {
+    for (int side = 0; side < 2; side++) {
+        cameras[side] = fit->start[side];
+        Lens *lens = &cameras[side].lens;
+        lens->values[LOG_FOCAL] += fit->unknowns[SCALE];
+        for (int axis = 0; axis < 2; axis++)
+            lens->values[CENTRE_X + axis] += lens->focal * fit->unknowns[CENTRES + 2 * side + axis];
+        lens_update(lens);
+    }
+    const Matrix3 turn = rotation_from_vector(&fit->unknowns[TURN]);
+    cameras[1].rotation = matrix_product(&turn, &fit->start[1].rotation);
+}
+
+static void measure_all(const Fit *fit, Errors errors) {
+    Camera cameras[2];
+    apply(fit, cameras);
+    for (int index = 0; index < fit->matches->count; index++)
+        measure(cameras, &fit->matches->items[index], errors[index]);
+}
+
+static double weight_of(const Fit *fit, int axis, double error) {
+    return (axis == ACROSS && error > 0 ? PARALLAX_WEIGHT : 1) /
+           (1 + fit->matches->count / INDEPENDENT_MATCHES);
+}
+
+static double cost_of(const Fit *fit) {
+    Errors errors;
+    measure_all(fit, errors);
+    double cost = 0;
+    for (int which = 0; which < UNKNOWNS; which++)
+        cost += square(fit->unknowns[which] / PRIORS[which]);
+    for (int index = 0; index < fit->matches->count; index++)
+        for (int axis = 0; axis < 2; axis++)
+            cost += 2 * weight_of(fit, axis, errors[index][axis]) *
+                    exact_log(1 + square(errors[index][axis] / fit->loss_scale));
+    return cost;
+}
+
+/* Parallax has no part in the errors along the seam, so they show the noise. */
+static double noise_of(Errors errors, int count) {
+    double sizes[MOST_OVERLAP_MATCHES];
+    for (int index = 0; index < count; index++)
+        sizes[index] = fabs(errors[index][ALONG]);
+    return fmax(2 * median(sizes, count), LEAST_NOISE);
+}
+
+/* Takes one Gauss-Newton step of iteratively reweighted least squares. */
+static void improve(Fit *fit) {
+    Errors errors, moved[UNKNOWNS];
+    double normal[UNKNOWNS][UNKNOWNS] = {{0}}, step[UNKNOWNS];
+    measure_all(fit, errors);
+    fit->loss_scale = fmax(0.7 * fit->loss_scale, noise_of(errors, fit->matches->count));
+    for (int which = 0; which < UNKNOWNS; which++) {
+        Fit beside = *fit;
+        beside.unknowns[which] += STEP;
+        measure_all(&beside, moved[which]);
+        normal[which][which] = 1 / square(PRIORS[which]);
+        step[which] = -fit->unknowns[which] * normal[which][which];
+    }
+    for (int entry = 0; entry < 2 * fit->matches->count; entry++) {
+        const int index = entry / 2, axis = entry % 2;
+        const double error = errors[index][axis];
+        const double weight =
+            2 * weight_of(fit, axis, error) / (square(fit->loss_scale) + square(error));
+        double slopes[UNKNOWNS];
+        for (int row = 0; row < UNKNOWNS; row++) {
+            slopes[row] = (moved[row][index][axis] - error) / STEP;
+            step[row] -= weight * slopes[row] * error;
+            for (int column = 0; column <= row; column++)
+                normal[row][column] += weight * slopes[row] * slopes[column];
+        }
+    }
+    if (!cholesky_solve(&normal[0][0], UNKNOWNS, step))
+        return;
+    for (int which = 0; which < UNKNOWNS; which++)
+        fit->unknowns[which] += step[which];
+}
+
+void overlap_fit(const Matches *matches, Camera cameras[2]) {
+    const Camera start[2] = {cameras[0], cameras[1]};
+    Fit fit = {.matches = matches, .start = start, .loss_scale = WIDEST_LOSS};
+    for (int round = 0; round < ROUNDS; round++)
+        improve(&fit);
+    const Fit unchanged = {.matches = matches, .start = start, .loss_scale = fit.loss_scale};
+    if (cost_of(&fit) < cost_of(&unchanged) - CLEAR_GAIN)
+        apply(&fit, cameras);
+}
+
+void overlap_keep_inliers(const Camera cameras[2], Matches *matches) {
+    int kept = 0;
+    for (int index = 0; index < matches->count; index++) {
+        double error[2];
+        measure(cameras, &matches->items[index], error);
+        if (fabs(error[ALONG]) < TOLERANCE && error[ACROSS] > -TOLERANCE &&
+            error[ACROSS] < MOST_PARALLAX)
+            matches->items[kept++] = matches->items[index];
+    }
+    matches->count = kept;
+}
