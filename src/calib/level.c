@@ -172,7 +172,8 @@ static void find_dual_down(const Calibration *calib, Solution *solution,
 void rotate_solution(const Calibration *calib, Solution *solution, const Matrix3 *frame) {
     for (int i = 0; i < calib->count; i++)
         if (solution->cameras[i].placed)
-            solution->cameras[i].rotation = rotation_between(frame, &solution->cameras[i].rotation);
+            solution->cameras[i].rotation =
+                rotation_relative(frame, &solution->cameras[i].rotation);
 }
 
 void level_by_pose(const Calibration *calib, Solution *solution, const Matrix3 *first) {

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-Matrix3 rotation_from_vector(const double vector[3]) {
+Matrix3 rotation_about(const double vector[3]) {
     const double angle = sqrt(vector_dot(vector, vector));
     if (angle == 0)
         return IDENTITY;
@@ -14,7 +14,7 @@ Matrix3 rotation_from_vector(const double vector[3]) {
                       {t * x * z - s * y, t * y * z + s * x, t * z * z + c}}};
 }
 
-Matrix3 rotation_between(const Matrix3 *from, const Matrix3 *to) {
+Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to) {
     const Matrix3 back = matrix_transpose(from);
     return matrix_product(to, &back);
 }

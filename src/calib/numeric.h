@@ -24,10 +24,10 @@ static inline int random_below(uint64_t *state, int limit) {
 }
 
 /* Returns the rotation about the vector by its length in radians (Rodrigues' formula). */
-Matrix3 rotation_from_vector(const double vector[3]);
+Matrix3 rotation_about(const double vector[3]);
 
 /* Returns the rotation that maps rays of the camera `from` to rays of the camera `to`. */
-Matrix3 rotation_between(const Matrix3 *from, const Matrix3 *to);
+Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to);
 
 /* Returns the angle between two rotations, in radians. */
 double rotation_difference(const Matrix3 *a, const Matrix3 *b);

@@ -20,7 +20,7 @@ static void read_structured(Importer *importer, Syntax syntax, char *text) {
     json_decref(root);
 }
 
-void formats_read(Importer *importer, Syntax syntax, char *text) {
+void formats_import(Importer *importer, Syntax syntax, char *text) {
     if (syntax == SYNTAX_PTGUI)
         ptgui_text_read(importer, text);
     else if (syntax == SYNTAX_OCAMCALIB)

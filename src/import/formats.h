@@ -16,6 +16,6 @@ typedef enum Syntax {
 
 /* Fills the importer's empty rig, and sets its info. The text has no byte-order mark, and may be
  * changed. */
-void formats_read(Importer *importer, Syntax syntax, char *text);
+void formats_import(Importer *importer, Syntax syntax, char *text);
 
 #endif

@@ -48,7 +48,7 @@ static void read_other_format(Importer *importer, Syntax syntax, char *text) {
         return;
     const locale_t previous = uselocale(numbers);
     if (!weft_rig_create(&importer->rig, &importer->failure))
-        formats_read(importer, syntax, text);
+        formats_import(importer, syntax, text);
     if (!import_failed(importer))
         weft_rig_set_parallax(importer->rig, WEFT_PARALLAX_FLOW, &importer->failure);
     freelocale(uselocale(previous));

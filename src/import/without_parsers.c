@@ -1,7 +1,7 @@
 /* Takes the place of formats.c in a build without the feature `import`. */
 #include "import/formats.h"
 
-void formats_read(Importer *importer, Syntax syntax, char *text) {
+void formats_import(Importer *importer, Syntax syntax, char *text) {
     (void)syntax;
     (void)text;
     import_fail(importer, WEFT_ERROR_UNSUPPORTED,

@@ -148,7 +148,7 @@ static WeftStatus place_camera(WeftCamera *camera, const PlanePose *pose, double
                                WeftError *error) {
     const double up = mean_z > 0 ? 1 : -1;
     const Matrix3 to_rig = {{{1, 0, 0}, {0, 0, -up}, {0, up, 0}}};
-    const Matrix3 rotation = rotation_between(&pose->rotation, &to_rig);
+    const Matrix3 rotation = rotation_relative(&pose->rotation, &to_rig);
     double position[3] = {pose->position[0], pose->position[1], pose->position[2] - mean_z};
     double matrix[12];
     matrix_apply(&to_rig, position, position);
