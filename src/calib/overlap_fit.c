@@ -19,9 +19,11 @@ static const double PRIORS[UNKNOWNS] = {RADIANS(0.25), RADIANS(0.25), RADIANS(1)
 /* Matches share causes of error, so that many are worth only this many independent ones. */
 #define INDEPENDENT_MATCHES 24.0
 #define PARALLAX_WEIGHT 0.2
-/* The scale of the Cauchy loss falls from the first of these to the noise, or else the second. */
+/* The scale of the Cauchy loss falls from the first of these to the noise, which is taken to be at
+ * least the others. Tracking itself is biased by a fraction of a pixel at a fisheye's rim. */
 #define WIDEST_LOSS RADIANS(3)
 #define LEAST_NOISE RADIANS(0.05)
+#define LEAST_NOISE_PIXELS 0.75
 /* Chance alone seldom lowers the cost, which is a chi-square, by this much. */
 #define CLEAR_GAIN 6.0
 #define STEP 1e-5
@@ -95,11 +97,12 @@ static double cost_of(const Fit *fit) {
 }
 
 /* Parallax has no part in the errors along the seam, so they show the noise. */
-static double noise_of(Errors errors, int count) {
+static double noise_of(const Fit *fit, Errors errors) {
+    const int count = fit->matches->count;
     double sizes[MOST_OVERLAP_MATCHES];
     for (int index = 0; index < count; index++)
         sizes[index] = fabs(errors[index][ALONG]);
-    return fmax(2 * median(sizes, count), LEAST_NOISE);
+    return fmax(2 * median(sizes, count), fmax(LEAST_NOISE, LEAST_NOISE_PIXELS / fit->start[0].lens.focal));
 }
 
 /* Takes one Gauss-Newton step of iteratively reweighted least squares. */
@@ -107,7 +110,7 @@ static void improve(Fit *fit) {
     Errors errors, moved[UNKNOWNS];
     double normal[UNKNOWNS][UNKNOWNS] = {{0}}, step[UNKNOWNS];
     measure_all(fit, errors);
-    fit->loss_scale = fmax(0.7 * fit->loss_scale, noise_of(errors, fit->matches->count));
+    fit->loss_scale = fmax(0.7 * fit->loss_scale, noise_of(fit, errors));
     for (int which = 0; which < UNKNOWNS; which++) {
         Fit beside = *fit;
         beside.unknowns[which] += STEP;
