@@ -242,16 +242,21 @@ WeftStatus csv_parse(const char *text, size_t length, const char *const *names, 
     return status;
 }
 
+WeftStatus csv_read_text(const char *path, int max_mib, char **text, size_t *length,
+                         WeftError *error) {
+    const size_t limit = (size_t)max_mib << 20;
+    TRY(text_file_read(path, limit, text, length, error));
+    return *length > limit ? FAIL(error, WEFT_ERROR_LIMIT,
+                                  "%s: it is larger than the limit of %d MiB", path, max_mib)
+                           : WEFT_OK;
+}
+
 WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
                     WeftError *error) {
-    const size_t limit = (size_t)max_mib << 20;
     char *text;
     size_t length;
     *csv = (Csv){0};
-    WeftStatus status = text_file_read(path, limit, &text, &length, error);
-    if (!status && length > limit)
-        status = FAIL(error, WEFT_ERROR_LIMIT, "%s: it is larger than the limit of %d MiB", path,
-                      max_mib);
+    WeftStatus status = csv_read_text(path, max_mib, &text, &length, error);
     if (!status && (status = csv_parse(text, length, names, csv, error)))
         name_failure(path, status, error);
     free(text);

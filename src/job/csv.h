@@ -27,6 +27,10 @@ typedef struct Csv {
 WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
                     WeftError *error);
 
+/* Reads the text for csv_parse. Release it with free(), even after a failure. */
+WeftStatus csv_read_text(const char *path, int max_mib, char **text, size_t *length,
+                         WeftError *error);
+
 /* Parses `length` bytes, which a NUL must follow. */
 WeftStatus csv_parse(const char *text, size_t length, const char *const *names, Csv *csv,
                      WeftError *error);

@@ -211,5 +211,5 @@ WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams param
     if (info->metadata && *info->metadata)
         describe_metadata(facts, info->metadata);
     weft_reader_close(reader);
-    return status;
+    return status ? status : describe_telemetry(facts, name, &params, error);
 }

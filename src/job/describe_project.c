@@ -85,6 +85,14 @@ static void describe_camera(Facts *facts, const WeftRig *rig, int index, const W
     facts_close(facts);
 }
 
+void describe_cameras(Facts *facts, const WeftRig *rig) {
+    facts_open_list(facts, "cameras");
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++)
+        describe_camera(facts, rig, index, &camera);
+    facts_close(facts);
+}
+
 static void describe_rig(Facts *facts, const WeftRig *rig, const WeftImportInfo *info) {
     facts_flag(facts, "has_poses", info->has_poses);
     facts_flag(facts, "has_size", info->has_size);
@@ -102,21 +110,10 @@ static void describe_rig(Facts *facts, const WeftRig *rig, const WeftImportInfo 
     WeftView view;
     weft_rig_get_view(rig, &view, sizeof view);
     describe_view(facts, "view", &view);
-    facts_open_list(facts, "cameras");
-    WeftCamera camera;
-    for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++)
-        describe_camera(facts, rig, index, &camera);
-    facts_close(facts);
+    describe_cameras(facts, rig);
 }
 
-/* The warnings are kept as well as passed on, so that a report of a problem has them. */
-typedef struct Warnings {
-    const WeftReaderParams *params;
-    char *texts[32];
-    int count;
-} Warnings;
-
-static void keep_warning(void *user, const char *message) {
+void warnings_keep(void *user, const char *message) {
     Warnings *warnings = user;
     if (warnings->count < COUNT_OF(warnings->texts))
         warnings->texts[warnings->count++] = strdup(message);
@@ -124,7 +121,9 @@ static void keep_warning(void *user, const char *message) {
         warnings->params->warn(warnings->params->user, message);
 }
 
-static void describe_warnings(Facts *facts, Warnings *warnings) {
+void describe_warnings(Facts *facts, Warnings *warnings) {
+    if (!warnings->count)
+        return;
     facts_open_list(facts, "warnings");
     for (int index = 0; index < warnings->count; index++) {
         facts_text(facts, NULL, warnings->texts[index]);
@@ -158,7 +157,7 @@ bool describe_project(Facts *facts, const char *name, const WeftReaderParams *pa
     Warnings warnings = {.params = params};
     WeftImportParams importing;
     weft_import_defaults(&importing, sizeof importing);
-    importing.warn = keep_warning;
+    importing.warn = warnings_keep;
     importing.user = &warnings;
     WeftRig *rig;
     const WeftImportInfo *info;
@@ -169,8 +168,7 @@ bool describe_project(Facts *facts, const char *name, const WeftReaderParams *pa
     facts_text(facts, "file_type", info ? info->file_type : NULL);
     if (rig && info)
         describe_rig(facts, rig, info);
-    if (warnings.count)
-        describe_warnings(facts, &warnings);
+    describe_warnings(facts, &warnings);
     weft_rig_destroy(rig);
     return true;
 }

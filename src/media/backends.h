@@ -90,8 +90,8 @@ typedef struct DataPacket {
     double time, duration;
 } DataPacket;
 
-/* The packet lasts only for the call. */
-typedef void PacketVisitor(void *context, const DataPacket *packet);
+/* The packet lasts only for the call. Returns whether further ones are wanted. */
+typedef bool PacketVisitor(void *context, const DataPacket *packet);
 
 /* Visits the packets of an MP4's first track of this format, such as "gpmd", and reads no other
  * track. Returns false if some are damaged or missing. */

@@ -2,6 +2,8 @@
 
 #include "base/util.h"
 
+#include <math.h>
+
 enum { TYPE_SIGNED_RATIONAL = 10, BIGTIFF_VERSION = 43 };
 
 static uint64_t number_at(Blob blob, bool is_big_endian, uint64_t at, size_t bytes) {
@@ -12,7 +14,7 @@ static size_t entry_bytes(const TiffDirectory *directory) {
     return 4 + 2 * directory->word;
 }
 
-static TiffDirectory directory_at(const TiffDirectory *other, uint64_t at) {
+TiffDirectory tiff_directory_at(const TiffDirectory *other, uint64_t at) {
     TiffDirectory directory = {other->file, other->is_big_endian, other->word, {0}, 0};
     const size_t count_bytes = other->word == 8 ? 8 : 2;
     const uint64_t count = number_at(other->file, other->is_big_endian, at, count_bytes);
@@ -29,7 +31,8 @@ TiffDirectory tiff_first_directory(Blob file) {
     header.word = number_at(file, header.is_big_endian, 2, 2) == BIGTIFF_VERSION ? 8 : 4;
     if (!header.is_big_endian && !blob_starts(file, BLOB("II")))
         return header;
-    return directory_at(&header, number_at(file, header.is_big_endian, header.word, header.word));
+    return tiff_directory_at(&header,
+                             number_at(file, header.is_big_endian, header.word, header.word));
 }
 
 TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
@@ -38,13 +41,13 @@ TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
     const uint64_t end =
         (uint64_t)((const char *)directory->entries.data - (const char *)directory->file.data) +
         directory->entries.bytes;
-    return directory_at(directory,
-                        number_at(directory->file, directory->is_big_endian, end, directory->word));
+    return tiff_directory_at(
+        directory, number_at(directory->file, directory->is_big_endian, end, directory->word));
 }
 
 TiffDirectory tiff_child(const TiffDirectory *directory, int tag, size_t index) {
     const double at = tiff_value(tiff_find(directory, tag), index);
-    return directory_at(directory, at < (double)directory->file.bytes ? (uint64_t)at : 0);
+    return tiff_directory_at(directory, at < (double)directory->file.bytes ? (uint64_t)at : 0);
 }
 
 size_t tiff_number_bytes(int type) {
@@ -91,4 +94,10 @@ double tiff_value(TiffEntry entry, size_t index) {
     const double above = (double)number_at(entry.value, entry.is_big_endian, 8 * index, 4);
     const double below = (double)number_at(entry.value, entry.is_big_endian, 8 * index + 4, 4);
     return below > 0 ? above / below : 0;
+}
+
+double tiff_signed_ratio(TiffEntry entry, size_t index) {
+    const int32_t above = (int32_t)number_at(entry.value, entry.is_big_endian, 8 * index, 4);
+    const int32_t below = (int32_t)number_at(entry.value, entry.is_big_endian, 8 * index + 4, 4);
+    return is_ratio(entry.type) && below ? (double)above / below : NAN;
 }

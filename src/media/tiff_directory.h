@@ -26,6 +26,9 @@ typedef struct TiffEntry {
 TiffDirectory tiff_first_directory(Blob file);
 TiffDirectory tiff_next_directory(const TiffDirectory *directory);
 
+/* Returns the directory at this offset in the file of another. */
+TiffDirectory tiff_directory_at(const TiffDirectory *other, uint64_t at);
+
 /* Returns a directory that a tag points to. */
 TiffDirectory tiff_child(const TiffDirectory *directory, int tag, size_t index);
 
@@ -37,6 +40,9 @@ size_t tiff_number_bytes(int type);
 
 /* Returns one of an entry's unsigned numbers or ratios, or 0 if there is no such value. */
 double tiff_value(TiffEntry entry, size_t index);
+
+/* Returns one of an entry's signed ratios, or NAN if there is no such value. */
+double tiff_signed_ratio(TiffEntry entry, size_t index);
 
 static inline double tiff_number(const TiffDirectory *directory, int tag) {
     return tiff_value(tiff_find(directory, tag), 0);

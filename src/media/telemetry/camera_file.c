@@ -100,6 +100,24 @@ Blob camera_file_user_data(const CameraFile *file, const char *type) {
     return found;
 }
 
+TiffDirectory camera_file_exif(const CameraFile *file) {
+    return tiff_first_directory(chunk_find(CHUNKS_JPEG, file->segments, "E1", BLOB("Exif\0\0")));
+}
+
+Blob camera_file_xmp(const CameraFile *file) {
+    return chunk_find(CHUNKS_JPEG, file->segments, "E1", BLOB("http://ns.adobe.com/xap/1.0/"));
+}
+
+bool camera_file_is_sphere(const CameraFile *file) {
+    Blob rest = file->movie;
+    for (Chunk box; chunk_next(CHUNKS_ISO, &rest, &box);)
+        if (chunk_is(&box, "trak") &&
+            (blob_contains(sample_entry(box.body), BLOB("sv3d")) ||
+             blob_contains(box_find(box.body, "uuid"), BLOB("GSpherical"))))
+            return true;
+    return blob_contains(camera_file_xmp(file), BLOB("equirectangular"));
+}
+
 bool camera_file_has_track(const CameraFile *file, const char *format) {
     Blob rest = file->movie;
     for (Chunk box; chunk_next(CHUNKS_ISO, &rest, &box);)

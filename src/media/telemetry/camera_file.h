@@ -32,6 +32,15 @@ void camera_file_close(CameraFile *file);
 /* Returns the body of a box in moov/udta, or an empty blob. */
 Blob camera_file_user_data(const CameraFile *file, const char *type);
 
+/* Returns the first directory of a JPEG's EXIF. */
+TiffDirectory camera_file_exif(const CameraFile *file);
+
+/* Returns a JPEG's XMP packet, or an empty blob. */
+Blob camera_file_xmp(const CameraFile *file);
+
+/* Tells whether it is tagged as a finished panorama. */
+bool camera_file_is_sphere(const CameraFile *file);
+
 bool camera_file_has_track(const CameraFile *file, const char *format);
 
 /* Tells whether the picture's width over its height is within 5% of this. */

@@ -31,21 +31,26 @@ void weft_telemetry_free(WeftTelemetry *telemetry) {
     free(findings);
 }
 
-static void cut_log(Log *log, double end) {
-    while (log->count && log->readings[log->count - 1].time >= end)
-        log->count--;
-}
-
-void findings_begin_chapter(Findings *findings, const CameraFile *file) {
-    findings->file = file;
-    cut_log(&findings->rates, findings->start);
-    cut_log(&findings->forces, findings->start);
+/* Where two chapters' logs overlap, each serves its own chapter. */
+static void join_log(Log *log, double start) {
+    if (!log_has_grown(log))
+        return;
+    WeftReading *added = log->readings + log->earlier;
+    int count = readings_sort(added, log->count - log->earlier), kept = log->earlier;
+    while (kept && log->readings[kept - 1].time >= MAX(start, added->time))
+        kept--;
+    for (; kept && count && added->time <= log->readings[kept - 1].time; count--)
+        added++;
+    memmove(log->readings + kept, added, (size_t)count * sizeof *added);
+    log->earlier = log->count = kept + count;
 }
 
 void findings_end_chapter(Findings *findings) {
     if (findings->is_log_damaged)
         FINDINGS_WARN(findings, "its motion data is damaged; what cannot be read is left out");
     findings->is_log_damaged = false;
+    join_log(&findings->rates, findings->start);
+    join_log(&findings->forces, findings->start);
     findings->start += findings->file->duration;
     findings->chapter++;
 }
@@ -60,7 +65,7 @@ static bool make_room(Findings *findings, Log *log) {
     WeftReading *readings = realloc(log->readings, (size_t)room * sizeof *readings);
     findings->lacks_memory = !readings;
     if (readings)
-        *log = (Log){readings, log->count, room};
+        *log = (Log){readings, log->count, room, log->earlier};
     return readings;
 }
 
@@ -75,9 +80,8 @@ void findings_add(Findings *findings, Log *log, double time, const Matrix3 *axes
         findings->is_log_damaged = true;
         return;
     }
-    const double first = findings->chapter ? 0 : -MARGIN_SECONDS;
     const double last = file->duration > 0 ? file->duration + MARGIN_SECONDS : MAX_SECONDS;
-    if (time >= first && time <= last && make_room(findings, log))
+    if (time >= -MARGIN_SECONDS && time <= last && make_room(findings, log))
         log->readings[log->count++] = reading;
 }
 
@@ -87,6 +91,14 @@ void findings_add_down(Findings *findings, const Matrix3 *axes, const double dow
         return;
     vector_set(force, -GRAVITY * force[0], -GRAVITY * force[1], -GRAVITY * force[2]);
     findings_add(findings, &findings->forces, 0, axes, force);
+}
+
+void findings_read_track(Findings *findings, const char *format, PacketVisitor *visit,
+                         void *context) {
+    const CameraFile *file = findings->file;
+    if (camera_file_has_track(file, format) &&
+        !file->read_track(file->path, format, visit, context))
+        findings->is_log_damaged = true;
 }
 
 void findings_set_readout(Findings *findings, double seconds) {
@@ -145,8 +157,8 @@ static WeftStatus finish_rig(Findings *findings, const char *name, WeftError *er
     return WEFT_OK;
 }
 
-static void finish_log(Log *log, bool is_dropped, const WeftReading **readings, int *count) {
-    *count = is_dropped ? 0 : readings_sort(log->readings, log->count);
+static void finish_log(const Log *log, bool is_dropped, const WeftReading **readings, int *count) {
+    *count = is_dropped ? 0 : log->count;
     *readings = *count ? log->readings : NULL;
 }
 

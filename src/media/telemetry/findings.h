@@ -21,6 +21,7 @@ typedef enum Layout {
 typedef struct Log {
     WeftReading *readings;
     int count, room;
+    int earlier; /* This many are from earlier chapters. */
 } Log;
 
 typedef struct Findings {
@@ -55,8 +56,7 @@ typedef struct Findings {
 /* Returns NULL if memory ran out. Release it with weft_telemetry_free(&findings->telemetry). */
 Findings *findings_create(WeftWarn warn, void *user);
 
-/* These enclose the parsing of each chapter. */
-void findings_begin_chapter(Findings *findings, const CameraFile *file);
+/* Joins the readings of the chapter that has been parsed to the earlier ones. */
 void findings_end_chapter(Findings *findings);
 
 /* Adds a reading to one of the two logs. `time` counts from the chapter's first frame, and `axes`
@@ -67,6 +67,15 @@ void findings_add(Findings *findings, Log *log, double time, const Matrix3 *axes
 
 /* Adds the direction of gravity, of any length, as a force at the chapter's start. */
 void findings_add_down(Findings *findings, const Matrix3 *axes, const double down[3]);
+
+/* Tells whether a parser has found readings in this chapter. */
+static inline bool log_has_grown(const Log *log) {
+    return log->count > log->earlier;
+}
+
+/* Visits the packets of the chapter's track of this format, if it has one. */
+void findings_read_track(Findings *findings, const char *format, PacketVisitor *visit,
+                         void *context);
 
 /* Keeps a readout time, unless it is impossible. */
 void findings_set_readout(Findings *findings, double seconds);

@@ -4,9 +4,9 @@
 
 void formats_read(Findings *findings, const CameraFile *file) {
     static void (*const parsers[])(Findings *) = {
-        insta360_read,
+        insta360_read, fusion_read, gopro_read, theta_read, gear360_read, dji_read, camm_read,
     };
-    findings_begin_chapter(findings, file);
+    findings->file = file;
     for (int index = 0; index < COUNT_OF(parsers); index++)
         parsers[index](findings);
     if (!findings->chapter && findings->camera_count && file->quarter_turns) {

@@ -9,6 +9,17 @@
 void formats_read(Findings *findings, const CameraFile *file);
 
 void insta360_read(Findings *findings);
+void fusion_read(Findings *findings);
+/* It must follow the parsers of GoPro's 360 cameras, which find the layout. */
+void gopro_read(Findings *findings);
+void theta_read(Findings *findings);
+void gear360_read(Findings *findings);
+void dji_read(Findings *findings);
+/* It gives way to any log that a maker's own format has given. */
+void camm_read(Findings *findings);
+
+/* Returns the rotation from Ricoh's axes, which its CAMM has too, to the first lens's. */
+Matrix3 theta_axes(const Findings *findings);
 
 /* Tells whether the file has Insta360's trailer or one of its extensions. */
 bool insta360_is_own(const CameraFile *file);

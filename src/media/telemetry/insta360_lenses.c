@@ -1,15 +1,13 @@
 /* Insta360's calibration strings. Their pixels are those of a canvas with both circles side by
  * side, of which a frame shows a window. */
-#include "base/optics.h"
 #include "base/util.h"
+#include "media/telemetry/circles.h"
 #include "media/telemetry/insta360.h"
 #include "media/telemetry/protobuf.h"
 
 enum { MAX_NUMBERS = 56, TYPE_X5 = 113 };
 enum { ACCESSORY_NONE = 0, ACCESSORY_PREMIUM_GUARD = 5, ACCESSORY_AUTOMATIC = 6 };
 
-/* The rim of a circle is dark and blurred, so this many degrees of it are not used. */
-#define RIM_DEGREES 1.0
 /* Lenses of unknown types are mostly behind guards and housings, which leave at least this. */
 #define LEAST_FIELD_DEGREES 190.0
 #define USUAL_FIELD_DEGREES 200.0
@@ -128,30 +126,8 @@ static bool read_lens(const Kind *kind, const double *numbers, int index, Lens *
     if (kind->version > 1)
         memcpy(lens->translation, centre + 5, sizeof lens->translation);
     set_law(lens, kind, values);
-    return vector_dot(lens->angles, lens->angles) <= 3 * 360 * 360;
-}
-
-/* Returns NAN past the lens's end. */
-static double radius_at(const Optics *optics, const Lens *lens, double degrees) {
-    const double radius = optics_plane_radius(optics, RADIANS(degrees));
-    return radius >= 0 && radius <= optics->max_radius
-               ? lens->intrinsics.focal[0] * radius * optics_factor(optics, radius)
-               : NAN;
-}
-
-/* A fisheye's centre is near the middle, and its horizon near the edge. */
-static bool is_plausible(const Lens *lens) {
-    const WeftIntrinsics *intrinsics = &lens->intrinsics;
-    for (int index = 0; index < WEFT_MAX_LENS_TERMS; index++)
-        if (!(fabs(intrinsics->terms[index]) < 1e6))
-            return false;
-    if (!(intrinsics->focal[0] > 0 && fabs(intrinsics->focal[1] / intrinsics->focal[0] - 1) < 0.1))
-        return false;
-    Optics optics;
-    optics_of_intrinsics(&optics, intrinsics);
-    return fabs(intrinsics->centre[0] / lens->width - 0.5) < 0.2 &&
-           fabs(intrinsics->centre[1] / lens->height - 0.5) < 0.2 &&
-           fabs(radius_at(&optics, lens, 90) / lens->height - 0.45) < 0.2;
+    return vector_dot(lens->angles, lens->angles) <= 3 * 360 * 360 &&
+           intrinsics_are_plausible(&lens->intrinsics, lens->width, lens->height);
 }
 
 static bool read_string(const Kind *kind, Blob text, Lens lenses[2]) {
@@ -160,7 +136,7 @@ static bool read_string(const Kind *kind, Blob text, Lens lenses[2]) {
     if (count != 1 + 2 * kind->lens_values + kind->ending_values || numbers[0] != 2)
         return false;
     for (int index = 0; index < 2; index++)
-        if (!read_lens(kind, numbers, index, &lenses[index]) || !is_plausible(&lenses[index]))
+        if (!read_lens(kind, numbers, index, &lenses[index]))
             return false;
     return true;
 }
@@ -180,12 +156,10 @@ static void add_premium_guard(Lens *lens) {
     static const double guarded[] = {2, 0.270123, 1.213890, 1.572669, -10.020504, 0};
     WeftIntrinsics *intrinsics = &lens->intrinsics;
     intrinsics->max_angle = 0;
-    Optics optics;
-    optics_of_intrinsics(&optics, intrinsics);
     double products = 0, squares = 0;
-    for (int degrees = 1; degrees <= 100; degrees++) {
+    for (int degrees = 2; degrees <= 100; degrees += 2) {
         const double typical = quartic(lens->type->terms, degrees);
-        const double radius = radius_at(&optics, lens, degrees);
+        const double radius = intrinsics_radius(intrinsics, degrees);
         products += isnan(radius) ? 0 : typical * radius;
         squares += isnan(radius) ? 0 : typical * typical;
     }

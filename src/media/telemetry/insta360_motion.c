@@ -8,8 +8,6 @@
 enum { PACKED_BYTES = 20, PLAIN_BYTES = 56, EXPOSURE_BYTES = 16 };
 enum { EXPOSURES_TIME_THE_FRAMES = 2 };
 
-/* Two clocks that both count real seconds differ by less than this fraction. */
-#define MAX_DRIFT 0.002
 /* A photo's gravity is the mean of the readings within this many seconds of it. */
 #define PHOTO_SECONDS 0.25
 
@@ -142,7 +140,6 @@ static void read_log(Findings *findings, const Trailer *trailer, const Samples *
                             stated ? stated : sample_at(samples, 0).time);
     if (protobuf_number(message, FIELD_HAS_GYRO_DELAY, 1))
         clock.origin += protobuf_number(message, FIELD_GYRO_DELAY, 0) / 1000;
-    const int before = findings->rates.count;
     for (size_t index = 0; index < samples->count; index++) {
         Sample sample = sample_at(samples, index);
         const double time = (sample.time - clock.origin) / clock.pace;
@@ -151,7 +148,7 @@ static void read_log(Findings *findings, const Trailer *trailer, const Samples *
         findings_add(findings, &findings->rates, time, axes, sample.rate);
         findings_add(findings, &findings->forces, time, axes, sample.force);
     }
-    findings->is_log_damaged |= findings->rates.count == before && !findings->is_too_long;
+    findings->is_log_damaged |= !log_has_grown(&findings->rates) && !findings->is_too_long;
     findings_set_readout(findings, protobuf_number(message, FIELD_READOUT, 0) / 1000 / clock.pace);
 }
 

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* Two clocks that both count real seconds differ by less than this fraction. */
+#define MAX_DRIFT 0.002
+
 static inline double float_from_bits(uint64_t bits) {
     const uint32_t word = (uint32_t)bits;
     float value;

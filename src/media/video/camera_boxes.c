@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "media/telemetry/gpmf.h"
 #include "media/tiff_directory.h"
 
 #include <string.h>
@@ -27,20 +28,6 @@ static Blob text_of_box(Blob body) {
     return blob_from(body, !blob_big_endian(body, 0, 4) ? 6 : !blob_big_endian(body, 0, 1) ? 4 : 0);
 }
 
-/* An item of GoPro's GPMF has a key, a type, the size of an element and their count. One of type 0
- * holds further items, so stepping over its header alone leads into them. */
-static Blob find_gpmf_item(Blob items, Blob key) {
-    enum { HEADER = 8 };
-    while (items.bytes >= HEADER) {
-        const bool is_nested = !blob_big_endian(items, 4, 1);
-        const uint64_t bytes = blob_big_endian(items, 5, 1) * blob_big_endian(items, 6, 2);
-        if (!is_nested && blob_starts(items, key))
-            return blob_part(items, HEADER, bytes);
-        items = blob_from(items, HEADER + (is_nested ? 0 : ROUND_UP(bytes, 4)));
-    }
-    return (Blob){0};
-}
-
 static WeftStatus list_user_data(Blob boxes, Metadata *metadata, WeftError *error) {
     enum { TIFF_MAKE = 271, TIFF_MODEL = 272 };
     static const char *const texts[][2] = {{"@mak", "make"},     {"manu", "make"},
@@ -55,8 +42,7 @@ static WeftStatus list_user_data(Blob boxes, Metadata *metadata, WeftError *erro
     /* A GoPro does not write its make, but these boxes of its firmware and serial are its own. */
     if (box_find(boxes, "FIRM").data && box_find(boxes, "CAME").data)
         TRY(metadata_add(metadata, "make", "GoPro", error));
-    return add_name(metadata, "model", find_gpmf_item(box_find(boxes, "GPMF"), BLOB("MINF")),
-                    error);
+    return add_name(metadata, "model", gpmf_find(box_find(boxes, "GPMF"), "MINF").data, error);
 }
 
 WeftStatus camera_boxes_list(const char *name, Metadata *metadata, WeftError *error) {

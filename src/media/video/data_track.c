@@ -32,17 +32,17 @@ static bool visit_packets(AVFormatContext *movie, const AVStream *stream, Packet
     if (!packet)
         return false;
     const double origin = first_frame_time(movie), tick = av_q2d(stream->time_base);
-    bool is_whole = true;
-    int code;
-    for (; (code = av_read_frame(movie, packet)) >= 0; av_packet_unref(packet)) {
+    bool is_whole = true, wants_more = true;
+    int code = 0;
+    for (; wants_more && (code = av_read_frame(movie, packet)) >= 0; av_packet_unref(packet)) {
         is_whole &= !(packet->flags & AV_PKT_FLAG_CORRUPT);
         if (packet->stream_index == stream->index && packet->dts != AV_NOPTS_VALUE)
-            visit(context, &(DataPacket){{packet->data, (size_t)packet->size},
-                                         (double)packet->dts * tick - origin,
-                                         (double)packet->duration * tick});
+            wants_more = visit(context, &(DataPacket){{packet->data, (size_t)packet->size},
+                                                      (double)packet->dts * tick - origin,
+                                                      (double)packet->duration * tick});
     }
     av_packet_free(&packet);
-    return is_whole && code == AVERROR_EOF;
+    return is_whole && (!wants_more || code == AVERROR_EOF);
 }
 
 bool data_track_read(const char *path, const char *format, PacketVisitor *visit, void *context) {
