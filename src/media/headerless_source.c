@@ -10,6 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* A frame this large has left the cache before it is used. */
+enum { UNCACHED_BYTES = 8 << 20 };
+
 typedef struct Headerless {
     int descriptor;
     off_t start;
@@ -157,7 +160,10 @@ WeftStatus headerless_open(Source *source, WeftError *error) {
         info->still = info->frame_count == 1;
     }
     const int threads = source->params.threads ? source->params.threads : cpu_core_count();
-    if (info->seekable && source_pinning_device(source))
+    /* A lone input has no others to be read beside it, and its copying would leave cores idle. */
+    const bool is_lone_and_large =
+        source->params.peers == 1 && input->frame_bytes >= UNCACHED_BYTES;
+    if (info->seekable && (source_pinning_device(source) || is_lone_and_large))
         TRY(sliced_reader_create(input->descriptor, input->frame_bytes,
                                  threads / source->params.peers, &input->sliced, error));
     return frame_pool_create(&room, source_pinning_device(source), &input->pool, error);

@@ -50,7 +50,7 @@ void sliced_reader_destroy(SlicedReader *reader) {
 }
 
 /* On x86, the kernel's copy into memory that is not cached is slower than a copy into a cached
- * buffer followed by streaming stores. Only the GPU reads the frame, so it need not be cached. */
+ * buffer followed by streaming stores. The frame is for a GPU, or too large to stay cached. */
 static bool read_chunk(SlicedReader *reader, size_t start, size_t bytes, int worker) {
     uint8_t *target = reader->data + start;
     const off_t position = reader->position + (off_t)start;

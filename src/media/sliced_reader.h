@@ -1,5 +1,5 @@
-/* A sliced reader fills large frames in pinned memory from a file, on several threads. One thread
- * cannot copy a frame out of the page cache as fast as a GPU stitches it. */
+/* A sliced reader fills large frames from a file, on several threads. One thread
+ * cannot copy a frame out of the page cache as fast as it is stitched or reframed. */
 #ifndef WEFT_MEDIA_SLICED_READER_H
 #define WEFT_MEDIA_SLICED_READER_H
 

@@ -178,13 +178,15 @@ INLINE Box tap_box(i32 taps, const i32 low[2], const i32 high[2]) {
     return box;
 }
 
+/* A word that is read at a tap reaches up to this many samples past it. */
+enum { WORD_OVERHANG = 3 };
+
 /* Whether a whole word can be read at every tap in the box without leaving the plane. */
 INLINE bool taps_are_inside(const RenderArgs *args, GLOBAL const Lens *lens, i32 level, i32 chroma,
                             const Box box) {
-    const i32 word_overhang = 3;
     const i32 width = ((lens->width - 1) >> (level + chroma * args->source.shift_x)) + 1;
     const i32 height = ((lens->height - 1) >> (level + chroma * args->source.shift_y)) + 1;
-    return box.x >= 0 && box.x + box.width + word_overhang <= width && box.y >= 0 &&
+    return box.x >= 0 && box.x + box.width + WORD_OVERHANG <= width && box.y >= 0 &&
            box.y + box.height <= height;
 }
 

@@ -308,33 +308,6 @@ static Bundle find_bundle(const SourceLayout *layout, const u8 *frames, const Wa
     return bundle;
 }
 
-INLINE i32 sample_coordinate(const Sampling *sampling, i32 chroma, i32 axis, i32 width, i32 height,
-                             i32 i, i32 j) {
-    if (sampling->maps)
-        return sampling->maps[chroma].axes[axis][j * width + i];
-    const Mesh *mesh = &sampling->meshes[chroma];
-    return mesh->origin[axis] +
-           mesh_coordinate(mesh, axis, (u32)(i - width / 2), (u32)(j - height / 2));
-}
-
-static void warp_at_edge(const RenderArgs *args, const Sampling *sampling, TileValues *values) {
-    const SourceLayout layout = args->source;
-    const WarpCamera *camera = sampling->source;
-    for (i32 component = 0; component < layout.components; component++) {
-        const i32 chroma = is_chroma(layout, component), width = tile_width(layout, chroma);
-        const i32 height = tile_height(layout, chroma);
-        for (i32 j = 0; j < height; j++)
-            for (i32 i = 0; i < width; i++) {
-                const i32 x = sample_coordinate(sampling, chroma, 0, width, height, i, j);
-                const i32 y = sample_coordinate(sampling, chroma, 1, width, height, i, j);
-                values->components[component][j * width + i] =
-                    args->taps == 2
-                        ? interpolate(layout, 2, false, sampling->frames, camera, component, x, y)
-                        : interpolate(layout, 4, false, sampling->frames, camera, component, x, y);
-            }
-    }
-}
-
 /* Returns how many components from `first` on are done. */
 static i32 try_windows(const RenderArgs *args, const Sampling *sampling, i32 first,
                        Lookahead *ahead, TileValues *values) {
@@ -362,15 +335,10 @@ static i32 try_windows(const RenderArgs *args, const Sampling *sampling, i32 fir
                : 0;
 }
 
-void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
-                 TileValues *values) {
+void sample_inside(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                   TileValues *values) {
     const SourceLayout *layout = &args->source;
     const WarpCamera *camera = sampling->source;
-    const i64 longest = imax(camera->strides[0], imax(camera->strides[1], camera->strides[2]));
-    if (!sampling->inside || longest * (sampling->meshes[0].source.height + 4) > 1 << 30) {
-        warp_at_edge(args, sampling, values);
-        return;
-    }
     Taps taps;
     i32 known_chroma = NO_INDEX, known_stride = 0;
     for (i32 first = 0; first < layout->components;) {

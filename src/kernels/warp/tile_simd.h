@@ -42,7 +42,8 @@ INLINE void look_ahead(Lookahead *ahead) {
 }
 
 #define warp_tile SIMD_NAME(warp_tile)
-#define sample_tile SIMD_NAME(sample_tile)
+#define sample_inside SIMD_NAME(sample_inside)
+#define sample_at_edge SIMD_NAME(sample_at_edge)
 #define warp_by_windows SIMD_NAME(warp_by_windows)
 #define find_lattice SIMD_NAME(find_lattice)
 #define find_corrections SIMD_NAME(find_corrections)
@@ -73,8 +74,25 @@ typedef struct Sampling {
     bool inside;
 } Sampling;
 
-void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
-                 TileValues *values);
+/* The first serves only if no tap leaves the frame, and the second serves any tile. */
+void sample_inside(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                   TileValues *values);
+void sample_at_edge(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                    TileValues *values);
+
+/* Whether 32-bit offsets reach over this many rows of each plane. */
+INLINE bool offsets_reach(const WarpCamera *camera, i32 rows) {
+    const i64 longest = imax(camera->strides[0], imax(camera->strides[1], camera->strides[2]));
+    return longest * (rows + 4) <= 1 << 30;
+}
+
+INLINE void sample_tile(const RenderArgs *args, const Sampling *sampling, Lookahead *ahead,
+                        TileValues *values) {
+    if (sampling->inside && offsets_reach(sampling->source, sampling->meshes[0].source.height))
+        sample_inside(args, sampling, ahead, values);
+    else
+        sample_at_edge(args, sampling, ahead, values);
+}
 
 /* Gives each pixel the mean of its subsamples. */
 void warp_tile(const RenderArgs *args, const ComposeInputs *in, const Contributor *from,
@@ -126,10 +144,13 @@ typedef struct Workspace {
 
 INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                        Workspace *work) {
-    find_corrections(args, in, from, &work->corrections);
+    const CameraColor *color = &in->cameras[from->camera].color;
+    const bool corrects = !color->is_plain || has_bands(args, *in, from->camera);
+    if (corrects)
+        find_corrections(args, in, from, &work->corrections);
     warp_tile(&args->render, in, from, &work->ahead, &work->values);
-    correct_tile(&args->render.source, &in->cameras[from->camera].color, &work->corrections,
-                 &work->values);
+    if (corrects)
+        correct_tile(&args->render.source, color, &work->corrections, &work->values);
 }
 
 /* Leaves the tile in the workspace's values, and its coverage in the luma totals. */
