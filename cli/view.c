@@ -1,5 +1,6 @@
 #include "view.h"
 
+#include "motion_options.h"
 #include "stitch_options.h"
 
 #include <limits.h>
@@ -38,12 +39,15 @@ static WeftStatus refuse(Run *run, WeftError *error) {
 
 const Command view_command = {
     .name = "view",
-    .summary = "look around a panorama, see each stage, and move seams",
+    .summary = "look around a panorama, level it, set key frames and move seams",
     .usage = "PICTURE|VIDEO [OPTIONS]\n"
              "INPUT INPUT... [OPTIONS]\n"
              "PROJECT.pto [INPUT...] [OPTIONS]",
-    .description = "One input is shown as it is. Several, a project, or one with --rig, --lens or\n"
-                   "--fov are stitched live, as by weft stitch. In the window, H lists the keys.",
+    .description =
+        "One input is shown as it is, or level and steady if options ask for that.\n"
+        "Several, a project, a 360 camera's own file, or one with --rig, --lens or --fov\n"
+        "are stitched live, as by weft stitch. --path names the key frames to edit. In\n"
+        "the window, H lists the keys.",
     .examples = "weft view pano.jpg\n"
                 "weft view project.pto\n"
                 "weft view --rig rig.pto a.mp4 b.mp4\n"
@@ -54,6 +58,8 @@ const Command view_command = {
                {NULL, geometry_options},
                {"Panorama", view_options},
                {NULL, frame_options},
+               {"Level and motion", level_options},
+               {NULL, motion_options},
                {"Overlaps", overlap_options},
                {"Bayer inputs", mosaic_options},
                {NULL, balance_options}},

@@ -77,3 +77,31 @@ def panorama(tmp_path, monkeypatch):
     import ring  # OpenCV is slow to load, and most tests do without it.
     monkeypatch.chdir(tmp_path)
     return ring.make(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def desktop(tmp_path_factory):
+    from desktop import Desktop
+    harness.need("Xvfb", "xdotool")
+    if not harness.WEFT.with_name("weft-view").exists():
+        pytest.skip("the viewer is not built")
+    screen = Desktop(tmp_path_factory.mktemp("screen"), 1024, 600)
+    yield screen
+    screen.close()
+
+
+@pytest.fixture
+def view(desktop, panorama):
+    """Opens viewers in a folder that has the ring, and its panorama as pano.png."""
+    import ring
+    from desktop import Viewer
+    ring.write("pano.png", panorama)
+    opened = []
+
+    def start(*words, size=(ring.WIDTH, ring.HEIGHT), **options):
+        opened.append(Viewer(desktop, harness.WEFT, "view", *words, size=size, **options))
+        return opened[-1]
+
+    yield start
+    for viewer in opened:
+        viewer.close()

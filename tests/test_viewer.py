@@ -11,54 +11,14 @@ import harness
 import numpy as np
 import pytest
 import ring
-from desktop import Desktop, Viewer, is_pin, is_seam, until
+from desktop import is_pin, is_seam, until
 from harness import WEFT, tool, weft
+from viewing import expect, made, quit_with
 
 SIZE = ring.WIDTH, ring.HEIGHT
 BACKDROP = 32
 # The ring, flat and four times enlarged. Its front overlap is the columns 448 to 576.
 EDITING = 4 * ring.WIDTH, 4 * ring.HEIGHT
-
-
-@pytest.fixture(scope="module")
-def desktop(tmp_path_factory):
-    harness.need("Xvfb", "xdotool")
-    if not WEFT.with_name("weft-view").exists():
-        pytest.skip("the viewer is not built")
-    screen = Desktop(tmp_path_factory.mktemp("screen"), 1024, 600)
-    yield screen
-    screen.close()
-
-
-@pytest.fixture
-def view(desktop, panorama):
-    """Opens viewers in a folder that has the ring, and its panorama as pano.png."""
-    ring.write("pano.png", panorama)
-    opened = []
-
-    def start(*words, size=SIZE, **options):
-        opened.append(Viewer(desktop, WEFT, "view", *words, size=size, **options))
-        return opened[-1]
-
-    yield start
-    for viewer in opened:
-        viewer.close()
-
-
-def expect(viewer, picture, tolerance=0):
-    picture = picture if picture.ndim == 3 else np.dstack([picture] * 3)
-    until(lambda: ring.distance(viewer.screenshot(), picture) <= tolerance, seconds=10)
-    assert ring.distance(viewer.screenshot(), picture) <= tolerance, viewer.title()
-
-
-def quit_with(viewer, *keys):
-    viewer.press(*keys)
-    assert viewer.process.wait(20) == 0, viewer.close()
-
-
-def made(*words):
-    weft(*words, "-o", "made.png")
-    return ring.read("made.png")
 
 
 def noise(width, height, seed=1):

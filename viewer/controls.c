@@ -8,20 +8,16 @@
 #define SEEK_SECONDS 5.0
 #define REACH 10.0 /* The pointer grabs what is within this many pixels. */
 
-const char common_keys[] = "Drag          turn or pan\n"
-                           "Wheel + -     zoom\n"
+const char common_keys[] = "Drag, wheel   turn or pan, zoom; + and - zoom too\n"
                            "F             flat or perspective\n"
                            "P, R          pixels at 100%, reset the view\n"
-                           "C, G, B       colour, grey, blurred\n"
-                           "E, N          edges, edges without the blur\n"
-                           "Space         pause or play\n"
+                           "C, G, B, E, N colour, grey, blur, edges, sharp edges\n"
+                           "Space, T      pause or play, the timeline\n"
                            "Left, Right   one frame back or on\n"
                            "Down, Up      five seconds back or on\n"
                            "Home, End     the first or last frame\n"
-                           "S             save what is shown\n"
-                           "Shift+S       save the whole picture\n"
-                           "H             this list\n"
-                           "Q, Escape     quit\n";
+                           "S, Shift+S    save what is shown, the whole picture\n"
+                           "H, Q, Escape  this list, quit\n";
 
 const char rig_keys[] = "\n"
                         "L             the seams' lines, to drag\n"
@@ -30,12 +26,23 @@ const char rig_keys[] = "\n"
                         "0-9, Tab      one camera alone, the next one\n"
                         "Drag a seam   add a pin, or move one\n"
                         "Right click   remove a pin; Delete does too\n"
-                        "U, Ctrl+Z     undo\n"
-                        "W, Ctrl+S     write the pins into the rig\n";
+                        "U, Ctrl+Z     undo\n";
 
 static void send_request(Viewer *viewer) {
-    viewer->request.dragging = viewer->drag == DRAG_PIN;
+    viewer->request.dragging = viewer->drag == DRAG_PIN || viewer->drag == DRAG_TIME;
     player_request(viewer->player, &viewer->request, &viewer->pins.now);
+}
+
+void seek_to(Viewer *viewer, int64_t frame) {
+    viewer->request.seeks++;
+    viewer->request.sought = frame;
+    viewer->request.steps = 0;
+}
+
+int64_t wanted_frame(const Viewer *viewer) {
+    const Request *request = &viewer->request;
+    return request->seeks == viewer->frame->request.seeks ? viewer->frame->index
+                                                          : request->sought + request->steps;
 }
 
 /* ---- Pins ---- */
@@ -89,7 +96,7 @@ static bool direction_at_pointer(const Viewer *viewer, double direction[3]) {
         return false;
     point.x = fmax(1e-3, fmin(point.x, size.width - 1e-3));
     point.y = fmax(1e-3, fmin(point.y, size.height - 1e-3));
-    return direction_of_point(&viewer->info->view, point, direction);
+    return direction_of_point(&viewer->frame->view_in_rig, point, direction);
 }
 
 static WeftStatus grab(Viewer *viewer, WeftError *error) {
@@ -111,9 +118,8 @@ static WeftStatus grab(Viewer *viewer, WeftError *error) {
 }
 
 static void let_go(Viewer *viewer) {
-    const bool held_a_pin = viewer->drag == DRAG_PIN;
     viewer->drag = DRAG_NOTHING;
-    if (held_a_pin)
+    if (viewer->request.dragging)
         send_request(viewer);
 }
 
@@ -144,20 +150,19 @@ static WeftStatus remove_pin(Viewer *viewer, WeftError *error) {
 
 void request_quit(Viewer *viewer) {
     let_go(viewer);
-    viewer->is_done = pins_are_saved(&viewer->pins);
-    viewer->asks_to_quit = viewer->needs_drawing = !viewer->is_done;
-    if (viewer->asks_to_quit)
-        log_message(WEFT_LOG_INFO,
-                    "the pins have changed; in the window, Y saves them and N drops them");
+    const char *unsaved = unsaved_edits(viewer);
+    viewer->is_done = !unsaved;
+    viewer->asks_to_quit = viewer->needs_drawing = unsaved;
+    if (unsaved)
+        log_message(WEFT_LOG_INFO, "save %s? In the window, Y saves and N only quits", unsaved);
 }
 
 static WeftStatus answer(Viewer *viewer, SDL_Keycode key, WeftError *error) {
     const bool saves = key == SDLK_y || key == SDLK_w || key == SDLK_RETURN;
-    if (saves)
-        TRY(save_pins(viewer, error));
-    viewer->is_done = saves || key == SDLK_n;
-    viewer->asks_to_quit = key != SDLK_ESCAPE;
-    return WEFT_OK;
+    const WeftStatus status = saves ? save_edits(viewer, error) : WEFT_OK;
+    viewer->is_done = (saves && !status) || key == SDLK_n;
+    viewer->asks_to_quit = key != SDLK_ESCAPE && unsaved_edits(viewer);
+    return status;
 }
 
 static void step(Viewer *viewer, int64_t frames) {
@@ -185,8 +190,6 @@ static void press_time_key(Viewer *viewer, SDL_Keycode key) {
 static WeftStatus press_rig_key(Viewer *viewer, SDL_Keysym key, WeftError *error) {
     Request *request = &viewer->request;
     const int cameras = weft_rig_camera_count(viewer->info->rig), digit = key.sym - SDLK_0;
-    if (key.sym == SDLK_w || key.sym == SDLK_s)
-        return save_pins(viewer, error);
     if (key.sym == SDLK_DELETE || key.sym == SDLK_BACKSPACE)
         return remove_pin(viewer, error);
     if (key.sym == SDLK_u || key.sym == SDLK_z) {
@@ -235,12 +238,17 @@ static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
         return answer(viewer, key.sym, error);
     if (press_viewport_key(&viewer->viewport, key.sym))
         return WEFT_OK;
-    if (key.sym == SDLK_s && !(key.mod & KMOD_CTRL && viewer->info->rig))
+    const bool can_edit = viewer->info->rig || viewer->viewport.can_turn;
+    if (can_edit && (key.sym == SDLK_w || (key.sym == SDLK_s && key.mod & KMOD_CTRL)))
+        return save_edits(viewer, error);
+    if (key.sym == SDLK_s)
         return key.mod & KMOD_SHIFT ? save_picture(viewer, error) : save_window(viewer, error);
     if (key.sym == SDLK_q || key.sym == SDLK_ESCAPE) {
         request_quit(viewer);
     } else if (key.sym == SDLK_h) {
         viewer->shows_help = !viewer->shows_help;
+    } else if (key.sym == SDLK_t) {
+        viewer->hides_timeline = !viewer->hides_timeline;
     } else if (stage) {
         viewer->request.stage = (Stage)(stage - stage_keys);
         if (viewer->request.stage == STAGE_COLOUR)
@@ -248,6 +256,8 @@ static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
     } else {
         if (!viewer->info->still)
             press_time_key(viewer, key.sym);
+        if (viewer->viewport.can_turn)
+            TRY(press_look_key(viewer, key, error));
         if (viewer->info->rig)
             TRY(press_rig_key(viewer, key, error));
     }
@@ -257,24 +267,56 @@ static WeftStatus press(Viewer *viewer, SDL_Keysym key, WeftError *error) {
 
 static bool may_repeat(SDL_Keycode key) {
     return (key >= SDLK_RIGHT && key <= SDLK_UP) || key == SDLK_PLUS || key == SDLK_EQUALS ||
-           key == SDLK_MINUS || key == SDLK_KP_PLUS || key == SDLK_KP_MINUS;
+           key == SDLK_MINUS || key == SDLK_KP_PLUS || key == SDLK_KP_MINUS || key == SDLK_COMMA ||
+           key == SDLK_PERIOD;
 }
 
 /* ---- The pointer ---- */
 
+static void scrub(Viewer *viewer, bool snaps) {
+    seek_to(viewer, timeline_frame_at(viewer, viewer->pointer.x, snaps));
+    send_request(viewer);
+}
+
+/* The picture turns round the window's centre as the pointer does. */
+static void twist(Viewport *viewport, Point from, Point to) {
+    const double x = viewport->window.width / 2.0, y = viewport->window.height / 2.0;
+    viewport_roll(viewport, atan2(from.y - y, from.x - x) - atan2(to.y - y, to.x - x));
+}
+
+static WeftStatus press_left_button(Viewer *viewer, WeftError *error) {
+    if (viewer->pointer.y > viewer->viewport.window.height - timeline_height(viewer)) {
+        viewer->drag = DRAG_TIME;
+        scrub(viewer, true);
+    } else if (viewer->holds_control && viewer->viewport.in_perspective) {
+        viewer->drag = DRAG_ROLL;
+    } else {
+        return grab(viewer, error);
+    }
+    return WEFT_OK;
+}
+
 static WeftStatus move_pointer(Viewer *viewer, int x, int y, WeftError *error) {
     const Point from = viewer->pointer, to = window_point(&viewer->window, x, y);
     viewer->pointer = to;
-    if (viewer->drag == DRAG_PICTURE) {
+    if (viewer->drag == DRAG_PICTURE)
         viewport_drag(&viewer->viewport, (Point){to.x - from.x, to.y - from.y});
-        viewer->needs_drawing = true;
-    }
+    else if (viewer->drag == DRAG_ROLL)
+        twist(&viewer->viewport, from, to);
+    else if (viewer->drag == DRAG_TIME && to.x != from.x)
+        scrub(viewer, false);
+    viewer->needs_drawing |= viewer->drag == DRAG_PICTURE || viewer->drag == DRAG_ROLL;
     return viewer->drag == DRAG_PIN ? move_pin(viewer, error) : WEFT_OK;
 }
 
 static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error) {
     switch (event->type) {
+    /* SDL's own record of the modifiers may be ahead of the events that are still queued. */
+    case SDL_KEYUP:
+        viewer->holds_control = event->key.keysym.mod & KMOD_CTRL;
+        break;
     case SDL_KEYDOWN:
+        viewer->holds_control = event->key.keysym.mod & KMOD_CTRL;
         if (event->key.repeat && !may_repeat(event->key.keysym.sym))
             break;
         return press(viewer, event->key.keysym, error);
@@ -287,7 +329,7 @@ static WeftStatus react(Viewer *viewer, const SDL_Event *event, WeftError *error
         if (event->button.button == SDL_BUTTON_RIGHT)
             return remove_pin(viewer, error);
         if (event->button.button == SDL_BUTTON_LEFT)
-            return grab(viewer, error);
+            return press_left_button(viewer, error);
         viewer->drag = DRAG_PICTURE;
         break;
     case SDL_MOUSEBUTTONUP:

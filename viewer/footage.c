@@ -6,6 +6,7 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <weft/path.h>
 
 static bool names_a_rig(const Run *run) {
     const Options *options = &run->options;
@@ -23,11 +24,40 @@ static bool has_stitch_options(const Options *options) {
            job->extent[0] || job->refines_lenses || job->on_loss || job->sync || job->dump_folder;
 }
 
-static WeftStatus open_job(Run *run, WeftError *error) {
-    if (names_a_rig(run)) {
-        TRY(stitch_options_translate(run, error));
-        return run_open_job(run, WEFT_JOB_STITCH, error);
+static bool has_motion_options(const WeftJobParams *job) {
+    return job->level || job->stabilise || job->motion || !isnan(job->motion_offset);
+}
+
+/* The job reads the telemetry again, and reports whatever is wrong with it. */
+static bool is_unstitched(const char *name) {
+    WeftTelemetry *telemetry = NULL;
+    weft_telemetry_read(name, true, NULL, NULL, &telemetry, NULL);
+    const bool result = telemetry && telemetry->is_unstitched;
+    weft_telemetry_free(telemetry);
+    return result;
+}
+
+/* The sphere stays whole, so that one can look round it, and a field of view is the window's. */
+static WeftStatus open_sphere(Run *run, double *hfov, WeftError *error) {
+    WeftJobParams *job = &run->options.job;
+    TRY(stitch_options_translate(run, error));
+    if (job->projection < 0) {
+        job->projection = WEFT_PROJECTION_EQUIRECT;
+        *hfov = job->hfov;
+        job->hfov = NAN;
     }
+    return run_open_job(run, WEFT_JOB_REFRAME, error);
+}
+
+static WeftStatus open_job(Run *run, FootageInfo *info, WeftError *error) {
+    if (names_a_rig(run) || is_unstitched(run->names[0])) {
+        TRY(stitch_options_translate(run, error));
+        TRY(run_open_job(run, WEFT_JOB_STITCH, error));
+        info->rig = weft_job_info(run->job)->rig;
+        return WEFT_OK;
+    }
+    if (has_motion_options(&run->options.job))
+        return open_sphere(run, &info->hfov, error);
     if (has_stitch_options(&run->options))
         return FAIL_USAGE(error,
                           "%s: one input is shown as it is; options for stitching need --rig",
@@ -63,28 +93,42 @@ static const char *own_project(const WeftJobParams *params) {
                                                                                  : NULL;
 }
 
+static const char *level_word(const WeftJobParams *params) {
+    if (params->level == WEFT_LEVEL_GIVEN)
+        return NULL;
+    return params->level == WEFT_LEVEL_AUTO || (!params->level && isnan(params->roll)) ? "auto"
+                                                                                       : "none";
+}
+
 WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
     /* The job would count --frames from each seek, so the viewer keeps to the limit itself. */
     const int frames = run->options.frames;
     run->options.frames = 0;
     /* A lead-in would make each step backwards as slow as sixty steps forwards. */
     run->options.job.lead_in = 0;
+    /* The window flies the path, through a picture that stays whole. */
+    run->options.job.path = NULL;
     footage->run = run;
-    TRY(open_job(run, error));
+    FootageInfo *info = &footage->info;
+    info->hfov = NAN;
+    TRY(open_job(run, info, error));
     TRY(weft_job_step(run->job, &footage->frame, error));
 
     const WeftJobInfo *job = weft_job_info(run->job);
-    FootageInfo *info = &footage->info;
     *info =
         (FootageInfo){.name = job->name,
                       .project = own_project(&run->options.job),
-                      .rig = job->rig,
+                      .rig = info->rig,
+                      .level = {job->level[0], job->level[1]},
+                      .stabilises = job->stabilises,
+                      .level_word = job->stabilises ? level_word(&run->options.job) : NULL,
+                      .hfov = info->hfov,
                       .picture = job->pictures[0],
                       .pixel_aspect = choose_pixel_aspect(run, job),
                       .still = job->still,
                       .live = job->live,
                       .seekable = job->seekable,
-                      .starts_with_flow = job->rig && job->stitch->parallax == WEFT_PARALLAX_FLOW,
+                      .starts_with_flow = info->rig && job->stitch->parallax == WEFT_PARALLAX_FLOW,
                       .period = (double)job->rate.seconds / job->rate.frames};
     choose_view(info, job->view);
     const int64_t first = footage->frame->index;
@@ -136,6 +180,25 @@ WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error) {
     return WEFT_OK;
 }
 
+WeftView footage_view_in_rig(const Footage *footage) {
+    WeftView view = footage->info.view;
+    if (!footage->info.stabilises)
+        return view;
+    /* The rotation is the rig's pose in the world, which is a yaw and then a level. */
+    const double *to_rig = footage->frame->to_rig, degrees = 180 / M_PI;
+    const double yaw = atan2(to_rig[6], to_rig[8]), east = sin(yaw), north = cos(yaw);
+    const double level[2] = {
+        atan2(-to_rig[7], hypot(to_rig[6], to_rig[8])) * degrees,
+        atan2(east * to_rig[5] - north * to_rig[3], north * to_rig[0] - east * to_rig[2]) *
+            degrees};
+    WeftKeyFrame look = {.yaw = view.yaw - yaw * degrees, .pitch = view.pitch, .roll = view.roll};
+    weft_path_change_level(&look, 1, (double[]){0, 0}, level);
+    view.yaw = remainder(look.yaw, 360);
+    view.pitch = look.pitch;
+    view.roll = remainder(look.roll, 360);
+    return view;
+}
+
 static WeftStatus disable_others(WeftRig *rig, int wanted, WeftError *error) {
     WeftCamera camera;
     for (int index = 0; weft_rig_get_camera(rig, index, &camera, sizeof camera); index++) {
@@ -170,7 +233,7 @@ WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftI
     const FootageInfo *info = &footage->info;
     const WeftImage *images = footage->frame->images;
     /* A still may be vast, so it is not copied unless it has to be demosaiced. */
-    if (!info->rig && info->still && images->format == info->picture.format) {
+    if (!footage_stitcher(footage) && info->still && images->format == info->picture.format) {
         *picture = *images;
         return WEFT_OK;
     }
@@ -182,5 +245,8 @@ WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftI
     if (camera == ALL_CAMERAS)
         return weft_job_render(footage->run->job, buffer, error);
     TRY(plan_solo(footage, camera, error));
+    const WeftView view = footage_view_in_rig(footage);
+    if (info->stabilises)
+        TRY(weft_stitcher_set_view(footage->solo, &view, error));
     return weft_stitcher_run(footage->solo, images, buffer, error);
 }

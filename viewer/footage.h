@@ -1,5 +1,5 @@
-/* The footage is what the viewer shows: a job that copies one input or stitches a rig, and the
- * frame that it is at. */
+/* The footage is what the viewer shows: a job that copies one input, levels a sphere or stitches a
+ * rig, and the frame that it is at. */
 #ifndef WEFT_VIEWER_FOOTAGE_H
 #define WEFT_VIEWER_FOOTAGE_H
 
@@ -11,10 +11,14 @@ enum { ALL_CAMERAS = -1 };
 typedef struct FootageInfo {
     const char *name;
     const char *project; /* the rig's file; NULL if there is no rig, or it was calibrated */
-    const WeftRig *rig;  /* NULL for an input that is shown as it is */
+    const WeftRig *rig;  /* NULL unless there are cameras to stitch */
     WeftImage picture;   /* no planes */
     bool has_view;
     WeftView view;
+    double level[2]; /* by which the job has turned the rig */
+    bool stabilises;
+    const char *level_word; /* if it stabilises, "auto" or "none"; NULL for a level that is given */
+    double hfov;            /* of the window at first; NAN for the default */
     double pixel_aspect;
     bool still, live, seekable;
     bool starts_with_flow;
@@ -42,6 +46,9 @@ WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error);
 /* Gives the current frame in colour. If that needs memory, `buffer` is allocated on first use. */
 WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftImage *picture,
                           WeftError *error);
+
+/* The picture's view at the current frame, in the rig's axes, as seams and pins are. */
+WeftView footage_view_in_rig(const Footage *footage);
 
 /* NULL for an input that is shown as it is. */
 static inline WeftStitcher *footage_stitcher(const Footage *footage) {

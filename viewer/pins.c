@@ -89,29 +89,3 @@ bool pins_undo(Pins *pins) {
 bool pins_are_saved(const Pins *pins) {
     return pin_lists_match(&pins->now, &pins->saved);
 }
-
-static WeftStatus replace_pins(WeftRig *rig, const PinList *list, WeftError *error) {
-    int count;
-    weft_rig_pins(rig, &count);
-    while (count > list->count)
-        TRY(weft_rig_remove_pin(rig, --count, error));
-    for (int index = 0; index < list->count; index++)
-        TRY(index < count ? weft_rig_set_pin(rig, index, &list->items[index], error)
-                          : weft_rig_add_pin(rig, &list->items[index], error));
-    return WEFT_OK;
-}
-
-WeftStatus pins_save(Pins *pins, const FootageInfo *info, const char *path, WeftError *error) {
-    /* The file is read again, because options have changed the rig in use, and Hugin may have
-     * changed the file. */
-    WeftRig *rig = NULL;
-    TRY(info->project ? weft_rig_load(info->project, &rig, error)
-                      : weft_rig_copy(info->rig, &rig, error));
-    WeftStatus status = prefix_failure(path, replace_pins(rig, &pins->now, error), error);
-    if (!status)
-        status = weft_rig_save(rig, path, error);
-    weft_rig_destroy(rig);
-    TRY(status);
-    pin_list_copy(&pins->saved, &pins->now);
-    return WEFT_OK;
-}

@@ -1,4 +1,4 @@
-/* The pins that are being edited, with undo and saving. */
+/* The pins that are being edited, with undo. */
 #ifndef WEFT_VIEWER_PINS_H
 #define WEFT_VIEWER_PINS_H
 
@@ -37,9 +37,6 @@ WeftStatus pins_begin_move(Pins *pins, int index, WeftError *error);
 bool pins_undo(Pins *pins);
 
 bool pins_are_saved(const Pins *pins);
-
-/* Changes only the pins of the footage's project. Without one, writes the whole rig to `path`. */
-WeftStatus pins_save(Pins *pins, const FootageInfo *info, const char *path, WeftError *error);
 
 void pin_list_copy(PinList *target, const PinList *source);
 bool pin_lists_match(const PinList *one, const PinList *other);

@@ -100,12 +100,14 @@ static WeftStatus draw_seams(Player *player, Frame *frame, WeftError *error) {
     const bool overlay = cost || frame->request.stage == STAGE_AREAS;
     if (!frame->request.seams && !overlay)
         return WEFT_OK;
+    const WeftView view = footage_view_in_rig(footage);
     const WeftSeamMap *map;
     TRY(weft_stitcher_seams(footage_stitcher(footage), cost, &map, error));
     if (frame->request.seams)
-        TRY(outline_trace(&frame->outline, map, &footage->info, error));
+        TRY(outline_trace(&frame->outline, map, &view, &footage->info, error));
     if (overlay) {
-        TRY(overlay_paint(&frame->overlay, &player->table, map, &footage->info, cost, error));
+        TRY(overlay_paint(&frame->overlay, &player->table, map, &view, &footage->info, cost,
+                          error));
         frame->overlay_version = ++player->version;
     }
     return WEFT_OK;
@@ -122,8 +124,11 @@ static bool may_catch_up(const Player *player, const Request *request) {
 static WeftStatus follow_time(Player *player, const Request *request, WeftError *error) {
     Footage *footage = player->footage;
     const double now = seconds_now(), period = footage->info.live ? 0 : footage->info.period;
-    int64_t steps = request->steps - player->last->request.steps;
-    if (steps || !is_running(player, &player->last->request))
+    const Request *last = &player->last->request;
+    int64_t steps = request->seeks == last->seeks
+                        ? request->steps - last->steps
+                        : request->sought + request->steps - footage->frame->index;
+    if (steps || !is_running(player, last))
         player->due = now + period;
     else if (is_running(player, request) && now >= player->due) {
         steps = 1;
@@ -175,6 +180,7 @@ static Frame *make_frame(Player *player, const Request *request) {
     if (status)
         set_failure(&frame->failure, status, "%s", error.message);
     frame->index = player->footage->frame->index;
+    frame->view_in_rig = footage_view_in_rig(player->footage);
     frame->at_end = player->footage->at_end;
     return frame;
 }

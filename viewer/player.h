@@ -20,8 +20,11 @@ typedef struct Request {
     Stage stage;
     int camera; /* the only one to show, or ALL_CAMERAS */
     bool seams, playing, flow;
-    bool dragging; /* a pin is held, so playback pauses and seams are updated first */
-    int64_t steps; /* the sum of all steps and seeks so far, in frames */
+    bool dragging;  /* a pin or the timeline is held, so playback pauses and seams are updated first
+                     */
+    int seeks;      /* how many there have been */
+    int64_t sought; /* the frame that the last of them went to */
+    int64_t steps;  /* the sum of all steps since then, in frames */
 } Request;
 
 typedef struct Frame {
@@ -29,6 +32,7 @@ typedef struct Frame {
     WeftImage picture, overlay;
     uint64_t picture_version, overlay_version; /* they change with the pixels; 0 for no picture */
     Outline outline;
+    WeftView view_in_rig; /* the picture's view, in the axes that pins are in */
     int64_t index;
     bool at_end;
     bool is_stale;  /* the seams have moved since the picture was made */

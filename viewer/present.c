@@ -24,7 +24,7 @@ void notify(Viewer *viewer, WeftLogLevel level, const char *format, ...) {
 
 bool locate_pin(const Viewer *viewer, int index, Point *in_window) {
     Point point;
-    return point_of_direction(&viewer->info->view, viewer->pins.now.items[index].direction,
+    return point_of_direction(&viewer->frame->view_in_rig, viewer->pins.now.items[index].direction,
                               &point) &&
            viewport_to_window(&viewer->viewport, point, in_window);
 }
@@ -88,8 +88,15 @@ WeftStatus draw_scene(Viewer *viewer, WeftError *error) {
     return WEFT_OK;
 }
 
+static void draw_guides(Size window) {
+    glColor3ub(0, 255, 255);
+    for (int quarter = 1; quarter < 4; quarter++)
+        glRecti(quarter * window.width / 4, 0, quarter * window.width / 4 + 1, window.height);
+    glRecti(0, window.height / 2, window.width, window.height / 2 + 1);
+}
+
 typedef struct Text {
-    char letters[2048];
+    char letters[4096];
 } Text;
 
 __attribute__((format(printf, 2, 3))) static void append(Text *text, const char *format, ...) {
@@ -110,6 +117,26 @@ static void describe_time(const Viewer *viewer, Text *title) {
                                     : "paused");
 }
 
+static void describe_look(const Viewer *viewer, Text *title) {
+    const WeftKeyFrame look = viewport_look(&viewer->viewport);
+    const double *level = viewer->viewport.level;
+    append(title, " | yaw %ld, pitch %ld, roll %g, hfov %ld", lround(look.yaw), lround(look.pitch),
+           round(10 * look.roll) / 10 + 0.0, lround(look.hfov));
+    if (level[0] || level[1])
+        append(title, ", level %.1f,%.1f", level[0], level[1]);
+}
+
+static void describe_path(const Viewer *viewer, Text *title) {
+    const KeyFrames *keys = &viewer->keys;
+    const int key = key_frames_find(keys, viewer->frame->index, 0);
+    if (key >= 0)
+        append(title, " | key frame %d of %d", key + 1, keys->count);
+    else
+        append(title, " | %d key frame%s", keys->count, keys->count == 1 ? "" : "s");
+    append(title, "%s%s", viewer->follows_path ? ", followed" : "",
+           keys->is_unsaved ? ", unsaved" : "");
+}
+
 static void set_title(const Viewer *viewer) {
     static const char *const stages[] = {"colour", "grey", "blurred", "edges", "edges without blur",
                                          "areas",  "cost"};
@@ -127,16 +154,20 @@ static void set_title(const Viewer *viewer) {
     if (frame->request.flow)
         append(&title, ", flow");
     if (viewport->in_perspective)
-        append(&title, " | yaw %ld, pitch %ld", lround(viewport->yaw * 180 / M_PI),
-               lround(viewport->pitch * 180 / M_PI));
+        describe_look(viewer, &title);
     append(&title, " | %.0f%%", 100 * viewport_scale(viewport));
     if (!viewer->info->still)
         describe_time(viewer, &title);
+    if (viewer->keys.count)
+        describe_path(viewer, &title);
     if (pins || !pins_are_saved(&viewer->pins))
         append(&title, " | %d pin%s%s", pins, pins == 1 ? "" : "s",
                pins_are_saved(&viewer->pins) ? "" : ", unsaved");
-    append(&title, " | %s, %.1f ms a frame | %s", viewer->device_name, 1e3 * frame->seconds,
-           viewer->asks_to_quit ? "save the pins?" : "H for help");
+    append(&title, " | %s, %.1f ms a frame", viewer->device_name, 1e3 * frame->seconds);
+    if (viewer->asks_to_quit)
+        append(&title, " | save %s?", unsaved_edits(viewer));
+    else
+        append(&title, " | H for help");
     SDL_SetWindowTitle(viewer->window.handle, title.letters);
 }
 
@@ -146,16 +177,22 @@ void present(Viewer *viewer) {
         notify(viewer, WEFT_LOG_ERROR, "%s", error.message);
     Text top = {0}, bottom = {0};
     if (viewer->shows_help)
-        append(&top, "%s%s", common_keys, viewer->info->rig ? rig_keys : "");
+        append(&top, "%s%s%s", common_keys,
+               viewer->viewport.can_turn || viewer->info->rig ? look_keys : "",
+               viewer->info->rig ? rig_keys : "");
     if (*viewer->notice)
         append(&bottom, "%s\n", viewer->notice);
     if (viewer->asks_to_quit)
-        append(&bottom, "The pins have changed. Save them?\nY saves and quits, N only quits, "
-                        "Escape goes back.");
+        append(&bottom, "Save %s?\nY saves and quits, N only quits, Escape goes back.",
+               unsaved_edits(viewer));
+    const Size window = viewer->viewport.window;
+    if (viewer->shows_guides)
+        draw_guides(window);
+    timeline_draw(viewer);
     if (*top.letters)
-        window_write(viewer->viewport.window, top.letters, true);
+        window_write(window, 0, top.letters, true);
     if (*bottom.letters)
-        window_write(viewer->viewport.window, bottom.letters, false);
+        window_write(window, timeline_height(viewer), bottom.letters, false);
     SDL_GL_SwapWindow(viewer->window.handle);
     set_title(viewer);
     viewer->needs_drawing = false;

@@ -19,6 +19,7 @@ static const uint16_t *labels_of(const WeftSeamMap *map, int y) {
 typedef struct Tracer {
     Outline *outline;
     const WeftSeamMap *map;
+    const WeftView *view;
     const FootageInfo *info;
     bool is_short_of_memory;
 } Tracer;
@@ -27,8 +28,8 @@ static bool project_corner(const Tracer *tracer, Point corner, Point *point) {
     const WeftImage *picture = &tracer->info->picture;
     double direction[3];
     return direction_of_point(tracer->map->view, corner, direction) &&
-           point_of_direction(&tracer->info->view, direction, point) && point->x >= 0 &&
-           point->y >= 0 && point->x <= picture->width && point->y <= picture->height;
+           point_of_direction(tracer->view, direction, point) && point->x >= 0 && point->y >= 0 &&
+           point->x <= picture->width && point->y <= picture->height;
 }
 
 /* The stroke runs from the corner (x, y), to the right or down. */
@@ -99,9 +100,9 @@ static void trace_beside(Tracer *tracer, int y) {
     }
 }
 
-WeftStatus outline_trace(Outline *outline, const WeftSeamMap *map, const FootageInfo *info,
-                         WeftError *error) {
-    Tracer tracer = {outline, map, info, false};
+WeftStatus outline_trace(Outline *outline, const WeftSeamMap *map, const WeftView *view,
+                         const FootageInfo *info, WeftError *error) {
+    Tracer tracer = {outline, map, view, info, false};
     outline->count = 0;
     for (int y = 0; y < map->labels.height; y++) {
         if (y)
@@ -111,29 +112,31 @@ WeftStatus outline_trace(Outline *outline, const WeftSeamMap *map, const Footage
     return tracer.is_short_of_memory ? FAIL_MEMORY(error) : WEFT_OK;
 }
 
-static int32_t cell_at(const WeftSeamMap *map, const FootageInfo *info, Point point) {
+static int32_t cell_at(const WeftSeamMap *map, const WeftView *view, Point point) {
     double direction[3];
     Point cell;
-    if (!direction_of_point(&info->view, point, direction) ||
+    if (!direction_of_point(view, point, direction) ||
         !point_of_direction(map->view, direction, &cell) || cell.x < 0 || cell.y < 0 ||
         cell.x >= map->labels.width || cell.y >= map->labels.height)
         return -1;
     return (int32_t)cell.y << 16 | (int32_t)cell.x;
 }
 
-static WeftStatus fill_table(CellTable *table, const WeftSeamMap *map, const FootageInfo *info,
-                             WeftError *error) {
+static WeftStatus fill_table(CellTable *table, const WeftSeamMap *map, const WeftView *view,
+                             const FootageInfo *info, WeftError *error) {
     const double width = info->picture.width, height = info->picture.height;
     const double scale = sqrt(map->labels.width / width * map->labels.height / height);
     const Size size = {(int)fmax(round(width * scale), 1), (int)fmax(round(height * scale), 1)};
     table->size = size;
-    table->cells = calloc((size_t)size.width * size.height, sizeof *table->cells);
+    table->view = *view;
+    if (!table->cells)
+        table->cells = calloc((size_t)size.width * size.height, sizeof *table->cells);
     if (!table->cells)
         return FAIL_MEMORY(error);
     for (int y = 0; y < size.height; y++)
         for (int x = 0; x < size.width; x++)
             table->cells[y * size.width + x] =
-                cell_at(map, info,
+                cell_at(map, view,
                         (Point){(x + 0.5) * width / size.width, (y + 0.5) * height / size.height});
     return WEFT_OK;
 }
@@ -149,9 +152,11 @@ static void camera_color(int camera, uint8_t color[4]) {
 }
 
 WeftStatus overlay_paint(WeftImage *overlay, CellTable *table, const WeftSeamMap *map,
-                         const FootageInfo *info, bool cost, WeftError *error) {
-    if (!table->cells)
-        TRY(fill_table(table, map, info, error));
+                         const WeftView *view, const FootageInfo *info, bool cost,
+                         WeftError *error) {
+    if (!table->cells || view->yaw != table->view.yaw || view->pitch != table->view.pitch ||
+        view->roll != table->view.roll)
+        TRY(fill_table(table, map, view, info, error));
     if (!overlay->planes[0].data) {
         *overlay = (WeftImage){
             .format = WEFT_FORMAT_RGBA, .width = table->size.width, .height = table->size.height};

@@ -154,8 +154,7 @@ static bool is_in_sight(Tile *tile, const Viewport *viewport) {
     }
     if (!tile->reach)
         find_cone(tile, viewport);
-    double axes[3][3];
-    viewport_axes(viewport, axes);
+    const double(*axes)[3] = viewport->axes;
     for (int axis = 0; axis < 2 && tile->reach < M_PI / 2; axis++) {
         const double side = axis ? viewport->window.height : viewport->window.width;
         const double half = atan(side / 2 / viewport_focal_length(viewport));
@@ -218,8 +217,8 @@ static void build_mesh(Tile *tile, int factor, const Viewport *viewport) {
 static void use_perspective(const Viewport *viewport) {
     const double near = 0.05, unit = near / 2 / viewport_focal_length(viewport);
     const double right = viewport->window.width * unit, top = viewport->window.height * unit;
-    double axes[3][3], turn[16] = {[15] = 1};
-    viewport_axes(viewport, axes);
+    const double(*axes)[3] = viewport->axes;
+    double turn[16] = {[15] = 1};
     /* In OpenGL's eye coordinates, y is up and the camera looks along -z. */
     for (int row = 0; row < 3; row++)
         for (int column = 0; column < 3; column++)

@@ -152,16 +152,26 @@ static void draw_panel(const SDL_Surface *surface, int top, int scale) {
     glDeleteTextures(1, &texture);
 }
 
-void window_write(Size size, const char *text, bool at_top) {
-    const int scale = SDL_max(1, SDL_min(size.width / 560, size.height / 340));
-    const Lines lines = break_lines(text, SDL_max((size.width / scale - 2 * PADDING) / GLYPH, 1));
+int window_text_scale(Size size) {
+    return SDL_max(1, SDL_min(size.width / 560, size.height / 340));
+}
+
+static Lines fit_lines(const char *text, int width) {
+    return break_lines(text, SDL_max((width - 2 * PADDING) / GLYPH, 1));
+}
+
+void window_write(Size size, int kept, const char *text, bool at_top) {
+    int scale = window_text_scale(size);
+    Lines lines = fit_lines(text, size.width / scale);
+    while (scale > 1 && panel_size(&lines).height * scale > size.height)
+        lines = fit_lines(text, size.width / --scale);
     const Size panel = panel_size(&lines);
     SDL_Surface *surface =
         SDL_CreateRGBSurfaceWithFormat(0, panel.width, panel.height, 32, SDL_PIXELFORMAT_RGBA32);
     SDL_Renderer *renderer = surface ? SDL_CreateSoftwareRenderer(surface) : NULL;
     if (renderer) {
         paint_panel(renderer, &lines);
-        draw_panel(surface, at_top ? 0 : size.height - panel.height * scale, scale);
+        draw_panel(surface, at_top ? 0 : size.height - kept - panel.height * scale, scale);
         SDL_DestroyRenderer(renderer);
     }
     SDL_FreeSurface(surface);

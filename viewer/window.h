@@ -28,8 +28,12 @@ Point window_point(const Window *window, int x, int y);
 /* Clears the window. OpenGL then takes pixels from its top-left corner. */
 void window_begin(Size size);
 
-/* Lines of text on a dark panel, in the top-left corner or else the bottom-left one. */
-void window_write(Size size, const char *text, bool at_top);
+/* How many of the screen's pixels a pixel of text is wide, if the text fits. */
+int window_text_scale(Size size);
+
+/* Lines of text on a dark panel, in the top-left corner or else the bottom-left one. The lowest
+ * `kept` rows stay free. */
+void window_write(Size size, int kept, const char *text, bool at_top);
 
 /* What has been drawn since window_begin, as RGB. Free it with weft_image_free. */
 WeftStatus window_read(Size size, WeftImage *picture, WeftError *error);

@@ -1,0 +1,103 @@
+/* What the keys for the roll, the level and the path do. */
+#include "viewer.h"
+
+#include <math.h>
+
+const char look_keys[] = "\n"
+                         ", . Ctrl+drag roll; Shift makes the keys finer\n"
+                         "X, J, Shift+J guide lines; this is level; undo it\n"
+                         "V             save the level and the view\n"
+                         "I, D          add a key frame here, delete it\n"
+                         "PgUp, PgDn    the key frame before or after\n"
+                         "M             the view follows the path, or not\n"
+                         "W, Ctrl+S     save key frames, level and pins\n";
+
+void follow_path(Viewer *viewer) {
+    if (viewer->follows_path && viewer->keys.count) {
+        const double time = (double)viewer->frame->index * viewer->info->period;
+        viewport_set_look(&viewer->viewport, key_frames_look(&viewer->keys, time));
+    }
+}
+
+/* `level` is the new one. What the window and the key frames show stays the same. */
+static WeftStatus change_level(Viewer *viewer, const double level[2], WeftError *error) {
+    const bool was_unsaved = viewer->keys.is_unsaved;
+    TRY(key_frames_change_level(&viewer->keys, viewer->viewport.level, level, error));
+    viewport_set_level(&viewer->viewport, level);
+    if (!viewer->info->stabilises) {
+        notify(viewer, WEFT_LOG_VERBOSE, "the level is %.10g,%.10g", level[0], level[1]);
+        return WEFT_OK;
+    }
+    viewer->keys.is_unsaved = was_unsaved;
+    notify(viewer, WEFT_LOG_INFO,
+           "a stabilised output keeps its own level, so this one holds only in the window");
+    return WEFT_OK;
+}
+
+static WeftStatus take_level(Viewer *viewer, WeftError *error) {
+    const WeftKeyFrame look = viewport_look(&viewer->viewport);
+    double level[2] = {viewer->viewport.level[0], viewer->viewport.level[1]};
+    weft_path_find_level(&look, level);
+    return change_level(viewer, (double[]){rounded_angle(level[0]), rounded_angle(level[1])},
+                        error);
+}
+
+static void jump_to_key(Viewer *viewer, int direction) {
+    const KeyFrames *keys = &viewer->keys;
+    const int key = key_frames_find(keys, wanted_frame(viewer), direction);
+    if (key < 0) {
+        notify(viewer, WEFT_LOG_VERBOSE, "there is no %s key frame",
+               direction < 0 ? "earlier" : "later");
+        return;
+    }
+    viewer->request.playing = false;
+    seek_to(viewer, key_frames_index(keys, key));
+    viewport_set_look(&viewer->viewport, key_frames_look(keys, keys->items[key].time));
+}
+
+static WeftStatus press_in_perspective(Viewer *viewer, SDL_Keysym key, WeftError *error) {
+    const bool is_shifted = key.mod & KMOD_SHIFT;
+    if (key.sym == SDLK_i)
+        return key_frames_set(&viewer->keys, viewer->frame->index, viewport_look(&viewer->viewport),
+                              error);
+    if (key.sym == SDLK_j)
+        return is_shifted ? change_level(viewer, viewer->info->level, error)
+                          : take_level(viewer, error);
+    if (key.sym == SDLK_v)
+        return save_view(viewer, error);
+    const double degrees = (key.sym == SDLK_COMMA ? -1 : 1) * (is_shifted ? 0.1 : 1);
+    viewport_roll(&viewer->viewport, degrees * M_PI / 180);
+    return WEFT_OK;
+}
+
+WeftStatus press_look_key(Viewer *viewer, SDL_Keysym key, WeftError *error) {
+    switch (key.sym) {
+    case SDLK_COMMA:
+    case SDLK_PERIOD:
+    case SDLK_i:
+    case SDLK_j:
+    case SDLK_v:
+        if (viewer->viewport.in_perspective)
+            return press_in_perspective(viewer, key, error);
+        notify(viewer, WEFT_LOG_VERBOSE, "that key works in perspective; press F first");
+        break;
+    case SDLK_d:
+        if (!key_frames_remove(&viewer->keys, viewer->frame->index))
+            notify(viewer, WEFT_LOG_VERBOSE, "there is no key frame here");
+        break;
+    case SDLK_PAGEUP:
+    case SDLK_PAGEDOWN:
+        jump_to_key(viewer, key.sym == SDLK_PAGEUP ? -1 : 1);
+        break;
+    case SDLK_m:
+        viewer->follows_path = !viewer->follows_path && viewer->keys.count;
+        if (!viewer->keys.count)
+            notify(viewer, WEFT_LOG_VERBOSE, "there is no path yet; I adds a key frame");
+        follow_path(viewer);
+        break;
+    case SDLK_x:
+        viewer->shows_guides = !viewer->shows_guides;
+        break;
+    }
+    return WEFT_OK;
+}

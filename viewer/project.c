@@ -1,0 +1,77 @@
+#include "project.h"
+
+#include "viewport.h"
+
+#include <string.h>
+
+static WeftStatus replace_pins(WeftRig *rig, const WeftPin *pins, int count, WeftError *error) {
+    int old_count;
+    weft_rig_pins(rig, &old_count);
+    while (old_count > count)
+        TRY(weft_rig_remove_pin(rig, --old_count, error));
+    for (int index = 0; index < count; index++)
+        TRY(index < old_count ? weft_rig_set_pin(rig, index, &pins[index], error)
+                              : weft_rig_add_pin(rig, &pins[index], error));
+    return WEFT_OK;
+}
+
+static WeftStatus aim_view(WeftRig *rig, const WeftKeyFrame *look, WeftError *error) {
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    view.yaw = look->yaw;
+    view.pitch = look->pitch;
+    view.roll = look->roll;
+    /* The field of view of any other projection is the panorama's extent, which is to stay. */
+    if (view.projection == WEFT_PROJECTION_RECTILINEAR && look->hfov > 0)
+        view.hfov = look->hfov;
+    return weft_rig_set_view(rig, &view, error);
+}
+
+/* A view that was level stays so. One that was tilted on purpose shows what it showed. */
+static WeftStatus change_level(WeftRig *rig, const double from[2], const double to[2],
+                               WeftError *error) {
+    if (is_same_level(from, to))
+        return WEFT_OK;
+    WeftKeyFrame ahead = {0};
+    weft_path_change_level(&ahead, 1, to, from);
+    TRY(weft_rig_rotate(rig, ahead.yaw, ahead.pitch, ahead.roll, error));
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    WeftKeyFrame look = {.yaw = view.yaw, .pitch = view.pitch, .roll = view.roll};
+    if (look.pitch || look.roll)
+        weft_path_change_level(&look, 1, from, to);
+    look = rounded_look(look);
+    return aim_view(rig, &look, error);
+}
+
+/* The file is read again, because options have changed the rig in use, and Hugin may have changed
+ * the file. It takes the pins of `levelled`. */
+static WeftStatus reload(const Project *project, const char *path, const WeftRig *levelled,
+                         const double level[2], WeftRig **rig, WeftError *error) {
+    TRY(weft_rig_load(path, rig, error));
+    TRY(change_level(*rig, project->level, level, error));
+    int count;
+    const WeftPin *pins = weft_rig_pins(levelled, &count);
+    return prefix_failure(path, replace_pins(*rig, pins, count, error), error);
+}
+
+WeftStatus project_save(Project *project, const FootageInfo *info, const PinList *pins,
+                        const double level[2], const WeftKeyFrame *look, WeftError *error) {
+    WeftRig *levelled, *own = NULL;
+    TRY(weft_rig_copy(info->rig, &levelled, error));
+    WeftStatus status = replace_pins(levelled, pins->items, pins->count, error);
+    if (!status)
+        status = change_level(levelled, info->level, level, error);
+    if (!status && info->project)
+        status = reload(project, info->project, levelled, level, &own, error);
+    WeftRig *rig = own ? own : levelled;
+    if (!status && look)
+        status = aim_view(rig, look, error);
+    if (!status)
+        status = weft_rig_save(rig, own ? info->project : project->new_file, error);
+    if (!status && own)
+        memcpy(project->level, level, sizeof project->level);
+    weft_rig_destroy(own);
+    weft_rig_destroy(levelled);
+    return status;
+}
