@@ -93,11 +93,12 @@ static const char *own_project(const WeftJobParams *params) {
                                                                                  : NULL;
 }
 
-static const char *level_word(const WeftJobParams *params) {
+static const char *level_word(const WeftJobParams *params, const WeftJobInfo *job) {
     if (params->level == WEFT_LEVEL_GIVEN)
         return NULL;
-    return params->level == WEFT_LEVEL_AUTO || (!params->level && isnan(params->roll)) ? "auto"
-                                                                                       : "none";
+    const bool is_found =
+        job->level[1] || job->level[2] || (job->stabilises && isnan(params->roll));
+    return params->level == WEFT_LEVEL_AUTO || (!params->level && is_found) ? "auto" : "none";
 }
 
 WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
@@ -119,9 +120,9 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
         (FootageInfo){.name = job->name,
                       .project = own_project(&run->options.job),
                       .rig = info->rig,
-                      .level = {job->level[0], job->level[1]},
+                      .level = {job->level[0], job->level[1], job->level[2]},
                       .stabilises = job->stabilises,
-                      .level_word = job->stabilises ? level_word(&run->options.job) : NULL,
+                      .level_word = level_word(&run->options.job, job),
                       .hfov = info->hfov,
                       .picture = job->pictures[0],
                       .pixel_aspect = choose_pixel_aspect(run, job),
@@ -184,15 +185,14 @@ WeftView footage_view_in_rig(const Footage *footage) {
     WeftView view = footage->info.view;
     if (!footage->info.stabilises)
         return view;
-    /* The rotation is the rig's pose in the world, which is a yaw and then a level. */
-    const double *to_rig = footage->frame->to_rig, degrees = 180 / M_PI;
-    const double yaw = atan2(to_rig[6], to_rig[8]), east = sin(yaw), north = cos(yaw);
-    const double level[2] = {
-        atan2(-to_rig[7], hypot(to_rig[6], to_rig[8])) * degrees,
-        atan2(east * to_rig[5] - north * to_rig[3], north * to_rig[0] - east * to_rig[2]) *
-            degrees};
-    WeftKeyFrame look = {.yaw = view.yaw - yaw * degrees, .pitch = view.pitch, .roll = view.roll};
-    weft_path_change_level(&look, 1, (double[]){0, 0}, level);
+    /* The rotation's rows are the rig's axes in the world, which give its pose there. */
+    const double *right = footage->frame->to_rig, *down = right + 3, *ahead = right + 6;
+    const double yaw = atan2(ahead[0], ahead[2]), east = sin(yaw), north = cos(yaw);
+    const double pose[3] = {
+        yaw / DEGREE, atan2(-ahead[1], hypot(ahead[0], ahead[2])) / DEGREE,
+        atan2(east * down[2] - north * down[0], north * right[0] - east * right[2]) / DEGREE};
+    WeftKeyFrame look = {.yaw = view.yaw, .pitch = view.pitch, .roll = view.roll};
+    weft_path_change_level(&look, 1, NO_LEVEL, pose);
     view.yaw = remainder(look.yaw, 360);
     view.pitch = look.pitch;
     view.roll = remainder(look.roll, 360);

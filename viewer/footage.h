@@ -5,6 +5,11 @@
 
 #include "command.h"
 
+#define DEGREE (M_PI / 180)
+
+/* A level is a yaw, a pitch and a roll, as in WeftJobInfo. */
+#define NO_LEVEL ((const double[3]){0})
+
 enum { ALL_CAMERAS = -1 };
 
 /* This never changes once the footage is open, so any thread may read it. */
@@ -15,9 +20,9 @@ typedef struct FootageInfo {
     WeftImage picture;   /* no planes */
     bool has_view;
     WeftView view;
-    double level[2]; /* by which the job has turned the rig */
+    double level[3]; /* by which the job has turned the rig */
     bool stabilises;
-    const char *level_word; /* if it stabilises, "auto" or "none"; NULL for a level that is given */
+    const char *level_word; /* "auto" or "none", or NULL if the level is given in degrees */
     double hfov;            /* of the window at first; NAN for the default */
     double pixel_aspect;
     bool still, live, seekable;

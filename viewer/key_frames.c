@@ -56,7 +56,7 @@ WeftKeyFrame key_frames_look(const KeyFrames *keys, double time) {
 }
 
 /* A change of level mixes a key's three angles, so those that it leaves out are filled in. */
-static WeftStatus copy_in_level(const KeyFrames *keys, const double from[2], const double to[2],
+static WeftStatus copy_in_level(const KeyFrames *keys, const double from[3], const double to[3],
                                 WeftKeyFrame **copy, WeftError *error) {
     TRY(copy_keys(keys->items, keys->count, copy, error));
     if (is_same_level(from, to))
@@ -71,7 +71,7 @@ static WeftStatus copy_in_level(const KeyFrames *keys, const double from[2], con
     return WEFT_OK;
 }
 
-WeftStatus key_frames_change_level(KeyFrames *keys, const double from[2], const double to[2],
+WeftStatus key_frames_change_level(KeyFrames *keys, const double from[3], const double to[3],
                                    WeftError *error) {
     WeftKeyFrame *changed;
     TRY(copy_in_level(keys, from, to, &changed, error));
@@ -81,7 +81,7 @@ WeftStatus key_frames_change_level(KeyFrames *keys, const double from[2], const 
     return WEFT_OK;
 }
 
-WeftStatus key_frames_save(KeyFrames *keys, const double from[2], const double to[2],
+WeftStatus key_frames_save(KeyFrames *keys, const double from[3], const double to[3],
                            WeftError *error) {
     WeftKeyFrame *written;
     TRY(copy_in_level(keys, from, to, &written, error));

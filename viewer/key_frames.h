@@ -27,7 +27,7 @@ void key_frames_release(KeyFrames *keys);
 bool key_frames_file_has_changed(const KeyFrames *keys);
 
 /* Writes the keys, which are in the level `from`, as they are in the level `to`. */
-WeftStatus key_frames_save(KeyFrames *keys, const double from[2], const double to[2],
+WeftStatus key_frames_save(KeyFrames *keys, const double from[3], const double to[3],
                            WeftError *error);
 
 /* The frame that is nearest to a key. */
@@ -47,7 +47,7 @@ bool key_frames_remove(KeyFrames *keys, int64_t frame);
 WeftKeyFrame key_frames_look(const KeyFrames *keys, double time);
 
 /* The keys go on showing what they showed. */
-WeftStatus key_frames_change_level(KeyFrames *keys, const double from[2], const double to[2],
+WeftStatus key_frames_change_level(KeyFrames *keys, const double from[3], const double to[3],
                                    WeftError *error);
 
 #endif

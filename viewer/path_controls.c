@@ -2,6 +2,7 @@
 #include "viewer.h"
 
 #include <math.h>
+#include <string.h>
 
 const char look_keys[] = "\n"
                          ", . Ctrl+drag roll; Shift makes the keys finer\n"
@@ -20,12 +21,12 @@ void follow_path(Viewer *viewer) {
 }
 
 /* `level` is the new one. What the window and the key frames show stays the same. */
-static WeftStatus change_level(Viewer *viewer, const double level[2], WeftError *error) {
+static WeftStatus change_level(Viewer *viewer, const double level[3], WeftError *error) {
     const bool was_unsaved = viewer->keys.is_unsaved;
     TRY(key_frames_change_level(&viewer->keys, viewer->viewport.level, level, error));
     viewport_set_level(&viewer->viewport, level);
     if (!viewer->info->stabilises) {
-        notify(viewer, WEFT_LOG_VERBOSE, "the level is %.10g,%.10g", level[0], level[1]);
+        notify(viewer, WEFT_LOG_VERBOSE, "the level is %.1f,%.1f", level[1], level[2]);
         return WEFT_OK;
     }
     viewer->keys.is_unsaved = was_unsaved;
@@ -36,9 +37,10 @@ static WeftStatus change_level(Viewer *viewer, const double level[2], WeftError 
 
 static WeftStatus take_level(Viewer *viewer, WeftError *error) {
     const WeftKeyFrame look = viewport_look(&viewer->viewport);
-    double level[2] = {viewer->viewport.level[0], viewer->viewport.level[1]};
+    double level[3];
+    memcpy(level, viewer->viewport.level, sizeof level);
     weft_path_find_level(&look, level);
-    return change_level(viewer, (double[]){rounded_angle(level[0]), rounded_angle(level[1])},
+    return change_level(viewer, (double[]){0, rounded_angle(level[1]), rounded_angle(level[2])},
                         error);
 }
 
@@ -66,7 +68,7 @@ static WeftStatus press_in_perspective(Viewer *viewer, SDL_Keysym key, WeftError
     if (key.sym == SDLK_v)
         return save_view(viewer, error);
     const double degrees = (key.sym == SDLK_COMMA ? -1 : 1) * (is_shifted ? 0.1 : 1);
-    viewport_roll(&viewer->viewport, degrees * M_PI / 180);
+    viewport_roll(&viewer->viewport, degrees * DEGREE);
     return WEFT_OK;
 }
 

@@ -122,8 +122,8 @@ static void describe_look(const Viewer *viewer, Text *title) {
     const double *level = viewer->viewport.level;
     append(title, " | yaw %ld, pitch %ld, roll %g, hfov %ld", lround(look.yaw), lround(look.pitch),
            round(10 * look.roll) / 10 + 0.0, lround(look.hfov));
-    if (level[0] || level[1])
-        append(title, ", level %.1f,%.1f", level[0], level[1]);
+    if (level[1] || level[2])
+        append(title, ", level %.1f,%.1f", level[1], level[2]);
 }
 
 static void describe_path(const Viewer *viewer, Text *title) {

@@ -28,7 +28,7 @@ static WeftStatus aim_view(WeftRig *rig, const WeftKeyFrame *look, WeftError *er
 }
 
 /* A view that was level stays so. One that was tilted on purpose shows what it showed. */
-static WeftStatus change_level(WeftRig *rig, const double from[2], const double to[2],
+static WeftStatus change_level(WeftRig *rig, const double from[3], const double to[3],
                                WeftError *error) {
     if (is_same_level(from, to))
         return WEFT_OK;
@@ -47,7 +47,7 @@ static WeftStatus change_level(WeftRig *rig, const double from[2], const double 
 /* The file is read again, because options have changed the rig in use, and Hugin may have changed
  * the file. It takes the pins of `levelled`. */
 static WeftStatus reload(const Project *project, const char *path, const WeftRig *levelled,
-                         const double level[2], WeftRig **rig, WeftError *error) {
+                         const double level[3], WeftRig **rig, WeftError *error) {
     TRY(weft_rig_load(path, rig, error));
     TRY(change_level(*rig, project->level, level, error));
     int count;
@@ -56,7 +56,7 @@ static WeftStatus reload(const Project *project, const char *path, const WeftRig
 }
 
 WeftStatus project_save(Project *project, const FootageInfo *info, const PinList *pins,
-                        const double level[2], const WeftKeyFrame *look, WeftError *error) {
+                        const double level[3], const WeftKeyFrame *look, WeftError *error) {
     WeftRig *levelled, *own = NULL;
     TRY(weft_rig_copy(info->rig, &levelled, error));
     WeftStatus status = replace_pins(levelled, pins->items, pins->count, error);
@@ -70,7 +70,7 @@ WeftStatus project_save(Project *project, const FootageInfo *info, const PinList
     if (!status)
         status = weft_rig_save(rig, own ? info->project : project->new_file, error);
     if (!status && own)
-        memcpy(project->level, level, sizeof project->level);
+        memmove(project->level, level, sizeof project->level);
     weft_rig_destroy(own);
     weft_rig_destroy(levelled);
     return status;

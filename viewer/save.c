@@ -79,25 +79,34 @@ static WeftStatus save_project(Viewer *viewer, bool levels, const WeftKeyFrame *
         choose_name("pto", project->new_file, sizeof project->new_file);
     levels = !info->project || (levels && !info->stabilises);
     const double *level = levels ? output_level(viewer) : project->level;
-    const double copy[2] = {level[0], level[1]};
-    TRY(project_save(project, info, &viewer->pins.now, copy, look, error));
+    TRY(project_save(project, info, &viewer->pins.now, level, look, error));
     pin_list_copy(&viewer->pins.saved, &viewer->pins.now);
     const int count = viewer->pins.now.count;
     notify(viewer, WEFT_LOG_INFO, "saved %s with %s%s%d pin%s",
            info->project ? info->project : project->new_file, look ? "the view, " : "",
-           levels && (copy[0] || copy[1]) ? "the level, " : "", count, count == 1 ? "" : "s");
+           levels && !is_same_level(level, NO_LEVEL) ? "the level, " : "", count,
+           count == 1 ? "" : "s");
     return WEFT_OK;
 }
 
 /* Gives the value of --level for the inputs and the project as they now are. */
 static void format_level(const Viewer *viewer, char *text, size_t size) {
     const double *level = output_level(viewer);
-    if (viewer->info->level_word)
-        snprintf(text, size, "%s", viewer->info->level_word);
-    else if (is_same_level(level, viewer->project.level))
+    const FootageInfo *info = viewer->info;
+    if (!info->stabilises && is_same_level(level, viewer->project.level))
         snprintf(text, size, "none");
+    else if (info->level_word && is_same_level(level, info->level))
+        snprintf(text, size, "%s", info->level_word);
+    else if (fabs(level[0]) > 90) /* This is how the job reports a pitch past the pole. */
+        snprintf(text, size, "%.10g,%.10g", rounded_angle(180 - level[1]),
+                 rounded_angle(level[2] + 180));
     else
-        snprintf(text, size, "%.10g,%.10g", rounded_angle(level[0]), rounded_angle(level[1]));
+        snprintf(text, size, "%.10g,%.10g", rounded_angle(level[1]), rounded_angle(level[2]));
+}
+
+/* A new project holds the level, so the options are for the inputs as they were named. */
+static const char *proviso(const Viewer *viewer) {
+    return *viewer->project.new_file ? "without the new project, " : "";
 }
 
 /* The window's shape is that of the output, in the even numbers that video needs. */
@@ -105,8 +114,8 @@ static void print_options(Viewer *viewer, const char *lead, const char *aim) {
     const Size window = viewer->viewport.window;
     char level[64];
     format_level(viewer, level, sizeof level);
-    notify(viewer, WEFT_LOG_INFO, "%s --level %s %s --projection rectilinear --size %dx%d", lead,
-           level, aim, (window.width + 1) & ~1, (window.height + 1) & ~1);
+    notify(viewer, WEFT_LOG_INFO, "%s%s --level %s %s --projection rectilinear --size %dx%d",
+           proviso(viewer), lead, level, aim, (window.width + 1) & ~1, (window.height + 1) & ~1);
     memcpy(viewer->saved_level, output_level(viewer), sizeof viewer->saved_level);
 }
 
@@ -133,7 +142,7 @@ static WeftStatus save_path(Viewer *viewer, WeftError *error) {
     const char *quote = strchr(keys->file, ' ') ? "\"" : "";
     char aim[PATH_MAX + 16];
     snprintf(aim, sizeof aim, "--path %s%s%s", quote, keys->file, quote);
-    print_options(viewer, "saved the path; fly it with", aim);
+    print_options(viewer, "the saved path is flown by", aim);
     return WEFT_OK;
 }
 
@@ -141,7 +150,7 @@ static void print_level(Viewer *viewer) {
     char level[64];
     format_level(viewer, level, sizeof level);
     if (!viewer->info->project)
-        notify(viewer, WEFT_LOG_INFO, "this level is --level %s", level);
+        notify(viewer, WEFT_LOG_INFO, "%sthis level is --level %s", proviso(viewer), level);
     memcpy(viewer->saved_level, output_level(viewer), sizeof viewer->saved_level);
 }
 
@@ -167,7 +176,7 @@ WeftStatus save_view(Viewer *viewer, WeftError *error) {
     const WeftStatus status =
         viewer->info->rig ? save_project(viewer, true, &look, error) : WEFT_OK;
     /* The options serve where the project cannot be written, unless it holds an earlier level. */
-    if (status && !is_same_level(viewer->project.level, (double[]){0, 0}))
+    if (status && !is_same_level(viewer->project.level, NO_LEVEL))
         return status;
     char aim[128];
     snprintf(aim, sizeof aim, "--yaw %.10g --pitch %.10g --roll %.10g --hfov %.10g", look.yaw,

@@ -21,7 +21,7 @@ typedef struct Viewer {
     Project project;
     KeyFrames keys;
     bool follows_path;
-    double saved_level[2]; /* the last that was written or printed, or else the job's */
+    double saved_level[3]; /* the last that was written or printed, or else the job's */
 
     Window window;
     WeftDevice *device; /* for the tiles */

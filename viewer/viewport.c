@@ -4,7 +4,6 @@
 
 #define MOST_SCALE 64.0
 #define LEAST_PERSPECTIVE_ZOOM 0.3 /* 147 degrees */
-#define DEGREE (M_PI / 180)
 
 bool direction_of_point(const WeftView *view, Point point, double direction[3]) {
     return weft_view_to_direction(view, point.x - 0.5, point.y - 0.5, direction);
@@ -37,9 +36,9 @@ void viewport_init(Viewport *viewport, const FootageInfo *info, bool flat) {
     *viewport = (Viewport){.picture = {info->picture.width, info->picture.height},
                            .window = {1, 1},
                            .pixel_aspect = info->pixel_aspect,
-                           .view = info->view,
-                           .level = {info->level[0], info->level[1]},
-                           .picture_level = {info->level[0], info->level[1]}};
+                           .view = info->view};
+    memcpy(viewport->level, info->level, sizeof info->level);
+    memcpy(viewport->picture_level, info->level, sizeof info->level);
     const WeftView view = unturned(info->view);
     const double aside = 1e-4;
     Point ahead, beside;
@@ -132,7 +131,7 @@ void viewport_set_look(Viewport *viewport, WeftKeyFrame look) {
     set_angles(viewport, look);
 }
 
-void viewport_set_level(Viewport *viewport, const double level[2]) {
+void viewport_set_level(Viewport *viewport, const double level[3]) {
     WeftKeyFrame look = viewport_look(viewport);
     weft_path_change_level(&look, 1, viewport->level, level);
     memcpy(viewport->level, level, sizeof viewport->level);
@@ -156,8 +155,7 @@ static void face(Viewport *viewport, Point point) {
         return;
     WeftKeyFrame look = {.yaw = atan2(ray[0], ray[2]) / DEGREE,
                          .pitch = atan2(-ray[1], hypot(ray[0], ray[2])) / DEGREE};
-    weft_path_change_level(&look, 1, (double[]){view->pitch, view->roll}, (double[]){0, 0});
-    look.yaw += view->yaw;
+    weft_path_change_level(&look, 1, (double[]){view->yaw, view->pitch, view->roll}, NO_LEVEL);
     weft_path_change_level(&look, 1, viewport->picture_level, viewport->level);
     if (!is_same_level(viewport->picture_level, viewport->level))
         look.roll = 0;

@@ -24,7 +24,7 @@ typedef struct Viewport {
     Point centre; /* The point of a flat picture that is at the window's centre. */
     /* These are in radians, in the world of `level`. The picture has `picture_level`. */
     double yaw, pitch, roll;
-    double level[2], picture_level[2];
+    double level[3], picture_level[3];
     double axes[3]
                [3]; /* right, down and ahead in the window, as directions of the picture's view */
 } Viewport;
@@ -45,7 +45,7 @@ WeftKeyFrame viewport_look(const Viewport *viewport);
 void viewport_set_look(Viewport *viewport, WeftKeyFrame look);
 
 /* The window goes on showing the same. */
-void viewport_set_level(Viewport *viewport, const double level[2]);
+void viewport_set_level(Viewport *viewport, const double level[3]);
 
 /* What is at `fixed` in the window stays there. */
 void viewport_zoom(Viewport *viewport, double factor, Point fixed);
@@ -69,8 +69,8 @@ static inline double dot(const double one[3], const double other[3]) {
     return one[0] * other[0] + one[1] * other[1] + one[2] * other[2];
 }
 
-static inline bool is_same_level(const double one[2], const double other[2]) {
-    return one[0] == other[0] && one[1] == other[1];
+static inline bool is_same_level(const double one[3], const double other[3]) {
+    return one[0] == other[0] && one[1] == other[1] && one[2] == other[2];
 }
 
 /* Degrees are saved to three places, which is a twentieth of a pixel of a 16K sphere. */

@@ -325,8 +325,8 @@ typedef struct WeftJobInfo {
     double setup_seconds; /* How long calibrating and planning took. */
     bool finished;        /* the last run completed its outputs, even if it was cancelled */
 
-    /* The pitch and the roll of the fixed level that has turned `rig`, whether given or found. */
-    double level[2];
+    /* The yaw, pitch and roll by which a fixed level has turned `rig`, as in weft_rig_rotate. */
+    double level[3];
     bool stabilises; /* A frame's `to_rig` may differ from the identity. */
 } WeftJobInfo;
 

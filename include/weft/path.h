@@ -35,12 +35,12 @@ WEFT_API WeftStatus weft_path_save(const char *name, const WeftKeyFrame *keys, i
  * rise. With no keys, the view stays as it is. */
 WEFT_API bool weft_path_view(const WeftKeyFrame *keys, int count, double time, WeftView *view);
 
-/* In these two, a level is a pitch and a roll as in WeftJobParams, and no angle may be NAN. The
- * first takes a key in the world of `level`, and changes that level to the one in which the same
- * view has neither pitch nor roll. The second changes keys so that they show under the level `to`
- * what they showed under `from`. */
-WEFT_API void weft_path_find_level(const WeftKeyFrame *key, double level[2]);
-WEFT_API void weft_path_change_level(WeftKeyFrame *keys, int count, const double from[2],
-                                     const double to[2]);
+/* In these two, a level is a yaw, a pitch and a roll as in WeftJobInfo, and no angle may be NAN.
+ * The first takes a key in the world of `level`, and changes that to the level with no yaw in which
+ * the same view has neither pitch nor roll. The second changes keys so that they show under the
+ * level `to` what they showed under `from`. */
+WEFT_API void weft_path_find_level(const WeftKeyFrame *key, double level[3]);
+WEFT_API void weft_path_change_level(WeftKeyFrame *keys, int count, const double from[3],
+                                     const double to[3]);
 
 #endif

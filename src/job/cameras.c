@@ -167,9 +167,8 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
     }
     TRY(geometry_complete(job, error));
     TRY(aim_level(job, error));
-    const Matrix3 *level = &job->aim.level;
-    job->info.level[0] = DEGREES(exact_atan2(-level->rows[2][1], level->rows[2][2]));
-    job->info.level[1] = DEGREES(exact_atan2(-level->rows[1][0], level->rows[0][0]));
+    double *level = job->info.level;
+    matrix_to_pose(&job->aim.level, &level[0], &level[1], &level[2]);
     job->info.stabilises = job->aim.stabiliser;
     return WEFT_OK;
 }
