@@ -125,13 +125,9 @@ static void match_blocks(const Search *search, Scale scale, const Matrix3 *guess
 
 /* Returns whether the list has a turn that is within the angle of this one. */
 static bool is_listed(const Turns *turns, const Matrix3 *turn, double angle) {
-    for (int index = 0; index < turns->count; index++) {
-        double sum = 0;
-        for (int row = 0; row < 3; row++)
-            sum += rays_apart(turns->turns[index].rows[row], turn->rows[row]);
-        if (sum < 2 * angle * angle)
+    for (int index = 0; index < turns->count; index++)
+        if (rotations_apart(&turns->turns[index], turn) < angle)
             return true;
-    }
     return false;
 }
 

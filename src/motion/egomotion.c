@@ -8,18 +8,28 @@
 #include "base/util.h"
 #include "motion/rotation.h"
 
-enum { ROUNDS = 8, DRIFT_DRAWS = 12, UNKNOWNS = 6 };
+enum {
+    ROUNDS = 8,
+    DRIFT_DRAWS = 12,
+};
+
+/* Where the three unknowns of each kind start. */
+enum { TURN = 0, SKEW = 3, DRIFT = 6, UNKNOWNS = 9 };
 
 /* All of these are in standard errors. */
 #define FIRST_NOISE 3.0
 #define LEAST_NOISE 0.3
 #define MOST_NOISE 8.0
 #define SCORING_NOISE 2.0
-#define OUTLIER_DENSITY 2e-4
+#define OUTLIER_DENSITY 3e-4
+#define OUTLIER_REACH 6.0
+/* A near patch changes its shape, and so strays from its line by this share of its parallax. */
+#define DEFORMATION 0.01
 
 /* A point's displacement along and across its epipolar line, in standard errors. */
 typedef struct Residual {
     double along, across;
+    double certainty; /* less than 1 as parallax deforms the patch; `across` is scaled by it */
     double ray[3];
     double line[2], length; /* the line's whitened direction, and the drift's length along it */
 } Residual;
@@ -33,7 +43,12 @@ static inline Residual residual_of(const Egomotion *motion, const Observations *
                                    int index) {
     double(*whitening)[3] = observations->whitenings[index];
     Residual residual;
-    matrix_apply(&motion->to_key, observations->pairs[index].now, residual.ray);
+    const double *now = observations->pairs[index].now;
+    double skewing[3];
+    matrix_apply(&motion->to_key, now, residual.ray);
+    vector_cross(motion->skew, residual.ray, skewing);
+    for (int axis = 0; axis < 3; axis++)
+        residual.ray[axis] += (now[1] - observations->middle) * skewing[axis];
     const double x = vector_dot(whitening[0], residual.ray);
     const double y = vector_dot(whitening[1], residual.ray);
     /* The small number gives a direction to the line of a point at the epipole. */
@@ -43,7 +58,9 @@ static inline Residual residual_of(const Egomotion *motion, const Observations *
     residual.line[0] = u / residual.length;
     residual.line[1] = v / residual.length;
     residual.along = x * residual.line[0] + y * residual.line[1];
-    residual.across = y * residual.line[0] - x * residual.line[1];
+    const double deformation = DEFORMATION * MAX(residual.along, 0);
+    residual.certainty = 1 / sqrt(1 + deformation * deformation);
+    residual.across = residual.certainty * (y * residual.line[0] - x * residual.line[1]);
     return residual;
 }
 
@@ -61,8 +78,9 @@ static inline Membership membership_of(const Egomotion *motion, const Residual *
     const double reach = motion->parallax + MAX(along, 0), tail = 0.5 * in_place * in_place;
     const double near = (1 - motion->far_share) * (along > 0 ? 1 - tail : tail) * noise *
                         motion->parallax / (reach * reach);
-    const double across = 0.37 * on_line * on_line;
-    const double scale = across / (across * (far + near) + OUTLIER_DENSITY);
+    const double across = 0.37 * on_line * on_line * residual->certainty;
+    const double outlier = OUTLIER_DENSITY * closeness(along, OUTLIER_REACH * noise);
+    const double scale = across / (across * (far + near) + outlier);
     return (Membership){scale * far, scale * near};
 }
 
@@ -119,7 +137,7 @@ static void choose_drift(Egomotion *motion, const Observations *observations) {
     }
 }
 
-/* The normal equations for a turn and a change of the drift, and the sums that give the mixture. */
+/* The normal equations for the unknowns, and the sums that give the mixture. */
 typedef struct Sums {
     double normal[UNKNOWNS][UNKNOWNS], right[UNKNOWNS];
     double far, near, scatter, parallax;
@@ -130,9 +148,17 @@ static inline void add_equation(Sums *sums, const double *slopes, int count, dou
     for (int row = 0; row < count; row++) {
         const double weighted = weight * slopes[row];
         sums->right[row] -= weighted * error;
-        for (int column = 0; column < count; column++)
+        for (int column = 0; column <= row; column++)
             sums->normal[row][column] += weighted * slopes[column];
     }
+}
+
+/* Gives how a displacement along `direction` changes with the turn and with the skew. */
+static void turning_slopes(const double ray[3], const double direction[3], double height,
+                           double *slopes) {
+    vector_cross(ray, direction, slopes + TURN);
+    for (int axis = 0; axis < 3; axis++)
+        slopes[SKEW + axis] = height * slopes[TURN + axis];
 }
 
 static void add_point(Sums *sums, const Egomotion *motion, const Observations *observations,
@@ -147,15 +173,16 @@ static void add_point(Sums *sums, const Egomotion *motion, const Observations *o
     const double lever = near / (far + near + 1e-30) * shift / residual.length;
     for (int axis = 0; axis < 3; axis++) {
         along[axis] = residual.line[0] * whitening[0][axis] + residual.line[1] * whitening[1][axis];
-        across[axis] =
-            residual.line[0] * whitening[1][axis] - residual.line[1] * whitening[0][axis];
-        slopes[3 + axis] = -lever * across[axis];
+        across[axis] = residual.certainty * (residual.line[0] * whitening[1][axis] -
+                                             residual.line[1] * whitening[0][axis]);
+        slopes[DRIFT + axis] = -lever * across[axis];
     }
     const double weight = (far + near) * closeness(residual.across, motion->noise);
-    vector_cross(residual.ray, across, slopes);
+    const double height = observations->pairs[index].now[1] - observations->middle;
+    turning_slopes(residual.ray, across, height, slopes);
     add_equation(sums, slopes, UNKNOWNS, residual.across, weight);
-    vector_cross(residual.ray, along, slopes);
-    add_equation(sums, slopes, 3, residual.along,
+    turning_slopes(residual.ray, along, height, slopes);
+    add_equation(sums, slopes, DRIFT, residual.along,
                  (residual.along < 0 ? far + near : far) *
                      closeness(residual.along, motion->noise));
     sums->far += far;
@@ -164,25 +191,37 @@ static void add_point(Sums *sums, const Egomotion *motion, const Observations *o
     sums->parallax += near * motion->parallax / (motion->parallax + shift);
 }
 
+static void add_priors(Sums *sums, const Egomotion *motion, double likely_skew) {
+    const double variance = motion->noise * motion->noise;
+    /* The drift's length is free, and without parallax so is its direction. */
+    double damping = (sums->far + sums->near) * variance;
+    for (int axis = DRIFT; axis < UNKNOWNS; axis++)
+        damping += 1e-4 * sums->normal[axis][axis];
+    const double stiffness = variance / (likely_skew * likely_skew + 1e-14);
+    for (int axis = 0; axis < 3; axis++) {
+        sums->normal[DRIFT + axis][DRIFT + axis] += damping;
+        sums->normal[SKEW + axis][SKEW + axis] += stiffness;
+        sums->right[SKEW + axis] -= stiffness * motion->skew[axis];
+    }
+}
+
 /* Returns false if the points settle nothing. */
-static bool improve(Egomotion *motion, const Observations *observations) {
+static bool improve(Egomotion *motion, const Observations *observations, double likely_skew) {
     Sums sums = {0};
     for (int index = 0; index < observations->count; index++)
         add_point(&sums, motion, observations, index);
     const double members = sums.far + sums.near;
     if (!(members > 1e-6))
         return false;
-    /* The drift's length is free, and without parallax so is its direction. */
-    const double damping = 1e-4 * (sums.normal[3][3] + sums.normal[4][4] + sums.normal[5][5]) +
-                           members * motion->noise * motion->noise;
-    for (int axis = 3; axis < UNKNOWNS; axis++)
-        sums.normal[axis][axis] += damping;
+    add_priors(&sums, motion, likely_skew);
     if (!cholesky_solve(&sums.normal[0][0], UNKNOWNS, sums.right))
         return false;
-    const Matrix3 turn = rotation_from_vector(sums.right);
+    const Matrix3 turn = rotation_from_vector(sums.right + TURN);
     motion->to_key = matrix_product(&turn, &motion->to_key);
-    for (int axis = 0; axis < 3; axis++)
-        motion->drift[axis] += sums.right[3 + axis];
+    for (int axis = 0; axis < 3; axis++) {
+        motion->skew[axis] += sums.right[SKEW + axis];
+        motion->drift[axis] += sums.right[DRIFT + axis];
+    }
     if (!vector_normalize(motion->drift))
         vector_set(motion->drift, 0, 0, -1);
     motion->far_share = CLAMP(sums.far / members, 0.1, 0.98);
@@ -192,14 +231,27 @@ static bool improve(Egomotion *motion, const Observations *observations) {
     return true;
 }
 
+/* Returns the skew that is likely once one has been fitted. With a global shutter it is slight, and
+ * would only add to the rotation's noise. */
+static double revised_skew(const Egomotion *motion, const Observations *observations) {
+    const double length = sqrt(vector_dot(motion->skew, motion->skew));
+    const double ratio = length / observations->least_skew;
+    return MIN(observations->likely_skew, length * ratio * ratio * ratio);
+}
+
 Egomotion egomotion_fit(const Observations *observations, const Matrix3 *start,
                         const double drift[3]) {
-    Egomotion motion = {*start, {drift[0], drift[1], drift[2]}, 0.5, 8 * FIRST_NOISE, FIRST_NOISE};
+    Egomotion motion = {.to_key = *start,
+                        .drift = {drift[0], drift[1], drift[2]},
+                        .far_share = 0.5,
+                        .parallax = 8 * FIRST_NOISE,
+                        .noise = FIRST_NOISE};
     if (!observations->count)
         return motion;
     choose_drift(&motion, observations);
-    for (int round = 0; round < ROUNDS; round++)
-        if (!improve(&motion, observations))
-            break;
+    double likely_skew = observations->likely_skew;
+    for (int round = 1; round <= ROUNDS && improve(&motion, observations, likely_skew); round++)
+        if (round == ROUNDS / 2)
+            likely_skew = revised_skew(&motion, observations);
     return motion;
 }

@@ -1,5 +1,5 @@
 /* Fits a rig's rotation since a key frame to the points that it has followed, allowing for the
- * parallax of its travel. */
+ * parallax of its travel and for a rolling shutter. */
 #ifndef WEFT_MOTION_EGOMOTION_H
 #define WEFT_MOTION_EGOMOTION_H
 
@@ -9,6 +9,8 @@ typedef struct Egomotion {
     Matrix3 to_key;
     /* The way that near things have shifted, against the travel, in the key frame's axes. */
     double drift[3];
+    /* A rolling shutter turns each ray by this further vector, times its y less the middle one. */
+    double skew[3];
     double far_share; /* of the points that fit, those that show no parallax */
     double parallax;  /* what is typical of the others, in standard errors */
     double noise;     /* the points' scatter, in standard errors */
@@ -19,6 +21,9 @@ typedef struct Observations {
     RayPair *pairs;
     double (*whitenings)[2][3];
     int count;
+    double middle; /* the y of the rays whose moment of exposure the rotation is for */
+    /* The length of skew that is likely, and that under which it may be noise and is suppressed. */
+    double likely_skew, least_skew;
 } Observations;
 
 /* Refines a rotation that is right to within a pixel or so. `drift` is tried first, and may be 0.

@@ -38,4 +38,9 @@ static inline double rays_apart(const double a[3], const double b[3]) {
     return vector_dot(step, step);
 }
 
+/* Returns about how many pixels lie between two rays that are close together. */
+static inline double grid_distance(const Grid *grid, const double a[3], const double b[3]) {
+    return sqrt(rays_apart(a, b)) / grid->pixel;
+}
+
 #endif

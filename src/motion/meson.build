@@ -1,5 +1,5 @@
 # These go into libweft-job.
 motion_sources = files('coverage.c', 'rotation.c')
 motion_sources += files('lighting.c', 'segments.c', 'vanishing.c', 'verticals.c', 'votes.c')
-motion_sources += files('block_search.c', 'consensus.c', 'egomotion.c', 'patch.c', 'pyramid.c',
-  'tracker.c')
+motion_sources += files('block_search.c', 'consensus.c', 'egomotion.c', 'patch.c', 'points.c',
+  'pyramid.c', 'tracker.c', 'world.c')

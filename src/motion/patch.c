@@ -13,12 +13,14 @@ enum {
 };
 
 /* The least mean square slope, in levels a pixel, in a corner's weakest direction. */
-#define MIN_CORNER 0.15
+#define MIN_CORNER 0.25
 /* In pixels: the step that ends a search, and the error that even a perfect match has. */
 #define SETTLED 0.08
 #define LEAST_ERROR 0.015
 /* Blur makes about this many neighbours share their noise. */
 #define SHARED_NOISE 6
+/* Compression can repeat a plain patch exactly, which is no sign of a good match. */
+#define LEAST_VARIANCE (GAIN * GAIN)
 
 static double least_eigenvalue(double xx, double xy, double yy) {
     return (xx + yy - sqrt((xx - yy) * (xx - yy) + 4 * xy * xy)) / 2;
@@ -243,6 +245,7 @@ Alignment patch_align(const Patch *patch, const Grid *grid, const uint8_t *usabl
             warp.centre[axis] -=
                 share * (shift[0] * warp.steps[0][axis] + shift[1] * warp.steps[1][axis]);
         if (length < SETTLED) {
+            memcpy(alignment.position, warp.centre, sizeof warp.centre);
             grid_ray(grid, warp.centre[0], warp.centre[1], alignment.ray);
             return alignment;
         }
@@ -252,7 +255,7 @@ Alignment patch_align(const Patch *patch, const Grid *grid, const uint8_t *usabl
 
 void patch_whitening(const Patch *patch, const Alignment *alignment, double whitening[2][3]) {
     const double *hessian = patch->hessian;
-    const double scale = SHARED_NOISE * (alignment->variance + GAIN) /
+    const double scale = SHARED_NOISE * (alignment->variance + LEAST_VARIANCE) /
                          (hessian[0] * hessian[2] - hessian[1] * hessian[1]);
     /* This is the inverse of the covariance's Cholesky factor. */
     const double xx = scale * hessian[2] + LEAST_ERROR * LEAST_ERROR, xy = -scale * hessian[1];

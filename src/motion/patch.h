@@ -23,7 +23,7 @@ typedef struct Patch {
 } Patch;
 
 typedef struct Alignment {
-    double ray[3];
+    double position[2], ray[3];
     double correlation;
     double variance; /* of what the patch does not explain */
 } Alignment;
