@@ -148,6 +148,13 @@ WEFT_API WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error)
 WEFT_API WeftStatus weft_stitcher_set_view(WeftStitcher *stitcher, const WeftView *view,
                                            WeftError *error);
 
+/* Corrects a rolling shutter in every view, from the next submitted frame on. `turns` is two
+ * rotation vectors in the rig's axes, in radians and right-handed: how the rig has turned, from its
+ * pose in the middle of the readout, at the readout's start and at its end. NULL turns the
+ * correction off. All cameras are taken to be read in the same direction and at the same time. */
+WEFT_API WeftStatus weft_stitcher_set_shutter(WeftStitcher *stitcher, WeftReadout readout,
+                                              const double turns[6], WeftError *error);
+
 /* Draws `inputs`, the frame that was stitched last, in another view of any size, with the same
  * seams, exposure and blending. `output` has the format of output 0 and the size of the view's
  * window. Windows of one canvas have the same bytes where they overlap, if their corners are

@@ -1,5 +1,6 @@
 /* The public calls that map points between the panorama and the cameras' frames. */
 #include "stitch/pixel_map.h"
+#include "stitch/shutter.h"
 #include "stitch/stitcher.h"
 
 #include "base/error.h"
@@ -82,8 +83,10 @@ static bool project_pixel(const Mapping *mapping, double x, double y, double poi
         return true;
     }
     double ray[3];
-    return camera_map_ray(&scene->maps[mapping->camera], x, y, ray) &&
-           view_map_position(mapping->view, ANY_FACE, ray, point);
+    if (!camera_map_ray(&scene->maps[mapping->camera], x, y, ray))
+        return false;
+    shutter_undo(&mapping->map.view->shutter, ray);
+    return view_map_position(mapping->view, ANY_FACE, ray, point);
 }
 
 /* Outside the output, the bend is taken to be that at its edge. */

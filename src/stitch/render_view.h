@@ -14,6 +14,7 @@ typedef struct RenderView {
     float least_step, most_step; /* radians a pixel, where the view is finest and coarsest */
     float altitude;              /* as in ViewMap */
     Face faces[MOST_FACES];
+    Shutter shutter;
 } RenderView;
 
 /* Takes a caller's view, and validates it. `map` gets the same view. A bird's-eye view is taken

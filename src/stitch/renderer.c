@@ -56,7 +56,8 @@ static TilesArgs tiles_args(const Plan *plan, const RenderView *view) {
                                  .least_step = view->least_step,
                                  .most_step = view->most_step,
                                  .grid = plan->grid.geometry},
-                      .face_count = view->face_count};
+                      .face_count = view->face_count,
+                      .shutter = view->shutter};
     chroma_offset(&plan->formats.layout, plan->formats.target.color.siting,
                   args.render.chroma_offset);
     memcpy(args.faces, view->faces, sizeof args.faces);

@@ -35,6 +35,7 @@ struct WeftStitcher {
     RigModel model;
     RenderView view; /* of the next frame */
     ViewMap view_map;
+    WeftReadout readout; /* what the view's shutter was fitted for */
     /* The second renderer serves weft_stitcher_render, so that drawing another view does not
      * discard the first one's tiles. */
     Renderer renderer, extra_renderer;

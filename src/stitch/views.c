@@ -12,6 +12,7 @@ static WeftStatus read_view(const WeftStitcher *stitcher, const WeftView *view, 
     if (!stitcher->plan.scene.is_rig)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a stitcher for layers has no view");
     TRY(render_view_init(result, map, view, stitcher->view.altitude, error));
+    result->shutter = stitcher->view.shutter;
     if (result->altitude != stitcher->plan.scene.altitude)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "the cameras of one stitcher meet either on the ground or on a sphere; make "

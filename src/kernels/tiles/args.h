@@ -16,6 +16,7 @@ enum {
     RADIAL_STEPS = 64,
     MOST_FACES = 6,
     GRID_POINT_BITS = 4,
+    SHUTTER_TERMS = 16,
 };
 
 /* For layers, the "ray" of a pixel is simply its x and y on their plane. */
@@ -39,6 +40,14 @@ typedef struct ViewGeometry {
     float origin[2], scale[2];
     float to_rig[3][3];
 } ViewGeometry;
+
+/* A rolling shutter sees each ray at a phase from -1 to 1, which is a cubic in the ray. By then the
+ * rig has turned from its pose at phase 0 by the rotation vector linear * phase + square * phase^2.
+ */
+typedef struct Shutter {
+    i32 is_rolling;
+    float phase[SHUTTER_TERMS], linear[3], square[3];
+} Shutter;
 
 /* A face of a cube map, or all of any other view. */
 typedef struct Face {
@@ -186,6 +195,7 @@ typedef struct Tile {
     float centre[3], reach;  /* Each ray is within `reach` of `centre`, by chord. */
     float steps[2];          /* radians a pixel, but at least those of the view's centre */
     ViewGeometry view;       /* for pixels counted from the tile's corner */
+    Shutter shutter;         /* Its other fields are set only if it is rolling. */
 } Tile;
 
 /* Slot s of tile t is patch s * tile_count + t, so that the unused slots are never touched. */
@@ -208,6 +218,7 @@ typedef struct TilesArgs {
     float bend_tolerance;
     i32 face_count;
     Face faces[MOST_FACES];
+    Shutter shutter;
 } TilesArgs;
 
 #endif

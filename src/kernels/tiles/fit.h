@@ -3,6 +3,7 @@
 #define WEFT_KERNELS_TILES_FIT_H
 
 #include "kernels/tiles/detail.h"
+#include "kernels/tiles/shutter.h"
 
 /* Nine nodes fix the polynomial. The other samples lie where its error peaks, and check it. */
 enum { FIT_NODES = 9, FIT_SAMPLES = 16, FIT_MIDDLE = 4 };
@@ -36,7 +37,7 @@ INLINE void fit_sample_rays(GLOBAL const Tile *tile, Points *rays) {
         rays->x[sample] = TILE_MIDDLE + fit_offsets[0][sample];
         rays->y[sample] = TILE_MIDDLE + fit_offsets[1][sample];
     }
-    pixels_to_rays(&tile->view, FIT_SAMPLES, rays);
+    tile_pixels_to_rays(tile, FIT_SAMPLES, rays);
 }
 
 INLINE void copy_fit_samples(const Points *restrict from, Points *restrict to) {

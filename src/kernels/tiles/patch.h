@@ -30,7 +30,7 @@ INLINE void pixels_to_grid(const GridGeometry grid, GLOBAL const Tile *tile, i32
     if (tile->has_grid_fit) {
         apply_fit(&tile->grid_fit, count, points);
     } else {
-        pixels_to_rays(&tile->view, count, points);
+        tile_pixels_to_rays(tile, count, points);
         rays_to_grid(grid, count, points);
     }
 }

@@ -32,6 +32,10 @@ INLINE void locate_tile(const TilesArgs *args, i32 index, GLOBAL Tile *tile) {
     face.view.origin[1] += (float)pixels.y;
     tile->pixels = pixels;
     tile->view = face.view;
+    if (args->shutter.is_rolling)
+        tile->shutter = args->shutter;
+    else
+        tile->shutter.is_rolling = false;
 }
 
 INLINE bool is_outside_disc(GLOBAL const ViewGeometry *view) {

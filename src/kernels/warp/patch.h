@@ -96,7 +96,7 @@ INLINE i32 mesh_coordinate(GLOBAL const Mesh *mesh, i32 axis, u32 u, u32 v) {
 /* Turns the tile's pixels into the camera's positions without the bend, in place. */
 INLINE void pixels_to_rest(const Contributor *from, i32 count, Points *restrict points) {
     if (from->kind == PATCH_EXACT) {
-        pixels_to_rays(&from->tile->view, count, points);
+        tile_pixels_to_rays(from->tile, count, points);
         rays_to_positions(from->lens, count, points);
         return;
     }
