@@ -23,6 +23,11 @@ static inline void vector_set(double vector[3], double x, double y, double z) {
     vector[2] = z;
 }
 
+/* Adds a multiple of a vector to `sum`, which may be that vector. */
+static inline void vector_add(double sum[3], double scale, const double vector[3]) {
+    vector_set(sum, sum[0] + scale * vector[0], sum[1] + scale * vector[1], sum[2] + scale * vector[2]);
+}
+
 /* In this and the following functions, the result may be one of the arguments. */
 static inline void vector_cross(const double a[3], const double b[3], double result[3]) {
     vector_set(result, a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],

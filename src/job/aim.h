@@ -2,7 +2,7 @@
 #ifndef WEFT_JOB_AIM_H
 #define WEFT_JOB_AIM_H
 
-#include "base/vector.h"
+#include "job/sensor.h"
 
 #include <weft/job.h>
 
@@ -11,15 +11,22 @@ typedef struct Aim {
     Matrix3 level;
     struct WeftKeyFrame *keys;
     int key_count;
+    Sensor sensor;
     struct Stabiliser *stabiliser;
     WeftView view; /* of the frame that the job is at, in the level world */
+    double seconds; /* How long it took to aim that frame. */
 } Aim;
 
-/* Reads the files that steer the view, so that a fault in them shows before any long work. */
-WeftStatus aim_read_files(WeftJob *job, WeftError *error);
+/* Reads the motion file that the settings name, so that a fault in it shows before any long work. */
+WeftStatus aim_read_log(WeftJob *job, WeftError *error);
 
-/* Levels the job's rig, or prepares to stabilise it. The rig is complete, and has its inputs. */
+/* Levels the job's rig, unless stabilising will. The rig is complete. */
 WeftStatus aim_level(WeftJob *job, WeftError *error);
+
+bool aim_has_turned_rig(const WeftJob *job);
+
+/* Reads the path, and prepares to stabilise. The job has its view, and no stitcher yet. */
+WeftStatus aim_open(WeftJob *job, WeftError *error);
 
 /* Sets the view of the frame that the job has just moved to, in the frame and in the stitcher. */
 WeftStatus aim_frame(WeftJob *job, WeftError *error);

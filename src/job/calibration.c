@@ -16,21 +16,13 @@ enum { SMALLEST_FRAME = 16 };
 static Moments choose_moments(const WeftJobParams *params, const Inputs *inputs) {
     if (inputs->still)
         return (Moments){.count = 1};
-    double start = 0, end = INFINITY, period = 0;
-    for (int index = 0; index < inputs->count; index++) {
-        const WeftMediaInfo *info = inputs->infos[index];
-        if (info->still)
-            continue;
-        period = period ? period : (double)info->rate.seconds / info->rate.frames;
-        start = fmax(start, -inputs->offsets[index]);
-        end = fmin(end, info->duration - inputs->offsets[index]);
-    }
+    Span span = inputs_span(inputs);
     if (params->kind == WEFT_JOB_CALIBRATE) {
-        start += params->start;
+        span.start += params->start;
         if (params->frame_count)
-            end = fmin(end, start + (double)params->frame_count * period);
+            span.end = fmin(span.end, span.start + (double)params->frame_count * span.period);
     }
-    return moments_spread(start, end, period);
+    return moments_spread(span.start, span.end, span.period);
 }
 
 /* The calibrator reads host memory, so a frame that was decoded on a GPU is downloaded. */

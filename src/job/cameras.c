@@ -153,7 +153,7 @@ static WeftStatus open_lenses(WeftJob *job, const char *const *names, int count,
 static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
     const bool is_found = !has_rig(&job->settings.params) && !job->settings.params.ground_points;
     TRY(geometry_check(&job->settings.params, error));
-    TRY(aim_read_files(job, error));
+    TRY(aim_read_log(job, error));
     TRY(known_lenses_read(job, error));
     TRY((is_found                         ? find_rig
          : has_rig(&job->settings.params) ? open_given_rig
@@ -180,8 +180,13 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
     if (!settings->stitch.view && settings->reframes)
         TRY(reframe_view(&job->view, job->rig, &settings->params, error));
-    return name_failure(job->info.name, view_adjust(&job->view, job->rig, &settings->params, error),
-                        error);
+    WeftJobParams params = settings->params;
+    /* The window fitted what the cameras covered before they were levelled. */
+    if (aim_has_turned_rig(job) && job->view.window.right && !settings->stitch.view && !params.crop) {
+        job->view.window = (WeftRect){0};
+        params.crop = WEFT_CROP_AUTO;
+    }
+    return name_failure(job->info.name, view_adjust(&job->view, job->rig, &params, error), error);
 }
 
 /* The project that is written names the inputs, and puts them in step. Hugin needs a camera to have
@@ -211,7 +216,7 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
         TRY(record_inputs(job, error));
     if (settings->stitch.parallax)
         TRY(weft_rig_set_parallax(job->rig, settings->stitch.parallax, error));
-    if (!view_is_adjusted(&settings->params))
+    if (!view_is_adjusted(&settings->params) && !aim_has_turned_rig(job))
         return WEFT_OK;
     TRY(choose_view(job, error));
     return weft_rig_set_view(job->rig, &job->view, error);
@@ -221,6 +226,7 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     TRY(open_rig(job, names, count, error));
     TRY(choose_view(job, error));
     job->info.view = &job->view;
+    TRY(aim_open(job, error));
     const WeftStatus status = stitching_plan_rig(job, error);
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
     if (has_rig(&job->settings.params) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)

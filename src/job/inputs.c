@@ -249,6 +249,33 @@ double inputs_period(const Inputs *inputs) {
     return (double)rate.seconds / rate.frames;
 }
 
+Span inputs_span(const Inputs *inputs) {
+    Span span = {.end = INFINITY};
+    for (int index = 0; index < inputs->count; index++) {
+        const WeftMediaInfo *info = inputs->infos[index];
+        if (info->still)
+            continue;
+        span.period = span.period ? span.period : (double)info->rate.seconds / info->rate.frames;
+        span.start = fmax(span.start, -inputs->offsets[index]);
+        span.end = fmin(span.end, info->duration - inputs->offsets[index]);
+    }
+    span.origin = span.start + inputs->offsets[0];
+    return span;
+}
+
+/* An input that has ended or stalled keeps an old frame, and a later input then tells the time. */
+double inputs_time(const Inputs *inputs, const WeftTimeline *timeline) {
+    const WeftRate rate = weft_timeline_info(timeline)->rate;
+    double time = -INFINITY;
+    for (int index = 0; index < inputs->count; index++) {
+        const double own =
+            weft_timeline_timestamp(timeline, index) - inputs->offsets[index] + inputs->offsets[0];
+        if (!inputs->infos[index]->still && own > time + 0.75 * rate.seconds / rate.frames)
+            time = own;
+    }
+    return isfinite(time) ? time : 0;
+}
+
 void inputs_close(Inputs *inputs) {
     weft_timeline_destroy(inputs->timeline);
     for (int index = 0; index < inputs->count; index++)

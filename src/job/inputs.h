@@ -58,6 +58,19 @@ int64_t inputs_passed(const Inputs *inputs);
 /* Seconds from one step to the next. The inputs have been started. */
 double inputs_period(const Inputs *inputs);
 
+/* The part that every video has, on the clock that the offsets count from. The job's time 0 is
+ * `start`, which is `origin` on the first input's own clock. */
+typedef struct Span {
+    double start, end, origin;
+    double period; /* of the first video's frames; 0 if there are only stills */
+} Span;
+
+Span inputs_span(const Inputs *inputs);
+
+/* Returns when the frames that a timeline of these inputs gave last were taken, on the first input's
+ * own clock. */
+double inputs_time(const Inputs *inputs, const WeftTimeline *timeline);
+
 void inputs_close(Inputs *inputs);
 
 #endif

@@ -4,7 +4,8 @@ job_sources = files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
   'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
 job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_masks.c')
 job_sources += files('lens_shading.c', 'own_file.c')
-job_sources += files('aim.c')
+job_sources += files('aim.c', 'excerpt.c', 'gyro_check.c', 'level.c', 'proxy.c', 'sensor.c',
+  'stabiliser.c', 'tracking.c')
 job_sources += files('stack_report.c')
 job_sources += files('csv.c', 'describe_telemetry.c', 'ground_points.c', 'motion_file.c') + motion_sources
 job_sources += files('path.c', 'path_file.c')

@@ -1,6 +1,7 @@
 #include "job/position.h"
 
 #include "job/job.h"
+#include "job/stabiliser.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -167,6 +168,7 @@ static WeftStatus seek(WeftJob *job, double time, WeftError *error) {
                         job->inputs.infos[index]->name);
     TRY(log_check_cancelled(&job->log, error));
     TRY(inputs_start(job, time, stitching_lead_in(job), error));
+    stabiliser_reset(job->aim.stabiliser);
     if (job->info.stitcher)
         TRY(weft_stitcher_reset(job->info.stitcher, error));
     TRY(position_lead_in(job, error));

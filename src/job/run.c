@@ -66,7 +66,7 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
                                   ? filter_apply(job, frame->pictures, NULL, error)
                                   : weft_stitcher_submit(job->info.stitcher, job->position.images,
                                                          frame->pictures, error);
-    frame->work_seconds = monotonic_seconds() - start;
+    frame->work_seconds = job->aim.seconds + monotonic_seconds() - start;
     frame->skipped = skipped;
     const WeftJobFrame *made = &job->position.frame;
     frame->index = made->index;

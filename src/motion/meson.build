@@ -3,3 +3,5 @@ motion_sources = files('coverage.c', 'rotation.c')
 motion_sources += files('lighting.c', 'segments.c', 'vanishing.c', 'verticals.c', 'votes.c')
 motion_sources += files('block_search.c', 'consensus.c', 'egomotion.c', 'patch.c', 'points.c',
   'pyramid.c', 'tracker.c', 'world.c')
+motion_sources += files('attitude.c', 'follower.c', 'gyro.c', 'gyro_fit.c', 'gyro_search.c',
+  'horizon.c')

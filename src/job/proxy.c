@@ -1,0 +1,106 @@
+#include "job/proxy.h"
+
+#include "base/util.h"
+#include "job/job.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { SPHERE_WIDTH = 512, BLOCK = 4, TRANSFER_SRGB = 13 };
+
+static bool is_seen(const WeftRig *rig, const WeftView *view, double x, double y, int *likely) {
+    const int count = weft_rig_camera_count(rig);
+    double direction[3];
+    if (!weft_view_to_direction(view, x, y, direction))
+        return false;
+    for (int tried = 0; tried < count; tried++, *likely = (*likely + 1) % count)
+        if (weft_rig_camera_sees(rig, *likely, direction))
+            return true;
+    return false;
+}
+
+/* A block of pixels counts as seen if all of its corners are. */
+static WeftStatus find_seen(const WeftRig *rig, const WeftView *view, WeftImage *seen,
+                            WeftError *error) {
+    *seen = (WeftImage){.format = WEFT_FORMAT_GRAY, .width = view->width, .height = view->height};
+    TRY(weft_image_alloc(seen, error));
+    uint8_t *pixels = seen->planes[0].data;
+    const ptrdiff_t stride = seen->planes[0].stride;
+    memset(pixels, 255, (size_t)stride * seen->height);
+    int likely = 0;
+    for (int y = 0; y < seen->height + BLOCK; y += BLOCK)
+        for (int x = 0; x < seen->width + BLOCK; x += BLOCK) {
+            if (is_seen(rig, view, MIN(x, seen->width - 1), MIN(y, seen->height - 1), &likely))
+                continue;
+            const int left = MAX(x - BLOCK, 0), right = MIN(x + BLOCK, seen->width);
+            for (int row = MAX(y - BLOCK, 0); row < MIN(y + BLOCK, seen->height); row++)
+                memset(pixels + row * stride + left, 0, (size_t)(right - left));
+        }
+    return WEFT_OK;
+}
+
+static WeftStatus choose_view(Proxy *proxy, const WeftRig *rig, WeftError *error) {
+    WeftView sphere;
+    weft_view_defaults(&sphere, sizeof sphere);
+    TRY(weft_view_resize(&sphere, SPHERE_WIDTH, 0, error));
+    TRY(find_seen(rig, &sphere, &proxy->seen, error));
+    proxy->view = proxy->choose_view(&proxy->seen);
+    weft_image_free(&proxy->seen);
+    return find_seen(rig, &proxy->view, &proxy->seen, error);
+}
+
+/* Frames in host memory are drawn there, since a GPU would first have to be sent all of them. */
+static WeftStatus open_device(const WeftJob *job, WeftDevice **device, WeftError *error) {
+    bool uses_own = job->info.device && !weft_device_info(job->info.device)->is_gpu;
+    for (int index = 0; index < job->inputs.count; index++)
+        uses_own |= job->inputs.infos[index]->software_format != 0;
+    if (uses_own) {
+        *device = weft_device_retain(job->info.device);
+        return WEFT_OK;
+    }
+    WeftDeviceParams params;
+    weft_device_defaults(&params, sizeof params);
+    params.name = "cpu";
+    params.threads = job->settings.params.threads;
+    return weft_device_open(&params, device, error);
+}
+
+static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *frames,
+                             WeftError *error) {
+    TRY(choose_view(proxy, job->rig, error));
+    WeftStitchParams params;
+    weft_stitch_defaults(&params, sizeof params);
+    params.view = &proxy->view;
+    params.format = WEFT_FORMAT_GRAY;
+    params.color.transfer = frames->color.transfer == WEFT_TRANSFER_RADIANCE ? TRANSFER_SRGB : 0;
+    params.seam = WEFT_SEAM_CENTRE;
+    params.blend = WEFT_BLEND_NONE;
+    params.exposure = WEFT_EXPOSURE_NONE;
+    params.stacks = WEFT_STACKS_NONE;
+    WeftDevice *device = NULL;
+    TRY(open_device(job, &device, error));
+    const WeftStatus status = weft_stitcher_create(
+        device, job->rig, frames, weft_rig_camera_count(job->rig), &params, &proxy->stitcher, error);
+    weft_device_close(device);
+    TRY(name_failure(job->info.name, status, error));
+    proxy->picture = *weft_stitcher_output(proxy->stitcher, 0);
+    return weft_image_alloc(&proxy->picture, error);
+}
+
+WeftStatus proxy_draw(Proxy *proxy, const WeftJob *job, const WeftImage *frames, const double *turns,
+                      WeftError *error) {
+    if (!proxy->picture.planes[0].data) {
+        proxy_close(proxy);
+        TRY(open_proxy(proxy, job, frames, error));
+    }
+    TRY(weft_stitcher_set_shutter(proxy->stitcher, job->aim.sensor.log.readout, turns, error));
+    TRY(weft_stitcher_submit(proxy->stitcher, frames, &proxy->picture, error));
+    return weft_stitcher_wait(proxy->stitcher, error);
+}
+
+void proxy_close(Proxy *proxy) {
+    weft_stitcher_destroy(proxy->stitcher);
+    weft_image_free(&proxy->picture);
+    weft_image_free(&proxy->seen);
+    *proxy = (Proxy){.choose_view = proxy->choose_view};
+}

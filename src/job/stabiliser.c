@@ -1,0 +1,254 @@
+#include "job/stabiliser.h"
+
+#include "job/gyro_check.h"
+#include "job/job.h"
+#include "job/level.h"
+#include "motion/attitude.h"
+#include "motion/follower.h"
+#include "motion/rotation.h"
+
+#include <stdlib.h>
+
+/* Seconds between looks at the verticals, and between checks of a stream's gyro. */
+#define SIGHTING_SECONDS 2.0
+#define CHECK_SECONDS 1.5
+/* How many degrees a level that is followed by the pictures may have drifted between two looks. */
+#define DRIFT 2.5
+/* Pictures that cannot be followed for this many seconds are reported. */
+#define PATIENCE 0.5
+
+struct Stabiliser {
+    WeftJob *job;
+    bool locks, levels;
+    Attitude attitude; /* It has knots if the recording is steadied as a whole. */
+
+    /* The rest is for frames that are followed as they come. */
+    bool has_frame, has_warned_of_level, has_warned_of_loss;
+    GyroVerdict verdict;
+    double time, found_time, sighting_time, check_time;
+    bool has_lost_level; /* The pictures have jumped since the last look at the verticals. */
+    Tracking tracking;
+    Proxy sighting;
+    Follower follower;
+};
+
+static void warn_of_short_log(WeftJob *job, const Span *span) {
+    const Sensor *sensor = &job->aim.sensor;
+    const double start = gyro_start(&sensor->gyro) - span->origin;
+    const double end = gyro_end(&sensor->gyro) - span->origin, length = span->end - span->start;
+    if (start > PATIENCE || end < length - PATIENCE)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: its gyro runs from %.1f to %.1f s of the video's %.1f s, and the rest is not "
+                 "steadied; the pictures' motion would steady it all",
+                 sensor->name, start, end, length);
+}
+
+static WeftStatus steady_recording(Stabiliser *stabiliser, WeftError *error) {
+    WeftJob *job = stabiliser->job;
+    const Sensor *sensor = &job->aim.sensor;
+    const Span span = inputs_span(&job->inputs);
+    warn_of_short_log(job, &span);
+    Sightings sightings = {.ups = {{span.origin, {0, -1, 0}}}, .count = 1};
+    AttitudeParams params = {.start = span.origin,
+                             .end = span.end > span.start ? span.origin + span.end - span.start : INFINITY,
+                             .locks = stabiliser->locks,
+                             .up = UP_BY_READINGS,
+                             .readings = sightings.ups};
+    if (!stabiliser->levels) {
+        params.up = stabiliser->locks ? UP_BY_READINGS : UP_OF_RIG;
+    } else if (sensor->log.force_count) {
+        params.up = UP_BY_GRAVITY;
+    } else {
+        TRY(level_sight(job, UNKNOWN_UP, &sightings, error));
+        if (!sightings.count) {
+            level_warn_unsettled(job);
+            params.up = UP_OF_RIG_AT_LARGE;
+        }
+    }
+    params.reading_count = sightings.count;
+    return name_failure(sensor->name,
+                        attitude_find(&stabiliser->attitude, &sensor->gyro, &params, error), error);
+}
+
+/* A gyro that does not fit may have the wrong axes or clock, and then so has its gravity. */
+static void drop_sensor(Stabiliser *stabiliser) {
+    WeftTelemetry *log = &stabiliser->job->aim.sensor.log;
+    log->rate_count = log->force_count = 0;
+    log->readout_time = 0;
+}
+
+WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser **result,
+                             WeftError *error) {
+    Stabiliser *stabiliser = *result = calloc(1, sizeof *stabiliser);
+    if (!stabiliser)
+        return FAIL_MEMORY(error);
+    stabiliser->job = job;
+    stabiliser->locks = locks;
+    stabiliser->levels = levels;
+    Sensor *sensor = &job->aim.sensor;
+    if (sensor->log.is_stabilised && sensor->log.rate_count) {
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: the camera has steadied its pictures, which no longer follow its gyro; the "
+                 "pictures are used instead", sensor->name);
+        sensor->log.rate_count = 0;
+    }
+    if (sensor->log.rate_count && job->inputs.seekable) {
+        TRY(gyro_check_recording(job, &stabiliser->verdict, error));
+        if (stabiliser->verdict != GYRO_MISFITS)
+            return steady_recording(stabiliser, error);
+        drop_sensor(stabiliser);
+    }
+    if (job->settings.params.start > 0)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: it is steadied %s, so the heading starts afresh at %g s, and this part will "
+                 "not join the one before",
+                 job->info.name, sensor->log.rate_count ? "as it is read" : "by its pictures alone",
+                 job->settings.params.start);
+    return WEFT_OK;
+}
+
+void stabiliser_destroy(Stabiliser *stabiliser) {
+    if (!stabiliser)
+        return;
+    free(stabiliser->attitude.knots);
+    tracking_close(&stabiliser->tracking);
+    proxy_close(&stabiliser->sighting);
+    free(stabiliser);
+}
+
+void stabiliser_reset(Stabiliser *stabiliser) {
+    if (!stabiliser)
+        return;
+    stabiliser->has_frame = false;
+    tracking_interrupt(&stabiliser->tracking);
+}
+
+/* Until a stream's gyro has been checked, its clock and its axes are in doubt. */
+static bool trusts_gravity(const Stabiliser *stabiliser) {
+    const WeftTelemetry *log = &stabiliser->job->aim.sensor.log;
+    return log->force_count > 1 && (!log->rate_count || stabiliser->verdict == GYRO_FITS);
+}
+
+static WeftStatus start_following(Stabiliser *stabiliser, double time, WeftError *error) {
+    WeftJob *job = stabiliser->job;
+    Up up = UNKNOWN_UP;
+    if (stabiliser->levels) {
+        up = level_by_gravity(job, time - 0.5, time + (job->inputs.seekable ? 0.5 : 0.01));
+        TRY(level_by_verticals(job, &stabiliser->sighting, job->position.images, &up, error));
+        if (isinf(up.error) && !stabiliser->has_warned_of_level)
+            level_warn_unsettled(job);
+        stabiliser->has_warned_of_level |= isinf(up.error);
+    }
+    stabiliser->follower = follower_start(stabiliser->locks, stabiliser->levels,
+                                          isinf(up.error) ? NULL : up.direction);
+    stabiliser->time = stabiliser->found_time = time;
+    stabiliser->sighting_time = stabiliser->check_time = time;
+    stabiliser->has_lost_level = false;
+    stabiliser->has_frame = true;
+    return WEFT_OK;
+}
+
+static WeftStatus keep_level(Stabiliser *stabiliser, double time, WeftError *error) {
+    WeftJob *job = stabiliser->job;
+    Follower *follower = &stabiliser->follower;
+    if (trusts_gravity(stabiliser)) {
+        const Force force = gyro_force(&job->aim.sensor.gyro, stabiliser->time, time);
+        double up[3] = {0};
+        vector_add(up, 1 / GRAVITY, force.mean);
+        if (force.count)
+            follower_see_up(follower, up, 1);
+        return WEFT_OK;
+    }
+    if (time - stabiliser->sighting_time < SIGHTING_SECONDS)
+        return WEFT_OK;
+    stabiliser->sighting_time = time;
+    const double doubt = follower->knows_up && !stabiliser->has_lost_level ? DRIFT : INFINITY;
+    Up up = {.error = doubt};
+    matrix_undo(&follower->attitude, follower->up, up.direction);
+    vector_normalize(up.direction);
+    TRY(level_by_verticals(job, &stabiliser->sighting, job->position.images, &up, error));
+    if (up.error < doubt) {
+        follower_see_up(follower, up.direction, isinf(doubt) ? 1 : 0.5);
+        stabiliser->has_lost_level = false;
+    }
+    return WEFT_OK;
+}
+
+static void note_loss(Stabiliser *stabiliser, double time) {
+    WeftJob *job = stabiliser->job;
+    stabiliser->has_lost_level = true;
+    if (time - stabiliser->found_time > PATIENCE && !stabiliser->has_warned_of_loss) {
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: at %.1f s the pictures have too little detail to follow, so it is not steadied "
+                 "there, nor wherever else that is so",
+                 job->info.name, job->position.frame.time);
+        stabiliser->has_warned_of_loss = true;
+    }
+}
+
+static WeftStatus check_stream(Stabiliser *stabiliser, double time, WeftError *error) {
+    if (time - stabiliser->check_time < CHECK_SECONDS)
+        return WEFT_OK;
+    stabiliser->check_time = time;
+    TRY(gyro_check_past(stabiliser->job, &stabiliser->tracking, &stabiliser->verdict, error));
+    if (stabiliser->verdict == GYRO_MISFITS)
+        drop_sensor(stabiliser);
+    return WEFT_OK;
+}
+
+/* Finds the turn since the last frame by the pictures. They show only its mean rate, which then
+ * stands for the rate during the readout. Where they show nothing, an unchecked gyro is better. */
+static WeftStatus track(Stabiliser *stabiliser, double time, Matrix3 *turn, Steadied *steadied,
+                        WeftError *error) {
+    WeftJob *job = stabiliser->job;
+    const Sensor *sensor = &job->aim.sensor;
+    const FrameTurn *seen;
+    TRY(tracking_add(&stabiliser->tracking, job, job->position.images, time, NULL, &seen, error));
+    if (seen) {
+        *turn = rotation_from_vector(seen->turn);
+        const double share = sensor->log.readout_time / 2 / (seen->to - seen->from);
+        vector_add(steadied->shutter, -share, seen->turn);
+        vector_add(steadied->shutter + 3, share, seen->turn);
+        stabiliser->found_time = time;
+    } else if (sensor->log.rate_count) {
+        *turn = gyro_turn(&sensor->gyro, stabiliser->time, time);
+    } else if (time > stabiliser->time) {
+        note_loss(stabiliser, time);
+    }
+    return sensor->log.rate_count ? check_stream(stabiliser, time, error) : WEFT_OK;
+}
+
+static WeftStatus follow(Stabiliser *stabiliser, double time, Steadied *steadied, WeftError *error) {
+    const Gyro *gyro = &stabiliser->job->aim.sensor.gyro;
+    if (!stabiliser->has_frame)
+        TRY(start_following(stabiliser, time, error));
+    time = fmax(time, stabiliser->time);
+    Matrix3 turn = IDENTITY;
+    if (stabiliser->verdict == GYRO_FITS && time <= gyro_end(gyro)) {
+        turn = gyro_turn(gyro, stabiliser->time, time);
+        gyro_shutter(gyro, time, steadied->shutter);
+        tracking_interrupt(&stabiliser->tracking);
+    } else {
+        if (stabiliser->verdict == GYRO_FITS)
+            stabiliser->job->aim.sensor.log.rate_count = stabiliser->verdict = GYRO_UNCHECKED;
+        TRY(track(stabiliser, time, &turn, steadied, error));
+    }
+    follower_step(&stabiliser->follower, &turn, time - stabiliser->time);
+    if (stabiliser->levels)
+        TRY(keep_level(stabiliser, time, error));
+    stabiliser->time = time;
+    steadied->to_world = follower_to_world(&stabiliser->follower);
+    return WEFT_OK;
+}
+
+WeftStatus stabiliser_step(Stabiliser *stabiliser, Steadied *steadied, WeftError *error) {
+    const WeftJob *job = stabiliser->job;
+    const Sensor *sensor = &job->aim.sensor;
+    const double time = inputs_time(&job->inputs, job->inputs.timeline);
+    *steadied = (Steadied){.rolls = sensor->log.readout_time > 0};
+    if (!stabiliser->attitude.knots)
+        return follow(stabiliser, time, steadied, error);
+    steadied->to_world = attitude_at(&stabiliser->attitude, time);
+    gyro_shutter(&sensor->gyro, time, steadied->shutter);
+    return WEFT_OK;
+}
