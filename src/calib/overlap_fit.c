@@ -7,18 +7,18 @@
 #include "base/cholesky.h"
 #include "base/util.h"
 
-enum { TURN = 0, SCALE = 3, CENTRES = 4, UNKNOWNS = CENTRES + 4 };
+enum { TURN = 0, SCALE = 3, SHIFT = 4, UNKNOWNS = 6 };
 enum { ALONG, ACROSS };
 enum { ROUNDS = 24 };
 
 /* These are how far a stored calibration may be out, as standard deviations in radians or as a
  * fraction. The scale is the least sure, since lens guards and video modes change it. */
-static const double PRIORS[UNKNOWNS] = {RADIANS(0.25), RADIANS(0.25), RADIANS(1),   0.015,
-                                        RADIANS(0.3),  RADIANS(0.3),  RADIANS(0.3), RADIANS(0.3)};
+static const double PRIORS[UNKNOWNS] = {RADIANS(0.4), RADIANS(0.4), RADIANS(1),
+                                        0.015,        RADIANS(0.2), RADIANS(0.2)};
 
 /* Matches share causes of error, so that many are worth only this many independent ones. */
 #define INDEPENDENT_MATCHES 24.0
-#define PARALLAX_WEIGHT 0.2
+#define PARALLAX_WEIGHT 0.4
 /* The scale of the Cauchy loss falls from the first of these to the noise, which is taken to be at
  * least the others. Tracking itself is biased by a fraction of a pixel at a fisheye's rim. */
 #define WIDEST_LOSS RADIANS(3)
@@ -38,7 +38,7 @@ typedef double Errors[MOST_OVERLAP_MATCHES][2];
 typedef struct Fit {
     const Matches *matches;
     const Camera *start;
-    double unknowns[UNKNOWNS], loss_scale;
+    double unknowns[UNKNOWNS], loss_scales[2];
 } Fit;
 
 /* Gives the angles between a match's two rays. Parallax makes the one across the seam positive. */
@@ -58,13 +58,17 @@ static void measure(const Camera cameras[2], const Match *match, double error[2]
     error[ACROSS] = vector_dot(rays[1], across);
 }
 
+/* The centres move in opposite directions. Moving them alike would do as much as a turn does. */
 static void apply(const Fit *fit, Camera cameras[2]) {
+    double shift[3] = {fit->unknowns[SHIFT], fit->unknowns[SHIFT + 1], 0}, own[3];
+    matrix_undo(&fit->start[0].rotation, shift, shift);
     for (int side = 0; side < 2; side++) {
+        matrix_apply(&fit->start[side].rotation, shift, own);
         cameras[side] = fit->start[side];
         Lens *lens = &cameras[side].lens;
         lens->values[LOG_FOCAL] += fit->unknowns[SCALE];
         for (int axis = 0; axis < 2; axis++)
-            lens->values[CENTRE_X + axis] += lens->focal * fit->unknowns[CENTRES + 2 * side + axis];
+            lens->values[CENTRE_X + axis] += (side ? -1 : 1) * lens->focal * own[axis];
         lens_update(lens);
     }
     const Matrix3 turn = rotation_about(&fit->unknowns[TURN]);
@@ -92,17 +96,17 @@ static double cost_of(const Fit *fit) {
     for (int index = 0; index < fit->matches->count; index++)
         for (int axis = 0; axis < 2; axis++)
             cost += 2 * weight_of(fit, axis, errors[index][axis]) *
-                    exact_log(1 + square(errors[index][axis] / fit->loss_scale));
+                    exact_log(1 + square(errors[index][axis] / fit->loss_scales[axis]));
     return cost;
 }
 
-/* Parallax has no part in the errors along the seam, so they show the noise. */
-static double noise_of(const Fit *fit, Errors errors) {
+static double noise_of(const Fit *fit, Errors errors, int axis) {
     const int count = fit->matches->count;
     double sizes[MOST_OVERLAP_MATCHES];
     for (int index = 0; index < count; index++)
-        sizes[index] = fabs(errors[index][ALONG]);
-    return fmax(2 * median(sizes, count), fmax(LEAST_NOISE, LEAST_NOISE_PIXELS / fit->start[0].lens.focal));
+        sizes[index] = fabs(errors[index][axis]);
+    return fmax(median(sizes, count),
+                fmax(LEAST_NOISE, LEAST_NOISE_PIXELS / fit->start[0].lens.focal));
 }
 
 /* Takes one Gauss-Newton step of iteratively reweighted least squares. */
@@ -110,7 +114,8 @@ static void improve(Fit *fit) {
     Errors errors, moved[UNKNOWNS];
     double normal[UNKNOWNS][UNKNOWNS] = {{0}}, step[UNKNOWNS];
     measure_all(fit, errors);
-    fit->loss_scale = fmax(0.7 * fit->loss_scale, noise_of(fit, errors));
+    for (int axis = 0; axis < 2; axis++)
+        fit->loss_scales[axis] = fmax(0.7 * fit->loss_scales[axis], noise_of(fit, errors, axis));
     for (int which = 0; which < UNKNOWNS; which++) {
         Fit beside = *fit;
         beside.unknowns[which] += STEP;
@@ -122,7 +127,7 @@ static void improve(Fit *fit) {
         const int index = entry / 2, axis = entry % 2;
         const double error = errors[index][axis];
         const double weight =
-            2 * weight_of(fit, axis, error) / (square(fit->loss_scale) + square(error));
+            2 * weight_of(fit, axis, error) / (square(fit->loss_scales[axis]) + square(error));
         double slopes[UNKNOWNS];
         for (int row = 0; row < UNKNOWNS; row++) {
             slopes[row] = (moved[row][index][axis] - error) / STEP;
@@ -137,14 +142,37 @@ static void improve(Fit *fit) {
         fit->unknowns[which] += step[which];
 }
 
+/* Indoors nothing lies at infinity. The scale then stands for a distance at which the lenses meet,
+ * and leaves a quarter of the matches beyond it. */
+static void meet_at_scene(Fit *fit) {
+    const int count = fit->matches->count;
+    double quartiles[2];
+    for (int trial = 0; trial < 2; trial++) {
+        Fit scaled = *fit;
+        scaled.unknowns[SCALE] += trial * STEP;
+        Errors errors;
+        measure_all(&scaled, errors);
+        double sorted[MOST_OVERLAP_MATCHES] = {0};
+        for (int index = 0; index < count; index++)
+            insert_sorted(sorted, index, errors[index][ACROSS]);
+        quartiles[trial] = sorted[count / 4];
+    }
+    if (quartiles[0] > 0 && quartiles[1] < quartiles[0])
+        fit->unknowns[SCALE] += STEP * quartiles[0] / (quartiles[0] - quartiles[1]);
+}
+
 void overlap_fit(const Matches *matches, Camera cameras[2]) {
     const Camera start[2] = {cameras[0], cameras[1]};
-    Fit fit = {.matches = matches, .start = start, .loss_scale = WIDEST_LOSS};
+    Fit fit = {.matches = matches, .start = start, .loss_scales = {WIDEST_LOSS, WIDEST_LOSS}};
     for (int round = 0; round < ROUNDS; round++)
         improve(&fit);
-    const Fit unchanged = {.matches = matches, .start = start, .loss_scale = fit.loss_scale};
-    if (cost_of(&fit) < cost_of(&unchanged) - CLEAR_GAIN)
-        apply(&fit, cameras);
+    const Fit unchanged = {.matches = matches,
+                           .start = start,
+                           .loss_scales = {fit.loss_scales[0], fit.loss_scales[1]}};
+    if (!(cost_of(&fit) < cost_of(&unchanged) - CLEAR_GAIN))
+        return;
+    meet_at_scene(&fit);
+    apply(&fit, cameras);
 }
 
 void overlap_keep_inliers(const Camera cameras[2], Matches *matches) {
