@@ -120,6 +120,7 @@ def levels_from(azimuth, elevation, order):
 @pytest.mark.parametrize("output, order, pose, words, heard_at", [
     ("out.mp4", 1, "", "", (40, 0)), ("out.mp4", 1, "", "--yaw 90", (130, 0)),
     ("out.mov", 1, "", "--yaw -40 --pitch 30", (0, -30)), ("out.mkv", 1, "", "", (40, 0)),
+    ("out.mov", 1, "", "--level 0,90 --yaw 90", (90, -40)),
     ("out.mp4", 2, "", "--roll 90", (0, -40)), ("out.webm", 2, "y25", "", (15, 0))])
 def test_ambisonics_keep_their_mark_and_turn_with_the_view(output, order, pose, words, heard_at):
     Path("rig.pto").write_text(f"p f2 w64 h32 v360\ni w64 h32 f4 v360 {pose}\n")
@@ -149,3 +150,30 @@ def test_the_sound_turns_the_way_that_the_picture_does():
     samples = samples_of("out.mov")
     seen = levels_from((31.5 - column) * 360 / 64, (15.5 - row) * 180 / 32, 1)
     assert abs(samples.T @ samples[:, 0] / (samples[:, 0] @ samples[:, 0]) - seen).max() < 0.08
+
+
+def film_along_path(output, *words):
+    """The view faces the sound at first, and then has it on its left."""
+    Path("rig.pto").write_text("p f2 w64 h32 v360\ni w64 h32 f3 v180\n")
+    Path("keys.csv").write_text("t,yaw\n0.4,-45\n0.6,45\n")
+    mux("a.mov", (tones(1) * levels_from(45, 0, 1), "pcm_s24le", None))
+    weft("stitch", "rig.pto", mark_ambisonic("a.mov", 1), "--path", "keys.csv", *words, "-o",
+         output)
+    return samples_of(output)
+
+
+def test_ambisonics_follow_a_path_without_clicks():
+    samples = film_along_path("out.mov")
+    for part, azimuth in (samples[:4000], 0), (samples[-4000:], 90):
+        assert abs(part - part[:, :1] * levels_from(azimuth, 0, 1)).max() < 1e-4
+    # A step would bend the wave far more than the tone itself does.
+    bends = abs(np.diff(samples, 2, axis=0)).max(axis=0)
+    assert bends.max() < 1.5 * bends[0]
+    assert np.array_equal(film_along_path("again.mov", "--threads", 1), samples)
+
+
+def test_a_flat_clip_gets_stereo_that_faces_its_view():
+    samples = film_along_path("out.mp4", "--projection", "rectilinear", "--hfov", 90)
+    assert not is_marked("out.mp4") and tracks_of("out.mp4")[0]["channel_layout"] == "stereo"
+    for part, gains in (samples[:4000], (0.75, 0.75)), (samples[-4000:], (0.93, 0.07)):
+        assert np.allclose(part.std(axis=0) / tones(1).std(), gains, atol=0.03)

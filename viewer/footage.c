@@ -132,6 +132,7 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
                       .starts_with_flow = info->rig && job->stitch->parallax == WEFT_PARALLAX_FLOW,
                       .period = (double)job->rate.seconds / job->rate.frames};
     choose_view(info, job->view);
+    info->is_posed = !job->rig;
     const int64_t first = footage->frame->index;
     footage->limit = frames ? first + frames : INT64_MAX;
     info->frame_count = job->frame_count ? first + job->frame_count : 0;

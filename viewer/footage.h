@@ -20,6 +20,7 @@ typedef struct FootageInfo {
     WeftImage picture;   /* no planes */
     bool has_view;
     WeftView view;
+    bool is_posed;   /* The view's angles are the input's tags, and nobody's choice. */
     double level[3]; /* by which the job has turned the rig */
     bool stabilises;
     const char *level_word; /* "auto" or "none", or NULL if the level is given in degrees */

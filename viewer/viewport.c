@@ -36,6 +36,7 @@ void viewport_init(Viewport *viewport, const FootageInfo *info, bool flat) {
     *viewport = (Viewport){.picture = {info->picture.width, info->picture.height},
                            .window = {1, 1},
                            .pixel_aspect = info->pixel_aspect,
+                           .is_posed = info->is_posed,
                            .view = info->view};
     memcpy(viewport->level, info->level, sizeof info->level);
     memcpy(viewport->picture_level, info->level, sizeof info->level);
@@ -146,7 +147,8 @@ void viewport_roll(Viewport *viewport, double angle) {
     clamp_position(viewport);
 }
 
-/* The picture stands upright in the window, unless another level has been chosen. */
+/* The picture stands upright in the window, unless its tags or the user have given another level.
+ */
 static void face(Viewport *viewport, Point point) {
     const WeftView *view = &viewport->view, ahead = unturned(*view);
     double ray[3] = {0, 0, 1};
@@ -157,7 +159,7 @@ static void face(Viewport *viewport, Point point) {
                          .pitch = atan2(-ray[1], hypot(ray[0], ray[2])) / DEGREE};
     weft_path_change_level(&look, 1, (double[]){view->yaw, view->pitch, view->roll}, NO_LEVEL);
     weft_path_change_level(&look, 1, viewport->picture_level, viewport->level);
-    if (!is_same_level(viewport->picture_level, viewport->level))
+    if (viewport->is_posed || !is_same_level(viewport->picture_level, viewport->level))
         look.roll = 0;
     set_angles(viewport, look);
 }

@@ -16,7 +16,7 @@ typedef struct Point {
 typedef struct Viewport {
     Size picture, window;
     double pixel_aspect;
-    bool can_turn, in_perspective;
+    bool can_turn, in_perspective, is_posed;
     WeftView view; /* the picture's */
     double pixels_per_radian;
     /* At 1, a flat picture fits the window, and a perspective spans 90 degrees of it. */

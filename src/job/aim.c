@@ -80,6 +80,8 @@ bool aim_has_turned_rig(const WeftJob *job) {
 WeftStatus aim_open(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     Aim *aim = &job->aim;
+    matrix_to_pose(&aim->level, &job->info.level[0], &job->info.level[1], &job->info.level[2]);
+    job->info.stabilises = stabilises(job);
     if (params->path)
         TRY(path_read(params->path, &job->view, &job->log, &aim->keys, &aim->key_count, error));
     if (job->inputs.timeline)

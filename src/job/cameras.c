@@ -166,11 +166,7 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
         rig_fit_check_offsets(job);
     }
     TRY(geometry_complete(job, error));
-    TRY(aim_level(job, error));
-    double *level = job->info.level;
-    matrix_to_pose(&job->aim.level, &level[0], &level[1], &level[2]);
-    job->info.stabilises = job->aim.stabiliser;
-    return WEFT_OK;
+    return aim_level(job, error);
 }
 
 static WeftStatus choose_view(WeftJob *job, WeftError *error) {
