@@ -4,7 +4,7 @@
 #include "base/image.h"
 #include "base/util.h"
 
-enum { CELL = 12 };
+enum { CELL = 16 };
 
 typedef enum Sign { BRIGHT, PLAIN, LAMP, SIGNS } Sign;
 
@@ -65,10 +65,15 @@ static void add_sign(const Cell *cells, int count, Sign sign, double up[3]) {
         for (int axis = 0; axis < 3; axis++)
             moment[axis] += cell->area * excess * cell->ray[axis];
     }
-    /* Lamps give their centroid. The others give a correlation, unless they hardly vary. */
-    const double scale = sign == LAMP ? 2 * mean : sqrt((variance + 0.001 * mean * mean) / 3);
-    for (int axis = 0; axis < 3 && scale > 0; axis++)
-        up[axis] += TRUST[sign] * moment[axis] / scale;
+    if (mean <= 0)
+        return;
+    /* Lamps give their centroid, unless the glare is so widespread that it could be snow. The other
+     * signs give a correlation, unless they hardly vary. */
+    const double spread = mean * mean / (variance + mean * mean);
+    const double scale =
+        sign == LAMP ? MAX(1 - 2 * spread, 0) / mean : sqrt(3 / (variance + 0.001 * mean * mean));
+    for (int axis = 0; axis < 3; axis++)
+        up[axis] += TRUST[sign] * scale * moment[axis];
 }
 
 WeftStatus lighting_measure(const WeftView *view, const WeftImage *picture, const WeftImage *seen,

@@ -49,8 +49,7 @@ static void blur_row(const uint8_t *above, const uint8_t *row, const uint8_t *be
         blurred[x] = (uint8_t)((uint16_t)(sums[x] + 2 * sums[x + 1] + sums[x + 2] + 8) >> 4);
 }
 
-static void halve_row(const uint8_t *upper, const uint8_t *lower, int width,
-                      uint8_t *restrict half) {
+void gray_halve_row(const uint8_t *upper, const uint8_t *lower, int width, uint8_t *restrict half) {
     for (ptrdiff_t x = 0; x < width; x++)
         half[x] =
             (uint8_t)((upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
@@ -78,8 +77,8 @@ void gray_pyramid_build(GrayPyramid *pyramid, const Grid *grid, const WeftImage 
     for (int index = 1; index < PYRAMID_LEVELS; index++) {
         const Level *level = &pyramid->levels[index], *larger = level - 1;
         for (int y = 0; y < level->height; y++) {
-            halve_row(level_row(larger, 2 * y), level_row(larger, 2 * y + 1), level->width,
-                      level_row(level, y));
+            gray_halve_row(level_row(larger, 2 * y), level_row(larger, 2 * y + 1), level->width,
+                           level_row(level, y));
             extend_row(level_row(level, y), level->width, grid->wraps);
         }
         for (int y = 0; y < level->height; y++) {

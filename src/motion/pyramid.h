@@ -32,6 +32,9 @@ void gray_pyramid_free(GrayPyramid *pyramid);
 
 void gray_pyramid_build(GrayPyramid *pyramid, const Grid *grid, const WeftImage *picture);
 
+/* Makes a row of `width` pixels from the means of squares of four. */
+void gray_halve_row(const uint8_t *upper, const uint8_t *lower, int width, uint8_t *restrict half);
+
 static inline uint8_t *level_row(const Level *level, int y) {
     return level->pixels + (ptrdiff_t)y * level->stride;
 }

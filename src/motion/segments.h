@@ -14,12 +14,13 @@ typedef struct Segment {
 } Segment;
 
 typedef struct Segments {
-    Segment *items; /* Release them with free(). */
+    Segment *items; /* Release them with free(), even after a failure. */
     int count;
+    double length; /* of all of them */
 } Segments;
 
-/* `picture` and `seen` are GRAY pictures in the view. Edges are left out where `seen` is 0, and
- * where it changes. */
+/* `picture` and `seen` are GRAY pictures in the view, which is equirectangular. Edges are left out
+ * where `seen` is 0, and where it changes. */
 WeftStatus segments_find(const WeftView *view, const WeftImage *picture, const WeftImage *seen,
                          Segments *segments, WeftError *error);
 

@@ -7,21 +7,24 @@
 /* Edges that stand side by side often lean together, so errors are judged by sectors of heading. */
 enum { SECTORS = 36, ROUNDS = 8 };
 
+/* The jackknife holds the weights still, and so sees too little of the variance: segments that
+ * disagree with the fit have lost their say in it. */
+#define JACKKNIFE_FACTOR 3
+
 /* How many degrees upright edges may scatter, from those of trees to those of buildings. */
 static const double LEANS[] = {2.5, 1.2, 0.6};
 
 /* A segment's part in Tukey's robust fit, in a frame whose z is the axis. */
 typedef struct Term {
     double middle[3], normal[3];
-    double weight;    /* in the fit */
-    double curvature; /* of its cost, which is negative for a segment that is nearly an outlier */
+    double weight;       /* in the fit */
     double vote, chance; /* its closeness, and the variance of that for a random direction */
 } Term;
 
-/* The gradient and the curvature of a part of the cost. */
+/* The normal equations of some of the terms. */
 typedef struct Sums {
     double gradient[2];
-    Symmetric curvature, weights;
+    Symmetric weights;
 } Sums;
 
 bool symmetric_solve(Symmetric matrix, double vector[2]) {
@@ -47,7 +50,6 @@ static Term term_of(const Segment *segment, const Matrix3 *frame, double lean) {
     matrix_apply(frame, segment->middle, term.middle);
     matrix_apply(frame, segment->normal, term.normal);
     term.weight = segment->weight / limit * narrow * narrow;
-    term.curvature = segment->weight / limit * narrow * (1 - 5 * share);
     return term;
 }
 
@@ -55,7 +57,6 @@ static void add_term(Sums *sums, const Term *term) {
     const double *normal = term->normal;
     sums->gradient[0] += term->weight * normal[0] * normal[2];
     sums->gradient[1] += term->weight * normal[1] * normal[2];
-    symmetric_add(&sums->curvature, term->curvature, normal[0], normal[1]);
     symmetric_add(&sums->weights, term->weight, normal[0], normal[1]);
 }
 
@@ -99,7 +100,8 @@ static bool estimate_covariance(const Segments *segments, double lean, Vanishing
         add_term(&sectors[(int)(turns * SECTORS) % SECTORS], &term);
         add_term(&all, &term);
     }
-    point->covariance = (Symmetric){0};
+    /* All the edges may lean one way, by the wind or by a fault in the lens's calibration. */
+    point->covariance = (Symmetric){.xx = lean * lean / 4, .yy = lean * lean / 4};
     for (int index = 0; index < SECTORS; index++) {
         Sums *own = &sectors[index];
         const Symmetric others = {all.weights.xx - own->weights.xx,
@@ -110,7 +112,7 @@ static bool estimate_covariance(const Segments *segments, double lean, Vanishing
         double leaning[2] = {-heading.sin * pull, heading.cos * pull};
         if (!symmetric_solve(others, own->gradient) || !symmetric_solve(all.weights, leaning))
             return false;
-        symmetric_add(&point->covariance, 3, own->gradient[0], own->gradient[1]);
+        symmetric_add(&point->covariance, JACKKNIFE_FACTOR, own->gradient[0], own->gradient[1]);
         symmetric_add(&point->covariance, 1, leaning[0], leaning[1]);
     }
     return true;

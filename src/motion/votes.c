@@ -9,13 +9,13 @@ enum { BATCH = 32 };
 
 #define GOLDEN_ANGLE 2.399963229728653
 /* An upright edge still votes if it leans by about this much, as trees do. */
-#define LEAN RADIANS(2.5)
+#define LEAN RADIANS(3.0)
 /* Level ground is about this uneven. */
 #define UNEVENNESS RADIANS(0.7)
 
 typedef struct Batch {
     float x[BATCH], y[BATCH], z[BATCH];
-    float upright[BATCH], chance[BATCH], flat[BATCH], support[BATCH], offset[BATCH];
+    float upright[BATCH], chance[BATCH], crowd[BATCH], flat[BATCH], support[BATCH], offset[BATCH];
 } Batch;
 
 static float positive_part(float value) {
@@ -28,8 +28,10 @@ static void add_votes(Batch *restrict batch, const Segment *segment) {
                 mz = (float)segment->middle[2], nx = (float)segment->normal[0],
                 ny = (float)segment->normal[1], nz = (float)segment->normal[2];
     const float sharpness = (float)(1 / limit), weight = (float)segment->weight;
-    /* This is the variance of the vote of a segment whose direction is random. */
+    /* These give the variance of its vote if its direction is random: any direction, and one within
+     * the wide bump. */
     const float chance = (float)(segment->weight * segment->weight * sqrt(limit) * 0.4 / EXACT_PI);
+    const float crowd = weight * weight / 8;
     const float blur = (float)(segment->variance / 4 + UNEVENNESS * UNEVENNESS);
     const float length = (float)segment->length;
     for (int at = 0; at < BATCH; at++) {
@@ -45,6 +47,7 @@ static void add_votes(Batch *restrict batch, const Segment *segment) {
         batch->support[at] += weight * lever * narrow;
         batch->offset[at] += weight * lever * narrow * height;
         batch->chance[at] += chance * lever * lever;
+        batch->crowd[at] += crowd * lever * lever * wide * wide;
         /* A horizontal line is a / b times as likely to have this direction as any line is. With
          * 40% of such lines, the logarithm is close to this quotient, which is also bounded. */
         const float a = sqrtf(height * height + blur), b = 1 - miss * miss + blur;
@@ -59,14 +62,13 @@ static void count_batch(const Segments *segments, Vote *votes, int count) {
         batch.y[at] = (float)votes[at].axis[1];
         batch.z[at] = (float)votes[at].axis[2];
     }
-    double length = 0;
-    for (int index = 0; index < segments->count; index++) {
+    for (int index = 0; index < segments->count; index++)
         add_votes(&batch, &segments->items[index]);
-        length += segments->items[index].length;
-    }
-    for (int at = 0; at < count && length > 0; at++) {
-        votes[at].upright = batch.upright[at] / sqrtf(batch.chance[at]);
-        votes[at].flat = batch.flat[at] / length;
+    for (int at = 0; at < count; at++) {
+        /* A landscape has few edges that are anywhere near upright, so chance gives less there. */
+        const float chance = MIN(batch.chance[at], (batch.chance[at] + 3 * batch.crowd[at]) / 4);
+        votes[at].upright = batch.upright[at] / sqrtf(chance);
+        votes[at].flat = batch.flat[at] / segments->length;
         votes[at].offset = batch.offset[at] / (batch.support[at] + 1);
     }
 }

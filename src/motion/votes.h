@@ -23,7 +23,7 @@ typedef struct Votes {
 } Votes;
 
 /* Tries axes that are `step` radians apart, up to `radius` from the unit vector `centre`, which is
- * the first of them. */
+ * the first of them. There must be a segment. */
 WeftStatus votes_count(const Segments *segments, const double centre[3], double radius, double step,
                        Votes *votes, WeftError *error);
 
