@@ -142,25 +142,6 @@ static void improve(Fit *fit) {
         fit->unknowns[which] += step[which];
 }
 
-/* Indoors nothing lies at infinity. The scale then stands for a distance at which the lenses meet,
- * and leaves a quarter of the matches beyond it. */
-static void meet_at_scene(Fit *fit) {
-    const int count = fit->matches->count;
-    double quartiles[2];
-    for (int trial = 0; trial < 2; trial++) {
-        Fit scaled = *fit;
-        scaled.unknowns[SCALE] += trial * STEP;
-        Errors errors;
-        measure_all(&scaled, errors);
-        double sorted[MOST_OVERLAP_MATCHES] = {0};
-        for (int index = 0; index < count; index++)
-            insert_sorted(sorted, index, errors[index][ACROSS]);
-        quartiles[trial] = sorted[count / 4];
-    }
-    if (quartiles[0] > 0 && quartiles[1] < quartiles[0])
-        fit->unknowns[SCALE] += STEP * quartiles[0] / (quartiles[0] - quartiles[1]);
-}
-
 void overlap_fit(const Matches *matches, Camera cameras[2]) {
     const Camera start[2] = {cameras[0], cameras[1]};
     Fit fit = {.matches = matches, .start = start, .loss_scales = {WIDEST_LOSS, WIDEST_LOSS}};
@@ -169,10 +150,8 @@ void overlap_fit(const Matches *matches, Camera cameras[2]) {
     const Fit unchanged = {.matches = matches,
                            .start = start,
                            .loss_scales = {fit.loss_scales[0], fit.loss_scales[1]}};
-    if (!(cost_of(&fit) < cost_of(&unchanged) - CLEAR_GAIN))
-        return;
-    meet_at_scene(&fit);
-    apply(&fit, cameras);
+    if (cost_of(&fit) < cost_of(&unchanged) - CLEAR_GAIN)
+        apply(&fit, cameras);
 }
 
 void overlap_keep_inliers(const Camera cameras[2], Matches *matches) {
