@@ -149,3 +149,13 @@ def test_seams_pins_and_one_camera_follow_a_stabilised_view(view):
     quit_with(viewer, "w", "q")
     x, z = re.search(r"#weft pin .* x(\S+) y\S+ z(\S+)", Path("rig.pto").read_text()).groups()
     assert np.arctan2(float(x), float(z)) == pytest.approx(2 * np.pi * 10.5 / 256, abs=0.02)
+
+
+def test_seeking_keeps_the_heading_of_a_video_that_is_stabilised_by_its_pictures(view):
+    scene = cv2.resize(ring.scene(1024, 512), (256, 128), interpolation=cv2.INTER_AREA)
+    np.array([np.roll(scene, -index, 1) for index in range(20)]).tofile("clip.raw")
+    viewer = view(*CLIP, "--stabilise", "lock", "--level", "none", "--flat", "--paused")
+    for key, index in ("Right", 1), ("Left", 0), ("End", 19), ("Left", 18):
+        viewer.press(key)
+        viewer.await_title(f"frame {index} at")
+        assert np.abs(viewer.screenshot() - np.int16(scene)).mean() < 3

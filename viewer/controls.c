@@ -41,7 +41,7 @@ void seek_to(Viewer *viewer, int64_t frame) {
 
 int64_t wanted_frame(const Viewer *viewer) {
     const Request *request = &viewer->request;
-    return request->seeks == viewer->frame->request.seeks ? viewer->frame->index
+    return request->seeks == viewer->frame->request.seeks ? viewer->frame->goal
                                                           : request->sought + request->steps;
 }
 

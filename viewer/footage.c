@@ -134,6 +134,7 @@ WeftStatus footage_open(Footage *footage, Run *run, WeftError *error) {
     choose_view(info, job->view);
     info->is_posed = !job->rig;
     const int64_t first = footage->frame->index;
+    footage->first = footage->farthest = first;
     footage->limit = frames ? first + frames : INT64_MAX;
     info->frame_count = job->frame_count ? first + job->frame_count : 0;
     if (info->frame_count > footage->limit)
@@ -152,6 +153,8 @@ static WeftStatus step(Footage *footage, WeftError *error) {
     footage->at_end = !next;
     if (next)
         footage->frame = next;
+    if (next && next->index > footage->farthest)
+        footage->farthest = next->index;
     return status;
 }
 
@@ -160,24 +163,37 @@ static WeftStatus seek(Footage *footage, int64_t index, WeftError *error) {
     return step(footage, error);
 }
 
-WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error) {
+static int64_t lesser(int64_t one, int64_t other) {
+    return one < other ? one : other;
+}
+
+/* A stabiliser that goes by the pictures must see every frame from the first on. Otherwise its
+ * heading would not be that of a whole run, and key frames would miss their aim. */
+WeftStatus footage_move(Footage *footage, int64_t *frames, WeftError *error) {
     enum { NEAR = 8 }; /* Decoding this many frames is quicker than seeking past them. */
+    const double patience = 0.5, start = seconds_now();
     const FootageInfo *info = &footage->info;
-    const int64_t index = footage->frame->index, goal = index + frames < 0 ? 0 : index + frames;
+    const bool is_in_order = weft_job_info(footage->run->job)->stabilises_in_order;
+    const int64_t index = footage->frame->index, earliest = is_in_order ? footage->first : 0;
+    const int64_t goal = index + *frames < earliest ? earliest : index + *frames;
+    *frames = 0;
     if (info->still || goal == index)
         return WEFT_OK;
-    if (frames < 0)
+    if (goal < index)
         return info->seekable
                    ? seek(footage, goal, error)
                    : FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a stream cannot go back", info->name);
     /* A file may be shorter than it claims, so its last frames are reached by stepping. */
-    const int64_t safe = info->frame_count - NEAR, seek_to = goal < safe ? goal : safe;
+    const int64_t seek_to =
+        lesser(goal, is_in_order ? footage->farthest : info->frame_count - NEAR);
     if (info->seekable && seek_to > index + NEAR)
         TRY(seek(footage, seek_to, error));
-    while (footage->frame->index < goal && !footage->at_end) {
+    while (footage->frame->index < goal && !footage->at_end && !*frames) {
         footage->at_end = footage->frame->index + 1 >= footage->limit;
         if (!footage->at_end)
             TRY(step(footage, error));
+        if (is_in_order && !footage->at_end && seconds_now() > start + patience)
+            *frames = goal - footage->frame->index;
     }
     return WEFT_OK;
 }

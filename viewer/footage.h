@@ -38,6 +38,7 @@ typedef struct Footage {
     Run *run;
     const WeftJobFrame *frame; /* the current one */
     int64_t limit;             /* the index that --frames stops before */
+    int64_t first, farthest;   /* of the frames that have been reached */
     bool at_end;
     WeftStitcher *solo; /* shows one camera alone */
     int solo_camera;
@@ -46,8 +47,9 @@ typedef struct Footage {
 WeftStatus footage_open(Footage *footage, Run *run, WeftError *error);
 void footage_close(Footage *footage);
 
-/* Moves by a number of frames, as far as there are any. */
-WeftStatus footage_move(Footage *footage, int64_t frames, WeftError *error);
+/* Moves by a number of frames, as far as there are any. If all frames on the way must be looked at,
+ * it stops after a while, and leaves the rest in `frames`. */
+WeftStatus footage_move(Footage *footage, int64_t *frames, WeftError *error);
 
 /* Gives the current frame in colour. If that needs memory, `buffer` is allocated on first use. */
 WeftStatus footage_render(Footage *footage, int camera, WeftImage *buffer, WeftImage *picture,

@@ -32,6 +32,7 @@ struct Player {
     WeftImage colour;
     CellTable table;
     PinList wanted_pins, applied_pins;
+    int64_t steps_left; /* of a long move */
     double due, render_seconds;
     uint64_t version;
 };
@@ -126,7 +127,7 @@ static WeftStatus follow_time(Player *player, const Request *request, WeftError 
     const double now = seconds_now(), period = footage->info.live ? 0 : footage->info.period;
     const Request *last = &player->last->request;
     int64_t steps = request->seeks == last->seeks
-                        ? request->steps - last->steps
+                        ? player->steps_left + request->steps - last->steps
                         : request->sought + request->steps - footage->frame->index;
     if (steps || !is_running(player, last))
         player->due = now + period;
@@ -135,7 +136,8 @@ static WeftStatus follow_time(Player *player, const Request *request, WeftError 
         /* Playback catches up by one period at most, and never leaves out a frame. */
         player->due = fmax(player->due + period, now - period);
     }
-    return footage_move(footage, steps, error);
+    player->steps_left = steps;
+    return footage_move(footage, &player->steps_left, error);
 }
 
 static WeftStatus fill_frame(Player *player, Frame *frame, WeftError *error) {
@@ -181,6 +183,7 @@ static Frame *make_frame(Player *player, const Request *request) {
         set_failure(&frame->failure, status, "%s", error.message);
     frame->index = player->footage->frame->index;
     frame->view_in_rig = footage_view_in_rig(player->footage);
+    frame->goal = frame->index + player->steps_left;
     frame->at_end = player->footage->at_end;
     return frame;
 }
@@ -190,8 +193,8 @@ static bool wait_for_work(Player *player) {
     while (!player->is_stopping) {
         const bool ticks = !player->has_frame && is_running(player, &player->request);
         const double left = player->due - seconds_now();
-        if (!player->has_frame &&
-            (player->has_request || may_catch_up(player, &player->request) || (ticks && left <= 0)))
+        if (!player->has_frame && (player->has_request || player->steps_left ||
+                                   may_catch_up(player, &player->request) || (ticks && left <= 0)))
             return true;
         SDL_CondWaitTimeout(player->changed, player->lock,
                             ticks ? (Uint32)ceil(1e3 * left) : SDL_MUTEX_MAXWAIT);

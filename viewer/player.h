@@ -33,7 +33,7 @@ typedef struct Frame {
     uint64_t picture_version, overlay_version; /* they change with the pixels; 0 for no picture */
     Outline outline;
     WeftView view_in_rig; /* the picture's view, in the axes that pins are in */
-    int64_t index;
+    int64_t index, goal;  /* They differ during a long move. */
     bool at_end;
     bool is_stale;  /* the seams have moved since the picture was made */
     double seconds; /* how long its picture took to make */

@@ -112,9 +112,10 @@ static void describe_time(const Viewer *viewer, Text *title) {
     const long long hundredths = llround(100 * (double)frame->index * viewer->info->period);
     append(title, " | frame %lld at %lld:%02lld.%02lld, %s", (long long)frame->index,
            hundredths / 6000, hundredths / 100 % 60, hundredths % 100,
-           frame->at_end            ? "the end"
-           : frame->request.playing ? "playing"
-                                    : "paused");
+           frame->at_end                 ? "the end"
+           : frame->goal != frame->index ? "steadying on the way"
+           : frame->request.playing      ? "playing"
+                                         : "paused");
 }
 
 static void describe_look(const Viewer *viewer, Text *title) {

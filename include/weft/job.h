@@ -328,6 +328,10 @@ typedef struct WeftJobInfo {
     /* The yaw, pitch and roll by which a fixed level has turned `rig`, as in weft_rig_rotate. */
     double level[3];
     bool stabilises; /* A frame's `to_rig` may differ from the identity. */
+    /* It then depends on all frames before, as it does without a gyro. A seek keeps the heading if
+     * it goes to a frame that has been reached, or to the next; after any other, it starts afresh.
+     */
+    bool stabilises_in_order;
 } WeftJobInfo;
 
 WEFT_API const WeftJobInfo *weft_job_info(const WeftJob *job);

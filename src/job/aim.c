@@ -91,6 +91,7 @@ WeftStatus aim_open(WeftJob *job, WeftError *error) {
     const double start = monotonic_seconds();
     TRY(stabiliser_create(job, choose_stabilising(job) == WEFT_STABILISE_LOCK,
                           choose_level(job) == WEFT_LEVEL_AUTO, &aim->stabiliser, error));
+    job->info.stabilises_in_order = stabiliser_needs_past(aim->stabiliser);
     job->info.setup_seconds += monotonic_seconds() - start;
     return WEFT_OK;
 }

@@ -168,7 +168,7 @@ static WeftStatus seek(WeftJob *job, double time, WeftError *error) {
                         job->inputs.infos[index]->name);
     TRY(log_check_cancelled(&job->log, error));
     TRY(inputs_start(job, time, stitching_lead_in(job), error));
-    stabiliser_reset(job->aim.stabiliser);
+    stabiliser_note_seek(job->aim.stabiliser);
     if (job->info.stitcher)
         TRY(weft_stitcher_reset(job->info.stitcher, error));
     TRY(position_lead_in(job, error));

@@ -30,6 +30,12 @@ struct Stabiliser {
     Tracking tracking;
     Proxy sighting;
     Follower follower;
+
+    /* What was found for the frames from `first` on, so that a seek among them keeps the heading.
+     */
+    Steadied *history;
+    int64_t first, count, capacity;
+    bool has_sought;
 };
 
 static void warn_of_short_log(WeftJob *job, const Span *span) {
@@ -111,16 +117,19 @@ void stabiliser_destroy(Stabiliser *stabiliser) {
     if (!stabiliser)
         return;
     free(stabiliser->attitude.knots);
+    free(stabiliser->history);
     tracking_close(&stabiliser->tracking);
     proxy_close(&stabiliser->sighting);
     free(stabiliser);
 }
 
-void stabiliser_reset(Stabiliser *stabiliser) {
-    if (!stabiliser)
-        return;
-    stabiliser->has_frame = false;
-    tracking_interrupt(&stabiliser->tracking);
+void stabiliser_note_seek(Stabiliser *stabiliser) {
+    if (stabiliser)
+        stabiliser->has_sought = true;
+}
+
+bool stabiliser_needs_past(const Stabiliser *stabiliser) {
+    return !stabiliser->attitude.knots;
 }
 
 /* Until a stream's gyro has been checked, its clock and its axes are in doubt. */
@@ -241,13 +250,48 @@ static WeftStatus follow(Stabiliser *stabiliser, double time, Steadied *steadied
     return WEFT_OK;
 }
 
+static WeftStatus remember(Stabiliser *stabiliser, const Steadied *steadied, WeftError *error) {
+    if (stabiliser->count == stabiliser->capacity) {
+        const int64_t capacity = 2 * stabiliser->capacity + 256;
+        Steadied *grown = realloc(stabiliser->history, (size_t)capacity * sizeof *grown);
+        if (!grown)
+            return FAIL_MEMORY(error);
+        stabiliser->history = grown;
+        stabiliser->capacity = capacity;
+    }
+    stabiliser->history[stabiliser->count++] = *steadied;
+    return WEFT_OK;
+}
+
+/* The follower waits at the last frame that it saw, and goes on if the next one comes again. */
+static WeftStatus recall_or_follow(Stabiliser *stabiliser, double time, Steadied *steadied,
+                                   WeftError *error) {
+    const WeftJob *job = stabiliser->job;
+    const int64_t index = job->position.frame.index, place = index - stabiliser->first;
+    if (place >= 0 && place < stabiliser->count) {
+        *steadied = stabiliser->history[place];
+        return WEFT_OK;
+    }
+    if (!stabiliser->has_frame || (stabiliser->has_sought && place != stabiliser->count)) {
+        stabiliser->has_frame = false;
+        tracking_interrupt(&stabiliser->tracking);
+        stabiliser->first = index;
+        stabiliser->count = 0;
+    }
+    stabiliser->has_sought = false;
+    TRY(follow(stabiliser, time, steadied, error));
+    return job->inputs.seekable && index == stabiliser->first + stabiliser->count
+               ? remember(stabiliser, steadied, error)
+               : WEFT_OK;
+}
+
 WeftStatus stabiliser_step(Stabiliser *stabiliser, Steadied *steadied, WeftError *error) {
     const WeftJob *job = stabiliser->job;
     const Sensor *sensor = &job->aim.sensor;
     const double time = inputs_time(&job->inputs, job->inputs.timeline);
     *steadied = (Steadied){.rolls = sensor->log.readout_time > 0};
     if (!stabiliser->attitude.knots)
-        return follow(stabiliser, time, steadied, error);
+        return recall_or_follow(stabiliser, time, steadied, error);
     steadied->to_world = attitude_at(&stabiliser->attitude, time);
     gyro_shutter(&sensor->gyro, time, steadied->shutter);
     return WEFT_OK;

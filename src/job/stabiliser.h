@@ -25,7 +25,11 @@ void stabiliser_destroy(Stabiliser *stabiliser);
 /* Takes the frame that the job has just moved to. */
 WeftStatus stabiliser_step(Stabiliser *stabiliser, Steadied *steadied, WeftError *error);
 
-/* Forgets the frames so far, as is right after a seek. NULL is fine. */
-void stabiliser_reset(Stabiliser *stabiliser);
+/* After a seek, the heading starts afresh unless the frame is among those so far, or the next. NULL
+ * is fine. */
+void stabiliser_note_seek(Stabiliser *stabiliser);
+
+/* Whether frames are followed as they come, so that each depends on all those before it. */
+bool stabiliser_needs_past(const Stabiliser *stabiliser);
 
 #endif
