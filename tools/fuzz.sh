@@ -12,6 +12,7 @@ shift 2
 for name; do
     ninja -C "$build" "tests/fuzz/fuzz-$name"
     mkdir -p "$build/corpus-$name"
+    python3 -B tests/fuzz/seeds.py "$name" "$build/corpus-$name"
     words=tests/fuzz/$name.dict
     "$build/tests/fuzz/fuzz-$name" -max_total_time="$seconds" -timeout=5 -artifact_prefix="$build/" \
         $([ ! -f "$words" ] || echo "-dict=$words") "$build/corpus-$name"

@@ -17,6 +17,8 @@ if cmocka.found()
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
+  test('motion_file', executable('test_motion_file', 'test_motion_file.c',
+    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
   test('path', executable('test_path', 'test_path.c', dependencies: [weft_job_static_dep, cmocka]))
 endif
 if cmocka.found()

@@ -37,9 +37,12 @@ static void join_log(Log *log, double start) {
         return;
     WeftReading *added = log->readings + log->earlier;
     int count = readings_sort(added, log->count - log->earlier), kept = log->earlier;
-    while (kept && log->readings[kept - 1].time >= MAX(start, added->time))
+    const double border = MAX(start, added->time);
+    while (kept && log->readings[kept - 1].time >= border)
         kept--;
-    for (; kept && count && added->time <= log->readings[kept - 1].time; count--)
+    /* A log that ends early leaves the rest of its chapter to the next one. */
+    const double last = kept ? log->readings[kept - 1].time : -INFINITY;
+    for (; count && (kept < log->earlier ? added->time < border : added->time <= last); count--)
         added++;
     memmove(log->readings + kept, added, (size_t)count * sizeof *added);
     log->earlier = log->count = kept + count;
