@@ -58,8 +58,7 @@ static Extent measure(Samples samples, double yaw, double pitch, double roll) {
                 continue;
             matrix_apply(&from_rig, ray, ray);
             most_sine = MAX(most_sine, fabs(ray[1]));
-            /* Near a pole, a lens that sees a little past 180 degrees would need every longitude.
-             */
+            /* Seeing just past a pole is not worth taking in every longitude. */
             const double level = sqrt(ray[0] * ray[0] + ray[2] * ray[2]);
             if (level > 0.35)
                 least_cosine = MIN(least_cosine, ray[2] / level);

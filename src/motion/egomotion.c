@@ -1,7 +1,6 @@
 /* Travel shifts each point along its epipolar line, one way only, by an amount that is unknown. So
  * a point is taken to be far, near or an outlier, and expectation-maximisation finds how likely
- * each is. Far points fix the rotation in both directions, and near ones only across their lines.
- */
+ * each is. Far points fix the rotation both ways, and near ones only across their lines. */
 #include "motion/egomotion.h"
 
 #include "base/cholesky.h"
@@ -9,12 +8,12 @@
 #include "motion/rotation.h"
 
 enum {
-    ROUNDS = 8,
-    DRIFT_DRAWS = 12,
+    ROUNDS = 6,
+    EPIPOLE_DRAWS = 12,
 };
 
 /* Where the three unknowns of each kind start. */
-enum { TURN = 0, SKEW = 3, DRIFT = 6, UNKNOWNS = 9 };
+enum { TURN = 0, SKEW = 3, EPIPOLE = 6, UNKNOWNS = 9 };
 
 /* All of these are in standard errors. */
 #define FIRST_NOISE 3.0
@@ -31,7 +30,7 @@ typedef struct Residual {
     double along, across;
     double certainty; /* less than 1 as parallax deforms the patch; `across` is scaled by it */
     double ray[3];
-    double line[2], length; /* the line's whitened direction, and the drift's length along it */
+    double line[2], length; /* the line's whitened direction, and the epipole's length along it */
 } Residual;
 
 /* The probabilities that a point is far and that it is near. */
@@ -52,8 +51,8 @@ static inline Residual residual_of(const Egomotion *motion, const Observations *
     const double x = vector_dot(whitening[0], residual.ray);
     const double y = vector_dot(whitening[1], residual.ray);
     /* The small number gives a direction to the line of a point at the epipole. */
-    const double u = vector_dot(whitening[0], motion->drift) + 1e-6;
-    const double v = vector_dot(whitening[1], motion->drift);
+    const double u = vector_dot(whitening[0], motion->epipole) + 1e-6;
+    const double v = vector_dot(whitening[1], motion->epipole);
     residual.length = sqrt(u * u + v * v) + 1e-12;
     residual.line[0] = u / residual.length;
     residual.line[1] = v / residual.length;
@@ -64,13 +63,13 @@ static inline Residual residual_of(const Egomotion *motion, const Observations *
     return residual;
 }
 
-/* Student's t with three degrees of freedom has a density of 0.37 times the square of this, and
+/* Student's t with three degrees of weight has a density of 0.37 times the square of this, and
  * least squares fit it with this as their weight. */
 static double closeness(double error, double noise) {
     return 3 * noise * noise / (3 * noise * noise + error * error);
 }
 
-static inline Membership membership_of(const Egomotion *motion, const Residual *residual) {
+static inline Membership inliership_of(const Egomotion *motion, const Residual *residual) {
     const double noise = motion->noise, along = residual->along;
     const double on_line = closeness(residual->across, noise), in_place = closeness(along, noise);
     const double far = motion->far_share * 0.37 * in_place * in_place;
@@ -84,10 +83,11 @@ static inline Membership membership_of(const Egomotion *motion, const Residual *
     return (Membership){scale * far, scale * near};
 }
 
-double egomotion_membership(const Egomotion *motion, const Observations *observations, int index) {
+double egomotion_inlier_probability(const Egomotion *motion, const Observations *observations,
+                                    int index) {
     const Residual residual = residual_of(motion, observations, index);
-    const Membership membership = membership_of(motion, &residual);
-    return membership.far + membership.near;
+    const Membership inliership = inliership_of(motion, &residual);
+    return inliership.far + inliership.near;
 }
 
 static double score_every(const Egomotion *motion, const Observations *observations, int step) {
@@ -106,28 +106,29 @@ double egomotion_score(const Egomotion *motion, const Observations *observations
 }
 
 /* Finds where the paths of two points meet. Returns false if they do not. */
-static bool drift_of_two(const Matrix3 *to_key, const RayPair *a, const RayPair *b,
-                         double drift[3]) {
+static bool epipole_of_two(const Matrix3 *to_key, const RayPair *a, const RayPair *b,
+                           double epipole[3]) {
     double planes[2][3], forwards[3];
     for (int index = 0; index < 2; index++) {
         const RayPair *pair = index ? b : a;
         matrix_apply(to_key, pair->now, planes[index]);
         vector_cross(pair->then, planes[index], planes[index]);
     }
-    vector_cross(planes[0], planes[1], drift);
+    vector_cross(planes[0], planes[1], epipole);
     vector_cross(planes[0], a->then, forwards);
-    if (vector_dot(drift, forwards) < 0)
-        vector_set(drift, -drift[0], -drift[1], -drift[2]);
-    return vector_normalize(drift);
+    if (vector_dot(epipole, forwards) < 0)
+        vector_set(epipole, -epipole[0], -epipole[1], -epipole[2]);
+    return vector_normalize(epipole);
 }
 
-static void choose_drift(Egomotion *motion, const Observations *observations) {
+static void choose_epipole(Egomotion *motion, const Observations *observations) {
     const int count = observations->count, step = 1 + count / 128;
     double best = score_every(motion, observations, step);
-    for (int draw = 0; draw < DRIFT_DRAWS; draw++) {
+    for (int draw = 0; draw < EPIPOLE_DRAWS; draw++) {
         Egomotion other = *motion;
-        if (!drift_of_two(&motion->to_key, &observations->pairs[consensus_sample(2 * draw, count)],
-                          &observations->pairs[consensus_sample(2 * draw + 1, count)], other.drift))
+        if (!epipole_of_two(
+                &motion->to_key, &observations->pairs[consensus_sample(2 * draw, count)],
+                &observations->pairs[consensus_sample(2 * draw + 1, count)], other.epipole))
             continue;
         const double score = score_every(&other, observations, step);
         if (score > best) {
@@ -164,9 +165,9 @@ static void turning_slopes(const double ray[3], const double direction[3], doubl
 static void add_point(Sums *sums, const Egomotion *motion, const Observations *observations,
                       int index) {
     const Residual residual = residual_of(motion, observations, index);
-    const Membership membership = membership_of(motion, &residual);
-    const double far = observations->pairs[index].weight * membership.far;
-    const double near = observations->pairs[index].weight * membership.near;
+    const Membership inliership = inliership_of(motion, &residual);
+    const double far = observations->pairs[index].weight * inliership.far;
+    const double near = observations->pairs[index].weight * inliership.near;
     double(*whitening)[3] = observations->whitenings[index];
     double along[3], across[3], slopes[UNKNOWNS];
     const double shift = MAX(residual.along, 0);
@@ -175,14 +176,14 @@ static void add_point(Sums *sums, const Egomotion *motion, const Observations *o
         along[axis] = residual.line[0] * whitening[0][axis] + residual.line[1] * whitening[1][axis];
         across[axis] = residual.certainty * (residual.line[0] * whitening[1][axis] -
                                              residual.line[1] * whitening[0][axis]);
-        slopes[DRIFT + axis] = -lever * across[axis];
+        slopes[EPIPOLE + axis] = -lever * across[axis];
     }
     const double weight = (far + near) * closeness(residual.across, motion->noise);
     const double height = observations->pairs[index].now[1] - observations->middle;
     turning_slopes(residual.ray, across, height, slopes);
     add_equation(sums, slopes, UNKNOWNS, residual.across, weight);
     turning_slopes(residual.ray, along, height, slopes);
-    add_equation(sums, slopes, DRIFT, residual.along,
+    add_equation(sums, slopes, EPIPOLE, residual.along,
                  (residual.along < 0 ? far + near : far) *
                      closeness(residual.along, motion->noise));
     sums->far += far;
@@ -193,13 +194,13 @@ static void add_point(Sums *sums, const Egomotion *motion, const Observations *o
 
 static void add_priors(Sums *sums, const Egomotion *motion, double likely_skew) {
     const double variance = motion->noise * motion->noise;
-    /* The drift's length is free, and without parallax so is its direction. */
+    /* The epipole's length is free, and without parallax so is its direction. */
     double damping = (sums->far + sums->near) * variance;
-    for (int axis = DRIFT; axis < UNKNOWNS; axis++)
+    for (int axis = EPIPOLE; axis < UNKNOWNS; axis++)
         damping += 1e-4 * sums->normal[axis][axis];
     const double stiffness = variance / (likely_skew * likely_skew + 1e-14);
     for (int axis = 0; axis < 3; axis++) {
-        sums->normal[DRIFT + axis][DRIFT + axis] += damping;
+        sums->normal[EPIPOLE + axis][EPIPOLE + axis] += damping;
         sums->normal[SKEW + axis][SKEW + axis] += stiffness;
         sums->right[SKEW + axis] -= stiffness * motion->skew[axis];
     }
@@ -210,8 +211,8 @@ static bool improve(Egomotion *motion, const Observations *observations, double 
     Sums sums = {0};
     for (int index = 0; index < observations->count; index++)
         add_point(&sums, motion, observations, index);
-    const double members = sums.far + sums.near;
-    if (!(members > 1e-6))
+    const double inliers = sums.far + sums.near;
+    if (!(inliers > 1e-6))
         return false;
     add_priors(&sums, motion, likely_skew);
     if (!cholesky_solve(&sums.normal[0][0], UNKNOWNS, sums.right))
@@ -220,12 +221,12 @@ static bool improve(Egomotion *motion, const Observations *observations, double 
     motion->to_key = matrix_product(&turn, &motion->to_key);
     for (int axis = 0; axis < 3; axis++) {
         motion->skew[axis] += sums.right[SKEW + axis];
-        motion->drift[axis] += sums.right[DRIFT + axis];
+        motion->epipole[axis] += sums.right[EPIPOLE + axis];
     }
-    if (!vector_normalize(motion->drift))
-        vector_set(motion->drift, 0, 0, -1);
-    motion->far_share = CLAMP(sums.far / members, 0.1, 0.98);
-    motion->noise = CLAMP(sqrt(sums.scatter / members), LEAST_NOISE, MOST_NOISE);
+    if (!vector_normalize(motion->epipole))
+        vector_set(motion->epipole, 0, 0, -1);
+    motion->far_share = CLAMP(sums.far / inliers, 0.1, 0.98);
+    motion->noise = CLAMP(sqrt(sums.scatter / inliers), LEAST_NOISE, MOST_NOISE);
     motion->parallax *= (sums.near + 1e-9) / (2 * sums.parallax + 1e-9);
     motion->parallax = CLAMP(motion->parallax, 4 * motion->noise, 1000);
     return true;
@@ -240,15 +241,15 @@ static double revised_skew(const Egomotion *motion, const Observations *observat
 }
 
 Egomotion egomotion_fit(const Observations *observations, const Matrix3 *start,
-                        const double drift[3]) {
+                        const double epipole[3]) {
     Egomotion motion = {.to_key = *start,
-                        .drift = {drift[0], drift[1], drift[2]},
+                        .epipole = {epipole[0], epipole[1], epipole[2]},
                         .far_share = 0.5,
                         .parallax = 8 * FIRST_NOISE,
                         .noise = FIRST_NOISE};
     if (!observations->count)
         return motion;
-    choose_drift(&motion, observations);
+    choose_epipole(&motion, observations);
     double likely_skew = observations->likely_skew;
     for (int round = 1; round <= ROUNDS && improve(&motion, observations, likely_skew); round++)
         if (round == ROUNDS / 2)

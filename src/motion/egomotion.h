@@ -7,8 +7,9 @@
 
 typedef struct Egomotion {
     Matrix3 to_key;
-    /* The way that near things have shifted, against the travel, in the key frame's axes. */
-    double drift[3];
+    /* The direction that near things shift towards, opposite the travel, in the key frame's axes.
+     */
+    double epipole[3];
     /* A rolling shutter turns each ray by this further vector, times its y less the middle one. */
     double skew[3];
     double far_share; /* of the points that fit, those that show no parallax */
@@ -16,7 +17,7 @@ typedef struct Egomotion {
     double noise;     /* the points' scatter, in standard errors */
 } Egomotion;
 
-/* A pair of rays, with the whitening vectors that patch_whitening() gives. */
+/* Pairs of rays, each with the whitening vectors that patch_whitening() gives. */
 typedef struct Observations {
     RayPair *pairs;
     double (*whitenings)[2][3];
@@ -26,13 +27,13 @@ typedef struct Observations {
     double likely_skew, least_skew;
 } Observations;
 
-/* Refines a rotation that is right to within a pixel or so. `drift` is tried first, and may be 0.
- */
+/* Refines a rotation that is right to within a pixel or so. The epipole is a guess, or 0. */
 Egomotion egomotion_fit(const Observations *observations, const Matrix3 *start,
-                        const double drift[3]);
+                        const double epipole[3]);
 
 /* Returns the probability that a point is part of the fixed scene. */
-double egomotion_membership(const Egomotion *motion, const Observations *observations, int index);
+double egomotion_inlier_probability(const Egomotion *motion, const Observations *observations,
+                                    int index);
 
 /* Returns the weight of the points that the motion explains, far ones counting most. Scores of
  * different motions can be compared. */

@@ -15,7 +15,7 @@ enum {
 /* The least mean square slope, in levels a pixel, in a corner's weakest direction. */
 #define MIN_CORNER 0.25
 /* In pixels: the step that ends a search, and the error that even a perfect match has. */
-#define SETTLED 0.08
+#define SETTLED 0.2
 #define LEAST_ERROR 0.015
 /* Blur makes about this many neighbours share their noise. */
 #define SHARED_NOISE 6
@@ -154,8 +154,7 @@ static bool is_inside(const Warp *warp, const Grid *grid, const uint8_t *usable)
            usable[(int)(y + 0.5) * grid->width + CLAMP((int)(x + 0.5), 0, grid->width - 1)];
 }
 
-/* Interpolates bilinearly. The loops are kept apart so that all but the loads become vector code.
- */
+/* Interpolates bilinearly. The loops are apart so that all but the loads become vector code. */
 static void sample(const Level *level, const Warp *warp, int16_t *restrict values) {
     int start[2], steps[2][2], xs[PATCH_PIXELS], ys[PATCH_PIXELS];
     for (int axis = 0; axis < 2; axis++) {

@@ -13,10 +13,14 @@ enum { CELL = 20 };
  * this many standard errors, up to a pixel. */
 #define STILL 0.15
 #define STILL_ERRORS 3
+/* Whoever holds the rig sways in the picture, by up to this share of the scene's motion. */
+#define SWAY 0.3
+/* A still point is surely fixed to the rig once the scene has moved by this many pixels. */
+#define SURELY_FIXED 3
 /* The weights of a new point, of one that keeps straying, and of one that is fixed to the rig. */
 #define FIRST_TRUST 0.2
 #define LEAST_TRUST 0.05
-#define LEAST_FREEDOM 0.005
+#define LEAST_WEIGHT 0.005
 
 /* Clears the bytes of a line that are within PATCH_CLEARANCE of a clear one, or of an open end. */
 static void erode_line(uint8_t *line, int length, ptrdiff_t step, bool wraps) {
@@ -62,39 +66,39 @@ void points_free(Points *points) {
 void points_reset(Points *points) {
     points->count = 0;
     for (int index = 0; index < points->columns * points->rows; index++)
-        points->cells[index] = (Cell){.freedom = 1};
+        points->cells[index] = (Cell){.weight = 1};
 }
 
-static void choose_heirs(Points *points) {
+static void choose_predecessors(Points *points) {
     for (int index = 0; index < points->columns * points->rows; index++) {
-        points->cells[index].heir = NULL;
+        points->cells[index].predecessor = NULL;
         points->cells[index].was_fixed = false;
     }
     for (const Point *old = points->list; old < points->list + points->count; old++) {
         Cell *cell = &points->cells[old->cell];
-        cell->was_fixed |= old->is_fixed && old->is_found;
-        if (old->is_member && (!cell->heir || old->trust > cell->heir->trust))
-            cell->heir = old;
+        cell->was_fixed |= old->is_fixed && old->is_found && old->is_still;
+        if (old->is_inlier && (!cell->predecessor || old->trust > cell->predecessor->trust))
+            cell->predecessor = old;
     }
 }
 
 bool points_renew(Points *points, const Level *level, const Matrix3 *to_key) {
-    choose_heirs(points);
+    choose_predecessors(points);
     Point *list = points->spare;
     int count = 0;
     for (int index = 0; index < points->columns * points->rows; index++) {
         const Cell *cell = &points->cells[index];
         Point *point = &list[count];
         *point = (Point){
-            .trust = FIRST_TRUST, .home = index, .cell = index, .is_still = cell->freedom < 0.5};
+            .trust = FIRST_TRUST, .home = index, .cell = index, .is_still = cell->weight < 0.5};
         if (!patch_choose(&point->patch, &points->grid, points->usable, level,
                           index % points->columns * CELL, index / points->columns * CELL, CELL))
             continue;
         memcpy(point->place, point->patch.ray, sizeof point->place);
         point->is_fixed = cell->was_fixed;
-        if (cell->heir) {
-            point->trust = MAX(cell->heir->trust, FIRST_TRUST);
-            matrix_undo(to_key, cell->heir->velocity, point->velocity);
+        if (cell->predecessor) {
+            point->trust = MAX(cell->predecessor->trust, FIRST_TRUST);
+            matrix_undo(to_key, cell->predecessor->velocity, point->velocity);
         }
         count++;
     }
@@ -156,13 +160,13 @@ static void follow(const Points *points, const Level *level, const Matrix3 *gues
     Search search = {.points = points, .level = level, .point = point};
     double place[3];
     point_expected(point, place);
-    if (point->is_still && points->cells[point->cell].freedom < 0.5)
+    if (point->is_still && points->cells[point->cell].weight < 0.5)
         seek_from(&search, &IDENTITY, point->patch.ray);
     for (int index = 0; index < count; index++)
         seek_from(&search, &guesses[index], place);
     if (point->is_still || !point->has_moved)
         seek_from(&search, &IDENTITY, point->patch.ray);
-    point->is_member = false;
+    point->is_inlier = false;
     point->is_found = search.best.correlation > MIN_CORRELATION;
     if (!point->is_found)
         return;
@@ -183,29 +187,30 @@ void points_follow(Points *points, const Level *level, const Matrix3 *to_key, co
         follow(points, level, guesses, turns->count, &points->list[index]);
 }
 
-static void learn(Points *points, Point *point, const Matrix3 *to_key) {
+/* Finds whether a point has stayed with the rig while the scene turned. */
+static void learn_cell(Points *points, Point *point, const double place[3]) {
     Cell *cell = &points->cells[point->cell];
+    const double in_scene = errors_away(point, place);
+    const double distance = grid_distance(&points->grid, place, point->patch.ray);
+    if (point->is_inlier && !point->is_still) {
+        const double moved = grid_distance(&points->grid, point->seen.ray, point->patch.ray);
+        cell->weight += 0.2 * MIN(moved, 1) * (1 - cell->weight);
+    } else if (point->is_inlier) {
+        point->is_inlier = cell->weight > 0.5;
+    } else if (distance > 2 * STILL && in_scene > 2 * STILL_ERRORS &&
+               errors_away(point, point->seen.ray) < SWAY * in_scene) {
+        cell->weight = MAX(0.3 * cell->weight, LEAST_WEIGHT);
+        point->trust = LEAST_TRUST;
+        point->is_fixed |= point->is_still && distance > SURELY_FIXED;
+    }
+}
+
+static void learn(Points *points, Point *point, const Matrix3 *to_key) {
     double place[3];
     matrix_apply(to_key, point->seen.ray, place);
-    const double in_scene = errors_away(point, place);
-    /* Whoever holds the rig sways with it, and is not quite still in the picture. */
-    const bool is_left_behind = in_scene > 2 * STILL_ERRORS &&
-                                grid_distance(&points->grid, place, point->patch.ray) > 2 * STILL &&
-                                errors_away(point, point->seen.ray) < 0.3 * in_scene &&
-                                !point->is_member;
-    point->is_fixed = is_left_behind || (point->is_fixed && point->is_still);
-    if (is_left_behind) {
-        point->trust = LEAST_TRUST;
-        cell->freedom = MAX(0.3 * cell->freedom, LEAST_FREEDOM);
-    } else if (point->is_member && !point->is_still) {
-        cell->freedom +=
-            MIN(0.2 * grid_distance(&points->grid, point->seen.ray, point->patch.ray), 0.2) *
-            (1 - cell->freedom);
-    } else if (point->is_still && cell->freedom < 0.5) {
-        point->is_member = false;
-    }
+    learn_cell(points, point, place);
     point->trust +=
-        point->is_member ? 0.1 * (1 - point->trust) : 0.3 * (LEAST_TRUST - point->trust);
+        point->is_inlier ? 0.1 * (1 - point->trust) : 0.3 * (LEAST_TRUST - point->trust);
     for (int axis = 0; axis < 3; axis++) {
         point->velocity[axis] = point->is_still ? 0 : place[axis] - point->place[axis];
         point->place[axis] = place[axis];
@@ -222,5 +227,13 @@ void points_learn(Points *points, const Matrix3 *to_key) {
 
 void points_forget(Points *points, double share) {
     for (int index = 0; index < points->columns * points->rows; index++)
-        points->cells[index].freedom += share * (1 - points->cells[index].freedom);
+        points->cells[index].weight += share * (1 - points->cells[index].weight);
+}
+
+void points_trust_still(Points *points) {
+    points_forget(points, 1);
+    for (Point *point = points->list; point < points->list + points->count; point++) {
+        point->trust = point->is_still ? 1 : LEAST_TRUST;
+        point->is_fixed = false;
+    }
 }

@@ -19,8 +19,7 @@ typedef struct GrayPyramid {
     /* The first is the picture, lightly blurred against noise and aliasing, and each is half the
      * size of the one before. Rows go on for PYRAMID_MARGIN pixels at both ends. */
     Level levels[PYRAMID_LEVELS];
-    /* From level 1 on, each level less its local mean, which a change of exposure hardly affects.
-     */
+    /* From level 1 on, each level less its local mean, which exposure hardly affects. */
     Level details[PYRAMID_LEVELS];
     uint8_t *memory;
     uint16_t *sums;

@@ -16,11 +16,13 @@ enum { VIEW_PIXELS = 640 * 320, FEW_POINTS = 4 * MIN_POINTS, RETRY_FRAMES = 10 }
 #define SPENT 0.55
 /* A smaller rotation than this, in pixels, is the noise of a rig that stands still. */
 #define AT_REST 0.03
+/* This share of a revision is left after each frame. */
+#define LAG_KEPT 0.85
 
 typedef struct Key {
     Matrix3 to_first;
     double speed; /* the angle that the rig turned in that frame */
-    int age, most_members, most_moving;
+    int age, most_inliers, most_moving;
 } Key;
 
 struct Tracker {
@@ -32,8 +34,7 @@ struct Tracker {
     Key key;
     Egomotion motion;
     Matrix3 turn; /* from the last frame to the one before it */
-    /* The part of a revision that is yet to be given out, since all of it at once would be a jolt.
-     */
+    /* The part of a revision that is yet to be given out. All at once, it would be a jolt. */
     double lag[3];
 };
 
@@ -95,25 +96,25 @@ static bool take_key(Tracker *tracker) {
     const Matrix3 to_first = matrix_product(&tracker->key.to_first, &motion->to_key);
     tracker->key = (Key){.to_first = rotation_fit(&to_first),
                          .speed = rotations_apart(&IDENTITY, &tracker->turn)};
-    matrix_undo(&motion->to_key, motion->drift, motion->drift);
+    matrix_undo(&motion->to_key, motion->epipole, motion->epipole);
     motion->to_key = IDENTITY;
     return true;
 }
 
 static bool is_key_spent(Key *key, const Points *points) {
     /* Moving points are counted apart, since a vehicle that is not yet known never wears out. */
-    int members = 0, moving = 0;
+    int inliers = 0, moving = 0;
     for (const Point *point = points->list; point < points->list + points->count; point++) {
-        members += point->is_member;
+        inliers += point->is_inlier;
         moving += point->is_found && point->has_moved;
     }
-    /* In a key frame's first successor, an unknown vehicle's points may pass for members. */
-    key->most_members = MAX(key->most_members, key->age ? members : MIN(members, moving));
+    /* In a key frame's first successor, an unknown vehicle's points may pass for inliers. */
+    key->most_inliers = MAX(key->most_inliers, key->age ? inliers : MIN(inliers, moving));
     key->most_moving = MAX(key->most_moving, moving);
     key->age++;
-    return members < SPENT * key->most_members ||
+    return inliers < SPENT * key->most_inliers ||
            (moving < SPENT * key->most_moving && key->most_moving >= FEW_POINTS) ||
-           (members < FEW_POINTS && key->age >= RETRY_FRAMES);
+           (inliers < FEW_POINTS && key->age >= RETRY_FRAMES);
 }
 
 static void advance(Tracker *tracker, const Egomotion *motion) {
@@ -130,12 +131,14 @@ static bool track_points(Tracker *tracker, Turns turns) {
         turns = (Turns){.count = 1, .turns = {tracker->turn}};
     points_follow(points, &tracker->now->levels[0], &tracker->motion.to_key, &turns);
     WorldFit fit = world_fit(&tracker->world, points, &tracker->motion, tracker->key.speed);
-    if (fit.members < MIN_POINTS)
+    if (fit.inliers < MIN_POINTS)
         return false;
     if (rotations_apart(&IDENTITY, &fit.motion.to_key) < AT_REST * points->grid.pixel)
         fit.motion.to_key = IDENTITY;
-    if (fit.is_revised)
-        rotation_between(&fit.motion.to_key, &tracker->motion.to_key, tracker->lag);
+    if (fit.is_revised) {
+        const Matrix3 shown = rotation_turned(&tracker->motion.to_key, tracker->lag);
+        rotation_between(&fit.motion.to_key, &shown, tracker->lag);
+    }
     advance(tracker, &fit.motion);
     points_learn(points, &tracker->motion.to_key);
     if (is_key_spent(&tracker->key, points))
@@ -173,7 +176,8 @@ Tracked tracker_add(Tracker *tracker, const WeftImage *picture) {
     tracker->has_begun = true;
     if (is_found)
         for (int axis = 0; axis < 3; axis++)
-            tracker->lag[axis] = fabs(tracker->lag[axis]) > 1e-9 ? 0.85 * tracker->lag[axis] : 0;
+            tracker->lag[axis] =
+                fabs(tracker->lag[axis]) > 1e-9 ? LAG_KEPT * tracker->lag[axis] : 0;
     else
         tracker->turn = IDENTITY;
     /* A blank frame is passed over, so that the next is compared with the last that had detail. */

@@ -10,16 +10,24 @@
 #include "motion/rotation.h"
 
 /* The world round a vehicle has at least these shares of the points: the first for MIN_HINTS frames
- * in a row, or the second in one. */
+ * in a row, or the second in one, or the third if it turns with no parallax. */
 #define HINT_SHARE 0.045
-#define PROOF_SHARE 0.2
+#define PROOF_SHARE 0.25
+#define TURNING_SHARE 0.08
+/* It also has these shares of the moving points, and of the variance of all points' directions. A
+ * crowd would fit too if its noise could be more than MOST_NOISE. */
+#define AGREEING_SHARE 0.7
+#define SPREAD_SHARE 0.55
+#define MOST_NOISE 2
+/* The variance of the directions in a view of about 150 by 90 degrees. */
+#define NARROW 0.55
 enum { MIN_HINTS = 6 };
 /* With less of the weight than this, the still points need no explaining. */
 #define STILL_SHARE 0.15
 /* If moving points hide this share of a vehicle's, no vehicle is believed in for PAUSE frames, or
  * for a tenth of that once they have gone. */
 #define HIDING_SHARE 0.04
-enum { PAUSE = 600 };
+enum { MIN_HIDING = 5, PAUSE = 300 };
 /* A shutter is expected to roll down the view in this share of a frame, and noise can feign a skew
  * of this many pixels from top to bottom. */
 #define READOUT 0.5
@@ -49,8 +57,8 @@ void world_free(World *world) {
 }
 
 static double weight_of(const Points *points, const Point *point) {
-    const double freedom = points->cells[point->cell].freedom;
-    return point->trust * (point->is_still ? freedom : MAX(freedom, 0.1));
+    const double weight = points->cells[point->cell].weight;
+    return point->trust * (point->is_still ? weight : MAX(weight, 0.1));
 }
 
 /* Lists the points that were found, or only those of them that have moved. */
@@ -90,7 +98,7 @@ static Egomotion fit_from(const Frame *frame, const Matrix3 *start) {
     const double speed = rotations_apart(&frame->before->to_key, start) + frame->key_speed;
     observations->likely_skew = READOUT * speed / (grid->height * grid->pixel);
     observations->least_skew = LEAST_SKEW / grid->height;
-    return egomotion_fit(observations, start, frame->before->drift);
+    return egomotion_fit(observations, start, frame->before->epipole);
 }
 
 /* Starts from the expected rotation, and also from the one that most points fit without parallax,
@@ -140,8 +148,7 @@ static Census take_census(Points *points) {
         points->cells[index].is_hidden = false;
     }
     for (const Point *point = points->list; point < points->list + points->count; point++) {
-        /* A still point counts even when hidden, for passers-by hide things and the world cannot.
-         */
+        /* A still point counts even when hidden, as only passers-by can hide it. */
         points->cells[point->cell].balance += point->is_still ? -1 : point->is_found;
         census.fixed += point->is_fixed;
         points->cells[point->home].is_hidden = point->is_fixed && !point->is_found;
@@ -165,58 +172,78 @@ static bool is_amid_motion(const Points *points, int cell) {
     return balance > 1;
 }
 
-/* The observed points that fit a motion: all of them, those that have moved, and those of these
- * whose neighbours have too. */
-typedef struct Members {
-    int count, moved;
-    Spread regions;
-    int hiding; /* those that have come to where the vehicle was, and hide it */
-} Members;
-
-static Members mark_members(World *world, const Points *points, const Egomotion *motion) {
-    Members members = {0};
-    for (int index = 0; index < world->observations.count; index++) {
-        Point *point = world->observed[index];
-        point->is_member = egomotion_membership(motion, &world->observations, index) > 0.5;
-        members.count += point->is_member;
-        if (!point->is_member || point->is_still)
-            continue;
-        members.moved++;
-
-        members.hiding += point->cell != point->home && points->cells[point->cell].is_hidden;
-        if (is_amid_motion(points, point->cell))
-            spread_add(&members.regions, point->seen.ray);
-    }
-    return members;
+/* Returns whether a moving point was dragged from the vehicle, or has come to cover a part of it.
+ */
+static bool hides_vehicle(const Points *points, const Point *point) {
+    if (point->is_fixed)
+        return grid_distance(&points->grid, point->seen.ray, point->patch.ray) > 2;
+    return point->cell != point->home && points->cells[point->cell].is_hidden;
 }
 
-/* Returns the share of the points that move as the world would round a vehicle, or 0. */
-static double world_share(World *world, const Points *points, const Census *census,
-                          Egomotion motion) {
-    /* A crowd fits too, if the noise may be large. */
-    motion.noise = MIN(motion.noise, 2);
-    const Members members = mark_members(world, points, &motion);
-    if (members.regions.count < MIN_POINTS || members.moved < 0.6 * census->moved ||
-        spread_variance(&members.regions) < 0.55 * spread_variance(&census->found))
-        return 0;
-    return (double)members.regions.count / census->found.count;
+/* The observed points that fit a motion: all of them, those that have moved, and those of these
+ * whose neighbours have too. */
+typedef struct Inliers {
+    int count, moved;
+    Spread regions;
+    bool has_epipole; /* One of them is within 25 degrees of the line of travel. */
+    int hiding;       /* those that hide the vehicle */
+} Inliers;
+
+static Inliers mark_inliers(World *world, const Points *points, const Egomotion *motion) {
+    Inliers inliers = {0};
+    for (int index = 0; index < world->observations.count; index++) {
+        Point *point = world->observed[index];
+        point->is_inlier = egomotion_inlier_probability(motion, &world->observations, index) > 0.5;
+        inliers.count += point->is_inlier;
+        if (!point->is_inlier || point->is_still)
+            continue;
+        inliers.moved++;
+        inliers.has_epipole |= fabs(vector_dot(point->patch.ray, motion->epipole)) > 0.9;
+        inliers.hiding += hides_vehicle(points, point);
+        if (is_amid_motion(points, point->cell))
+            spread_add(&inliers.regions, point->seen.ray);
+    }
+    return inliers;
+}
+
+typedef enum Evidence { EVIDENCE_NONE, EVIDENCE_HINT, EVIDENCE_PROOF } Evidence;
+
+/* Judges whether the observed points, which have all moved, are the world round a vehicle. */
+static Evidence weigh_evidence(const Frame *frame, const Census *census, Egomotion motion) {
+    const bool is_turning =
+        motion.far_share > 0.75 && motion.noise < MOST_NOISE &&
+        rotations_apart(&IDENTITY, &motion.to_key) > frame->points->grid.pixel / 2;
+    motion.noise = MIN(motion.noise, MOST_NOISE);
+    const Inliers inliers = mark_inliers(frame->world, frame->points, &motion);
+    const double share = (double)inliers.regions.count / census->found.count;
+    const double variance = spread_variance(&census->found);
+    if (inliers.regions.count < MIN_POINTS || inliers.moved < AGREEING_SHARE * census->moved ||
+        spread_variance(&inliers.regions) < SPREAD_SHARE * variance)
+        return EVIDENCE_NONE;
+    /* A few people can span a narrow view, and crossing it they look like sideways travel. */
+    if (variance < NARROW)
+        return share >= PROOF_SHARE && (is_turning || inliers.has_epipole) ? EVIDENCE_PROOF
+                                                                           : EVIDENCE_NONE;
+    if (share >= (is_turning ? TURNING_SHARE : PROOF_SHARE))
+        return EVIDENCE_PROOF;
+    return share >= HINT_SHARE ? EVIDENCE_HINT : EVIDENCE_NONE;
 }
 
 /* Returns whether the still points are a vehicle, and if so fits the motion to the others. */
 static bool fit_round_vehicle(const Frame *frame, const Census *census, WorldFit *fit) {
     World *world = frame->world;
-    double share = 0;
+    Evidence evidence = EVIDENCE_NONE;
     if (census->moved >= MAX(MIN_POINTS, HINT_SHARE * census->found.count)) {
         observe(world, frame->points, true);
         fit->motion = fit_observed(frame);
-        share = world_share(world, frame->points, census, fit->motion);
+        evidence = weigh_evidence(frame, census, fit->motion);
     }
-    world->hints = share < HINT_SHARE ? 0 : MIN(world->hints + 1, MIN_HINTS + 1);
+    world->hints = evidence == EVIDENCE_NONE ? 0 : MIN(world->hints + 1, MIN_HINTS + 1);
     if (world->pause) {
         world->pause = MAX(world->pause - (world->hints ? 1 : 10), 0);
         return false;
     }
-    if (share < PROOF_SHARE && world->hints < MIN_HINTS)
+    if (evidence != EVIDENCE_PROOF && world->hints < MIN_HINTS)
         return false;
     fit->is_revised = world->hints > 1 && world->hints <= MIN_HINTS;
     world->hints = MIN_HINTS;
@@ -243,8 +270,8 @@ static WorldFit fit_motion(const Frame *frame, const Census *census) {
 static double middle_of(const Points *points) {
     double sum = 0, weight = 1e-9;
     for (const Point *point = points->list; point < points->list + points->count; point++) {
-        sum += points->cells[point->home].freedom * point->patch.ray[1];
-        weight += points->cells[point->home].freedom;
+        sum += points->cells[point->home].weight * point->patch.ray[1];
+        weight += points->cells[point->home].weight;
     }
     return sum / weight;
 }
@@ -254,17 +281,18 @@ WorldFit world_fit(World *world, Points *points, const Egomotion *before, double
     const Census census = take_census(points);
     world->observations.middle = middle_of(points);
     WorldFit fit = fit_motion(&frame, &census);
-    Members members = mark_members(world, points, &fit.motion);
-    if (members.hiding >= MAX(MIN_POINTS / 2, HIDING_SHARE * census.fixed) &&
-        census.found.count - census.moved >= MIN_POINTS) {
+    Inliers inliers = mark_inliers(world, points, &fit.motion);
+    if (inliers.hiding >= MAX(MIN_HIDING, HIDING_SHARE * census.fixed) &&
+        2 * (census.found.count - census.moved) > inliers.moved) {
         /* The world cannot pass in front of the vehicle, so that was a mistake. */
-        points_forget(points, 1);
+        points_trust_still(points);
+        observe(world, points, false);
         world->pause = PAUSE;
         fit = (WorldFit){.motion = fit_from(&frame, &IDENTITY), .is_revised = true};
-        members = mark_members(world, points, &fit.motion);
+        inliers = mark_inliers(world, points, &fit.motion);
     }
-    if (members.moved < MIN_POINTS)
+    if (inliers.moved < MIN_POINTS)
         points_forget(points, 0.01);
-    fit.members = members.count;
+    fit.inliers = inliers.count;
     return fit;
 }

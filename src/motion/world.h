@@ -16,7 +16,7 @@ typedef struct World {
 
 typedef struct WorldFit {
     Egomotion motion;
-    int members;
+    int inliers;
     bool is_revised; /* The frames before took other points for the world. */
 } WorldFit;
 
@@ -24,7 +24,7 @@ typedef struct WorldFit {
 bool world_alloc(World *world, const Points *points);
 void world_free(World *world);
 
-/* Fits the motion since the key frame, and marks the points that are its members. `before` is the
+/* Fits the motion since the key frame, and marks the points that are its inliers. `before` is the
  * motion of the frame before, and the rig turned by the angle `key_speed` in the key frame. */
 WorldFit world_fit(World *world, Points *points, const Egomotion *before, double key_speed);
 

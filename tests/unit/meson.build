@@ -20,6 +20,8 @@ if cmocka.found()
   test('motion_file', executable('test_motion_file', 'test_motion_file.c',
     include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
   test('path', executable('test_path', 'test_path.c', dependencies: [weft_job_static_dep, cmocka]))
+  test('tracker', executable('test_tracker', 'test_tracker.c',
+    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
 endif
 if cmocka.found()
   test('null', executable('test_null', 'test_null.c',
