@@ -177,3 +177,6 @@ def test_a_flat_clip_gets_stereo_that_faces_its_view():
     assert not is_marked("out.mp4") and tracks_of("out.mp4")[0]["channel_layout"] == "stereo"
     for part, gains in (samples[:4000], (0.75, 0.75)), (samples[-4000:], (0.93, 0.07)):
         assert np.allclose(part.std(axis=0) / tones(1).std(), gains, atol=0.03)
+    weft("reframe", "a.mov", "--lens", "fisheye", "--fov", 180, "--yaw", -135, "-o", "right.mov")
+    assert np.allclose(samples_of("right.mov").std(axis=0) / tones(1).std(), (0.07, 0.93),
+                       atol=0.03)

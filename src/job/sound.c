@@ -49,8 +49,7 @@ static bool is_played_as_sphere(WeftProjection projection) {
 }
 
 uint64_t sound_flags(const WeftJob *job) {
-    const WeftJobParams *params = &job->settings.params;
-    const bool is_flat_clip = (params->kind == WEFT_JOB_REFRAME || params->path) &&
+    const bool is_flat_clip = (job->settings.reframes || job->settings.params.path) &&
                               !is_played_as_sphere(job->view.projection);
     return (aim_is_moving(job) ? WEFT_SOUND_MOVES : 0) | (is_flat_clip ? WEFT_SOUND_STEREO : 0);
 }
