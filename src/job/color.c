@@ -1,6 +1,7 @@
 #include "job/color.h"
 
 #include "job/job.h"
+#include "job/outputs.h"
 
 #include <string.h>
 
@@ -95,14 +96,14 @@ WeftStatus color_check_outputs(WeftJob *job, WeftError *error) {
     bool converts = inputs_differ_from_bt601(&job->inputs);
     for (int index = 0; index < settings->output_count; index++) {
         const char *output = settings->params.outputs[index];
-        WeftImage stored = job->pictures[index];
+        const WeftImage picture = output_picture(job, index);
+        WeftImage stored = picture;
         TRY(weft_writer_choose_format(output, &settings->writing, &stored, error));
-        converts |=
-            model_of(&job->pictures[index]) != WEFT_MODEL_GRAY && differs_from_bt601(&stored);
+        converts |= model_of(&picture) != WEFT_MODEL_GRAY && differs_from_bt601(&stored);
         warn_of_lost_profile(job, output);
         /* A caller who names a format without alpha has asked for it to be dropped. */
-        job->drops_alpha |= job_is_filter(job) && has_alpha(&job->pictures[index]) &&
-                            !has_alpha(&stored) && !settings->writing.format;
+        job->drops_alpha |= job_is_filter(job) && has_alpha(&picture) && !has_alpha(&stored) &&
+                            !settings->writing.format;
     }
     if (converts)
         warn_of_guessed_matrix(job);

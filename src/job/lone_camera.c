@@ -54,7 +54,8 @@ static WeftStatus guess_view(WeftJob *job, WeftPictureKind kind, WeftView *view,
     *view = equirect_view(job, is_whole ? 2 : aspect);
     if (job->settings.params.fov)
         return WEFT_OK;
-    if (is_two_to_one(aspect) && kind == WEFT_PICTURE_ORDINARY && !is_told)
+    if (is_two_to_one(aspect) && kind == WEFT_PICTURE_ORDINARY &&
+        picture_kind_edges_differ(job->inputs.frames))
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: it is taken for a sphere by its shape, but its left and right edges do not "
                  "seem to join; if it is none, say what its lens is",

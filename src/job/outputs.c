@@ -1,6 +1,7 @@
 #include "job/outputs.h"
 
 #include "base/output_file.h"
+#include "job/cube_faces.h"
 #include "job/job.h"
 
 #include <errno.h>
@@ -177,4 +178,8 @@ WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error) {
                         "%s: it holds one picture, but %s gets many; name a video",
                         params->outputs[copy], params->outputs[0]);
     return WEFT_OK;
+}
+
+WeftImage output_picture(const WeftJob *job, int output) {
+    return job->settings.splits_faces ? cube_face(job->pictures, output) : job->pictures[output];
 }

@@ -21,4 +21,7 @@ bool outputs_hold_one_picture(const WeftJob *job);
 /* Whether any of the job's outputs stores radiance. */
 bool outputs_hold_radiance(const WeftJob *job);
 
+/* Describes the frames that an output gets. The job has been planned. */
+WeftImage output_picture(const WeftJob *job, int output);
+
 #endif

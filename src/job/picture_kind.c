@@ -37,6 +37,21 @@ static bool is_mosaic(const WeftImage *image) {
     return across[0] > 1.2 * across[1] && down[0] > 1.2 * down[1];
 }
 
+bool picture_kind_edges_differ(const WeftImage *image) {
+    if (image->memory != WEFT_MEMORY_HOST || image->width < 4)
+        return false;
+    const int last = image->width - 1;
+    double across = 0, beside = 0, level = 0;
+    for (int y = 0; y < image->height; y++) {
+        const int left = sample_at(image, 0, y), right = sample_at(image, last, y);
+        across += abs(left - right);
+        beside += abs(left - sample_at(image, 2, y)) + abs(right - sample_at(image, last - 2, y));
+        level += left + right;
+    }
+    /* A sphere's edges may differ a little in brightness, even where it has no detail. */
+    return across > beside + 0.02 * level;
+}
+
 /* Keeps the frames that can be read. It fails only if there is none. */
 static WeftStatus retain_frames(WeftReader *reader, WeftFrame *frames[MOMENTS], int *count,
                                 WeftError *error) {

@@ -9,6 +9,10 @@
 WeftStatus picture_kind_read(WeftReader *reader, int threads, WeftPictureKind *kind, bool *mosaic,
                              WeftError *error);
 
+/* Returns whether the left and right edges are clearly no neighbours. A frame in a device's memory
+ * gets the benefit of the doubt. */
+bool picture_kind_edges_differ(const WeftImage *image);
+
 /* Returns whether the input has a panorama's tag that suits its shape. An editor leaves the tag on
  * a crop or a flat view of a panorama, which it then seldom suits. */
 bool picture_kind_tag_fits(const WeftMediaInfo *info);

@@ -1,7 +1,7 @@
 #include "job/writing.h"
 
-#include "job/cube_faces.h"
 #include "job/job.h"
+#include "job/outputs.h"
 #include "job/sound.h"
 #include "job/view.h"
 
@@ -69,9 +69,7 @@ static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
 WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **writer,
                         WeftError *error) {
     const char *name = job->settings.params.outputs[output];
-    const bool is_face = job->settings.splits_faces;
-    const WeftImage face = cube_face(job->pictures, 0);
-    const WeftImage *picture = is_face ? &face : &job->pictures[output];
+    const WeftImage picture = output_picture(job, output);
     WeftWriterParams params = job->settings.writing;
     params.rate = job->info.rate;
     const int tagged = choose_tags(&job->inputs);
@@ -86,13 +84,13 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     WeftView view;
     params.view = job->info.view;
     if (job->rig) {
-        view = view_at_size(&job->view, picture->width, picture->height);
+        view = view_at_size(&job->view, picture.width, picture.height);
         params.view = &view;
         sound_rotation(job, NULL, rotation);
         params.sound_rotation = rotation;
         params.sound_flags = sound_flags(job);
     }
-    if (is_face || (params.view && !should_tag(job, name, params.view)))
+    if (job->settings.splits_faces || (params.view && !should_tag(job, name, params.view)))
         params.view = NULL;
     if (output == 0)
         params.placement = job->placement;
@@ -104,5 +102,5 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     params.warn = log_warning;
     params.stop = log_should_stop;
     params.user = &job->log;
-    return weft_writer_open(name, picture, &params, writer, error);
+    return weft_writer_open(name, &picture, &params, writer, error);
 }
