@@ -175,7 +175,7 @@ def test_a_bad_path_is_refused(keys, message):
 
 @pytest.mark.parametrize("words, status, message", [
     ("stitch in.png", 1, "use weft reframe"),
-    ("reframe flat.png", 1, "no sphere; give --lens-file"),
+    ("reframe flat.png", 1, "picture, give --lens-file"),
     ("reframe flat.png --lens fisheye", 2, "give --fov"),
     ("reframe in.png --fov 70", 2, "--hfov for the view's own"),
     ("reframe in.png flat.png", 2, "use weft stitch")])

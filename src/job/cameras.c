@@ -12,14 +12,15 @@
 #include "job/view.h"
 
 static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
-    if (count > 1 && job->settings.reframes)
-        return FAIL(error, WEFT_ERROR_USAGE, "%s: a reframe takes one input; stitch several",
-                    names[1]);
     if (count > WEFT_MAX_CALIBRATION_INPUTS)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: too many inputs: there are %d, and calibration takes %d",
                     names[WEFT_MAX_CALIBRATION_INPUTS], count, WEFT_MAX_CALIBRATION_INPUTS);
     TRY(own_file_open(job, names, count, error));
+    if (count > 1 && job->settings.reframes && !job->own_file.gives_lenses &&
+        job->settings.params.lens != WEFT_LENS_HINT_DUAL_FISHEYE)
+        return FAIL(error, WEFT_ERROR_USAGE, "%s: a reframe takes one input; stitch several",
+                    names[1]);
     job->info.name = job->inputs.infos[0]->name;
     TRY(inputs_sync(job, error));
     TRY(lone_camera_make_rig(job, error));

@@ -47,10 +47,11 @@ static WeftStatus guess_view(WeftJob *job, WeftPictureKind kind, WeftView *view,
     const bool is_band = aspect > 2 && (kind == WEFT_PICTURE_RING || is_told);
     const bool is_whole = kind == WEFT_PICTURE_EQUIRECT && !job->settings.params.fov;
     if (!is_told && !is_two_to_one(aspect) && !is_band && !is_whole)
-        return FAIL(error, WEFT_ERROR_DATA,
-                    "%s: it is not twice as wide as high, and has no tag that fits it, so it seems "
-                    "to be no sphere; say what its lens is",
-                    name);
+        return FAIL(
+            error, WEFT_ERROR_DATA,
+            "%s: it is not twice as wide as high, and has no tag that fits it; for a squeezed "
+            "sphere, a part of one or a camera's picture, say what its lens is",
+            name);
     *view = equirect_view(job, is_whole ? 2 : aspect);
     if (job->settings.params.fov)
         return WEFT_OK;

@@ -99,6 +99,12 @@ static void make_flat(WeftView *view, const WeftRig *rig, const WeftCamera *lens
         view->width = params->canvas_width;
         view->height = params->canvas_height;
     }
+    /* Scaling the view to this width later could leave it an odd height. */
+    if (params->width > 0 && params->width <= WEFT_MAX_SIDE && !params->crop) {
+        view->height =
+            even(fmin((double)view->height * params->width / view->width, WEFT_MAX_CANVAS_SIDE));
+        view->width = params->width;
+    }
     view->hfov = lens ? WIDEST_FLAT_HFOV : FLAT_HFOV;
     narrow_to_coverage(view, rig);
     if (lens && is_steadied(params))
