@@ -67,6 +67,9 @@ def files_of_the_docs(folder):
                           ("right", "b.jpg"), ("c", "a.jpg"), ("d", "b.jpg")]:
         clips.ffmpeg("-loop", 1, "-i", folder / picture, "-f", "lavfi", "-i", "anoisesrc=seed=1",
                      "-t", 0.3, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
+    ring.write(folder / "sphere.jpg", sphere[::4, ::4])
+    clips.ffmpeg("-i", folder / "sphere.jpg", "-pix_fmt", "yuv420p", folder / "sphere.mp4")
+    (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
     ring.make(folder)
     (folder / "project.pto").write_text(ring.PROJECT)
     mosaic = mosaic_of(sphere[200:328, :160])

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import clips
+import cv2
 import numpy as np
 import pytest
 import ring
@@ -122,6 +123,19 @@ def test_a_camera_keeps_its_size_and_gets_no_black_border():
     ring.write("in.png", shot("fisheye", 96, 54, 100))
     reframe("in.png --lens fisheye --fov 100 -o out.png")
     assert ring.distance(ring.read("out.png"), shot(width=96, height=54, hfov=88.2)) <= 4
+
+
+def test_a_lens_file_with_a_dark_surround_and_a_slight_squeeze():
+    picture = shot("fisheye", 420, 420, 200)
+    picture[np.hypot(*np.ogrid[-209.5:210, -209.5:210]) > 189] = 0
+    ring.write("in.png", cv2.resize(picture, (416, 420)))
+    Path("lens.pto").write_text("p f2 w8 h4 v360\ni w420 h420 f3 v200\n")
+    view = f"{SMALL} --yaw 30 --hfov 90 -o out.png"
+    assert "slightly squeezed" in reframe(f"in.png --lens-file lens.pto {view}")
+    assert ring.distance(ring.read("out.png"), shot(yaw=30)) <= 3
+    ring.write("in.png", picture)
+    reframe(f"in.png --lens fisheye --fov 180 {view}")
+    assert ring.distance(ring.read("out.png"), shot(yaw=30)) <= 4
 
 
 def test_six_faces():

@@ -6,6 +6,10 @@
 #include <stdlib.h>
 #include <weft/rig.h>
 
+/* A crop keeps this fraction of a fisheye's circle, since the rim is found halfway down its fade.
+ */
+#define CLEAR_FRACTION 0.985
+
 /* Scalers round each side, often to an even number, so a small mismatch is allowed. */
 static inline bool shapes_agree(int width, int height, int other_width, int other_height) {
     const int64_t mismatch = (int64_t)width * other_height - (int64_t)height * other_width;

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <weft/calibrate.h>
 
+#include "base/camera_size.h"
 #include "base/error.h"
 #include "base/image.h"
 #include "base/lens_models.h"
@@ -10,8 +11,6 @@
 #include "calib/known_lens.h"
 
 #define SEARCHED_PIXELS 0.4e6
-/* The rim is found halfway down its fade, and the crop keeps this fraction of its radius. */
-#define CLEAR_FRACTION 0.985
 
 /* One of Hugin's lenses has a round crop only if its projection allows that. */
 static bool choose_round_lens(const WeftCamera *camera, WeftLens *lens) {

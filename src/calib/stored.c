@@ -1,5 +1,6 @@
 #include "calib/stored.h"
 
+#include "base/camera_size.h"
 #include "calib/known_lens.h"
 #include "calib/overlap_fit.h"
 #include "calib/picture.h"
@@ -8,8 +9,6 @@
 
 enum { LEAST_INLIERS = 8 };
 
-/* A crop keeps this fraction of the rim's radius, since the rim is found halfway down its fade. */
-#define CLEAR_FRACTION 0.985
 /* No crop is made that leaves a lens less than this, since the sphere would get a hole. */
 #define LEAST_ANGLE RADIANS(91)
 /* A lens that states no end is taken to end here. */

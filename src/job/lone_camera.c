@@ -1,6 +1,6 @@
 #include "job/lone_camera.h"
 
-#include "job/calibration.h"
+#include "base/camera_size.h"
 #include "job/geometry.h"
 #include "job/job.h"
 #include "job/known_masks.h"
@@ -101,7 +101,7 @@ static WeftStatus fit_circle(WeftJob *job, WeftCamera *camera, WeftError *error)
         camera->lens = WEFT_LENS_FISHEYE;
         return WEFT_OK;
     }
-    camera->hfov *= (double)camera->width / (crop.right - crop.left);
+    camera->hfov *= CLEAR_FRACTION * camera->width / (crop.right - crop.left);
     camera->shift[0] = (crop.left + crop.right - camera->width) / 2.0;
     camera->shift[1] = (crop.top + crop.bottom - camera->height) / 2.0;
     return WEFT_OK;
@@ -129,9 +129,26 @@ static WeftStatus make_hinted_lens(WeftJob *job, WeftError *error) {
                         weft_rig_add_camera(job->rig, &camera, job->info.name, error), error);
 }
 
+/* A camera's small sizes are multiples of 16, so that 848x480 holds the picture of 3840x2160. */
+static void allow_slight_squeeze(WeftJob *job) {
+    const KnownLens *lens = job->lenses.items;
+    const WeftImage *picture = &job->inputs.pictures[0];
+    const int width = lens->camera.width, height = lens->camera.height;
+    if (!lens->has_size || lens->camera.input_aspect || job->settings.params.input_aspect ||
+        shapes_agree(picture->width, picture->height, width, height) ||
+        fabs((double)picture->width * height / picture->height / width - 1) > 0.01)
+        return;
+    job->settings.params.input_aspect = (double)width / height;
+    log_line(&job->log, WEFT_LOG_WARNING,
+             "%s: its lens is calibrated for %dx%d, and the %dx%d of %s is taken to be that "
+             "picture, slightly squeezed",
+             lens->file, width, height, picture->width, picture->height, job->info.name);
+}
+
 /* A lens file describes the picture as it is stored, so the camera is rolled to make it upright. */
 static WeftStatus make_known_lens(WeftJob *job, WeftError *error) {
     static const double rolls[9] = {[3] = 180, [6] = 90, [8] = -90};
+    allow_slight_squeeze(job);
     TRY(geometry_make_rig(job, error));
     WeftCamera camera;
     weft_rig_get_camera(job->rig, 0, &camera, sizeof camera);
