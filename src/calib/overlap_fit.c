@@ -25,7 +25,7 @@ static const double PRIORS[UNKNOWNS] = {RADIANS(0.4), RADIANS(0.4), RADIANS(1),
 #define LEAST_NOISE RADIANS(0.05)
 #define LEAST_NOISE_PIXELS 0.75
 /* Chance alone seldom lowers the cost, which is a chi-square, by this much. */
-#define CLEAR_GAIN 6.0
+#define CLEAR_GAIN 12.0
 #define STEP 1e-5
 
 /* An inlier is within the first of these along the seam and beyond infinity. The second is the
