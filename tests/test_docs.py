@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+import camera_files
 import car
 import clips
 import cv2
@@ -70,6 +71,8 @@ def files_of_the_docs(folder):
     ring.write(folder / "sphere.jpg", sphere[::4, ::4])
     clips.ffmpeg("-i", folder / "sphere.jpg", "-pix_fmt", "yuv420p", folder / "sphere.mp4")
     (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
+    (folder / "VID_001.insv").write_bytes(
+        camera_files.insta360(camera_files.mp4(128, 64, frames=2), camera_files.X5))
     ring.make(folder)
     (folder / "project.pto").write_text(ring.PROJECT)
     mosaic = mosaic_of(sphere[200:328, :160])

@@ -145,9 +145,9 @@ def test_partner_is_found_and_may_be_a_frame_shorter():
     write_pair()
     assert "ends early" not in weft("stitch", BACK, "--width", 128, "-o", "out.mp4").stderr
     assert len(clips.sound_of("out.mp4")) and b"Walk" in Path("out.mp4").read_bytes()
-    weft("calibrate", BACK, FRONT, "--sync", "0.04,0", "-o", "rig.pto")
+    weft("calibrate", BACK, FRONT, "--sync", "0.01,0", "-o", "rig.pto")
     assert re.findall(r'n"(VID.*)"', Path("rig.pto").read_text()) == [FRONT, BACK]
-    assert re.search(r"^#weft camera i1 .*offset0.04", Path("rig.pto").read_text(), re.M)
+    assert re.search(r"^#weft camera i1 .*offset0.01", Path("rig.pto").read_text(), re.M)
     for names in ([FRONT], [BACK, FRONT]):
         stitch("--rig", "rig.pto", *names, "--sync", "0,0")
         assert psnr("out.png") > 30

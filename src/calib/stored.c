@@ -17,9 +17,9 @@ enum { LEAST_INLIERS = 8 };
 #define LEAST_INLIER_FRACTION 0.4
 #define LEAST_FOUND_FRACTION 0.12
 
-/* The search starts from each of these changes of scale, since a lens guard or a sensor's window
- * that the file does not mention moves the overlap farther than one search reaches. */
-static const double SCALES[] = {0, 0.035, -0.035};
+/* The search may also start from a scale that is this much larger or smaller, since a lens guard or
+ * a sensor's window that the file does not mention moves the overlap farther than it reaches. */
+#define OTHER_SCALE 0.035
 
 typedef struct Circle {
     double centre[2], radius;
@@ -29,11 +29,6 @@ typedef struct Trial {
     Camera cameras[2];
     Link link;
 } Trial;
-
-typedef struct Trials {
-    Calibration *calib;
-    Trial items[COUNT_OF(SCALES)];
-} Trials;
 
 static Matrix3 rotation_of(const WeftCamera *camera) {
     return matrix_from_pose(camera->yaw, camera->pitch, camera->roll);
@@ -168,25 +163,33 @@ static void search_overlap(Calibration *calib, double reach, Trial *trial) {
                  link->tracked.found >= LEAST_FOUND_FRACTION * link->tracked.tried;
 }
 
-static void try_scale(void *context, int index, int worker) {
-    (void)worker;
-    Trials *trials = context;
-    Trial *trial = &trials->items[index];
-    set_stored(trials->calib, trial->cameras);
+static Trial try_scale(Calibration *calib, double scale) {
+    Trial trial = {0};
+    set_stored(calib, trial.cameras);
     for (int side = 0; side < 2; side++)
-        lens_set(&trial->cameras[side].lens, LOG_FOCAL, SCALES[index]);
-    search_overlap(trials->calib, 0.03, trial);
-    if (trial->link.used)
-        search_overlap(trials->calib, 0.015, trial);
+        lens_set(&trial.cameras[side].lens, LOG_FOCAL, scale);
+    search_overlap(calib, 0.03, &trial);
+    if (trial.link.used)
+        search_overlap(calib, 0.015, &trial);
+    return trial;
 }
 
-/* Another start must do clearly better than the stored scale. */
-static const Trial *choose_trial(const Trials *trials) {
-    const Trial *best = trials->items;
-    for (const Trial *trial = best + 1; trial < trials->items + COUNT_OF(SCALES); trial++)
-        if (trial->link.used &&
-            (!best->link.used || trial->link.matches.count > 1.25 * best->link.matches.count))
-            best = trial;
+static int count_inliers(const Trial *trial) {
+    return trial->link.used ? trial->link.matches.count : 0;
+}
+
+/* Another start must do clearly better than the stored scale, and cannot if that finds most. */
+static Trial try_scales(Calibration *calib) {
+    const double margin = 1.25;
+    Trial best = try_scale(calib, 0);
+    for (int way = -1; way <= 1; way += 2) {
+        if (margin * count_inliers(&best) > best.link.tracked.tried)
+            break;
+        const Trial other = try_scale(calib, way * OTHER_SCALE);
+        const bool is_better = count_inliers(&other) > margin * count_inliers(&best);
+        free((is_better ? best : other).link.matches.items);
+        best = is_better ? other : best;
+    }
     return best;
 }
 
@@ -198,15 +201,10 @@ WeftStatus stored_solve(Calibration *calib, Solution **result) {
     TRY(calibration_list_pairs(calib));
     TRY(corners_find(calib));
     TRY(calibration_progress(calib, 0.05));
-    Trials trials = {.calib = calib};
-    const WeftStatus status = calibration_run(calib, COUNT_OF(SCALES), try_scale, &trials);
-    const Trial *best = choose_trial(&trials);
-    solution->links[0] = best->link;
+    const Trial best = try_scales(calib);
+    solution->links[0] = best.link;
     set_stored(calib, solution->cameras);
-    for (int side = 0; best->link.used && side < 2; side++)
-        solution->cameras[side] = best->cameras[side];
-    for (const Trial *trial = trials.items; trial < trials.items + COUNT_OF(SCALES); trial++)
-        if (trial != best)
-            free(trial->link.matches.items);
-    return status;
+    for (int side = 0; best.link.used && side < 2; side++)
+        solution->cameras[side] = best.cameras[side];
+    return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
 }
