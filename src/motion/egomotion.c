@@ -69,7 +69,7 @@ static double closeness(double error, double noise) {
     return 3 * noise * noise / (3 * noise * noise + error * error);
 }
 
-static inline Membership inliership_of(const Egomotion *motion, const Residual *residual) {
+static inline Membership membership_of(const Egomotion *motion, const Residual *residual) {
     const double noise = motion->noise, along = residual->along;
     const double on_line = closeness(residual->across, noise), in_place = closeness(along, noise);
     const double far = motion->far_share * 0.37 * in_place * in_place;
@@ -86,8 +86,8 @@ static inline Membership inliership_of(const Egomotion *motion, const Residual *
 double egomotion_inlier_probability(const Egomotion *motion, const Observations *observations,
                                     int index) {
     const Residual residual = residual_of(motion, observations, index);
-    const Membership inliership = inliership_of(motion, &residual);
-    return inliership.far + inliership.near;
+    const Membership membership = membership_of(motion, &residual);
+    return membership.far + membership.near;
 }
 
 static double score_every(const Egomotion *motion, const Observations *observations, int step) {
@@ -165,9 +165,9 @@ static void turning_slopes(const double ray[3], const double direction[3], doubl
 static void add_point(Sums *sums, const Egomotion *motion, const Observations *observations,
                       int index) {
     const Residual residual = residual_of(motion, observations, index);
-    const Membership inliership = inliership_of(motion, &residual);
-    const double far = observations->pairs[index].weight * inliership.far;
-    const double near = observations->pairs[index].weight * inliership.near;
+    const Membership membership = membership_of(motion, &residual);
+    const double far = observations->pairs[index].weight * membership.far;
+    const double near = observations->pairs[index].weight * membership.near;
     double(*whitening)[3] = observations->whitenings[index];
     double along[3], across[3], slopes[UNKNOWNS];
     const double shift = MAX(residual.along, 0);

@@ -7,8 +7,7 @@
 
 typedef struct Egomotion {
     Matrix3 to_key;
-    /* The direction that near things shift towards, opposite the travel, in the key frame's axes.
-     */
+    /* Near things shift towards this, which is opposite the travel, in the key frame's axes. */
     double epipole[3];
     /* A rolling shutter turns each ray by this further vector, times its y less the middle one. */
     double skew[3];

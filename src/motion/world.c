@@ -172,8 +172,7 @@ static bool is_amid_motion(const Points *points, int cell) {
     return balance > 1;
 }
 
-/* Returns whether a moving point was dragged from the vehicle, or has come to cover a part of it.
- */
+/* Returns whether a moving point was dragged from the vehicle, or has come to cover it. */
 static bool hides_vehicle(const Points *points, const Point *point) {
     if (point->is_fixed)
         return grid_distance(&points->grid, point->seen.ray, point->patch.ray) > 2;
