@@ -8,6 +8,8 @@
 #include "options.h"
 #include "stats.h"
 
+#include <stdio.h>
+
 typedef struct Compression {
     const char *method;
     int quality; /* 0 if it was not given */
@@ -25,6 +27,7 @@ typedef struct Options {
     WeftEdgesParams edges;
     TextList codec_options, format_options, input_options, lens_files, masks;
     double offsets[WEFT_MAX_CAMERAS];
+    char nadir[FILENAME_MAX];
 
     /* These are translated once all options are known. What was not given is 0 or NULL. */
     const char *device, *rig;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 const Option rig_options[] = {
     OPTION("--rig", "FILE|dual-fisheye", parse_text, Options, rig,
@@ -57,7 +58,30 @@ const Option geometry_options[] = {
     {0},
 };
 
+/* A file that has the very name comes first, so its own name may have a colon. */
+static WeftStatus parse_nadir(const Option *option, const char *text, void *field,
+                              WeftError *error) {
+    Options *options = field;
+    const char *colon = access(text, F_OK) ? strrchr(text, ':') : NULL,
+               *rest = colon ? colon + 1 : "";
+    double degrees = 0;
+    const bool has_degrees = take_number(&rest, -INFINITY, INFINITY, &degrees) && !*rest;
+    const size_t length = has_degrees ? (size_t)(colon - text) : strlen(text);
+    if (!length || length >= sizeof options->nadir ||
+        (has_degrees && !(degrees >= option->low && degrees <= option->high)))
+        return FAIL_USAGE(error,
+                          "expected a picture's name, and perhaps a colon and %g to %g degrees",
+                          option->low, option->high);
+    snprintf(options->nadir, sizeof options->nadir, "%.*s", (int)length, text);
+    options->job.nadir = options->nadir;
+    options->job.nadir_degrees = has_degrees ? degrees : 0;
+    return WEFT_OK;
+}
+
 const Option frame_options[] = {
+    COMPOUND_OPTION("--nadir", "FILE[:DEGREES]", parse_nadir,
+                    "lay a logo over the tripod; it spans 40 degrees by default",
+                    .low = WEFT_MIN_NADIR_DEGREES, .high = WEFT_MAX_NADIR_DEGREES),
     OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
            "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
     OPTION("--on-loss", "hold|exclude", parse_choice, Options, job.on_loss,
@@ -189,9 +213,12 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
 
     if (!is_dual_fisheye(options->rig))
         job->project = options->rig;
-    else if (job->lens == WEFT_LENS_HINT_RECTILINEAR || job->lens == WEFT_LENS_HINT_EQUIRECT)
+    else if (job->lens == WEFT_LENS_HINT_RECTILINEAR || job->lens >= WEFT_LENS_HINT_EQUIRECT)
         return FAIL_USAGE(error, "--rig dual-fisheye and --lens %s: give one of them",
-                          job->lens == WEFT_LENS_HINT_EQUIRECT ? "equirect" : "rectilinear");
+                          job->lens == WEFT_LENS_HINT_RECTILINEAR ? "rectilinear"
+                          : job->lens == WEFT_LENS_HINT_EQUIRECT  ? "equirect"
+                          : job->lens == WEFT_LENS_HINT_EAC       ? "eac"
+                                                                  : "cubemap");
     else
         job->lens = WEFT_LENS_HINT_DUAL_FISHEYE;
 

@@ -22,8 +22,11 @@ typedef enum WeftLensHint {
     WEFT_LENS_HINT_FISHEYE = 2,
     /* Two fisheyes back to back: one input with both lenses, or one input for each. */
     WEFT_LENS_HINT_DUAL_FISHEYE = 3,
-    /* One finished equirectangular panorama. Only a job takes this, as it needs no calibration. */
+    /* One finished panorama, in that projection of view.h. Only a job takes these, as they need no
+       calibration. */
     WEFT_LENS_HINT_EQUIRECT = 4,
+    WEFT_LENS_HINT_CUBEMAP = 5,
+    WEFT_LENS_HINT_EAC = 6,
 } WeftLensHint;
 
 typedef struct WeftCalibrateParams {
@@ -101,8 +104,9 @@ typedef enum WeftPictureKind {
     WEFT_PICTURE_DUAL_FISHEYE = 3,
     WEFT_PICTURE_EQUIRECT = 4, /* Its left and right edges join, and it has two poles. */
     WEFT_PICTURE_RING = 5,     /* Its left and right edges join, and it has no poles. */
-    WEFT_PICTURE_CUBE_MAP = 6, /* It has one of the two layouts of view.h. */
+    WEFT_PICTURE_CUBE_MAP = 6, /* Its faces join as in WEFT_PROJECTION_CUBEMAP. */
     WEFT_PICTURE_STEREO = 7,   /* Its halves, side by side or stacked, show the same scene. */
+    WEFT_PICTURE_EAC = 8,      /* Its faces join as in WEFT_PROJECTION_EAC. */
 } WeftPictureKind;
 
 /* Says what an input seems to be, from the frames that it has so far. It needs at least one. With

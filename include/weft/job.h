@@ -278,7 +278,8 @@ typedef struct WeftJobParams {
      * them, and keeps its own value for a column that is left out. Stills last from time 0 to
      * the last key. */
     const char *path;
-    /* A picture that is laid over the nadir, and how many degrees it spans; 0 means the default. */
+    /* A picture that is laid over the level world's nadir, as by weft_stitcher_set_nadir, but in
+     * the output's colours; and how many degrees it spans, where 0 means 40. */
     const char *nadir;
     double nadir_degrees;
 } WeftJobParams;

@@ -12,6 +12,8 @@
 
 #define WEFT_MAX_COPIES 8
 #define WEFT_MAX_IN_FLIGHT 3
+#define WEFT_MIN_NADIR_DEGREES 1
+#define WEFT_MAX_NADIR_DEGREES 170
 
 typedef struct WeftStitcher WeftStitcher;
 
@@ -165,6 +167,19 @@ WEFT_API WeftStatus weft_stitcher_set_shutter(WeftStitcher *stitcher, WeftReadou
 WEFT_API WeftStatus weft_stitcher_render(WeftStitcher *stitcher, const WeftImage *inputs,
                                          const WeftView *view, const WeftImage *output,
                                          WeftError *error);
+
+/* Lays a picture, such as a logo, over the nadir of every output and of every further view. It lies
+ * flat, with its top ahead, and its longer side spans `degrees`. Its alpha is not premultiplied,
+ * and its values are taken to have the output's transfer and primaries. It is copied, and NULL
+ * removes it. No frame may be in flight, and a stitcher for layers has no nadir. */
+WEFT_API WeftStatus weft_stitcher_set_nadir(WeftStitcher *stitcher, const WeftImage *picture,
+                                            double degrees, WeftError *error);
+
+/* Says where that picture lies if the rig is not level, from the next submitted frame on, also
+ * while frames are in flight. The rotation takes a direction of the level world to the rig's axes,
+ * and is given row by row. It is the identity at first. */
+WEFT_API WeftStatus weft_stitcher_aim_nadir(WeftStitcher *stitcher, const double to_rig[9],
+                                            WeftError *error);
 
 /* Forgets all frames so far, as is right after a seek or a cut: the next frame is stitched as a new
  * stitcher would stitch it. The view and the pins stay. No frame may be in flight. */

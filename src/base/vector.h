@@ -25,7 +25,8 @@ static inline void vector_set(double vector[3], double x, double y, double z) {
 
 /* Adds a multiple of a vector to `sum`, which may be that vector. */
 static inline void vector_add(double sum[3], double scale, const double vector[3]) {
-    vector_set(sum, sum[0] + scale * vector[0], sum[1] + scale * vector[1], sum[2] + scale * vector[2]);
+    vector_set(sum, sum[0] + scale * vector[0], sum[1] + scale * vector[1],
+               sum[2] + scale * vector[2]);
 }
 
 /* In this and the following functions, the result may be one of the arguments. */
@@ -66,6 +67,19 @@ static inline Matrix3 matrix_transpose(const Matrix3 *matrix) {
         for (int column = 0; column < 3; column++)
             result.rows[row][column] = matrix->rows[column][row];
     return result;
+}
+
+/* This allows for a matrix that was typed with a few digits. */
+static inline bool matrix_is_rotation(const Matrix3 *matrix) {
+    const double tolerance = 0.01;
+    double third[3];
+    vector_cross(matrix->rows[0], matrix->rows[1], third);
+    bool is_close = vector_dot(third, matrix->rows[2]) > 0;
+    for (int row = 0; row < 3; row++)
+        for (int other = 0; other <= row; other++)
+            is_close &= fabs(vector_dot(matrix->rows[row], matrix->rows[other]) - (row == other)) <=
+                        2 * tolerance;
+    return is_close;
 }
 
 /* Returns the matrix that applies `first`, and then `second`. */

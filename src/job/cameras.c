@@ -5,6 +5,7 @@
 #include "job/geometry.h"
 #include "job/job.h"
 #include "job/lone_camera.h"
+#include "job/nadir.h"
 #include "job/named_files.h"
 #include "job/position.h"
 #include "job/reframe_view.h"
@@ -179,7 +180,8 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
         TRY(reframe_view(&job->view, job->rig, &settings->params, error));
     WeftJobParams params = settings->params;
     /* The window fitted what the cameras covered before they were levelled. */
-    if (aim_has_turned_rig(job) && job->view.window.right && !settings->stitch.view && !params.crop) {
+    if (aim_has_turned_rig(job) && job->view.window.right && !settings->stitch.view &&
+        !params.crop) {
         job->view.window = (WeftRect){0};
         params.crop = WEFT_CROP_AUTO;
     }
@@ -220,6 +222,7 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
 }
 
 WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
+    TRY(nadir_read(job, error));
     TRY(open_rig(job, names, count, error));
     TRY(choose_view(job, error));
     job->info.view = &job->view;
@@ -228,5 +231,5 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
     if (has_rig(&job->settings.params) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
         TRY(rig_fit_check_kinds(job, error));
-    return status;
+    return status ? status : nadir_lay(job, error);
 }

@@ -2,9 +2,7 @@
 #ifndef WEFT_JOB_CUBE_FACES_H
 #define WEFT_JOB_CUBE_FACES_H
 
-#include <weft/job.h>
-
-enum { CUBE_FACES = 6 };
+#include "base/cube.h"
 
 /* Returns where an output's name has "%s" for the name of a face, or NULL. */
 const char *cube_face_field(const char *name);

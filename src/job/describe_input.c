@@ -175,6 +175,7 @@ static WeftStatus describe_kind(Facts *facts, WeftReader *reader, int threads, W
         [WEFT_PICTURE_EQUIRECT] = "equirectangular",
         [WEFT_PICTURE_RING] = "360-degree panorama",
         [WEFT_PICTURE_CUBE_MAP] = "cube map",
+        [WEFT_PICTURE_EAC] = "cube map",
         [WEFT_PICTURE_STEREO] = "stereo",
     };
     WeftPictureKind kind = WEFT_PICTURE_UNKNOWN;

@@ -15,7 +15,7 @@ WeftStatus geometry_check(const WeftJobParams *params, WeftError *error) {
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: it has its lenses; hints about the lens are for calibrating without a rig",
                     rig_name);
-    if (lens_file && params->lens == WEFT_LENS_HINT_EQUIRECT)
+    if (lens_file && params->lens >= WEFT_LENS_HINT_EQUIRECT)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: a finished sphere takes no lens file", lens_file);
     if (lens_file && params->fov)
         return FAIL(error, WEFT_ERROR_USAGE,

@@ -97,6 +97,7 @@ void weft_job_close(WeftJob *job) {
         return;
     aim_release(&job->aim);
     stitching_close(job);
+    weft_reader_close(job->logo);
     if (job->converted.planes[0].data)
         weft_device_free_image(job->info.device, &job->converted);
     position_release(job);

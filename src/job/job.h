@@ -36,6 +36,7 @@ struct WeftJob {
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Aim aim;
     Stitching stitching;
+    WeftReader *logo;    /* of the picture on the nadir, or NULL */
     WeftImage converted; /* a filter's input, where the decoder gives another layout */
     bool drops_alpha;    /* The output has no alpha, and no loss of it has been reported yet. */
 

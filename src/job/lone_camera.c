@@ -1,6 +1,7 @@
 #include "job/lone_camera.h"
 
 #include "base/camera_size.h"
+#include "base/cube.h"
 #include "job/geometry.h"
 #include "job/job.h"
 #include "job/known_masks.h"
@@ -74,9 +75,27 @@ static WeftStatus guess_view(WeftJob *job, WeftPictureKind kind, WeftView *view,
     return WEFT_OK;
 }
 
+static WeftStatus make_cube(WeftJob *job, bool is_eac, WeftError *error) {
+    const char *name = job->info.name;
+    if (job->settings.params.fov)
+        return FAIL(error, WEFT_ERROR_USAGE, "%s: a cube map takes no field of view", name);
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    view.projection = is_eac ? WEFT_PROJECTION_EAC : WEFT_PROJECTION_CUBEMAP;
+    view.width = job->inputs.pictures[0].width;
+    view.height = job->inputs.pictures[0].height;
+    log_line(&job->log, WEFT_LOG_VERBOSE, "%s: its faces are laid out as %s", name,
+             weft_projection_name(view.projection));
+    return name_failure(name, panorama_rig_make(&view, name, &job->rig, error), error);
+}
+
 static WeftStatus make_panorama(WeftJob *job, WeftPictureKind seen, WeftError *error) {
     const WeftMediaInfo *info = job->inputs.infos[0];
     const WeftJobParams *params = &job->settings.params;
+    /* Faces that are seen to join outweigh a tag, which cannot tell of an equi-angular layout. */
+    if (params->lens > WEFT_LENS_HINT_EQUIRECT || picture_is_cube(seen))
+        return make_cube(job, params->lens == WEFT_LENS_HINT_EAC || seen == WEFT_PICTURE_EAC,
+                         error);
     const bool is_told = params->lens == WEFT_LENS_HINT_EQUIRECT;
     const bool follows_tag = info->view && !params->fov && !params->input_aspect &&
                              (!is_told || info->view->projection == WEFT_PROJECTION_EQUIRECT) &&
@@ -85,8 +104,6 @@ static WeftStatus make_panorama(WeftJob *job, WeftPictureKind seen, WeftError *e
     WeftView view;
     if (follows_tag)
         view = *info->view;
-    else if (seen == WEFT_PICTURE_CUBE_MAP)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: weft does not read cube maps", info->name);
     else
         TRY(guess_view(job, seen, &view, error));
     return name_failure(info->name, panorama_rig_make(&view, info->name, &job->rig, error), error);
@@ -214,10 +231,10 @@ static WeftStatus make_rig(WeftJob *job, WeftError *error) {
 WeftStatus lone_camera_make_rig(WeftJob *job, WeftError *error) {
     const WeftLensHint lens = job->settings.params.lens;
     const bool is_unstitched = job->telemetry && job->telemetry->is_unstitched;
-    if (lens == WEFT_LENS_HINT_EQUIRECT && job->inputs.count > 1)
+    if (lens >= WEFT_LENS_HINT_EQUIRECT && job->inputs.count > 1)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: a finished sphere is one input, not %d",
                     job->info.name, job->inputs.count);
-    if (lens != WEFT_LENS_HINT_EQUIRECT &&
+    if (lens < WEFT_LENS_HINT_EQUIRECT &&
         (!job->settings.reframes || job->inputs.count > 1 || lens == WEFT_LENS_HINT_DUAL_FISHEYE ||
          (is_unstitched && !lens && !job->lenses.count)))
         return WEFT_OK;

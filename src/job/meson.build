@@ -6,7 +6,7 @@ job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_mas
 job_sources += files('lens_shading.c', 'own_file.c')
 job_sources += files('aim.c', 'excerpt.c', 'gyro_check.c', 'level.c', 'proxy.c', 'sensor.c',
   'stabiliser.c', 'tracking.c')
-job_sources += files('stack_report.c')
+job_sources += files('nadir.c', 'stack_report.c')
 job_sources += files('csv.c', 'describe_telemetry.c', 'ground_points.c', 'motion_file.c') + motion_sources
 job_sources += files('path.c', 'path_file.c')
 job_sources += files('cube_faces.c', 'lone_camera.c', 'panorama_rig.c', 'reframe_view.c')

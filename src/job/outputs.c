@@ -138,7 +138,8 @@ WeftStatus output_spares_inputs(const WeftJob *job, const char *name, WeftError 
     for (int index = 0; index < job->inputs.count; index++)
         if (weft_writer_would_replace(name, job->inputs.readers[index]))
             return refuse_input(name, error);
-    return WEFT_OK;
+    return job->logo && weft_writer_would_replace(name, job->logo) ? refuse_input(name, error)
+                                                                   : WEFT_OK;
 }
 
 bool outputs_hold_one_picture(const WeftJob *job) {

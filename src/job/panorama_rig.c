@@ -1,6 +1,8 @@
 #include "job/panorama_rig.h"
 
+#include "base/cube.h"
 #include "base/error.h"
+#include "base/util.h"
 #include "job/view.h"
 
 #include <math.h>
@@ -32,11 +34,33 @@ static WeftStatus add_equirect(WeftRig *rig, const WeftView *view, const char *n
     return weft_rig_set_view(rig, &own, error);
 }
 
+static WeftStatus add_cube(WeftRig *rig, const WeftView *view, const char *name, WeftError *error) {
+    TRY(weft_view_check(view, error));
+    for (int face = 0; face < CUBE_FACES; face++) {
+        WeftCamera camera;
+        double centre[2], half[2];
+        weft_camera_defaults(&camera, sizeof camera);
+        camera.width = view->width;
+        camera.height = view->height;
+        camera.crop = cube_face_rect(view, face);
+        cube_face_placement(view, face, centre, half);
+        cube_face_to_camera(view->projection, face, centre, half, &camera);
+        TRY(weft_rig_add_camera(rig, &camera, name, error));
+    }
+    WeftView own;
+    weft_view_defaults(&own, sizeof own);
+    own.height = 2 * MAX(view->width / 3, view->height / 2);
+    own.width = 2 * own.height;
+    return weft_rig_set_view(rig, &own, error);
+}
+
 WeftStatus panorama_rig_make(const WeftView *view, const char *name, WeftRig **rig,
                              WeftError *error) {
     TRY(weft_rig_create(rig, error));
     if (view->projection == WEFT_PROJECTION_EQUIRECT)
         return add_equirect(*rig, view, name, error);
+    if (projection_is_cube(view->projection))
+        return add_cube(*rig, view, name, error);
     return FAIL(error, WEFT_ERROR_UNSUPPORTED, "weft does not read the %s projection",
                 weft_projection_name(view->projection));
 }

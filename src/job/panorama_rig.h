@@ -5,7 +5,8 @@
 #include <weft/rig.h>
 
 /* Makes the rig whose one source, called `name`, is the window of `view`. The rig's own view is the
- * same, with square pixels. Destroy the rig even after a failure. */
+ * same, with square pixels; for a cube map, which must look ahead, it is the whole sphere. Destroy
+ * the rig even after a failure. */
 WeftStatus panorama_rig_make(const WeftView *view, const char *name, WeftRig **rig,
                              WeftError *error);
 

@@ -1,5 +1,6 @@
 #include "job/picture_kind.h"
 
+#include "base/cube.h"
 #include "base/error.h"
 #include "base/util.h"
 #include "job/calibration.h"
@@ -95,7 +96,7 @@ WeftStatus picture_kind_read(WeftReader *reader, int threads, WeftPictureKind *k
 }
 
 static bool is_cube(const WeftView *view) {
-    return view->projection == WEFT_PROJECTION_CUBEMAP || view->projection == WEFT_PROJECTION_EAC;
+    return projection_is_cube(view->projection);
 }
 
 static bool is_whole_sphere(const WeftView *view) {
@@ -137,7 +138,7 @@ WeftStatus picture_kind_check_finished(const WeftMediaInfo *info, WeftPictureKin
         return WEFT_OK;
     const char *other_way = is_alone ? ", or reframe it" : "";
     const bool fits = picture_kind_tag_fits(info);
-    const bool is_seen = seen == WEFT_PICTURE_EQUIRECT || seen == WEFT_PICTURE_CUBE_MAP;
+    const bool is_seen = seen == WEFT_PICTURE_EQUIRECT || picture_is_cube(seen);
     if (info->view && (is_seen || (fits && (is_alone || is_whole_sphere(info->view)))))
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it is tagged as %s that is stitched already; give the camera's original "
@@ -148,8 +149,7 @@ WeftStatus picture_kind_check_finished(const WeftMediaInfo *info, WeftPictureKin
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it seems to be %s that is stitched already; give the camera's original "
                     "pictures%s",
-                    info->name,
-                    seen == WEFT_PICTURE_CUBE_MAP ? "a cube map" : "an equirectangular sphere",
+                    info->name, picture_is_cube(seen) ? "a cube map" : "an equirectangular sphere",
                     other_way);
     if (fits || (info->view && is_alone))
         log_line(log, WEFT_LOG_WARNING,

@@ -119,7 +119,9 @@ WeftStatus position_advance(WeftJob *job, bool *moved, WeftError *error) {
     position->frame.index = inputs_take(inputs);
     position->frame.time = (double)position->frame.index * inputs_period(inputs);
     *moved = position->is_set = true;
-    return aim_frame(job, error);
+    TRY(aim_frame(job, error));
+    return job->logo ? weft_stitcher_aim_nadir(job->info.stitcher, position->frame.to_rig, error)
+                     : WEFT_OK;
 }
 
 static WeftStatus check_has_frames(const WeftJob *job, WeftError *error) {

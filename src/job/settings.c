@@ -77,7 +77,7 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("start", params->start, 0, LATEST_START, error));
     TRY(check_range("frame_count", (double)params->frame_count, 0, INFINITY, error));
     TRY(check_range("lead_in", params->lead_in, 0, INFINITY, error));
-    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_EQUIRECT, error));
+    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_EAC, error));
     TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
     TRY(check_range("crop", params->crop, 0, WEFT_CROP_NONE, error));
     TRY(check_range("width", params->width, 0, INFINITY, error));
@@ -93,6 +93,9 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("level_roll", params->level_roll, -360, 360, error));
     TRY(check_range("stabilise", params->stabilise, 0, WEFT_STABILISE_NONE, error));
     TRY(check_range("motion", params->motion, 0, WEFT_MOTION_FILE, error));
+    if (params->nadir_degrees)
+        TRY(check_range("nadir_degrees", params->nadir_degrees, WEFT_MIN_NADIR_DEGREES,
+                        WEFT_MAX_NADIR_DEGREES, error));
     TRY(check_range("tagging", params->tagging, 0, WEFT_TAGGING_NONE, error));
     const WeftRect area = params->area;
     const int edges[] = {area.left, area.top, area.right, area.bottom};

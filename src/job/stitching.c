@@ -1,5 +1,6 @@
 #include "job/stitching.h"
 
+#include "base/lens_models.h"
 #include "base/richest.h"
 #include "job/cube_faces.h"
 #include "job/job.h"
@@ -93,10 +94,26 @@ int stitching_lead_in(const WeftJob *job) {
     return !job_is_filter(job) && remembers && !params->still ? job->settings.params.lead_in : 0;
 }
 
+/* The stitcher would drop these silently. */
+static void spare_faces(WeftJob *job, WeftStitchParams *params) {
+    bool has_faces = false;
+    WeftCamera camera;
+    for (int index = 0; weft_rig_get_camera(job->rig, index, &camera, sizeof camera); index++)
+        has_faces |= lens_model(camera.intrinsics.model)->is_face;
+    if (!has_faces)
+        return;
+    if (params->parallax == WEFT_PARALLAX_FLOW || params->anchor)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: a cube's faces are joined as they are, with no optical flow and no anchor",
+                 job->info.name);
+    params->parallax = WEFT_PARALLAX_NONE;
+}
+
 static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error) {
     WeftStitchParams *params = &job->stitching.params;
     *params = job->settings.stitch;
     params->view = job->info.view;
+    spare_faces(job, params);
     if (!params->parallax)
         params->parallax = weft_rig_get_parallax(job->rig);
     params->still |= job->inputs.still || outputs_hold_one_picture(job);

@@ -1,7 +1,8 @@
 # A family adds its plain C to core_sources, and the rest to these.
 simd_sources = []
 gpu_sources = []
-foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles', 'flow']
+foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles', 'flow',
+                  'overlay']
   subdir(family)
 endforeach
 

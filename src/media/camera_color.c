@@ -1,7 +1,7 @@
 #include "media/camera_color.h"
 
 #include "base/error.h"
-#include "media/h273.h"
+#include "base/h273.h"
 
 #include <math.h>
 #include <stdlib.h>

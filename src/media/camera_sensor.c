@@ -1,8 +1,8 @@
 #include "media/camera_sensor.h"
 
+#include "base/h273.h"
 #include "base/util.h"
 #include "media/frame.h"
-#include "media/h273.h"
 
 #include <string.h>
 

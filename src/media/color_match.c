@@ -1,6 +1,6 @@
 /* Brings readers into one colour space, and names those that stay apart. */
+#include "base/h273.h"
 #include "media/backends.h"
-#include "media/h273.h"
 #include "media/mosaic.h"
 #include "media/report.h"
 

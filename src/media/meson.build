@@ -3,7 +3,7 @@ vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), incl
 have_vips = vips[0].found() and vips[1].found()
 
 media_sources = files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
-  'frame.c', 'h273.c', 'headerless_sink.c', 'headerless_source.c', 'headerless_text.c',
+  'frame.c', 'headerless_sink.c', 'headerless_source.c', 'headerless_text.c',
   'metadata.c', 'mosaic.c', 'names.c', 'numbered_sink.c', 'output_kind.c', 'pixels.c',
   'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
   'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tag_origin.c', 'tiff_directory.c',

@@ -1,7 +1,7 @@
 #include "media/mosaic.h"
 
+#include "base/h273.h"
 #include "base/util.h"
-#include "media/h273.h"
 #include "media/pixels.h"
 #include "media/report.h"
 

@@ -1,10 +1,10 @@
 /* Chooses the kind of sink and the stored format from an output's name and parameters. */
 #include "media/output_kind.h"
 
+#include "base/h273.h"
 #include "base/params.h"
 #include "media/backends.h"
 #include "media/clock.h"
-#include "media/h273.h"
 #include "media/names.h"
 #include "media/pixels.h"
 #include "media/report.h"

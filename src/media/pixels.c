@@ -1,7 +1,7 @@
 #include "media/pixels.h"
 
+#include "base/h273.h"
 #include "base/util.h"
-#include "media/h273.h"
 
 #include <string.h>
 

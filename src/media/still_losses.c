@@ -1,6 +1,6 @@
 /* Names what a still will not hold of its input's tags and colour. */
+#include "base/h273.h"
 #include "media/backends.h"
-#include "media/h273.h"
 #include "media/names.h"
 #include "media/report.h"
 

@@ -4,6 +4,7 @@
 
 #include <weft/rig.h>
 
+#include "base/cube.h"
 #include "base/lens_models.h"
 
 typedef struct ProjectionKind {
@@ -18,10 +19,6 @@ typedef struct ProjectionKind {
 
 /* Returns NULL for an unknown value. The enum is numbered without gaps. */
 const ProjectionKind *projection_kind(WeftProjection projection);
-
-static inline bool projection_is_cube(WeftProjection projection) {
-    return projection == WEFT_PROJECTION_CUBEMAP || projection == WEFT_PROJECTION_EAC;
-}
 
 /* Whether Hugin lacks it, so that a `#weft view` line names it. */
 static inline bool projection_is_wefts(WeftProjection projection) {

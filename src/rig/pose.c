@@ -5,23 +5,9 @@
 #include "base/params.h"
 #include "base/vector.h"
 
-/* This allows for a matrix that was typed with a few digits. */
-#define ROTATION_TOLERANCE 0.01
-
 static WeftStatus read_camera(WeftCamera *ours, const WeftCamera *theirs, WeftError *error) {
     weft_camera_defaults(ours, sizeof *ours);
     return params_read(ours, sizeof *ours, theirs, error);
-}
-
-static bool is_rotation(const Matrix3 *matrix) {
-    double third[3];
-    vector_cross(matrix->rows[0], matrix->rows[1], third);
-    bool is_close = vector_dot(third, matrix->rows[2]) > 0;
-    for (int row = 0; row < 3; row++)
-        for (int other = 0; other <= row; other++)
-            is_close &= fabs(vector_dot(matrix->rows[row], matrix->rows[other]) - (row == other)) <=
-                        2 * ROTATION_TOLERANCE;
-    return is_close;
 }
 
 WeftStatus weft_camera_set_pose(WeftCamera *camera, const double pose[12], WeftError *error) {
@@ -34,7 +20,7 @@ WeftStatus weft_camera_set_pose(WeftCamera *camera, const double pose[12], WeftE
         vector_set(from_rig.rows[axis], pose[axis], pose[4 + axis], pose[8 + axis]);
         next.position[axis] = pose[4 * axis + 3];
     }
-    if (!is_rotation(&from_rig) || !isfinite(vector_dot(next.position, next.position)))
+    if (!matrix_is_rotation(&from_rig) || !isfinite(vector_dot(next.position, next.position)))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "the pose is not a rotation and a position: its axes must have length 1, be at "
                     "right angles and be right-handed");

@@ -5,58 +5,13 @@
 #include "rig/kinds.h"
 #include "rig/rig.h"
 
-/* An equi-angular cube map is two strips of three faces, each inside a margin this wide. */
-enum { EAC_MARGIN = 2 };
-
-/* Returns a matrix whose rows are the face's right, down and outward directions. */
 static const Matrix3 *face_axes(const ViewMap *map, int face) {
-    static const Matrix3 standard[CUBE_FACES] = {
-        {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}}, {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}},
-        {{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}}}, {{{1, 0, 0}, {0, 0, -1}, {0, 1, 0}}},
-        {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},  {{{-1, 0, 0}, {0, 1, 0}, {0, 0, -1}}},
-    };
-    static const Matrix3 equiangular[CUBE_FACES] = {
-        {{{0, 0, 1}, {0, 1, 0}, {-1, 0, 0}}},   {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}},
-        {{{0, 0, -1}, {0, 1, 0}, {1, 0, 0}}},   {{{0, 0, -1}, {-1, 0, 0}, {0, 1, 0}}},
-        {{{0, -1, 0}, {-1, 0, 0}, {0, 0, -1}}}, {{{0, 0, 1}, {-1, 0, 0}, {0, -1, 0}}},
-    };
-    return map->view.projection == WEFT_PROJECTION_EAC ? &equiangular[face] : &standard[face];
-}
-
-/* Returns the first pixel of a column of faces, for columns 0 to 3. */
-static int column_start(const ViewMap *map, int column) {
-    if (map->view.projection == WEFT_PROJECTION_EAC && column % 3)
-        return EAC_MARGIN + (column * (map->width - 2 * EAC_MARGIN) + 1) / 3;
-    return DIVIDE_UP(column * map->width, 3);
-}
-
-static int row_start(const ViewMap *map, int row) {
-    return (row * map->height + (map->view.projection != WEFT_PROJECTION_EAC)) / 2;
+    return cube_face_axes(map->view.projection, face);
 }
 
 WeftRect view_map_face_rect(const ViewMap *map, int face) {
-    if (map->face_count == 1)
-        return (WeftRect){0, 0, map->width, map->height};
-    const int column = face % 3, row = face / 3;
-    return (WeftRect){column_start(map, column), row_start(map, row), column_start(map, column + 1),
-                      row_start(map, row + 1)};
-}
-
-/* Finds a face's centre, and the distance in pixels from there to its edges. */
-static void face_placement(const ViewMap *map, int face, double centre[2], double half[2]) {
-    if (map->view.projection == WEFT_PROJECTION_EAC) {
-        const int column = face % 3, row = face / 3;
-        half[0] = (map->width - 2 * EAC_MARGIN) / 6.0;
-        half[1] = map->height / 4.0 - EAC_MARGIN;
-        centre[0] = EAC_MARGIN + (2 * column + 1) * half[0] - 0.5;
-        centre[1] = (2 * row + 1) * (map->height / 4.0) - 0.5;
-        return;
-    }
-    const WeftRect rect = view_map_face_rect(map, face);
-    half[0] = (rect.right - rect.left) / 2.0;
-    half[1] = (rect.bottom - rect.top) / 2.0;
-    centre[0] = rect.left + half[0] - 0.5;
-    centre[1] = rect.top + half[1] - 0.5;
+    return map->face_count == 1 ? (WeftRect){0, 0, map->width, map->height}
+                                : cube_face_rect(&map->view, face);
 }
 
 FacePlane view_map_face_plane(const ViewMap *map, int face) {
@@ -66,7 +21,7 @@ FacePlane view_map_face_plane(const ViewMap *map, int face) {
     if (map->face_count == 1)
         return plane;
     double half[2];
-    face_placement(map, face, plane.centre, half);
+    cube_face_placement(&map->view, face, plane.centre, half);
     for (int axis = 0; axis < 2; axis++)
         plane.scale[axis] =
             (map->view.projection == WEFT_PROJECTION_EAC ? EXACT_PI / 4 : 1) / half[axis];
@@ -77,8 +32,8 @@ FacePlane view_map_face_plane(const ViewMap *map, int face) {
 static int face_at(const ViewMap *map, double x, double y) {
     if (map->face_count == 1)
         return 0;
-    return (x + 0.5 >= column_start(map, 1)) + (x + 0.5 >= column_start(map, 2)) +
-           3 * (y + 0.5 >= row_start(map, 1));
+    const WeftRect middle = cube_face_rect(&map->view, 1);
+    return (x + 0.5 >= middle.left) + (x + 0.5 >= middle.right) + 3 * (y + 0.5 >= middle.bottom);
 }
 
 static int face_of_ray(const ViewMap *map, const double ray[3]) {
@@ -114,7 +69,7 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
     map->view.window = window;
     if (map->face_count == CUBE_FACES) {
         double centre[2], half[2];
-        face_placement(map, 0, centre, half);
+        cube_face_placement(&map->view, 0, centre, half);
         map->pixels_per_radian =
             half[0] * (view->projection == WEFT_PROJECTION_EAC ? 4 / EXACT_PI : 1);
         return;
@@ -161,7 +116,7 @@ WeftStatus view_map_init(ViewMap *map, const WeftView *view, WeftError *error) {
 
 static bool cube_ray(const ViewMap *map, int face, double x, double y, double ray[3]) {
     double centre[2], half[2];
-    face_placement(map, face, centre, half);
+    cube_face_placement(&map->view, face, centre, half);
     vector_set(ray, (x - centre[0]) / half[0], (y - centre[1]) / half[1], 1);
     if (map->view.projection == WEFT_PROJECTION_EAC) {
         if (!(fabs(ray[0]) < 2 && fabs(ray[1]) < 2))
@@ -192,7 +147,7 @@ bool view_map_position(const ViewMap *map, int face, const double ray[3], double
     if (map->face_count == CUBE_FACES) {
         if (face == ANY_FACE)
             face = face_of_ray(map, ray);
-        face_placement(map, face, centre, scale);
+        cube_face_placement(&map->view, face, centre, scale);
         matrix_apply(face_axes(map, face), rotated, rotated);
     }
     if (!projection_forward(map->projection, rotated, point))

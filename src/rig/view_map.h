@@ -5,9 +5,10 @@
 
 #include <weft/view.h>
 
+#include "base/cube.h"
 #include "base/projection.h"
 
-enum { CUBE_FACES = 6, ANY_FACE = -1 };
+enum { ANY_FACE = -1 };
 
 typedef struct ViewMap {
     WeftView view;                    /* All its defaults are resolved, including the window. */

@@ -62,6 +62,7 @@ WeftStatus stitcher_finish(WeftStitcher *stitcher, WeftStatus status, WeftError 
     const WeftStatus finished = device_finish(stitcher->plan.device, status ? NULL : error);
     if (status || finished) {
         stitcher->in_flight = 0;
+        stitcher->nadir.last = (NadirPlacement){0};
         stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
     }
     return status ? status : finished;
@@ -99,6 +100,7 @@ static WeftStatus upload(WeftStitcher *stitcher, const RenderView *view, Slot **
                 frame_set_upload(&slot->set, stitcher->sources, plan, view, inputs, error)));
     memcpy(slot->absent, stitcher->roll.absent, plan->scene.count * sizeof *slot->absent);
     slot->view = *view;
+    slot->world_to_rig = stitcher->world_to_rig;
     slot->stage = FRAME_UPLOADED;
     slot->uploads = slot->downloads = slot->has_cameras = false;
     for (int camera = 0; camera < plan->scene.count; camera++)
@@ -172,6 +174,7 @@ static void render(WeftStitcher *stitcher, Slot *slot) {
     const WeftImage *panorama = output_on_device(device, slot, 0);
     renderer_draw(&stitcher->renderer, &stitcher->plan, &stitcher->model, &slot->set, &slot->view,
                   NO_INDEX, panorama);
+    nadir_draw(&stitcher->nadir, &stitcher->plan, &slot->view, &slot->world_to_rig, true, panorama);
     for (int index = 1; index < stitcher->output_count; index++)
         scale_down_queue(device, panorama, output_on_device(device, slot, index),
                          stitcher->plan.params.copy_factors[index - 1], WEFT_ROUND_NEAREST,

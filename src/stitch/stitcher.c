@@ -68,6 +68,7 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     *created = calloc(1, sizeof **created);
     if (!*created)
         return FAIL_MEMORY(error);
+    (*created)->world_to_rig = IDENTITY;
     Plan *plan = &(*created)->plan;
     plan->device = plan->arena.device = plan->model_arena.device = weft_device_retain(device);
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
@@ -239,6 +240,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     model_release(&stitcher->model, device);
     fusion_release(&stitcher->fusion);
     weft_image_free(&stitcher->seam_map.cost);
+    arena_release(&stitcher->nadir.arena);
     arena_release(&stitcher->plan.model_arena);
     arena_release(&stitcher->plan.arena);
     free(stitcher);

@@ -1,6 +1,7 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
+#include "stitch/nadir.h"
 #include "stitch/renderer.h"
 #include "stitch/roll_call.h"
 
@@ -18,6 +19,7 @@ typedef enum FrameStage {
 typedef struct Slot {
     FrameSet set;
     RenderView view;
+    Matrix3 world_to_rig;
     WeftImage outputs[MOST_OUTPUTS];
     WeftImage staging[MOST_OUTPUTS]; /* Device buffers for outputs in host memory. */
     bool absent[WEFT_MAX_CAMERAS];
@@ -39,6 +41,8 @@ struct WeftStitcher {
     /* The second renderer serves weft_stitcher_render, so that drawing another view does not
      * discard the first one's tiles. */
     Renderer renderer, extra_renderer;
+    Nadir nadir;
+    Matrix3 world_to_rig; /* It says where the nadir is, in the next frame. */
     WeftSeamMap seam_map;
     WeftView grid_view;
     WeftImage outputs[MOST_OUTPUTS]; /* descriptions */

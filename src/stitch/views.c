@@ -46,9 +46,11 @@ static WeftStatus draw(WeftStitcher *stitcher, const FrameSet *set, const Render
     WeftImage described = *output, staged;
     described.color = stitcher->outputs[0].color;
     staging_output(&staging, &described, &staged);
-    if (!staging.failure.status)
+    if (!staging.failure.status) {
         renderer_draw(&stitcher->extra_renderer, plan, &stitcher->model, set, view, NO_INDEX,
                       &staged);
+        nadir_draw(&stitcher->nadir, plan, view, &stitcher->world_to_rig, false, &staged);
+    }
     return staging_finish(&staging, error);
 }
 

@@ -1,9 +1,11 @@
 /* The warp's and the bands' tables must agree with each other, so whole stitchers are checked. */
 #include "../hashes/lenses.h"
 #include "base/util.h"
+#include "base/vector.h"
 #include "checker.h"
 
 #include <math.h>
+#include <string.h>
 #include <weft/rig.h>
 #include <weft/stitch.h>
 
@@ -106,11 +108,28 @@ static void lose_cameras(Check *check, WeftImage *frames, int count) {
         }
 }
 
+/* A logo lies over the nadir of some stitches, and leans to where the view may show it. */
+static void lay_logo(Check *check, WeftStitcher *stitcher) {
+    WeftError error;
+    const WeftFormat format = check_random(check, 0, 1) ? WEFT_FORMAT_RGBA64 : any_format(check);
+    const int width = check_random(check, 1, 70), height = check_random(check, 1, 70);
+    const WeftImage logo = check_image(check, format, width, height);
+    const Matrix3 lean = matrix_from_pose(0, any_number(check, -90, 0), 0);
+    double to_rig[9];
+    memcpy(to_rig, lean.rows, sizeof to_rig);
+    check_describe(check, "with a logo of %dx%d ", width, height);
+    check_require(weft_stitcher_set_nadir(stitcher, &logo, any_number(check, 10, 170), &error),
+                  &error);
+    check_require(weft_stitcher_aim_nadir(stitcher, to_rig, &error), &error);
+}
+
 /* The view, which layers lack, may turn after the first frame. */
 static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count,
                        const WeftView *view) {
     const WeftImage *shape = weft_stitcher_output(stitcher, 0);
     WeftImage frames[MOST_CAMERAS];
+    if (view && (check->timing || !check_random(check, 0, 3)))
+        lay_logo(check, stitcher);
     for (int frame = check->timing ? 1 : check_random(check, 1, 3); frame > 0; frame--) {
         WeftError error;
         for (int index = 0; index < count; index++)

@@ -120,16 +120,8 @@ INLINE void rotate_points(GLOBAL const float *matrix, i32 count, Points *restric
     }
 }
 
-/* Turns pixels into unit rays of the rig, in place. */
-NOINLINE void pixels_to_rays(GLOBAL const ViewGeometry *view, i32 count, Points *restrict points) {
-    const i32 projection = view->projection;
-    EACH_POINT {
-        set_point(points, at, (points->x[at] + view->origin[0]) * view->scale[0],
-                  (points->y[at] + view->origin[1]) * view->scale[1], 0);
-        points->valid[at] = 1;
-    }
-    if (projection == VIEW_PLANE)
-        return;
+/* Turns points on a projection's plane into unit rays in the view's own axes. */
+INLINE void unproject_view(i32 projection, i32 count, Points *restrict points) {
     if (projection <= VIEW_MERCATOR) {
         unproject_by_longitude(projection, count, points);
     } else if (projection == VIEW_RECTILINEAR) {
@@ -149,6 +141,19 @@ NOINLINE void pixels_to_rays(GLOBAL const ViewGeometry *view, i32 count, Points 
     } else {
         unproject_fisheye(projection, count, points);
     }
+}
+
+/* Turns pixels into unit rays of the rig, in place. */
+NOINLINE void pixels_to_rays(GLOBAL const ViewGeometry *view, i32 count, Points *restrict points) {
+    const i32 projection = view->projection;
+    EACH_POINT {
+        set_point(points, at, (points->x[at] + view->origin[0]) * view->scale[0],
+                  (points->y[at] + view->origin[1]) * view->scale[1], 0);
+        points->valid[at] = 1;
+    }
+    if (projection == VIEW_PLANE)
+        return;
+    unproject_view(projection, count, points);
     rotate_points(view->to_rig[0], count, points);
 }
 

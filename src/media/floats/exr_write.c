@@ -1,8 +1,8 @@
 /* Writes OpenEXR files. libvips cannot, and FFmpeg writes no data window or chromaticities. */
+#include "base/h273.h"
 #include "base/util.h"
 #include "media/floats/exr.h"
 #include "media/floats/float_encode.h"
-#include "media/h273.h"
 
 #define LARGEST_HALF 65504
 

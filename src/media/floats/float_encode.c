@@ -1,6 +1,6 @@
 #include "media/floats/float_encode.h"
 
-#include "media/h273.h"
+#include "base/h273.h"
 #include "media/names.h"
 
 LinearPicture *linear_picture_new(const WeftImage *image) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_MEDIA_FLOATS_FLOAT_FILE_H
 #define WEFT_MEDIA_FLOATS_FLOAT_FILE_H
 
-#include "media/h273.h"
+#include "base/h273.h"
 #include "media/stills/stills.h"
 
 /* What a file's header says. A field that does not apply is 0. */

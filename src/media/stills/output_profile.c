@@ -1,6 +1,6 @@
 /* Converts a writer's frames to the profile that its caller names. */
+#include "base/h273.h"
 #include "media/backends.h"
-#include "media/h273.h"
 #include "media/pixels.h"
 #include "media/report.h"
 #include "media/stills/recolor.h"

@@ -1,6 +1,6 @@
 #include "media/stills/profile.h"
 
-#include "media/h273.h"
+#include "base/h273.h"
 
 #include <math.h>
 #include <string.h>

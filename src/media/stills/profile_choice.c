@@ -1,8 +1,8 @@
 /* Chooses the colour space that inputs are brought to. Spaces are compared by how a grid of colours
  * looks in each, since one space has many profiles whose bytes differ. */
+#include "base/h273.h"
 #include "base/util.h"
 #include "media/backends.h"
-#include "media/h273.h"
 #include "media/report.h"
 #include "media/stills/recolor.h"
 

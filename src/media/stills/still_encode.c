@@ -1,6 +1,6 @@
 /* Encodes stills with libvips. */
+#include "base/h273.h"
 #include "media/floats/float_encode.h"
-#include "media/h273.h"
 #include "media/mosaic.h"
 #include "media/names.h"
 #include "media/stills/exif.h"

@@ -1,5 +1,5 @@
 /* Describes a still or a camera raw file from its tags, and keeps those for the writer. */
-#include "media/h273.h"
+#include "base/h273.h"
 #include "media/names.h"
 #include "media/stills/exif.h"
 #include "media/stills/profile.h"

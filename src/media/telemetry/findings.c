@@ -1,5 +1,6 @@
 #include "media/telemetry/findings.h"
 
+#include "base/lens_models.h"
 #include "base/util.h"
 
 #include <stdio.h>
@@ -107,7 +108,9 @@ void findings_read_track(Findings *findings, const char *format, PacketVisitor *
 void findings_set_readout(Findings *findings, double seconds) {
     static const WeftReadout turned[] = {WEFT_READOUT_DOWNWARDS, WEFT_READOUT_LEFTWARDS,
                                          WEFT_READOUT_UPWARDS, WEFT_READOUT_RIGHTWARDS};
-    if (seconds > 0 && seconds <= MAX_READOUT_SECONDS) {
+    /* The rows of a cube's faces are not those of a sensor. */
+    const bool has_faces = lens_model(findings->cameras[0].intrinsics.model)->is_face;
+    if (!has_faces && seconds > 0 && seconds <= MAX_READOUT_SECONDS) {
         findings->telemetry.readout_time = seconds;
         findings->telemetry.readout = turned[findings->file->quarter_turns];
     }

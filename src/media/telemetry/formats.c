@@ -4,7 +4,8 @@
 
 void formats_read(Findings *findings, const CameraFile *file) {
     static void (*const parsers[])(Findings *) = {
-        insta360_read, fusion_read, gopro_read, theta_read, gear360_read, dji_read, camm_read,
+        insta360_read, fusion_read,  gopro_max_read, gopro_read,
+        theta_read,    gear360_read, dji_read,       camm_read,
     };
     findings->file = file;
     for (int index = 0; index < COUNT_OF(parsers); index++)

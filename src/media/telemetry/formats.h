@@ -10,6 +10,7 @@ void formats_read(Findings *findings, const CameraFile *file);
 
 void insta360_read(Findings *findings);
 void fusion_read(Findings *findings);
+void gopro_max_read(Findings *findings);
 /* It must follow the parsers of GoPro's 360 cameras, which find the layout. */
 void gopro_read(Findings *findings);
 void theta_read(Findings *findings);

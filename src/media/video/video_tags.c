@@ -1,8 +1,8 @@
 /* Gives a video the tags of its source, and names those that it cannot hold. */
 #include "media/video/video_tags.h"
 
+#include "base/h273.h"
 #include "base/util.h"
-#include "media/h273.h"
 #include "media/names.h"
 #include "media/video/chapter_marks.h"
 #include "media/video/options.h"

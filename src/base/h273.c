@@ -1,4 +1,4 @@
-#include "media/h273.h"
+#include "base/h273.h"
 
 #include "base/util.h"
 
@@ -33,6 +33,48 @@ const Primaries *primaries_find(int code) {
     return NULL;
 }
 
+static void xyz_of(const double chromaticity[2], double xyz[3]) {
+    vector_set(xyz, chromaticity[0] / chromaticity[1], 1,
+               (1 - chromaticity[0] - chromaticity[1]) / chromaticity[1]);
+}
+
+/* Finds how much of each row of `colorants` adds up to a colour, by Cramer's rule. */
+static void find_shares(const Matrix3 *colorants, const double xyz[3], double shares[3]) {
+    for (int color = 0; color < 3; color++) {
+        double normal[3];
+        vector_cross(colorants->rows[(color + 1) % 3], colorants->rows[(color + 2) % 3], normal);
+        shares[color] = vector_dot(xyz, normal) / vector_dot(colorants->rows[color], normal);
+    }
+}
+
+/* The rows are the XYZ of full red, green and blue. */
+static Matrix3 colorants_of(int code) {
+    const Primaries *own = primaries_find(code) ? primaries_find(code) : known_primaries;
+    Matrix3 colorants;
+    double white[3], shares[3];
+    xyz_of(own->red, colorants.rows[0]);
+    xyz_of(own->green, colorants.rows[1]);
+    xyz_of(own->blue, colorants.rows[2]);
+    xyz_of(own->white, white);
+    find_shares(&colorants, white, shares);
+    for (int entry = 0; entry < 9; entry++)
+        colorants.rows[entry / 3][entry % 3] *= shares[entry / 3];
+    return colorants;
+}
+
+Matrix3 primaries_conversion(int from, int to) {
+    const Matrix3 given = colorants_of(from), wanted = colorants_of(to);
+    Matrix3 columns;
+    for (int color = 0; color < 3; color++)
+        find_shares(&wanted, given.rows[color], columns.rows[color]);
+    Matrix3 matrix = matrix_transpose(&columns);
+    for (double(*row)[3] = matrix.rows; row < matrix.rows + 3; row++) {
+        const double white = (*row)[0] + (*row)[1] + (*row)[2];
+        vector_set(*row, (*row)[0] / white, (*row)[1] / white, (*row)[2] / white);
+    }
+    return matrix;
+}
+
 /* BT.601, SMPTE 240M, xvYCC, BT.1361 and BT.2020 have codes of their own for BT.709's curve, or
  * nearly. */
 static bool is_like_bt709(int transfer) {
@@ -50,30 +92,30 @@ static double compress_highlights(double luminance) {
 }
 
 static double pq_luminance(double signal) {
-    const double power = pow(signal, 32 / 2523.0);
-    return 10000 *
-           pow(fmax(power - 107 / 128.0, 0) / (2413 / 128.0 - 2392 / 128.0 * power), 8192 / 1305.0);
+    const double power = exact_pow(signal, 32 / 2523.0);
+    return 10000 * exact_pow(fmax(power - 107 / 128.0, 0) / (2413 / 128.0 - 2392 / 128.0 * power),
+                             8192 / 1305.0);
 }
 
 /* This is BT.2100's display of 1000 cd/m2. */
 static double hlg_luminance(double signal) {
     const double scene = signal <= 0.5
                              ? signal * signal / 3
-                             : (exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12;
-    return 1000 * pow(scene, 1.2);
+                             : (exact_exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12;
+    return 1000 * exact_pow(scene, 1.2);
 }
 
 double transfer_to_light(int transfer, double signal) {
     if (is_like_bt709(transfer))
-        return signal < 0.081 ? signal / 4.5 : pow((signal + 0.099) / 1.099, 1 / 0.45);
+        return signal < 0.081 ? signal / 4.5 : exact_pow((signal + 0.099) / 1.099, 1 / 0.45);
     switch (transfer) {
     case 0:
     case TRANSFER_SRGB:
-        return signal < 0.04045 ? signal / 12.92 : pow((signal + 0.055) / 1.055, 2.4);
+        return signal < 0.04045 ? signal / 12.92 : exact_pow((signal + 0.055) / 1.055, 2.4);
     case TRANSFER_GAMMA22:
-        return pow(signal, 2.2);
+        return exact_pow(signal, 2.2);
     case TRANSFER_GAMMA28:
-        return pow(signal, 2.8);
+        return exact_pow(signal, 2.8);
     case TRANSFER_LINEAR:
         return signal;
     case TRANSFER_PQ:

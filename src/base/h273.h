@@ -1,8 +1,10 @@
 /* ITU-T H.273 numbers the primaries and transfer functions that a WeftColor holds. */
-#ifndef WEFT_MEDIA_H273_H
-#define WEFT_MEDIA_H273_H
+#ifndef WEFT_BASE_H273_H
+#define WEFT_BASE_H273_H
 
 #include <weft/image.h>
+
+#include "base/vector.h"
 
 enum { H273_UNSPECIFIED = 2, H273_RESERVED = 3 };
 enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 9, PRIMARIES_DISPLAY_P3 = 12 };
@@ -28,6 +30,10 @@ typedef struct Primaries {
 /* These list the primaries that weft knows, up to NULL, and find one, or NULL, by its code. */
 const Primaries *primaries_at(int index);
 const Primaries *primaries_find(int code);
+
+/* Returns the matrix that takes linear light from one code's primaries to another's, and white to
+ * white. Unknown primaries are taken to be BT.709's. */
+Matrix3 primaries_conversion(int from, int to);
 
 /* Returns the display's light for a signal, both from 0 to 1, or NaN if the function is unknown.
  * HDR's highlights are compressed to fit, for viewers that show no HDR. */
