@@ -110,4 +110,4 @@ def test_commands(page, tmp_path):
     for line in new_commands_of(page):
         run("bash", "-c", line, cwd=tmp_path, env=environment, stdin=bytes(1920 * 1080 * 2))
         output = re.search(r"-o (\w\S*)", line)
-        assert not output or list(Path(tmp_path).glob(output[1] + "*")), line
+        assert not output or list(Path(tmp_path).glob(output[1].replace("%s", "up") + "*")), line

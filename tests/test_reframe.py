@@ -1,6 +1,7 @@
 """`weft reframe`, against a scene whose colour is a known function of the direction."""
 
 import json
+import struct
 from pathlib import Path
 
 import clips
@@ -176,6 +177,24 @@ def test_a_video_keeps_its_sound_and_depth_and_is_tagged_only_as_a_sphere():
     info = json.loads(weft("info", "flat.mkv", "--json").stdout)
     assert info["pixel_format"] == "yuv420p10le" and "Lake" in str(info)
     assert clips.probe("flat.mkv", "a")
+
+
+def test_a_videos_pose():
+    ring.write("in.png", sphere(pitch=10, roll=-15))
+    reframe("in.png --projection equirect --codec-opt crf=1 -o in.mp4")
+    head, box, tail = Path("in.mp4").read_bytes().rpartition(b"prhd")
+    pose = struct.pack(">4i", 0, 77 << 16, 10 << 16, -15 << 16)
+    Path("in.mp4").write_bytes(head + box + pose + tail[len(pose):])
+    reframe(f"in.mp4 {SMALL} -o out.png")
+    assert ring.distance(ring.read("out.png"), shot()) <= 10
+
+
+def test_a_cameras_own_file_is_stitched_into_the_view(samples):
+    photo = samples / "insta360_onex_sdk_photo/img2.jpg"
+    view = f"{SMALL} --projection rectilinear --hfov 90 --yaw 90".split()
+    for command in ("reframe", "stitch"):
+        weft(command, photo, *view, "-o", f"{command}.png")
+    assert ring.distance(ring.read("reframe.png"), ring.read("stitch.png")) == 0
 
 
 @pytest.mark.parametrize("keys, message", [

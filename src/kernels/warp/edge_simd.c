@@ -37,6 +37,7 @@ static void sample_rest(const RenderArgs *args, const Sampling *sampling, i32 co
     const u8 *frames = sampling->frames;
     const i32 count = tile_samples(layout, is_chroma(layout, component));
     for (i32 at = 0; at < count; at++) {
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the map is full
         const i32 x = map->axes[0][at], y = map->axes[1][at];
         if (done && x == done->axes[0][at] && y == done->axes[1][at])
             continue;
