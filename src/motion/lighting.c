@@ -8,8 +8,11 @@ enum { CELL = 16 };
 
 typedef enum Sign { BRIGHT, PLAIN, LAMP, SIGNS } Sign;
 
-/* A floor may be brighter or plainer than the ceiling, but is seldom the source of the light. */
-static const double TRUST[SIGNS] = {[BRIGHT] = 0.5, [PLAIN] = 0.6, [LAMP] = 1.5};
+/* No sign is sure: a floor may be brighter or plainer than the ceiling. */
+static const double TRUST[SIGNS] = {[BRIGHT] = 0.5, [PLAIN] = 0.6, [LAMP] = 1};
+
+/* Glare from a single place counts for this at most. */
+#define MOST_FOR_ONE_LAMP 0.3
 
 typedef struct Cell {
     double ray[3], area, signs[SIGNS];
@@ -55,15 +58,14 @@ static int measure_cells(const WeftView *view, const WeftImage *picture, const W
 }
 
 /* Adds the covariance of a sign with the rays. The areas add up to 1. */
-static void add_sign(const Cell *cells, int count, Sign sign, double up[3]) {
+static void add_sign(const Cell *cells, int count, Sign sign, double sum[3]) {
     double mean = 0, variance = 0, moment[3] = {0};
     for (int index = 0; index < count; index++)
         mean += cells[index].area * cells[index].signs[sign];
     for (const Cell *cell = cells; cell < cells + count; cell++) {
         const double excess = cell->signs[sign] - mean;
         variance += cell->area * excess * excess;
-        for (int axis = 0; axis < 3; axis++)
-            moment[axis] += cell->area * excess * cell->ray[axis];
+        vector_add(moment, cell->area * excess, cell->ray);
     }
     if (mean <= 0)
         return;
@@ -72,8 +74,7 @@ static void add_sign(const Cell *cells, int count, Sign sign, double up[3]) {
     const double spread = mean * mean / (variance + mean * mean);
     const double scale =
         sign == LAMP ? MAX(1 - 2 * spread, 0) / mean : sqrt(3 / (variance + 0.001 * mean * mean));
-    for (int axis = 0; axis < 3; axis++)
-        up[axis] += TRUST[sign] * scale * moment[axis];
+    vector_add(sum, TRUST[sign] * scale, moment);
 }
 
 WeftStatus lighting_measure(const WeftView *view, const WeftImage *picture, const WeftImage *seen,
@@ -94,7 +95,15 @@ WeftStatus lighting_measure(const WeftView *view, const WeftImage *picture, cons
                 lighting->seen.rows[row][column] += cell->area * cell->ray[row] * cell->ray[column];
     }
     for (Sign sign = 0; sign < SIGNS; sign++)
-        add_sign(cells, count, sign, lighting->up);
+        add_sign(cells, count, sign, sign == LAMP ? lighting->lamps : lighting->sky);
     free(cells);
     return WEFT_OK;
+}
+
+double lighting_suits(const Lighting *lighting, const double down[3]) {
+    /* One lamp may as well be a window or a low sun. Several have a shorter centroid, and say more.
+     */
+    const double most = MOST_FOR_ONE_LAMP + 1 - sqrt(vector_dot(lighting->lamps, lighting->lamps));
+    const double lamps = -2 * vector_dot(down, lighting->lamps);
+    return CLAMP(lamps, -most, most) - vector_dot(down, lighting->sky);
 }

@@ -21,7 +21,8 @@
 #define CHANCE_UPRIGHT 5.0
 
 typedef struct Signs {
-    const double *guess, *light;
+    const double *guess;
+    const Lighting *lighting;
     double reach;
     Matrix3 belt;
     Votes votes;
@@ -50,8 +51,8 @@ static double odds_of(const Signs *signs, const Vote *vote, const double down[3]
     const double rise = -vote->offset * vector_dot(down, vote->axis);
     return (ODDS_OF_GUESS_SIDE + ODDS_OF_GUESS_AXIS * cosine) * cosine +
            ODDS_OF_UPRIGHT * exact_log(MAX(vote->upright / CHANCE_UPRIGHT, 1)) +
-           ODDS_OF_FLAT * vote->flat + ODDS_OF_BELT * vector_dot(down, turned) -
-           ODDS_OF_LIGHT * vector_dot(down, signs->light) + ODDS_OF_RISE * rise;
+           ODDS_OF_FLAT * vote->flat + ODDS_OF_BELT * vector_dot(down, turned) +
+           ODDS_OF_LIGHT * lighting_suits(signs->lighting, down) + ODDS_OF_RISE * rise;
 }
 
 /* Finds the likeliest down within reach, and returns its odds. If `other` is not NULL, only the
@@ -79,7 +80,7 @@ WeftStatus rough_down_find(const Segments *segments, const Lighting *lighting,
                            const double guess[3], double reach, RoughDown *rough,
                            WeftError *error) {
     *rough = (RoughDown){0};
-    Signs signs = {guess, lighting->up, reach, .belt = belt_of(segments, lighting)};
+    Signs signs = {guess, lighting, reach, .belt = belt_of(segments, lighting)};
     TRY(votes_count(segments, guess, reach, STEP, &signs.votes, error));
     double rival[3];
     const double odds = likeliest(&signs, NULL, rough->down);

@@ -35,9 +35,8 @@ static void fit_once(const Segments *segments, double tolerance, double down[3])
         vector_cross(segment->normal, segment->middle, along);
         /* The two points of Gauss's quadrature stand for the whole segment. */
         for (int sign = -1; sign <= 1; sign += 2) {
-            double ray[3];
-            for (int axis = 0; axis < 3; axis++)
-                ray[axis] = segment->middle[axis] + sign * segment->length / sqrt(12) * along[axis];
+            double ray[3] = {segment->middle[0], segment->middle[1], segment->middle[2]};
+            vector_add(ray, sign * segment->length / sqrt(12), along);
             matrix_apply(&frame, ray, ray);
             symmetric_add(&weights, segment->length, ray[0], ray[1]);
             step[0] -= segment->length * ray[0] * ray[2];

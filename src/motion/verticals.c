@@ -16,9 +16,11 @@ enum { PIXELS = 1408 * 704 };
 /* A guess that is this close leaves no doubt about which axis is the vertical one. */
 #define CLOSE RADIANS(30.0)
 
-/* The upright vote that is needed near a close guess, and anywhere else. */
+/* The upright vote that is needed near a close guess, without one, and to say that the rig lies on
+ * its side or hangs. */
 #define MIN_UPRIGHT_CLOSE 4.0
 #define MIN_UPRIGHT 7.5
+#define MIN_UPRIGHT_OVERTURNED 12.0
 
 /* A skyline needs this flat vote, edges along this share of it, and this much light above it. */
 #define MIN_FLAT 0.25
@@ -28,7 +30,7 @@ enum { PIXELS = 1408 * 704 };
 /* The standard error of a skyline, which may be a near shore or a gentle slope. */
 #define SKYLINE_ERROR RADIANS(1.5)
 /* The largest standard error that is called clear. */
-#define MAX_ERROR RADIANS(3.0)
+#define MAX_ERROR RADIANS(3.5)
 
 typedef struct Scene {
     const WeftView *view;
@@ -74,9 +76,15 @@ static void allow_for_rivals(const Votes *votes, double peak, VanishingPoint *po
     point->covariance.yy += spread.yy / total;
 }
 
+static bool is_overturned(const Scene *scene, const double down[3]) {
+    return vector_angle(down, scene->guess) > RADIANS(60.0);
+}
+
 static bool find_uprights(const Scene *scene, const Votes *votes, VanishingPoint *point) {
     const Vote *peak = most_upright(votes);
-    const double least = scene->reach <= CLOSE ? MIN_UPRIGHT_CLOSE : MIN_UPRIGHT;
+    const double least = scene->reach <= CLOSE              ? MIN_UPRIGHT_CLOSE
+                         : is_overturned(scene, peak->axis) ? MIN_UPRIGHT_OVERTURNED
+                                                            : MIN_UPRIGHT;
     if (peak->upright < least || !vanishing_fit(&scene->segments, peak->axis, point))
         return false;
     allow_for_rivals(votes, peak->upright, point);
@@ -86,7 +94,7 @@ static bool find_uprights(const Scene *scene, const Votes *votes, VanishingPoint
 static bool find_skyline(const Scene *scene, const Votes *votes, double down[3]) {
     const Vote *peak = flattest(votes);
     vector_set(down, peak->axis[0], peak->axis[1], peak->axis[2]);
-    return peak->flat >= MIN_FLAT && -vector_dot(down, scene->lighting.up) >= MIN_SKY &&
+    return peak->flat >= MIN_FLAT && lighting_suits(&scene->lighting, down) >= MIN_SKY &&
            skyline_fit(&scene->segments, scene->view, scene->seen, down) >= MIN_SKYLINE;
 }
 
@@ -113,9 +121,8 @@ static double join_skyline(VanishingPoint *point, const double skyline[3]) {
 static double place(const Scene *scene, const Votes *votes, double down[3]) {
     VanishingPoint point;
     if (!find_uprights(scene, votes, &point)) {
-        /* One line is too little for which to lay a rig on its side. */
-        const bool is_found =
-            find_skyline(scene, votes, down) && vector_dot(down, scene->guess) > 0.5;
+        /* One line is too little evidence that a rig lies on its side. */
+        const bool is_found = find_skyline(scene, votes, down) && !is_overturned(scene, down);
         return is_found ? SKYLINE_ERROR * SKYLINE_ERROR : INFINITY;
     }
     double variance = symmetric_largest_eigenvalue(point.covariance);

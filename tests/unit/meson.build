@@ -46,3 +46,7 @@ if cmocka.found()
   test('mipi', executable('test_mipi', 'test_mipi.c',
     dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
 endif
+if cmocka.found()
+  test('verticals', executable('test_verticals', 'test_verticals.c',
+    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
+endif
