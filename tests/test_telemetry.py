@@ -208,9 +208,11 @@ def test_a_damaged_trailer():
              "is damaged": whole.replace(b"\x12\x0bInsta360", b"\x17\x0bInsta360"),
              "calibration is damaged": whole.replace(b"_2689.890", b"_9689.890")}
     for cause, data in cases.items():
-        found = read(write(FIRST, data))
+        found = read(write("a.mp4", data))
         assert found.is_unstitched and len(found.inputs) == 2 and not found.rig
         assert len(found.warnings) == 1 and cause in found.warnings[0]
+    bare = read(write("a.insp", jpeg(32, 16)))
+    assert bare.inputs == ["a.insp"] and "missing" in bare.warnings[0]
     older = read(write(FIRST, whole.replace(b"4296.660", b"4296.66x")))
     assert "polynomial" in older.rig.text() and "an older one" in older.warnings[0]
     late = read(write(FIRST, x5_clip({24: 99_000_000})))

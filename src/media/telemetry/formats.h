@@ -22,7 +22,7 @@ void camm_read(Findings *findings);
 /* Returns the rotation from Ricoh's axes, which its CAMM has too, to the first lens's. */
 Matrix3 theta_axes(const Findings *findings);
 
-/* Tells whether the file has Insta360's trailer or one of its extensions. */
+/* Tells whether the file has Insta360's trailer, a remnant of it, or one of its extensions. */
 bool insta360_is_own(const CameraFile *file);
 
 #endif

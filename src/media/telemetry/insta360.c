@@ -8,8 +8,19 @@ enum { CONTENT_STITCHED = 6 };
 enum { STREAMS_ONE = 1, STREAMS_REVERSED = 4 };
 enum { FIRST_TRACK_IS_LENS_1 = 1 };
 
+/* Newer cameras wrap the trailer in the last of a few boxes, whose start outlasts a cut. */
+static bool has_trailer_box(const CameraFile *file) {
+    enum { MAX_BOXES = 8 };
+    Blob rest = file->is_still ? (Blob){0} : file->bytes;
+    Chunk box = {0};
+    for (int count = 0; count < MAX_BOXES && chunk_next(CHUNKS_ISO, &rest, &box) && rest.bytes;)
+        count++;
+    return chunk_is(&box, "inst");
+}
+
 bool insta360_is_own(const CameraFile *file) {
-    return trailer_is_present(file->bytes) || name_has_extension(file->path, "insv insp");
+    return trailer_is_present(file->bytes) || has_trailer_box(file) ||
+           name_has_extension(file->path, "insv insp");
 }
 
 static bool is_reversed(Blob message) {

@@ -24,9 +24,11 @@ static void release_recording(Recording *recording) {
 
 /* A name that leads to no file gives no chapters. Whoever opens it will say why. */
 static WeftStatus find_chapters(Recording *recording, WeftError *error) {
-    const WeftStatus status = chapters_find(&recording->chapters, recording->name, NULL);
+    Chapters chapters = {0};
+    const WeftStatus status = chapters_find(&chapters, recording->name, NULL);
     if (status)
-        chapters_release(&recording->chapters);
+        chapters_release(&chapters);
+    recording->chapters = chapters;
     return status == WEFT_ERROR_MEMORY ? FAIL_MEMORY(error) : WEFT_OK;
 }
 
