@@ -23,6 +23,7 @@ BENCHMARKS: dict[str, str] = {
     "stitch-quality": "stitch_quality.py",
     "parallax": "parallax.py",
     "geometry": "geometry.py",
+    "steadiness": "steadiness.py",
     "reframe": "reframe.py",
     "light": "light.py",
     "long-run": "long_run.py",

@@ -81,5 +81,7 @@ Force gyro_force(const Gyro *gyro, double from, double to) {
     }
     force.scatter = sqrt(fmax(squares - vector_dot(force.mean, force.mean), 0));
     matrix_apply(&gyro->to_rig, force.mean, force.mean);
+    if (gyro->negates_force)
+        vector_add(force.mean, -2, force.mean);
     return force;
 }

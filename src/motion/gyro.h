@@ -11,7 +11,8 @@
 
 typedef struct Gyro {
     const WeftTelemetry *log;
-    Matrix3 to_rig; /* It may include a mirror, for a log whose axes are left-handed. */
+    Matrix3 to_rig;     /* It may include a mirror, for a log whose axes are left-handed. */
+    bool negates_force; /* Its forces have the opposite of those axes. */
     double bias[3];
     /* At the video's time t, the log's clock shows offset + (1 + skew) t. */
     double offset, skew;

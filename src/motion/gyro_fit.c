@@ -25,8 +25,9 @@ typedef struct Comparison {
     const FrameTurn *turns;
     int count;
     double logged[MOST_FRAME_TURNS][3], residuals[MOST_FRAME_TURNS][3];
-    double weights[MOST_FRAME_TURNS]; /* Outliers, and turns outside the log, have little or none. */
-    double variance;                  /* of a residual along each axis, by their mean size */
+    double
+        weights[MOST_FRAME_TURNS]; /* Outliers, and turns outside the log, have little or none. */
+    double variance;               /* of a residual along each axis, by their mean size */
     int covered;
 } Comparison;
 
@@ -39,8 +40,24 @@ static void logged_turn(const Gyro *gyro, const FrameTurn *turn, double delay, d
     rotation_to_vector(&logged, vector);
 }
 
-static void compare(const Gyro *gyro, Comparison *with) {
+/* Returns the mean of the sizes, without the largest eighth. A median would miss a misfit that only
+ * one excerpt has the motion to show. */
+static double trimmed_mean(double *sizes, int count) {
+    const int kept = count - count / 8;
     double sum = 0;
+    for (int index = 0; index < count; index++)
+        for (int later = index + 1; index < kept && later < count; later++) {
+            const double least = fmin(sizes[index], sizes[later]);
+            sizes[later] = fmax(sizes[index], sizes[later]);
+            sizes[index] = least;
+        }
+    for (int index = 0; index < kept; index++)
+        sum += sizes[index] / kept;
+    return sum;
+}
+
+static void compare(const Gyro *gyro, Comparison *with) {
+    double sizes[MOST_FRAME_TURNS];
     with->covered = 0;
     for (int index = 0; index < with->count; index++) {
         const FrameTurn *turn = &with->turns[index];
@@ -48,13 +65,13 @@ static void compare(const Gyro *gyro, Comparison *with) {
         for (int axis = 0; axis < 3; axis++)
             with->residuals[index][axis] = turn->turn[axis] - with->logged[index][axis];
         with->weights[index] = turn->from >= gyro_start(gyro) && turn->to <= gyro_end(gyro);
-        with->covered += with->weights[index] > 0;
-        sum += with->weights[index] * length(with->residuals[index]);
+        if (with->weights[index])
+            sizes[with->covered++] = length(with->residuals[index]);
     }
-    const double size = with->covered ? fmax(sum / with->covered, 1e-6) : 1;
+    const double size = fmax(trimmed_mean(sizes, with->covered), 1e-6);
     with->variance = size * size / 3;
     for (int index = 0; index < with->count; index++) {
-        const double excess = length(with->residuals[index]) / (2 * size);
+        const double excess = length(with->residuals[index]) / (4 * size);
         with->weights[index] /= 1 + excess * excess * excess * excess;
     }
 }
@@ -156,8 +173,8 @@ static GyroVerdict judge(const Comparison *with) {
     return motion > 4 * noise ? GYRO_FITS : GYRO_UNCHECKED;
 }
 
-/* Parallax can make the pictures drift more than a good gyro does. So as much of the bias is dropped
- * as the differences between stretches of the video could account for. */
+/* Parallax can make the pictures drift more than a good gyro does. So as much of the bias is
+ * dropped as the differences between stretches of the video could account for. */
 static void shrink_bias(Gyro *gyro, const Comparison *with) {
     const int blocks = with->count / BLOCK_TURNS;
     double scatter = 0;
@@ -192,6 +209,15 @@ static Gyro find_best(const Gyro *claimed, const double *offsets, int clocks, Co
     return best;
 }
 
+/* A log whose turns need a mirror may have left-handed axes, or count turns the other way round.
+ * The pictures cannot tell which, so the rig is taken to be more upright than not. */
+static void settle_force(Gyro *gyro) {
+    double third[3];
+    vector_cross(gyro->to_rig.rows[0], gyro->to_rig.rows[1], third);
+    if (vector_dot(third, gyro->to_rig.rows[2]) < 0)
+        gyro->negates_force ^= gyro_force(gyro, -INFINITY, INFINITY).mean[1] > 0;
+}
+
 WeftStatus gyro_fit(Gyro *gyro, const FrameTurn *turns, int count, bool keeps_clock,
                     GyroVerdict *verdict, WeftError *error) {
     *verdict = GYRO_UNCHECKED;
@@ -211,6 +237,7 @@ WeftStatus gyro_fit(Gyro *gyro, const FrameTurn *turns, int count, bool keeps_cl
     }
     if (*verdict != GYRO_MISFITS) {
         shrink_bias(&found, &with);
+        settle_force(&found);
         *gyro = found;
     }
     return WEFT_OK;

@@ -8,6 +8,9 @@
 /* The clock is sought in this many steps a frame, or in fewer if the log is very long. */
 enum { STEPS_A_FRAME = 4, MOST_STEPS = 1 << 22 };
 
+/* Turns about only two axes fit a mirror as well as they fit a rotation, so it must do better. */
+#define MIRROR_MARGIN 1.005
+
 /* The angle that the log turns through in a frame's time, from each step on. */
 typedef struct Angles {
     float *values;
@@ -83,6 +86,39 @@ WeftStatus gyro_search_clock(const Gyro *gyro, const FrameTurn *turns, int count
     return WEFT_OK;
 }
 
+/* Returns how well the best rotation fits, or with a sign of -1, the best mirrored one. */
+static double fit_score(const Matrix3 *moments, int sign) {
+    Matrix3 signed_moments = {0};
+    for (int row = 0; row < 3; row++)
+        vector_add(signed_moments.rows[row], sign, moments->rows[row]);
+    const Matrix3 rotation = rotation_fit(&signed_moments);
+    double score = 0;
+    for (int row = 0; row < 3; row++)
+        score += vector_dot(rotation.rows[row], signed_moments.rows[row]);
+    return score;
+}
+
+static Matrix3 best_exchange(const Matrix3 *moments, int handedness) {
+    Matrix3 best = IDENTITY;
+    double most = 0;
+    for (int choice = 0; choice < 24; choice++) {
+        const int first = choice / 8, second = (first + 1 + choice / 4 % 2) % 3;
+        Matrix3 exchange = {0};
+        exchange.rows[0][first] = choice & 1 ? -1 : 1;
+        exchange.rows[1][second] = choice & 2 ? -1 : 1;
+        double third[3], score = 0;
+        vector_cross(exchange.rows[0], exchange.rows[1], third);
+        vector_add(exchange.rows[2], handedness, third);
+        for (int row = 0; row < 3; row++)
+            score += vector_dot(exchange.rows[row], moments->rows[row]);
+        if (score > most) {
+            most = score;
+            best = exchange;
+        }
+    }
+    return best;
+}
+
 Matrix3 gyro_search_axes(const Gyro *gyro, const FrameTurn *turns, int count) {
     /* Entry (r, c) sums the pictures' turn about the rig's axis r times the log's about its c. */
     Matrix3 moments = {0};
@@ -93,22 +129,8 @@ Matrix3 gyro_search_axes(const Gyro *gyro, const FrameTurn *turns, int count) {
         for (int row = 0; row < 3; row++)
             vector_add(moments.rows[row], turn->turn[row], vector);
     }
-    static const int orders[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
-                                     {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
-    Matrix3 best = IDENTITY;
-    double most = 0;
-    for (int order = 0; order < 6; order++) {
-        Matrix3 exchange = {0};
-        double score = 0;
-        for (int row = 0; row < 3; row++) {
-            const double moment = moments.rows[row][orders[order][row]];
-            exchange.rows[row][orders[order][row]] = moment < 0 ? -1 : 1;
-            score += fabs(moment);
-        }
-        if (score > most) {
-            most = score;
-            best = exchange;
-        }
-    }
+    const int handedness =
+        fit_score(&moments, -1) > MIRROR_MARGIN * fit_score(&moments, 1) ? -1 : 1;
+    const Matrix3 best = best_exchange(&moments, handedness);
     return matrix_product(&best, &gyro->to_rig);
 }

@@ -123,6 +123,16 @@ static void lay_logo(Check *check, WeftStitcher *stitcher) {
     check_require(weft_stitcher_aim_nadir(stitcher, to_rig, &error), &error);
 }
 
+static void roll_shutter(Check *check, WeftStitcher *stitcher) {
+    double turns[6];
+    for (int entry = 0; entry < 6; entry++)
+        turns[entry] = check_random(check, -100, 100) / 1000.0;
+    const WeftReadout readout = check_random(check, 0, WEFT_READOUT_LEFTWARDS);
+    check_describe(check, "readout %d ", readout);
+    WeftError error;
+    check_require(weft_stitcher_set_shutter(stitcher, readout, turns, &error), &error);
+}
+
 /* The view, which layers lack, may turn after the first frame. */
 static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *inputs, int count,
                        const WeftView *view) {
@@ -130,12 +140,15 @@ static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *in
     WeftImage frames[MOST_CAMERAS];
     if (view && (check->timing || !check_random(check, 0, 3)))
         lay_logo(check, stitcher);
+    const bool is_sphere = view && view->projection != WEFT_PROJECTION_GROUND;
     for (int frame = check->timing ? 1 : check_random(check, 1, 3); frame > 0; frame--) {
         WeftError error;
         for (int index = 0; index < count; index++)
             frames[index] =
                 check_image(check, inputs[index].format, inputs[index].width, inputs[index].height);
         lose_cameras(check, frames, count);
+        if (is_sphere && !check->timing && !check_random(check, 0, 3))
+            roll_shutter(check, stitcher);
         const WeftImage output = check_image(check, shape->format, shape->width, shape->height);
         check_require(weft_stitcher_run(stitcher, frames, &output, &error), &error);
         if (view && frame > 1 && check_random(check, 0, 1)) {
@@ -143,8 +156,7 @@ static void run_frames(Check *check, WeftStitcher *stitcher, const WeftImage *in
             check_require(weft_stitcher_set_view(stitcher, &next, &error), &error);
         }
     }
-    if (view && view->projection != WEFT_PROJECTION_GROUND && !check->timing &&
-        !check_random(check, 0, 3))
+    if (is_sphere && !check->timing && !check_random(check, 0, 3))
         render_thumbnail(check, stitcher, frames);
     weft_stitcher_destroy(stitcher);
 }

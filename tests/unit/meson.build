@@ -19,6 +19,8 @@ if cmocka.found()
     args: ['null_is_refused', 'cpu'])
   test('motion_file', executable('test_motion_file', 'test_motion_file.c',
     include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
+  test('gyro', executable('test_gyro', 'test_gyro.c', include_directories: private_include,
+    dependencies: [weft_job_static_dep, cmocka]))
   test('path', executable('test_path', 'test_path.c', dependencies: [weft_job_static_dep, cmocka]))
   test('tracker', executable('test_tracker', 'test_tracker.c',
     include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
