@@ -92,6 +92,13 @@ def test_each_lens_however_it_is_saved(content, file_type, pixel):
     assert load(resaved(text)).text == read.text
 
 
+@pytest.mark.parametrize("time, direction, saved", [
+    (12.5, None, "0 0.0125"), (-10, None, "0 -0.01"), (10, "RightToLeft", "-0.01 0")])
+def test_a_profile_gives_its_readout(time, direction, saved):
+    profile = gyroflow(KB, frame_readout_time=time, frame_readout_direction=direction)
+    assert f'readout"{saved}"' in load(profile).text
+
+
 def test_ocamcalib():
     x, y, z = DIRECTION
     angle = math.atan2(-z, math.hypot(x, y))

@@ -148,6 +148,8 @@ def test_a_rolling_shutter_is_undone_by_the_log_beside_the_video():
 
     frames = with_readout(1000 * READOUT)
     assert unrest(frames) < 0.7 * unrest(with_readout(0)) and off_level(frames[-1]) < 3
+    Path("rig.pto").write_text(PROJECT + f'#weft camera i0 readout"0 {READOUT}"\n')
+    assert (with_readout(0) == frames).all()
 
 
 def still(*options, name="tilted.png"):

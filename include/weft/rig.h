@@ -70,6 +70,10 @@ typedef struct WeftCamera {
     WeftIntrinsics intrinsics;
     /* Where the lens is, in metres from the rig's origin. `translation` must then be 0. */
     double position[3];
+    /* The seconds that a rolling shutter takes to cross the picture rightwards, or else downwards.
+     * A negative time goes the other way, and zeros mean unknown. A job that stabilises uses the
+     * first camera's, if its motion data has none. */
+    double readout[2];
 } WeftCamera;
 
 /* A control point, or `c` line, is one point of the scene as seen in two pictures. The size of this

@@ -3,6 +3,7 @@
 #include "import/opencv_lens.h"
 #include "import/readers.h"
 
+#include <math.h>
 #include <string.h>
 
 static void read_terms(Node root, Node coefficients, WeftIntrinsics *lens) {
@@ -48,6 +49,22 @@ static void check_features(Node root) {
         import_warn(root.importer, "its `interpolations` for other zoom settings are not applied");
 }
 
+/* The time is in milliseconds. Without a direction, a negative one is upwards. */
+static void read_readout(Node root, WeftCamera *camera) {
+    static const struct Named {
+        const char *name;
+        int axis, sign;
+    } names[] = {{"TopToBottom", 1, 1},
+                 {"BottomToTop", 1, -1},
+                 {"LeftToRight", 0, 1},
+                 {"RightToLeft", 0, -1}};
+    const double time = node_number_or(node_get(root, "frame_readout_time"), 0) / 1000;
+    const Node name = node_get(root, "frame_readout_direction");
+    const struct Named *named = name.json ? NODE_CHOOSE(name, names, true) : &names[time < 0];
+    if (named && time)
+        camera->readout[named->axis] = named->sign * fabs(time);
+}
+
 bool gyroflow_read(Node root) {
     static const WeftImportInfo info = {"gyroflow", .has_size = true};
     const Node numbers = node_get(root, "fisheye_params"), size = node_get(root, "calib_dimension");
@@ -73,6 +90,7 @@ bool gyroflow_read(Node root) {
     if (is_stretched(root, "input_horizontal_stretch") ||
         is_stretched(root, "input_vertical_stretch"))
         camera.input_aspect = (double)camera.width / camera.height;
+    read_readout(root, &camera);
     import_add_camera(root.importer, &camera, NULL);
     canvas_choose(root.importer);
     return true;

@@ -71,6 +71,7 @@ static void describe_camera(Facts *facts, const WeftRig *rig, int index, const W
     facts_number(facts, "pitch", camera->pitch);
     facts_number(facts, "roll", camera->roll);
     describe_unless_zero(facts, "position", camera->position, 3);
+    describe_unless_zero(facts, "readout", camera->readout, 2);
     facts_number(facts, "offset", camera->time_offset);
     describe_unless_zero(facts, "distortion", camera->distortion, 3);
     describe_unless_zero(facts, "shift", camera->shift, 2);

@@ -86,6 +86,7 @@ static void copy_lens(const WeftCamera *from, WeftCamera *to) {
     to->same_lens_as = -1;
     memcpy(to->distortion, from->distortion, sizeof to->distortion);
     memcpy(to->shift, from->shift, sizeof to->shift);
+    memcpy(to->readout, from->readout, sizeof to->readout);
     memcpy(to->shear, from->shear, sizeof to->shear);
 }
 

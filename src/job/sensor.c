@@ -29,10 +29,20 @@ static bool has_sensor_rows(const WeftCamera *camera) {
                  : camera->lens != WEFT_LENS_EQUIRECT && camera->lens != WEFT_LENS_CYLINDRICAL;
 }
 
+static void take_readout(const WeftCamera *camera, WeftTelemetry *log) {
+    const double *time = camera->readout;
+    log->readout_time = fabs(time[0] + time[1]);
+    log->readout = time[0] > 0   ? WEFT_READOUT_RIGHTWARDS
+                   : time[0] < 0 ? WEFT_READOUT_LEFTWARDS
+                   : time[1] < 0 ? WEFT_READOUT_UPWARDS
+                                 : WEFT_READOUT_DOWNWARDS;
+}
+
 WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     Sensor *sensor = &job->aim.sensor;
-    sensor->name = params->motion == WEFT_MOTION_FILE ? params->motion_file : job->inputs.infos[0]->name;
+    sensor->name =
+        params->motion == WEFT_MOTION_FILE ? params->motion_file : job->inputs.infos[0]->name;
     if (job->telemetry)
         sensor->log = *job->telemetry;
     if (params->motion <= WEFT_MOTION_AUTO && !sensor->log.rate_count)
@@ -49,13 +59,15 @@ WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
         sensor->log.rate_count = sensor->log.force_count = 0;
     WeftCamera first;
     weft_rig_get_camera(job->rig, 0, &first, sizeof first);
+    if (!sensor->log.readout_time)
+        take_readout(job->lenses.count ? &job->lenses.items->camera : &first, &sensor->log);
     if (sensor->log.is_stabilised || !has_sensor_rows(&first))
         sensor->log.readout_time = 0;
     const Matrix3 to_first = matrix_from_pose(first.yaw, first.pitch, first.roll);
-    sensor->gyro = (Gyro){
-        .log = &sensor->log,
-        .to_rig = sensor->file.is_in_rig_axes ? job->aim.level : matrix_transpose(&to_first),
-        .offset = isnan(params->motion_offset) ? 0 : params->motion_offset};
+    sensor->gyro =
+        (Gyro){.log = &sensor->log,
+               .to_rig = sensor->file.is_in_rig_axes ? job->aim.level : matrix_transpose(&to_first),
+               .offset = isnan(params->motion_offset) ? 0 : params->motion_offset};
     return WEFT_OK;
 }
 

@@ -25,7 +25,7 @@ struct Stabiliser {
     /* The rest is for frames that are followed as they come. */
     bool has_frame, has_warned_of_level, has_warned_of_loss;
     GyroVerdict verdict;
-    double time, found_time, sighting_time, check_time;
+    double time, sighting_time, check_time;
     bool has_lost_level; /* The pictures have jumped since the last look at the verticals. */
     Tracking tracking;
     Proxy sighting;
@@ -150,7 +150,7 @@ static WeftStatus start_following(Stabiliser *stabiliser, double time, WeftError
     }
     stabiliser->follower = follower_start(stabiliser->locks, stabiliser->levels,
                                           isinf(up.error) ? NULL : up.direction);
-    stabiliser->time = stabiliser->found_time = time;
+    stabiliser->time = time;
     stabiliser->sighting_time = stabiliser->check_time = time;
     stabiliser->has_lost_level = false;
     stabiliser->has_frame = true;
@@ -186,7 +186,7 @@ static WeftStatus keep_level(Stabiliser *stabiliser, double time, WeftError *err
 static void note_loss(Stabiliser *stabiliser, double time) {
     WeftJob *job = stabiliser->job;
     stabiliser->has_lost_level = true;
-    if (time - stabiliser->found_time > PATIENCE && !stabiliser->has_warned_of_loss) {
+    if (time - stabiliser->tracking.found_time > PATIENCE && !stabiliser->has_warned_of_loss) {
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: at %.1f s the pictures have too little detail to follow, so it is not steadied "
                  "there, nor wherever else that is so",
@@ -213,12 +213,12 @@ static WeftStatus track(Stabiliser *stabiliser, double time, Matrix3 *turn, Stea
     const Sensor *sensor = &job->aim.sensor;
     const FrameTurn *seen;
     TRY(tracking_add(&stabiliser->tracking, job, job->position.images, time, NULL, &seen, error));
-    if (seen) {
+    /* A turn that spans frames for which the gyro has stood in would count them twice. */
+    if (seen && (!sensor->log.rate_count || seen->from >= stabiliser->time)) {
         *turn = rotation_from_vector(seen->turn);
         const double share = sensor->log.readout_time / 2 / (seen->to - seen->from);
         vector_add(steadied->shutter, -share, seen->turn);
         vector_add(steadied->shutter + 3, share, seen->turn);
-        stabiliser->found_time = time;
     } else if (sensor->log.rate_count) {
         *turn = gyro_turn(&sensor->gyro, stabiliser->time, time);
     } else if (time > stabiliser->time) {

@@ -29,10 +29,12 @@ WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage 
     const Tracked tracked = tracker_add(tracking->tracker, &proxy->picture);
     if (tracking->has_frame && tracked.is_found) {
         FrameTurn *found = append_turn(tracking);
-        *found = (FrameTurn){tracking->time, time, {0}};
+        *found = (FrameTurn){tracking->found_time, time, {0}};
         rotation_between(&tracking->to_first, &tracked.to_first, found->turn);
         *turn = found;
     }
+    if (tracked.is_found || !tracking->has_frame)
+        tracking->found_time = time;
     tracking->has_frame = true;
     tracking->time = time;
     tracking->to_first = tracked.to_first;

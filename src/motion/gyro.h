@@ -3,11 +3,7 @@
 #ifndef WEFT_MOTION_GYRO_H
 #define WEFT_MOTION_GYRO_H
 
-#include "base/vector.h"
-
-#include <weft/telemetry.h>
-
-#define GRAVITY 9.81
+#include "base/readings.h"
 
 typedef struct Gyro {
     const WeftTelemetry *log;

@@ -2,6 +2,7 @@
 
 #include "base/cholesky.h"
 #include "base/error.h"
+#include "base/util.h"
 #include "motion/gyro_search.h"
 #include "motion/rotation.h"
 
@@ -40,17 +41,11 @@ static void logged_turn(const Gyro *gyro, const FrameTurn *turn, double delay, d
     rotation_to_vector(&logged, vector);
 }
 
-/* Returns the mean of the sizes, without the largest eighth. A median would miss a misfit that only
- * one excerpt has the motion to show. */
-static double trimmed_mean(double *sizes, int count) {
+/* Returns the mean of sorted sizes, without the largest eighth. A median would miss a misfit that
+ * only one excerpt has the motion to show. */
+static double trimmed_mean(const double *sizes, int count) {
     const int kept = count - count / 8;
     double sum = 0;
-    for (int index = 0; index < count; index++)
-        for (int later = index + 1; index < kept && later < count; later++) {
-            const double least = fmin(sizes[index], sizes[later]);
-            sizes[later] = fmax(sizes[index], sizes[later]);
-            sizes[index] = least;
-        }
     for (int index = 0; index < kept; index++)
         sum += sizes[index] / kept;
     return sum;
@@ -66,7 +61,7 @@ static void compare(const Gyro *gyro, Comparison *with) {
             with->residuals[index][axis] = turn->turn[axis] - with->logged[index][axis];
         with->weights[index] = turn->from >= gyro_start(gyro) && turn->to <= gyro_end(gyro);
         if (with->weights[index])
-            sizes[with->covered++] = length(with->residuals[index]);
+            insert_sorted(sizes, with->covered++, length(with->residuals[index]));
     }
     const double size = fmax(trimmed_mean(sizes, with->covered), 1e-6);
     with->variance = size * size / 3;

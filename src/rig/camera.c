@@ -77,6 +77,11 @@ static WeftStatus check_camera(const WeftCamera *camera, int index, WeftError *e
     if (camera->shear[0] * camera->shear[1] >= (double)camera->width * camera->height)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "its shear g%g t%g folds the picture flat",
                     camera->shear[0], camera->shear[1]);
+    const double *readout = camera->readout;
+    if (!(fabs(readout[0]) + fabs(readout[1]) < 1) || (readout[0] && readout[1]))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "a readout takes less than a second along one axis, not %g and %g", readout[0],
+                    readout[1]);
     if (!(fabs(camera->time_offset) <= 1e9))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "its time offset cannot be %g seconds",
                     camera->time_offset);

@@ -24,6 +24,7 @@ static const List lists[CAMERA_LISTS] = {
     {"skew", "the lens's skew", AT(intrinsics.skew), 2, 2},
     {"terms", "the lens's distortion", AT(intrinsics.terms), 0, WEFT_MAX_LENS_TERMS},
     {"position", "a position", AT(position), 3, 3},
+    {"readout", "a readout time", AT(readout), 2, 2},
     {"red", "a lens's shading", AT(shading[0]), KNOTS, KNOTS},
     {"green", "a lens's shading", AT(shading[1]), KNOTS, KNOTS},
     {"blue", "a lens's shading", AT(shading[2]), KNOTS, KNOTS},

@@ -10,7 +10,7 @@
 WeftStatus pto_camera_read(const Line *line, WeftCamera *camera, WeftError *error);
 WeftStatus pto_mask_read(const Line *line, MaskPicture *mask, WeftError *error);
 
-enum { CAMERA_LISTS = 8 };
+enum { CAMERA_LISTS = 9 };
 
 /* The strings that edits point to. Start from zeros, and free the mask's data. */
 typedef struct CameraText {
