@@ -74,7 +74,8 @@ static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *
     params.format = WEFT_FORMAT_GRAY;
     params.color.transfer = frames->color.transfer == WEFT_TRANSFER_RADIANCE ? TRANSFER_SRGB : 0;
     params.seam = WEFT_SEAM_CENTRE;
-    params.blend = WEFT_BLEND_NONE;
+    /* A step in brightness along a seam would pass for an upright edge. */
+    params.blend = WEFT_BLEND_FEATHER;
     params.exposure = WEFT_EXPOSURE_NONE;
     params.stacks = WEFT_STACKS_NONE;
     WeftDevice *device = NULL;
