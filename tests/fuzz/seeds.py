@@ -37,6 +37,7 @@ def gopro_files():
     yield with_track(with_gpmf(mp4(8, 4, 3), settings), "gpmd",
                      payloads(GYRO=(1, 2, 3), ACCL=(4, 5, 6)), 1)
     yield with_track(mp4(8, 4, 3), "gpmd", payloads(CORI=(9, 1, 2, 3), GRAV=(0, 9, 0)), 1)
+    yield with_track(mp4(25, 8, 3, tracks=2), "gpmd", payloads(GYRO=(1, 2, 3)), 1)
     yield with_gpmf(jpeg(16, 16), files.fusion_calibration() + payloads(ACCL=(1, 2, 9))[0])
     yield with_gpmf(mp4(4, 4, 3), files.fusion_calibration((4, 3104)))
 
