@@ -70,6 +70,7 @@ def files_of_the_docs(folder):
                      "-t", 0.3, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
     ring.write(folder / "sphere.jpg", sphere[::4, ::4])
     clips.ffmpeg("-i", folder / "sphere.jpg", "-pix_fmt", "yuv420p", folder / "sphere.mp4")
+    ring.write(folder / "logo.png", sphere[:32, :32])
     (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
     (folder / "VID_001.insv").write_bytes(
         camera_files.insta360(camera_files.mp4(128, 64, frames=2), camera_files.X5))

@@ -51,7 +51,8 @@ def worst_error(data, width, height, rays_of):
 
 
 @pytest.mark.parametrize("width, options, most", [
-    (672, [], 4), (672, ["--interp", "cubic", "--parallax", "flow"], 4), (100, ["--width", 100], 14)])
+    (672, [], 4), (672, ["--interp", "cubic", "--parallax", "flow"], 4),
+    (100, ["--width", 100], 14)])
 def test_the_faces_of_a_max_join_cleanly(recording, width, options, most):
     data = weft("stitch", recording, "--frames", 1, "-o", "-", *options).stdout
     assert worst_error(data, width, width // 2,
@@ -64,7 +65,8 @@ def test_they_join_in_a_view_that_flies_over_a_corner(recording, tmp_path):
                 "96x64", "-o", "-").stdout
     poses = [{"yaw": 45, "pitch": 35}, {"yaw": 90, "pitch": -45}, {"yaw": 135, "pitch": -35}]
     assert len(data) == 3 * 96 * 64 * 3 // 2
-    assert worst_error(data, 96, 64, lambda at, chroma: flat_rays(96, 64, 20, chroma, **poses[at])) < 4
+    assert worst_error(data, 96, 64,
+                       lambda at, chroma: flat_rays(96, 64, 20, chroma, **poses[at])) < 4
 
 
 # The track, the column and the row of some directions in the mode of 3K.
@@ -135,8 +137,8 @@ def test_a_cube_map_is_known_by_how_its_faces_join(tmp_path, layout):
 @pytest.fixture
 def real_clip(samples, tmp_path):
     frames = samples / "max_eac_3k_frames"
-    ffmpeg("-i", frames / "track0/GS018423_1.jpg", "-i", frames / "track5/GS018423_1.jpg", "-map", 0,
-           "-map", 1, "-c", "copy", "-f", "mov", tmp_path / "GS018423.360")
+    ffmpeg("-i", frames / "track0/GS018423_1.jpg", "-i", frames / "track5/GS018423_1.jpg",
+           "-map", 0, "-map", 1, "-c", "copy", "-f", "mov", tmp_path / "GS018423.360")
     return tmp_path / "GS018423.360"
 
 

@@ -16,7 +16,7 @@ DOWN = ["--pitch", -90, "--hfov", 90, "--size", "64x64"]
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    """The logo is twice as wide as high. Its top is red and green, and its bottom white and clear."""
+    """The logo is 2:1. Its top is red and green, and its bottom white and clear."""
     monkeypatch.chdir(tmp_path)
     cv2.imwrite("sphere.png", np.full((64, 128, 3), GREY, np.uint8))
     quarters = np.uint8([[RED + (255,), GREEN + (255,)], [WHITE + (255,), (255, 0, 0, 0)]])
@@ -53,7 +53,8 @@ def test_a_fine_grey_pattern_does_not_alias():
     assert abs(from_above("fine.png:100").astype(int) - 127).max() <= 2
 
 
-@pytest.mark.parametrize("pixels, dtype, scale", [("yuv420p", np.uint8, 1), ("yuv420p10", "<u2", 4)])
+@pytest.mark.parametrize("pixels, dtype, scale",
+                         [("yuv420p", np.uint8, 1), ("yuv420p10", "<u2", 4)])
 def test_it_stays_on_the_nadir_of_a_moving_view_and_of_a_copy(pixels, dtype, scale):
     ffmpeg("-loop", 1, "-i", "sphere.png", "-frames", 3, "-pix_fmt", "yuv420p", "sphere.y4m")
     with open("keys.csv", "w") as file:
@@ -84,7 +85,8 @@ def test_it_is_opaque_where_no_camera_sees():
 def test_its_white_is_the_reference_white_of_hdr(transfer, white):
     ffmpeg("-i", "sphere.png", "-pix_fmt", "yuv420p10", "-color_trc", transfer, "-color_primaries",
            "bt2020", "-colorspace", "bt2020nc", "-c:v", "ffv1", "hdr.mkv")
-    data = reframe("--nadir", "logo.png:90", *DOWN, "--pix-fmt", "rgb48", "-o", "-", source="hdr.mkv")
+    data = reframe("--nadir", "logo.png:90", *DOWN, "--pix-fmt", "rgb48", "-o", "-",
+                   source="hdr.mkv")
     picture = np.frombuffer(data.stdout, "<u2").reshape(64, 64, 3) / 65535
     assert abs(picture[40, 16] - white).max() < 0.005
     # sRGB's red lies well inside BT.2020.
@@ -100,6 +102,7 @@ def test_its_white_is_a_light_of_one():
 
 @pytest.mark.parametrize("logo, output, status, message", [
     ("logo.png", "logo.png", 2, "both an input and an output"),
-    ("logo.png:180", "out.png", 2, "1 to 170 degrees"), ("lost.png:30", "out.png", 1, "lost.png: ")])
+    ("logo.png:180", "out.png", 2, "1 to 170 degrees"),
+    ("lost.png:30", "out.png", 1, "lost.png: ")])
 def test_mistakes_are_refused(logo, output, status, message):
     assert message in reframe("--nadir", logo, "-o", output, status=status).stderr

@@ -15,7 +15,7 @@ enum { LEAST_TEXTURE_SIDE = 512, MOST_TEXTURE_SIDE = 4096 };
 
 /* A view that is steady in the level world comes back from the rig's axes with rounding errors.
  * Keeping this many steps of a matrix's entries hides those, so that the layer serves again. */
-#define MATRIX_STEPS 0x1p20
+#define MATRIX_STEPS 0x1p18
 
 /* The picture is seen by a camera that has turned down from looking ahead. */
 static RenderView view_from_above(const RenderView *view, const Matrix3 *to_rig) {

@@ -26,6 +26,7 @@ typedef struct Stitch {
     WeftStitchParams params;
     WeftView view; /* Without a width, it is the whole sphere. */
     bool view_moves;
+    bool has_logo;      /* The first picture lies on the nadir, which leans in the third frame. */
     bool is_modelled;   /* The lenses are Mei's, and have positions 2 m from the scene. */
     WeftLensModel face; /* If this is set, each camera is such a face, cut from its picture. */
     int overexposure; /* Every second camera's gain is this many 256ths higher, so that it clips. */
@@ -76,6 +77,8 @@ static const Stitch stitches[] = {
               .extent = 4}},
     {"video_eac_faces", &cube, WEFT_FORMAT_NV12, 2, .view_moves = true,
      .face = WEFT_LENS_MODEL_EAC_FACE},
+    {"video_logo_and_copy", &dual, WEFT_FORMAT_NV12, 4, .params = {.copy_factors = {2}},
+     .has_logo = true},
 };
 
 const char *stitch_name(int index) {
@@ -177,6 +180,8 @@ static WeftStitcher *new_stitcher(Run *run, int index) {
     require(run, weft_stitcher_create(run->device, rig, filmed(run, index, 0),
                                       stitch->layout->count, &params, &stitcher, &run->error));
     weft_rig_destroy(rig);
+    require(run, stitch->has_logo &&
+                     weft_stitcher_set_nadir(stitcher, filmed(run, index, 0), 70, &run->error));
     return stitcher;
 }
 
@@ -238,6 +243,8 @@ void run_stitch(Run *run, int index, Delivery delivery) {
             continue;
         for (int camera = 0; camera < cameras; camera++)
             fill_image(run, &filmed(run, index, frame)[camera], &slot->inputs[camera]);
+        const double leaning[9] = {1, 0, 0, 0, 0.8, -0.6, 0, 0.6, 0.8};
+        require(run, frame == 2 && weft_stitcher_aim_nadir(stitcher, leaning, &run->error));
         const WeftView view = view_of(&stitches[index], frame);
         require(run,
                 stitches[index].view_moves && weft_stitcher_set_view(stitcher, &view, &run->error));

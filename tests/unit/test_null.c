@@ -230,6 +230,9 @@ static void test_stitchers(void **state) {
     REFUSES(weft_stitcher_render(N(stitcher), N(frames), N(&view), N(&panorama), NULL))
     REFUSES(weft_stitcher_get_shading(N(stitcher), 0, N(shading), NULL))
     REFUSES(weft_stitcher_set_parallax(NULL, WEFT_PARALLAX_FLOW, NULL))
+    REFUSES(weft_stitcher_set_nadir(NULL, NULL, 40, NULL))
+    const double upright[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    REFUSES(weft_stitcher_aim_nadir(N(stitcher), N(upright), NULL))
     float points[2] = {0, 0}, pixels[2];
     int owner;
     REFUSES(weft_stitcher_to_source(N(stitcher), N(points), 1, N(&owner), N(pixels), NULL))
