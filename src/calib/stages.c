@@ -159,7 +159,8 @@ static WeftStatus run_once(const WeftCalibrateParams *params, bool uses_stored, 
     return status;
 }
 
-/* The stored rig gives way if the pictures alone can be matched, or if it made no cameras. */
+/* The stored rig gives way if it made no cameras, or if the pictures alone match in another way.
+ * They may also match in its own way, where a hand or a vehicle fills most of the overlap. */
 static WeftStatus try_pictures_alone(WeftCalibrateParams params, const Input *inputs, int count,
                                      Report *report, WeftRig **rig, WeftError *error) {
     Report *other = calloc(1, sizeof *other);
@@ -168,7 +169,9 @@ static WeftStatus try_pictures_alone(WeftCalibrateParams params, const Input *in
     params.lens = WEFT_LENS_HINT_DUAL_FISHEYE;
     WeftRig *found = NULL;
     const WeftStatus status = run_once(&params, false, inputs, count, other, &found, error);
-    const bool is_kept = !status && !other->cameras[0].matches && report->camera_count;
+    const bool has_both = !status && report->camera_count;
+    const bool is_confirmed = has_both && stored_explains(*rig, found);
+    const bool is_kept = is_confirmed || (has_both && !other->cameras[0].matches);
     report_clear(is_kept ? other : report);
     weft_rig_destroy(is_kept ? found : *rig);
     if (!is_kept) {
@@ -177,7 +180,8 @@ static WeftStatus try_pictures_alone(WeftCalibrateParams params, const Input *in
     }
     free(other);
     TRY(status);
-    return report_contradiction(inputs[0].info.name, is_kept, report, error);
+    return is_confirmed ? WEFT_OK
+                        : report_contradiction(inputs[0].info.name, is_kept, report, error);
 }
 
 WeftStatus stages_run(const WeftCalibrateParams *params, const Input *inputs, int count,

@@ -16,6 +16,8 @@ enum { LEAST_INLIERS = 8 };
 /* False matches are scattered over the search area, so that few of them are inliers. */
 #define LEAST_INLIER_FRACTION 0.4
 #define LEAST_FOUND_FRACTION 0.12
+/* This is the parallax of a thing about half a metre away. */
+#define EXPLAINED_ANGLE RADIANS(3.5)
 
 /* The search may also start from a scale that is this much larger or smaller, since a lens guard or
  * a sensor's window that the file does not mention moves the overlap farther than it reaches. */
@@ -207,4 +209,18 @@ WeftStatus stored_solve(Calibration *calib, Solution **result) {
     for (int side = 0; best.link.used && side < 2; side++)
         solution->cameras[side] = best.cameras[side];
     return calib->out_of_memory ? FAIL_MEMORY(calib->error) : WEFT_OK;
+}
+
+bool stored_explains(const WeftRig *stored, const WeftRig *found) {
+    int count, explained = 0;
+    const WeftControlPoint *points = weft_rig_control_points(found, &count);
+    for (const WeftControlPoint *point = points; point < points + count; point++) {
+        double rays[2][3];
+        bool is_seen = true;
+        for (int side = 0; side < 2; side++)
+            is_seen &= weft_rig_to_direction(stored, point->cameras[side], point->x[side],
+                                             point->y[side], rays[side]);
+        explained += is_seen && vector_angle(rays[0], rays[1]) < EXPLAINED_ANGLE;
+    }
+    return 2 * explained > count;
 }

@@ -15,4 +15,8 @@ WeftStatus stored_prepare(Calibration *calib, const Input *inputs, int count, bo
 /* The solution has one link. If that is not used, the cameras are as they were stored. */
 WeftStatus stored_solve(Calibration *calib, Solution **solution);
 
+/* Returns whether the control points of a rig that was `found` from the pictures alone also fit the
+ * `stored` one, but for parallax. Both are for the same frames. */
+bool stored_explains(const WeftRig *stored, const WeftRig *found);
+
 #endif
