@@ -163,6 +163,14 @@ def test_verticals_level_a_still_wherever_the_view_looks():
 
 
 @pytest.mark.plain
+def test_verticals_overrule_a_resting_sensor_with_wrong_axes():
+    Path("rest.raw").write_bytes(Path("in.raw").read_bytes()[:2 * SIDE * SIDE] * 2)
+    log = rewrite_log("rest.csv", lambda rows: rows * [1, 0, 0, 0, 0, 0, 0] + [0, 0, 0, 0, 9, 0, 0])
+    frames, said = steadied("--motion", log, name="rest.raw")
+    assert "far from the scene's verticals" in said and off_level(frames[0]) < 3
+
+
+@pytest.mark.plain
 def test_a_level_is_given_saved_and_turned_off_by_a_roll():
     given = np.roll(still("--level", "-35,10", "--yaw", 90)[0], WIDTH // 4, axis=1)
     assert difference(given, still("--pitch", -35, "--roll", 10)[0]) < 1

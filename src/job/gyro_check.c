@@ -2,6 +2,7 @@
 
 #include "job/excerpt.h"
 #include "job/job.h"
+#include "job/level.h"
 #include "motion/rotation.h"
 
 #include <stdlib.h>
@@ -23,8 +24,8 @@ static double liveliness(const Gyro *gyro, double start, double period) {
         rotation_to_vector(&turn, vector);
         vector_add(before, -1, vector);
         sum += vector_dot(vector, vector) > fast * fast ? -enough
-               : frame                                  ? fmin(sqrt(vector_dot(before, before)), enough)
-                                                        : 0;
+               : frame ? fmin(sqrt(vector_dot(before, before)), enough)
+                       : 0;
         vector_set(before, vector[0], vector[1], vector[2]);
     }
     return sum;
@@ -75,8 +76,8 @@ static WeftStatus fit_excerpts(Check *check, const Gyro *claimed, GyroVerdict *v
     for (int part = 0; part < parts; part++) {
         log_stage(&job->log, WEFT_JOB_STAGE_READING, (double)part / parts);
         tracking_interrupt(&check->tracking);
-        TRY(excerpt_read(job, choose_start(claimed, &span, part, parts), EXCERPT_FRAMES, track, check,
-                         error));
+        TRY(excerpt_read(job, choose_start(claimed, &span, part, parts), EXCERPT_FRAMES, track,
+                         check, error));
     }
     return fit(job, &check->tracking, verdict, error);
 }
@@ -84,32 +85,39 @@ static WeftStatus fit_excerpts(Check *check, const Gyro *claimed, GyroVerdict *v
 static bool has_other_axes(const Gyro *found, const Gyro *claimed) {
     bool differs = false;
     for (int row = 0; row < 3; row++)
-        differs |= vector_angle(found->to_rig.rows[row], claimed->to_rig.rows[row]) >
-                   RADIANS(OTHER_AXES);
+        differs |=
+            vector_angle(found->to_rig.rows[row], claimed->to_rig.rows[row]) > RADIANS(OTHER_AXES);
     return differs;
 }
 
-static void report(WeftJob *job, const Gyro *claimed, GyroVerdict verdict) {
-    const Sensor *sensor = &job->aim.sensor;
+/* A gyro that does not fit may have the wrong axes or clock, and then so has its gravity. */
+static void conclude(WeftJob *job, const Gyro *claimed, GyroVerdict verdict) {
+    Sensor *sensor = &job->aim.sensor;
     const Gyro *gyro = &sensor->gyro;
     if (verdict == GYRO_MISFITS)
-        log_line(&job->log, WEFT_LOG_WARNING,
-                 "%s: its gyro does not fit the pictures' motion in any axes%s, so the pictures are "
-                 "used instead; the camera may have steadied them already",
-                 sensor->name, isnan(job->settings.params.motion_offset) ? "" : " at that offset");
+        log_line(
+            &job->log, WEFT_LOG_WARNING,
+            "%s: its gyro does not fit the pictures' motion in any axes%s, so the pictures are "
+            "used instead; the camera may have steadied them already",
+            sensor->name, isnan(job->settings.params.motion_offset) ? "" : " at that offset");
     else if (verdict == GYRO_UNCHECKED)
-        log_line(&job->log, WEFT_LOG_INFO,
-                 "%s: the pictures show too little motion to check its gyro, which is used as it is",
-                 sensor->name);
+        log_line(
+            &job->log, WEFT_LOG_INFO,
+            "%s: the pictures show too little motion to check its gyro, which is used as it is",
+            sensor->name);
     else
         log_line(&job->log, WEFT_LOG_INFO,
                  "%s: its gyro fits the pictures%s, with an offset of %.4f s and a bias of %.2f "
                  "degrees a second",
                  sensor->name, has_other_axes(gyro, claimed) ? " in other axes than it claims" : "",
                  gyro->offset, DEGREES(sqrt(vector_dot(gyro->bias, gyro->bias))));
+    if (verdict == GYRO_MISFITS) {
+        sensor->log.rate_count = sensor->log.force_count = 0;
+        sensor->log.readout_time = 0;
+    }
 }
 
-WeftStatus gyro_check_recording(WeftJob *job, GyroVerdict *verdict, WeftError *error) {
+static WeftStatus check_excerpts(WeftJob *job, GyroVerdict *verdict, WeftError *error) {
     const Gyro *gyro = &job->aim.sensor.gyro, claimed = *gyro;
     Check *check = calloc(1, sizeof *check);
     if (!check)
@@ -123,8 +131,16 @@ WeftStatus gyro_check_recording(WeftJob *job, GyroVerdict *verdict, WeftError *e
     tracking_close(&check->tracking);
     free(check);
     if (!status)
-        report(job, &claimed, *verdict);
+        conclude(job, &claimed, *verdict);
     return status;
+}
+
+WeftStatus gyro_check_recording(WeftJob *job, bool levels, WeftError *error) {
+    GyroVerdict verdict = GYRO_UNCHECKED;
+    if (!job->aim.sensor.log.rate_count)
+        return WEFT_OK;
+    TRY(check_excerpts(job, &verdict, error));
+    return levels && verdict == GYRO_UNCHECKED ? level_check_gravity(job, error) : WEFT_OK;
 }
 
 WeftStatus gyro_check_past(WeftJob *job, const Tracking *tracking, GyroVerdict *verdict,
@@ -132,6 +148,6 @@ WeftStatus gyro_check_past(WeftJob *job, const Tracking *tracking, GyroVerdict *
     const Gyro claimed = job->aim.sensor.gyro;
     TRY(fit(job, tracking, verdict, error));
     if (*verdict != GYRO_UNCHECKED)
-        report(job, &claimed, *verdict);
+        conclude(job, &claimed, *verdict);
     return WEFT_OK;
 }

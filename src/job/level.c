@@ -1,6 +1,7 @@
 #include "job/level.h"
 
 #include "job/excerpt.h"
+#include "job/gyro_check.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "motion/horizon.h"
@@ -23,8 +24,8 @@ Up level_by_gravity(const WeftJob *job, double from, double to) {
     if (!vector_normalize(up.direction))
         return UNKNOWN_UP;
     if (force.count >= FEWEST_FOR_SCATTER)
-        up.error = fmin(SENSOR_ERROR + DEGREES(force.scatter / size) /
-                                           fmax(force.seconds / stride_seconds, 1),
+        up.error = fmin(SENSOR_ERROR +
+                            DEGREES(force.scatter / size) / fmax(force.seconds / stride_seconds, 1),
                         ONE_READING_ERROR);
     return up;
 }
@@ -62,7 +63,8 @@ static WeftStatus sight(void *user, const WeftImage *frames, double time, WeftEr
     Up up = sighting->guess;
     TRY(level_by_verticals(sighting->job, &sighting->proxy, frames, &up, error));
     if (up.error < sighting->guess.error) {
-        found->ups[found->count] = (WeftReading){time, {up.direction[0], up.direction[1], up.direction[2]}};
+        found->ups[found->count] =
+            (WeftReading){time, {up.direction[0], up.direction[1], up.direction[2]}};
         found->errors[found->count++] = up.error;
     }
     return WEFT_OK;
@@ -85,6 +87,28 @@ WeftStatus level_sight(WeftJob *job, Up guess, Sightings *sightings, WeftError *
                                 ? (Moments){.count = 1}
                                 : moments_spread(0, span.end - span.start, span.period);
     return sight_moments(job, &moments, guess, sightings, error);
+}
+
+/* A scene seldom tells up from down as surely as a sensor does, so only the axis is compared. */
+WeftStatus level_check_gravity(WeftJob *job, WeftError *error) {
+    const double far = RADIANS(30);
+    Sensor *sensor = &job->aim.sensor;
+    Sightings sightings = {0};
+    if (sensor->log.force_count)
+        TRY(level_sight(job, UNKNOWN_UP, &sightings, error));
+    bool agrees = !sightings.count;
+    for (const WeftReading *seen = sightings.ups; seen < sightings.ups + sightings.count; seen++) {
+        const Up felt = level_by_gravity(job, seen->time - 0.5, seen->time + 0.5);
+        agrees |= fabs(vector_dot(felt.direction, seen->value)) > exact_cos(far);
+    }
+    if (!agrees) {
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: its gravity is far from the scene's verticals, which are used instead; the "
+                 "sensor may have other axes than it claims",
+                 sensor->name);
+        sensor->log.force_count = 0;
+    }
+    return WEFT_OK;
 }
 
 void level_warn_unsettled(WeftJob *job) {
@@ -124,6 +148,8 @@ static WeftStatus find_up(WeftJob *job, Up *up, Sightings *sightings, WeftError 
 WeftStatus level_rig(WeftJob *job, WeftError *error) {
     Up up;
     Sightings sightings;
+    if (job->aim.sensor.log.force_count && !job->inputs.still && job->inputs.seekable)
+        TRY(gyro_check_recording(job, true, error));
     TRY(find_up(job, &up, &sightings, error));
     const bool has_gravity = isfinite(up.error);
     if (!has_gravity && !sightings.count) {

@@ -31,6 +31,10 @@ typedef struct Sightings {
 /* Looks at moments from all over the recording, each time starting from `guess`. */
 WeftStatus level_sight(WeftJob *job, Up guess, Sightings *sightings, WeftError *error);
 
+/* For a sensor whose axes no motion has confirmed. If the scene's verticals are clear and lie far
+ * from its gravity, this warns and drops that. */
+WeftStatus level_check_gravity(WeftJob *job, WeftError *error);
+
 void level_warn_unsettled(WeftJob *job);
 
 /* Turns the job's rig so that it is level, taking it to stand still. */

@@ -57,6 +57,13 @@ WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
     }
     if (params->motion == WEFT_MOTION_PICTURES)
         sensor->log.rate_count = sensor->log.force_count = 0;
+    if (sensor->log.is_stabilised && sensor->log.rate_count) {
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: the camera has steadied its pictures, which no longer follow its gyro; the "
+                 "pictures are used instead",
+                 sensor->name);
+        sensor->log.rate_count = 0;
+    }
     WeftCamera first;
     weft_rig_get_camera(job->rig, 0, &first, sizeof first);
     if (!sensor->log.readout_time)

@@ -56,7 +56,8 @@ static WeftStatus steady_recording(Stabiliser *stabiliser, WeftError *error) {
     warn_of_short_log(job, &span);
     Sightings sightings = {.ups = {{span.origin, {0, -1, 0}}}, .count = 1};
     AttitudeParams params = {.start = span.origin,
-                             .end = span.end > span.start ? span.origin + span.end - span.start : INFINITY,
+                             .end = span.end > span.start ? span.origin + span.end - span.start
+                                                          : INFINITY,
                              .locks = stabiliser->locks,
                              .up = UP_BY_READINGS,
                              .readings = sightings.ups};
@@ -76,13 +77,6 @@ static WeftStatus steady_recording(Stabiliser *stabiliser, WeftError *error) {
                         attitude_find(&stabiliser->attitude, &sensor->gyro, &params, error), error);
 }
 
-/* A gyro that does not fit may have the wrong axes or clock, and then so has its gravity. */
-static void drop_sensor(Stabiliser *stabiliser) {
-    WeftTelemetry *log = &stabiliser->job->aim.sensor.log;
-    log->rate_count = log->force_count = 0;
-    log->readout_time = 0;
-}
-
 WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser **result,
                              WeftError *error) {
     Stabiliser *stabiliser = *result = calloc(1, sizeof *stabiliser);
@@ -91,19 +85,11 @@ WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser *
     stabiliser->job = job;
     stabiliser->locks = locks;
     stabiliser->levels = levels;
-    Sensor *sensor = &job->aim.sensor;
-    if (sensor->log.is_stabilised && sensor->log.rate_count) {
-        log_line(&job->log, WEFT_LOG_INFO,
-                 "%s: the camera has steadied its pictures, which no longer follow its gyro; the "
-                 "pictures are used instead", sensor->name);
-        sensor->log.rate_count = 0;
-    }
-    if (sensor->log.rate_count && job->inputs.seekable) {
-        TRY(gyro_check_recording(job, &stabiliser->verdict, error));
-        if (stabiliser->verdict != GYRO_MISFITS)
-            return steady_recording(stabiliser, error);
-        drop_sensor(stabiliser);
-    }
+    const Sensor *sensor = &job->aim.sensor;
+    if (job->inputs.seekable)
+        TRY(gyro_check_recording(job, levels, error));
+    if (job->inputs.seekable && sensor->log.rate_count)
+        return steady_recording(stabiliser, error);
     if (job->settings.params.start > 0)
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: it is steadied %s, so the heading starts afresh at %g s, and this part will "
@@ -187,10 +173,11 @@ static void note_loss(Stabiliser *stabiliser, double time) {
     WeftJob *job = stabiliser->job;
     stabiliser->has_lost_level = true;
     if (time - stabiliser->tracking.found_time > PATIENCE && !stabiliser->has_warned_of_loss) {
-        log_line(&job->log, WEFT_LOG_WARNING,
-                 "%s: at %.1f s the pictures have too little detail to follow, so it is not steadied "
-                 "there, nor wherever else that is so",
-                 job->info.name, job->position.frame.time);
+        log_line(
+            &job->log, WEFT_LOG_WARNING,
+            "%s: at %.1f s the pictures have too little detail to follow, so it is not steadied "
+            "there, nor wherever else that is so",
+            job->info.name, job->position.frame.time);
         stabiliser->has_warned_of_loss = true;
     }
 }
@@ -199,10 +186,7 @@ static WeftStatus check_stream(Stabiliser *stabiliser, double time, WeftError *e
     if (time - stabiliser->check_time < CHECK_SECONDS)
         return WEFT_OK;
     stabiliser->check_time = time;
-    TRY(gyro_check_past(stabiliser->job, &stabiliser->tracking, &stabiliser->verdict, error));
-    if (stabiliser->verdict == GYRO_MISFITS)
-        drop_sensor(stabiliser);
-    return WEFT_OK;
+    return gyro_check_past(stabiliser->job, &stabiliser->tracking, &stabiliser->verdict, error);
 }
 
 /* Finds the turn since the last frame by the pictures. They show only its mean rate, which then
@@ -227,19 +211,24 @@ static WeftStatus track(Stabiliser *stabiliser, double time, Matrix3 *turn, Stea
     return sensor->log.rate_count ? check_stream(stabiliser, time, error) : WEFT_OK;
 }
 
-static WeftStatus follow(Stabiliser *stabiliser, double time, Steadied *steadied, WeftError *error) {
-    const Gyro *gyro = &stabiliser->job->aim.sensor.gyro;
+static WeftStatus follow(Stabiliser *stabiliser, double time, Steadied *steadied,
+                         WeftError *error) {
+    Sensor *sensor = &stabiliser->job->aim.sensor;
+    const Gyro *gyro = &sensor->gyro;
     if (!stabiliser->has_frame)
         TRY(start_following(stabiliser, time, error));
     time = fmax(time, stabiliser->time);
     Matrix3 turn = IDENTITY;
-    if (stabiliser->verdict == GYRO_FITS && time <= gyro_end(gyro)) {
+    /* The pictures take over again where the log ends. */
+    if (stabiliser->verdict == GYRO_FITS && time > gyro_end(gyro)) {
+        sensor->log.rate_count = sensor->log.force_count = 0;
+        stabiliser->verdict = GYRO_UNCHECKED;
+    }
+    if (stabiliser->verdict == GYRO_FITS) {
         turn = gyro_turn(gyro, stabiliser->time, time);
         gyro_shutter(gyro, time, steadied->shutter);
         tracking_interrupt(&stabiliser->tracking);
     } else {
-        if (stabiliser->verdict == GYRO_FITS)
-            stabiliser->job->aim.sensor.log.rate_count = stabiliser->verdict = GYRO_UNCHECKED;
         TRY(track(stabiliser, time, &turn, steadied, error));
     }
     follower_step(&stabiliser->follower, &turn, time - stabiliser->time);

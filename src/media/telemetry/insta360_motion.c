@@ -8,7 +8,7 @@
 enum { PACKED_BYTES = 20, PLAIN_BYTES = 56, EXPOSURE_BYTES = 16 };
 enum { EXPOSURES_TIME_THE_FRAMES = 2 };
 
-/* A photo's gravity is the mean of the readings within this many seconds of it. */
+/* A photo's gravity comes from the readings within this many seconds of it. */
 #define PHOTO_SECONDS 0.25
 
 typedef struct Samples {
@@ -152,25 +152,31 @@ static void read_log(Findings *findings, const Trailer *trailer, const Samples *
     findings_set_readout(findings, protobuf_number(message, FIELD_READOUT, 0) / 1000 / clock.pace);
 }
 
-/* Sums the samples within `reach` seconds of a time. Returns whether they show a direction. */
-static bool sum_down(const Samples *samples, double time, double reach, double down[3]) {
-    vector_set(down, 0, 0, 0);
+/* Adds the forces within PHOTO_SECONDS of a time, whose scatter tells how still the camera was
+ * held. With NAN, it adds all. Returns whether there are any, and without `axes` it only looks. */
+static bool add_forces(Findings *findings, const Samples *samples, double time,
+                       const Matrix3 *axes) {
+    bool has_any = false;
     for (size_t index = 0; index < samples->count; index++) {
         const Sample sample = sample_at(samples, index);
         /* A camera that has no reading writes zeros, even as the time. */
-        if (sample.time > 0 && fabs(sample.time - time) <= reach)
-            for (int axis = 0; axis < 3; axis++)
-                down[axis] -= sample.force[axis];
+        if (!(sample.time > 0) || fabs(sample.time - time) > PHOTO_SECONDS)
+            continue;
+        has_any = true;
+        if (axes)
+            findings_add(findings, &findings->forces, isnan(time) ? 0 : sample.time - time, axes,
+                         sample.force);
     }
-    return vector_normalize(down);
+    return has_any;
 }
 
-static bool find_down(const Trailer *trailer, const Samples *samples, double down[3]) {
+static bool add_gravity(Findings *findings, const Trailer *trailer, const Samples *samples,
+                        const Matrix3 *axes) {
     const Blob message = trailer->message;
     const double time = protobuf_number(message, FIELD_FIRST_FRAME_TIME, 0) * samples->tick;
     const Samples one = samples_of(message, protobuf_bytes(message, FIELD_ONE_SAMPLE));
-    return sum_down(samples, time, PHOTO_SECONDS, down) || sum_down(&one, 0, INFINITY, down) ||
-           sum_down(samples, 0, INFINITY, down);
+    return add_forces(findings, samples, time, axes) || add_forces(findings, &one, NAN, axes) ||
+           add_forces(findings, samples, NAN, axes);
 }
 
 /* The Nano's JSON has the direction of gravity. */
@@ -189,7 +195,6 @@ void insta360_read_motion(Findings *findings, const Trailer *trailer) {
     const Samples samples = samples_of(trailer->message, trailer->motion);
     Matrix3 axes;
     const bool knows_axes = find_axes(findings, trailer, &axes);
-    double down[3];
     if (!findings->file->is_still && samples.count > 1) {
         read_log(findings, trailer, &samples, &axes);
         return;
@@ -197,11 +202,9 @@ void insta360_read_motion(Findings *findings, const Trailer *trailer) {
     if (!findings->file->is_still)
         findings_set_readout(findings, protobuf_number(trailer->message, FIELD_READOUT, 0) / 1000);
     /* A log's axes can be checked against the pictures' motion, but one reading's cannot. */
-    if (!find_down(trailer, &samples, down))
+    if (!add_gravity(findings, trailer, &samples, knows_axes ? &axes : NULL))
         read_json_gravity(findings, trailer);
-    else if (knows_axes)
-        findings_add_down(findings, &axes, down);
-    else if (findings->layout)
+    else if (!knows_axes && findings->layout)
         FINDINGS_WARN(findings, "its reading of gravity is left out, since the axes of this "
                                 "model's sensor are not known");
 }
