@@ -185,4 +185,4 @@ def test_real_files(samples, name, origin, most_pixels, roll):
     messages = weft("calibrate", samples / name, "--level", "none", "-o", "rig.pto").stderr
     found = re.search(r"calibrated 2 of 2 .*\((.*)\).* residual (\S+)", messages)
     assert found[1] == origin and float(found[2]) <= most_pixels
-    assert poses("rig.pto")[0] == pytest.approx([0, 0, roll], abs=1)
+    assert poses("rig.pto")[0][1:] == pytest.approx([0, roll], abs=1)

@@ -12,6 +12,16 @@
 #include "job/rig_fit.h"
 #include "job/view.h"
 
+/* A camera's maker may put either lens in the middle of the sphere. A yaw of 0 is to look there, as
+ * it does when the finished sphere is reframed. */
+static WeftStatus face_stored_view(WeftRig *rig, WeftError *error) {
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    TRY(weft_rig_rotate(rig, view.yaw, 0, 0, error));
+    view.yaw = 0;
+    return weft_rig_set_view(rig, &view, error);
+}
+
 static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, WeftError *error) {
     if (count > WEFT_MAX_CALIBRATION_INPUTS)
         return FAIL(error, WEFT_ERROR_USAGE,
@@ -22,7 +32,7 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
         job->settings.params.lens != WEFT_LENS_HINT_DUAL_FISHEYE)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: a reframe takes one input; stitch several",
                     names[1]);
-    job->info.name = job->inputs.infos[0]->name;
+    job->info.name = own_file_name(job);
     TRY(inputs_sync(job, error));
     TRY(lone_camera_make_rig(job, error));
     if (job->rig)
@@ -39,6 +49,8 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
         lens_shading_save(job);
     lens_shading_release(job);
     TRY(status);
+    if (stored)
+        TRY(face_stored_view(job->rig, error));
     const WeftParallax given = job->settings.stitch.parallax;
     return weft_rig_set_parallax(job->rig, given ? given : WEFT_PARALLAX_FLOW, error);
 }

@@ -184,6 +184,12 @@ WeftStatus own_file_open_for_rig(WeftJob *job, const char *const *given, int cou
     return WEFT_OK;
 }
 
+const char *own_file_name(const WeftJob *job) {
+    const char *first = job->inputs.infos[0]->name;
+    const char *last = job->inputs.infos[job->inputs.count - 1]->name;
+    return has_two_tracks(job->telemetry) && strlen(last) < strlen(first) ? last : first;
+}
+
 /* A field of view that is given asks for calibration from the pictures alone. */
 const WeftRig *own_file_stored_rig(const WeftJob *job) {
     return job->own_file.gives_lenses && !job->settings.params.fov ? job->telemetry->rig : NULL;

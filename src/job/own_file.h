@@ -25,6 +25,9 @@ WeftStatus own_file_open_for_rig(WeftJob *job, const char *const *names, int cou
 /* Reads the telemetry of inputs that were opened in any other way. */
 WeftStatus own_file_read_telemetry(WeftJob *job, WeftError *error);
 
+/* Returns the first input's name, or that of the whole file if it is one of two tracks. */
+const char *own_file_name(const WeftJob *job);
+
 /* Returns the rig that the inputs' camera stored, if the job is to use it, or else NULL. */
 const WeftRig *own_file_stored_rig(const WeftJob *job);
 

@@ -2,22 +2,12 @@
 
 #include "base/util.h"
 #include "job/job.h"
+#include "job/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { SPHERE_WIDTH = 512, BLOCK = 4, TRANSFER_SRGB = 13 };
-
-static bool is_seen(const WeftRig *rig, const WeftView *view, double x, double y, int *likely) {
-    const int count = weft_rig_camera_count(rig);
-    double direction[3];
-    if (!weft_view_to_direction(view, x, y, direction))
-        return false;
-    for (int tried = 0; tried < count; tried++, *likely = (*likely + 1) % count)
-        if (weft_rig_camera_sees(rig, *likely, direction))
-            return true;
-    return false;
-}
 
 /* A block of pixels counts as seen if all of its corners are. */
 static WeftStatus find_seen(const WeftRig *rig, const WeftView *view, WeftImage *seen,
@@ -30,7 +20,8 @@ static WeftStatus find_seen(const WeftRig *rig, const WeftView *view, WeftImage 
     int likely = 0;
     for (int y = 0; y < seen->height + BLOCK; y += BLOCK)
         for (int x = 0; x < seen->width + BLOCK; x += BLOCK) {
-            if (is_seen(rig, view, MIN(x, seen->width - 1), MIN(y, seen->height - 1), &likely))
+            if (view_is_seen_at(rig, view, MIN(x, seen->width - 1), MIN(y, seen->height - 1),
+                                &likely))
                 continue;
             const int left = MAX(x - BLOCK, 0), right = MIN(x + BLOCK, seen->width);
             for (int row = MAX(y - BLOCK, 0); row < MIN(y + BLOCK, seen->height); row++)
@@ -80,16 +71,17 @@ static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *
     params.stacks = WEFT_STACKS_NONE;
     WeftDevice *device = NULL;
     TRY(open_device(job, &device, error));
-    const WeftStatus status = weft_stitcher_create(
-        device, job->rig, frames, weft_rig_camera_count(job->rig), &params, &proxy->stitcher, error);
+    const WeftStatus status =
+        weft_stitcher_create(device, job->rig, frames, weft_rig_camera_count(job->rig), &params,
+                             &proxy->stitcher, error);
     weft_device_close(device);
     TRY(name_failure(job->info.name, status, error));
     proxy->picture = *weft_stitcher_output(proxy->stitcher, 0);
     return weft_image_alloc(&proxy->picture, error);
 }
 
-WeftStatus proxy_draw(Proxy *proxy, const WeftJob *job, const WeftImage *frames, const double *turns,
-                      WeftError *error) {
+WeftStatus proxy_draw(Proxy *proxy, const WeftJob *job, const WeftImage *frames,
+                      const double *turns, WeftError *error) {
     if (!proxy->picture.planes[0].data) {
         proxy_close(proxy);
         TRY(open_proxy(proxy, job, frames, error));

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/exact_math.h"
 #include "base/util.h"
+#include "job/view.h"
 
 #include <math.h>
 
@@ -33,22 +34,14 @@ static void view_sphere_of_lens(WeftView *view, const WeftRig *rig, const WeftCa
     view->width = 2 * view->height;
 }
 
-static bool is_seen(const WeftRig *rig, const WeftView *view, double x, double y) {
-    double direction[3];
-    if (!weft_view_to_direction(view, x * (view->width - 1), y * (view->height - 1), direction))
-        return false;
-    for (int camera = 0; camera < weft_rig_camera_count(rig); camera++)
-        if (weft_rig_camera_sees(rig, camera, direction))
-            return true;
-    return false;
-}
-
 static bool is_covered(const WeftRig *rig, const WeftView *view) {
     enum { STEPS = 16 };
+    const double right = view->width - 1, bottom = view->height - 1;
+    int likely = 0;
     for (int step = 0; step <= STEPS; step++)
         for (int edge = 0; edge < 2; edge++)
-            if (!is_seen(rig, view, (double)step / STEPS, edge) ||
-                !is_seen(rig, view, edge, (double)step / STEPS))
+            if (!view_is_seen_at(rig, view, right * step / STEPS, bottom * edge, &likely) ||
+                !view_is_seen_at(rig, view, right * edge, bottom * step / STEPS, &likely))
                 return false;
     return true;
 }

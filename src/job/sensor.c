@@ -9,7 +9,7 @@
 
 static WeftStatus read_log_beside(WeftJob *job, WeftError *error) {
     Sensor *sensor = &job->aim.sensor;
-    const char *video = job->inputs.infos[0]->name, *dot = strrchr(video, '.');
+    const char *video = own_file_name(job), *dot = strrchr(video, '.');
     char *name;
     if (!dot || strchr(dot, '/') || job->inputs.still)
         return WEFT_OK;
@@ -41,8 +41,7 @@ static void take_readout(const WeftCamera *camera, WeftTelemetry *log) {
 WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     Sensor *sensor = &job->aim.sensor;
-    sensor->name =
-        params->motion == WEFT_MOTION_FILE ? params->motion_file : job->inputs.infos[0]->name;
+    sensor->name = params->motion == WEFT_MOTION_FILE ? params->motion_file : own_file_name(job);
     if (job->telemetry)
         sensor->log = *job->telemetry;
     if (params->motion <= WEFT_MOTION_AUTO && !sensor->log.rate_count)

@@ -104,3 +104,14 @@ WeftView view_at_size(const WeftView *view, int width, int height) {
     scaled.stretch *= (double)scaled.height / view->height * view->width / scaled.width;
     return scaled;
 }
+
+bool view_is_seen_at(const WeftRig *rig, const WeftView *view, double x, double y, int *likely) {
+    const int count = weft_rig_camera_count(rig);
+    double direction[3];
+    if (!weft_view_to_direction(view, x, y, direction))
+        return false;
+    for (int tried = 0; tried < count; tried++, *likely = (*likely + 1) % count)
+        if (weft_rig_camera_sees(rig, *likely, direction))
+            return true;
+    return false;
+}

@@ -17,4 +17,8 @@ bool view_is_adjusted(const WeftJobParams *params);
 /* Makes a bird's-eye view of the ground round the cameras, about as large as their frames. */
 void view_of_ground(const WeftRig *rig, WeftView *view);
 
+/* Returns whether a camera sees a point of the view. `likely` is tried first, and becomes the one.
+ */
+bool view_is_seen_at(const WeftRig *rig, const WeftView *view, double x, double y, int *likely);
+
 #endif
