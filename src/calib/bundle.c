@@ -153,7 +153,7 @@ static void apply_unknowns(const Bundle *bundle, const double *unknowns) {
             continue;
         for (int slot = 0; slot < SLOTS; slot++)
             steps[slot] = bundle->slots[i][slot] == FIXED ? 0 : unknowns[bundle->slots[i][slot]];
-        const Matrix3 rotation = rotation_about(steps);
+        const Matrix3 rotation = rotation_from_vector(steps);
         camera->rotation = matrix_product(&rotation, &start->rotation);
         for (int which = 0; which < LENS_VALUES; which++)
             camera->lens.values[which] = start->lens.values[which] + steps[ROTATION_SLOTS + which];

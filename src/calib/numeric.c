@@ -2,18 +2,6 @@
 
 #include <stdlib.h>
 
-Matrix3 rotation_about(const double vector[3]) {
-    const double angle = sqrt(vector_dot(vector, vector));
-    if (angle == 0)
-        return IDENTITY;
-    const SinCos turn = exact_sincos(angle);
-    const double x = vector[0] / angle, y = vector[1] / angle, z = vector[2] / angle;
-    const double s = turn.sin, c = turn.cos, t = 1 - c;
-    return (Matrix3){{{t * x * x + c, t * x * y - s * z, t * x * z + s * y},
-                      {t * x * y + s * z, t * y * y + c, t * y * z - s * x},
-                      {t * x * z - s * y, t * y * z + s * x, t * z * z + c}}};
-}
-
 Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to) {
     const Matrix3 back = matrix_transpose(from);
     return matrix_product(to, &back);

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "base/vector.h"
+#include "base/rotation.h"
 
 static inline double square(double value) {
     return value * value;
@@ -22,9 +22,6 @@ static inline int random_below(uint64_t *state, int limit) {
     *state = *state * 6364136223846793005U + 1442695040888963407U;
     return (int)((*state >> 32) * (uint64_t)limit >> 32);
 }
-
-/* Returns the rotation about the vector by its length in radians (Rodrigues' formula). */
-Matrix3 rotation_about(const double vector[3]);
 
 /* Returns the rotation that maps rays of the camera `from` to rays of the camera `to`. */
 Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to);

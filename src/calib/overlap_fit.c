@@ -71,7 +71,7 @@ static void apply(const Fit *fit, Camera cameras[2]) {
             lens->values[CENTRE_X + axis] += (side ? -1 : 1) * lens->focal * own[axis];
         lens_update(lens);
     }
-    const Matrix3 turn = rotation_about(&fit->unknowns[TURN]);
+    const Matrix3 turn = rotation_from_vector(&fit->unknowns[TURN]);
     cameras[1].rotation = matrix_product(&turn, &fit->start[1].rotation);
 }
 

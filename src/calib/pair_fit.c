@@ -60,7 +60,7 @@ static Matrix3 refine_rotation(const RayPair *pairs, int count, const Matrix3 *r
     }
     if (!cholesky_solve(normal, 3, step))
         return *rotation;
-    const Matrix3 update = rotation_about(step);
+    const Matrix3 update = rotation_from_vector(step);
     return matrix_product(&update, rotation);
 }
 

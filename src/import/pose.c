@@ -1,5 +1,7 @@
 #include "import/pose.h"
 
+#include "base/rotation.h"
+
 #include <string.h>
 
 Pose pose_inverse(Pose pose) {
@@ -59,14 +61,11 @@ Pose pose_read_rotation_and_shift(Node rotation, Node shift) {
 
 Pose pose_from_quaternion(Node source, const double quaternion[4]) {
     const double w = quaternion[0], x = quaternion[1], y = quaternion[2], z = quaternion[3];
-    const double square = w * w + x * x + y * y + z * z, s = 2 / square;
+    const double square = w * w + x * x + y * y + z * z;
     if (!(fabs(sqrt(square) - 1) <= 0.01))
         node_fail(source, WEFT_ERROR_DATA, "has a quaternion of length %g, and needs one of 1",
                   sqrt(square));
-    return (Pose){
-        .rotation = {{{1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w)},
-                      {s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w)},
-                      {s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)}}}};
+    return (Pose){.rotation = rotation_from_quaternion(w, x, y, z)};
 }
 
 void pose_give(Importer *importer, Pose pose, WeftCamera *camera) {

@@ -1,9 +1,9 @@
 #include "job/gyro_check.h"
 
+#include "base/rotation.h"
 #include "job/excerpt.h"
 #include "job/job.h"
 #include "job/level.h"
-#include "motion/rotation.h"
 
 #include <stdlib.h>
 

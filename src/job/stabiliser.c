@@ -1,11 +1,11 @@
 #include "job/stabiliser.h"
 
+#include "base/rotation.h"
 #include "job/gyro_check.h"
 #include "job/job.h"
 #include "job/level.h"
 #include "motion/attitude.h"
 #include "motion/follower.h"
-#include "motion/rotation.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "job/tracking.h"
 
 #include "base/error.h"
-#include "motion/rotation.h"
+#include "base/rotation.h"
 
 #include <string.h>
 
@@ -12,8 +12,8 @@ static FrameTurn *append_turn(Tracking *tracking) {
     return &tracking->turns[tracking->turn_count++];
 }
 
-WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage *frames, double time,
-                        const Gyro *gyro, const FrameTurn **turn, WeftError *error) {
+WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage *frames,
+                        double time, const Gyro *gyro, const FrameTurn **turn, WeftError *error) {
     Proxy *proxy = &tracking->proxy;
     *turn = NULL;
     if (tracking->has_frame && !(time > tracking->time))

@@ -1,9 +1,9 @@
 #include "motion/attitude.h"
 
 #include "base/error.h"
+#include "base/rotation.h"
 #include "motion/horizon.h"
 #include "motion/lowpass.h"
-#include "motion/rotation.h"
 
 #include <stdlib.h>
 
@@ -65,7 +65,8 @@ static void find_ups(const Attitude *attitude, const AttitudeParams *params, Vec
         const WeftReading *reading = &params->readings[index];
         const int knot = nearest_knot(attitude, reading->time);
         const double time = knot_time(attitude, knot);
-        Matrix3 turn = gyro_turn(&attitude->gyro, fmin(time, reading->time), fmax(time, reading->time));
+        Matrix3 turn =
+            gyro_turn(&attitude->gyro, fmin(time, reading->time), fmax(time, reading->time));
         turn = time < reading->time ? turn : matrix_transpose(&turn);
         matrix_apply(&turn, reading->value, ups[knot]);
     }
@@ -95,7 +96,8 @@ WeftStatus attitude_find(Attitude *attitude, const Gyro *gyro, const AttitudePar
                          WeftError *error) {
     const double lead = fmax(fmin(params->start - gyro_start(gyro), MARGIN), 0);
     const double end = fmax(fmin(gyro_end(gyro), params->end + MARGIN), params->start);
-    *attitude = (Attitude){*gyro, .start = params->start - ceil(lead / KNOT_SECONDS) * KNOT_SECONDS};
+    *attitude =
+        (Attitude){*gyro, .start = params->start - ceil(lead / KNOT_SECONDS) * KNOT_SECONDS};
     if (!(end - attitude->start < LONGEST_HOURS * 3600))
         return FAIL(error, WEFT_ERROR_LIMIT, "a gyro can steady at most %d hours", LONGEST_HOURS);
     const int count = attitude->count = (int)((end - attitude->start) / KNOT_SECONDS) + 2;
@@ -105,7 +107,8 @@ WeftStatus attitude_find(Attitude *attitude, const Gyro *gyro, const AttitudePar
         return FAIL_MEMORY(error);
     knots[0] = IDENTITY;
     for (int knot = 1; knot < count; knot++) {
-        const Matrix3 turn = gyro_turn(gyro, knot_time(attitude, knot - 1), knot_time(attitude, knot));
+        const Matrix3 turn =
+            gyro_turn(gyro, knot_time(attitude, knot - 1), knot_time(attitude, knot));
         knots[knot] = matrix_product(&knots[knot - 1], &turn);
     }
     find_ups(attitude, params, values);
@@ -121,7 +124,8 @@ WeftStatus attitude_find(Attitude *attitude, const Gyro *gyro, const AttitudePar
 
 /* The gyro leads to the time from the knots on both sides, whose corrections differ a little. */
 Matrix3 attitude_at(const Attitude *attitude, double time) {
-    const double place = fmax(fmin((time - attitude->start) / KNOT_SECONDS, attitude->count - 1), 0);
+    const double place =
+        fmax(fmin((time - attitude->start) / KNOT_SECONDS, attitude->count - 1), 0);
     const int knot = (int)fmin(place, attitude->count - 2);
     const Matrix3 since = gyro_turn(&attitude->gyro, knot_time(attitude, knot), time);
     const Matrix3 until = gyro_turn(&attitude->gyro, time, knot_time(attitude, knot + 1));

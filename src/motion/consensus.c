@@ -1,8 +1,8 @@
 #include "motion/consensus.h"
 
 #include "base/cholesky.h"
+#include "base/rotation.h"
 #include "motion/grid.h"
-#include "motion/rotation.h"
 
 enum { MAX_DRAWS = 96, REFINEMENTS = 3 };
 

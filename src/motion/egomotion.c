@@ -4,8 +4,8 @@
 #include "motion/egomotion.h"
 
 #include "base/cholesky.h"
+#include "base/rotation.h"
 #include "base/util.h"
-#include "motion/rotation.h"
 
 enum {
     ROUNDS = 6,

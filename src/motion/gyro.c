@@ -1,6 +1,6 @@
 #include "motion/gyro.h"
 
-#include "motion/rotation.h"
+#include "base/rotation.h"
 
 /* A rate is not carried across a gap in the log that is longer than this many seconds. */
 #define LONGEST_GAP 0.25

@@ -2,9 +2,9 @@
 
 #include "base/cholesky.h"
 #include "base/error.h"
+#include "base/rotation.h"
 #include "base/util.h"
 #include "motion/gyro_search.h"
-#include "motion/rotation.h"
 
 enum { AXES = 0, BIAS = 3, OFFSET = 6, SKEW = 7, UNKNOWNS = 8 };
 enum { ROUNDS = 12, FEWEST_TURNS = 8, BLOCK_TURNS = 15 };

@@ -1,7 +1,7 @@
 #include "motion/gyro_search.h"
 
 #include "base/error.h"
-#include "motion/rotation.h"
+#include "base/rotation.h"
 
 #include <stdlib.h>
 

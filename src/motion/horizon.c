@@ -1,6 +1,6 @@
 #include "motion/horizon.h"
 
-#include "motion/rotation.h"
+#include "base/rotation.h"
 
 static void set_level(Horizon *horizon, const Matrix3 *attitude, const double up[3]) {
     double seen[3];

@@ -1,5 +1,5 @@
 # These go into libweft-job.
-motion_sources = files('coverage.c', 'rotation.c')
+motion_sources = files('coverage.c')
 motion_sources += files('edge_map.c', 'lighting.c', 'rough_down.c', 'segments.c', 'skyline.c',
   'vanishing.c', 'verticals.c', 'votes.c')
 motion_sources += files('block_search.c', 'consensus.c', 'egomotion.c', 'patch.c', 'points.c',

@@ -1,8 +1,8 @@
 #include "motion/skyline.h"
 
 #include "base/image.h"
+#include "base/rotation.h"
 #include "base/util.h"
-#include "motion/rotation.h"
 #include "motion/vanishing.h"
 
 /* A short edge is no skyline, however little the rig sees, so FEWEST_SEEN is the least divisor. */

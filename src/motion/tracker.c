@@ -3,9 +3,9 @@
 #include "motion/tracker.h"
 
 #include "base/error.h"
+#include "base/rotation.h"
 #include "base/util.h"
 #include "motion/coverage.h"
-#include "motion/rotation.h"
 #include "motion/world.h"
 
 enum { VIEW_PIXELS = 640 * 320, FEW_POINTS = 4 * MIN_POINTS, RETRY_FRAMES = 10 };

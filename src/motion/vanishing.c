@@ -1,8 +1,8 @@
 #include "motion/vanishing.h"
 
 #include "base/cholesky.h"
+#include "base/rotation.h"
 #include "base/util.h"
-#include "motion/rotation.h"
 
 /* Edges that stand side by side often lean together, so errors are judged by sectors of heading. */
 enum { SECTORS = 36, ROUNDS = 8 };

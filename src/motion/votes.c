@@ -1,8 +1,8 @@
 #include "motion/votes.h"
 
 #include "base/error.h"
+#include "base/rotation.h"
 #include "base/util.h"
-#include "motion/rotation.h"
 
 /* The axes are tried in batches, so that the compiler can use vectors without reordering a sum. */
 enum { BATCH = 32 };

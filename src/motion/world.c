@@ -6,8 +6,8 @@
 
 #include <string.h>
 
+#include "base/rotation.h"
 #include "base/util.h"
-#include "motion/rotation.h"
 
 /* The world round a vehicle has at least these shares of the points: the first for MIN_HINTS frames
  * in a row, or the second in one, or the third if it turns with no parallax. */

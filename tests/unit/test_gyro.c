@@ -1,10 +1,10 @@
 /* Finding a gyro's axes, clock and bias, and the attitude that follows from it. */
 #include "unit.h"
 
+#include "base/rotation.h"
 #include "motion/attitude.h"
 #include "motion/gyro_fit.h"
 #include "motion/horizon.h"
-#include "motion/rotation.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "unit.h"
 
 #include "base/image.h"
-#include "motion/rotation.h"
+#include "base/rotation.h"
 #include "motion/tracker.h"
 
 #include <stdlib.h>

@@ -88,7 +88,7 @@ PlanePose plane_pose_twin(const PlanePose *pose, const double point[3]) {
     plane_pose_apply(pose, point, sight);
     vector_normalize(sight);
     vector_set(sight, EXACT_PI * sight[0], EXACT_PI * sight[1], EXACT_PI * sight[2]);
-    const Matrix3 about_sight = rotation_about(sight);
+    const Matrix3 about_sight = rotation_from_vector(sight);
     const Matrix3 moved = matrix_product(&pose->rotation, &round_point);
     const double *position = pose->position;
     return (PlanePose){matrix_product(&about_sight, &moved),

@@ -84,7 +84,7 @@ static PlanePose stepped_pose(const Fit *fit, const double unknowns[UNKNOWNS]) {
         turn[axis] = unknowns[axis] - 1;
         pose.position[axis] += (unknowns[3 + axis] - 1) * sqrt(vector_dot(seen, seen));
     }
-    const Matrix3 rotation = rotation_about(turn);
+    const Matrix3 rotation = rotation_from_vector(turn);
     pose.rotation = matrix_product(&rotation, &pose.rotation);
     return pose;
 }

@@ -1,6 +1,5 @@
 /* Google's Camera Motion Metadata: a track whose packets each hold one reading. */
 #include "base/util.h"
-#include "media/telemetry/attitude.h"
 #include "media/telemetry/formats.h"
 #include "media/telemetry/numbers.h"
 
@@ -11,17 +10,16 @@ typedef struct Parser {
     Matrix3 axes;
     /* Orientations are read in a second pass, and only for the sensors that are missing. */
     bool has_orientations, wants_rates, wants_forces, is_second_pass;
-    Attitude attitude;
+    Orientation orientation;
 } Parser;
 
 /* The world's y axis points down. */
 static void read_orientation(Parser *parser, double time, const double vector[3]) {
     Findings *findings = parser->findings;
-    const Attitude attitude = attitude_from_vector(time, vector);
-    double down[3];
-    attitude_down(&attitude, down);
+    const Matrix3 rotation = rotation_from_vector(vector);
+    const double *down = rotation.rows[1];
     if (parser->wants_rates)
-        attitude_add_rate(findings, &parser->axes, &parser->attitude, attitude);
+        findings_add_turn(findings, &parser->axes, &parser->orientation, time, &rotation);
     if (parser->wants_forces)
         findings_add(findings, &findings->forces, time, &parser->axes,
                      (const double[]){-GRAVITY * down[0], -GRAVITY * down[1], -GRAVITY * down[2]});

@@ -89,6 +89,19 @@ void findings_add(Findings *findings, Log *log, double time, const Matrix3 *axes
         log->readings[log->count++] = reading;
 }
 
+void findings_add_turn(Findings *findings, const Matrix3 *axes, Orientation *last, double time,
+                       const Matrix3 *rotation) {
+    if (isnan(rotation->rows[0][0]) || (last->is_set && !(time > last->time)))
+        return;
+    if (last->is_set) {
+        double turn[3], rate[3] = {0};
+        rotation_between(&last->rotation, rotation, turn);
+        vector_add(rate, 1 / (time - last->time), turn);
+        findings_add(findings, &findings->rates, (last->time + time) / 2, axes, rate);
+    }
+    *last = (Orientation){true, time, *rotation};
+}
+
 void findings_add_down(Findings *findings, const Matrix3 *axes, const double down[3]) {
     double force[3] = {down[0], down[1], down[2]};
     if (!vector_normalize(force))

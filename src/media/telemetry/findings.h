@@ -3,6 +3,7 @@
 #define WEFT_MEDIA_TELEMETRY_FINDINGS_H
 
 #include "base/readings.h"
+#include "base/rotation.h"
 #include "media/report.h"
 #include "media/telemetry/camera_file.h"
 
@@ -67,6 +68,18 @@ void findings_add(Findings *findings, Log *log, double time, const Matrix3 *axes
 
 /* Adds the direction of gravity, of any length, as a force at the chapter's start. */
 void findings_add_down(Findings *findings, const Matrix3 *axes, const double down[3]);
+
+/* Some cameras log this, and not what their gyro reads. The rotation takes the camera's axes to the
+ * world's. */
+typedef struct Orientation {
+    bool is_set;
+    double time;
+    Matrix3 rotation;
+} Orientation;
+
+/* Adds the turning rate between the last orientation and the next, which then becomes the last. */
+void findings_add_turn(Findings *findings, const Matrix3 *axes, Orientation *last, double time,
+                       const Matrix3 *rotation);
 
 /* Tells whether a parser has found readings in this chapter. */
 static inline bool log_has_grown(const Log *log) {

@@ -1,7 +1,6 @@
 /* The sensors of GoPro's cameras. Their samples carry no times, and the payloads of the gpmd track
  * hold uneven numbers of them. So a first pass fits each stream's clock, and a second reads it. */
 #include "base/util.h"
-#include "media/telemetry/attitude.h"
 #include "media/telemetry/formats.h"
 #include "media/telemetry/gpmf.h"
 #include "media/telemetry/numbers.h"
@@ -39,7 +38,7 @@ typedef struct Parser {
     Findings *findings;
     Stream streams[SENSOR_COUNT];
     double first_frame_stamp;
-    Attitude attitude;
+    Orientation orientation;
 } Parser;
 
 static Batch take_batch(Blob payload, Sensor sensor, Counter *counter) {
@@ -147,12 +146,12 @@ static void add_sample(Parser *parser, Sensor sensor, double time, const Matrix3
     if (sensor == GRAV)
         vector_set(v, -GRAVITY * v[0], -GRAVITY * v[1], -GRAVITY * v[2]);
     /* CORI takes the world's axes to the camera's. */
-    if (sensor == CORI)
-        attitude_add_rate(findings, axes, &parser->attitude,
-                          (Attitude){time, {v[0], -v[1], -v[2], -v[3]}});
-    else
-        findings_add(findings, sensor == GYRO ? &findings->rates : &findings->forces, time, axes,
-                     v);
+    if (sensor == CORI) {
+        const Matrix3 to_world = rotation_from_quaternion(v[0], -v[1], -v[2], -v[3]);
+        findings_add_turn(findings, axes, &parser->orientation, time, &to_world);
+        return;
+    }
+    findings_add(findings, sensor == GYRO ? &findings->rates : &findings->forces, time, axes, v);
 }
 
 static bool read_payload(void *context, const DataPacket *packet) {

@@ -1,7 +1,6 @@
-#include "motion/rotation.h"
+#include "base/rotation.h"
 
-/* The quaternion (w, x, y, z) may have any length but 0. */
-static Matrix3 from_quaternion(double w, double x, double y, double z) {
+Matrix3 rotation_from_quaternion(double w, double x, double y, double z) {
     const double s = 2 / (w * w + x * x + y * y + z * z);
     return (Matrix3){{{1 - s * (y * y + z * z), s * (x * y - w * z), s * (x * z + w * y)},
                       {s * (x * y + w * z), 1 - s * (x * x + z * z), s * (y * z - w * x)},
@@ -12,7 +11,8 @@ Matrix3 rotation_from_vector(const double vector[3]) {
     const double angle = sqrt(vector_dot(vector, vector));
     const SinCos half = exact_sincos(angle / 2);
     const double scale = angle > 1e-12 ? half.sin / angle : 0.5;
-    return from_quaternion(half.cos, scale * vector[0], scale * vector[1], scale * vector[2]);
+    return rotation_from_quaternion(half.cos, scale * vector[0], scale * vector[1],
+                                    scale * vector[2]);
 }
 
 /* For a rotation, this is 4 q q^T of its quaternion q. For moments, it is Horn's matrix plus the
@@ -61,12 +61,13 @@ Matrix3 rotation_aligning(const double from[3], const double to[3]) {
     vector_cross(from, to, axis);
     const double w = sqrt(vector_dot(from, from) * vector_dot(to, to)) + vector_dot(from, to);
     if (w > 1e-12 * fabs(vector_dot(from, to)))
-        return from_quaternion(w, axis[0], axis[1], axis[2]);
+        return rotation_from_quaternion(w, axis[0], axis[1], axis[2]);
     /* Opposite directions take half a turn. It is a roll if it can be, so that ahead stays so. */
     const double ahead[3] = {0, 0, 1}, right[3] = {1, 0, 0};
     vector_cross(from, fabs(from[2]) < fabs(from[0]) + fabs(from[1]) ? ahead : right, axis);
     vector_cross(axis, from, axis);
-    return vector_normalize(axis) ? from_quaternion(0, axis[0], axis[1], axis[2]) : IDENTITY;
+    return vector_normalize(axis) ? rotation_from_quaternion(0, axis[0], axis[1], axis[2])
+                                  : IDENTITY;
 }
 
 /* Replaces a symmetric matrix by its square, scaled to a trace of 1. */
@@ -93,5 +94,5 @@ Matrix3 rotation_fit(const Matrix3 *moments) {
     for (int step = 0; step < 40; step++)
         square(products);
     const double *q = products[longest_row(products)];
-    return from_quaternion(q[0], q[1], q[2], q[3]);
+    return rotation_from_quaternion(q[0], q[1], q[2], q[3]);
 }

@@ -1,8 +1,11 @@
 /* Rotations as matrices and as rotation vectors, whose length is the angle in radians. */
-#ifndef WEFT_MOTION_ROTATION_H
-#define WEFT_MOTION_ROTATION_H
+#ifndef WEFT_BASE_ROTATION_H
+#define WEFT_BASE_ROTATION_H
 
 #include "base/vector.h"
+
+/* The quaternion may have any length but 0. */
+Matrix3 rotation_from_quaternion(double w, double x, double y, double z);
 
 /* The right-handed rotation about the vector. */
 Matrix3 rotation_from_vector(const double vector[3]);
