@@ -1,16 +1,13 @@
-job_sources = files('cameras.c', 'color.c', 'describe.c', 'describe_input.c',
-  'describe_project.c', 'dump.c', 'facts.c', 'filters.c', 'inputs.c', 'job.c', 'layers.c', 'log.c',
-  'moments.c', 'named_files.c', 'outputs.c', 'picture_kind.c', 'playlist_file.c', 'position.c',
-  'rig_fit.c', 'run.c', 'settings.c', 'stitching.c', 'view.c', 'writing.c')
-job_sources += files('development.c', 'geometry.c', 'known_lenses.c', 'known_masks.c')
-job_sources += files('lens_shading.c', 'own_file.c')
-job_sources += files('aim.c', 'excerpt.c', 'gyro_check.c', 'level.c', 'proxy.c', 'sensor.c',
-  'stabiliser.c', 'tracking.c')
-job_sources += files('nadir.c', 'stack_report.c')
-job_sources += files('csv.c', 'describe_telemetry.c', 'ground_points.c', 'motion_file.c') + motion_sources
-job_sources += files('path.c', 'path_file.c')
-job_sources += files('cube_faces.c', 'lone_camera.c', 'panorama_rig.c', 'reframe_view.c')
-job_sources += files('path_level.c', 'sound.c')
+job_sources = files('aim.c', 'cameras.c', 'color.c', 'csv.c', 'cube_faces.c', 'describe.c',
+  'describe_input.c', 'describe_project.c', 'describe_telemetry.c', 'development.c', 'dump.c',
+  'excerpt.c', 'facts.c', 'filters.c', 'geometry.c', 'ground_points.c', 'gyro_check.c', 'inputs.c',
+  'job.c', 'known_lenses.c', 'known_masks.c', 'layers.c', 'lens_shading.c', 'level.c', 'log.c',
+  'lone_camera.c', 'moments.c', 'motion_file.c', 'nadir.c', 'named_files.c', 'outputs.c',
+  'own_file.c', 'panorama_rig.c', 'path.c', 'path_file.c', 'path_level.c', 'picture_kind.c',
+  'playlist_file.c', 'position.c', 'proxy.c', 'reframe_view.c', 'rig_fit.c', 'run.c', 'sensor.c',
+  'settings.c', 'sound.c', 'stabiliser.c', 'stack_report.c', 'stitching.c', 'tracking.c', 'view.c',
+  'writing.c')
+job_sources += motion_sources
 have_calibration = is_variable('calib_shared')
 job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
                                 : files('without_calibration.c')

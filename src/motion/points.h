@@ -1,5 +1,5 @@
 /* The points that are followed from a key frame. The picture is divided into cells, which are fixed
- * in the rig's axes. Each gives a key frame at most one point, and reinliers whether what it shows
+ * in the rig's axes. Each gives a key frame at most one point, and remembers whether what it shows
  * is fixed to the rig. */
 #ifndef WEFT_MOTION_POINTS_H
 #define WEFT_MOTION_POINTS_H

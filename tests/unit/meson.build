@@ -17,13 +17,10 @@ if cmocka.found()
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
-  test('motion_file', executable('test_motion_file', 'test_motion_file.c',
-    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
-  test('gyro', executable('test_gyro', 'test_gyro.c', include_directories: private_include,
-    dependencies: [weft_job_static_dep, cmocka]))
-  test('path', executable('test_path', 'test_path.c', dependencies: [weft_job_static_dep, cmocka]))
-  test('tracker', executable('test_tracker', 'test_tracker.c',
-    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
+  foreach name : ['gyro', 'motion_file', 'path', 'tracker', 'verticals']
+    test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+      include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
+  endforeach
 endif
 if cmocka.found()
   test('null', executable('test_null', 'test_null.c',
@@ -47,8 +44,4 @@ if cmocka.found()
     dependencies: [weft_media_static_dep, cmocka]), suite: 'devices', timeout: 300)
   test('mipi', executable('test_mipi', 'test_mipi.c',
     dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
-endif
-if cmocka.found()
-  test('verticals', executable('test_verticals', 'test_verticals.c',
-    include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
 endif
