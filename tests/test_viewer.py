@@ -363,7 +363,7 @@ def test_a_calibrated_rig_is_saved_as_a_new_project(view, samples):
     ("", 2, "no input"),
     ("missing.png", 1, "missing.png: "),
     ("rig.pto a.png", 2, "it takes 2 inputs"),
-    ("a.png --yaw 10", 2, "a.png: one input is shown as it is"),
+    ("a.png --width 100", 2, "a.png: one input is shown as it is"),
 ])
 def test_what_cannot_be_shown_is_named(desktop, panorama, words, status, said):
     assert said in weft("view", *words.split(), status=status, env=desktop.environment).stderr

@@ -75,7 +75,7 @@ def test_key_frames_show_what_the_window_showed_under_a_new_level(view):
 def test_a_path_is_saved_back_unless_its_file_has_changed(view):
     np.array(SCENES).tofile("clip.raw")
     path = Path("keys.csv")
-    path.write_text("t,yaw\n0,350\n0.8,300\n")
+    path.write_text("t;yaw\n0;350\n0,8;300\n")
     viewer = view(*CLIP, "--paused", "--path", path, size=SIZE)
     viewer.await_title("yaw -10,", "key frame 1 of 2, followed")
     assert (viewer.screenshot()[152, [8, 231]] == (0, 160, 255)).all()
@@ -83,28 +83,47 @@ def test_a_path_is_saved_back_unless_its_file_has_changed(view):
     viewer.await_title("yaw -35,")
     viewer.press("i", "w")
     viewer.await_title("key frame 2 of 3, followed |")
-    assert path.read_text().splitlines()[1:] == ["0,350,,,", "0.4,325,0,0,90", "0.8,300,,,"]
+    assert path.read_text().splitlines()[1:] == ["0,350,0,0,90", "0.4,325,0,0,90",
+                                                 "0.8,300,0,0,90"]
     path.write_text("t,yaw\n0,1\n")
-    quit_with(viewer, "d", "q", "y")
+    viewer.press("d", "w")
+    viewer.await_title("| 2 key frames, followed |")
+    for index, key in (0, "Prior"), (8, "Next"):
+        viewer.press(key)
+        viewer.await_title(f"frame {index} at")
+        viewer.press("d")
+    quit_with(viewer, "w", "q")
+    assert viewer.close().count("weft-view-1.csv is unchanged") == 2
     assert path.read_text() == "t,yaw\n0,1\n" and "keys.csv: it has changed" in viewer.close()
     assert len(Path("weft-view-1.csv").read_text().splitlines()) == 3
 
 
 def test_a_spheres_level_and_view_are_printed_as_options(view):
-    viewer = view("pano.png", "--level", "20,-30", "--yaw", 40, "--hfov", 70, size=SIZE)
-    viewer.await_title("yaw 40, pitch 0, roll 0, hfov 70, level 20.0,-30.0")
+    """The still is halfway along a path that goes over a pole, and round."""
+    noted = "t,pitch,roll,note\n-1,-120,-360,start\n1,-180,360,end\n"
+    Path("keys.csv").write_text(noted)
+    viewer = view("pano.png", "--yaw", 40, "--hfov", 70, "--path", "keys.csv", "--flat", size=SIZE)
+    viewer.press("i")
+    viewer.await_title("yaw -140, pitch -30,", "hfov 70", "2 key frames")
+    viewer.press("i", "w", "m", "r")
+    viewer.await_title("yaw 40, pitch 0, roll 0,", "key frame 2 of 3 |")
+    assert Path("keys.csv").read_text() == noted
+    assert Path("weft-view-1.csv").read_text().splitlines()[1:] == [
+        "-1,40,-120,-360,70", "0,40,-150,,70", "1,40,-180,360,70"]
     viewer.desktop.xdotool("keydown", "ctrl", "mousemove", 200, 80, "mousedown", 1, "mousemove",
                            200, 40, "mouseup", 1, "keyup", "ctrl")
     viewer.await_title("roll 26.5,")
     viewer.press("j")
     turn(viewer)
     picture = shown(viewer)
-    quit_with(viewer, "v", "q")
+    quit_with(viewer, "v", "q", "n")
+    assert "other columns" in viewer.close() and "press I again" in viewer.close()
     assert_alike(picture, made("reframe", "pano.png", *printed_options(viewer)))
 
 
 def test_the_level_and_the_view_go_into_the_project_with_its_pins(view):
-    Path("rig.pto").write_text(ring.PROJECT + "#weft pin n0 N1 x0.1 y0 z1\n")
+    Path("rig.pto").write_text(ring.PROJECT.replace("v360", "v360 S0,256,4,124") +
+                               "#weft pin n0 N1 x0.1 y0 z1\n")
     viewer = view("rig.pto", "--level", "10,5", size=SIZE)
     for _ in range(2):
         turn(viewer)
@@ -115,10 +134,10 @@ def test_the_level_and_the_view_go_into_the_project_with_its_pins(view):
     quit_with(viewer, "q")
     assert_alike(picture, made("stitch", "rig.pto", *printed_options(viewer)))
     assert "p f2 w256 h128 v360" in Path("rig.pto").read_text()
-
-    viewer = view("rig.pto", size=SIZE)
-    viewer.press("plus", "plus", "plus", "plus")
-    assert_alike(shown(viewer), picture)
+    assert made("stitch", "rig.pto").shape[:2] == (128, 256)
+    hfov = re.findall(r"--hfov (\S+)", viewer.close())[-1]
+    assert_alike(picture, made("stitch", "rig.pto", "--projection", "rectilinear", "--hfov", hfov,
+                               "--size", "240x160"))
 
 
 def test_seams_pins_and_one_camera_follow_a_stabilised_view(view):

@@ -18,10 +18,13 @@ static bool has_stitch_options(const Options *options) {
     const WeftJobParams *job = &options->job;
     const WeftStitchParams *stitch = &options->stitch;
     return options->size.width || job->width || job->projection >= 0 || job->crop ||
-           !isnan(job->hfov) || !isnan(job->yaw) || !isnan(job->pitch) || !isnan(job->roll) ||
            stitch->interp || stitch->seam || stitch->blend || stitch->exposure ||
            stitch->parallax || options->masks.items[0] || job->ground_points || job->distance ||
            job->extent[0] || job->refines_lenses || job->on_loss || job->sync || job->dump_folder;
+}
+
+static bool has_aim_options(const WeftJobParams *job) {
+    return !isnan(job->hfov) || !isnan(job->yaw) || !isnan(job->pitch) || !isnan(job->roll);
 }
 
 static bool has_motion_options(const WeftJobParams *job) {
@@ -62,6 +65,8 @@ static WeftStatus open_job(Run *run, FootageInfo *info, WeftError *error) {
         return FAIL_USAGE(error,
                           "%s: one input is shown as it is; options for stitching need --rig",
                           run->names[0]);
+    if (has_aim_options(&run->options.job))
+        return open_sphere(run, &info->hfov, error);
     return run_open_job(run, WEFT_JOB_COPY, error);
 }
 

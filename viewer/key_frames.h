@@ -17,6 +17,7 @@ typedef struct KeyFrames {
     bool is_unsaved;
     char file[PATH_MAX]; /* empty if there is none yet */
     struct stat seen;    /* of the file as it was last read or written; zeros if it was not there */
+    bool file_has_more;  /* such as comments or other columns, which saving would drop */
 } KeyFrames;
 
 /* A file that does not exist is left to be created by saving. */
@@ -37,7 +38,7 @@ int64_t key_frames_index(const KeyFrames *keys, int key);
  * Returns -1 if there is none. */
 int key_frames_find(const KeyFrames *keys, int64_t frame, int direction);
 
-/* Adds a key, in place of any that this frame has. */
+/* Adds a key, in place of any that this frame has. The others go on showing what they showed. */
 WeftStatus key_frames_set(KeyFrames *keys, int64_t frame, WeftKeyFrame look, WeftError *error);
 
 /* False if this frame has no key. */

@@ -81,11 +81,19 @@ WeftStatus press_look_key(Viewer *viewer, SDL_Keysym key, WeftError *error) {
     case SDLK_v:
         if (viewer->viewport.in_perspective)
             return press_in_perspective(viewer, key, error);
-        notify(viewer, WEFT_LOG_VERBOSE, "that key works in perspective; press F first");
+        viewport_toggle_perspective(&viewer->viewport);
+        follow_path(viewer);
+        if (key.sym == SDLK_COMMA || key.sym == SDLK_PERIOD)
+            return press_in_perspective(viewer, key, error);
+        /* The others would record a view that the user has not seen yet. */
+        notify(viewer, WEFT_LOG_INFO, "the view is now in perspective; aim it, and press %s again",
+               SDL_GetKeyName(key.sym));
         break;
     case SDLK_d:
         if (!key_frames_remove(&viewer->keys, viewer->frame->index))
             notify(viewer, WEFT_LOG_VERBOSE, "there is no key frame here");
+        else if (!viewer->keys.count && viewer->keys.seen.st_mode)
+            report_empty_path(viewer);
         break;
     case SDLK_PAGEUP:
     case SDLK_PAGEDOWN:

@@ -44,6 +44,35 @@ static WeftStatus change_level(WeftRig *rig, const double from[3], const double 
     return aim_view(rig, &look, error);
 }
 
+static bool is_same_aim(const WeftView *one, const WeftView *other) {
+    return one->yaw == other->yaw && one->pitch == other->pitch && one->roll == other->roll &&
+           one->hfov == other->hfov;
+}
+
+/* A crop fitted what the cameras covered before they or the view were turned. A view that shows no
+ * camera is left whole, so that the edits are still saved. */
+static WeftStatus crop_afresh(WeftRig *rig, WeftError *error) {
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    if (!view.window.right)
+        return WEFT_OK;
+    view.window = (WeftRect){0};
+    if (weft_rig_crop_view(rig, &view, error))
+        log_message(WEFT_LOG_WARNING, "%s; the project is saved without a crop", error->message);
+    return weft_rig_set_view(rig, &view, error);
+}
+
+/* The rig has been turned already, if `is_turned`. `look` may be NULL. */
+static WeftStatus frame_view(WeftRig *rig, bool is_turned, const WeftKeyFrame *look,
+                             WeftError *error) {
+    WeftView before, after;
+    weft_rig_get_view(rig, &before, sizeof before);
+    if (look)
+        TRY(aim_view(rig, look, error));
+    weft_rig_get_view(rig, &after, sizeof after);
+    return is_turned || !is_same_aim(&before, &after) ? crop_afresh(rig, error) : WEFT_OK;
+}
+
 /* The file is read again, because options have changed the rig in use, and Hugin may have changed
  * the file. It takes the pins of `levelled`. */
 static WeftStatus reload(const Project *project, const char *path, const WeftRig *levelled,
@@ -65,8 +94,9 @@ WeftStatus project_save(Project *project, const FootageInfo *info, const PinList
     if (!status && info->project)
         status = reload(project, info->project, levelled, level, &own, error);
     WeftRig *rig = own ? own : levelled;
-    if (!status && look)
-        status = aim_view(rig, look, error);
+    if (!status)
+        status =
+            frame_view(rig, !is_same_level(own ? project->level : NO_LEVEL, level), look, error);
     if (!status)
         status = weft_rig_save(rig, own ? info->project : project->new_file, error);
     if (!status && own)

@@ -127,6 +127,9 @@ static bool save_path_back(Viewer *viewer) {
         return false;
     if (key_frames_file_has_changed(keys))
         set_failure(&error, WEFT_ERROR_IO, "%s: it has changed meanwhile", keys->file);
+    else if (keys->file_has_more)
+        set_failure(&error, WEFT_ERROR_IO,
+                    "%s: it has comments or other columns, which saving would drop", keys->file);
     else if (!key_frames_save(keys, viewer->viewport.level, output_level(viewer), &error))
         return true;
     log_message(WEFT_LOG_WARNING, "%s; the path gets a new file", error.message);
@@ -154,6 +157,15 @@ static void print_level(Viewer *viewer) {
     memcpy(viewer->saved_level, output_level(viewer), sizeof viewer->saved_level);
 }
 
+void report_empty_path(Viewer *viewer) {
+    if (viewer->keys.seen.st_mode)
+        notify(viewer, WEFT_LOG_WARNING,
+               "%s is unchanged and keeps its key frames, since a path needs one; I adds one",
+               viewer->keys.file);
+    else
+        notify(viewer, WEFT_LOG_INFO, "there is no key frame to save; I adds one");
+}
+
 WeftStatus save_edits(Viewer *viewer, WeftError *error) {
     const bool has_level = is_level_unsaved(viewer), has_keys = viewer->keys.count;
     WeftStatus status = WEFT_OK;
@@ -164,8 +176,9 @@ WeftStatus save_edits(Viewer *viewer, WeftError *error) {
         TRY(save_path(viewer, error));
     else if (has_level && !status)
         print_level(viewer);
-    else if (!viewer->info->rig || *viewer->keys.file)
-        notify(viewer, WEFT_LOG_INFO, "there is no key frame to save; I adds one");
+    if (!has_keys &&
+        (viewer->keys.seen.st_mode || (!has_level && (!viewer->info->rig || *viewer->keys.file))))
+        report_empty_path(viewer);
     return status;
 }
 

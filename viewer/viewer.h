@@ -73,6 +73,7 @@ WeftStatus save_picture(Viewer *viewer, WeftError *error);
 WeftStatus save_edits(Viewer *viewer,
                       WeftError *error); /* the key frames, the level and the pins */
 WeftStatus save_view(Viewer *viewer, WeftError *error);
+void report_empty_path(Viewer *viewer);
 
 /* Names the edits that quitting would lose, such as "the pins"; NULL if there are none. */
 const char *unsaved_edits(const Viewer *viewer);
