@@ -65,6 +65,8 @@ static const Hint hints[] = {
     {"; give a higher rate$", "; give a higher --fps"},
     {"give the input options analyzeduration and probesize large values$",
      "give --input-opt analyzeduration=1G --input-opt probesize=1G"},
+    {" by its pictures, ask for that$", " by its pictures, give --stabilise follow"},
+    {", give the level's pitch and roll$", ", give --level PITCH,ROLL"},
     {", leave the tag off$", ", give --sphere-tag none"},
     {", ask for the tag$", ", give --sphere-tag always"},
     {"give the input option (colorspace=[a-z0-9]+)$", "give --input-opt %s"},

@@ -111,6 +111,16 @@ def test_a_gyro_with_other_axes_is_followed():
     assert unrest(frames) > 10 and max(map(off_level, frames[::11])) < 3
 
 
+def test_gaps_and_wild_readings_are_bridged_and_zeros_are_no_gravity():
+    def damage(rows):
+        rows[300, 2] = 35
+        return rows[(abs(rows[:, 0] - 0.9) > 0.15) & (rows[:, 0] < 1.6)] * [1, 1, 1, 1, 0, 0, 0]
+
+    frames, said = steadied("--motion", rewrite_log("gaps.csv", damage), "--stabilise", "lock")
+    assert "wild" in said and "from 0.67 to 1.00 s and later" in said
+    assert unrest(frames) < 1.5 and off_level(frames[-1]) < 3
+
+
 @pytest.mark.plain
 def test_a_gyro_that_does_not_fit_gives_way_to_the_pictures():
     log = rewrite_log("other.csv", lambda rows: rows * [3, 1, 1, 1, 1, 1, 1])

@@ -2,6 +2,7 @@
 #ifndef WEFT_BASE_READINGS_H
 #define WEFT_BASE_READINGS_H
 
+#include "base/util.h"
 #include "base/vector.h"
 
 #include <stdlib.h>
@@ -12,6 +13,9 @@
 
 /* No sensor reads more than this, in radians a second or in m/s^2. */
 #define MAX_READING 1e4
+
+/* A reading is judged by this many on each side of it. */
+enum { WILD_REACH = 4 };
 
 static inline bool reading_is_possible(const WeftReading *reading) {
     return isfinite(reading->time) &&
@@ -60,6 +64,35 @@ static inline int readings_sort(WeftReading *readings, int count) {
         for (int axis = 0; axis < 3; axis++)
             sum.value[axis] /= next - first;
         readings[kept++] = sum;
+    }
+    return kept;
+}
+
+/* A turning rate is wild if it lies far from the median of those round it, by their own spread.
+ * This is Hampel's test, with a floor in radians a second that a knock stays under. */
+static inline bool rate_is_wild(const WeftReading *window, int count, double rate, int axis) {
+    const double least = 2;
+    double values[2 * WILD_REACH + 1], distances[2 * WILD_REACH + 1];
+    if (fabs(rate - window[0].value[axis]) < least &&
+        fabs(rate - window[count - 1].value[axis]) < least)
+        return false;
+    for (int index = 0; index < count; index++)
+        insert_sorted(values, index, window[index].value[axis]);
+    for (int index = 0; index < count; index++)
+        insert_sorted(distances, index, fabs(values[index] - values[count / 2]));
+    return fabs(rate - values[count / 2]) > least + 10 * distances[count / 2];
+}
+
+/* Drops the wild ones of sorted turning rates, and returns how many are left. */
+static inline int rates_drop_wild(WeftReading *rates, int count) {
+    int kept = 0;
+    for (int index = 0; index < count; index++) {
+        const int first = MAX(index - WILD_REACH, 0), end = MIN(index + WILD_REACH + 1, count);
+        bool is_wild = false;
+        for (int axis = 0; axis < 3; axis++)
+            is_wild |= rate_is_wild(rates + first, end - first, rates[index].value[axis], axis);
+        if (!is_wild)
+            rates[kept++] = rates[index];
     }
     return kept;
 }

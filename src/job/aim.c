@@ -26,7 +26,8 @@ static WeftLevel choose_level(const WeftJob *job) {
     const WeftJobParams *params = &job->settings.params;
     if (params->level)
         return params->level;
-    const bool is_wanted = has_motion_by_default(job) || choose_stabilising(job) != WEFT_STABILISE_NONE;
+    const bool is_wanted =
+        has_motion_by_default(job) || choose_stabilising(job) != WEFT_STABILISE_NONE;
     return is_wanted && isnan(params->roll) ? WEFT_LEVEL_AUTO : WEFT_LEVEL_NONE;
 }
 
@@ -53,6 +54,19 @@ static bool looks_at_ground(const WeftJob *job) {
     return (given == -1 ? (int)view.projection : given) == WEFT_PROJECTION_GROUND;
 }
 
+static void note_unsteadied(WeftJob *job) {
+    const WeftJobParams *params = &job->settings.params;
+    if (!isnan(params->motion_offset))
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: it is neither levelled nor stabilised, so the motion's offset has no effect",
+                 job->info.name);
+    if (job->own_file.gives_lenses && !job->inputs.still && !params->stabilise &&
+        params->kind != WEFT_JOB_CALIBRATE)
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: it has no motion data; to level and steady it by its pictures, ask for that",
+                 job->info.name);
+}
+
 WeftStatus aim_level(WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     const WeftLevel level = choose_level(job);
@@ -60,15 +74,18 @@ WeftStatus aim_level(WeftJob *job, WeftError *error) {
         job->aim.level = matrix_from_pose(0, params->level_pitch, params->level_roll);
         TRY(weft_rig_rotate(job->rig, 0, params->level_pitch, params->level_roll, error));
     }
-    if (level != WEFT_LEVEL_AUTO && !stabilises(job))
+    if (level != WEFT_LEVEL_AUTO && !stabilises(job)) {
+        note_unsteadied(job);
         return WEFT_OK;
+    }
     if (!job->inputs.count)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: name its inputs, whose pictures give the level",
                     job->info.name);
     if (looks_at_ground(job))
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: a bird's-eye view is tied to the rig's ground, so it can be neither "
-                    "levelled nor stabilised", job->info.name);
+                    "levelled nor stabilised",
+                    job->info.name);
     TRY(sensor_choose(job, error));
     return stabilises(job) ? WEFT_OK : level_rig(job, error);
 }
@@ -120,7 +137,8 @@ WeftStatus aim_frame(WeftJob *job, WeftError *error) {
     const Matrix3 to_rig = matrix_transpose(&steadied.to_world);
     memcpy(frame->to_rig, to_rig.rows, sizeof frame->to_rig);
     aim->seconds = monotonic_seconds() - start;
-    return aim_is_moving(job) ? weft_stitcher_set_view(job->info.stitcher, &in_rig, error) : WEFT_OK;
+    return aim_is_moving(job) ? weft_stitcher_set_view(job->info.stitcher, &in_rig, error)
+                              : WEFT_OK;
 }
 
 void aim_release(Aim *aim) {

@@ -14,10 +14,11 @@
 
 /* A camera's maker may put either lens in the middle of the sphere. A yaw of 0 is to look there, as
  * it does when the finished sphere is reframed. */
-static WeftStatus face_stored_view(WeftRig *rig, WeftError *error) {
+static WeftStatus face_stored_view(WeftRig *rig, const WeftRig *stored, WeftError *error) {
     WeftView view;
-    weft_rig_get_view(rig, &view, sizeof view);
+    weft_rig_get_view(stored, &view, sizeof view);
     TRY(weft_rig_rotate(rig, view.yaw, 0, 0, error));
+    weft_rig_get_view(rig, &view, sizeof view);
     view.yaw = 0;
     return weft_rig_set_view(rig, &view, error);
 }
@@ -49,8 +50,8 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
         lens_shading_save(job);
     lens_shading_release(job);
     TRY(status);
-    if (stored)
-        TRY(face_stored_view(job->rig, error));
+    if (job->own_file.gives_lenses && job->telemetry->rig)
+        TRY(face_stored_view(job->rig, job->telemetry->rig, error));
     const WeftParallax given = job->settings.stitch.parallax;
     return weft_rig_set_parallax(job->rig, given ? given : WEFT_PARALLAX_FLOW, error);
 }

@@ -98,8 +98,9 @@ static void conclude(WeftJob *job, const Gyro *claimed, GyroVerdict verdict) {
         log_line(
             &job->log, WEFT_LOG_WARNING,
             "%s: its gyro does not fit the pictures' motion in any axes%s, so the pictures are "
-            "used instead; the camera may have steadied them already",
-            sensor->name, isnan(job->settings.params.motion_offset) ? "" : " at that offset");
+            "used instead; the camera may have steadied them already%s",
+            sensor->name, isnan(job->settings.params.motion_offset) ? "" : " at that offset",
+            sensor->file.is_in_rig_axes ? ", or the log may not be in seconds and radians" : "");
     else if (verdict == GYRO_UNCHECKED)
         log_line(
             &job->log, WEFT_LOG_INFO,
@@ -136,11 +137,14 @@ static WeftStatus check_excerpts(WeftJob *job, GyroVerdict *verdict, WeftError *
 }
 
 WeftStatus gyro_check_recording(WeftJob *job, bool levels, WeftError *error) {
+    const Gyro claimed = job->aim.sensor.gyro;
     GyroVerdict verdict = GYRO_UNCHECKED;
     if (!job->aim.sensor.log.rate_count)
         return WEFT_OK;
     TRY(check_excerpts(job, &verdict, error));
-    return levels && verdict == GYRO_UNCHECKED ? level_check_gravity(job, error) : WEFT_OK;
+    const bool is_confirmed =
+        verdict == GYRO_FITS && !has_other_axes(&job->aim.sensor.gyro, &claimed);
+    return levels ? level_check_gravity(job, is_confirmed, error) : WEFT_OK;
 }
 
 WeftStatus gyro_check_past(WeftJob *job, const Tracking *tracking, GyroVerdict *verdict,

@@ -89,17 +89,24 @@ WeftStatus level_sight(WeftJob *job, Up guess, Sightings *sightings, WeftError *
     return sight_moments(job, &moments, guess, sightings, error);
 }
 
-/* A scene seldom tells up from down as surely as a sensor does, so only the axis is compared. */
-WeftStatus level_check_gravity(WeftJob *job, WeftError *error) {
-    const double far = RADIANS(30);
+/* A scene seldom tells up from down, and then takes the side of the guess. So the guess is the
+ * sensor's if that has the rig hang, and the side counts only if the verticals lie along the guess.
+ */
+WeftStatus level_check_gravity(WeftJob *job, bool is_confirmed, WeftError *error) {
+    const double near = exact_cos(RADIANS(30)), upright = exact_cos(RADIANS(45));
     Sensor *sensor = &job->aim.sensor;
-    Sightings sightings = {0};
-    if (sensor->log.force_count)
-        TRY(level_sight(job, UNKNOWN_UP, &sightings, error));
+    const double mean =
+        vector_dot(level_by_gravity(job, -INFINITY, INFINITY).direction, STRAIGHT_UP);
+    if (!sensor->log.force_count || (is_confirmed && mean > upright))
+        return WEFT_OK;
+    const Up guess = {{0, mean < -upright ? 1 : -1, 0}, INFINITY};
+    Sightings sightings;
+    TRY(level_sight(job, guess, &sightings, error));
     bool agrees = !sightings.count;
     for (const WeftReading *seen = sightings.ups; seen < sightings.ups + sightings.count; seen++) {
         const Up felt = level_by_gravity(job, seen->time - 0.5, seen->time + 0.5);
-        agrees |= fabs(vector_dot(felt.direction, seen->value)) > exact_cos(far);
+        const double cosine = vector_dot(felt.direction, seen->value);
+        agrees |= (fabs(seen->value[1]) > upright ? cosine : fabs(cosine)) > near;
     }
     if (!agrees) {
         log_line(&job->log, WEFT_LOG_WARNING,

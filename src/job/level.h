@@ -31,9 +31,10 @@ typedef struct Sightings {
 /* Looks at moments from all over the recording, each time starting from `guess`. */
 WeftStatus level_sight(WeftJob *job, Up guess, Sightings *sightings, WeftError *error);
 
-/* For a sensor whose axes no motion has confirmed. If the scene's verticals are clear and lie far
- * from its gravity, this warns and drops that. */
-WeftStatus level_check_gravity(WeftJob *job, WeftError *error);
+/* Warns and drops the sensor's gravity if the scene's verticals are clear and lie far from it. If
+ * motion has confirmed the sensor's axes, it is doubted only if the rig is far from upright by it.
+ */
+WeftStatus level_check_gravity(WeftJob *job, bool is_confirmed, WeftError *error);
 
 void level_warn_unsettled(WeftJob *job);
 

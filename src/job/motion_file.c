@@ -170,7 +170,9 @@ static WeftStatus make_readings(const Csv *csv, const Units *units, MotionFile *
             TRY(make_reading(row, FORCE, units, &forces[force_count++], error));
     }
     WeftTelemetry *telemetry = &file->telemetry;
-    telemetry->rate_count = readings_sort(rates, csv->count);
+    const int sorted = readings_sort(rates, csv->count);
+    telemetry->rate_count = rates_drop_wild(rates, sorted);
+    file->wild_count = sorted - telemetry->rate_count;
     telemetry->force_count = readings_sort(forces, force_count);
     telemetry->rates = rates;
     telemetry->forces = force_count ? forces : NULL;

@@ -10,6 +10,7 @@ typedef struct MotionFile {
     WeftTelemetry telemetry;
     /* Plain CSV is in the rig's axes. A .gcsv is in those of the first camera's picture. */
     bool is_in_rig_axes;
+    int wild_count; /* This many turning rates have been left out. */
     WeftReading *storage;
 } MotionFile;
 

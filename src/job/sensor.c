@@ -17,6 +17,8 @@ static WeftStatus read_log_beside(WeftJob *job, WeftError *error) {
         return FAIL_MEMORY(error);
     sensor->beside = name;
     if (access(name, F_OK))
+        memcpy(name + (dot - video), ".GCSV", sizeof ".GCSV");
+    if (access(name, F_OK))
         return WEFT_OK;
     sensor->name = name;
     return motion_file_read(name, &sensor->file, error);
@@ -47,6 +49,10 @@ WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
     if (params->motion <= WEFT_MOTION_AUTO && !sensor->log.rate_count)
         TRY(read_log_beside(job, error));
     if (sensor->file.telemetry.source) {
+        if (sensor->file.wild_count)
+            log_line(&job->log, WEFT_LOG_WARNING,
+                     "%s: its gyro has wild readings, which are left out: %d", sensor->name,
+                     sensor->file.wild_count);
         const WeftTelemetry own = sensor->log;
         sensor->log = sensor->file.telemetry;
         if (!sensor->log.readout_time && !own.is_stabilised) {
@@ -74,10 +80,15 @@ WeftStatus sensor_choose(WeftJob *job, WeftError *error) {
         (Gyro){.log = &sensor->log,
                .to_rig = sensor->file.is_in_rig_axes ? job->aim.level : matrix_transpose(&to_first),
                .offset = isnan(params->motion_offset) ? 0 : params->motion_offset};
+    /* A logger that has no accelerometer may write zeros in its place. */
+    const Force force = gyro_force(&sensor->gyro, -INFINITY, INFINITY);
+    if (!force.scatter && !vector_dot(force.mean, force.mean))
+        sensor->log.force_count = 0;
     return WEFT_OK;
 }
 
 void sensor_release(Sensor *sensor) {
     motion_file_free(&sensor->file);
+    free(sensor->bridges);
     free(sensor->beside);
 }

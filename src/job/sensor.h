@@ -13,7 +13,8 @@ typedef struct Sensor {
     WeftTelemetry log; /* It has no readings if there is no sensor, or none is to be used. */
     Gyro gyro;
     MotionFile file;
-    char *beside; /* the name of a .gcsv that lies beside the input */
+    FrameTurn *bridges; /* the gyro's */
+    char *beside;       /* the name of a .gcsv that lies beside the input */
 } Sensor;
 
 /* Chooses the log, and takes its axes and its clock to be as it claims. A file that the settings

@@ -2,6 +2,7 @@
 
 #include "base/rotation.h"
 #include "job/gyro_check.h"
+#include "job/gyro_gaps.h"
 #include "job/job.h"
 #include "job/level.h"
 #include "motion/attitude.h"
@@ -14,6 +15,9 @@
 #define CHECK_SECONDS 1.5
 /* How many degrees a level that is followed by the pictures may have drifted between two looks. */
 #define DRIFT 2.5
+/* The pictures take over this many seconds before a gap in a stream's log, to have a first frame.
+ */
+#define LOOK_AHEAD 0.05
 /* Pictures that cannot be followed for this many seconds are reported. */
 #define PATIENCE 0.5
 
@@ -38,22 +42,10 @@ struct Stabiliser {
     bool has_sought;
 };
 
-static void warn_of_short_log(WeftJob *job, const Span *span) {
-    const Sensor *sensor = &job->aim.sensor;
-    const double start = gyro_start(&sensor->gyro) - span->origin;
-    const double end = gyro_end(&sensor->gyro) - span->origin, length = span->end - span->start;
-    if (start > PATIENCE || end < length - PATIENCE)
-        log_line(&job->log, WEFT_LOG_WARNING,
-                 "%s: its gyro runs from %.1f to %.1f s of the video's %.1f s, and the rest is not "
-                 "steadied; the pictures' motion would steady it all",
-                 sensor->name, start, end, length);
-}
-
 static WeftStatus steady_recording(Stabiliser *stabiliser, WeftError *error) {
     WeftJob *job = stabiliser->job;
     const Sensor *sensor = &job->aim.sensor;
     const Span span = inputs_span(&job->inputs);
-    warn_of_short_log(job, &span);
     Sightings sightings = {.ups = {{span.origin, {0, -1, 0}}}, .count = 1};
     AttitudeParams params = {.start = span.origin,
                              .end = span.end > span.start ? span.origin + span.end - span.start
@@ -73,8 +65,14 @@ static WeftStatus steady_recording(Stabiliser *stabiliser, WeftError *error) {
         }
     }
     params.reading_count = sightings.count;
-    return name_failure(sensor->name,
-                        attitude_find(&stabiliser->attitude, &sensor->gyro, &params, error), error);
+    TRY(name_failure(sensor->name,
+                     attitude_find(&stabiliser->attitude, &sensor->gyro, &params, error), error));
+    if (stabiliser->levels && params.up != UP_OF_RIG_AT_LARGE)
+        log_line(&job->log, WEFT_LOG_INFO, "%s: levelled by %.1f degrees at its start, by %s",
+                 job->info.name,
+                 DEGREES(exact_acos(attitude_at(&stabiliser->attitude, span.origin).rows[1][1])),
+                 params.up == UP_BY_GRAVITY ? "gravity" : "the scene's verticals");
+    return WEFT_OK;
 }
 
 WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser **result,
@@ -89,7 +87,14 @@ WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser *
     if (job->inputs.seekable)
         TRY(gyro_check_recording(job, levels, error));
     if (job->inputs.seekable && sensor->log.rate_count)
+        TRY(gyro_gaps_bridge(job, error));
+    if (job->inputs.seekable && sensor->log.rate_count)
         return steady_recording(stabiliser, error);
+    if (sensor->log.rate_count)
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: the input cannot be read ahead, so the pictures steady it until their motion "
+                 "has confirmed this gyro",
+                 sensor->name);
     if (job->settings.params.start > 0)
         log_line(&job->log, WEFT_LOG_WARNING,
                  "%s: it is steadied %s, so the heading starts afresh at %g s, and this part will "
@@ -183,7 +188,8 @@ static void note_loss(Stabiliser *stabiliser, double time) {
 }
 
 static WeftStatus check_stream(Stabiliser *stabiliser, double time, WeftError *error) {
-    if (time - stabiliser->check_time < CHECK_SECONDS)
+    if (time - stabiliser->check_time < CHECK_SECONDS ||
+        !gyro_covers(&stabiliser->job->aim.sensor.gyro, time, time + LOOK_AHEAD))
         return WEFT_OK;
     stabiliser->check_time = time;
     return gyro_check_past(stabiliser->job, &stabiliser->tracking, &stabiliser->verdict, error);
@@ -213,17 +219,13 @@ static WeftStatus track(Stabiliser *stabiliser, double time, Matrix3 *turn, Stea
 
 static WeftStatus follow(Stabiliser *stabiliser, double time, Steadied *steadied,
                          WeftError *error) {
-    Sensor *sensor = &stabiliser->job->aim.sensor;
-    const Gyro *gyro = &sensor->gyro;
+    const Gyro *gyro = &stabiliser->job->aim.sensor.gyro;
     if (!stabiliser->has_frame)
         TRY(start_following(stabiliser, time, error));
     time = fmax(time, stabiliser->time);
     Matrix3 turn = IDENTITY;
-    /* The pictures take over again where the log ends. */
-    if (stabiliser->verdict == GYRO_FITS && time > gyro_end(gyro)) {
-        sensor->log.rate_count = sensor->log.force_count = 0;
+    if (stabiliser->verdict == GYRO_FITS && !gyro_covers(gyro, stabiliser->time, time + LOOK_AHEAD))
         stabiliser->verdict = GYRO_UNCHECKED;
-    }
     if (stabiliser->verdict == GYRO_FITS) {
         turn = gyro_turn(gyro, stabiliser->time, time);
         gyro_shutter(gyro, time, steadied->shutter);

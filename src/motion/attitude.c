@@ -95,7 +95,9 @@ static void level_knots(Attitude *attitude, Vector *values) {
 WeftStatus attitude_find(Attitude *attitude, const Gyro *gyro, const AttitudeParams *params,
                          WeftError *error) {
     const double lead = fmax(fmin(params->start - gyro_start(gyro), MARGIN), 0);
-    const double end = fmax(fmin(gyro_end(gyro), params->end + MARGIN), params->start);
+    const double bridged =
+        gyro->bridge_count ? gyro->bridges[gyro->bridge_count - 1].to : params->start;
+    const double end = fmax(fmin(gyro_end(gyro), params->end + MARGIN), bridged);
     *attitude =
         (Attitude){*gyro, .start = params->start - ceil(lead / KNOT_SECONDS) * KNOT_SECONDS};
     if (!(end - attitude->start < LONGEST_HOURS * 3600))

@@ -3,7 +3,7 @@
 #include "base/rotation.h"
 
 /* A rate is not carried across a gap in the log that is longer than this many seconds. */
-#define LONGEST_GAP 0.25
+#define LONGEST_GAP 0.075
 
 static double log_time(const Gyro *gyro, double time) {
     return gyro->offset + (1 + gyro->skew) * time;
@@ -34,7 +34,20 @@ static int count_before(const WeftReading *readings, int count, double time) {
     return low;
 }
 
-Matrix3 gyro_turn(const Gyro *gyro, double from, double to) {
+bool gyro_covers(const Gyro *gyro, double from, double to) {
+    const WeftReading *rates = gyro->log->rates;
+    if (from < gyro_start(gyro) || to > gyro_end(gyro))
+        return false;
+    const int count = gyro->log->rate_count,
+              first = count_before(rates, count, log_time(gyro, from));
+    for (int index = first ? first : 1; index < count && rates[index - 1].time < log_time(gyro, to);
+         index++)
+        if (rates[index].time - rates[index - 1].time > LONGEST_GAP)
+            return false;
+    return true;
+}
+
+static Matrix3 integrate(const Gyro *gyro, double from, double to) {
     const WeftReading *rates = gyro->log->rates;
     const int count = gyro->log->rate_count;
     from = log_time(gyro, from);
@@ -57,6 +70,24 @@ Matrix3 gyro_turn(const Gyro *gyro, double from, double to) {
         turn = rotation_turned(&turn, step);
     }
     return turn;
+}
+
+Matrix3 gyro_turn(const Gyro *gyro, double from, double to) {
+    Matrix3 turn = IDENTITY;
+    for (int index = 0; index < gyro->bridge_count && gyro->bridges[index].from < to; index++) {
+        const FrameTurn *bridge = &gyro->bridges[index];
+        const double start = fmax(from, bridge->from), end = fmin(to, bridge->to);
+        if (!(end > start))
+            continue;
+        const Matrix3 logged = integrate(gyro, from, start);
+        double part[3] = {0};
+        vector_add(part, (end - start) / (bridge->to - bridge->from), bridge->turn);
+        turn = matrix_product(&turn, &logged);
+        turn = rotation_turned(&turn, part);
+        from = end;
+    }
+    const Matrix3 logged = integrate(gyro, from, to);
+    return matrix_product(&turn, &logged);
 }
 
 void gyro_shutter(const Gyro *gyro, double time, double turns[6]) {

@@ -5,6 +5,11 @@
 
 #include "base/readings.h"
 
+/* How the pictures show the rig to turn from one frame to the next, in its own axes. */
+typedef struct FrameTurn {
+    double from, to, turn[3];
+} FrameTurn;
+
 typedef struct Gyro {
     const WeftTelemetry *log;
     Matrix3 to_rig;     /* It may include a mirror, for a log whose axes are left-handed. */
@@ -12,14 +17,20 @@ typedef struct Gyro {
     double bias[3];
     /* At the video's time t, the log's clock shows offset + (1 + skew) t. */
     double offset, skew;
+    /* These take the log's place during their times, which rise and do not overlap. */
+    const FrameTurn *bridges;
+    int bridge_count;
 } Gyro;
 
 /* The video's times of the first and last turning rates. The log has some. */
 double gyro_start(const Gyro *gyro);
 double gyro_end(const Gyro *gyro);
 
+/* Returns whether the log has turning rates from `from` to `to`, with no gap. */
+bool gyro_covers(const Gyro *gyro, double from, double to);
+
 /* Returns the rotation from the rig's axes at `to` to its axes at `from`, which is not later. The
- * rig is taken to rest where the log has no readings. */
+ * rig is taken to rest where neither the log nor a bridge tells. */
 Matrix3 gyro_turn(const Gyro *gyro, double from, double to);
 
 /* Gives the turns that weft_stitcher_set_shutter takes, for a frame at `time`. */

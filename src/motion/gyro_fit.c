@@ -59,7 +59,7 @@ static void compare(const Gyro *gyro, Comparison *with) {
         logged_turn(gyro, turn, 0, with->logged[index]);
         for (int axis = 0; axis < 3; axis++)
             with->residuals[index][axis] = turn->turn[axis] - with->logged[index][axis];
-        with->weights[index] = turn->from >= gyro_start(gyro) && turn->to <= gyro_end(gyro);
+        with->weights[index] = gyro_covers(gyro, turn->from, turn->to);
         if (with->weights[index])
             insert_sorted(sizes, with->covered++, length(with->residuals[index]));
     }
@@ -121,6 +121,10 @@ static void improve(Gyro *gyro, const Comparison *with, const double spreads[UNK
     gyro->skew += step[SKEW];
 }
 
+static bool has_enough(const Comparison *with) {
+    return with->covered >= MAX(FEWEST_TURNS, with->count / 4);
+}
+
 /* Returns the residuals' variance, which is infinite if the log has too few of the turns. */
 static double refine(Gyro *gyro, Comparison *with, bool keeps_axes, bool keeps_clock) {
     const bool is_long = with->turns[with->count - 1].to - with->turns->from > SKEW_SPAN;
@@ -136,17 +140,13 @@ static double refine(Gyro *gyro, Comparison *with, bool keeps_axes, bool keeps_c
         improve(gyro, with, spreads, moved);
         compare(gyro, with);
     }
-    return with->covered >= FEWEST_TURNS ? with->variance : INFINITY;
+    return has_enough(with) ? with->variance : INFINITY;
 }
 
-static double squared_distance(const double a[3], const double b[3]) {
-    return vector_dot(a, a) - 2 * vector_dot(a, b) + vector_dot(b, b);
-}
-
-/* A gyro fits if it explains most of the motion, and would not add shake that the pictures lack. A
+/* A gyro fits if it explains most of the motion, and if the pictures show the shake that it has. A
  * camera that steadies its own pictures still follows its gyro in slow turns. */
 static GyroVerdict judge(const Comparison *with) {
-    double count = 0, seen = 0, logged = 0, left = 0, seen_shake = 0, left_shake = 0;
+    double count = 0, seen = 0, logged = 0, left = 0, shake = 0, shared_shake = 0, left_shake = 0;
     for (int index = 0; index < with->count; index++) {
         const FrameTurn *turn = &with->turns[index];
         const double weight = with->weights[index], *residual = with->residuals[index];
@@ -156,14 +156,21 @@ static GyroVerdict judge(const Comparison *with) {
         left += weight * vector_dot(residual, residual);
         if (index && turn[-1].to == turn->from) {
             const double both = weight * with->weights[index - 1];
-            seen_shake += both * squared_distance(turn->turn, turn[-1].turn);
-            left_shake += both * squared_distance(residual, with->residuals[index - 1]);
+            double change[3], miss[3];
+            for (int axis = 0; axis < 3; axis++) {
+                change[axis] = with->logged[index][axis] - with->logged[index - 1][axis];
+                miss[axis] = residual[axis] - with->residuals[index - 1][axis];
+            }
+            shake += both * vector_dot(change, change);
+            shared_shake += both * (vector_dot(change, change) + vector_dot(change, miss));
+            left_shake += both * vector_dot(miss, miss);
         }
     }
     const double noise = count * LEAST_TURN * LEAST_TURN, motion = fmax(seen, logged);
-    if (with->covered < FEWEST_TURNS)
+    if (!has_enough(with))
         return GYRO_MISFITS;
-    if (left > fmax(motion / 4, noise) || left_shake > fmax(2 * seen_shake, noise))
+    const bool shakes = shake > fmax(noise, left_shake / 16);
+    if (left > fmax(motion / 4, noise) || (shakes && shared_shake < shake / 2))
         return GYRO_MISFITS;
     return motion > 4 * noise ? GYRO_FITS : GYRO_UNCHECKED;
 }

@@ -6,11 +6,6 @@
 
 enum { MOST_FRAME_TURNS = 180 };
 
-/* How the pictures show the rig to turn from one frame to the next, in its own axes. */
-typedef struct FrameTurn {
-    double from, to, turn[3];
-} FrameTurn;
-
 typedef enum GyroVerdict {
     GYRO_UNCHECKED, /* Too little moves, or can be followed, to tell. Only the bias is found. */
     GYRO_FITS,

@@ -11,7 +11,7 @@ enum { STEPS_A_FRAME = 4, MOST_STEPS = 1 << 22 };
 /* Turns about only two axes fit a mirror as well as they fit a rotation, so it must do better. */
 #define MIRROR_MARGIN 1.005
 
-/* The angle that the log turns through in a frame's time, from each step on. */
+/* The angle that the log turns through in a frame's time, from each step on, or -1 in a gap. */
 typedef struct Angles {
     float *values;
     int count;
@@ -36,7 +36,8 @@ static WeftStatus tabulate(const WeftTelemetry *log, double period, Angles *angl
         do
             vector_add(sum, 1, first[count++].value);
         while (first + count < end && first[count].time < time + period);
-        angles->values[index] = (float)(sqrt(vector_dot(sum, sum)) * period / count);
+        const bool is_gap = first->time > time + 2 * period;
+        angles->values[index] = is_gap ? -1 : (float)(sqrt(vector_dot(sum, sum)) * period / count);
     }
     return WEFT_OK;
 }
@@ -48,7 +49,7 @@ static double mismatch(const Angles *angles, const int *places, const float *see
     int covered = 0;
     for (int index = 0; index < count; index++) {
         const int at = places[index] + shift;
-        if (at >= 0 && at < angles->count) {
+        if (at >= 0 && at < angles->count && angles->values[at] >= 0) {
             sum += fabsf(angles->values[at] - seen[index]);
             covered++;
         }

@@ -33,12 +33,15 @@ void weft_telemetry_free(WeftTelemetry *telemetry) {
 }
 
 /* Where two chapters' logs overlap, each serves its own chapter. */
-static void join_log(Log *log, double start) {
+static void join_log(Findings *findings, Log *log) {
     if (!log_has_grown(log))
         return;
     WeftReading *added = log->readings + log->earlier;
     int count = readings_sort(added, log->count - log->earlier), kept = log->earlier;
-    const double border = MAX(start, added->time);
+    const int sound = log == &findings->rates ? rates_drop_wild(added, count) : count;
+    findings->is_log_damaged |= sound < count;
+    count = sound;
+    const double border = MAX(findings->start, added->time);
     while (kept && log->readings[kept - 1].time >= border)
         kept--;
     /* A log that ends early leaves the rest of its chapter to the next one. */
@@ -50,11 +53,11 @@ static void join_log(Log *log, double start) {
 }
 
 void findings_end_chapter(Findings *findings) {
+    join_log(findings, &findings->rates);
+    join_log(findings, &findings->forces);
     if (findings->is_log_damaged)
         FINDINGS_WARN(findings, "its motion data is damaged; what cannot be read is left out");
     findings->is_log_damaged = false;
-    join_log(&findings->rates, findings->start);
-    join_log(&findings->forces, findings->start);
     findings->start += findings->file->duration;
     findings->chapter++;
 }
