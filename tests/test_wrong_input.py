@@ -224,7 +224,8 @@ def test_real_inputs_of_the_wrong_kind(samples):
     for path in (samples / "equirect").iterdir():
         cv2.imwrite("untagged.jpg", cv2.imread(str(path), cv2.IMREAD_REDUCED_COLOR_2))
         assert "equirectangular sphere" in refusal(*DUAL, "untagged.jpg")
-    assert "one fisheye circle" in refusal(*DUAL, samples / "fusion_photo_desert/GF075169.JPG")
+    cv2.imwrite("lens.jpg", cv2.imread(str(samples / "fusion_photo_desert/GF075169.JPG")))
+    assert "one fisheye circle" in refusal(*DUAL, "lens.jpg")
 
 
 def test_a_real_sphere_with_a_seam_is_known_behind_black_bars(samples):

@@ -113,6 +113,11 @@ static void test_points_go_there_and_back(void **state) {
         points[at][0] = (float)(at * STRIDE % WIDTH);
         points[at][1] = (float)row;
     }
+    /* The way back must undo a rolling shutter's warp too. */
+    static const double turns[6] = {0.02, -0.03, 0.01, -0.01, 0.04, 0};
+    assert_ok(weft_stitcher_set_shutter(stitcher, WEFT_READOUT_DOWNWARDS, turns, &error));
+    for (int index = 0; index < 2; index++)
+        assert_ok(weft_stitcher_maps(stitcher, index, maps[index][0], weights[index], &error));
     points[0][0] = NAN;
     points[1][1] = HEIGHT;
     assert_ok(weft_stitcher_to_source(stitcher, points[0], COUNT, cameras, found[0], &error));

@@ -159,6 +159,7 @@ static void test_rigs(void **state) {
     REFUSES(weft_rig_set_camera_paths(N(rig), N(paths), NULL))
     REFUSES(weft_rig_set_mask(NULL, 0, NULL, NULL))
     REFUSES(weft_rig_set_distance(NULL, 1, NULL))
+    REFUSES(weft_rig_rotate(NULL, 1, 2, 3, NULL))
     REFUSES(weft_rig_set_ground(NULL, 1, NULL))
     GIVES_NOTHING(weft_camera_get_pose(N(&camera), N(pose)))
     GIVES_NOTHING(weft_rig_has_mask(NULL, 0) || weft_rig_get_distance(NULL))
@@ -227,6 +228,10 @@ static void test_stitchers(void **state) {
     REFUSES(weft_stitcher_submit(N(stitcher), N(frames), N(&panorama), NULL))
     REFUSES(weft_stitcher_wait(NULL, NULL))
     REFUSES(weft_stitcher_set_view(N(stitcher), N(&view), NULL))
+    REFUSES(weft_stitcher_set_shutter(NULL, WEFT_READOUT_DOWNWARDS, NULL, NULL))
+    REFUSES(weft_stitcher_set_nadir(NULL, NULL, 40, NULL))
+    static const double identity[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
+    REFUSES(weft_stitcher_aim_nadir(N(stitcher), N(identity), NULL))
     REFUSES(weft_stitcher_render(N(stitcher), N(frames), N(&view), N(&panorama), NULL))
     REFUSES(weft_stitcher_get_shading(N(stitcher), 0, N(shading), NULL))
     REFUSES(weft_stitcher_set_parallax(NULL, WEFT_PARALLAX_FLOW, NULL))
