@@ -9,9 +9,18 @@ static const Option lens_options[] = {
            .low = 0.1, .high = 360),
     OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
            "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow"),
+    OPTION("--mask", "FILE", parse_text_list, Options, masks,
+           "a picture that is black where the input is not to be used"),
     OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
            "the true shape of frames whose pixels are not square, such as 2:1", .low = 0.001,
            .high = 1000),
+    {0},
+};
+
+static const Option brightness_options[] = {
+    OPTION("--ev", "STOPS", parse_number, Options, stitch.ev,
+           "make the result brighter, or with a negative number darker", .low = -WEFT_MAX_EV,
+           .high = WEFT_MAX_EV),
     {0},
 };
 
@@ -34,6 +43,7 @@ const Command reframe_command = {
                {NULL, level_options},
                {NULL, motion_options},
                {NULL, frame_options},
+               {NULL, brightness_options},
                {NULL, copy_options},
                {"Lens", lens_options}},
     .reads = true,

@@ -47,6 +47,12 @@ def test_any_form_of_the_picture_serves_and_its_name_may_have_a_colon(form, name
     assert np.array_equal(from_above(name), from_above(f"logo.png:{degrees}"))
 
 
+def test_a_clear_logo_is_doubted_and_a_gif_of_one_frame_is_not():
+    tool("convert", "-size", "8x8", "xc:none", "clear.gif")
+    log = reframe("--nadir", "clear.gif", *DOWN, "-o", "down.png").stderr
+    assert "all of it is transparent" in log and "first frame" not in log
+
+
 def test_a_fine_grey_pattern_does_not_alias():
     cv2.imwrite("fine.png", np.uint8(np.indices((301, 301)).sum(0) % 2 * 254))
     assert abs(from_above("fine.png:100").astype(int) - 127).max() <= 2

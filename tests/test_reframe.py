@@ -1,6 +1,7 @@
 """`weft reframe`, against a scene whose colour is a known function of the direction."""
 
 import json
+import re
 import struct
 from pathlib import Path
 
@@ -108,6 +109,60 @@ def test_a_tagged_part_with_a_pose():
     assert ring.distance(ring.read("out.png"), shot(yaw=30, hfov=60)) <= 2
 
 
+def test_a_pose_is_kept_as_far_as_it_holds():
+    def pose_of(name):
+        return re.findall(rb'GPano:(?:Pose|Initial)(\w+)Degrees="(.*?)"', Path(name).read_bytes())
+
+    tag("in.png", PosePitchDegrees=10, PoseRollDegrees=-1.5, PoseHeadingDegrees=77,
+        InitialViewHeadingDegrees=120)
+    weft("scale", "in.png", "--down", 2, "-o", "half.png")
+    initial = (b"ViewHeading", b"120")
+    assert pose_of("half.png") == [(b"Heading", b"77"), (b"Pitch", b"10"), (b"Roll", b"-1.5"),
+                                   initial]
+    assert reframe("half.png --projection equirect --yaw -90 -o out.png") == ""
+    assert pose_of("out.png") == [(b"Heading", b"347"), initial]
+    log = reframe("half.png --projection equirect --pitch 5 -o out.png")
+    assert "heading and initial view are left out" in log and not pose_of("out.png")
+
+
+def test_a_tagged_sphere_that_is_mostly_black_is_no_fisheye():
+    picture = sphere(512)
+    picture[np.hypot(*np.ogrid[-127.5:128, -255.5:256]) > 120] = 0
+    ring.write("in.png", picture)
+    assert "one fisheye circle" in reframe(f"in.png {SMALL} -o out.png", status=1)
+    tag("in.png")
+    reframe(f"in.png {SMALL} -o out.png")
+    assert ring.distance(ring.read("out.png"), shot()) <= 2
+
+
+def test_a_path_that_zooms_makes_a_flat_picture():
+    Path("keys.csv").write_text("t,yaw,hfov\n0,20,80")
+    stitch = f"stitch in.png --lens equirect --path keys.csv {SMALL} -o out.png".split()
+    log = weft(*stitch, "--yaw", 5).stderr
+    assert "the view is rectilinear" in log and "it sets the yaw" in log
+    assert ring.distance(ring.read("out.png"), shot(yaw=20, hfov=80)) <= 2
+    assert "not tagged" in weft(*stitch, "--projection", "equirect").stderr
+    assert b"GPano" not in Path("out.png").read_bytes()
+
+
+def test_only_the_paths_views_need_to_be_seen():
+    ring.write("in.png", shot(width=160, height=120, hfov=110))
+    Path("keys.csv").write_text("t,yaw\n1,180\n0,0")
+    log = reframe(f"in.png --lens rectilinear --fov 110 {SMALL} --hfov 60 --yaw 180 --fps 1 "
+                  "--path keys.csv -o out.raw")
+    assert "line 2: the key at 1 s looks where no camera sees" in log
+    first, second = frames_of("out.raw")
+    assert ring.distance(first, shot(hfov=60)) <= 3 and not second.any()
+
+
+def test_a_mask_and_a_change_of_exposure():
+    ring.write("in.png", shot("fisheye", 160, 120, 170))
+    ring.write("mask.png", np.uint8(255 * (np.indices((120, 160))[1] < 80)))
+    reframe(f"in.png --lens fisheye --fov 170 --mask mask.png --ev -2 {SMALL} --hfov 90 -o out.png")
+    out = ring.read("out.png")[..., :3]
+    assert not out[:, 36:].any() and 0.5 < out[:, :28].mean() / shot()[:, :28].mean() < 0.7
+
+
 @pytest.mark.parametrize("picture, options", [
     (sphere(512)[:, ::4] // 2 + sphere(512)[:, 3::4] // 2, "--lens equirect"),
     (shot("equirect", 128, 128, 180), "--lens equirect --fov 180"),
@@ -140,7 +195,7 @@ def test_a_lens_file_with_a_dark_surround_and_a_slight_squeeze():
 
 
 def test_six_faces():
-    reframe("in.png --width 16 -o %s.png")
+    assert "no effect on the cubemap" in reframe("in.png --width 16 --hfov 70 -o %s.png")
     for name, (yaw, pitch) in FACES.items():
         assert ring.distance(ring.read(f"{name}.png"),
                              shot(width=16, height=16, yaw=yaw, pitch=pitch)) <= 3
@@ -153,7 +208,7 @@ def test_six_faces():
 
 
 def test_a_flight_through_a_still():
-    Path("keys.csv").write_text("T;Yaw;hfov;fov\n2;-170;60\n0;170;120\n0,5;;;3\n2;-170;\n")
+    Path("keys.csv").write_text("T;Yaw;hfov;fov\n2;-170;60\n0;170;120\n0,5;;;3\n0:00:02,0;-170;\n")
     flight = f"in.png {SMALL} --pitch 10 --path keys.csv --fps 1"
     assert 'its column "fov" is ignored' in reframe(f"{flight} -o out.raw")
     frames = frames_of("out.raw")
@@ -162,7 +217,7 @@ def test_a_flight_through_a_still():
         assert ring.distance(frame, shot(yaw=yaw, pitch=10, hfov=hfov)) <= 2
     reframe(f"{flight} --start 1 -o rest.raw")
     assert np.array_equal(frames_of("rest.raw"), frames[1:])
-    reframe(f"{flight} --start 1 -o one.png")
+    assert "only the view at 1 s" in reframe(f"{flight} --start 1 -o one.png")
     assert np.array_equal(ring.read("one.png"), frames[1])
     assert "before the start" in reframe(f"{flight} --start 3 -o rest.raw", status=1)
 
@@ -185,7 +240,10 @@ def test_a_videos_pose():
     head, box, tail = Path("in.mp4").read_bytes().rpartition(b"prhd")
     pose = struct.pack(">4i", 0, 77 << 16, 10 << 16, -15 << 16)
     Path("in.mp4").write_bytes(head + box + pose + tail[len(pose):])
-    reframe(f"in.mp4 {SMALL} -o out.png")
+    weft("scale", "in.mp4", "--down", 2, "--codec-opt", "crf=1", "-o", "half.mov")
+    assert box + pose in Path("half.mov").read_bytes()
+    Path("keys.csv").write_text("t,yaw\n1:00,0")
+    assert "first key is at 60 s" in reframe(f"in.mp4 {SMALL} --path keys.csv -o out.png")
     assert ring.distance(ring.read("out.png"), shot()) <= 10
 
 
@@ -200,6 +258,7 @@ def test_a_cameras_own_file_is_stitched_into_the_view(samples):
 @pytest.mark.parametrize("keys, message", [
     ("t,hfov\n0,90\n1,200", "keys.csv: line 3: the field of view is 200 degrees; the rectilinear"),
     ("t,yaw\n1,0\n0,5\n1,20", "keys.csv: line 4: it has the time of line 2, but another yaw"),
+    ("t,yaw\n1:75,0", 'line 2: t is "1:75", which is not a number of seconds, or a time'),
     ("t,pan\n0,1", "keys.csv: it gives no yaw, pitch, roll or hfov")])
 def test_a_bad_path_is_refused(keys, message):
     Path("keys.csv").write_text(keys)

@@ -276,7 +276,7 @@ typedef struct WeftJobParams {
     double motion_offset;
     /* A CSV file of key frames, under the heading t,yaw,pitch,roll,hfov. The view flies through
      * them, and keeps its own value for a column that is left out. Stills last from time 0 to
-     * the last key. */
+     * the last key. If it has an hfov, always under 180, the view is by default a reframe's. */
     const char *path;
     /* A picture that is laid over the level world's nadir, as by weft_stitcher_set_nadir, but in
      * the output's colours; and how many degrees it spans, where 0 means 40. */

@@ -336,6 +336,9 @@ typedef struct WeftWriterParams {
      * default they are tone-mapped. */
     bool keeps_radiance;
     uint64_t sound_flags; /* any of WeftSoundFlag */
+    /* The angles of `view` are in the same level world as those of the view of `metadata`. The tag
+     * then has them as its pose, and keeps that file's heading and initial view. */
+    bool keeps_pose;
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);

@@ -1,5 +1,6 @@
 #include "job/aim.h"
 
+#include "job/flight.h"
 #include "job/job.h"
 #include "job/level.h"
 #include "job/path.h"
@@ -99,8 +100,7 @@ WeftStatus aim_open(WeftJob *job, WeftError *error) {
     Aim *aim = &job->aim;
     matrix_to_pose(&aim->level, &job->info.level[0], &job->info.level[1], &job->info.level[2]);
     job->info.stabilises = stabilises(job);
-    if (params->path)
-        TRY(path_read(params->path, &job->view, &job->log, &aim->keys, &aim->key_count, error));
+    TRY(flight_check_view(job, error));
     if (job->inputs.timeline)
         TRY(inputs_time_stills(job, params->start, error));
     if (!stabilises(job))
@@ -145,4 +145,5 @@ void aim_release(Aim *aim) {
     stabiliser_destroy(aim->stabiliser);
     sensor_release(&aim->sensor);
     free(aim->keys);
+    free(aim->key_lines);
 }

@@ -2,6 +2,7 @@
 
 #include "base/camera_size.h"
 #include "job/calibration.h"
+#include "job/flight.h"
 #include "job/geometry.h"
 #include "job/job.h"
 #include "job/lone_camera.h"
@@ -11,6 +12,8 @@
 #include "job/reframe_view.h"
 #include "job/rig_fit.h"
 #include "job/view.h"
+
+#include <math.h>
 
 /* A camera's maker may put either lens in the middle of the sphere. A yaw of 0 is to look there, as
  * it does when the finished sphere is reframed. */
@@ -189,16 +192,28 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
     job->view = settings->view;
     if (!settings->stitch.view)
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
-    if (!settings->stitch.view && settings->reframes)
-        TRY(reframe_view(&job->view, job->rig, &settings->params, error));
     WeftJobParams params = settings->params;
+    const bool turns_flat = flight_wants_flat(job);
+    if (turns_flat) {
+        params.projection = WEFT_PROJECTION_RECTILINEAR;
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: its hfov is under 180 degrees, so the view is rectilinear; for another, name "
+                 "the projection",
+                 params.path);
+    }
+    if (turns_flat || (!settings->stitch.view && settings->reframes))
+        TRY(reframe_view(&job->view, job->rig, &params, error));
     /* The window fitted what the cameras covered before they were levelled. */
     if (aim_has_turned_rig(job) && job->view.window.right && !settings->stitch.view &&
         !params.crop) {
         job->view.window = (WeftRect){0};
         params.crop = WEFT_CROP_AUTO;
     }
-    return name_failure(job->info.name, view_adjust(&job->view, job->rig, &params, error), error);
+    TRY(name_failure(job->info.name, view_adjust(&job->view, job->rig, &params, error), error));
+    if (!isnan(params.hfov) && !view_has_hfov(&job->view))
+        log_line(&job->log, WEFT_LOG_WARNING, "a field of view has no effect on the %s projection",
+                 weft_projection_name(job->view.projection));
+    return WEFT_OK;
 }
 
 /* The project that is written names the inputs, and puts them in step. Hugin needs a camera to have
@@ -237,6 +252,7 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
 WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
     TRY(nadir_read(job, error));
     TRY(open_rig(job, names, count, error));
+    TRY(flight_read(job, error));
     TRY(choose_view(job, error));
     job->info.view = &job->view;
     TRY(aim_open(job, error));
@@ -244,5 +260,7 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */
     if (has_rig(&job->settings.params) && job->inputs.frames && status != WEFT_ERROR_CANCELLED)
         TRY(rig_fit_check_kinds(job, error));
-    return status ? status : nadir_lay(job, error);
+    TRY(status);
+    flight_check_times(job);
+    return nadir_lay(job, error);
 }

@@ -110,22 +110,27 @@ WeftStatus color_check_outputs(WeftJob *job, WeftError *error) {
     return WEFT_OK;
 }
 
-static bool is_opaque(const WeftImage *image) {
+/* Whether every byte of the alpha has this value. */
+static bool alpha_is_all(const WeftImage *image, uint8_t byte) {
     const WeftFormatInfo *format = weft_format_info(image->format);
     const WeftComponent *alpha = &format->components[3];
     const WeftPlane *plane = &image->planes[alpha->plane];
-    uint8_t all = UINT8_MAX;
-    for (int y = 0; y < image->height && all == UINT8_MAX; y++) {
+    uint8_t other = 0;
+    for (int y = 0; y < image->height && !other; y++) {
         const uint8_t *at = (const uint8_t *)plane->data + plane->offset +
                             (size_t)y * plane->stride + alpha->offset;
         for (int x = 0; x < image->width; x++, at += alpha->step)
-            all &= at[0] & at[format->sample_bytes - 1];
+            other |= (at[0] ^ byte) | (at[format->sample_bytes - 1] ^ byte);
     }
-    return all == UINT8_MAX;
+    return !other;
+}
+
+bool color_is_transparent(const WeftImage *image) {
+    return has_alpha(image) && alpha_is_all(image, 0);
 }
 
 void color_check_alpha(WeftJob *job, const WeftImage *frame) {
-    if (!job->drops_alpha || frame->memory != WEFT_MEMORY_HOST || is_opaque(frame))
+    if (!job->drops_alpha || frame->memory != WEFT_MEMORY_HOST || alpha_is_all(frame, UINT8_MAX))
         return;
     job->drops_alpha = false;
     log_line(&job->log, WEFT_LOG_WARNING,

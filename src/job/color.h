@@ -14,4 +14,7 @@ WeftStatus color_check_outputs(WeftJob *job, WeftError *error);
  * that the output cannot hold. */
 void color_check_alpha(WeftJob *job, const WeftImage *frame);
 
+/* Whether a picture in the host's memory has an alpha that is 0 everywhere. */
+bool color_is_transparent(const WeftImage *image);
+
 #endif

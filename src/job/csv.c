@@ -33,8 +33,12 @@ static bool is_optional(const Parser *parser, int name) {
     return parser->names[name][0] == '?' || may_be_empty(parser, name);
 }
 
+static bool is_time(const Parser *parser, int name) {
+    return parser->names[name][0] == ':';
+}
+
 static const char *column_name(const Parser *parser, int name) {
-    return parser->names[name] + is_optional(parser, name);
+    return parser->names[name] + (is_optional(parser, name) || is_time(parser, name));
 }
 
 static bool ends_line(const Cursor *cursor) {
@@ -159,17 +163,34 @@ static WeftStatus find_heading(Parser *parser, WeftError *error) {
     return FAIL(error, WEFT_ERROR_DATA, "it is empty");
 }
 
+/* Passes the hours and minutes of a time, and returns them in seconds. */
+static double take_minutes(char **text) {
+    double seconds = 0;
+    for (int colons = 0; colons < 2; colons++) {
+        const size_t digits = strspn(*text, "0123456789");
+        const double part = (double)strtoll(*text, NULL, 10);
+        if (!digits || (*text)[digits] != ':' || (colons && part >= 60))
+            break;
+        seconds = (seconds + part) * 60;
+        *text += digits + 1;
+    }
+    return seconds;
+}
+
 static WeftStatus read_number(Parser *parser, const char *field, int name, CsvRow *row,
                               WeftError *error) {
-    char text[CSV_FIELD_SIZE], *end;
+    char text[CSV_FIELD_SIZE], *rest = text, *end;
     snprintf(text, sizeof text, "%s", field);
     const size_t mark = strcspn(text, ".,");
     if (text[mark])
         text[mark] = '.';
-    const double value = strtod_l(text, &end, parser->c_locale);
-    if (end == text || *end || text[strspn(text, "0123456789+-.eE")] || !isfinite(value))
-        return FAIL(error, WEFT_ERROR_DATA, "line %d: %s is \"%s\", which is not a number",
-                    row->line, column_name(parser, name), field);
+    const double minutes = is_time(parser, name) ? take_minutes(&rest) : 0;
+    const double value = strtod_l(rest, &end, parser->c_locale);
+    if (end == rest || *end || rest[strspn(rest, "0123456789+-.eE")] || !isfinite(value) ||
+        (rest != text && (signbit(value) || value >= 60)))
+        return FAIL(error, WEFT_ERROR_DATA, "line %d: %s is \"%s\", which is not a number%s",
+                    row->line, column_name(parser, name), field,
+                    is_time(parser, name) ? " of seconds, or a time such as 1:30.5" : "");
     if (!parser->decimal_mark)
         parser->decimal_mark = field[mark];
     /* The other mark may be there to group thousands. */
@@ -178,7 +199,7 @@ static WeftStatus read_number(Parser *parser, const char *field, int name, CsvRo
                     "line %d: %s is \"%s\", but earlier numbers have a decimal %s", row->line,
                     column_name(parser, name), field,
                     parser->decimal_mark == '.' ? "point" : "comma");
-    row->values[name] = value;
+    row->values[name] = rest == text ? value : minutes + value;
     return WEFT_OK;
 }
 

@@ -23,7 +23,8 @@ typedef struct Csv {
 
 /* `names` ends in NULL. A name such as "?yaw" is optional: if the heading lacks it, its values are
  * NAN. One such as "*yaw" may also have empty cells, which are NAN. All other values are finite.
- * Messages name the file and the line. */
+ * One such as ":t" is in seconds, which may be written as [H:]MM:SS.S. Messages name the file and
+ * the line. */
 WeftStatus csv_read(const char *path, int max_mib, const char *const *names, Csv *csv,
                     WeftError *error);
 

@@ -30,6 +30,7 @@ struct WeftJob {
     Inputs inputs;
     Position position;
     WeftRig *rig;
+    bool follows_tag; /* The rig is one sphere, and lies as the input's tag says. */
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
     OwnFile own_file;

@@ -101,6 +101,7 @@ static WeftStatus make_panorama(WeftJob *job, WeftPictureKind seen, WeftError *e
                              (!is_told || info->view->projection == WEFT_PROJECTION_EQUIRECT) &&
                              (is_told || picture_kind_tag_fits(info) || seen == WEFT_PICTURE_RING ||
                               seen == WEFT_PICTURE_EQUIRECT);
+    job->follows_tag = follows_tag;
     WeftView view;
     if (follows_tag)
         view = *info->view;
@@ -189,11 +190,13 @@ static WeftStatus turn_upright(WeftJob *job, WeftError *error) {
 static WeftStatus judge_picture(WeftJob *job, WeftPictureKind *seen, WeftError *error) {
     TRY(inputs_start(job, job->settings.params.start, 0, error));
     TRY(rig_fit_judge(job, 0, seen, error));
+    if (picture_kind_tag_fits(job->inputs.infos[0]))
+        return WEFT_OK;
     if (*seen == WEFT_PICTURE_CIRCULAR_FISHEYE)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it shows one fisheye circle, and no sphere; say what its lens is",
                     job->info.name);
-    if (*seen == WEFT_PICTURE_STEREO && !picture_kind_tag_fits(job->inputs.infos[0]))
+    if (*seen == WEFT_PICTURE_STEREO)
         return FAIL(error, WEFT_ERROR_DATA,
                     "%s: it seems to be stereo, as its halves show the same scene; crop it to one "
                     "eye first, or if it is one sphere, say so",

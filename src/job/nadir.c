@@ -2,6 +2,7 @@
 
 #include "base/h273.h"
 #include "base/image.h"
+#include "job/color.h"
 #include "job/job.h"
 #include "job/moments.h"
 
@@ -23,11 +24,7 @@ WeftStatus nadir_read(WeftJob *job, WeftError *error) {
     params.threads = given->threads;
     params.warn = log_warning;
     params.user = &job->log;
-    TRY(weft_reader_open(given->nadir, &params, &job->logo, error));
-    if (!weft_reader_info(job->logo)->still)
-        log_line(&job->log, WEFT_LOG_WARNING, "%s: only its first frame is laid over the nadir",
-                 given->nadir);
-    return WEFT_OK;
+    return weft_reader_open(given->nadir, &params, &job->logo, error);
 }
 
 /* The light of each 16-bit code, where 1 is white. HDR has that at BT.2408's reference white. */
@@ -93,6 +90,9 @@ WeftStatus nadir_lay(WeftJob *job, WeftError *error) {
     const WeftImage *logo;
     TRY(moment_read(job->logo, 0, &logo, NULL, error));
     warn_of_profiles(job);
+    if (color_is_transparent(logo))
+        log_line(&job->log, WEFT_LOG_WARNING, "%s: all of it is transparent, so no logo will show",
+                 params->nadir);
     const WeftColor wanted = job->pictures[0].color;
     const bool converts = color_is_radiance(wanted) || !colors_are_alike(logo->color, wanted);
     WeftImage copy = {0};
@@ -102,5 +102,9 @@ WeftStatus nadir_lay(WeftJob *job, WeftError *error) {
             job->info.stitcher, converts ? &copy : logo,
             params->nadir_degrees ? params->nadir_degrees : DEFAULT_DEGREES, error);
     weft_image_free(&copy);
+    /* A GIF is read as a video, and only reading on tells whether it has more than one frame. */
+    if (!status && !weft_reader_read(job->logo, &logo, NULL, NULL) && logo)
+        log_line(&job->log, WEFT_LOG_WARNING, "%s: only its first frame is laid over the nadir",
+                 params->nadir);
     return name_failure(params->nadir, status, error);
 }

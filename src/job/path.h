@@ -13,9 +13,14 @@ static inline double key_value(const WeftKeyFrame *key, KeyValue which) {
     return (const double[]){key->yaw, key->pitch, key->roll, key->hfov}[which];
 }
 
-/* As weft_path_load, but it refuses a key that `view` cannot take, and warns of what it ignores.
- * `view` and `log` may be NULL. */
-WeftStatus path_read(const char *name, const WeftView *view, Log *log, WeftKeyFrame **keys,
-                     int *count, WeftError *error);
+const char *key_value_name(KeyValue which);
+
+/* As weft_path_load, but it warns of a column that it ignores, and gives each key's line. Release
+ * those with free(), even after a failure. `log` and `lines` may be NULL. */
+WeftStatus path_read(const char *name, Log *log, WeftKeyFrame **keys, int **lines, int *count,
+                     WeftError *error);
+
+/* Refuses a key that the view cannot take. Without a view, the limits are the whole sphere's. */
+WeftStatus path_check_key(WeftKeyFrame key, const WeftView *view, WeftError *error);
 
 #endif

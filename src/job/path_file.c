@@ -10,9 +10,9 @@
 #include <stdio.h>
 
 /* A row has the time, and then the values in the order of KeyValue. */
-static const char *const columns[] = {"t", "*yaw", "*pitch", "*roll", "*hfov", NULL};
+static const char *const columns[] = {":t", "*yaw", "*pitch", "*roll", "*hfov", NULL};
 
-static const char *value_name(KeyValue which) {
+const char *key_value_name(KeyValue which) {
     return columns[1 + which] + 1;
 }
 
@@ -21,8 +21,7 @@ static WeftKeyFrame key_of(const CsvRow *row) {
     return (WeftKeyFrame){values[0], values[1], values[2], values[3], values[4]};
 }
 
-/* Without a view, the key is held to the limits of the whole sphere's. */
-static WeftStatus check_key(WeftKeyFrame key, const WeftView *view, WeftError *error) {
+WeftStatus path_check_key(WeftKeyFrame key, const WeftView *view, WeftError *error) {
     const double latest = 1e9;
     if (!(fabs(key.time) <= latest))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "t is %g; expected up to %g seconds", key.time,
@@ -53,7 +52,7 @@ static WeftStatus merge_rows(CsvRow *into, const CsvRow *row, WeftError *error) 
             return FAIL(error, WEFT_ERROR_DATA,
                         "line %d: it has the time of line %d, but another %s; for a cut, put the "
                         "two keys a millisecond apart",
-                        row->line, into->line, value_name(which));
+                        row->line, into->line, key_value_name(which));
     }
     return WEFT_OK;
 }
@@ -65,12 +64,12 @@ static bool has_values(const Csv *csv, KeyValue which) {
     return false;
 }
 
-static WeftStatus sort_rows(Csv *csv, const WeftView *view, WeftError *error) {
+static WeftStatus sort_rows(Csv *csv, WeftError *error) {
     if (!has_values(csv, KEY_YAW) && !has_values(csv, KEY_PITCH) && !has_values(csv, KEY_ROLL) &&
         !has_values(csv, KEY_HFOV))
         return FAIL(error, WEFT_ERROR_DATA, "it gives no yaw, pitch, roll or hfov");
     for (int index = 0; index < csv->count; index++)
-        if (check_key(key_of(&csv->rows[index]), view, error))
+        if (path_check_key(key_of(&csv->rows[index]), NULL, error))
             return FAIL(error, WEFT_ERROR_DATA, "line %d: %s", csv->rows[index].line,
                         error->message);
     qsort(csv->rows, (size_t)csv->count, sizeof *csv->rows, compare_rows);
@@ -84,22 +83,14 @@ static WeftStatus sort_rows(Csv *csv, const WeftView *view, WeftError *error) {
     return WEFT_OK;
 }
 
-static void warn_of_ignored(const char *name, const Csv *csv, const WeftView *view, Log *log) {
-    if (csv->other_name[0])
-        log_line(log, WEFT_LOG_WARNING,
-                 "%s: its column \"%s\" is ignored; a path has t, yaw, pitch, roll and hfov", name,
-                 csv->other_name);
-    if (view && has_values(csv, KEY_HFOV) &&
-        (view->projection == WEFT_PROJECTION_CUBEMAP || view->projection == WEFT_PROJECTION_EAC ||
-         view->projection == WEFT_PROJECTION_GROUND))
-        log_line(log, WEFT_LOG_WARNING, "%s: its hfov has no effect on the %s projection", name,
-                 weft_projection_name(view->projection));
-}
-
-static WeftStatus read_keys(const char *name, const WeftView *view, Csv *csv, WeftKeyFrame **keys,
+static WeftStatus read_keys(const char *name, Csv *csv, WeftKeyFrame **keys, int **lines,
                             int *count, WeftError *error) {
     TRY(csv_read(name, WEFT_MAX_PATH_BYTES >> 20, columns, csv, error));
-    TRY(name_failure(name, sort_rows(csv, view, error), error));
+    TRY(name_failure(name, sort_rows(csv, error), error));
+    if (lines && !(*lines = calloc((size_t)csv->count, sizeof **lines)))
+        return FAIL_MEMORY(error);
+    for (int index = 0; lines && index < csv->count; index++)
+        (*lines)[index] = csv->rows[index].line;
     if (!(*keys = calloc((size_t)csv->count, sizeof **keys)))
         return FAIL_MEMORY(error);
     for (; *count < csv->count; ++*count)
@@ -107,14 +98,16 @@ static WeftStatus read_keys(const char *name, const WeftView *view, Csv *csv, We
     return WEFT_OK;
 }
 
-WeftStatus path_read(const char *name, const WeftView *view, Log *log, WeftKeyFrame **keys,
-                     int *count, WeftError *error) {
+WeftStatus path_read(const char *name, Log *log, WeftKeyFrame **keys, int **lines, int *count,
+                     WeftError *error) {
     *keys = NULL;
     *count = 0;
     Csv csv;
-    const WeftStatus status = read_keys(name, view, &csv, keys, count, error);
-    if (!status && log)
-        warn_of_ignored(name, &csv, view, log);
+    const WeftStatus status = read_keys(name, &csv, keys, lines, count, error);
+    if (!status && log && csv.other_name[0])
+        log_line(log, WEFT_LOG_WARNING,
+                 "%s: its column \"%s\" is ignored; a path has t, yaw, pitch, roll and hfov", name,
+                 csv.other_name);
     free(csv.rows);
     return status;
 }
@@ -125,7 +118,7 @@ WeftStatus weft_path_load(const char *name, WeftKeyFrame **keys, int *count, Wef
     if (!name || !keys || !count)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a name and places for the keys are needed");
     WeftError failure;
-    return return_failure(path_read(name, NULL, NULL, keys, count, &failure), &failure, error);
+    return return_failure(path_read(name, NULL, keys, NULL, count, &failure), &failure, error);
 }
 
 /* Writes no more digits than it takes to read the same number back, and nothing for NAN. */
@@ -140,7 +133,7 @@ static WeftStatus print_keys(FILE *file, const WeftKeyFrame *keys, int count, We
     bool sets_any = false;
     fputs("t,yaw,pitch,roll,hfov\n", file);
     for (int index = 0; index < count; index++) {
-        if (check_key(keys[index], NULL, error))
+        if (path_check_key(keys[index], NULL, error))
             return FAIL(error, WEFT_ERROR_ARGUMENT, "key %d: %s", index, error->message);
         if (index && keys[index].time <= keys[index - 1].time)
             return FAIL(error, WEFT_ERROR_ARGUMENT, "key %d is no later than the one before",

@@ -1,5 +1,6 @@
 #include "job/sound.h"
 
+#include "job/flight.h"
 #include "job/job.h"
 
 #include <string.h>
@@ -49,7 +50,8 @@ static bool is_played_as_sphere(WeftProjection projection) {
 }
 
 uint64_t sound_flags(const WeftJob *job) {
-    const bool is_flat_clip = (job->settings.reframes || job->settings.params.path) &&
-                              !is_played_as_sphere(job->view.projection);
+    const bool is_flat_clip =
+        (job->settings.reframes || job->settings.params.path) &&
+        (!is_played_as_sphere(job->view.projection) || flight_zooms_sphere(job));
     return (aim_is_moving(job) ? WEFT_SOUND_MOVES : 0) | (is_flat_clip ? WEFT_SOUND_STEREO : 0);
 }

@@ -112,7 +112,7 @@ static void spare_faces(WeftJob *job, WeftStitchParams *params) {
 static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error) {
     WeftStitchParams *params = &job->stitching.params;
     *params = job->settings.stitch;
-    params->view = job->info.view;
+    params->view = job->rig ? &job->aim.planned : job->info.view;
     spare_faces(job, params);
     if (!params->parallax)
         params->parallax = weft_rig_get_parallax(job->rig);

@@ -1,5 +1,6 @@
 #include "job/view.h"
 
+#include "base/cube.h"
 #include "base/error.h"
 
 #include <math.h>
@@ -59,6 +60,10 @@ static WeftStatus set_projection(WeftView *view, const WeftRig *rig, const WeftJ
 static bool is_moved(const WeftJobParams *params) {
     return !isnan(params->hfov) || !isnan(params->yaw) || !isnan(params->pitch) ||
            !isnan(params->roll);
+}
+
+bool view_has_hfov(const WeftView *view) {
+    return !projection_is_cube(view->projection) && view->projection != WEFT_PROJECTION_GROUND;
 }
 
 bool view_is_adjusted(const WeftJobParams *params) {

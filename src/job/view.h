@@ -11,6 +11,9 @@ WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *
 /* The view that a panorama has once it is scaled to this size. */
 WeftView view_at_size(const WeftView *view, int width, int height);
 
+/* Whether the field of view has any effect on this projection. */
+bool view_has_hfov(const WeftView *view);
+
 /* Whether view_adjust has anything to do. */
 bool view_is_adjusted(const WeftJobParams *params);
 

@@ -1,5 +1,6 @@
 #include "job/writing.h"
 
+#include "job/flight.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/sound.h"
@@ -47,6 +48,11 @@ static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
                  weft_projection_name(view->projection));
         return false;
     }
+    if (tagging != WEFT_TAGGING_NONE && flight_zooms_sphere(job)) {
+        log_line(&job->log, tagging == WEFT_TAGGING_ALWAYS ? WEFT_LOG_WARNING : WEFT_LOG_INFO,
+                 "%s: the path zooms it, so it is not tagged as a sphere", name);
+        return false;
+    }
     if (tagging != WEFT_TAGGING_AUTO || !job->rig || view->projection != WEFT_PROJECTION_EQUIRECT ||
         !weft_writer_is_video(name))
         return tagging != WEFT_TAGGING_NONE;
@@ -64,6 +70,13 @@ static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
                  "for those, leave the tag off",
                  name, down);
     return across >= 359;
+}
+
+/* A filter turns nothing. A sphere that is turned only about the vertical, and only once, still has
+ * a heading. */
+static bool keeps_pose(const WeftJob *job) {
+    return job_is_filter(job) || (job->follows_tag && !job->view.pitch && !job->view.roll &&
+                                  !aim_has_turned_rig(job) && !aim_is_moving(job));
 }
 
 WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **writer,
@@ -92,6 +105,7 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
     }
     if (job->settings.splits_faces || (params.view && !should_tag(job, name, params.view)))
         params.view = NULL;
+    params.keeps_pose = keeps_pose(job);
     if (output == 0)
         params.placement = job->placement;
     if (job->pixel_aspect > 0)

@@ -4,6 +4,7 @@
 
 #include "media/frame.h"
 #include "media/metadata.h"
+#include "media/sphere.h"
 
 #include <sys/types.h>
 #include <weft/media.h>
@@ -33,6 +34,7 @@ struct Source {
     bool has_other_xmp, has_other_iptc; /* These say more than `metadata` does. */
     struct StillTags *video_xmp;        /* This owns a video's `xmp`. */
     Metadata metadata;
+    SphereBearings bearings;
     /* This is what the camera's clock read at a video's start, with a zone only if that is known.
      * The creation_time of a video is UTC in name, but many cameras put their local time there. */
     char local_date[DATE_TEXT_BYTES];

@@ -2,6 +2,9 @@
 
 #include "base/util.h"
 #include "base/vector.h"
+#include "media/report.h"
+#include "media/sink.h"
+#include "media/source.h"
 
 #include <math.h>
 
@@ -57,4 +60,30 @@ void sphere_tilt_view(WeftView *view, double pitch, double roll) {
     const Matrix3 turn = matrix_from_pose(view->yaw, 0, 0), tilt = matrix_from_pose(0, pitch, roll);
     const Matrix3 pose = matrix_product(&turn, &tilt);
     matrix_to_pose(&pose, &view->yaw, &view->pitch, &view->roll);
+}
+
+void sphere_warn_of_losses(const Sink *sink, bool is_video) {
+    const WeftWriterParams *params = &sink->params;
+    if (!params->metadata)
+        return;
+    const SphereBearings *own = &reader_source(params->metadata)->bearings;
+    const bool is_of_still = own->heading || own->initial[0] || own->initial[1] || own->initial[2];
+    if ((own->yaw || is_of_still) && (!params->keeps_pose || is_video == is_of_still))
+        SINK_WARN(sink, "the input's heading and initial view are left out, as %s",
+                  params->keeps_pose ? "stills and videos have different ones"
+                                     : "they may not hold for this view");
+}
+
+SpherePose sphere_pose_of_sink(const Sink *sink) {
+    const WeftWriterParams *params = &sink->params;
+    if (!params->metadata || !params->keeps_pose)
+        return (SpherePose){0};
+    const SphereBearings *own = &reader_source(params->metadata)->bearings;
+    const WeftView *view = params->view;
+    SpherePose pose = {*own, remainder(view->pitch, 360), remainder(view->roll, 360)};
+    /* A turn alone gives no bearings to a picture that had none. */
+    pose.bearings.has_heading |= own->has_initial[0] && view->yaw;
+    pose.bearings.heading = fmod(remainder(own->heading + view->yaw, 360) + 360, 360);
+    pose.bearings.yaw = own->yaw ? remainder(own->yaw + view->yaw, 360) : 0;
+    return pose;
 }

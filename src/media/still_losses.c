@@ -93,6 +93,8 @@ void still_warn_of_losses(const Sink *sink) {
         warn_of_tags(sink, origin.source);
         tag_origin_close(&origin);
     }
+    if (sink->params.view && sink->params.view->projection == WEFT_PROJECTION_EQUIRECT)
+        sphere_warn_of_losses(sink, false);
     if (!name_holds_floats(sink->name))
         warn_of_color(sink, source);
 }

@@ -79,10 +79,12 @@ static TagSet choose_tags(const Sink *sink, const TagOrigin *origin, FileType ty
     const bool is_sphere =
         sink->params.view &&
         sphere_crop_of_view(sink->params.view, sink->picture.width, sink->picture.height, &crop);
-    const XmpChanges changes = {.seconds = origin->seconds,
-                                .title = metadata_get(&source->metadata, "title"),
-                                .comment = type == FILE_JPEG ? NULL : comment,
-                                .crop = is_sphere ? &crop : NULL};
+    XmpChanges changes = {.seconds = origin->seconds,
+                          .title = metadata_get(&source->metadata, "title"),
+                          .comment = type == FILE_JPEG ? NULL : comment,
+                          .crop = is_sphere ? &crop : NULL};
+    if (is_sphere)
+        changes.pose = sphere_pose_of_sink(sink);
     tags.xmp =
         xmp_compose(source->xmp, type == FILE_JPEG ? JPEG_XMP_BYTES : SIZE_MAX, &changes, arena);
     return tags;

@@ -67,6 +67,7 @@ static WeftStatus keep_tags(Source *source, const TagSet *found, StillTags *tags
     if (!info->sensor && xmp_read_crop(xmp, info->picture.width, info->picture.height, &crop) &&
         sphere_crop_to_view(&crop, &tags->view)) {
         xmp_read_tilt(xmp, &tags->view);
+        xmp_read_bearings(xmp, &source->bearings);
         info->view = &tags->view;
     }
     info->stereo =

@@ -17,6 +17,9 @@
 #define XMP_GOOGLE_PHOTOS "http://ns.google.com/photos/"
 #define XMP_GPANO XMP_GOOGLE_PHOTOS "1.0/panorama/"
 
+/* The names of GPano's initial view, in the order of SphereBearings. */
+extern const char *const xmp_initial_names[SPHERE_INITIAL_VALUES];
+
 /* This is a parsed packet. Functions take NULL for one that has no properties. */
 typedef struct Xmp {
     xmlDoc *documents[2];
@@ -39,6 +42,7 @@ bool xmp_read_crop(const Xmp *xmp, int width, int height, SphereCrop *crop);
 
 /* Gives the view of that crop the pitch and the roll of the picture's pose. */
 void xmp_read_tilt(const Xmp *xmp, WeftView *view);
+void xmp_read_bearings(const Xmp *xmp, SphereBearings *bearings);
 bool xmp_is_stereo(const Xmp *xmp);
 bool xmp_has_gain_map(const Xmp *xmp);
 WeftStatus xmp_list(const Xmp *xmp, Metadata *metadata, WeftError *error);
@@ -60,6 +64,7 @@ typedef struct XmpChanges {
     double seconds;              /* The dates move this much later. */
     const char *title, *comment; /* Each is added if the packet has none. */
     const SphereCrop *crop;      /* This gives the GPano tags. */
+    SpherePose pose;             /* So does this, if there is a crop. */
 } XmpChanges;
 
 /* Returns an output's packet. It has `kept`, less its largest properties until it is within `limit`

@@ -121,6 +121,26 @@ void xmp_read_tilt(const Xmp *xmp, WeftView *view) {
     sphere_tilt_view(view, g_ascii_strtod(pitch, NULL), g_ascii_strtod(roll, NULL));
 }
 
+const char *const xmp_initial_names[] = {"InitialViewHeadingDegrees", "InitialViewPitchDegrees",
+                                         "InitialViewRollDegrees", "InitialHorizontalFOVDegrees",
+                                         "InitialCameraDolly"};
+
+static bool find_angle(const Xmp *xmp, const char *name, double *angle) {
+    g_autofree char *text = find_text(xmp, XMP_GPANO, name);
+    char *end;
+    const double value = g_ascii_strtod(text, &end);
+    const bool is_found = end != text && fabs(value) <= 360;
+    *angle = is_found ? value : 0;
+    return is_found;
+}
+
+void xmp_read_bearings(const Xmp *xmp, SphereBearings *bearings) {
+    bearings->has_heading = find_angle(xmp, "PoseHeadingDegrees", &bearings->heading);
+    for (int index = 0; index < SPHERE_INITIAL_VALUES; index++)
+        bearings->has_initial[index] =
+            find_angle(xmp, xmp_initial_names[index], &bearings->initial[index]);
+}
+
 bool xmp_is_stereo(const Xmp *xmp) {
     g_autofree char *mode = find_text(xmp, "http://ns.google.com/videos/", "StereoMode");
     /* Beside a depth map, the second picture is the photo before its background was blurred. */

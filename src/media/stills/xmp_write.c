@@ -3,6 +3,8 @@
 #include "media/names.h"
 #include "media/stills/xmp.h"
 
+#include <math.h>
+
 typedef struct Properties {
     const char *space; /* The start of a namespace. */
     const char *names; /* It is NULL for all of them. */
@@ -189,7 +191,26 @@ static void add_text(xmlNode *rdf, const char *space, const char *prefix, const 
     xmlNodeSetLang(xmlNewTextChild(choices, rdf->ns, xml("li"), xml(text)), xml("x-default"));
 }
 
-static void add_crop(xmlNode *rdf, const SphereCrop *crop) {
+static void add_number(xmlNode *description, xmlNs *space, const char *name, double value) {
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.10g", round(value * 1e6) / 1e6 + 0.0);
+    xmlNewNsProp(description, space, xml(name), xml(digits));
+}
+
+static void add_pose(xmlNode *description, xmlNs *space, const SpherePose *pose) {
+    const SphereBearings *bearings = &pose->bearings;
+    if (bearings->has_heading)
+        add_number(description, space, "PoseHeadingDegrees", bearings->heading);
+    if (pose->pitch || pose->roll) {
+        add_number(description, space, "PosePitchDegrees", pose->pitch);
+        add_number(description, space, "PoseRollDegrees", pose->roll);
+    }
+    for (int index = 0; index < SPHERE_INITIAL_VALUES; index++)
+        if (bearings->has_initial[index])
+            add_number(description, space, xmp_initial_names[index], bearings->initial[index]);
+}
+
+static void add_sphere(xmlNode *rdf, const SphereCrop *crop, const SpherePose *pose) {
     xmlNode *description = new_description(rdf);
     xmlNs *space = xmlNewNs(description, xml(XMP_GPANO), xml("GPano"));
     xmlNewNsProp(description, space, xml("ProjectionType"), xml("equirectangular"));
@@ -204,11 +225,9 @@ static void add_crop(xmlNode *rdf, const SphereCrop *crop) {
                  {"CroppedAreaTopPixels", crop->top},
                  {"CroppedAreaImageWidthPixels", crop->width},
                  {"CroppedAreaImageHeightPixels", crop->height}};
-    for (int index = 0; index < COUNT_OF(sizes); index++) {
-        char digits[16];
-        g_snprintf(digits, sizeof digits, "%d", sizes[index].pixels);
-        xmlNewNsProp(description, space, xml(sizes[index].name), xml(digits));
-    }
+    for (int index = 0; index < COUNT_OF(sizes); index++)
+        add_number(description, space, sizes[index].name, sizes[index].pixels);
+    add_pose(description, space, pose);
 }
 
 Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *arena) {
@@ -219,7 +238,7 @@ Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *aren
     if (xmp && changes->seconds != 0)
         move_dates(xmp, changes->seconds);
     if (changes->crop)
-        add_crop(rdf, changes->crop);
+        add_sphere(rdf, changes->crop, &changes->pose);
     if (changes->title && !xmp_find(xmp, XMP_DC, "title"))
         add_text(rdf, XMP_DC, "dc", "title", changes->title, limit < SIZE_MAX);
     if (changes->comment && !xmp_find(xmp, XMP_EXIF, "UserComment"))

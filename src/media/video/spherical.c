@@ -29,11 +29,13 @@ static bool read_layout(const AVSphericalMapping *tags, const WeftImage *picture
     return sphere_crop_to_view(&crop, view);
 }
 
-bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view) {
+bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view,
+                    SphereBearings *bearings) {
     const AVSphericalMapping *tags = stream_side_data(stream, AV_PKT_DATA_SPHERICAL).data;
     if (!tags || !read_layout(tags, picture, view))
         return false;
     sphere_tilt_view(view, tags->pitch / 0x1p16, tags->roll / 0x1p16);
+    bearings->yaw = tags->yaw / 0x1p16;
     return true;
 }
 
@@ -94,6 +96,11 @@ int spherical_write(AVStream *stream, const Sink *sink, const AVOutputFormat *co
     AVSphericalMapping *tags = av_spherical_alloc(&bytes);
     if (!tags)
         return AVERROR(ENOMEM);
+    sphere_warn_of_losses(sink, true);
+    const SpherePose pose = sphere_pose_of_sink(sink);
+    tags->yaw = (int32_t)lround(pose.bearings.yaw * 0x1p16);
+    tags->pitch = (int32_t)lround(pose.pitch * 0x1p16);
+    tags->roll = (int32_t)lround(pose.roll * 0x1p16);
     tags->projection = AV_SPHERICAL_CUBEMAP;
     if (view->projection != WEFT_PROJECTION_CUBEMAP) {
         const bool is_whole = crop.width == crop.full_width && crop.height == crop.full_height;
@@ -113,8 +120,9 @@ static void write_sv3d(const AVSphericalMapping *tags, AVIOContext *bytes) {
     avio_put_str(bytes, "weft");
     box_end(bytes, header);
     const int64_t projection = box_start(bytes, "proj"), pose = box_start(bytes, "prhd");
+    const int32_t angles[] = {0, tags->yaw, tags->pitch, tags->roll};
     for (int word = 0; word < 4; word++)
-        avio_wb32(bytes, 0);
+        avio_wb32(bytes, (uint32_t)angles[word]);
     box_end(bytes, pose);
     /* A cube map has a layout and a padding in place of the bounds, and both are 0. */
     const bool is_cube = tags->projection == AV_SPHERICAL_CUBEMAP;

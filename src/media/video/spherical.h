@@ -3,11 +3,13 @@
 #ifndef WEFT_MEDIA_VIDEO_SPHERICAL_H
 #define WEFT_MEDIA_VIDEO_SPHERICAL_H
 
+#include "media/sphere.h"
 #include "media/video/mp4_boxes.h"
 
 /* Reads a stream's tags as a view. Returns false if it is not tagged as a panorama that a view can
  * describe. */
-bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view);
+bool spherical_read(const AVStream *stream, const WeftImage *picture, WeftView *view,
+                    SphereBearings *bearings);
 
 /* Tags a stream with the sink's view, if there are tags for its projection. */
 int spherical_write(AVStream *stream, const Sink *sink, const AVOutputFormat *container);

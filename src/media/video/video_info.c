@@ -158,7 +158,7 @@ WeftStatus video_describe(Source *source, WeftError *error) {
     const AVRational aspect = av_guess_sample_aspect_ratio(demuxer->format, demuxer->video, NULL);
     if (aspect.num > 0)
         info->pixel_aspect = av_q2d(video->decoder.orientation >= 5 ? av_inv_q(aspect) : aspect);
-    if (spherical_read(demuxer->video, &info->picture, &video->view))
+    if (spherical_read(demuxer->video, &info->picture, &video->view, &source->bearings))
         info->view = &video->view;
     const char *type = demuxer->format->iformat->name;
     const bool is_pictures = !strcmp(type, "mjpeg") || strstr(type, "pipe");
