@@ -13,7 +13,7 @@
 #define SENSOR_ERROR 0.3
 #define GOOD_ENOUGH 1.0
 
-enum { FEWEST_FOR_SCATTER = 8 };
+enum { FEWEST_FOR_SCATTER = 8, FRAMES_APART = 12 };
 
 /* The hand's accelerations show as scatter, and average out over the time of a stride. */
 Up level_by_gravity(const WeftJob *job, double from, double to) {
@@ -136,7 +136,44 @@ static Up combine(const Sightings *sightings) {
         if (vector_angle(sightings->ups[index].value, sightings->ups[surest].value) < agreement)
             vector_add(up.direction, 1 / (sightings->errors[index] * sightings->errors[index]),
                        sightings->ups[index].value);
+    vector_normalize(up.direction);
     return up;
+}
+
+typedef struct LookAhead {
+    Sighting sighting;
+    Tracking tracking;
+    int frames;
+    bool is_lost; /* The pictures have jumped, so that later ones say nothing of the first. */
+} LookAhead;
+
+static WeftStatus sight_ahead(void *user, const WeftImage *frames, double time, WeftError *error) {
+    LookAhead *ahead = user;
+    Sightings *found = ahead->sighting.found;
+    const FrameTurn *turn;
+    TRY(tracking_add(&ahead->tracking, ahead->sighting.job, frames, time, NULL, &turn, error));
+    const int frame = ahead->frames++, count = found->count;
+    ahead->is_lost |= frame && !turn;
+    if (frame && frame % FRAMES_APART == 0 && !ahead->is_lost)
+        TRY(sight(&ahead->sighting, frames, time, error));
+    if (found->count > count)
+        matrix_apply(&ahead->tracking.to_first, found->ups[count].value, found->ups[count].value);
+    return WEFT_OK;
+}
+
+WeftStatus level_sight_start(WeftJob *job, Up *up, WeftError *error) {
+    const double start = job->settings.params.start;
+    Sightings sightings;
+    TRY(sight_moments(job, &(Moments){.times = {start}, .count = 1}, UNKNOWN_UP, &sightings,
+                      error));
+    LookAhead ahead = {.sighting = {job, .guess = UNKNOWN_UP, .found = &sightings}};
+    const WeftStatus status = sightings.count ? WEFT_OK
+                                              : excerpt_read(job, start, MOMENTS * FRAMES_APART + 1,
+                                                             sight_ahead, &ahead, error);
+    tracking_close(&ahead.tracking);
+    proxy_close(&ahead.sighting.proxy);
+    *up = sightings.count ? combine(&sightings) : UNKNOWN_UP;
+    return status;
 }
 
 /* One frame of a video is levelled for its own moment. */

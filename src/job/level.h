@@ -31,6 +31,10 @@ typedef struct Sightings {
 /* Looks at moments from all over the recording, each time starting from `guess`. */
 WeftStatus level_sight(WeftJob *job, Up guess, Sightings *sightings, WeftError *error);
 
+/* Finds up at a recording's start by the verticals. If its first frame does not settle that, the
+ * next two seconds may, and the pictures' motion leads back from them. */
+WeftStatus level_sight_start(WeftJob *job, Up *up, WeftError *error);
+
 /* Warns and drops the sensor's gravity if the scene's verticals are clear and lie far from it. If
  * motion has confirmed the sensor's axes, it is doubted only if the rig is far from upright by it.
  */

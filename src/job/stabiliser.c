@@ -28,6 +28,9 @@ struct Stabiliser {
 
     /* The rest is for frames that are followed as they come. */
     bool has_frame, has_warned_of_level, has_warned_of_loss;
+    bool has_start; /* The level of the job's first frame has been sought ahead. */
+    int64_t start_index;
+    Up start;
     GyroVerdict verdict;
     double time, sighting_time, check_time;
     bool has_lost_level; /* The pictures have jumped since the last look at the verticals. */
@@ -101,7 +104,10 @@ WeftStatus stabiliser_create(WeftJob *job, bool locks, bool levels, Stabiliser *
                  "not join the one before",
                  job->info.name, sensor->log.rate_count ? "as it is read" : "by its pictures alone",
                  job->settings.params.start);
-    return WEFT_OK;
+    stabiliser->has_start = levels && job->inputs.seekable && !sensor->log.force_count;
+    stabiliser->start_index =
+        llround(job->settings.params.start / inputs_span(&job->inputs).period);
+    return stabiliser->has_start ? level_sight_start(job, &stabiliser->start, error) : WEFT_OK;
 }
 
 void stabiliser_destroy(Stabiliser *stabiliser) {
@@ -132,12 +138,15 @@ static bool trusts_gravity(const Stabiliser *stabiliser) {
 static WeftStatus start_following(Stabiliser *stabiliser, double time, WeftError *error) {
     WeftJob *job = stabiliser->job;
     Up up = UNKNOWN_UP;
-    if (stabiliser->levels) {
+    if (stabiliser->has_start && job->position.frame.index == stabiliser->start_index) {
+        up = stabiliser->start;
+    } else if (stabiliser->levels) {
         up = level_by_gravity(job, time - 0.5, time + (job->inputs.seekable ? 0.5 : 0.01));
         TRY(level_by_verticals(job, &stabiliser->sighting, job->position.images, &up, error));
-        if (isinf(up.error) && !stabiliser->has_warned_of_level)
-            level_warn_unsettled(job);
-        stabiliser->has_warned_of_level |= isinf(up.error);
+    }
+    if (stabiliser->levels && isinf(up.error) && !stabiliser->has_warned_of_level) {
+        level_warn_unsettled(job);
+        stabiliser->has_warned_of_level = true;
     }
     stabiliser->follower = follower_start(stabiliser->locks, stabiliser->levels,
                                           isinf(up.error) ? NULL : up.direction);
