@@ -120,7 +120,6 @@ bool aim_is_moving(const WeftJob *job) {
 WeftStatus aim_frame(WeftJob *job, WeftError *error) {
     Aim *aim = &job->aim;
     WeftJobFrame *frame = &job->position.frame;
-    const double start = monotonic_seconds();
     Steadied steadied = {.to_world = IDENTITY};
     aim->view = job->view;
     weft_path_view(aim->keys, aim->key_count, frame->time, &aim->view);
@@ -136,7 +135,8 @@ WeftStatus aim_frame(WeftJob *job, WeftError *error) {
     frame->view = job->info.view ? &aim->view : NULL;
     const Matrix3 to_rig = matrix_transpose(&steadied.to_world);
     memcpy(frame->to_rig, to_rig.rows, sizeof frame->to_rig);
-    aim->seconds = monotonic_seconds() - start;
+    if (job->logo)
+        TRY(weft_stitcher_aim_nadir(job->info.stitcher, frame->to_rig, error));
     return aim_is_moving(job) ? weft_stitcher_set_view(job->info.stitcher, &in_rig, error)
                               : WEFT_OK;
 }

@@ -15,8 +15,7 @@ typedef struct Aim {
     WeftView planned; /* The stitcher is made for this: the job's view, or if unseen, a key's. */
     Sensor sensor;
     struct Stabiliser *stabiliser;
-    WeftView view;  /* of the frame that the job is at, in the level world */
-    double seconds; /* How long it took to aim that frame. */
+    WeftView view; /* of the frame that the job is at, in the level world */
 } Aim;
 
 /* Reads the motion file that the settings name, so that a fault in it shows before any long work.

@@ -5,7 +5,7 @@ job_sources = files('aim.c', 'cameras.c', 'color.c', 'csv.c', 'cube_faces.c', 'd
   'lens_shading.c', 'level.c', 'log.c', 'lone_camera.c', 'moments.c', 'motion_file.c', 'nadir.c',
   'named_files.c', 'outputs.c', 'own_file.c', 'panorama_rig.c', 'path.c', 'path_file.c',
   'path_level.c', 'picture_kind.c', 'playlist_file.c', 'position.c', 'proxy.c', 'reframe_view.c',
-  'rig_fit.c', 'run.c', 'sensor.c', 'settings.c', 'sound.c', 'stabiliser.c', 'stack_report.c',
+  'remap.c', 'rig_fit.c', 'run.c', 'sensor.c', 'settings.c', 'sound.c', 'stabiliser.c', 'stack_report.c',
   'stitching.c', 'tracking.c', 'view.c', 'writing.c')
 job_sources += motion_sources
 have_calibration = is_variable('calib_shared')

@@ -119,9 +119,7 @@ WeftStatus position_advance(WeftJob *job, bool *moved, WeftError *error) {
     position->frame.index = inputs_take(inputs);
     position->frame.time = (double)position->frame.index * inputs_period(inputs);
     *moved = position->is_set = true;
-    TRY(aim_frame(job, error));
-    return job->logo ? weft_stitcher_aim_nadir(job->info.stitcher, position->frame.to_rig, error)
-                     : WEFT_OK;
+    return WEFT_OK;
 }
 
 static WeftStatus check_has_frames(const WeftJob *job, WeftError *error) {
@@ -135,7 +133,8 @@ static WeftStatus check_has_frames(const WeftJob *job, WeftError *error) {
 static WeftStatus step(WeftJob *job, bool *moved, WeftError *error) {
     TRY(log_check_cancelled(&job->log, error));
     TRY(position_lead_in(job, error));
-    return position_advance(job, moved, error);
+    TRY(position_advance(job, moved, error));
+    return *moved ? aim_frame(job, error) : WEFT_OK;
 }
 
 WeftStatus weft_job_step(WeftJob *job, const WeftJobFrame **frame, WeftError *error) {

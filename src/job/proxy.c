@@ -69,31 +69,45 @@ static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *
     params.blend = WEFT_BLEND_FEATHER;
     params.exposure = WEFT_EXPOSURE_NONE;
     params.stacks = WEFT_STACKS_NONE;
-    WeftDevice *device = NULL;
-    TRY(open_device(job, &device, error));
+    TRY(open_device(job, &proxy->device, error));
     const WeftStatus status =
-        weft_stitcher_create(device, job->rig, frames, weft_rig_camera_count(job->rig), &params,
-                             &proxy->stitcher, error);
-    weft_device_close(device);
+        weft_stitcher_create(proxy->device, job->rig, frames, weft_rig_camera_count(job->rig),
+                             &params, &proxy->stitcher, error);
     TRY(name_failure(job->info.name, status, error));
     proxy->picture = *weft_stitcher_output(proxy->stitcher, 0);
     return weft_image_alloc(&proxy->picture, error);
 }
 
-WeftStatus proxy_draw(Proxy *proxy, const WeftJob *job, const WeftImage *frames,
-                      const double *turns, WeftError *error) {
-    if (!proxy->picture.planes[0].data) {
-        proxy_close(proxy);
+static WeftStatus stitch(Proxy *proxy, const WeftJob *job, const WeftImage *frames,
+                         const double *turns, WeftError *error) {
+    const int count = weft_rig_camera_count(job->rig);
+    if (!proxy->stitcher)
         TRY(open_proxy(proxy, job, frames, error));
-    }
     TRY(weft_stitcher_set_shutter(proxy->stitcher, job->aim.sensor.log.readout, turns, error));
     TRY(weft_stitcher_submit(proxy->stitcher, frames, &proxy->picture, error));
-    return weft_stitcher_wait(proxy->stitcher, error);
+    TRY(weft_stitcher_wait(proxy->stitcher, error));
+    if (!proxy->is_busy || turns || !remap_takes(frames, count))
+        return WEFT_OK;
+    return remap_create(proxy->stitcher, frames, job->position.sources, count, &proxy->remap,
+                        error);
+}
+
+WeftStatus proxy_draw(Proxy *proxy, const WeftJob *job, const WeftImage *frames,
+                      const double *turns, WeftError *error) {
+    const WeftStatus status =
+        proxy->remap && !turns ? WEFT_OK : stitch(proxy, job, frames, turns, error);
+    if (status)
+        proxy_close(proxy);
+    if (!proxy->remap || turns)
+        return status;
+    return remap_draw(proxy->remap, proxy->device, frames, &proxy->picture, error);
 }
 
 void proxy_close(Proxy *proxy) {
+    remap_destroy(proxy->remap);
     weft_stitcher_destroy(proxy->stitcher);
+    weft_device_close(proxy->device);
     weft_image_free(&proxy->picture);
     weft_image_free(&proxy->seen);
-    *proxy = (Proxy){.choose_view = proxy->choose_view};
+    *proxy = (Proxy){.choose_view = proxy->choose_view, .is_busy = proxy->is_busy};
 }

@@ -62,11 +62,12 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
             weft_writer_settle(run->writers[index]);
     }
     const double start = monotonic_seconds();
+    TRY(aim_frame(job, error));
     const WeftStatus status = job_is_filter(job)
                                   ? filter_apply(job, frame->pictures, NULL, error)
                                   : weft_stitcher_submit(job->info.stitcher, job->position.images,
                                                          frame->pictures, error);
-    frame->work_seconds = job->aim.seconds + monotonic_seconds() - start;
+    frame->work_seconds = monotonic_seconds() - start;
     frame->skipped = skipped;
     const WeftJobFrame *made = &job->position.frame;
     frame->index = made->index;

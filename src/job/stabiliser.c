@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 /* Seconds between looks at the verticals, and between checks of a stream's gyro. */
-#define SIGHTING_SECONDS 2.0
+#define SIGHTING_SECONDS 4.0
 #define CHECK_SECONDS 1.5
 /* How many degrees a level that is followed by the pictures may have drifted between two looks. */
 #define DRIFT 2.5

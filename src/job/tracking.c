@@ -23,6 +23,7 @@ WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage 
     if (rolls)
         gyro_shutter(gyro, time, shutter);
     proxy->choose_view = tracker_choose_view;
+    proxy->is_busy = true;
     TRY(proxy_draw(proxy, job, frames, rolls ? shutter : NULL, error));
     if (!tracking->tracker)
         TRY(tracker_create(&proxy->view, &proxy->seen, &tracking->tracker, error));
