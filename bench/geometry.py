@@ -1,11 +1,9 @@
 #!/usr/bin/env python3
 """What each lens model costs beside Hugin's, and what the flow gains from known positions."""
 
-import argparse
 import itertools
 import json
 import re
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -114,16 +112,5 @@ def positions(_: str) -> None:
               f"{'video' if frames > 1 else 'still'} | {' | '.join(cells)} |", flush=True)
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (speed, positions)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
-    parser.add_argument("--device", default="cpu")
-    args = parser.parse_args()
-    for name in args.parts or parts:
-        parts[name](args.device)
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    scenes.run_parts(__doc__, speed, positions)

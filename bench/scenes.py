@@ -1,11 +1,13 @@
 """The scenes that the stitching benchmarks share. Each is filmed once, into the build folder."""
 
+import argparse
 import json
 import os
 import subprocess
 import time
 from dataclasses import astuple
 from pathlib import Path
+from typing import Callable
 
 import landscape
 import rigsim
@@ -77,3 +79,14 @@ def print_variant(variant: str, plain_title: str, variant_title: str) -> None:
         found = stitcher_alone(film(moving(layout, 3840, 6), raw=True), "cpu", variant=variant)
         plain, varied = found["ms_per_frame"], found["variant_ms"]
         print(f"| {layout} | {plain:.1f} | {varied:.1f} | {varied / plain:.2f} |", flush=True)
+
+
+def run_parts(description: str, *functions: Callable[[str], None]) -> None:
+    """Runs the parts that the command line names, or all, and gives each the device."""
+    parts = {part.__name__: part for part in functions}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
+    parser.add_argument("--device", default="cpu")
+    args = parser.parse_args()
+    for name in args.parts or parts:
+        parts[name](args.device)

@@ -1,7 +1,6 @@
 #!/usr/bin/env python3
 """How level and steady weft makes a rig that is carried by hand, and what that costs."""
 
-import argparse
 import json
 import sys
 from pathlib import Path
@@ -83,16 +82,5 @@ def speed(device: str) -> None:
         print(f"| {title} | {plain:.1f} | {cells} |", flush=True)
 
 
-def main() -> int:
-    parts = {part.__name__: part for part in (scores, speed)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
-    parser.add_argument("--device", default="cpu")
-    args = parser.parse_args()
-    for name in args.parts or parts:
-        parts[name](args.device)
-    return 0
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    scenes.run_parts(__doc__, scores, speed)

@@ -1,6 +1,6 @@
 job_sources = files('aim.c', 'cameras.c', 'color.c', 'csv.c', 'cube_faces.c', 'describe.c',
   'describe_input.c', 'describe_project.c', 'describe_telemetry.c', 'development.c', 'dump.c',
-  'excerpt.c', 'facts.c', 'filters.c', 'flight.c', 'geometry.c', 'ground_points.c', 'gyro_check.c',
+  'excerpt.c', 'facts.c', 'filters.c', 'flight.c', 'following.c', 'geometry.c', 'ground_points.c', 'gyro_check.c',
   'gyro_gaps.c', 'inputs.c', 'job.c', 'known_lenses.c', 'known_masks.c', 'layers.c',
   'lens_shading.c', 'level.c', 'log.c', 'lone_camera.c', 'moments.c', 'motion_file.c', 'nadir.c',
   'named_files.c', 'outputs.c', 'own_file.c', 'panorama_rig.c', 'path.c', 'path_file.c',
