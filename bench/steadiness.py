@@ -5,6 +5,7 @@ import json
 import sys
 from pathlib import Path
 
+import numpy as np
 import scenes
 import shakesim
 import x5sim
@@ -77,7 +78,7 @@ def speed(device: str) -> None:
         # They take turns, so that all meet the same machine.
         rounds = [[measure([*stitch(folder, device), "--parallax", parallax, *motion])
                    for motion in motions] for _ in range(3)]
-        plain, *steadied = map(min, zip(*rounds))
+        plain, *steadied = np.min(rounds, axis=0)
         cells = " | ".join(f"{one:.1f} ({one / plain - 1:+.0%})" for one in steadied)
         print(f"| {title} | {plain:.1f} | {cells} |", flush=True)
 

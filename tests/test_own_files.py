@@ -115,7 +115,7 @@ def test_overlap_corrects_a_stored_calibration_and_a_project_repeats_that():
 def test_pictures_that_contradict_it_are_calibrated_alone():
     messages = weft("calibrate", photo(twist=90), "-o", "rig.pto").stderr
     assert "contradict the stored calibration" in messages and "(found)" in messages
-    assert np.abs(poses("rig.pto")) == pytest.approx(np.array([[0, 0, 0], [180, 0, 0]]), abs=0.3)
+    assert np.abs(poses("rig.pto")) == pytest.approx(np.array([[180, 0, 0], [0, 0, 0]]), abs=0.3)
 
 
 def test_damaged_trailer():

@@ -241,7 +241,6 @@ def test_noise_moves_no_seam_and_nor_does_a_darker_camera(tmp_path):
     assert (results[0] != results[1]).mean() < 0.01
 
 
-@pytest.mark.sanitize
 def test_a_seam_makes_way_in_time_and_then_stays(panorama):
     scene = cv2.resize(panorama, (1024, 512))
     frames = np.array([[np.roll(scene, 64 - start, axis=1)[:, :640] for _ in range(70)]

@@ -26,6 +26,7 @@ def stitched(*words):
     return ring.read("out.png")
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("layout", rigsim.LAYOUTS)
 def test_stills_have_no_holes_and_nonas_sharpness(tmp_path, layout):
     # In ring4 nona takes from the lenses' rims, where an ideal fisheye has more pixels to a degree.

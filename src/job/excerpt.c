@@ -17,7 +17,8 @@ static WeftStatus visit_step(const Excerpt *excerpt, const WeftTimeline *timelin
     TRY(log_check_cancelled(&job->log, error));
     for (int camera = 0; camera < job->position.frame.image_count; camera++)
         excerpt->frames[camera] = read[job->position.sources[camera]];
-    return excerpt->visit(excerpt->user, excerpt->frames, inputs_time(&job->inputs, timeline), error);
+    return excerpt->visit(excerpt->user, excerpt->frames, inputs_time(&job->inputs, timeline),
+                          error);
 }
 
 static WeftStatus visit_first(const Excerpt *excerpt, WeftError *error) {
@@ -37,7 +38,8 @@ static WeftStatus visit_steps(const Excerpt *excerpt, double start, int count, W
     params.frame_count = count;
     params.until_shortest = true;
     WeftTimeline *timeline = NULL;
-    WeftStatus reading = weft_timeline_create(inputs->readers, inputs->count, &params, &timeline, error);
+    WeftStatus reading =
+        weft_timeline_create(inputs->readers, inputs->count, &params, &timeline, error);
     WeftStatus visiting = WEFT_OK;
     const WeftImage *read = NULL;
     while (!reading && !visiting && !(reading = weft_timeline_read(timeline, &read, error)) && read)

@@ -8,8 +8,9 @@
 typedef WeftStatus ExcerptVisitor(void *user, const WeftImage *frames, double time,
                                   WeftError *error);
 
-/* Visits up to `count` frames from the job's time `start` on. Damage or the end only cuts that short.
- * Of stills, and of inputs that cannot be read twice, it visits the job's first frame alone. */
+/* Visits up to `count` frames from the job's time `start` on. Damage or the end only cuts that
+ * short. Of stills, and of inputs that cannot be read twice, it visits the job's first frame alone.
+ */
 WeftStatus excerpt_read(WeftJob *job, double start, int count, ExcerptVisitor *visit, void *user,
                         WeftError *error);
 

@@ -67,8 +67,8 @@ typedef struct Span {
 
 Span inputs_span(const Inputs *inputs);
 
-/* Returns when the frames that a timeline of these inputs gave last were taken, on the first input's
- * own clock. */
+/* Returns when the frames that a timeline of these inputs gave last were taken, on the first
+ * input's own clock. */
 double inputs_time(const Inputs *inputs, const WeftTimeline *timeline);
 
 void inputs_close(Inputs *inputs);

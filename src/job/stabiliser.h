@@ -1,7 +1,8 @@
 /* Gives the attitude of a job's rig in each frame.
  *
- * A recording whose gyro fits its pictures is steadied as a whole, ahead of the run. Anything else is
- * followed as it comes, by its pictures; a stream goes over to its gyro once that has proved to fit. */
+ * A recording whose gyro fits its pictures is steadied as a whole, ahead of the run. Anything else
+ * is followed as it comes, by its pictures; a stream goes over to its gyro once that has proved to
+ * fit. */
 #ifndef WEFT_JOB_STABILISER_H
 #define WEFT_JOB_STABILISER_H
 

@@ -23,8 +23,8 @@ typedef struct Tracking {
 /* Takes the next frames, one for each camera. `gyro` undoes a rolling shutter, and may be NULL.
  * `turn` becomes the last of the turns, or NULL if the pictures do not tell. After such frames
  * it may span them all. */
-WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage *frames, double time,
-                        const Gyro *gyro, const FrameTurn **turn, WeftError *error);
+WeftStatus tracking_add(Tracking *tracking, const WeftJob *job, const WeftImage *frames,
+                        double time, const Gyro *gyro, const FrameTurn **turn, WeftError *error);
 
 /* The next frame does not follow the last. */
 void tracking_interrupt(Tracking *tracking);

@@ -52,7 +52,7 @@ static double trimmed_mean(const double *sizes, int count) {
 }
 
 static void compare(const Gyro *gyro, Comparison *with) {
-    double sizes[MOST_FRAME_TURNS];
+    double sizes[MOST_FRAME_TURNS] = {0};
     with->covered = 0;
     for (int index = 0; index < with->count; index++) {
         const FrameTurn *turn = &with->turns[index];

@@ -158,7 +158,7 @@ static int texture_side(const WeftStitcher *stitcher, double half_size) {
     const Scene *scene = &stitcher->plan.scene;
     double density = 1 / render_view_step(&stitcher->view);
     for (int camera = 0; camera < scene->count; camera++)
-        density = fmax(density, scene->lenses[camera].pixels_per_radian);
+        density = MAX(density, scene->lenses[camera].pixels_per_radian);
     return (int)CLAMP(4 * half_size * density, LEAST_TEXTURE_SIDE, MOST_TEXTURE_SIDE);
 }
 

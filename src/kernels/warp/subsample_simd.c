@@ -31,7 +31,7 @@ static void warp_subsample(const RenderArgs *args, const ComposeInputs *in, cons
     Mesh meshes[2];
     SampleMap maps[2];
     Sampling sampling = {in->frames, source_of(args, *in, from), meshes, NULL, true};
-    for (i32 chroma = 0; chroma <= args->source.shift_x; chroma++) {
+    for (i32 chroma = 0; chroma < (args->source.shift_x ? 2 : 1); chroma++) {
         Mesh *mesh = &meshes[chroma];
         if (from->kind == PATCH_MESH) {
             *mesh = from->patch->meshes[chroma];
