@@ -12,7 +12,7 @@ import ring
 import shakesim
 from cache import made_once
 from harness import weft
-from shots import camera
+from shots import camera, lines
 
 pytestmark = pytest.mark.sanitize
 
@@ -195,6 +195,24 @@ def test_it_says_when_nothing_settles_the_level():
     ring.write("plain.png", np.random.default_rng(1).integers(90, 110, (SIDE, 2 * SIDE), np.uint8))
     picture, said = still("--level", "auto", name="plain.png")
     assert "do not settle" in said and (picture == still(name="plain.png")[0]).all()
+
+
+@pytest.mark.parametrize("name, down", [
+    ("insta360_onex_sdk_photo/img2.jpg", (0.075, 0.974, 0.213)),
+    ("theta_s_video_m20/m20.MP4", (0.122, 0.978, -0.171)),
+    ("fusion_photo_desert/GF075169.JPG", (0, 0.995, -0.096))])
+def test_real_cameras_are_levelled(samples, name, down):
+    """`down` is in the upright camera's axes. The Fusion's makes its trees and poles upright."""
+    def first_lens(level):
+        weft("calibrate", samples / name, "--level", level, "-o", "rig.pto")
+        pose = lines("rig.pto", "i")[0]
+        return camera([pose[key] for key in "ypr"]).rotation
+
+    upright, levelled = first_lens("none"), first_lens("auto")
+    found = (upright @ levelled.T)[:, 1]
+    # An Insta360's sphere faces away from its first lens.
+    found[::2] *= np.sign(upright[2, 2])
+    assert np.degrees(np.arccos(min(found @ down / np.linalg.norm(down), 1))) < 3
 
 
 @pytest.mark.parametrize("options, message", [
