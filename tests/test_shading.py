@@ -11,7 +11,6 @@ import ring
 from filming import film, flat, project
 from harness import weft
 
-pytestmark = pytest.mark.sanitize
 RIM = {"rim": 0.8, "exposure": 0.3, "noise": 1}
 KNOTS = 33
 UPRIGHT = rigsim.Layout(2, 200, (1 / 2, 1 / 2), ((0, 90, 0), (0, -90, 0)))

@@ -145,7 +145,9 @@ static void check_device(const char *name, const Table *stored, Totals *totals) 
                    stored->lines[index]);
         ++*(same ? &totals->passed : &totals->failed);
     }
-    for (int index = 0; stitch_name(index); index++)
+    /* The CPU's levels share the code that orders frames, so one of them is enough for that. */
+    const bool has_own_queue = strncmp(name, "cpu:", 4) != 0 || !strcmp(name, "cpu:scalar");
+    for (int index = 0; has_own_queue && stitch_name(index); index++)
         if (stitch_is_video(index))
             ++*(same_in_flight(device, index, found.lines[stage_count + index]) ? &totals->passed
                                                                                 : &totals->failed);

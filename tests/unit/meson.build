@@ -9,7 +9,7 @@ test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: we
   suite: 'plain', timeout: 300)
 if cmocka.found()
   test('views', executable('test_views', 'test_views.c', '../hashes/scene.c',
-    dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
+    dependencies: [weft_static_dep, cmocka]), suite: 'plain', timeout: 300)
   test('mapping', executable('test_mapping', 'test_mapping.c', '../hashes/scene.c',
     dependencies: [weft_internal_dep, cmocka]), suite: 'devices', timeout: 300)
   test('media', executable('test_media', 'test_media.c',
