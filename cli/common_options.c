@@ -89,6 +89,10 @@ const Option output_options[] = {
            .low = 1, .high = INT_MAX),
     OPTION("--quality", "N", parse_int, Options, writing.quality, "of a lossy still, 1 to 100",
            .low = 1, .high = 100),
+    OPTION("--pyramid", NULL, parse_flag, Options, writing.pyramid,
+           "a TIFF is tiled, and holds ever smaller copies of the picture"),
+    OPTION("--title", "TEXT", parse_text, Options, writing.title,
+           "of a web page; by default the input's title, or the file's name"),
     {0},
 };
 

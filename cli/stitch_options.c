@@ -2,6 +2,7 @@
 
 #include "run.h"
 
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -82,6 +83,8 @@ const Option frame_options[] = {
     COMPOUND_OPTION("--nadir", "FILE[:DEGREES]", parse_nadir,
                     "lay a logo over the tripod; it spans 40 degrees by default",
                     .low = WEFT_MIN_NADIR_DEGREES, .high = WEFT_MAX_NADIR_DEGREES),
+    OPTION("--fill", NULL, parse_flag, Options, stitch.fills,
+           "paint what no camera saw from its surroundings, and crop nothing away"),
     OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
            "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
     OPTION("--on-loss", "hold|exclude", parse_choice, Options, job.on_loss,
@@ -184,6 +187,10 @@ static WeftStatus parse_copy(const Option *option, const char *text, void *field
 const Option copy_options[] = {
     COMPOUND_OPTION("--also", "N:FILE", parse_copy,
                     "a further output, N times smaller; may be repeated"),
+    OPTION("--memory", "MB", parse_int, Options, memory_mb,
+           "the most to take of the host's memory, and of a GPU's; stills then go through a "
+           "temporary file, with the same result",
+           .low = 1, .high = INT_MAX),
     OPTION("--dry-run", NULL, parse_flag, Options, dry_run, "check and plan, but write nothing"),
     {0},
 };
@@ -207,6 +214,7 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
     if (options->size.width && job->width)
         return FAIL_USAGE(error, "--size and --width: give one of them");
     job->lens_files = options->lens_files.items;
+    job->memory_limit = (uint64_t)options->memory_mb << 20;
     job->masks = options->masks.items;
     job->canvas_width = options->size.width;
     job->canvas_height = options->size.height;

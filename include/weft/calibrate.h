@@ -27,6 +27,9 @@ typedef enum WeftLensHint {
     WEFT_LENS_HINT_EQUIRECT = 4,
     WEFT_LENS_HINT_CUBEMAP = 5,
     WEFT_LENS_HINT_EAC = 6,
+    /* A flat subject, such as a map in several scans. The pictures are joined by plane transforms.
+     */
+    WEFT_LENS_HINT_FLAT = 7,
 } WeftLensHint;
 
 typedef struct WeftCalibrateParams {
@@ -51,6 +54,9 @@ typedef struct WeftCalibrateParams {
     const WeftRig *stored;
     /* The roll of a dual fisheye's first camera. With NAN, the default, the scene decides. */
     double roll;
+    /* The most bytes that the calibrator may take. Fewer threads work at once to keep to it, and
+     * the rig does not depend on it. 0, the default, means no limit. */
+    uint64_t memory_limit;
 } WeftCalibrateParams;
 
 WEFT_API void weft_calibrate_defaults(WeftCalibrateParams *params, size_t size);
@@ -76,6 +82,8 @@ typedef struct WeftCalibrateInput {
     /* As weft_rig_set_mask takes it. Nothing is matched in what it leaves out, and the input's
      * cameras get it. */
     const WeftImage *mask;
+    /* The picture's own size, if the frames that are added are smaller copies of it. */
+    int width, height;
 } WeftCalibrateInput;
 
 WEFT_API void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size);
@@ -147,6 +155,9 @@ typedef struct WeftCameraReport {
     WeftLensOrigin origin;
     double fov; /* In degrees, measured as for WeftCalibrateParams. */
     WeftLensModel model;
+    /* Pictures that join each other share this number, even if they are not placed. Groups are
+     * numbered from 0 by their first inputs. It is -1 for a picture that joins no other. */
+    int group;
 } WeftCameraReport;
 
 /* These describe the last solve, even one that failed. They return NULL past the last camera or

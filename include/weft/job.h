@@ -84,6 +84,8 @@ typedef enum WeftCrop {
     WEFT_CROP_DEFAULT = 0, /* to the view's own window */
     WEFT_CROP_AUTO = 1,    /* to the largest rectangle that the cameras cover */
     WEFT_CROP_NONE = 2,
+    WEFT_CROP_BOUNDS = 3, /* to the least rectangle that holds all that they cover */
+    WEFT_CROP_GIVEN = 4,  /* to `crop_rect` */
 } WeftCrop;
 
 /* How the horizon is made level. By default it is WEFT_LEVEL_AUTO for a job that is stabilised or
@@ -231,10 +233,10 @@ typedef struct WeftJobParams {
      * If `projection` is WEFT_PROJECTION_CUBEMAP, "%s" in the name makes six outputs: right, left,
      * up, down, front and back. A size is then that of a face. A reframe needs only the name. */
     const char *outputs[WEFT_MAX_OUTPUTS];
-    /* Only `format`, `codec`, `codec_options`, `format_options`, `quality`, `compression` and
-     * `profile` count. Camera raw files are developed with the colours that this profile holds.
-     * The rate, the tags of a panorama and the first input's metadata are carried over by the job.
-     */
+    /* Only `format`, `codec`, `codec_options`, `format_options`, `quality`, `compression`,
+     * `pyramid`, `title` and `profile` count. Camera raw files are developed with the colours that
+     * this profile holds. The rate, the tags of a panorama and the first input's metadata are
+     * carried over by the job. */
     const WeftWriterParams *writing;
     WeftTagging tagging;
     /* A video gets every sound track of this input, counted from 1; -1 means none. 0, the default,
@@ -282,6 +284,13 @@ typedef struct WeftJobParams {
      * the output's colours; and how many degrees it spans, where 0 means 40. */
     const char *nadir;
     double nadir_degrees;
+
+    WeftRect crop_rect; /* of WEFT_CROP_GIVEN, in pixels of the canvas */
+    /* The most bytes of memory that the whole process may take while the job calibrates and writes,
+     * and likewise of a GPU's. Stills are then kept in a spool and written in strips, as far as
+     * that is needed, and the bytes do not depend on it. A limit that cannot be kept gives
+     * WEFT_ERROR_LIMIT. With 0, the default, there is none, but large stills are spooled too. */
+    uint64_t memory_limit;
 } WeftJobParams;
 
 WEFT_API void weft_job_defaults(WeftJobParams *params, size_t size);

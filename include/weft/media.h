@@ -12,6 +12,7 @@
 #include <weft/device.h>
 
 struct WeftSensor;
+struct WeftSpool;
 struct WeftView;
 
 /* A frame rate is a fraction: so many frames in so many seconds. */
@@ -107,6 +108,13 @@ typedef struct WeftReaderParams {
     /* The black level of a mosaic that is no camera raw file, in its samples' own units. With it,
      * such a mosaic gets a sensor too. */
     double black;
+
+    /* A JPEG may be decoded up to this many times smaller, which is faster: 1, 2, 4 or 8. The
+     * largest of those that divides both of its sides is taken, and the info has the smaller size.
+     * 0, the default, means 1. */
+    int shrink;
+    /* A still's picture is moved there once it is decoded. The spool must be open until then. */
+    struct WeftSpool *spool;
 } WeftReaderParams;
 
 WEFT_API void weft_reader_defaults(WeftReaderParams *params, size_t size);
@@ -339,6 +347,8 @@ typedef struct WeftWriterParams {
     /* The angles of `view` are in the same level world as those of the view of `metadata`. The tag
      * then has them as its pose, and keeps that file's heading and initial view. */
     bool keeps_pose;
+    bool pyramid;      /* A TIFF is tiled, and has ever smaller copies after the picture. */
+    const char *title; /* By default it is that of `metadata`. */
 } WeftWriterParams;
 
 WEFT_API void weft_writer_defaults(WeftWriterParams *params, size_t size);
@@ -384,6 +394,15 @@ WEFT_API WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftE
 /* Adds a frame in host memory, or in the kind of memory that the writer lends. Frames are encoded
  * on a thread, behind a short queue, so a failure may show only in a later call. */
 WEFT_API WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftError *error);
+
+/* Adds the next rows of a still, from the top down, in place of weft_writer_write. `rows` is as
+ * wide as the picture, and lies in host memory. */
+WEFT_API WeftStatus weft_writer_write_rows(WeftWriter *writer, const WeftImage *rows,
+                                           WeftError *error);
+
+/* Whether such rows are encoded as they come, so that the picture is never held whole. It may then
+ * have more than WEFT_MAX_PIXELS. */
+WEFT_API bool weft_writer_takes_rows(const char *name, const WeftWriterParams *params);
 
 /* Waits until the frames so far are encoded: the counterpart of weft_timeline_settle. */
 WEFT_API void weft_writer_settle(WeftWriter *writer);

@@ -9,6 +9,7 @@
 #include <weft/demosaic.h>
 #include <weft/rig.h>
 #include <weft/seam.h>
+#include <weft/spool.h>
 
 #define WEFT_MAX_COPIES 8
 #define WEFT_MAX_IN_FLIGHT 3
@@ -87,6 +88,19 @@ typedef struct WeftStitchParams {
     int anchor;
     WeftStacks stacks;
     WeftParallax parallax; /* A stitcher for layers ignores it. */
+    /* What no camera sees is painted from its surroundings, and is not left black. */
+    bool fills;
+
+    /* The stitcher is for a `still` that is drawn in strips, which may have more than
+     * WEFT_MAX_PIXELS. No format may be subsampled, and `copy_factors` only describe outputs. */
+    bool in_strips;
+    /* Such a stitcher keeps its own copies of the inputs in this spool, and trims it as it goes. So
+     * inputs that lie there take memory only while they are read. */
+    WeftSpool *spool;
+    /* The most bytes that it may take of the host's memory, what it reads of the spool included,
+     * and likewise of a GPU's. The pixels do not depend on it. A limit that cannot be kept gives
+     * WEFT_ERROR_LIMIT when the stitcher is created. 0, the default, means none. */
+    uint64_t memory_limit;
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);
@@ -139,6 +153,17 @@ WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *i
 WEFT_API WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                                          const WeftImage *outputs, WeftError *error);
 WEFT_API WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error);
+
+/* For a stitcher that works `in_strips`. The first call does all of weft_stitcher_run but the
+ * drawing. `inputs` lie in host memory, and their pixels must stay until the last strip is drawn.
+ *
+ * The second draws the rows of output 0 from `top` on into `rows`, which is as wide as that and
+ * lies in host memory. Strips may have any height and order, and have the bytes of
+ * weft_stitcher_run. They are fastest if they start and end at multiples of 32. */
+WEFT_API WeftStatus weft_stitcher_analyse(WeftStitcher *stitcher, const WeftImage *inputs,
+                                          WeftError *error);
+WEFT_API WeftStatus weft_stitcher_draw_rows(WeftStitcher *stitcher, int top, const WeftImage *rows,
+                                            WeftError *error);
 
 /* Changes the view from the next submitted frame on, also while frames are in flight. Its window
  * must have the size of output 0. Seams and exposure carry on as they were, and what no camera sees

@@ -12,6 +12,7 @@
 #include <weft/rig.h>
 #include <weft/scale.h>
 #include <weft/seam.h>
+#include <weft/spool.h>
 #include <weft/stitch.h>
 #include <weft/view.h>
 

@@ -139,9 +139,12 @@ static WeftStatus read_writing(Settings *settings, WeftError *error) {
     ours->codec = given.codec;
     ours->quality = given.quality;
     ours->compression = given.compression;
+    ours->pyramid = given.pyramid;
+    ours->title = given.title;
     ours->threads = settings->params.threads;
     settings->profile = given.profile;
     TRY(own_text(settings, &settings->profile, error));
+    TRY(own_text(settings, &ours->title, error));
     TRY(own_text(settings, &ours->codec, error));
     TRY(own_text(settings, &ours->compression, error));
     TRY(own_list(settings, given.codec_options, &ours->codec_options, error));
@@ -158,6 +161,9 @@ static WeftStatus read_operations(Settings *settings, WeftError *error) {
     if (settings->stitch.view)
         settings->stitch.view = &settings->view;
     settings->stitch.demosaic = NULL;
+    settings->stitch.in_strips = false;
+    settings->stitch.spool = NULL;
+    settings->stitch.memory_limit = 0;
     settings->demosaic.dump = settings->edges.dump = NULL;
     return WEFT_OK;
 }

@@ -50,6 +50,9 @@ WeftStatus weft_reader_open(const char *name, const WeftReaderParams *given, Wef
         (params.bits && (params.bits < 8 || params.bits > 16)))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "%s: the rate, threads, peers, pattern or bits are out of range", name);
+    if ((unsigned)params.shrink > 8 || params.shrink & (params.shrink - 1))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: the shrink is %d; expected 1, 2, 4 or 8", name,
+                    params.shrink);
     if (params.stride && !params.headerless.format)
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: a stride is only for headerless frames; give their format and size", name);

@@ -7,7 +7,7 @@ typedef struct Still {
     FileType type;
     StillTags *tags;
     WeftImage stored;
-    int orientation;
+    int orientation, shrink;
 } Still;
 
 /* A pipeline is the libvips operations that lead from a file to pixels of a WeftFormat. Nothing is
@@ -117,8 +117,9 @@ static bool has_limits(FileType type, GType operation) {
     return has_option && type != FILE_JPEG;
 }
 
-static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, FileType type,
+static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, const Still *still,
                                 VipsFailOn strictness, WeftImage *picture, WeftError *error) {
+    const FileType type = still->type;
     const Loader *loader = &loaders[type];
     const GType operation = vips_type_find("VipsOperation", loader->operation);
     if (!operation)
@@ -131,8 +132,10 @@ static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, FileType t
     VipsSource *file = vips_source_new_from_file(name);
     if (!file)
         return stills_fail(error, WEFT_ERROR_IO, name, "cannot open it");
+    const bool shrinks = still->shrink > 1;
+    const char *option = shrinks ? "shrink" : has_limits(type, operation) ? "unlimited" : NULL;
     vips_call(loader->operation, file, &pipeline->header, "access", VIPS_ACCESS_SEQUENTIAL,
-              "fail_on", strictness, has_limits(type, operation) ? "unlimited" : NULL, TRUE, NULL);
+              "fail_on", strictness, option, shrinks ? still->shrink : TRUE, NULL);
     g_object_unref(file);
     const int bits = !pipeline->header && type == FILE_TIFF ? tiff_sample_bits(name) : 0;
     if (bits > 8 && bits % 8) {
@@ -181,7 +184,7 @@ static WeftStatus decode(Source *source, VipsFailOn strictness, const WeftImage 
     const char *name = source->info.name;
     Pipeline pipeline = {0};
     WeftImage picture;
-    WeftStatus status = pipeline_open(&pipeline, name, still->type, strictness, &picture, error);
+    WeftStatus status = pipeline_open(&pipeline, name, still, strictness, &picture, error);
     if (!status && !pictures_match(&picture, target))
         status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
     if (!status && !pull_rows(pipeline.last, target))
@@ -237,6 +240,19 @@ static WeftStatus describe(Source *source, const Pipeline *pipeline, WeftError *
     return WEFT_OK;
 }
 
+/* libvips would drop the last rows and columns of sides that the factor does not divide. The tags
+ * have been read by now, since some of them count the picture's own pixels. */
+static void choose_shrink(Source *source) {
+    Still *still = source->state;
+    still->shrink = MAX(source->params.shrink, 1);
+    while (still->stored.width % still->shrink || still->stored.height % still->shrink)
+        still->shrink /= 2;
+    still->stored.width /= still->shrink;
+    still->stored.height /= still->shrink;
+    source->info.picture.width /= still->shrink;
+    source->info.picture.height /= still->shrink;
+}
+
 WeftStatus still_open(Source *source, FileType type, WeftError *error) {
     TRY(stills_start(error));
     Still *still = source->state = calloc(1, sizeof *still);
@@ -246,10 +262,12 @@ WeftStatus still_open(Source *source, FileType type, WeftError *error) {
     source->read = read_still;
     source->close = close_still;
     Pipeline pipeline = {0};
-    WeftStatus status = pipeline_open(&pipeline, source->info.name, type, VIPS_FAIL_ON_ERROR,
+    WeftStatus status = pipeline_open(&pipeline, source->info.name, still, VIPS_FAIL_ON_ERROR,
                                       &still->stored, error);
     if (!status)
         status = describe(source, &pipeline, error);
+    if (!status && type == FILE_JPEG)
+        choose_shrink(source);
     pipeline_free(&pipeline);
     return status;
 }
