@@ -13,6 +13,8 @@ typedef struct Hint {
 } Hint;
 
 static const Hint hints[] = {
+    {"; give one panorama's pictures at a time$",
+     "; give one panorama's pictures at a time, or let `weft batch` sort them and make each"},
     {"; if they are squeezed, give the input aspect ([0-9]+:[0-9]+)$",
      "; if they are squeezed, give --input-aspect %s"},
     {" pixels; ask for a smaller one$", " pixels; ask for a smaller one with --width"},

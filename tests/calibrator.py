@@ -39,7 +39,8 @@ class Input(Structure):
 
 class Report(Structure):
     _fields_ = [("input", c_int), ("placed", c_bool), ("matches", c_int), ("neighbours", c_int),
-                ("residual", c_double), ("lens", c_int), ("origin", c_int), ("fov", c_double)]
+                ("residual", c_double), ("lens", c_int), ("origin", c_int), ("fov", c_double),
+                ("model", c_int), ("group", c_int)]
 
 
 def call(name, *arguments):

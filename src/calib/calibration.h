@@ -39,6 +39,9 @@ typedef struct Picture {
     double hinted_focal[2];
     double zoom; /* Its focal length over its diameter, relative to the other pictures'. */
     int lens;    /* The index of the first picture that has the same lens. */
+    /* Where some pictures are not placed: 1 more than the index of the first picture of those that
+     * join each other with this one, or 0 if it joins none. */
+    int group;
     Corner *corners;
     int corner_count;
     bool repeats; /* It shows a repeating pattern, which could be matched in several ways. */
@@ -64,6 +67,7 @@ typedef struct TrackCounts {
 typedef struct Pair {
     int pictures[2];
     Matches candidates; /* Descriptor matches, which no rotation has verified yet. */
+    bool is_foreign;    /* A picture is of another panorama than the one that is solved. */
     bool searched;      /* The current matching pass compares these two pictures. */
 } Pair;
 

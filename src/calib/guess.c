@@ -112,7 +112,7 @@ static void score_pair(void *context, int index, int worker) {
     const Pair *pair = &search->calib->pairs[index];
     PairScores *result = &search->results[index];
     *result = (PairScores){.zoom = 1};
-    if (pair->candidates.count < MIN_MATCHES)
+    if (pair->candidates.count < MIN_MATCHES || pair->is_foreign)
         return;
     result->best = try_choices(search, pair, 1, result->scores);
     const double zoom = apparent_zoom(search->calib, pair);
@@ -140,6 +140,8 @@ static bool propagate_zooms(const LensSearch *search) {
                 best = i;
         }
         if (best < 0) {
+            while (zooms[next])
+                next++;
             zooms[next] = 1;
             continue;
         }

@@ -54,7 +54,7 @@ static void link_pair(void *context, int index, int worker) {
     (void)worker;
     const Linking *linking = context;
     const Pair *pair = &linking->calib->pairs[index];
-    const int count = pair->candidates.count;
+    const int count = pair->is_foreign ? 0 : pair->candidates.count;
     Match *matches =
         count >= MIN_MATCHES ? calibration_alloc(linking->calib, count, sizeof *matches) : NULL;
     if (!matches)

@@ -79,7 +79,7 @@ static WeftStatus solve_stack(Calibration *calib, const Stacks *stacks, Solution
     if (!is_sphere)
         shots_find_turns(calib, solution, stacks, shots);
     report_cameras(calib, solution, report);
-    report_shots(shots, report);
+    report_shots(calib, shots, report);
     TRY(export_solution(calib, solution, shots, rig));
     WeftView view = view_of(picture, &solution->cameras[0].lens);
     if (is_sphere)

@@ -10,6 +10,8 @@
 #include "calib/picture.h"
 
 enum { MIN_JUDGED_CORNERS = 24 };
+/* Pictures of different things seldom have this many candidate matches. */
+enum { TELLING_MATCHES = 20 };
 
 /* Chance alone finds about this fraction of an overlap's corners. */
 #define MIN_FOUND_FRACTION 0.12
@@ -19,8 +21,7 @@ static const char *name_of(const Calibration *calib, int picture) {
     return calib->pictures[picture].input->info.name;
 }
 
-__attribute__((format(printf, 3, 4))) static WeftStatus warn(WeftError *error, Report *report,
-                                                             const char *format, ...) {
+WeftStatus report_warn(WeftError *error, Report *report, const char *format, ...) {
     if (report->warning_count == COUNT_OF(report->warnings))
         return WEFT_OK;
     va_list arguments;
@@ -59,6 +60,16 @@ static double fov_of(const Picture *picture, const Lens *lens) {
     return fov;
 }
 
+/* Returns the picture's pair with the most candidate matches, or NULL if it has none. */
+static const Pair *richest_pair(const Calibration *calib, int picture) {
+    const Pair *best = NULL;
+    for (const Pair *pair = calib->pairs; pair < calib->pairs + calib->pair_count; pair++)
+        if ((pair->pictures[0] == picture || pair->pictures[1] == picture) &&
+            pair->candidates.count > (best ? best->candidates.count : 0))
+            best = pair;
+    return best;
+}
+
 static void describe_camera(const Calibration *calib, const Solution *solution, int index,
                             WeftCameraReport *report) {
     const Picture *picture = &calib->pictures[index];
@@ -69,10 +80,8 @@ static void describe_camera(const Calibration *calib, const Solution *solution, 
                                  .origin = origin_of(camera),
                                  .model = camera->lens.optics.model};
     if (!camera->placed) {
-        for (int other = 0; other < calib->count; other++)
-            if (other != index)
-                report->matches =
-                    MAX(report->matches, calibration_pair(calib, index, other)->candidates.count);
+        const Pair *pair = richest_pair(calib, index);
+        report->matches = pair ? pair->candidates.count : 0;
         return;
     }
     report->fov = fov_of(picture, &camera->lens);
@@ -95,14 +104,16 @@ static WeftStatus warn_of_redundancy(const Calibration *calib, Redundancy found,
     if (found.pairs > 1)
         snprintf(others, sizeof others, " (one of %d such pairs)", found.pairs);
     if (found.zoom > same_zoom)
-        return warn(calib->error, report,
-                    "%s: it shows a part of %s, %.0f%% larger%s, so the camera seems to have moved "
-                    "forward or zoomed; stay at one point, and turn between pictures",
-                    inner, outer, 100 * (found.zoom - 1), others);
-    return warn(calib->error, report,
-                "%s: it overlaps %s by %.0f%%%s, so they seem to be duplicates, a burst or a "
-                "stereo pair; keep one of them, and turn between pictures",
-                inner, outer, 100 * found.overlap, others);
+        return report_warn(
+            calib->error, report,
+            "%s: it shows a part of %s, %.0f%% larger%s, so the camera seems to have moved "
+            "forward or zoomed; stay at one point, and turn between pictures",
+            inner, outer, 100 * (found.zoom - 1), others);
+    return report_warn(
+        calib->error, report,
+        "%s: it overlaps %s by %.0f%%%s, so they seem to be duplicates, a burst or a "
+        "stereo pair; keep one of them, and turn between pictures",
+        inner, outer, 100 * found.overlap, others);
 }
 
 /* Copies of one lens differ by a few per cent at most. */
@@ -112,7 +123,7 @@ static WeftStatus doubt_refinement(const Calibration *calib, const Solution *sol
     for (int i = 0; calib->knows_lenses && i < calib->count; i++) {
         const double change = exact_exp(solution->cameras[i].lens.values[LOG_FOCAL]) - 1;
         if (fabs(change) > usual_change)
-            return warn(
+            return report_warn(
                 calib->error, report,
                 "%s: refining changed its focal length by %+.0f%%, so the given lens seems "
                 "to be of another camera or mode; check the result, or calibrate without it",
@@ -127,28 +138,30 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
         TRY(warn_of_redundancy(calib, redundancy, report));
     TRY(doubt_refinement(calib, solution, report));
     if (solution->refined_noise > 0)
-        return warn(calib->error, report,
-                    "%s: the matches contradict the given lenses, with a residual of about %.1f "
-                    "pixels where adjusted ones leave %.1f; check that they are of this camera and "
-                    "mode, or let them be refined, unless the scene is near",
-                    name_of(calib, 0), solution->noise * calib->pictures[0].diameter,
-                    solution->refined_noise * calib->pictures[0].diameter);
+        return report_warn(
+            calib->error, report,
+            "%s: the matches contradict the given lenses, with a residual of about %.1f "
+            "pixels where adjusted ones leave %.1f; check that they are of this camera and "
+            "mode, or let them be refined, unless the scene is near",
+            name_of(calib, 0), solution->noise * calib->pictures[0].diameter,
+            solution->refined_noise * calib->pictures[0].diameter);
     double pixels;
     const Link *misfit = doubts_find_misfit(calib, solution, &pixels);
     if (!misfit)
         return WEFT_OK;
     if (calib->dual)
-        return warn(calib->error, report,
-                    "%s: the residual is large, about %.0f pixels, so the seam may show; calibrate "
-                    "on a scene with nothing near the camera",
-                    name_of(calib, 0), pixels);
-    return warn(calib->error, report,
-                "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
-                "camera moved, the scene is near or moving, or the lens is misjudged; take the "
-                "pictures from one point and at one time, or %s",
-                name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels,
-                calib->knows_lenses ? "check the given lenses"
-                                    : "give the lens's type and field of view");
+        return report_warn(
+            calib->error, report,
+            "%s: the residual is large, about %.0f pixels, so the seam may show; calibrate "
+            "on a scene with nothing near the camera",
+            name_of(calib, 0), pixels);
+    return report_warn(
+        calib->error, report,
+        "%s: the residual against %s is large, about %.0f pixels, so seams may show: the "
+        "camera moved, the scene is near or moving, or the lens is misjudged; take the "
+        "pictures from one point and at one time, or %s",
+        name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]), pixels,
+        calib->knows_lenses ? "check the given lenses" : "give the lens's type and field of view");
 }
 
 /* Says whether lenses that did not match lack circles too, although there is light and detail
@@ -177,11 +190,12 @@ static WeftStatus doubt_fisheyes(const Calibration *calib, Report *report) {
                     "%s: it seems to be no dual fisheye, as it is bright and detailed, but shows "
                     "no circle, and %s not match; give the 360 camera's original fisheye pictures",
                     name_of(calib, 0), others);
-    return warn(calib->error, report,
-                "%s: it may be no dual fisheye, as it shows no circle and %s not match, but the "
-                "lenses are taken to be exactly back to back, %.0f degrees each; check that it is "
-                "the 360 camera's original",
-                name_of(calib, 0), others, report->cameras[0].fov);
+    return report_warn(
+        calib->error, report,
+        "%s: it may be no dual fisheye, as it shows no circle and %s not match, but the "
+        "lenses are taken to be exactly back to back, %.0f degrees each; check that it is "
+        "the 360 camera's original",
+        name_of(calib, 0), others, report->cameras[0].fov);
 }
 
 static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link, Report *report) {
@@ -189,31 +203,62 @@ static WeftStatus warn_of_nominal_rig(const Calibration *calib, const Link *link
     const Picture *first = &calib->pictures[0];
     if (first->input == calib->pictures[1].input &&
         4 * MAX(first->width, first->height) < 5 * MIN(first->width, first->height))
-        return warn(calib->error, report,
-                    "%s: its halves do not match and it is nearly square, so it may be one lens of "
-                    "two, but it is taken to hold both; if there is another file, name that too",
-                    name_of(calib, 0));
+        return report_warn(
+            calib->error, report,
+            "%s: its halves do not match and it is nearly square, so it may be one lens of "
+            "two, but it is taken to hold both; if there is another file, name that too",
+            name_of(calib, 0));
     if (seems_no_fisheye(calib, link))
         return doubt_fisheyes(calib, report);
     if (link->tracked.tried >= MIN_JUDGED_CORNERS)
-        return warn(calib->error, report,
-                    "%s: too little detail in common where the lenses overlap, so they are taken "
-                    "to be exactly back to back, %d degrees each; check that they are the two "
-                    "lenses of one shot, or calibrate on a brighter scene",
-                    name_of(calib, 0), fov);
-    return warn(calib->error, report,
-                "%s: too little detail where the lenses overlap, so they are taken to be exactly "
-                "back to back, %d degrees each; for a better join, calibrate on a scene with "
-                "detail all round",
-                name_of(calib, 0), fov);
+        return report_warn(
+            calib->error, report,
+            "%s: too little detail in common where the lenses overlap, so they are taken "
+            "to be exactly back to back, %d degrees each; check that they are the two "
+            "lenses of one shot, or calibrate on a brighter scene",
+            name_of(calib, 0), fov);
+    return report_warn(
+        calib->error, report,
+        "%s: too little detail where the lenses overlap, so they are taken to be exactly "
+        "back to back, %d degrees each; for a better join, calibrate on a scene with "
+        "detail all round",
+        name_of(calib, 0), fov);
 }
 
 WeftStatus report_contradiction(const char *name, bool is_kept, Report *report, WeftError *error) {
-    return warn(error, report, "%s: %s", name,
-                is_kept ? "its lenses do not match where they overlap, so the stored calibration "
-                          "is used as it is; check that they are the two lenses of one shot"
-                        : "its pictures contradict the stored calibration, so they are calibrated "
-                          "alone; a housing or a converter may have changed them");
+    return report_warn(
+        error, report, "%s: %s", name,
+        is_kept ? "its lenses do not match where they overlap, so the stored calibration "
+                  "is used as it is; check that they are the two lenses of one shot"
+                : "its pictures contradict the stored calibration, so they are calibrated "
+                  "alone; a housing or a converter may have changed them");
+}
+
+static bool is_of_other_panorama(const Calibration *calib, const Solution *solution, int picture) {
+    const int group = calib->pictures[picture].group;
+    for (int i = 0; i < calib->count; i++)
+        if (solution->cameras[i].placed && calib->pictures[i].group == group)
+            return false;
+    return group;
+}
+
+static WeftStatus warn_of_unplaced(const Calibration *calib, const Solution *solution, int picture,
+                                   Report *report) {
+    if (is_of_other_panorama(calib, solution, picture))
+        return WEFT_OK;
+    const Pair *pair = richest_pair(calib, picture);
+    if (!pair || pair->candidates.count < TELLING_MATCHES)
+        return report_warn(
+            calib->error, report,
+            "%s: left out, as it does not join the others (%d matches at most); it needs "
+            "detail in common with one of them",
+            name_of(calib, picture), report->cameras[picture].matches);
+    return report_warn(calib->error, report,
+                       "%s: left out, as it does not join the others (%d matches with %s, which no "
+                       "turn of the camera explains); it must be taken from the same point, of a "
+                       "scene that keeps still",
+                       name_of(calib, picture), pair->candidates.count,
+                       name_of(calib, pair->pictures[pair->pictures[0] == picture]));
 }
 
 static WeftStatus add_warnings(const Calibration *calib, const Solution *solution, Report *report) {
@@ -224,28 +269,27 @@ static WeftStatus add_warnings(const Calibration *calib, const Solution *solutio
         return WEFT_OK;
     }
     if (solution->turned)
-        TRY(warn(calib->error, report,
-                 "%s: the scene seems to lie on its side, so it is turned upright; if that is "
-                 "wrong, roll the panorama by 90 degrees",
-                 name_of(calib, 0)));
+        TRY(report_warn(
+            calib->error, report,
+            "%s: the scene seems to lie on its side, so it is turned upright; if that is "
+            "wrong, roll the panorama by 90 degrees",
+            name_of(calib, 0)));
     if (calib->dual && !solution->links[0].used)
         return warn_of_nominal_rig(calib, &solution->links[0], report);
     TRY(add_doubts(calib, solution, report));
     for (int i = 0; i < calib->count; i++)
         if (!solution->cameras[i].placed)
-            TRY(warn(calib->error, report,
-                     "%s: left out, as it does not join the others (%d matches at most); it needs "
-                     "detail in common with one of them",
-                     name_of(calib, i), report->cameras[i].matches));
+            TRY(warn_of_unplaced(calib, solution, i, report));
         else if (calib->pictures[i].repeats)
-            TRY(warn(calib->error, report,
-                     "%s: its detail repeats, so it may be out by a step of the pattern",
-                     name_of(calib, i)));
+            TRY(report_warn(calib->error, report,
+                            "%s: its detail repeats, so it may be out by a step of the pattern",
+                            name_of(calib, i)));
         else if (!report->cameras[i].neighbours)
-            TRY(warn(calib->error, report,
-                     "%s: too plain to match (0 matches), so it is placed by its order among the "
-                     "pictures, where it fills a hole",
-                     name_of(calib, i)));
+            TRY(report_warn(
+                calib->error, report,
+                "%s: too plain to match (0 matches), so it is placed by its order among the "
+                "pictures, where it fills a hole",
+                name_of(calib, i)));
     return WEFT_OK;
 }
 
@@ -309,7 +353,7 @@ static void add_points_of(const Shot *shot, WeftCameraReport *camera) {
     camera->neighbours++;
 }
 
-void report_shots(const Shots *shots, Report *report) {
+void report_shots(const Calibration *calib, const Shots *shots, Report *report) {
     /* No shot comes before its picture, so going backwards overwrites none that is still needed. */
     for (int index = shots->count - 1; index >= 0; index--) {
         const Shot *shot = &shots->items[index];
@@ -327,6 +371,7 @@ void report_shots(const Shots *shots, Report *report) {
         add_points_of(shot, &report->cameras[index]);
         add_points_of(shot, &report->cameras[shot->parent]);
     }
+    report_number_groups(calib, shots, report);
 }
 
 WeftStatus report_solution(const Calibration *calib, const Solution *solution, Report *report) {

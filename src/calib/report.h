@@ -18,7 +18,14 @@ WeftStatus report_solution(const Calibration *calib, const Solution *solution, R
 void report_cameras(const Calibration *calib, const Solution *solution, Report *report);
 
 /* Replaces the report's cameras, which are the calibration's pictures, by those of the shots. */
-void report_shots(const Shots *shots, Report *report);
+void report_shots(const Calibration *calib, const Shots *shots, Report *report);
+void report_number_groups(const Calibration *calib, const Shots *shots, Report *report);
+
+/* After report_shots, this warns if there are several panoramas, and names their pictures. */
+WeftStatus report_panoramas(const Calibration *calib, const Shots *shots, Report *report);
+
+WeftStatus report_warn(WeftError *error, Report *report, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 /* Warns that the pictures of this input contradict the stored rig, and says what was done. */
 WeftStatus report_contradiction(const char *name, bool is_kept, Report *report, WeftError *error);

@@ -46,8 +46,8 @@ Sequence sequence_find(const Calibration *calib, Solution *solution) {
     sequence.in_order = MAX(given, by_name) > 0;
     for (int shot = 0; shot < calib->count; shot++) {
         const Picture *picture = &calib->pictures[sequence.pictures[shot]];
-        sequence.waiting[shot] =
-            !shot_is_placed(&sequence, shot) && !picture->radius && shading_is_plain(picture);
+        sequence.waiting[shot] = !shot_is_placed(&sequence, shot) && !picture->group &&
+                                 !picture->radius && shading_is_plain(picture);
     }
     return sequence;
 }

@@ -3,6 +3,7 @@
 #include "calib/assemble.h"
 #include "calib/dual.h"
 #include "calib/feature.h"
+#include "calib/groups.h"
 #include "calib/picture.h"
 #include "calib/refine.h"
 #include "calib/repeat.h"
@@ -128,6 +129,22 @@ static WeftStatus solve_from_features(Calibration *calib, Features *features, So
     return solve_from_candidates(calib, solution);
 }
 
+/* Another panorama's matches may have misled the guess at the lens, so the largest is solved alone.
+ */
+static WeftStatus solve_largest_group(Calibration *calib, Solution **solution) {
+    const int placed = solution_placed(calib, *solution);
+    bool are_several = false;
+    if (placed && placed < calib->count)
+        TRY(groups_find(calib, *solution, &are_several));
+    if (!are_several)
+        return WEFT_OK;
+    for (int i = 0; i < calib->count; i++)
+        (*solution)->cameras[i].placed = false;
+    for (int i = 0; i < (*solution)->link_count; i++)
+        (*solution)->links[i].used = false;
+    return solve_from_candidates(calib, solution);
+}
+
 static WeftStatus finish_dual(Calibration *calib, Solution *solution) {
     if (!solution_placed(calib, solution))
         TRY(dual_search(calib, solution));
@@ -164,6 +181,8 @@ WeftStatus solve(Calibration *calib, Solution **solution) {
     if (!features)
         return FAIL_MEMORY(calib->error);
     WeftStatus status = solve_from_features(calib, features, solution);
+    if (status == WEFT_OK)
+        status = solve_largest_group(calib, solution);
     if (status == WEFT_OK)
         status = finish(calib, features, *solution);
     for (int i = 0; i < calib->count * calib->moments; i++)

@@ -47,8 +47,9 @@ static WeftStatus conclude(Stages *stages) {
     Solution *solution = stages->solution;
     shots_find_turns(calib, solution, stacks, &stages->shots);
     const WeftStatus status = report_solution(calib, solution, stages->report);
-    report_shots(&stages->shots, stages->report);
+    report_shots(calib, &stages->shots, stages->report);
     TRY(status);
+    TRY(report_panoramas(calib, &stages->shots, stages->report));
     TRY(calibration_progress(calib, calib->done));
     WeftView view;
     if (calib->is_stored)
