@@ -126,10 +126,11 @@ const Option view_options[] = {
            .high = WEFT_MAX_SIDE),
     OPTION("--width", "W", parse_int, Options, job.width, "of the output, which keeps its shape",
            .low = 1, .high = WEFT_MAX_SIDE),
-    OPTION("--projection", "P", parse_projection, Options, job.projection,
-           "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
-           "orthographic, equisolid, thoby, or ground for a bird's-eye view; by default the rig's, "
-           "and in a reframe rectilinear"),
+    OPTION(
+        "--projection", "P", parse_projection, Options, job.projection,
+        "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
+        "orthographic, equisolid, thoby, panini for architecture, or ground for a bird's-eye view; "
+        "by default the rig's, and in a reframe rectilinear"),
     OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
            .high = 360),
     OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,

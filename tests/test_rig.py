@@ -28,7 +28,7 @@ VECTORS = {
 
 class Rig:
     def __init__(self, text):
-        self.handle, self.view, error = ctypes.c_void_p(), (ctypes.c_char * 80)(), Error()
+        self.handle, self.view, error = ctypes.c_void_p(), (ctypes.c_char * 96)(), Error()
         status = library().weft_rig_parse(text.encode(), ctypes.c_size_t(len(text.encode())), None,
                                           ctypes.byref(self.handle), ctypes.byref(error))
         assert status == 0, error.message
@@ -58,9 +58,10 @@ def test_vectors(lens):
 
 def test_random_lenses_and_poses_agree_with_pano_trafo(tmp_path):
     random, compared = np.random.default_rng(1), 0
-    for turn in range(36):
+    panoramas = [0, 1, 2, 3, 4, 5, 14, 15, 16, 19, '19 P"40 0 0"', '19 P"125 0 0"', '19 P"0 0 0"']
+    for turn in range(39):
         lens = [0, 1, 2, 3, 4, 8, 10, 20, 21][turn % 9]
-        panorama = [0, 1, 2, 3, 4, 5, 14, 15][turn % 8]
+        panorama = panoramas[turn % len(panoramas)]
         limits = dict(y=50, p=40, r=180, a=0.02, b=0.04, c=0.02, d=30, e=30, g=5, t=5)
         limits |= dict(TrX=0.2, TrY=0.2, TrZ=0.2, Tpy=20, Tpp=20) if turn % 5 == 0 else {}
         fields = " ".join(f"{key}{random.uniform(-most, most):.5f}" for key, most in limits.items())

@@ -220,6 +220,12 @@ WEFT_API WeftStatus weft_rig_set_parallax(WeftRig *rig, WeftParallax parallax, W
  * 360-degree ring keeps its full width. A cube's faces cannot be cropped. */
 WEFT_API WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error);
 
+/* Sets the view's window to the least rectangle of its canvas that holds all that the cameras
+ * cover. With `grows`, a canvas that is too small first grows at the same resolution, as far as
+ * the projection sensibly can; that of a bird's-eye view never does. A cube is left as it is. */
+WEFT_API WeftStatus weft_rig_bound_view(const WeftRig *rig, WeftView *view, bool grows,
+                                        WeftError *error);
+
 /* Control points and pins. The arrays belong to the rig, and last until it is next changed. */
 
 WEFT_API const WeftControlPoint *weft_rig_control_points(const WeftRig *rig, int *count);

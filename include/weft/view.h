@@ -9,8 +9,8 @@
 
 #include <weft/image.h>
 
-/* The longest side of a canvas. The window, which is what gets stitched, has the limits of an
- * image. */
+/* The longest side of a canvas. The sides of the window, which is what gets stitched, go up to
+ * WEFT_MAX_SIDE. It may have more than WEFT_MAX_PIXELS if it is never held whole. */
 #define WEFT_MAX_CANVAS_SIDE (1 << 24)
 
 /* `right` and `bottom` are the first column and row outside. The size of this struct is fixed. */
@@ -36,6 +36,8 @@ typedef enum WeftProjection {
      * picture. Its directions are those of a camera that looks down from above the origin, at half
      * the canvas's longer side from the ground. Pitch and roll tilt that camera. */
     WEFT_PROJECTION_GROUND = 11,
+    /* Verticals, and lines through the centre, stay straight in a very wide view. */
+    WEFT_PROJECTION_PANINI = 12,
 } WeftProjection;
 
 typedef struct WeftView {
@@ -50,6 +52,8 @@ typedef struct WeftView {
     /* The vertical scale over the horizontal one, which is 1 for square pixels. */
     double stretch;
     double extent; /* How many metres of ground the canvas is wide. It is 10 by default. */
+    /* Panini's parameter d. It is 1 by default; 0 is rectilinear, and more squeezes the sides. */
+    double compression;
 } WeftView;
 
 /* The default view is the whole sphere, equirectangular, at 4096x2048. */

@@ -114,6 +114,7 @@ bool canvas_read_projection(Node name, WeftProjection *projection) {
                  {"cylindrical", WEFT_PROJECTION_CYLINDRICAL},
                  {"stereographic", WEFT_PROJECTION_STEREOGRAPHIC},
                  {"mercator", WEFT_PROJECTION_MERCATOR},
+                 {"vedutismo", WEFT_PROJECTION_PANINI},
                  {"circularfisheye", WEFT_PROJECTION_FISHEYE},
                  {"fullframefisheye", WEFT_PROJECTION_FISHEYE},
                  {"circular_fisheye", WEFT_PROJECTION_FISHEYE},

@@ -180,6 +180,8 @@ static bool is_compressed(Node amounts, WeftProjection projection) {
         return node_number_or(node_get(amounts, "cylindricaly"), 0) != 0;
     case WEFT_PROJECTION_STEREOGRAPHIC:
         return node_number_or(node_get(amounts, "stereographic"), 1) != 1;
+    case WEFT_PROJECTION_PANINI:
+        return node_number_or(node_get(amounts, "vedutismox"), 1) != 1;
     default:
         return false;
     }

@@ -95,9 +95,9 @@ bool weft_path_view(const WeftKeyFrame *keys, int count, double time, WeftView *
     if (count < 0 || (count && !keys) || isnan(time) || !view)
         return false;
     const int next = first_key_after(keys, count, time);
-    const int divisor = view->projection == WEFT_PROJECTION_RECTILINEAR     ? 2
-                        : view->projection == WEFT_PROJECTION_STEREOGRAPHIC ? 4
-                                                                            : 0;
+    const bool halves = view->projection == WEFT_PROJECTION_STEREOGRAPHIC ||
+                        view->projection == WEFT_PROJECTION_PANINI;
+    const int divisor = view->projection == WEFT_PROJECTION_RECTILINEAR ? 2 : halves ? 4 : 0;
     double *values[KEY_VALUES] = {&view->yaw, &view->pitch, &view->roll, &view->hfov};
     for (KeyValue which = 0; which < KEY_VALUES; which++)
         *values[which] =

@@ -7,7 +7,13 @@
 
 #include <math.h>
 
-enum { FLAT_HFOV = 90, WIDEST_FLAT_HFOV = 120, PLANET_HFOV = 270, DOME_HFOV = 180 };
+enum {
+    FLAT_HFOV = 90,
+    WIDEST_FLAT_HFOV = 120,
+    PANINI_HFOV = 150,
+    PLANET_HFOV = 270,
+    DOME_HFOV = 180
+};
 
 /* A flat view that is steadied shows this much of the width that it could, so that it can move. */
 #define STEADY_FRACTION 0.85
@@ -98,10 +104,14 @@ static void make_flat(WeftView *view, const WeftRig *rig, const WeftCamera *lens
             even(fmin((double)view->height * params->width / view->width, WEFT_MAX_CANVAS_SIDE));
         view->width = params->width;
     }
-    view->hfov = lens ? WIDEST_FLAT_HFOV : FLAT_HFOV;
+    const bool is_panini = view->projection == WEFT_PROJECTION_PANINI;
+    view->hfov = is_panini ? PANINI_HFOV : lens ? WIDEST_FLAT_HFOV : FLAT_HFOV;
     narrow_to_coverage(view, rig);
+    const int divisor = is_panini ? 4 : 2;
     if (lens && is_steadied(params))
-        view->hfov = 2 * DEGREES(exact_atan(STEADY_FRACTION * exact_tan(RADIANS(view->hfov / 2))));
+        view->hfov =
+            divisor *
+            DEGREES(exact_atan(STEADY_FRACTION * exact_tan(RADIANS(view->hfov / divisor))));
 }
 
 /* Returns the field of view of a round picture, or 0 if the projection makes none. */
@@ -126,7 +136,9 @@ WeftStatus reframe_view(WeftView *view, const WeftRig *rig, const WeftJobParams 
     const WeftCamera *lens = get_lone_lens(rig, &camera) ? &camera : NULL;
     if (lens)
         view_sphere_of_lens(view, rig, lens);
-    if (projection != WEFT_PROJECTION_RECTILINEAR && !round_hfov(projection))
+    const bool is_flat =
+        projection == WEFT_PROJECTION_RECTILINEAR || projection == WEFT_PROJECTION_PANINI;
+    if (!is_flat && !round_hfov(projection))
         return WEFT_OK;
     TRY(weft_view_set_projection(view, WEFT_PROJECTION_EQUIRECT, error));
     const double around = view->width * 360 / view->hfov;
@@ -134,7 +146,7 @@ WeftStatus reframe_view(WeftView *view, const WeftRig *rig, const WeftJobParams 
     view->projection = (WeftProjection)projection;
     view->window = (WeftRect){0};
     view->stretch = 1;
-    if (projection == WEFT_PROJECTION_RECTILINEAR) {
+    if (is_flat) {
         make_flat(view, rig, lens, around, params);
         return WEFT_OK;
     }

@@ -1,81 +1,145 @@
 /* Finds the largest rectangle that the cameras cover, row by row, as the largest rectangle in a
- * histogram of the covered columns' heights. Coverage is sampled at the nodes of a coarse lattice,
- * and for each pixel only where the surrounding nodes disagree. */
+ * histogram of the covered columns' heights. Coverage is tested at the corners of square cells, and
+ * for each sample only in a cell that no one camera sees all of.
+ *
+ * A sample is a pixel, or on a vast canvas one of every few. The edges of the rectangle that those
+ * give are then moved to the exact pixel. */
 #include "base/error.h"
 #include "base/params.h"
 #include "base/util.h"
-#include "rig/masks.h"
-#include "rig/rig.h"
-#include "rig/view_map.h"
+#include "rig/coverage.h"
 
 #include <string.h>
+
+/* Past the first number of pixels, there are about the second number of samples. */
+#define MOST_PIXELS 7e7
+#define SPARSE_SAMPLES 8e6
 
 /* A node holds one of these, or the index of a camera that sees both it and its surroundings. */
 enum { UNCOVERED = -2, BARELY_COVERED = -1 };
 
+typedef struct Node {
+    double ray[3];
+    bool has_ray;
+    int camera;
+} Node;
+
 typedef struct Search {
-    const WeftRig *rig;
+    Coverage coverage;
     ViewMap map;
-    int cell, nodes; /* The pixels between nodes, and the number of nodes in a row. */
-    int *above, *below, *heights, *stack;
-    int recent; /* The camera that covered the last sample, which is tried first. */
-    double cone_cosines[WEFT_MAX_CAMERAS];
+    int stride;        /* The pixels between samples. */
+    int width, height; /* in samples */
+    int cell, nodes;   /* The samples between nodes, and the number of nodes in a row. */
+    Node *above, *below;
+    bool *covered; /* the samples of one row of cells */
+    int *heights, *stack;
+    int *near, near_count; /* the cameras that may see some of the current cell */
     WeftRect best, best_ring;
 } Search;
 
-static bool is_usable(const WeftRig *rig, int camera, double x, double y) {
-    const CameraMap *map = &rig->cameras[camera].map;
-    return camera_map_inside(map, x, y) &&
-           !masks_exclude(rig, camera, map->width, map->height, x, y);
+static int pixel_of(const Search *search, int sample, int side) {
+    return MIN(sample * search->stride, side - 1);
+}
+
+static bool sample_ray(const Search *search, int x, int y, double ray[3]) {
+    return view_map_ray(&search->map, ANY_FACE, pixel_of(search, x, search->map.width),
+                        pixel_of(search, y, search->map.height), ray);
 }
 
 static bool is_usable_around(const Search *search, int camera, const double at[2]) {
-    const double reach = 0.5 * search->cell * search->rig->cameras[camera].map.pixels_per_radian /
+    const double reach = 0.5 * search->cell * search->stride *
+                         search->coverage.rig->cameras[camera].map.pixels_per_radian /
                          search->map.pixels_per_radian;
     for (int corner = 0; corner < 4; corner++)
-        if (!is_usable(search->rig, camera, at[0] + (corner & 1 ? reach : -reach),
-                       at[1] + (corner & 2 ? reach : -reach)))
+        if (!coverage_is_usable(&search->coverage, camera, at[0] + (corner & 1 ? reach : -reach),
+                                at[1] + (corner & 2 ? reach : -reach)))
             return false;
     return true;
 }
 
-static int coverage(Search *search, int x, int y, bool is_node) {
-    const int count = search->rig->camera_count;
-    double ray[3], at[2];
-    int found = UNCOVERED;
-    if (!view_map_ray(&search->map, ANY_FACE, x, y, ray))
-        return found;
-    for (int step = 0; step < count; step++) {
-        const int camera = (search->recent + step) % count;
-        const CameraMap *map = &search->rig->cameras[camera].map;
-        if (vector_dot(ray, map->axis) < search->cone_cosines[camera] ||
-            !camera_map_position(map, ray, at) || !is_usable(search->rig, camera, at[0], at[1]))
+static int camera_of_node(Search *search, const double ray[3]) {
+    const int count = search->coverage.rig->camera_count;
+    int found = UNCOVERED, camera = search->coverage.recent;
+    double at[2];
+    for (int tried = 0; tried < count; tried++, camera = camera + 1 < count ? camera + 1 : 0) {
+        if (!coverage_by_camera(&search->coverage, camera, ray, at))
             continue;
-        if (!is_node || is_usable_around(search, camera, at))
-            return search->recent = camera;
+        if (is_usable_around(search, camera, at))
+            return search->coverage.recent = camera;
         found = BARELY_COVERED;
     }
     return found;
 }
 
-static void sample_nodes(Search *search, int y, const int *above, int *row) {
-    for (int node = 0; node < search->nodes; node++) {
-        if (above && above[node] >= 0)
-            search->recent = above[node];
-        row[node] = coverage(search, MIN(node * search->cell, search->map.width - 1),
-                             MIN(y, search->map.height - 1), true);
+static void sample_nodes(Search *search, int y, const Node *above, Node *row) {
+    for (int index = 0; index < search->nodes; index++) {
+        Node *node = &row[index];
+        if (above && above[index].camera >= 0)
+            search->coverage.recent = above[index].camera;
+        node->has_ray = sample_ray(search, index * search->cell, y, node->ray);
+        node->camera = node->has_ray ? camera_of_node(search, node->ray) : UNCOVERED;
     }
 }
 
-static void update_heights(Search *search, int y) {
-    for (int node = 0; node + 1 < search->nodes; node++) {
-        const int first = search->above[node], left = node * search->cell;
-        const bool certain = first != BARELY_COVERED && search->above[node + 1] == first &&
-                             search->below[node] == first && search->below[node + 1] == first;
-        for (int x = left; x < MIN(left + search->cell, search->map.width); x++) {
-            const bool covered = (certain ? first : coverage(search, x, y, false)) != UNCOVERED;
-            search->heights[x] = covered ? search->heights[x] + 1 : 0;
+static bool sees_all_corners(const Search *search, int camera, const Node *const corners[4]) {
+    double at[2];
+    for (int corner = 0; corner < 4; corner++)
+        if (corners[corner]->camera != camera &&
+            !(corners[corner]->camera >= 0 &&
+              coverage_by_camera(&search->coverage, camera, corners[corner]->ray, at) &&
+              is_usable_around(search, camera, at)))
+            return false;
+    return true;
+}
+
+/* Rays in the cell are taken to lie within twice the farthest corner's distance from the first. */
+static void find_near_cameras(Search *search, const Node *const corners[4]) {
+    double cosine = 1;
+    for (int corner = 0; corner < 4; corner++)
+        cosine = corners[0]->has_ray && corners[corner]->has_ray
+                     ? MIN(cosine, vector_dot(corners[0]->ray, corners[corner]->ray))
+                     : -1;
+    const double chord = 2 * sqrt(MAX(2 - 2 * cosine, 0)) + 1e-7;
+    search->near_count = 0;
+    for (int camera = 0; camera < search->coverage.rig->camera_count; camera++) {
+        const Cone *cone = &search->coverage.cones[camera];
+        if (cosine < 0 || vector_dot(corners[0]->ray, cone->axis) + chord >= cone->cosine)
+            search->near[search->near_count++] = camera;
+    }
+}
+
+static bool is_covered_by_near(Search *search, int x, int y) {
+    double ray[3], at[2];
+    if (!sample_ray(search, x, y, ray))
+        return false;
+    for (int index = 0; index < search->near_count; index++) {
+        const int camera = search->near[index];
+        if (coverage_by_camera(&search->coverage, camera, ray, at)) {
+            search->near[index] = search->near[0];
+            search->near[0] = camera;
+            return true;
         }
+    }
+    return false;
+}
+
+static void cover_cell(Search *search, int node, int top) {
+    const Node *const corners[4] = {&search->above[node], &search->above[node + 1],
+                                    &search->below[node], &search->below[node + 1]};
+    bool is_empty = true, is_full = false;
+    for (int corner = 0; corner < 4 && !is_full; corner++) {
+        const int camera = corners[corner]->camera;
+        is_empty &= camera == UNCOVERED;
+        is_full = camera >= 0 && sees_all_corners(search, camera, corners);
+    }
+    const bool is_certain = is_empty || is_full;
+    if (!is_certain)
+        find_near_cameras(search, corners);
+    const int left = node * search->cell, right = MIN(left + search->cell, search->width);
+    for (int y = top; y < MIN(top + search->cell, search->height); y++) {
+        bool *row = search->covered + (size_t)(y - top) * search->width;
+        for (int x = left; x < right; x++)
+            row[x] = is_certain ? is_full : is_covered_by_near(search, x, y);
     }
 }
 
@@ -86,7 +150,7 @@ static int64_t area(WeftRect rect) {
 /* Tries every rectangle that ends on this row and cannot grow. The stack holds columns of rising
  * height, and the zero after the last column empties it. */
 static void try_rectangles(Search *search, int y) {
-    const int *heights = search->heights, width = search->map.width;
+    const int *heights = search->heights, width = search->width;
     int depth = 0;
     for (int x = 0; x <= width; x++) {
         while (depth && heights[search->stack[depth - 1]] >= heights[x]) {
@@ -102,60 +166,99 @@ static void try_rectangles(Search *search, int y) {
     }
 }
 
-static WeftStatus run_search(Search *search, WeftError *error) {
-    const int width = search->map.width, height = search->map.height;
-    search->cell = CLAMP((int)(sqrt((double)width * height) / 256), 1, 16);
-    search->nodes = DIVIDE_UP(width, search->cell) + 1;
-    int *memory = calloc(2 * (search->nodes + width + 1), sizeof *memory);
-    if (!memory)
-        return FAIL_MEMORY(error);
-    search->above = memory;
-    search->below = search->above + search->nodes;
-    search->heights = search->below + search->nodes;
-    search->stack = search->heights + width + 1;
-    for (int camera = 0; camera < search->rig->camera_count; camera++)
-        search->cone_cosines[camera] =
-            exact_cos(search->rig->cameras[camera].map.cone_angle) - 1e-12;
-
+static void search_rows(Search *search) {
     sample_nodes(search, 0, NULL, search->below);
-    for (int y = 0; y < height; y++) {
+    for (int y = 0; y < search->height; y++) {
         if (y % search->cell == 0) {
-            memcpy(search->above, search->below, search->nodes * sizeof *memory);
+            memcpy(search->above, search->below, search->nodes * sizeof(Node));
             sample_nodes(search, y + search->cell, search->above, search->below);
+            for (int node = 0; node + 1 < search->nodes; node++)
+                cover_cell(search, node, y);
         }
-        update_heights(search, y);
+        const bool *row = search->covered + (size_t)(y % search->cell) * search->width;
+        for (int x = 0; x < search->width; x++)
+            search->heights[x] = row[x] ? search->heights[x] + 1 : 0;
         try_rectangles(search, y);
     }
-    free(memory);
-    return WEFT_OK;
 }
 
-static WeftStatus search_ground(Search *search, WeftError *error) {
-    WeftRig *rig;
-    TRY(weft_rig_copy(search->rig, &rig, error));
-    WeftStatus status = WEFT_OK;
-    for (int index = 0; index < rig->camera_count && !status; index++)
-        status = camera_map_lay_on_ground(&rig->cameras[index].map, rig->ground,
-                                          search->map.altitude, index, error);
-    search->rig = rig;
-    status = status ? status : run_search(search, error);
-    weft_rig_destroy(rig);
-    return status;
+/* `edges` are the first and the last column and row of a rectangle: left, top, right and bottom.
+ * Returns whether the cameras cover all of one of them, once it has moved outward by `offset`. */
+static bool is_edge_covered(Search *search, const int edges[4], int edge, int offset) {
+    const int axis = edge % 2, line = edges[edge] + (edge < 2 ? -offset : offset);
+    if (line < 0 || line >= (axis ? search->map.height : search->map.width))
+        return false;
+    for (int along = edges[!axis]; along <= edges[2 + !axis]; along++)
+        if (!coverage_of_pixel(&search->coverage, &search->map, axis ? along : line,
+                               axis ? line : along))
+            return false;
+    return true;
+}
+
+/* Turns a rectangle of samples into one of pixels. A gap may reach in between two samples of an
+ * edge, so all edges first move in, and then out as far as they can. */
+static WeftRect to_pixels(Search *search, WeftRect samples) {
+    const int width = search->map.width, height = search->map.height;
+    int edges[4] = {pixel_of(search, samples.left, width), pixel_of(search, samples.top, height),
+                    pixel_of(search, samples.right - 1, width),
+                    pixel_of(search, samples.bottom - 1, height)};
+    /* The sides come last, so that a ring loses rows to a gap at its join, and not columns. */
+    static const int order[] = {1, 3, 0, 2};
+    for (int turn = 0; turn < 4 && search->stride > 1; turn++) {
+        const int edge = order[turn];
+        while (edges[edge % 2] < edges[edge % 2 + 2] && !is_edge_covered(search, edges, edge, 0))
+            edges[edge] += edge < 2 ? 1 : -1;
+    }
+    for (int edge = 0; edge < 4 && search->stride > 1; edge++)
+        while (is_edge_covered(search, edges, edge, 1))
+            edges[edge] += edge < 2 ? -1 : 1;
+    return (WeftRect){edges[0], edges[1], edges[2] + 1, edges[3] + 1};
+}
+
+static WeftStatus run_search(Search *search, WeftRect *found, WeftError *error) {
+    const double pixels = (double)search->map.width * search->map.height;
+    search->stride = pixels > MOST_PIXELS ? (int)ceil(sqrt(pixels / SPARSE_SAMPLES)) : 1;
+    search->width = DIVIDE_UP(search->map.width - 1, search->stride) + 1;
+    search->height = DIVIDE_UP(search->map.height - 1, search->stride) + 1;
+    search->cell = search->stride > 1 ? 8 : CLAMP((int)(sqrt(pixels) / 256), 1, 16);
+    search->nodes = DIVIDE_UP(search->width, search->cell) + 1;
+    const size_t columns = (size_t)search->width + 1;
+    search->above = calloc(2 * (size_t)search->nodes, sizeof(Node));
+    search->covered = malloc(search->cell * columns * sizeof(bool));
+    search->heights = calloc(2 * columns + search->coverage.rig->camera_count, sizeof(int));
+    const bool has_memory = search->above && search->covered && search->heights;
+    if (has_memory) {
+        search->below = search->above + search->nodes;
+        search->stack = search->heights + columns;
+        search->near = search->stack + columns;
+        search_rows(search);
+    }
+    free(search->above);
+    free(search->covered);
+    free(search->heights);
+    if (!has_memory)
+        return FAIL_MEMORY(error);
+    const WeftRect best =
+        search->map.wraps && area(search->best_ring) ? search->best_ring : search->best;
+    if (!area(best))
+        return coverage_fail_empty(error);
+    *found = to_pixels(search, best);
+    return WEFT_OK;
 }
 
 WeftStatus weft_rig_crop_view(const WeftRig *rig, WeftView *view, WeftError *error) {
     if (!rig || !view)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a rig and a view are needed");
-    Search search = {.rig = rig};
+    Search search = {0};
     TRY(view_map_init(&search.map, view, error));
     if (search.map.face_count > 1)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "a cube's faces cannot be cropped");
-    TRY(search.map.altitude ? search_ground(&search, error) : run_search(&search, error));
-    const WeftRect best =
-        search.map.wraps && area(search.best_ring) ? search.best_ring : search.best;
-    if (!area(best))
-        return FAIL(error, WEFT_ERROR_DATA,
-                    "no camera covers any of the panorama, so there is nothing to crop it to");
+    WeftRect best = {0};
+    WeftStatus status = coverage_init(&search.coverage, rig, search.map.altitude, error);
+    if (!status)
+        status = run_search(&search, &best, error);
+    coverage_release(&search.coverage);
+    TRY(status);
     WeftView next = search.map.view;
     const int left = next.window.left, top = next.window.top;
     next.window =

@@ -7,10 +7,13 @@
 #include "base/cube.h"
 #include "base/lens_models.h"
 
+/* Hugin's number for a Panini projection whose compression is not 1. */
+enum { PTO_GENERAL_PANINI = 19 };
+
 typedef struct ProjectionKind {
     const char *name;
-    Projection projection;
-    int pto_number; /* The value of `f` on a `p` line. It is the nearest that Hugin has. */
+    Projection projection; /* For Panini's, it is the cylinder that it looks at. */
+    int pto_number;        /* The value of `f` on a `p` line. It is the nearest that Hugin has. */
     double max_hfov;
     /* How many degrees from the centre it can show without extreme distortion, horizontally and
      * vertically. */

@@ -37,6 +37,11 @@ void edit_string(Edits *edits, const char *key, const char *string) {
     add_edit(edits, key)->string = string;
 }
 
+void edit_text(Edits *edits, const char *key, const char *text) {
+    struct Edit *edit = add_edit(edits, key);
+    snprintf(edit->value, sizeof edit->value, "%s", text);
+}
+
 void edit_link(Edits *edits, const char *key, int image) {
     struct Edit *edit = add_edit(edits, key);
     snprintf(edit->value, sizeof edit->value, "=%d", image);

@@ -32,6 +32,8 @@ typedef struct Edits {
 
 void edit_remove(Edits *edits, const char *key);
 void edit_string(Edits *edits, const char *key, const char *string);
+/* The text is copied, and is the value as it stands. */
+void edit_text(Edits *edits, const char *key, const char *text);
 void edit_link(Edits *edits, const char *key, int image);
 void edit_number(Edits *edits, const char *key, double number);
 /* A rectangle of zeros removes the field. */

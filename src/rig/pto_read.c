@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "rig/kinds.h"
+#include "rig/panini.h"
 #include "rig/paths.h"
 #include "rig/pto_camera.h"
 #include "rig/pto_keys.h"
@@ -292,6 +293,27 @@ static WeftStatus read_weft_view(const Line *line, WeftView *view, int *odd, Wef
                 "the projection is not \"cubemap\", \"eac\" or \"ground\"");
 }
 
+/* The parameters are the compression, and how much the top and the bottom are squeezed. */
+static WeftStatus read_general_panini(const Line *line, WeftView *view, WeftError *error) {
+    Span rest = {line->next, line->next}, word;
+    double sliders[3] = {100, 0, 0};
+    TRY(field_string(line, "P", &rest, error));
+    for (int index = 0; span_next(&rest, " \t", &word); index++)
+        if (index == COUNT_OF(sliders) || !span_number(word, &sliders[index]) || sliders[0] < 0 ||
+            sliders[0] > 150)
+            return FAIL(error, WEFT_ERROR_DATA,
+                        "P of projection f19 is three numbers, of which the first is 0 to 150");
+    if (sliders[1] || sliders[2])
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "weft does not squeeze Panini's top and bottom; set Tops and Bots to 0, as in "
+                    "P\"%g 0 0\"",
+                    sliders[0]);
+    view->projection = WEFT_PROJECTION_PANINI;
+    view->compression = panini_from_hugin(sliders[0]);
+    view->hfov = MIN(view->hfov, panini_max_hfov(view->compression));
+    return WEFT_OK;
+}
+
 static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, WeftError *error) {
     int number = 2, range = 0;
     view->width = view->height = 0;
@@ -307,6 +329,8 @@ static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, 
     if (fabs(rig->output_exposure) > 100)
         return FAIL(error, WEFT_ERROR_DATA, "E is %g, and must be from -100 to 100",
                     rig->output_exposure);
+    if (number == PTO_GENERAL_PANINI)
+        return read_general_panini(line, view, error);
     for (view->projection = 0; projection_kind(view->projection); view->projection++) {
         const ProjectionKind *kind = projection_kind(view->projection);
         if (kind->pto_number == number) {
@@ -315,7 +339,9 @@ static WeftStatus read_panorama(WeftRig *rig, const Line *line, WeftView *view, 
         }
     }
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                "weft does not make projection f%d; choose f0 to f5, f14, f15 or f20", number);
+                "weft does not make projection f%d; choose f0 to f5, f14, f15, f20, or for "
+                "Panini's f16 or f19",
+                number);
 }
 
 static WeftStatus read_view(Reader *reader, WeftError *error) {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/util.h"
 #include "rig/kinds.h"
+#include "rig/panini.h"
 #include "rig/paths.h"
 #include "rig/pto_camera.h"
 #include "rig/pto_keys.h"
@@ -42,6 +43,25 @@ static bool same_rect(WeftRect a, WeftRect b) {
     return a.left == b.left && a.top == b.top && a.right == b.right && a.bottom == b.bottom;
 }
 
+static bool is_general_panini(const WeftView *view) {
+    return view->projection == WEFT_PROJECTION_PANINI && view->compression != 1;
+}
+
+static void edit_projection(const WeftView *current, const WeftView *before, Edits *edits) {
+    if (!is_general_panini(current)) {
+        edit_number(edits, "f", projection_kind(current->projection)->pto_number);
+        if (is_general_panini(before))
+            edit_remove(edits, "P");
+        return;
+    }
+    edit_number(edits, "f", PTO_GENERAL_PANINI);
+    /* Rounding gives a slider's whole number back. */
+    const double slider = round(CLAMP(panini_to_hugin(current->compression), 0, 150) * 1e6) / 1e6;
+    char sliders[NUMBER_BYTES];
+    snprintf(sliders, sizeof sliders, "\"%.9g 0 0\"", slider);
+    edit_text(edits, "P", sliders);
+}
+
 static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     const WeftView *current = &rig->view, *before = &rig->view_as_read;
     if (!is_new)
@@ -49,9 +69,9 @@ static void edit_panorama(const WeftRig *rig, bool is_new, Edits *edits) {
     /* The reader adjusts these to each other, so they are replaced together. */
     if (!is_new && current->projection == before->projection && current->width == before->width &&
         current->height == before->height && current->hfov == before->hfov &&
-        same_rect(current->window, before->window))
+        current->compression == before->compression && same_rect(current->window, before->window))
         return;
-    edit_number(edits, "f", projection_kind(current->projection)->pto_number);
+    edit_projection(current, before, edits);
     edit_number(edits, "w", current->width);
     edit_number(edits, "h", current->height);
     edit_number(edits, "v", current->hfov);

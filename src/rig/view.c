@@ -5,8 +5,10 @@
 #include "base/params.h"
 #include "base/util.h"
 #include "rig/kinds.h"
+#include "rig/panini.h"
 #include "rig/rig.h"
 #include "rig/view_map.h"
+#include "rig/view_plane.h"
 
 enum { MIN_CUBE_WIDTH = 3, MIN_CUBE_HEIGHT = 2, MIN_EAC_SIDE = 12 };
 
@@ -26,6 +28,7 @@ const ProjectionKind *projection_kind(WeftProjection projection) {
         [WEFT_PROJECTION_EQUISOLID] = {"equisolid", PROJECTION_EQUISOLID, 15, 360, {180, 180}},
         [WEFT_PROJECTION_THOBY] = {"thoby", PROJECTION_THOBY, 20, 360, {126, 126}},
         [WEFT_PROJECTION_GROUND] = {"ground", PROJECTION_RECTILINEAR, 0, 360, {45, 45}},
+        [WEFT_PROJECTION_PANINI] = {"panini", PROJECTION_CYLINDRICAL, 16, 359, {100, 60}},
     };
     return (unsigned)projection < (unsigned)COUNT_OF(kinds) ? &kinds[projection] : NULL;
 }
@@ -37,7 +40,7 @@ const char *weft_projection_name(WeftProjection projection) {
 
 void weft_view_defaults(WeftView *view, size_t size) {
     const WeftView defaults = {
-        .width = 4096, .height = 2048, .hfov = 360, .stretch = 1, .extent = 10};
+        .width = 4096, .height = 2048, .hfov = 360, .stretch = 1, .extent = 10, .compression = 1};
     params_write(view, size, &defaults, sizeof defaults);
 }
 
@@ -85,10 +88,14 @@ WeftStatus view_read(WeftView *view, const WeftView *theirs, WeftError *error) {
     if (!kind)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no projection %d", view->projection);
     TRY(check_canvas(view, error));
-    if (!(view->hfov >= 1e-6 && view->hfov <= kind->max_hfov))
+    if (view->projection == WEFT_PROJECTION_PANINI &&
+        !(view->compression >= 0 && view->compression <= MOST_PANINI_COMPRESSION))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "Panini's compression is %g, and must be 0 to %d",
+                    view->compression, MOST_PANINI_COMPRESSION);
+    if (!(view->hfov >= 1e-6 && view->hfov <= view_plane_max_hfov(view)))
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "the field of view is %g degrees; the %s projection takes over 0 and up to %g",
-                    view->hfov, kind->name, kind->max_hfov);
+                    view->hfov, kind->name, view_plane_max_hfov(view));
     if (!(fabs(view->yaw) <= 1e9 && fabs(view->pitch) <= 1e9 && fabs(view->roll) <= 1e9))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "yaw %g, pitch %g and roll %g are not all angles",
                     view->yaw, view->pitch, view->roll);
@@ -123,8 +130,8 @@ static int even_side(double pixels) {
     return 2 * rounded_side(pixels / 2);
 }
 
-/* Shrinks `extent` to how far the window extends from the centre of another projection's plane. */
-static void shrink_extent(const ViewMap *map, Projection projection, double extent[2]) {
+/* Shrinks `extent` to how far the window extends from the centre of another view's plane. */
+static void shrink_extent(const ViewMap *map, const WeftView *other, double extent[2]) {
     enum { STEPS = 64 };
     double found[2] = {1e-6, 1e-6};
     for (int row = 0; row <= STEPS; row++) {
@@ -134,7 +141,7 @@ static void shrink_extent(const ViewMap *map, Projection projection, double exte
                               (double)row * map->height / STEPS - 0.5, ray))
                 continue;
             matrix_apply(&map->from_rig, ray, ray);
-            if (!projection_forward(projection, ray, point)) {
+            if (!view_plane_forward(other, ray, point)) {
                 /* The ray is outside the projection's range, so it counts as far out on its own
                  * side. */
                 point[0] = ray[0] * 1e3;
@@ -152,16 +159,13 @@ static void shrink_extent(const ViewMap *map, Projection projection, double exte
 
 static void fit_canvas(const ViewMap *from, WeftView *view) {
     const ProjectionKind *kind = projection_kind(view->projection);
-    const SinCos up = exact_sincos_degrees(kind->max_useful_angles[1]);
-    double top[2] = {0, projection_radius(kind->projection, RADIANS(kind->max_useful_angles[1]))};
-    if (!projection_is_radial(kind->projection))
-        projection_forward(kind->projection, (double[]){0, up.sin, up.cos}, top);
-    const double widest = projection_radius(kind->projection, RADIANS(kind->max_useful_angles[0]));
-    double extent[2] = {widest, top[1]};
+    double extent[2];
+    view_plane_useful_extent(view, extent);
+    const double widest = extent[0];
     if (from->face_count == 1 && !from->altitude && view->projection != WEFT_PROJECTION_GROUND)
-        shrink_extent(from, kind->projection, extent);
-    view->hfov = extent[0] == widest ? 2 * kind->max_useful_angles[0]
-                                     : 2 * DEGREES(projection_angle(kind->projection, extent[0]));
+        shrink_extent(from, view, extent);
+    view->hfov =
+        extent[0] == widest ? 2 * kind->max_useful_angles[0] : view_plane_hfov(view, extent[0]);
 
     /* A projection that magnifies its edges gives up some resolution in the middle, to limit the
      * area. */
@@ -190,7 +194,7 @@ WeftStatus weft_view_set_projection(WeftView *view, WeftProjection projection, W
         next.pitch = next.roll = 0;
     next.projection = projection;
     next.window = (WeftRect){0};
-    next.stretch = 1;
+    next.stretch = next.compression = 1;
     if (projection_is_cube(projection)) {
         const int face = MAX(even_side(from.pixels_per_radian * EXACT_PI / 2), MIN_EAC_SIDE);
         next.width = 3 * face;

@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "rig/kinds.h"
 #include "rig/rig.h"
+#include "rig/view_plane.h"
 
 static const Matrix3 *face_axes(const ViewMap *map, int face) {
     return cube_face_axes(map->view.projection, face);
@@ -74,8 +75,7 @@ void view_map_init_valid(ViewMap *map, const WeftView *view) {
             half[0] * (view->projection == WEFT_PROJECTION_EAC ? 4 / EXACT_PI : 1);
         return;
     }
-    map->pixels_per_radian =
-        view->width / 2.0 / projection_radius(map->projection, RADIANS(view->hfov / 2));
+    map->pixels_per_radian = view->width / 2.0 / view_plane_half_width(view, view->hfov);
     if (view->projection == WEFT_PROJECTION_GROUND)
         look_down(map);
     for (int axis = 0; axis < 2; axis++) {
@@ -105,12 +105,11 @@ WeftStatus view_map_init(ViewMap *map, const WeftView *view, WeftError *error) {
     WeftView complete;
     TRY(view_read(&complete, view, error));
     view_map_init_valid(map, &complete);
-    if (MAX(map->width, map->height) > WEFT_MAX_SIDE ||
-        (int64_t)map->width * map->height > WEFT_MAX_PIXELS)
-        return FAIL(error, WEFT_ERROR_LIMIT,
-                    "a panorama of %dx%d is past the limit of %d a side and %lld pixels; ask for a "
-                    "smaller one",
-                    map->width, map->height, WEFT_MAX_SIDE, (long long)WEFT_MAX_PIXELS);
+    if (MAX(map->width, map->height) > WEFT_MAX_SIDE)
+        return FAIL(
+            error, WEFT_ERROR_LIMIT,
+            "a panorama of %dx%d has a side past the limit of %d pixels; ask for a smaller one",
+            map->width, map->height, WEFT_MAX_SIDE);
     return WEFT_OK;
 }
 
@@ -132,7 +131,7 @@ static bool cube_ray(const ViewMap *map, int face, double x, double y, double ra
 bool view_map_ray(const ViewMap *map, int face, double x, double y, double ray[3]) {
     const bool found =
         map->face_count == 1
-            ? projection_inverse(map->projection, (x - map->centre[0]) * map->inverse_scale[0],
+            ? view_plane_inverse(&map->view, (x - map->centre[0]) * map->inverse_scale[0],
                                  (y - map->centre[1]) * map->inverse_scale[1], ray)
             : cube_ray(map, face == ANY_FACE ? face_at(map, x, y) : face, x, y, ray);
     if (found)
@@ -150,7 +149,7 @@ bool view_map_position(const ViewMap *map, int face, const double ray[3], double
         cube_face_placement(&map->view, face, centre, scale);
         matrix_apply(face_axes(map, face), rotated, rotated);
     }
-    if (!projection_forward(map->projection, rotated, point))
+    if (!view_plane_forward(&map->view, rotated, point))
         return false;
     for (int axis = 0; axis < 2; axis++) {
         if (map->view.projection == WEFT_PROJECTION_EAC)

@@ -26,9 +26,7 @@ static RenderView view_from_above(const RenderView *view, const Matrix3 *to_rig)
         const ViewGeometry *own = &view->faces[face].view;
         ViewGeometry *result = &turned.faces[face].view;
         turned.faces[face].pixels = view->faces[face].pixels;
-        *result = (ViewGeometry){own->projection,
-                                 {own->origin[0], own->origin[1]},
-                                 .scale = {own->scale[0], own->scale[1]}};
+        *result = *own;
         for (int row = 0; row < 3; row++)
             for (int column = 0; column < 3; column++) {
                 const double axis[3] = {own->to_rig[0][column], own->to_rig[1][column],

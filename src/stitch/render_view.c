@@ -18,6 +18,7 @@ static int kernel_projection(WeftProjection projection) {
         [WEFT_PROJECTION_EQUISOLID] = VIEW_EQUISOLID,
         [WEFT_PROJECTION_THOBY] = VIEW_THOBY,
         [WEFT_PROJECTION_GROUND] = VIEW_RECTILINEAR,
+        [WEFT_PROJECTION_PANINI] = VIEW_PANINI,
     };
     return kinds[projection];
 }
@@ -36,6 +37,10 @@ static double corner_magnification(const ViewMap *map) {
         return sqrt(1 + y * y);
     case WEFT_PROJECTION_MERCATOR:
         return 1 + exact_sinh(fmin(y, 20));
+    case WEFT_PROJECTION_PANINI: {
+        const double edge = x / exact_sin(RADIANS(map->view.hfov / 2));
+        return sqrt(edge * edge + y * y);
+    }
     case WEFT_PROJECTION_CUBEMAP:
         return 2;
     default:
@@ -58,6 +63,8 @@ WeftStatus render_view_init(RenderView *result, ViewMap *map, const WeftView *vi
         view_map_set_altitude(map, result->altitude);
     }
     ViewGeometry geometry = {.projection = kernel_projection(map->view.projection)};
+    if (geometry.projection == VIEW_PANINI)
+        geometry.compression = (float)map->view.compression;
     float step = 0;
     for (int face = 0; face < map->face_count; face++) {
         const FacePlane plane = view_map_face_plane(map, face);
@@ -74,7 +81,8 @@ WeftStatus render_view_init(RenderView *result, ViewMap *map, const WeftView *vi
     /* Far ground is magnified whatever the view, so it always reads the finest level. */
     result->least_step = map->altitude ? 0 : (float)(step / corner_magnification(map));
     /* These projections squeeze their rims, which may therefore read one more level. */
-    result->most_step = geometry.projection >= VIEW_ORTHOGRAPHIC ? 2 * step : step;
+    const bool squeezes = geometry.projection >= VIEW_ORTHOGRAPHIC || geometry.compression > 1;
+    result->most_step = squeezes ? 2 * step : step;
     return WEFT_OK;
 }
 

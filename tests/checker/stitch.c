@@ -64,7 +64,12 @@ static WeftView any_view(Check *check) {
     view.height = view.width / 2;
     if (check_random(check, 0, 1))
         return view;
-    view.projection = (WeftProjection)check_random(check, 0, WEFT_PROJECTION_THOBY);
+    view.projection = (WeftProjection)check_random(check, 0, WEFT_PROJECTION_PANINI);
+    /* The ground needs a rig of its own, so its turn goes to Panini's other compressions. */
+    if (view.projection == WEFT_PROJECTION_GROUND) {
+        view.projection = WEFT_PROJECTION_PANINI;
+        view.compression = any_number(check, 0, 3);
+    }
     view.hfov = any_number(check, 20, 150);
     view.height = check_random(check, 9, view.width);
     if (view.projection == WEFT_PROJECTION_CUBEMAP || view.projection == WEFT_PROJECTION_EAC) {

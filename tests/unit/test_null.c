@@ -149,6 +149,7 @@ static void test_rigs(void **state) {
     REFUSES(weft_rig_set_parallax(NULL, WEFT_PARALLAX_FLOW, NULL))
     REFUSES(weft_rig_set_exposure(NULL, 0, NULL))
     REFUSES(weft_rig_crop_view(N(rig), N(&other), NULL))
+    REFUSES(weft_rig_bound_view(N(rig), N(&other), true, NULL))
     REFUSES(weft_rig_add_control_point(N(rig), N(&point), NULL))
     REFUSES(weft_rig_add_pin(N(rig), N(&pin), NULL))
     REFUSES(weft_rig_set_pin(N(rig), 0, N(&pin), NULL))

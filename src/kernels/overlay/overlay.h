@@ -15,7 +15,7 @@ NOINLINE void samples_to_rays(const ViewGeometry view, i32 count, Points *restri
                   (points->y[at] + view.origin[1]) * view.scale[1], 0);
         points->valid[at] = 1;
     }
-    unproject_view(view.projection, count, points);
+    unproject_view(view.projection, view.compression, count, points);
     EACH_POINT {
         const float x = points->x[at], y = points->y[at], z = points->z[at];
         set_point(points, at, view.to_rig[0][0] * x + view.to_rig[0][1] * y + view.to_rig[0][2] * z,

@@ -27,6 +27,7 @@ enum {
     VIEW_MERCATOR,
     VIEW_RECTILINEAR,
     VIEW_EQUIANGULAR,
+    VIEW_PANINI,
     VIEW_STEREOGRAPHIC,
     VIEW_EQUIDISTANT,
     VIEW_ORTHOGRAPHIC,
@@ -39,6 +40,7 @@ typedef struct ViewGeometry {
     i32 projection;
     float origin[2], scale[2];
     float to_rig[3][3];
+    float compression; /* of Panini's projection */
 } ViewGeometry;
 
 /* A rolling shutter sees each ray at a phase from -1 to 1, which is a cubic in the ray. By then the

@@ -108,6 +108,17 @@ INLINE void unproject_fisheye(i32 projection, i32 count, Points *restrict points
     }
 }
 
+/* The line from `compression` behind the axis through the point meets the unit cylinder. */
+INLINE void unproject_panini(float compression, i32 count, Points *restrict points) {
+    const float scale = real_inverse(compression + 1);
+    const float opening = (1 - compression) * (1 + compression);
+    EACH_POINT {
+        const float u = points->x[at] * scale, v = points->y[at] * scale;
+        const float root = real_sqrt(1 + u * u * opening), depth = compression + root;
+        set_unit_ray(points, at, u * depth, v * depth, root - compression * u * u);
+    }
+}
+
 INLINE void rotate_points(GLOBAL const float *matrix, i32 count, Points *restrict points) {
     float m[9];
     UNROLL
@@ -121,7 +132,7 @@ INLINE void rotate_points(GLOBAL const float *matrix, i32 count, Points *restric
 }
 
 /* Turns points on a projection's plane into unit rays in the view's own axes. */
-INLINE void unproject_view(i32 projection, i32 count, Points *restrict points) {
+INLINE void unproject_view(i32 projection, float compression, i32 count, Points *restrict points) {
     if (projection <= VIEW_MERCATOR) {
         unproject_by_longitude(projection, count, points);
     } else if (projection == VIEW_RECTILINEAR) {
@@ -132,6 +143,8 @@ INLINE void unproject_view(i32 projection, i32 count, Points *restrict points) {
             set_unit_ray(points, at, aside.sine * down.cosine, down.sine * aside.cosine,
                          aside.cosine * down.cosine);
         }
+    } else if (projection == VIEW_PANINI) {
+        unproject_panini(compression, count, points);
     } else if (projection == VIEW_STEREOGRAPHIC) {
         EACH_POINT {
             const float x = points->x[at], y = points->y[at];
@@ -153,7 +166,7 @@ NOINLINE void pixels_to_rays(GLOBAL const ViewGeometry *view, i32 count, Points 
     }
     if (projection == VIEW_PLANE)
         return;
-    unproject_view(projection, count, points);
+    unproject_view(projection, view->compression, count, points);
     rotate_points(view->to_rig[0], count, points);
 }
 
