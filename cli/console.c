@@ -35,6 +35,16 @@ void clear_progress(void) {
     funlockfile(stderr);
 }
 
+void make_printable(char *message) {
+    for (char *at = message; *at; at++) {
+        const bool is_c1_control = at[0] == '\xc2' && (at[1] & 0xe0) == 0x80;
+        if (is_c1_control)
+            at[1] = '?';
+        if (is_c1_control || (unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    }
+}
+
 void log_message(WeftLogLevel level, const char *format, ...) {
     if (level > log_level)
         return;
@@ -44,15 +54,7 @@ void log_message(WeftLogLevel level, const char *format, ...) {
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     hints_add(message, sizeof message);
-    /* Control characters are replaced, so that a message stays on one line and text that it quotes
-     * from a file cannot steer the terminal. */
-    for (char *at = message; *at; at++) {
-        const bool is_c1_control = at[0] == '\xc2' && (at[1] & 0xe0) == 0x80;
-        if (is_c1_control)
-            at[1] = '?';
-        if (is_c1_control || (unsigned char)*at < ' ' || *at == '\x7f')
-            *at = '?';
-    }
+    make_printable(message);
     flockfile(stderr);
     clear_progress();
     fprintf(stderr, "weft: %s\n", message);

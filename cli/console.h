@@ -7,6 +7,10 @@
 /* Messages that are more verbose than this level are not printed. */
 void set_log_level(WeftLogLevel level);
 
+/* Replaces control characters, so that a message stays on one line and text that it quotes from a
+ * file cannot steer the terminal. */
+void make_printable(char *message);
+
 /* Prints "weft: MESSAGE", with the options that its advice refers to. */
 void log_message(WeftLogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

@@ -28,17 +28,14 @@ static bool note_progress(void *user, const WeftJobProgress *progress) {
         Stats *stats = &run->stats;
         stats_add_frame(stats, progress->work_seconds);
         stats->wall_seconds = progress->wall_seconds;
-        if (weft_job_info(run->job)->stitcher)
+        if (run->job && weft_job_info(run->job)->stitcher)
             stats_add_cameras(stats, progress);
     }
     show_progress(progress);
     return !is_interrupted();
 }
 
-WeftStatus run_open_job(Run *run, WeftJobKind kind, WeftError *error) {
-    /* Calibration works on the host, whatever --device says. */
-    if (kind != WEFT_JOB_CALIBRATE)
-        TRY(run_open_device(run, error));
+WeftJobParams run_job_params(Run *run, WeftJobKind kind) {
     WeftJobParams params = run->options.job;
     params.kind = kind;
     params.device = run->device;
@@ -46,6 +43,14 @@ WeftStatus run_open_job(Run *run, WeftJobKind kind, WeftError *error) {
     params.progress = note_progress;
     params.log = print_log;
     params.user = run;
+    return params;
+}
+
+WeftStatus run_open_job(Run *run, WeftJobKind kind, WeftError *error) {
+    /* Calibration works on the host, whatever --device says. */
+    if (kind != WEFT_JOB_CALIBRATE)
+        TRY(run_open_device(run, error));
+    const WeftJobParams params = run_job_params(run, kind);
     TRY(weft_job_open((const char *const *)run->names, run->name_count, &params, &run->job, error));
     clear_progress();
     run->stats.setup_seconds += weft_job_info(run->job)->setup_seconds;

@@ -6,6 +6,9 @@
 
 WeftStatus run_open_device(Run *run, WeftError *error);
 
+/* Returns the options as a job's parameters, with the run's device, log and progress. */
+WeftJobParams run_job_params(Run *run, WeftJobKind kind);
+
 /* Opens the device, and a job of this kind with the run's names and options. */
 WeftStatus run_open_job(Run *run, WeftJobKind kind, WeftError *error);
 

@@ -18,17 +18,7 @@ const Command stitch_command = {
                 "weft stitch --rig dual-fisheye in.mp4 -o pano.mp4\n"
                 "weft stitch project.pto -o pano.jpg\n"
                 "weft stitch --rig rig.pto a.mp4 b.mp4 -o pano.mp4",
-    .tables = {{"Rig", rig_options},
-               {NULL, calibration_options},
-               {NULL, geometry_options},
-               {"Panorama", view_options},
-               {NULL, frame_options},
-               {NULL, copy_options},
-               {"Level and motion", level_options},
-               {NULL, motion_options},
-               {"Overlaps", overlap_options},
-               {"Bayer inputs", mosaic_options},
-               {NULL, balance_options}},
+    .tables = STITCH_TABLES,
     .reads = true,
     .writes = true,
     .syncs = true,

@@ -10,6 +10,16 @@
 extern const Option geometry_options[], frame_options[], copy_options[];
 extern const Option rig_options[], calibration_options[], view_options[], overlap_options[];
 
+/* The tables of weft stitch and weft batch. Some are declared in motion_options.h. */
+#define STITCH_TABLES                                                                              \
+    {                                                                                              \
+        {"Rig", rig_options}, {NULL, calibration_options}, {NULL, geometry_options},               \
+            {"Panorama", view_options}, {NULL, frame_options}, {NULL, copy_options},               \
+            {"Level and motion", level_options}, {NULL, motion_options},                           \
+            {"Overlaps", overlap_options}, {"Bayer inputs", mosaic_options},                       \
+            {NULL, balance_options},                                                               \
+    }
+
 /* Whether a name is that of a project, as opposed to a picture. */
 bool is_project_name(const char *name);
 

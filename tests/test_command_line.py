@@ -29,7 +29,7 @@ def write_raw_videos(frames):
 def test_help_fits_a_terminal_and_has_an_example():
     names = re.findall(r"^  ([a-z]+)  ", weft("--help").stdout.decode(), re.MULTILINE)
     assert set(names) == {"stitch", "reframe", "calibrate", "blend", "demosaic", "scale", "edges",
-                          "view", "info", "devices"}
+                          "view", "info", "devices", "batch"}
     for name in names:
         text = weft(name, "--help").stdout.decode()
         assert f"weft {name}" in text.split("Examples:")[1]

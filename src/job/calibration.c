@@ -266,6 +266,7 @@ static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *er
             : add_first_frames(job, *calibrator, error));
     WeftError failure;
     const WeftStatus status = weft_calibrator_solve(*calibrator, &job->rig, &failure);
+    calibration_report_to_batch(job, *calibrator);
     /* A bracket of finished panoramas is only fused. A tag explains any other failure best. */
     if (status != WEFT_ERROR_CANCELLED && (status || calibration_count_stacks(job->rig) > 1))
         TRY(check_tags(job, *calibrator, error));

@@ -35,6 +35,13 @@ int calibration_count_stacks(const WeftRig *rig) {
     return count;
 }
 
+void calibration_report_to_batch(const WeftJob *job, const WeftCalibrator *calibrator) {
+    WeftCameraReport *reports = job->link ? job->link->reports : NULL;
+    const WeftCameraReport *camera;
+    for (int index = 0; reports && (camera = weft_calibrator_report(calibrator, index)); index++)
+        reports[camera->input] = *camera;
+}
+
 void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
     const WeftLogLevel detail =
         job->settings.params.kind == WEFT_JOB_CALIBRATE ? WEFT_LOG_INFO : WEFT_LOG_VERBOSE;

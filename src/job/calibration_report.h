@@ -6,6 +6,9 @@
 
 void calibration_report(WeftJob *job, const WeftCalibrator *calibrator);
 
+/* Gives a batch that has asked for them the inputs' reports, even after a failure. */
+void calibration_report_to_batch(const WeftJob *job, const WeftCalibrator *calibrator);
+
 /* A camera that is in no bracket counts as a stack by itself. */
 int calibration_count_stacks(const WeftRig *rig);
 

@@ -39,6 +39,8 @@ static WeftStatus find_rig(WeftJob *job, const char *const *names, int count, We
     job->info.name = own_file_name(job);
     TRY(inputs_sync(job, error));
     TRY(lone_camera_make_rig(job, error));
+    if (!job->rig)
+        TRY(found_rig_take(job, error));
     if (job->rig)
         return WEFT_OK;
     /* A cube map's faces are exact. Only two fisheyes are refined. */

@@ -68,6 +68,11 @@ static WeftStatus set_up(WeftJob *job, const char *const *names, int count,
 
 WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJobParams *params,
                          WeftJob **result, WeftError *error) {
+    return job_open_linked(inputs, input_count, params, NULL, result, error);
+}
+
+WeftStatus job_open_linked(const char *const *inputs, int input_count, const WeftJobParams *params,
+                           const BatchLink *link, WeftJob **result, WeftError *error) {
     if (!result)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the job is NULL");
     *result = NULL;
@@ -81,7 +86,9 @@ WeftStatus weft_job_open(const char *const *inputs, int input_count, const WeftJ
         return FAIL_MEMORY(error);
     *job = (WeftJob){.log.lock = PTHREAD_MUTEX_INITIALIZER, .aim.level = IDENTITY};
     WeftError failure = {0};
+    job->link = link;
     const WeftStatus status = set_up(job, inputs, input_count, params, &failure);
+    job->link = NULL;
     /* A reader that was stopped would otherwise blame its file. */
     if (status == WEFT_ERROR_CANCELLED && job->log.cancelled)
         log_check_cancelled(&job->log, &failure);

@@ -4,6 +4,7 @@
 #define WEFT_JOB_JOB_H
 
 #include "job/aim.h"
+#include "job/batch/found_rig.h"
 #include "job/filters.h"
 #include "job/inputs.h"
 #include "job/known_lenses.h"
@@ -34,6 +35,7 @@ struct WeftJob {
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
     OwnFile own_file;
+    const BatchLink *link; /* It is set only while a batch's job is being opened. */
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Aim aim;
     Stitching stitching;

@@ -42,7 +42,7 @@ static bool is_same_file(const char *one, const char *other) {
            stat_folder_of(other, &second) && is_same_node(&first, &second);
 }
 
-static WeftStatus make_folders(const char *path, WeftError *error) {
+WeftStatus outputs_make_folders(const char *path, WeftError *error) {
     char partial[PATH_MAX];
     for (size_t length = 1; length <= strlen(path); length++) {
         if (path[length] && path[length] != '/')
@@ -111,7 +111,7 @@ static bool is_read_as_geometry(const WeftJobParams *params, const char *name) {
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
     if (params->dump_folder)
-        TRY(make_folders(params->dump_folder, error));
+        TRY(outputs_make_folders(params->dump_folder, error));
     if (params->kind == WEFT_JOB_CALIBRATE && params->outputs[0])
         TRY(check_project_name(params->outputs[0], error));
     const char *names[WEFT_MAX_OUTPUTS + 1];

@@ -4,6 +4,9 @@
 
 #include <weft/job.h>
 
+/* Creates a folder, and those above it, unless they exist. */
+WeftStatus outputs_make_folders(const char *path, WeftError *error);
+
 /* Before anything is opened: refuses outputs that cannot be created or written as asked, that occur
  * twice, or that are the project's. It also creates the dump folder. */
 WeftStatus outputs_check_names(const WeftJob *job, WeftError *error);

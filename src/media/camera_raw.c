@@ -1,14 +1,11 @@
 #include "media/camera_raw.h"
 
+#include "base/raw_extensions.h"
 #include "media/names.h"
 #include "media/report.h"
 
 bool camera_raw_is_named(const char *name) {
-    /* ".raw" is missing because it means headerless frames. */
-    return name_has_extension(name,
-                              "3fr ari arw bay cap cr2 cr3 crw cs1 dcr dcs dng drf eip erf fff "
-                              "gpr iiq k25 kdc mdc mef mos mrw nef nrw orf ori pef pxn qtk raf "
-                              "rdc rw2 rwl sr2 srf srw sti x3f");
+    return name_has_extension(name, CAMERA_RAW_EXTENSIONS);
 }
 
 #if WEFT_HAVE_LIBRAW

@@ -1,0 +1,37 @@
+/* The lines of a batch's plan: its jobs, and the files that are left over. */
+#ifndef WEFT_JOB_BATCH_ENTRIES_H
+#define WEFT_JOB_BATCH_ENTRIES_H
+
+#include "job/batch/card.h"
+#include "job/batch/found_rig.h"
+
+typedef struct Entry {
+    WeftBatchEntry shown; /* The entry owns what this points to, except the inputs' strings. */
+    CardFile **files;
+    bool is_bracket;
+    /* The rig of just these files, if they have been calibrated. */
+    FoundRig found;
+    bool is_calibrated; /* That has been tried. */
+} Entry;
+
+/* Adds an entry that takes the files. `entry` may be NULL. */
+WeftStatus entry_add(WeftBatch *batch, WeftBatchState state, CardFile *const *files, int count,
+                     const char *note, Entry **entry, WeftError *error);
+
+/* Adds one for a single file. A note that starts with the file's name loses that. */
+WeftStatus entry_add_file(WeftBatch *batch, WeftBatchState state, CardFile *file, const char *note,
+                          WeftError *error);
+
+WeftStatus entry_set_note(Entry *entry, const char *note, WeftError *error);
+
+/* Returns whether the job is a 360 camera's shot or clip, or a bracket of such shots. */
+bool entry_is_shot(const Entry *entry);
+
+/* Puts the entries in the order of their first files. */
+void entries_sort(WeftBatch *batch);
+void entries_release(WeftBatch *batch);
+
+/* Returns what follows "PATH: " in a message about this file, or NULL if it is about none. */
+const char *message_about(const char *message, const CardFile *file);
+
+#endif
