@@ -378,6 +378,7 @@ WEFT_API WeftStatus weft_writer_choose_format(const char *name, const WeftWriter
 
 /* The file type follows the extension, in either case. ".raw", ".yuv" and "-", standard output,
  * are headerless frames; "shot%04d.png" is numbered pictures, from 0; a URL is a live stream.
+ * "NAME.dzi" is Deep Zoom, whose tiles go into the folder "NAME_files".
  * `picture` gives the format, size and colour of the frames to come.
  *
  * A file is written under a temporary name, so an older one is untouched until the finish. That of
@@ -395,13 +396,20 @@ WEFT_API WeftStatus weft_writer_lend(WeftWriter *writer, WeftImage *frame, WeftE
  * on a thread, behind a short queue, so a failure may show only in a later call. */
 WEFT_API WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftError *error);
 
-/* Adds the next rows of a still, from the top down, in place of weft_writer_write. `rows` is as
- * wide as the picture, and lies in host memory. */
+/* Adds the next rows of a still, from the top down, in place of weft_writer_write, and gives the
+ * same file. `rows` has the picture's format and width, and lies in host memory. They are copied
+ * into a queue, which is waited for while it is full, and are encoded on other threads. So a
+ * failure may show only in a later call. weft_writer_finish fails if rows are missing.
+ *
+ * If the writer takes rows, it needs at most about 48 MB and this many rows as they are stored: 32
+ * for JPEG, PNG, TIFF and PNM, 128 for OpenEXR, 256 for Radiance, and 1024 for a pyramid or Deep
+ * Zoom tiles. Otherwise it gathers the whole picture. It also does so for radiance that it has to
+ * tone-map, and for 4:2:0, whose rows come in pairs; weft_writer_choose_format avoids both. */
 WEFT_API WeftStatus weft_writer_write_rows(WeftWriter *writer, const WeftImage *rows,
                                            WeftError *error);
 
 /* Whether such rows are encoded as they come, so that the picture is never held whole. It may then
- * have more than WEFT_MAX_PIXELS. */
+ * have more than WEFT_MAX_PIXELS. `params` may be NULL. */
 WEFT_API bool weft_writer_takes_rows(const char *name, const WeftWriterParams *params);
 
 /* Waits until the frames so far are encoded: the counterpart of weft_timeline_settle. */

@@ -125,7 +125,7 @@ WeftStatus output_file_check(const char *name, WeftError *error) {
 
 static WeftStatus wait_for_room(const OutputFile *file, WeftError *error) {
     struct pollfd request = {.fd = file->descriptor, .events = POLLOUT};
-    for (int64_t waited = 0; !poll(&request, 1, POLL_MS); waited += POLL_MS)
+    for (int64_t waited = 0; !file->is_abandoned && !poll(&request, 1, POLL_MS); waited += POLL_MS)
         if (waited >= 1000LL * PIPE_STALL_SECONDS && is_stopped(file))
             return FAIL(error, WEFT_ERROR_CANCELLED, "%s: stopped while its reader took nothing",
                         file->name);
@@ -134,6 +134,8 @@ static WeftStatus wait_for_room(const OutputFile *file, WeftError *error) {
 
 WeftStatus output_file_write(OutputFile *file, const void *data, size_t bytes, WeftError *error) {
     for (size_t done = 0; done < bytes;) {
+        if (file->is_abandoned)
+            return FAIL(error, WEFT_ERROR_CANCELLED, "%s: closed before it was whole", file->name);
         const ssize_t count = write(file->descriptor, (const char *)data + done, bytes - done);
         if (count >= 0)
             done += (size_t)count;

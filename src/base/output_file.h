@@ -2,6 +2,7 @@
 #ifndef WEFT_BASE_OUTPUT_FILE_H
 #define WEFT_BASE_OUTPUT_FILE_H
 
+#include <stdatomic.h>
 #include <weft/core.h>
 
 /* A run that is stopped still completes its output, so only a pipe that has taken nothing for this
@@ -12,6 +13,7 @@ enum { PIPE_STALL_SECONDS = 5 };
 typedef struct OutputFile {
     bool (*stop)(void *user); /* If this is set, it can end a wait for a named pipe. */
     void *user;
+    atomic_bool is_abandoned; /* Any thread may set this. Writes then fail, and do not wait. */
     /* Set this if an incomplete file is of use. Its temporary name is then "NAME.partial.EXT", or
      * "NAME.partial-2.EXT" and so on if that is taken, so that it is found after a crash. */
     bool is_recording;

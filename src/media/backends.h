@@ -10,9 +10,10 @@
 /* ---- Stills that need no library ---- */
 
 WeftStatus pnm_open(Source *source, WeftError *error);
+WeftStatus pnm_encode(const WeftImage *picture, RowQueue *rows, OutputFile *file, WeftError *error);
 
-/* A JPEG's segment holds under 64 KiB, and libvips writes no more than 60000 bytes of XMP. These
- * limits of a source's tags leave room for headers and for the panorama's own tags. */
+/* A JPEG's segment holds under 64 KiB. These limits of a source's tags leave room for headers and
+ * for the panorama's own tags. */
 enum { JPEG_XMP_BYTES = 58000, JPEG_IPTC_BYTES = 65000 };
 
 /* Warns of the tags and the colour that a still's file will not hold. Call it once for a sink. */
@@ -64,18 +65,26 @@ Blob output_profile_of_input(const Sink *sink);
  * that picture to what they become. Detach it even if this fails. */
 WeftStatus output_profile_attach(Sink *sink, WeftError *error);
 
-/* Leaves `result` alone if the frame needs no conversion. Release it even if this fails. */
-WeftStatus output_profile_apply(const Sink *sink, const Frame *frame, Frame **result,
+/* Converts a frame or some rows, or leaves `result` alone if they need no conversion. Release it
+ * even if this fails. */
+WeftStatus output_profile_apply(const Sink *sink, const WeftImage *image, Frame **result,
                                 WeftError *error);
 void output_profile_detach(Sink *sink);
 
-/* Encodes a still into the file. `image` must have the sink's format. */
+/* Encodes a still of a type that needs the whole picture. `image` must have the sink's format, and
+ * be tightly packed. */
 WeftStatus still_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
                         WeftError *error);
 
+/* Encodes a JPEG, a PNG or a TIFF from rows in the sink's format. */
+WeftStatus still_encode_rows(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error);
+
 /* Does the same for a Radiance or an OpenEXR file. */
-WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
-                        WeftError *error);
+WeftStatus float_encode(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error);
+
+/* Fails if the folder for the tiles of this .dzi exists, and holds anything but tiles. */
+WeftStatus deep_zoom_check(const char *name, WeftError *error);
+WeftStatus deep_zoom_open(Sink *sink, WeftError *error);
 
 /* ---- FFmpeg ---- */
 

@@ -1,4 +1,4 @@
-vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), include_type: 'system'),
+vips = [dependency('vips', version: '>=8.13', required: get_option('vips'), include_type: 'system'),
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 
@@ -8,7 +8,7 @@ media_sources = files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
   'pnm_source.c', 'prefetcher.c', 'reader.c', 'report.c', 'sequence.c', 'sliced_reader.c',
   'source.c', 'sphere.c', 'still_losses.c', 'still_sink.c', 'tag_origin.c', 'tiff_directory.c',
   'timeline.c', 'timeline_input.c', 'writer.c')
-media_sources += files('chapters.c')
+media_sources += files('chapters.c', 'pnm_write.c', 'row_queue.c', 'row_stream.c', 'scratch_file.c')
 subdir('telemetry')
 media_libraries = system_libraries
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]

@@ -42,6 +42,10 @@ bool name_is_pnm(const char *name) {
     return name_has_extension(name, "pgm ppm pnm pam");
 }
 
+bool name_is_deep_zoom(const char *name) {
+    return !name_is_url(name) && name_has_extension(name, "dzi");
+}
+
 bool name_holds_floats(const char *name) {
     return !name_is_url(name) && name_has_extension(name, "exr hdr");
 }

@@ -3,6 +3,7 @@
 
 #include "base/h273.h"
 #include "base/params.h"
+#include "base/util.h"
 #include "media/backends.h"
 #include "media/clock.h"
 #include "media/names.h"
@@ -20,6 +21,11 @@ void weft_writer_defaults(WeftWriterParams *params, size_t size) {
 
 bool weft_writer_is_still(const char *name) {
     return name && still_is_named(name) && !name_is_numbered(name);
+}
+
+bool weft_writer_takes_rows(const char *name, const WeftWriterParams *params) {
+    (void)params;
+    return still_takes_rows(name);
 }
 
 bool weft_writer_would_replace(const char *name, const WeftReader *reader) {
@@ -46,6 +52,18 @@ bool weft_writer_is_video(const char *name) {
     return name && !is_headerless(name) && !still_is_named(name);
 }
 
+/* A still's type decides how many pixels it may have in all. */
+static WeftStatus check_picture(const char *name, const WeftImage *picture, WeftError *error) {
+    if (!picture || !still_is_named(name) || MIN(picture->width, picture->height) < 1)
+        return image_check_description(picture, "the picture", error);
+    if (MAX(picture->width, picture->height) > WEFT_MAX_SIDE)
+        return FAIL(error, WEFT_ERROR_LIMIT, "the picture is %dx%d; the limit is %d pixels a side",
+                    picture->width, picture->height, WEFT_MAX_SIDE);
+    WeftImage row = *picture;
+    row.height = 1;
+    return image_check_description(&row, "the picture", error);
+}
+
 static WeftStatus read_params(const char *name, const WeftImage *picture,
                               const WeftWriterParams *given, WeftWriterParams *params,
                               WeftError *error) {
@@ -53,7 +71,10 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the output's name is NULL");
     weft_writer_defaults(params, sizeof *params);
     TRY(params_read(params, sizeof *params, given, error));
-    TRY(report_named(image_check_description(picture, "the picture", error), name, error));
+    TRY(report_named(check_picture(name, picture, error), name, error));
+    if (params->pyramid && !(still_is_named(name) && name_has_extension(name, "tif tiff dzi")))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: this type of file holds no pyramid; write a .tif or .dzi", name);
     if (params->quality < 1 || params->quality > 100)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: the quality is %d; expected 1 to 100", name,
                     params->quality);
@@ -101,7 +122,7 @@ static WeftStatus choose(const char *name, const WeftWriterParams *params, WeftI
     if (headerless)
         picture->format = params->format ? params->format : picture->format;
     else if (still)
-        TRY(still_choose_format(name, params->format, picture, error));
+        TRY(still_choose_format(name, params, picture, error));
     else
         TRY(video_choose_format(name, params, picture, error));
 
@@ -175,6 +196,8 @@ WeftStatus weft_writer_choose_format(const char *name, const WeftWriterParams *g
 static WeftStatus check_place(const char *name, WeftError *error) {
     if (name_is_url(name))
         return WEFT_OK;
+    if (name_is_deep_zoom(name))
+        TRY(deep_zoom_check(name, error));
     if (!name_is_numbered(name) || !still_is_named(name))
         return output_file_check(name, error);
     char *first = name_with_number(name, 0);

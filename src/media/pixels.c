@@ -37,6 +37,18 @@ static size_t pixel_bytes(const WeftImage *image, int plane) {
     return weft_image_row_bytes(&one, plane);
 }
 
+WeftImage pixels_rows(const WeftImage *image, int top, int count) {
+    WeftImage rows = *image;
+    rows.height = count;
+    const int chroma_top = top >> weft_format_info(image->format)->chroma_shift_y;
+    for (int plane = 0; weft_image_rows(image, plane); plane++) {
+        const bool is_full = weft_image_rows(image, plane) == image->height;
+        rows.planes[plane].data = image_row(image, plane, is_full ? top : chroma_top);
+        rows.planes[plane].offset = 0;
+    }
+    return rows;
+}
+
 void pixels_copy(const WeftImage *source, const WeftImage *target) {
     for (int plane = 0; weft_image_rows(source, plane); plane++) {
         const size_t bytes = weft_image_row_bytes(source, plane);
@@ -47,6 +59,14 @@ void pixels_copy(const WeftImage *source, const WeftImage *target) {
             memcpy(row, image_row(source, plane, MIN(y, last)), bytes);
             memcpy(row + bytes, row + bytes - extra, extra);
         }
+    }
+}
+
+void pixels_swap_bytes(uint8_t *samples, size_t bytes) {
+    for (size_t at = 0; at < bytes; at += 2) {
+        const uint8_t low = samples[at];
+        samples[at] = samples[at + 1];
+        samples[at + 1] = low;
     }
 }
 

@@ -15,8 +15,14 @@ bool picture_needs_conversion(const WeftImage *from, const WeftImage *to);
 /* Returns the grey, RGB or RGBA format for 1, 3 or 4 channels. */
 WeftFormat format_of_channels(int channels, bool deep);
 
+/* Describes some rows of an image. With subsampled chroma, `top` must be a row that has its own. */
+WeftImage pixels_rows(const WeftImage *image, int top, int count);
+
 /* Copies an image. The target may have one more column or row, which then repeats the last. */
 void pixels_copy(const WeftImage *source, const WeftImage *target);
+
+/* Changes the byte order of 16-bit samples. */
+void pixels_swap_bytes(uint8_t *samples, size_t bytes);
 
 /* Describes a picture after an EXIF orientation has been applied to it. Its format must not have
  * packed chroma. For orientations 5 to 8, its chroma must be subsampled equally in both

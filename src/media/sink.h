@@ -2,7 +2,9 @@
 #ifndef WEFT_MEDIA_SINK_H
 #define WEFT_MEDIA_SINK_H
 
+#include "base/cpu_level.h"
 #include "base/output_file.h"
+#include "media/row_queue.h"
 #include "media/source.h"
 
 #include <weft/media.h>
@@ -29,6 +31,8 @@ struct Sink {
      * packed one. `step` is its time in frame periods, and may skip some. A video may keep a
      * reference. */
     WeftStatus (*write)(Sink *sink, Frame *frame, int64_t step, WeftError *error);
+    /* A still that is encoded as its rows come has this in place of `write`. It reads them all. */
+    WeftStatus (*write_rows)(Sink *sink, RowQueue *rows, WeftError *error);
     /* Completes the file, even after a failed write. It may be NULL. */
     WeftStatus (*finish)(Sink *sink, WeftError *error);
     /* A sink that has other files than `file` gives them their names here. It may be NULL. */
@@ -42,12 +46,19 @@ struct Sink {
 #define SINK_WARN(sink, ...)                                                                       \
     report_warning((sink)->params.warn, (sink)->params.user, (sink)->name, __VA_ARGS__)
 
+static inline int sink_threads(const Sink *sink) {
+    return sink->params.threads ? sink->params.threads : cpu_core_count();
+}
+
 WeftStatus headerless_sink_open(Sink *sink, WeftError *error);
 
 /* Tells whether the name is that of a still, or of numbered stills. */
 bool still_is_named(const char *name);
-WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *picture,
+WeftStatus still_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
                                WeftError *error);
+
+/* Tells whether the name is that of one still, whose type is encoded as its rows come. */
+bool still_takes_rows(const char *name);
 WeftStatus still_sink_open(Sink *sink, WeftError *error);
 
 /* Writes one picture of the sink's type to a file. */

@@ -13,8 +13,12 @@ static void append(char list[LIST_BYTES], const char *item) {
     snprintf(list + length, LIST_BYTES - length, "%s%s", length ? ", " : "", item);
 }
 
-static bool holds_tags(const Sink *sink) {
+static bool holds_profile(const Sink *sink) {
     return !name_is_pnm(sink->name) && !name_holds_floats(sink->name);
+}
+
+static bool holds_tags(const Sink *sink) {
+    return holds_profile(sink) && !name_is_deep_zoom(sink->name);
 }
 
 static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYTES]) {
@@ -36,7 +40,7 @@ static void list_tags(const Sink *sink, const Source *source, char list[LIST_BYT
     const WeftColor color = input->info.picture.color;
     /* A file of floats states its primaries, and has no curve. */
     const bool holds_codes = name_holds_floats(sink->name) || color_is_ordinary(color);
-    if (!holds_tags(sink) && !sink->profile && input->icc.bytes &&
+    if (!holds_profile(sink) && !sink->profile && input->icc.bytes &&
         (!color.primaries || !holds_codes))
         append(list, "ICC profile");
 }
@@ -69,18 +73,18 @@ static void warn_of_color(const Sink *sink, const Source *source) {
                   "the picture is HDR (%s) and is not tone-mapped, so %s; to keep it as HDR, write "
                   "a 16-bit .png",
                   name,
-                  holds_tags(sink) ? "a viewer that ignores its profile shows it washed out"
-                                   : "it will look washed out");
+                  holds_profile(sink) ? "a viewer that ignores its profile shows it washed out"
+                                      : "it will look washed out");
     else if (!color_is_ordinary(color) && !color_is_known(color) && !has_profile)
         SINK_WARN(sink,
                   "no profile is known for its colours (%s), so they will look wrong; write a "
                   "video, which keeps those tags",
                   name);
-    else if (sink->icc.bytes && !color.primaries && !holds_tags(sink))
+    else if (sink->icc.bytes && !color.primaries && !holds_profile(sink))
         SINK_WARN(sink,
                   "a .%s cannot hold the profile that it is converted to; write a .tif or .png",
                   name_extension(sink->name));
-    else if (!color_is_ordinary(color) && !holds_tags(sink) && !has_profile && !is_asked_for)
+    else if (!color_is_ordinary(color) && !holds_profile(sink) && !has_profile && !is_asked_for)
         SINK_WARN(sink, "a .%s cannot say that its colours are %s; write a .tif or .png",
                   name_extension(sink->name), name);
 }

@@ -1,29 +1,30 @@
-/* Writes a still. This file knows what each file type can hold, and writes PNM itself. */
+/* Writes a still. This file knows what each file type can hold. */
 #include "base/util.h"
 #include "media/backends.h"
 #include "media/names.h"
 #include "media/pixels.h"
 #include "media/report.h"
 
-#include <stdio.h>
+enum { JPEG_MAX_SIDE = 65500 };
 
 typedef struct StillType {
     const char *extensions;
-    bool gray, color, alpha, deep;
+    bool gray, color, alpha, deep, takes_rows;
     int max_side;
 } StillType;
 
 static const StillType types[] = {
-    {"jpg jpeg jpe", true, true, false, false, 65500},
-    {"png tif tiff pam", true, true, true, true, WEFT_MAX_SIDE},
-    {"jxl jp2", true, true, true, true, WEFT_MAX_SIDE},
-    {"webp", false, true, true, false, 16383},
-    {"avif heic", false, true, true, false, 16384},
-    {"exr", true, true, true, true, WEFT_MAX_SIDE},
-    {"hdr", false, true, false, true, WEFT_MAX_SIDE},
-    {"pgm", true, false, false, true, WEFT_MAX_SIDE},
-    {"ppm", false, true, false, true, WEFT_MAX_SIDE},
-    {"pnm", true, true, false, true, WEFT_MAX_SIDE},
+    {"jpg jpeg jpe", true, true, false, false, true, JPEG_MAX_SIDE},
+    {"png tif tiff pam", true, true, true, true, true, WEFT_MAX_SIDE},
+    {"dzi", true, true, true, false, true, WEFT_MAX_SIDE},
+    {"jxl jp2", true, true, true, true, false, WEFT_MAX_SIDE},
+    {"webp", false, true, true, false, false, 16383},
+    {"avif heic", false, true, true, false, false, 16384},
+    {"exr", true, true, true, true, true, WEFT_MAX_SIDE},
+    {"hdr", false, true, false, true, true, WEFT_MAX_SIDE},
+    {"pgm", true, false, false, true, true, WEFT_MAX_SIDE},
+    {"ppm", false, true, false, true, true, WEFT_MAX_SIDE},
+    {"pnm", true, true, false, true, true, WEFT_MAX_SIDE},
 };
 
 static const StillType *find_type(const char *name) {
@@ -37,6 +38,10 @@ bool still_is_named(const char *name) {
     return !name_is_url(name) && find_type(name);
 }
 
+bool still_takes_rows(const char *name) {
+    return weft_writer_is_still(name) && find_type(name)->takes_rows;
+}
+
 static WeftFormat nearest_supported(const StillType *type, WeftFormat format) {
     const WeftFormatInfo *info = weft_format_info(format);
     const bool gray = info->model == WEFT_MODEL_GRAY || info->model == WEFT_MODEL_BAYER;
@@ -46,64 +51,72 @@ static WeftFormat nearest_supported(const StillType *type, WeftFormat format) {
     return format_of_channels(channels, is_float || (type->deep && info->sample_bytes == 2));
 }
 
-WeftStatus still_choose_format(const char *name, WeftFormat wanted, WeftImage *picture,
-                               WeftError *error) {
-    const StillType *type = find_type(name);
-    if (MAX(picture->width, picture->height) > type->max_side)
+static bool is_tiff_of_jpegs(const char *name, const WeftWriterParams *params) {
+    return name_has_extension(name, "tif tiff") && params->compression &&
+           word_in_list(params->compression, "jpeg");
+}
+
+static WeftStatus check_size(const char *name, const WeftWriterParams *params,
+                             const WeftImage *picture, WeftError *error) {
+    const int max_side = find_type(name)->max_side;
+    if (MAX(picture->width, picture->height) > max_side)
         return FAIL(error, WEFT_ERROR_LIMIT,
                     "%s: the picture is %dx%d, and a .%s holds %d pixels a side; make it smaller, "
                     "or write a .tif or .png",
-                    name, picture->width, picture->height, name_extension(name), type->max_side);
-    const WeftFormat supported = nearest_supported(type, wanted ? wanted : picture->format);
+                    name, picture->width, picture->height, name_extension(name), max_side);
+    if (is_tiff_of_jpegs(name, params) && !params->pyramid && picture->width > JPEG_MAX_SIDE)
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "%s: the picture is %d pixels wide, and JPEG compression holds %d; choose "
+                    "another compression, or a pyramid",
+                    name, picture->width, JPEG_MAX_SIDE);
+    if ((int64_t)picture->width * picture->height > WEFT_MAX_PIXELS && !still_takes_rows(name))
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "%s: the picture is %dx%d, and this output is held whole, which allows %lld "
+                    "pixels; make it smaller, or write one .tif, .png or .dzi",
+                    name, picture->width, picture->height, (long long)WEFT_MAX_PIXELS);
+    return WEFT_OK;
+}
+
+WeftStatus still_choose_format(const char *name, const WeftWriterParams *params, WeftImage *picture,
+                               WeftError *error) {
+    if (name_is_deep_zoom(name) && name_is_numbered(name))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: sets of Deep Zoom tiles are not numbered; leave the number out", name);
+    TRY(check_size(name, params, picture, error));
+    const bool has_jpegs = is_tiff_of_jpegs(name, params);
+    const WeftFormat wanted = params->format;
+    const WeftFormat supported =
+        nearest_supported(find_type(has_jpegs ? "a.jpg" : name), wanted ? wanted : picture->format);
     if (wanted && supported != wanted)
-        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a .%s cannot hold %s; the nearest is %s",
-                    name, name_extension(name), weft_format_info(wanted)->name,
-                    weft_format_info(supported)->name);
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "%s: a .%s%s cannot hold %s; the nearest is %s",
+                    name, name_extension(name), has_jpegs ? " with JPEG compression" : "",
+                    weft_format_info(wanted)->name, weft_format_info(supported)->name);
     picture->format = supported;
     return WEFT_OK;
 }
 
-static WeftStatus write_pnm(const WeftImage *image, OutputFile *file, WeftError *error) {
-    const WeftFormatInfo *info = weft_format_info(image->format);
-    const int channels = info->component_count, white = (1 << info->depth) - 1;
-    char header[128];
-    if (name_has_extension(file->name, "pam"))
-        snprintf(header, sizeof header,
-                 "P7\nWIDTH %d\nHEIGHT %d\nDEPTH %d\nMAXVAL %d\nTUPLTYPE %s%s\nENDHDR\n",
-                 image->width, image->height, channels, white, channels == 1 ? "GRAYSCALE" : "RGB",
-                 channels == 4 ? "_ALPHA" : "");
-    else
-        snprintf(header, sizeof header, "P%d\n%d %d\n%d\n", channels == 1 ? 5 : 6, image->width,
-                 image->height, white);
-    TRY(output_file_write(file, header, strlen(header), error));
-
-    const uint8_t *data = image_row(image, 0, 0);
-    const size_t bytes = weft_image_packed_bytes(image);
-    if (info->sample_bytes == 1)
-        return output_file_write(file, data, bytes, error);
-    uint8_t big_endian[1 << 16];
-    for (size_t done = 0; done < bytes; done += sizeof big_endian) {
-        const size_t count = MIN(bytes - done, sizeof big_endian);
-        for (size_t index = 0; index < count; index += 2) {
-            big_endian[index] = data[done + index + 1];
-            big_endian[index + 1] = data[done + index];
-        }
-        TRY(output_file_write(file, big_endian, count, error));
-    }
-    return WEFT_OK;
+static WeftStatus encode_rows(const Sink *sink, RowQueue *rows, OutputFile *file,
+                              WeftError *error) {
+    if (name_holds_floats(sink->name))
+        return float_encode(sink, rows, file, error);
+    return name_is_pnm(sink->name) ? pnm_encode(&sink->picture, rows, file, error)
+                                   : still_encode_rows(sink, rows, file, error);
 }
 
 WeftStatus still_write(const Sink *sink, const WeftImage *image, OutputFile *file,
                        WeftError *error) {
-    if (name_holds_floats(sink->name))
-        return float_encode(sink, image, file, error);
-    return name_is_pnm(sink->name) ? write_pnm(image, file, error)
-                                   : still_encode(sink, image, file, error);
+    RowQueue rows = row_queue_of(image);
+    return find_type(sink->name)->takes_rows ? encode_rows(sink, &rows, file, error)
+                                             : still_encode(sink, image, file, error);
 }
 
 static WeftStatus write_one(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
     (void)step;
     return still_write(sink, &frame->image, &sink->file, error);
+}
+
+static WeftStatus write_rows(Sink *sink, RowQueue *rows, WeftError *error) {
+    return encode_rows(sink, rows, &sink->file, error);
 }
 
 WeftStatus still_sink_open(Sink *sink, WeftError *error) {
@@ -112,6 +125,11 @@ WeftStatus still_sink_open(Sink *sink, WeftError *error) {
     still_warn_of_losses(sink);
     if (name_is_numbered(sink->name))
         return numbered_sink_open(sink, error);
-    sink->write = write_one;
+    if (name_is_deep_zoom(sink->name))
+        TRY(deep_zoom_open(sink, error));
+    else if (still_takes_rows(sink->name))
+        sink->write_rows = write_rows;
+    else
+        sink->write = write_one;
     return output_file_open(&sink->file, sink->name, error);
 }

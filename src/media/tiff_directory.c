@@ -35,14 +35,17 @@ TiffDirectory tiff_first_directory(Blob file) {
                              number_at(file, header.is_big_endian, header.word, header.word));
 }
 
-TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
+uint64_t tiff_next_offset(const TiffDirectory *directory) {
     if (!directory->count)
-        return *directory;
+        return 0;
     const uint64_t end =
         (uint64_t)((const char *)directory->entries.data - (const char *)directory->file.data) +
         directory->entries.bytes;
-    return tiff_directory_at(
-        directory, number_at(directory->file, directory->is_big_endian, end, directory->word));
+    return number_at(directory->file, directory->is_big_endian, end, directory->word);
+}
+
+TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
+    return tiff_directory_at(directory, tiff_next_offset(directory));
 }
 
 TiffDirectory tiff_child(const TiffDirectory *directory, int tag, size_t index) {

@@ -58,9 +58,9 @@ WeftStatus output_profile_attach(Sink *sink, WeftError *error) {
     return output_profile_codes(sink->params.profile, NULL, error);
 }
 
-WeftStatus output_profile_apply(const Sink *sink, const Frame *frame, Frame **result,
+WeftStatus output_profile_apply(const Sink *sink, const WeftImage *image, Frame **result,
                                 WeftError *error) {
-    (void)sink, (void)frame, (void)result, (void)error;
+    (void)sink, (void)image, (void)result, (void)error;
     return WEFT_OK;
 }
 
@@ -78,7 +78,18 @@ WeftStatus float_open(Source *source, FileType type, WeftError *error) {
     return still_open(source, type, error);
 }
 
-WeftStatus float_encode(const Sink *sink, const WeftImage *image, OutputFile *file,
-                        WeftError *error) {
-    return still_encode(sink, image, file, error);
+WeftStatus still_encode_rows(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error) {
+    return still_encode(sink, &rows->ring, file, error);
+}
+
+WeftStatus float_encode(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error) {
+    return still_encode_rows(sink, rows, file, error);
+}
+
+WeftStatus deep_zoom_check(const char *name, WeftError *error) {
+    return FAIL_WITHOUT(error, name, "libvips", "stills");
+}
+
+WeftStatus deep_zoom_open(Sink *sink, WeftError *error) {
+    return deep_zoom_check(sink->name, error);
 }

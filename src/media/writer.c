@@ -1,4 +1,5 @@
 /* The writer puts a queue and a thread in front of a sink. */
+#include "base/h273.h"
 #include "base/util.h"
 #include "media/backends.h"
 #include "media/clock.h"
@@ -6,6 +7,7 @@
 #include "media/output_kind.h"
 #include "media/pixels.h"
 #include "media/report.h"
+#include "media/row_stream.h"
 #include "media/source.h"
 
 #include <pthread.h>
@@ -34,6 +36,10 @@ struct WeftWriter {
     QueuedFrame next; /* This is the time and the rotation of the next frame to be queued. */
     int64_t accepted;
     bool still, has_thread, completed;
+    /* A still's rows go to one of these two. */
+    RowStream *stream;
+    Frame *gathered;
+    int rows_added;
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -45,15 +51,21 @@ struct WeftWriter {
     WeftError failure;
 };
 
+static WeftStatus write_to_sink(Sink *sink, Frame *frame, int64_t step, WeftError *error) {
+    RowQueue rows = row_queue_of(&frame->image);
+    return sink->write_rows ? sink->write_rows(sink, &rows, error)
+                            : sink->write(sink, frame, step, error);
+}
+
 static WeftStatus store(WeftWriter *writer, Frame *frame, int64_t step, WeftError *error) {
     Frame *recolored = NULL, *converted = NULL;
-    WeftStatus status = output_profile_apply(&writer->sink, frame, &recolored, error);
+    WeftStatus status = output_profile_apply(&writer->sink, &frame->image, &recolored, error);
     frame = recolored ? recolored : frame;
     if (!status && writer->converter &&
         !(status = frame_pool_take(writer->converted_pool, &converted, error)))
         status = weft_convert(writer->converter, &frame->image, &converted->image, error);
     if (!status)
-        status = writer->sink.write(&writer->sink, converted ? converted : frame, step, error);
+        status = write_to_sink(&writer->sink, converted ? converted : frame, step, error);
     frame_unref(&recolored);
     frame_unref(&converted);
     writer->written += !status;
@@ -87,6 +99,14 @@ static void *writer_thread(void *context) {
     return NULL;
 }
 
+/* Tone mapping looks at the whole picture, and chroma that rows share is taken from their
+ * neighbours too. Every other conversion treats each row by itself. */
+static bool can_stream(const WeftWriter *writer) {
+    const WeftImage *given = &writer->picture;
+    return writer->sink.write_rows && !weft_format_info(given->format)->chroma_shift_y &&
+           (!color_is_radiance(given->color) || color_is_radiance(writer->sink.picture.color));
+}
+
 static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
                          const WeftWriterParams *params, WeftError *error) {
     Sink *sink = &writer->sink;
@@ -97,6 +117,11 @@ static WeftStatus set_up(WeftWriter *writer, const WeftImage *picture,
     memcpy(writer->next.sound_rotation, sink->sound_rotation, sizeof sink->sound_rotation);
     writer->picture = picture_of(picture);
     writer->still = weft_writer_is_still(writer->name);
+    if ((int64_t)picture->width * picture->height > WEFT_MAX_PIXELS && !can_stream(writer))
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "the picture is %dx%d, and is converted whole, which allows %lld pixels; give "
+                    "it in the format and colour that the file stores",
+                    picture->width, picture->height, (long long)WEFT_MAX_PIXELS);
     TRY(frame_pool_create(&writer->picture, sink->params.device, &writer->pool, error));
     if (picture_needs_conversion(&sink->given, &sink->picture)) {
         TRY(host_device_open(sink->params.threads, &writer->converter, error));
@@ -170,12 +195,13 @@ static WeftStatus take_frame(WeftWriter *writer, const WeftImage *image, Frame *
 }
 
 static WeftStatus write_still(WeftWriter *writer, const WeftImage *image, WeftError *error) {
-    if (writer->accepted++)
+    if (writer->rows_added || writer->accepted++)
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "holds one picture; write a video, or number them as in shot%%04d.png");
-    /* A still may be vast, so it is copied only if its rows are not tightly packed. */
+    /* A still may be vast, so it is copied only for a sink that needs its rows tightly packed. */
     Frame *frame = NULL;
-    if (!writer->converter && image->planes[0].stride != weft_image_row_bytes(image, 0))
+    if (!writer->converter && !writer->sink.write_rows &&
+        image->planes[0].stride != weft_image_row_bytes(image, 0))
         TRY(take_frame(writer, image, &frame, error));
     Frame borrowed = {.image = *image, .references = 1};
     writer->failure.status = store(writer, frame ? frame : &borrowed, 0, &writer->failure);
@@ -215,6 +241,62 @@ WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame, WeftErr
     return report_named(writer->still ? write_still(writer, &image, error)
                                       : enqueue(writer, &image, error),
                         writer->name, error);
+}
+
+static WeftStatus check_rows(const WeftWriter *writer, const WeftImage *rows, WeftError *error) {
+    if (!writer->still)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "only a single still is written in rows");
+    TRY(image_check(rows, "the strip", error));
+    const WeftImage *picture = &writer->picture;
+    const WeftFormatInfo *format = weft_format_info(picture->format);
+    const int left = writer->accepted ? 0 : picture->height - writer->rows_added;
+    if (rows->format != picture->format || rows->width != picture->width ||
+        rows->memory != WEFT_MEMORY_HOST)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "its rows are %s, %d pixels wide, in host memory",
+                    format->name, picture->width);
+    if (rows->height > left)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "it has room for %d more rows, not for %d", left,
+                    rows->height);
+    if (format->chroma_shift_y && rows->height % 2 && rows->height < left)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "rows of %s come in pairs", format->name);
+    return WEFT_OK;
+}
+
+static WeftStatus stream_rows(WeftWriter *writer, const WeftImage *rows, WeftError *error) {
+    if (!writer->stream)
+        TRY(row_stream_open(&writer->sink, &writer->stream, error));
+    return row_stream_add(writer->stream, rows, writer->converter, error);
+}
+
+static WeftStatus gather_rows(WeftWriter *writer, const WeftImage *rows, WeftError *error) {
+    if (!writer->gathered)
+        TRY(frame_alloc(&writer->picture, &writer->gathered, error));
+    const WeftImage room = pixels_rows(&writer->gathered->image, writer->rows_added, rows->height);
+    pixels_copy(rows, &room);
+    return WEFT_OK;
+}
+
+WeftStatus weft_writer_write_rows(WeftWriter *writer, const WeftImage *given, WeftError *error) {
+    if (!writer || writer->closing)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
+    TRY(report_named(check_rows(writer, given, error), writer->name, error));
+    TRY(report_stored(&writer->failure, error));
+    WeftImage rows = *given;
+    rows.color = writer->picture.color;
+    WeftError *failure = &writer->failure;
+    const WeftStatus status = can_stream(writer) ? stream_rows(writer, &rows, failure)
+                                                 : gather_rows(writer, &rows, failure);
+    writer->rows_added += status ? 0 : rows.height;
+    report_named(status, writer->name, failure);
+    return report_stored(failure, error);
+}
+
+static WeftStatus finish_rows(WeftWriter *writer, WeftError *error) {
+    if (writer->rows_added < writer->picture.height)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "it has only %d of its %d rows", writer->rows_added,
+                    writer->picture.height);
+    return writer->stream ? row_stream_finish(writer->stream, error)
+                          : store(writer, writer->gathered, 0, error);
 }
 
 void weft_writer_settle(WeftWriter *writer) {
@@ -258,7 +340,9 @@ WeftStatus weft_writer_finish(WeftWriter *writer, WeftError *error) {
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the writer is NULL or finished");
     drain(writer);
     TRY(report_stored(&writer->failure, error));
-    if (!writer->written)
+    if (writer->rows_added)
+        TRY(report_named(finish_rows(writer, error), writer->name, error));
+    else if (!writer->written)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: there is no frame to write", writer->name);
     TRY(complete(writer, error));
     Sink *sink = &writer->sink;
@@ -283,6 +367,8 @@ void weft_writer_close(WeftWriter *writer) {
     if (!writer)
         return;
     drain(writer);
+    row_stream_close(writer->stream);
+    frame_unref(&writer->gathered);
     for (int index = 0; index < writer->count; index++)
         frame_unref(&writer->queue[(writer->first + index) % QUEUE_LENGTH].frame);
     for (int slot = 0; slot < MAX_LENT; slot++)

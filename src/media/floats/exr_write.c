@@ -3,32 +3,54 @@
 #include "base/util.h"
 #include "media/floats/exr.h"
 #include "media/floats/float_encode.h"
+#include "media/scratch_file.h"
 
 #define LARGEST_HALF 65504
 
 enum { ZIP_ROWS = 16 }; /* The format fixes how many rows a chunk of this compression has. */
 
-/* OpenEXR goes back to fill in its table of chunks, so the file is made in memory. */
+/* The header says whether the samples are half floats, which depends on the brightest of them. So
+ * rows that can be read only once wait in a scratch file. */
+typedef struct Exr {
+    const LinearPicture *picture;
+    const WeftPlacement *placement;
+    float *rows; /* This has room for a chunk. */
+    OutputFile scratch, *file;
+    uint16_t brightest;
+    WeftError failure;
+} Exr;
+
 static int64_t store_bytes(exr_const_context_t context, void *user, const void *data,
                            uint64_t bytes, uint64_t at, exr_stream_error_func_ptr_t fail) {
     (void)context, (void)fail;
-    GString *encoded = user;
-    if (at + bytes > encoded->len)
-        g_string_set_size(encoded, at + bytes);
-    memcpy(encoded->str + at, data, bytes);
-    return (int64_t)bytes;
+    Exr *exr = user;
+    return file_write_at(exr->file, at, data, bytes, &exr->failure) ? -1 : (int64_t)bytes;
 }
 
-static bool fits_half_floats(const LinearPicture *picture) {
+static WeftStatus find_brightest(Exr *exr, WeftError *error) {
+    const LinearPicture *picture = exr->picture;
     const WeftImage *image = picture->image;
     uint16_t most = 0;
     for (int y = 0; y < image->height; y++) {
-        const uint16_t *pixel = (const uint16_t *)image_row(image, 0, y);
+        TRY(row_queue_read(picture->rows, y, 1, exr->rows, error));
+        const uint16_t *pixel = (const uint16_t *)exr->rows;
         for (int x = 0; x < image->width; x++, pixel += picture->channels)
             for (int color = 0; color < MIN(picture->channels, 3); color++)
                 most = MAX(most, pixel[color]);
+        if (exr->scratch.is_open)
+            TRY(output_file_write(&exr->scratch, exr->rows, weft_image_row_bytes(image, 0), error));
     }
-    return picture->light[most] <= LARGEST_HALF;
+    exr->brightest = most;
+    return WEFT_OK;
+}
+
+static WeftStatus read_again(const Exr *exr, int y, float *row, WeftError *error) {
+    if (!exr->scratch.is_open)
+        return linear_picture_read(exr->picture, y, row, error);
+    const size_t bytes = weft_image_row_bytes(exr->picture->image, 0);
+    TRY(file_read_at(&exr->scratch, bytes * (uint64_t)y, row, bytes, error));
+    linear_picture_expand(exr->picture, row);
+    return WEFT_OK;
 }
 
 static exr_result_t write_primaries(exr_context_t context, WeftColor color) {
@@ -47,8 +69,9 @@ static exr_attr_box2i_t box_of(int left, int top, int width, int height) {
 }
 
 /* A layer's canvas is the display window. Without a canvas, the picture is all that is shown. */
-static exr_result_t write_header(exr_context_t context, const LinearPicture *picture,
-                                 const WeftPlacement *at) {
+static exr_result_t write_header(exr_context_t context, const Exr *exr) {
+    const LinearPicture *picture = exr->picture;
+    const WeftPlacement *at = exr->placement;
     const WeftImage *image = picture->image;
     const exr_attr_box2i_t data = box_of(at->x, at->y, image->width, image->height);
     const exr_attr_box2i_t display = at->canvas_width > 0 && at->canvas_height > 0
@@ -61,7 +84,8 @@ static exr_result_t write_header(exr_context_t context, const LinearPicture *pic
                                          EXR_LINEORDER_INCREASING_Y, EXR_COMPRESSION_ZIP));
     /* Heavier levels take several times as long, and make a photo only a little smaller. */
     TRY_EXR(exr_set_zip_compression_level(context, 0, 1));
-    const exr_pixel_type_t type = fits_half_floats(picture) ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
+    const exr_pixel_type_t type =
+        picture->light[exr->brightest] <= LARGEST_HALF ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
     static const char *const names[] = {"R", "G", "B", "A"};
     for (int channel = 0; channel < picture->channels; channel++)
         TRY_EXR(exr_add_channel(context, 0, picture->channels == 1 ? "Y" : names[channel], type,
@@ -70,28 +94,30 @@ static exr_result_t write_header(exr_context_t context, const LinearPicture *pic
     return exr_write_header(context);
 }
 
-static void fill_premultiplied(const LinearPicture *picture, int top, int count, float *rows) {
-    const size_t length = (size_t)picture->image->width * picture->channels;
+static WeftStatus fill_premultiplied(const Exr *exr, int top, int count, WeftError *error) {
+    const int channels = exr->picture->channels;
+    const size_t length = (size_t)exr->picture->image->width * channels;
     for (int y = 0; y < count; y++)
-        linear_picture_row(picture, top + y, rows + y * length);
-    for (float *pixel = rows; picture->channels == 4 && pixel < rows + count * length; pixel += 4)
+        TRY(read_again(exr, top + y, exr->rows + y * length, error));
+    for (float *pixel = exr->rows; channels == 4 && pixel < exr->rows + count * length; pixel += 4)
         for (int color = 0; color < 3; color++)
             pixel[color] *= pixel[3];
+    return WEFT_OK;
 }
 
-static exr_result_t write_chunks(exr_context_t context, const LinearPicture *picture, int first_row,
-                                 float *rows, exr_encode_pipeline_t *encoder) {
-    const WeftImage *image = picture->image;
+static exr_result_t write_chunks(exr_context_t context, Exr *exr, exr_encode_pipeline_t *encoder) {
+    const WeftImage *image = exr->picture->image;
     for (int top = 0; top < image->height; top += ZIP_ROWS) {
         exr_chunk_info_t chunk;
-        TRY_EXR(exr_write_scanline_chunk_info(context, 0, first_row + top, &chunk));
+        TRY_EXR(exr_write_scanline_chunk_info(context, 0, exr->placement->y + top, &chunk));
         TRY_EXR(top ? exr_encoding_update(context, 0, &chunk, encoder)
                     : exr_encoding_initialize(context, 0, &chunk, encoder));
-        fill_premultiplied(picture, top, chunk.height, rows);
+        if (fill_premultiplied(exr, top, chunk.height, &exr->failure))
+            return EXR_ERR_READ_IO;
         for (int index = 0; index < encoder->channel_count; index++) {
             exr_coding_channel_info_t *channel = &encoder->channels[index];
-            exr_point_channel(channel, rows + exr_channel_place(channel->channel_name),
-                              picture->channels, image->width);
+            exr_point_channel(channel, exr->rows + exr_channel_place(channel->channel_name),
+                              exr->picture->channels, image->width);
         }
         TRY_EXR(exr_encoding_choose_default_routines(context, 0, encoder));
         TRY_EXR(exr_encoding_run(context, 0, encoder));
@@ -99,31 +125,45 @@ static exr_result_t write_chunks(exr_context_t context, const LinearPicture *pic
     return EXR_ERR_SUCCESS;
 }
 
-static exr_result_t encode(const LinearPicture *picture, const WeftPlacement *placement,
-                           const char *name, GString *encoded) {
+static exr_result_t write_file(Exr *exr) {
     exr_context_initializer_t settings = exr_quiet_settings();
     settings.write_fn = store_bytes;
-    settings.user_data = encoded;
+    settings.user_data = exr;
     exr_context_t context;
-    TRY_EXR(exr_start_write(&context, name, EXR_WRITE_FILE_DIRECTLY, &settings));
+    TRY_EXR(exr_start_write(&context, exr->file->name, EXR_WRITE_FILE_DIRECTLY, &settings));
     exr_encode_pipeline_t encoder = EXR_ENCODE_PIPELINE_INITIALIZER;
-    float *rows = malloc(sizeof *rows * ZIP_ROWS * picture->image->width * picture->channels);
-    exr_result_t result = rows ? write_header(context, picture, placement) : EXR_ERR_OUT_OF_MEMORY;
+    exr_result_t result = write_header(context, exr);
     if (!result)
-        result = write_chunks(context, picture, placement->y, rows, &encoder);
-    free(rows);
+        result = write_chunks(context, exr, &encoder);
     exr_encoding_destroy(context, &encoder);
     const exr_result_t finished = exr_finish(&context);
     return result ? result : finished;
 }
 
-WeftStatus exr_encode(const LinearPicture *picture, const WeftPlacement *placement,
-                      OutputFile *file, WeftError *error) {
-    g_autoptr(GString) encoded = g_string_new(NULL);
-    const exr_result_t code = encode(picture, placement, file->name, encoded);
+static WeftStatus encode(void *context, OutputFile *file, WeftError *error) {
+    Exr *exr = context;
+    exr->file = file;
+    TRY(find_brightest(exr, error));
+    const exr_result_t code = write_file(exr);
+    TRY(report_stored(&exr->failure, error));
     if (code)
         return FAIL(error,
                     code == EXR_ERR_OUT_OF_MEMORY ? WEFT_ERROR_MEMORY : WEFT_ERROR_UNSUPPORTED,
                     "%s: cannot encode it: %s", file->name, exr_get_default_error_message(code));
-    return output_file_write(file, encoded->str, encoded->len, error);
+    return WEFT_OK;
+}
+
+WeftStatus exr_encode(const LinearPicture *picture, const WeftPlacement *placement,
+                      OutputFile *file, WeftError *error) {
+    g_autofree float *rows =
+        g_try_new(float, (size_t)ZIP_ROWS * picture->image->width * picture->channels);
+    if (!rows)
+        return FAIL_MEMORY(error);
+    Exr exr = {.picture = picture, .placement = placement, .rows = rows};
+    if (!row_queue_is_whole(picture->rows))
+        TRY(scratch_file_open(&exr.scratch, file, error));
+    /* OpenEXR goes back to fill in its table of chunks. */
+    const WeftStatus status = file_encode_seeking(file, encode, &exr, error);
+    output_file_close(&exr.scratch);
+    return status;
 }

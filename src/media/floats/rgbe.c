@@ -8,6 +8,7 @@
 #include "media/chunks.h"
 #include "media/floats/float_encode.h"
 #include "media/floats/float_file.h"
+#include "media/stills/vips_stream.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -29,26 +30,16 @@ static void pack_pixel(const float light[3], uint8_t pixel[4]) {
     pixel[3] = most > 0 ? (uint8_t)(exponent + EXPONENT_BIAS) : 0;
 }
 
-static int pack_region(VipsRegion *region, void *row, void *picture, void *unused, gboolean *stop) {
-    (void)unused, (void)stop;
-    const VipsRect *area = &region->valid;
-    for (int y = area->top; y < area->top + area->height; y++) {
-        linear_picture_row(picture, y, row);
-        for (int x = area->left; x < area->left + area->width; x++)
-            pack_pixel((const float *)row + (size_t)3 * x, VIPS_REGION_ADDR(region, x, y));
-    }
-    return 0;
-}
-
-static void *new_row(VipsImage *image, void *picture, void *unused) {
-    (void)picture, (void)unused;
-    return malloc(sizeof(float) * 3 * image->Xsize);
-}
-
-static int free_row(void *row, void *picture, void *unused) {
-    (void)picture, (void)unused;
-    free(row);
-    return 0;
+static WeftStatus pack_row(void *context, int y, void *row, WeftError *error) {
+    const LinearPicture *picture = context;
+    const size_t width = (size_t)picture->image->width;
+    g_autofree float *light = g_try_new(float, 3 * width);
+    if (!light)
+        return FAIL_MEMORY(error);
+    TRY(linear_picture_read(picture, y, light, error));
+    for (size_t x = 0; x < width; x++)
+        pack_pixel(light + 3 * x, (uint8_t *)row + 4 * x);
+    return WEFT_OK;
 }
 
 static void set_primaries(VipsImage *image, const Primaries *own) {
@@ -57,23 +48,18 @@ static void set_primaries(VipsImage *image, const Primaries *own) {
         vips_image_set_double(image, primary_fields[index], points[index / 2][index % 2]);
 }
 
-WeftStatus rgbe_encode(const LinearPicture *picture, OutputFile *file, WeftError *error) {
+WeftStatus rgbe_encode(const Sink *sink, const LinearPicture *picture, OutputFile *file,
+                       WeftError *error) {
     TRY(stills_start(error));
-    VipsImage *image = vips_image_new();
-    vips_image_init_fields(image, picture->image->width, picture->image->height, 4,
+    VipsStream stream = {.read = pack_row, .context = (void *)picture};
+    stream_open(&stream, sink);
+    vips_image_init_fields(stream.image, picture->image->width, picture->image->height, 4,
                            VIPS_FORMAT_UCHAR, VIPS_CODING_RAD, VIPS_INTERPRETATION_scRGB, 1, 1);
     const Primaries *primaries = primaries_find(picture->image->color.primaries);
-    set_primaries(image, primaries ? primaries : primaries_find(PRIMARIES_BT709));
-    g_autofree void *data = NULL;
-    size_t bytes = 0;
-    const bool has_failed =
-        vips_image_pipelinev(image, VIPS_DEMAND_STYLE_THINSTRIP, NULL) ||
-        vips_image_generate(image, new_row, pack_region, free_row, (void *)picture, NULL) ||
-        vips_radsave_buffer(image, &data, &bytes, NULL);
-    g_object_unref(image);
-    if (has_failed)
-        return stills_fail(error, WEFT_ERROR_UNSUPPORTED, file->name, "cannot encode it");
-    return output_file_write(file, data, bytes, error);
+    set_primaries(stream.image, primaries ? primaries : primaries_find(PRIMARIES_BT709));
+    const bool is_saved =
+        stream_start(&stream, file) && !vips_radsave_target(stream.image, stream.target, NULL);
+    return stream_close(&stream, is_saved, file->name, error);
 }
 
 /* Close the image, which may be NULL, even if this fails. */
@@ -132,7 +118,7 @@ static void unpack_row(const uint8_t *pixel, int width, const float *scales, flo
 static WeftStatus decode_rows(const char *name, VipsImage *image, FloatPacker *packer,
                               WeftError *error) {
     enum { STRIP = 16 };
-    g_autofree float *row = new_row(image, NULL, NULL);
+    g_autofree float *row = g_try_new(float, (size_t)3 * image->Xsize);
     if (!row)
         return FAIL_MEMORY(error);
     float scales[UINT8_MAX + 1] = {0};

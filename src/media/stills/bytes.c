@@ -1,5 +1,7 @@
 #include "media/stills/bytes.h"
 
+#include <zlib.h>
+
 static void free_bytes(void *bytes) {
     g_byte_array_unref(bytes);
 }
@@ -38,4 +40,20 @@ void bytes_add_number(GByteArray *bytes, uint64_t value, size_t size, bool is_bi
     uint8_t digits[sizeof value] = {0};
     store_number(digits, value, size, is_big_endian);
     bytes_add(bytes, (Blob){digits, size});
+}
+
+void chunk_append(GByteArray *bytes, ChunkSyntax syntax, const char *type, Blob prefix, Blob body) {
+    const size_t length = prefix.bytes + body.bytes;
+    if (syntax != CHUNKS_RIFF)
+        bytes_add_number(bytes, syntax == CHUNKS_ISO ? length + 8 : length, 4, true);
+    const guint start = bytes->len;
+    bytes_add(bytes, (Blob){type, strlen(type)});
+    if (syntax == CHUNKS_RIFF)
+        bytes_add_number(bytes, length, 4, false);
+    bytes_add(bytes, prefix);
+    bytes_add(bytes, body);
+    if (syntax == CHUNKS_PNG)
+        bytes_add_number(bytes, crc32(0, bytes->data + start, bytes->len - start), 4, true);
+    if (syntax == CHUNKS_RIFF)
+        bytes_add_number(bytes, 0, length % 2, false);
 }

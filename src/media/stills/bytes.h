@@ -18,4 +18,7 @@ void bytes_add(GByteArray *bytes, Blob blob);
 void store_number(const void *target, uint64_t value, size_t size, bool is_big_endian);
 void bytes_add_number(GByteArray *bytes, uint64_t value, size_t size, bool is_big_endian);
 
+/* Appends a PNG, RIFF or ISO chunk whose body is `prefix` and then `body`. */
+void chunk_append(GByteArray *bytes, ChunkSyntax syntax, const char *type, Blob prefix, Blob body);
+
 #endif

@@ -1,7 +1,5 @@
 /* Puts tags into a file that libvips has encoded, each where its file type keeps it. */
-#include "media/stills/exif.h"
-
-#include <zlib.h>
+#include "media/stills/tags.h"
 
 /* The new file is a list of pieces, so that the encoded picture is not copied. */
 typedef struct Pieces {
@@ -18,90 +16,14 @@ static void put(Pieces *pieces, Blob piece) {
         g_array_append_val(pieces->list, piece);
 }
 
-/* Adds a chunk whose body is `prefix` and then `body`, unless `body` is empty. A JPEG segment's
- * type is given as its two bytes. */
+/* Adds a chunk whose body is `prefix` and then `body`, unless `body` is empty. */
 static void put_chunk(Pieces *pieces, ChunkSyntax syntax, const char *type, Blob prefix,
                       Blob body) {
     if (!body.bytes)
         return;
-    const size_t length = prefix.bytes + body.bytes;
     GByteArray *chunk = arena_bytes(pieces->arena);
-    if (syntax == CHUNKS_PNG || syntax == CHUNKS_ISO)
-        bytes_add_number(chunk, syntax == CHUNKS_ISO ? length + 8 : length, 4, true);
-    bytes_add(chunk, (Blob){type, strlen(type)});
-    if (syntax == CHUNKS_JPEG)
-        bytes_add_number(chunk, length + 2, 2, true);
-    if (syntax == CHUNKS_RIFF)
-        bytes_add_number(chunk, length, 4, false);
-    bytes_add(chunk, prefix);
-    bytes_add(chunk, body);
-    if (syntax == CHUNKS_PNG)
-        bytes_add_number(chunk, crc32(0, chunk->data + 4, chunk->len - 4), 4, true);
-    if (syntax == CHUNKS_RIFF)
-        bytes_add_number(chunk, 0, length % 2, false);
+    chunk_append(chunk, syntax, type, prefix, body);
     put(pieces, blob_of(chunk));
-}
-
-static void put_comment(Pieces *pieces, Blob text) {
-    enum { SEGMENT_BYTES = 65533 };
-    for (; text.bytes; text = blob_from(text, SEGMENT_BYTES))
-        put_chunk(pieces, CHUNKS_JPEG, "\xff\xfe", BLOB(""),
-                  blob_part(text, 0, MIN(text.bytes, SEGMENT_BYTES)));
-}
-
-static void embed_in_jpeg(Pieces *pieces, Blob file, const TagSet *tags) {
-    put(pieces, blob_part(file, 0, JPEG_HEADER_BYTES));
-    Blob rest = blob_from(file, JPEG_HEADER_BYTES), exif = tags->exif, comment = tags->comment;
-    Blob iptc = tags->iptc.bytes ? iptc_resource(tags->iptc, pieces->arena) : (Blob){0};
-    for (Chunk chunk; chunk_next(CHUNKS_JPEG, &rest, &chunk);) {
-        /* EXIF comes first, but for JFIF's header, and IPTC after the other applications' data. */
-        if (!chunk_is(&chunk, "E0")) {
-            put_chunk(pieces, CHUNKS_JPEG, "\xff\xe1", JPEG_EXIF, exif);
-            exif = (Blob){0};
-        }
-        if (chunk.type[0] != 'E') {
-            put_chunk(pieces, CHUNKS_JPEG, "\xff\xed", JPEG_PHOTOSHOP, iptc);
-            put_comment(pieces, comment);
-            iptc = comment = (Blob){0};
-        }
-        if (!tags->exif.bytes || !chunk_is(&chunk, "E1") || !blob_starts(chunk.body, JPEG_EXIF))
-            put(pieces, chunk.whole);
-    }
-    put(pieces, rest);
-}
-
-/* PNG has no chunk for IPTC. ImageMagick's text in hexadecimal is what other programs read. */
-static Blob raw_profile(Blob iptc, Arena *arena) {
-    enum { BYTES_A_LINE = 36 };
-    const Blob resource = iptc_resource(iptc, arena);
-    g_autoptr(GString) text = g_string_new("");
-    g_string_printf(text, "\niptc\n%8zu", resource.bytes);
-    for (size_t at = 0; at < resource.bytes; at++)
-        g_string_append_printf(text, "%s%02x", at % BYTES_A_LINE ? "" : "\n",
-                               ((const uint8_t *)resource.data)[at]);
-    g_string_append_c(text, '\n');
-    return arena_copy(arena, (Blob){text->str, text->len});
-}
-
-static void embed_in_png(Pieces *pieces, Blob file, const TagSet *tags) {
-    put(pieces, blob_part(file, 0, PNG_HEADER_BYTES));
-    Blob rest = blob_from(file, PNG_HEADER_BYTES);
-    for (Chunk chunk; chunk_next(CHUNKS_PNG, &rest, &chunk);) {
-        if (!tags->exif.bytes || !chunk_is(&chunk, "eXIf"))
-            put(pieces, chunk.whole);
-        if (!chunk_is(&chunk, "IHDR"))
-            continue;
-        /* The last two codes say that the samples are RGB, and have the full range. */
-        const uint8_t codes[] = {(uint8_t)tags->color.primaries, (uint8_t)tags->color.transfer, 0,
-                                 1};
-        if (tags->color.primaries)
-            put_chunk(pieces, CHUNKS_PNG, "cICP", BLOB(""), (Blob){codes, sizeof codes});
-        put_chunk(pieces, CHUNKS_PNG, "eXIf", BLOB(""), tags->exif);
-        put_chunk(pieces, CHUNKS_PNG, "iTXt", PNG_XMP, tags->xmp);
-        if (tags->iptc.bytes)
-            put_chunk(pieces, CHUNKS_PNG, "tEXt", BLOB("Raw profile type iptc\0"),
-                      raw_profile(tags->iptc, pieces->arena));
-    }
 }
 
 static bool embed_in_webp(Pieces *pieces, Blob file, const TagSet *tags) {
@@ -193,38 +115,20 @@ static void embed_in_jp2(Pieces *pieces, Blob file, const TagSet *tags) {
     put(pieces, file);
 }
 
-static bool embed(Pieces *pieces, Blob file, FileType type, const TagSet *tags,
-                  const WeftPlacement *placement) {
-    switch (type) {
-    case FILE_WEBP:
+static bool embed(Pieces *pieces, Blob file, FileType type, const TagSet *tags) {
+    if (type == FILE_WEBP)
         return embed_in_webp(pieces, file, tags);
-    case FILE_HEIF:
-    case FILE_AVIF:
+    if (type == FILE_HEIF || type == FILE_AVIF)
         return embed_in_heif(pieces, file, tags);
-    case FILE_JPEG:
-        embed_in_jpeg(pieces, file, tags);
-        break;
-    case FILE_PNG:
-        embed_in_png(pieces, file, tags);
-        break;
-    case FILE_JXL:
-        embed_in_jxl(pieces, file, tags);
-        break;
-    case FILE_JP2:
-        embed_in_jp2(pieces, file, tags);
-        break;
-    default:
-        put(pieces, file);
-        put(pieces, exif_extend_tiff(file, tags, placement, pieces->arena));
-    }
+    (type == FILE_JXL ? embed_in_jxl : embed_in_jp2)(pieces, file, tags);
     return true;
 }
 
-WeftStatus tags_embed(Blob encoded, FileType type, const TagSet *tags,
-                      const WeftPlacement *placement, OutputFile *file, WeftError *error) {
+WeftStatus tags_embed(Blob encoded, FileType type, const TagSet *tags, OutputFile *file,
+                      WeftError *error) {
     g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(Blob));
     g_autoptr(GPtrArray) arena = arena_new();
-    if (!embed(&(Pieces){list, arena}, encoded, type, tags, placement))
+    if (!embed(&(Pieces){list, arena}, encoded, type, tags))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: the installed libvips writes no EXIF in this type of file; write a .jpg, "
                     ".png or .tif",

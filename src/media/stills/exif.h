@@ -42,8 +42,4 @@ Blob exif_of_developed(const Exif *exif, bool is_jpeg, Arena *arena);
  * colour space unless that is 0. */
 Blob exif_update(Blob block, int width, int height, int color_space, Arena *arena);
 
-/* Gives a TIFF from libvips a new main directory, which adds the EXIF, the IPTC and a layer's
- * position. Returns the bytes to append to the file. */
-Blob exif_extend_tiff(Blob file, const TagSet *tags, const WeftPlacement *placement, Arena *arena);
-
 #endif

@@ -57,7 +57,7 @@ static void extract_from_jpeg(Blob file, TagSet *tags, Arena *arena) {
     GByteArray *comments = arena_bytes(arena);
     Blob rest = blob_from(file, JPEG_HEADER_BYTES);
     prefer(&tags->exif, chunk_find(CHUNKS_JPEG, rest, "E1", JPEG_EXIF));
-    prefer(&tags->xmp, chunk_find(CHUNKS_JPEG, rest, "E1", BLOB("http://ns.adobe.com/xap/1.0/\0")));
+    prefer(&tags->xmp, chunk_find(CHUNKS_JPEG, rest, "E1", JPEG_XMP));
     tags->is_stereo = lists_stereo_pair(chunk_find(CHUNKS_JPEG, rest, "E2", BLOB("MPF\0"))) ||
                       blob_big_endian(chunk_find(CHUNKS_JPEG, rest, "E3", BLOB("_JPSJPS_")),
                                       JPS_TYPE_AT, 1) == JPS_STEREO;

@@ -3,5 +3,7 @@ media_sources += files('bytes.c', 'embed.c', 'exif.c', 'exif_write.c', 'extract.
   'tiff.c', 'xmp_read.c', 'xmp_write.c')
 # libvips loads these already, so they add nothing to the time that a program takes to start.
 media_libraries += [vips, dependency('lcms2'), dependency('libxml-2.0', include_type: 'system'),
-  dependency('zlib')]
+  dependency('libjpeg'), dependency('zlib')]
 media_sources += files('matrix_shaper.c', 'output_profile.c')
+media_sources += files('deep_zoom.c', 'jpeg_write.c', 'output_tags.c', 'png_write.c', 'strips.c',
+  'tiff_builder.c', 'tiff_pyramid.c', 'tiff_tags.c', 'tiff_write.c', 'tile_folder.c', 'vips_stream.c')

@@ -120,16 +120,18 @@ WeftStatus output_profile_attach(Sink *sink, WeftError *error) {
     return WEFT_OK;
 }
 
-WeftStatus output_profile_apply(const Sink *sink, const Frame *frame, Frame **result,
+WeftStatus output_profile_apply(const Sink *sink, const WeftImage *image, Frame **result,
                                 WeftError *error) {
     const OutputProfile *stage = sink->profile;
     if (!stage || !stage->recolorer.transform)
         return WEFT_OK;
-    TRY(frame_alloc(&stage->rgb, result, error));
+    WeftImage rgb = stage->rgb;
+    rgb.height = image->height;
+    TRY(frame_alloc(&rgb, result, error));
     const WeftImage *target = &(*result)->image;
     if (stage->converter)
-        TRY(weft_convert(stage->converter, &frame->image, target, error));
-    return recolorer_apply(&stage->recolorer, stage->converter ? target : &frame->image, target,
+        TRY(weft_convert(stage->converter, image, target, error));
+    return recolorer_apply(&stage->recolorer, stage->converter ? target : image, target,
                            sink->params.threads, error);
 }
 

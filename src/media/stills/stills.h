@@ -24,7 +24,8 @@ static inline WeftStatus stills_fail(WeftError *error, WeftStatus status, const 
 /* Returns a field's bytes, which live as long as the image, or an empty blob if it is missing. */
 Blob stills_blob(VipsImage *image, const char *field);
 
-/* Opens a TIFF with handlers that drop libtiff's messages, which it would otherwise print. */
+/* These have handlers that drop libtiff's messages, which it would otherwise print. */
+struct TIFFOpenOptions *tiff_quiet_options(void);
 struct tiff *tiff_open_quietly(const char *name);
 
 /* Returns a TIFF's bits per sample, or 0 if its header cannot be read. */

@@ -10,6 +10,7 @@
 #include "media/stills/stills.h"
 
 #define JPEG_EXIF BLOB("Exif\0\0")
+#define JPEG_XMP BLOB("http://ns.adobe.com/xap/1.0/\0")
 #define JPEG_PHOTOSHOP BLOB("Photoshop 3.0\0")
 #define PNG_XMP BLOB("XML:com.adobe.xmp\0\0\0\0\0")
 #define JP2_EXIF BLOB("JpgTiffExif->JP2")
@@ -70,8 +71,8 @@ Blob heif_xmp(Blob file);
 /* ---- Writing ---- */
 
 /* Writes a file that libvips has encoded, with these tags in it. It changes the encoded bytes. */
-WeftStatus tags_embed(Blob encoded, FileType type, const TagSet *tags,
-                      const WeftPlacement *placement, OutputFile *file, WeftError *error);
+WeftStatus tags_embed(Blob encoded, FileType type, const TagSet *tags, OutputFile *file,
+                      WeftError *error);
 
 /* Points a HEIF's EXIF item at other bytes of the file. Returns false if it has no such item. */
 bool heif_move_exif(Blob file, uint64_t at, uint64_t bytes);

@@ -9,12 +9,19 @@ static int ignore_message(TIFF *tiff, void *user, const char *module, const char
     return 1;
 }
 
-TIFF *tiff_open_quietly(const char *name) {
+TIFFOpenOptions *tiff_quiet_options(void) {
     TIFFOpenOptions *options = TIFFOpenOptionsAlloc();
     if (!options)
         return NULL;
     TIFFOpenOptionsSetErrorHandlerExtR(options, ignore_message, NULL);
     TIFFOpenOptionsSetWarningHandlerExtR(options, ignore_message, NULL);
+    return options;
+}
+
+TIFF *tiff_open_quietly(const char *name) {
+    TIFFOpenOptions *options = tiff_quiet_options();
+    if (!options)
+        return NULL;
     TIFF *tiff = TIFFOpenExt(name, "rm", options);
     TIFFOpenOptionsFree(options);
     return tiff;
