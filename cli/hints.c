@@ -72,6 +72,10 @@ static const Hint hints[] = {
     {", leave the tag off$", ", give --sphere-tag none"},
     {", ask for the tag$", ", give --sphere-tag always"},
     {"give the input option (colorspace=[a-z0-9]+)$", "give --input-opt %s"},
+    {"; to keep that, crop to the bounds, or fill the gaps$",
+     "; to keep that, give --crop bounds, or --fill to paint the gaps as well"},
+    {"; for more, crop to the bounds$", "; for more, give --crop bounds"},
+    {"; for all of it, choose equirect$", "; for all of it, give --projection equirect"},
     {"; try another format or size$", "; try another input_format or video_size (--input-opt)"},
 };
 

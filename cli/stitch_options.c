@@ -120,6 +120,25 @@ static WeftStatus parse_projection(const Option *option, const char *text, void 
     return WEFT_ERROR_USAGE;
 }
 
+static WeftStatus parse_crop(const Option *option, const char *text, void *field,
+                             WeftError *error) {
+    (void)option;
+    static const Option named = {.value = "auto|none|bounds", .low = WEFT_CROP_AUTO};
+    WeftJobParams *job = field;
+    if (!parse_choice(&named, text, &job->crop, error))
+        return WEFT_OK;
+    WeftRect *rect = &job->crop_rect;
+    int *const edges[] = {&rect->left, &rect->top, &rect->right, &rect->bottom};
+    for (int edge = 0; edge < 4; edge++)
+        if (!take_int(&text, 0, WEFT_MAX_CANVAS_SIDE, edges[edge]) ||
+            *text++ != (edge < 3 ? ',' : 0))
+            return FAIL_USAGE(error,
+                              "expected auto, bounds, none, or LEFT,TOP,RIGHT,BOTTOM in whole "
+                              "pixels of the canvas, such as 100,50,4100,2050");
+    job->crop = WEFT_CROP_GIVEN;
+    return WEFT_OK;
+}
+
 const Option view_options[] = {
     OPTION("--size", "WxH", parse_size, Options, size,
            "of the canvas; by default the rig's, or one that suits the input", .low = 1,
@@ -139,10 +158,10 @@ const Option view_options[] = {
            .high = 360),
     OPTION("--roll", "DEGREES", parse_number, Options, job.roll, "lean clockwise", .low = -360,
            .high = 360),
-    OPTION("--crop", "auto|none", parse_choice, Options, job.crop,
-           "to the largest rectangle that the cameras cover, or not at all; by default as the rig "
-           "says",
-           .low = WEFT_CROP_AUTO),
+    OPTION("--crop", "auto|bounds|none|L,T,R,B", parse_crop, Options, job,
+           "to the largest rectangle that the cameras cover; to the least that holds all they see; "
+           "not at all; or to LEFT,TOP,RIGHT,BOTTOM in pixels of the canvas, with the last two "
+           "excluded; by default as the rig says"),
     {0},
 };
 

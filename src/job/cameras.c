@@ -2,6 +2,7 @@
 
 #include "base/camera_size.h"
 #include "job/calibration.h"
+#include "job/cropping.h"
 #include "job/flight.h"
 #include "job/geometry.h"
 #include "job/job.h"
@@ -14,6 +15,7 @@
 #include "job/view.h"
 
 #include <math.h>
+#include <string.h>
 
 /* A camera's maker may put either lens in the middle of the sphere. A yaw of 0 is to look there, as
  * it does when the finished sphere is reframed. */
@@ -127,6 +129,9 @@ static WeftStatus open_given_rig(WeftJob *job, const char *const *names, int cou
     const WeftImportInfo *file = NULL;
     TRY(params->project ? known_import(job, params->project, &job->rig, &file, error)
                         : weft_rig_copy(params->rig, &job->rig, error));
+    /* These files hold no panorama, so the importer has chosen the view. */
+    job->has_project_view = !file || (file->has_poses && strcmp(file->file_type, "kalibr") != 0 &&
+                                      strcmp(file->file_type, "basalt") != 0);
     /* One camera needs no pose. */
     if (file && !file->has_poses && !params->ground_points &&
         (count > 1 || weft_rig_camera_count(job->rig) > 1))
@@ -205,13 +210,7 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
     }
     if (turns_flat || (!settings->stitch.view && settings->reframes))
         TRY(reframe_view(&job->view, job->rig, &params, error));
-    /* The window fitted what the cameras covered before they were levelled. */
-    if (aim_has_turned_rig(job) && job->view.window.right && !settings->stitch.view &&
-        !params.crop) {
-        job->view.window = (WeftRect){0};
-        params.crop = WEFT_CROP_AUTO;
-    }
-    TRY(name_failure(job->info.name, view_adjust(&job->view, job->rig, &params, error), error));
+    TRY(name_failure(job->info.name, cropping_adjust_view(job, params, error), error));
     if (!isnan(params.hfov) && !view_has_hfov(&job->view))
         log_line(&job->log, WEFT_LOG_WARNING, "a field of view has no effect on the %s projection",
                  weft_projection_name(job->view.projection));
@@ -245,10 +244,13 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
         TRY(record_inputs(job, error));
     if (settings->stitch.parallax)
         TRY(weft_rig_set_parallax(job->rig, settings->stitch.parallax, error));
-    if (!view_is_adjusted(&settings->params) && !aim_has_turned_rig(job))
-        return WEFT_OK;
-    TRY(choose_view(job, error));
-    return weft_rig_set_view(job->rig, &job->view, error);
+    weft_rig_get_view(job->rig, &job->view, sizeof job->view);
+    if (view_is_adjusted(&settings->params) || aim_has_turned_rig(job)) {
+        TRY(choose_view(job, error));
+        TRY(weft_rig_set_view(job->rig, &job->view, error));
+    }
+    cropping_report(job);
+    return WEFT_OK;
 }
 
 WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftError *error) {
@@ -264,5 +266,6 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
         TRY(rig_fit_check_kinds(job, error));
     TRY(status);
     flight_check_times(job);
+    cropping_report(job);
     return nadir_lay(job, error);
 }

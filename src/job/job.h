@@ -32,6 +32,9 @@ struct WeftJob {
     Position position;
     WeftRig *rig;
     bool follows_tag; /* The rig is one sphere, and lies as the input's tag says. */
+    /* The rig's view is one that a project or the caller chose, and not weft. With the second, the
+     * job's view still has that crop. */
+    bool has_project_view, keeps_project_crop;
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
     OwnFile own_file;

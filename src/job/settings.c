@@ -79,7 +79,14 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("lead_in", params->lead_in, 0, INFINITY, error));
     TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_EAC, error));
     TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
-    TRY(check_range("crop", params->crop, 0, WEFT_CROP_NONE, error));
+    TRY(check_range("crop", params->crop, 0, WEFT_CROP_GIVEN, error));
+    const WeftRect crop = params->crop_rect;
+    if (params->crop == WEFT_CROP_GIVEN &&
+        (crop.left < 0 || crop.top < 0 || crop.right <= crop.left || crop.bottom <= crop.top))
+        return FAIL(error, WEFT_ERROR_USAGE,
+                    "the crop %d,%d,%d,%d is no rectangle; it is the left, top, right and bottom, "
+                    "counted from 0 at the canvas's top left",
+                    crop.left, crop.top, crop.right, crop.bottom);
     TRY(check_range("width", params->width, 0, INFINITY, error));
     TRY(check_range("factor", params->factor, 1, WEFT_MAX_SCALE_FACTOR, error));
     TRY(check_range("sound", params->sound, -1, INFINITY, error));

@@ -57,9 +57,16 @@ static WeftStatus set_projection(WeftView *view, const WeftRig *rig, const WeftJ
     return WEFT_OK;
 }
 
+bool view_is_turned(const WeftJobParams *params) {
+    return !isnan(params->yaw) || !isnan(params->pitch) || !isnan(params->roll);
+}
+
 static bool is_moved(const WeftJobParams *params) {
-    return !isnan(params->hfov) || !isnan(params->yaw) || !isnan(params->pitch) ||
-           !isnan(params->roll);
+    return !isnan(params->hfov) || view_is_turned(params);
+}
+
+bool view_has_given_canvas(const WeftJobParams *params) {
+    return !isnan(params->hfov) || params->canvas_width || params->canvas_height;
 }
 
 bool view_has_hfov(const WeftView *view) {
@@ -71,8 +78,8 @@ bool view_is_adjusted(const WeftJobParams *params) {
            params->canvas_width || params->canvas_height || params->crop || params->width;
 }
 
-WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
-                       WeftError *error) {
+WeftStatus view_aim(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
+                    WeftError *error) {
     TRY(set_projection(view, rig, params, error));
     /* The window fits what the view showed before, so a view that has moved is cropped afresh. */
     if (params->crop == WEFT_CROP_NONE || (params->crop == WEFT_CROP_AUTO && is_moved(params)))
@@ -85,11 +92,7 @@ WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *
         TRY(weft_view_resize(view, params->canvas_width, params->canvas_height, error));
     if (params->extent[0])
         view->stretch = view->height / params->extent[1] / (view->width / params->extent[0]);
-    if (params->crop == WEFT_CROP_AUTO)
-        TRY(weft_rig_crop_view(rig, view, error));
-    if (params->width)
-        TRY(weft_view_resize(view, params->width, 0, error));
-    return weft_view_check(view, error);
+    return WEFT_OK;
 }
 
 /* Scales a canvas and the start of its window along one axis, for a window of a new length. */

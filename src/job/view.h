@@ -4,9 +4,9 @@
 
 #include <weft/job.h>
 
-/* Changes a view of this rig as the job's parameters say. */
-WeftStatus view_adjust(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
-                       WeftError *error);
+/* Changes a view of this rig as the job's parameters say, up to the crop and the width. */
+WeftStatus view_aim(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
+                    WeftError *error);
 
 /* The view that a panorama has once it is scaled to this size. */
 WeftView view_at_size(const WeftView *view, int width, int height);
@@ -14,8 +14,11 @@ WeftView view_at_size(const WeftView *view, int width, int height);
 /* Whether the field of view has any effect on this projection. */
 bool view_has_hfov(const WeftView *view);
 
-/* Whether view_adjust has anything to do. */
+/* Whether the parameters change the view at all, whether they turn it, and whether they say how
+ * much its canvas shows. */
 bool view_is_adjusted(const WeftJobParams *params);
+bool view_is_turned(const WeftJobParams *params);
+bool view_has_given_canvas(const WeftJobParams *params);
 
 /* Makes a bird's-eye view of the ground round the cameras, about as large as their frames. */
 void view_of_ground(const WeftRig *rig, WeftView *view);
