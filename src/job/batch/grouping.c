@@ -245,7 +245,7 @@ static WeftStatus leave_loose(WeftBatch *batch, CardFile *const *photos, int cou
     for (int index = 0; index < count; index++)
         if (!photos[index]->is_taken)
             TRY(entry_add_file(batch, WEFT_BATCH_LEFT_OVER, photos[index],
-                               "a photo that joins no other", error));
+                               "a photo that joins none of those taken with it", error));
     return WEFT_OK;
 }
 

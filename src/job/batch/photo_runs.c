@@ -9,7 +9,7 @@
 
 /* A pause of more than the first number of seconds ends a run, unless the photos round it are
  * nearly as far apart, as long exposures are. One of more than the second always does. */
-#define SHORT_PAUSE 60.0
+#define SHORT_PAUSE 90.0
 #define LONG_PAUSE 600.0
 #define PAUSE_RATIO 4.0
 
