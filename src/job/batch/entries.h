@@ -9,9 +9,11 @@ typedef struct Entry {
     WeftBatchEntry shown; /* The entry owns what this points to, except the inputs' strings. */
     CardFile **files;
     bool is_bracket;
-    /* The rig of just these files, if they have been calibrated. */
-    FoundRig found;
-    bool is_calibrated; /* That has been tried. */
+    FoundRig found; /* The job takes this rig, if there is one. */
+    /* These are for a 360 shot. */
+    bool is_calibrated; /* A calibration on its own pictures has been tried. */
+    bool has_chosen;    /* `found` is final. */
+    bool lends_rig;     /* That rig is its own, and good enough for other shots. */
 } Entry;
 
 /* Adds an entry that takes the files. `entry` may be NULL. */

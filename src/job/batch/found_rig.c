@@ -44,16 +44,12 @@ WeftStatus found_rig_take(WeftJob *job, WeftError *error) {
     const WeftRig *rig = link && link->found ? link->found->rig : NULL;
     if (!rig || weft_rig_source_count(rig) != job->inputs.count)
         return WEFT_OK;
-    if (link->other_shot) {
-        bool fits;
+    bool fits = true;
+    if (link->checks_seam)
         TRY(seam_check(job, rig, &fits, error));
-        log_line(&job->log, WEFT_LOG_INFO,
-                 fits ? "%s: it takes the calibration of %s"
-                      : "%s: the calibration of %s does not fit it, so it gets its own",
-                 job->info.name, link->other_shot);
-        if (!fits)
-            return WEFT_OK;
-    }
+    if (!fits)
+        return FAIL(error, WEFT_ERROR_DATA, "%s: the calibration of %s does not fit it",
+                    job->info.name, link->other_shot);
     /* A stitch gives the lines for each camera only if it is verbose, and the summary comes last.
      */
     for (const Message *message = link->found->messages; message; message = message->next) {
@@ -63,5 +59,9 @@ WeftStatus found_rig_take(WeftJob *job, WeftError *error) {
                  "%s", message->text);
     }
     TRY(weft_rig_copy(rig, &job->rig, error));
-    return link->other_shot ? adopt_inputs(job, error) : WEFT_OK;
+    if (!link->other_shot)
+        return WEFT_OK;
+    log_line(&job->log, WEFT_LOG_INFO, "%s: it takes the calibration of %s", job->info.name,
+             link->other_shot);
+    return adopt_inputs(job, error);
 }

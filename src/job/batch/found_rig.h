@@ -19,9 +19,9 @@ typedef struct FoundRig {
 
 /* What a batch tells a job, and learns from it, beyond the public parameters. */
 typedef struct BatchLink {
-    const FoundRig *found; /* It may be NULL. */
-    /* The rig is that of another shot, which has this name. It is taken only if it fits. */
-    const char *other_shot;
+    const FoundRig *found;  /* It may be NULL. */
+    const char *other_shot; /* The rig is that of another shot, which has this name. */
+    bool checks_seam;       /* The job fails unless the rig closes its seam. */
     /* Unless this is NULL, a calibration stores each input's report here, even if it fails. */
     WeftCameraReport *reports;
 } BatchLink;

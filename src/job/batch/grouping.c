@@ -52,7 +52,8 @@ static WeftStatus trial_run(WeftBatch *batch, Trial *trial, CardFile *const *pho
         trial->reports[index] = (WeftCameraReport){.input = -1, .group = -1};
     log_line(&batch->log, WEFT_LOG_VERBOSE, "%s: matching it and the next %d", photos[0]->path,
              count - 1);
-    work_calibrate(batch, photos, count, &trial->found, trial->reports, &trial->failure);
+    work_calibrate(batch, photos, count, &(BatchLink){.reports = trial->reports}, &trial->found,
+                   &trial->failure);
     return log_check_cancelled(&batch->log, error);
 }
 

@@ -7,8 +7,8 @@
 /* Plans a job for each shot that the survey has found, or for each bracket of them. */
 WeftStatus shots_plan(WeftBatch *batch, WeftError *error);
 
-/* Links a shot's job to its camera's rig, which is that of the first shot whose lenses match well.
- * Shots that are done count too, so that a resumed batch chooses as the first one did. */
-WeftStatus shots_choose_rig(WeftBatch *batch, Entry *entry, BatchLink *link, WeftError *error);
+/* Gives a shot the rig of an earlier shot of its camera that fits it, or else its own. Shots that
+ * are done count too, so that a resumed batch chooses as the first one did. */
+WeftStatus shots_choose_rig(WeftBatch *batch, Entry *entry, WeftError *error);
 
 #endif

@@ -27,10 +27,10 @@ static bool pass_progress(void *user, const WeftJobProgress *progress) {
 static void pass_message(void *user, WeftLogLevel level, const char *message) {
     Task *task = user;
     task->warnings += level == WEFT_LOG_WARNING;
-    if (!task->found)
-        log_line(&task->batch->log, level, "%s", message);
-    else if (level < WEFT_LOG_VERBOSE)
+    if (task->found && level < WEFT_LOG_VERBOSE)
         found_rig_keep_message(task->found, level, message);
+    else
+        log_line(&task->batch->log, level, "%s", message);
 }
 
 /* Half of a video must not pass for a job that is done. */
@@ -115,18 +115,21 @@ static void ask_for_rig(WeftJobParams *params) {
     *params = plain;
 }
 
-WeftStatus work_calibrate(WeftBatch *batch, CardFile *const *files, int count, FoundRig *found,
-                          WeftCameraReport *reports, WeftError *error) {
+WeftStatus work_calibrate(WeftBatch *batch, CardFile *const *files, int count,
+                          const BatchLink *link, FoundRig *found, WeftError *error) {
     Task task;
     begin_task(&task, batch, files, count);
     ask_for_rig(&task.params);
     choose_hints(&task.params, files[0]);
     task.found = found;
     WeftJob *job;
-    TRY(job_open_linked(task.inputs, task.input_count, &task.params,
-                        &(BatchLink){.reports = reports}, &job, error));
-    const WeftStatus status = weft_rig_copy(weft_job_info(job)->rig, &found->rig, error);
+    WeftStatus status =
+        job_open_linked(task.inputs, task.input_count, &task.params, link, &job, error);
+    if (!status)
+        status = weft_rig_copy(weft_job_info(job)->rig, &found->rig, error);
     weft_job_close(job);
+    if (status)
+        found_rig_release(found);
     return status;
 }
 
@@ -160,9 +163,9 @@ static WeftStatus stitch(Task *task, Entry *entry, WeftError *error) {
         params->rig = NULL;
     }
     choose_hints(params, entry->files[0]);
-    BatchLink link = {.found = &entry->found};
-    if (entry_is_shot(entry) && !has_rig(params) && !params->ground_points)
-        TRY(shots_choose_rig(task->batch, entry, &link, error));
+    const BatchLink link = {.found = &entry->found};
+    if (entry_is_shot(entry) && !entry->is_bracket && !has_rig(params) && !params->ground_points)
+        TRY(shots_choose_rig(task->batch, entry, error));
     WeftJob *job;
     TRY(job_open_linked(task->inputs, task->input_count, params, &link, &job, error));
     WeftStatus status = weft_job_run(job, error);
