@@ -106,6 +106,8 @@ void show_progress(const WeftJobProgress *progress) {
         show_stage("calibrating", progress->done);
     else if (progress->stage == WEFT_JOB_STAGE_PLANNING)
         show_stage("planning", progress->done);
+    else if (progress->stage == WEFT_JOB_STAGE_DRAWING)
+        show_stage("drawing", progress->done);
     else if (progress->stage == WEFT_JOB_STAGE_WRITING && progress->frame_count != 1)
         show_frames(progress->frames, progress->frame_count, progress->wall_seconds);
 }

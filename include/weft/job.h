@@ -124,6 +124,7 @@ typedef enum WeftJobStage {
     WEFT_JOB_STAGE_CALIBRATING = 2,
     WEFT_JOB_STAGE_PLANNING = 3,
     WEFT_JOB_STAGE_WRITING = 4, /* reported once for each frame that weft_job_run has made */
+    WEFT_JOB_STAGE_DRAWING = 5, /* a large still, strip by strip, before it is reported as made */
 } WeftJobStage;
 
 /* Later releases append fields. */

@@ -18,7 +18,8 @@ WEFT_API WeftStatus weft_spool_create(uint64_t bytes, WeftSpool **spool, WeftErr
  * fine. */
 WEFT_API void weft_spool_close(WeftSpool *spool);
 
-/* Copies a picture in host memory into the spool, and describes the copy. */
+/* Copies a picture in host memory into the spool, and describes the copy. If the picture has no
+ * planes, the copy is left for the caller to write. */
 WEFT_API WeftStatus weft_spool_add(WeftSpool *spool, const WeftImage *picture, WeftImage *copy,
                                    WeftError *error);
 WEFT_API void weft_spool_remove(WeftSpool *spool, const WeftImage *copy);

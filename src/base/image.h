@@ -44,6 +44,19 @@ static inline uint8_t *image_row(const WeftImage *image, int plane, int y) {
     return (uint8_t *)at->data + (ptrdiff_t)(at->offset + (size_t)y * at->stride);
 }
 
+/* Describes a rectangle of an image. Its corner must not lie within a sample of chroma. */
+static inline WeftImage image_part(const WeftImage *image, int x, int y, int width, int height) {
+    WeftImage part = *image, before = *image;
+    part.width = width;
+    part.height = height;
+    before.width = x;
+    before.height = y;
+    for (int plane = 0; plane < weft_format_info(image->format)->plane_count; plane++)
+        part.planes[plane].offset += weft_image_row_bytes(&before, plane) +
+                                     weft_image_rows(&before, plane) * image->planes[plane].stride;
+    return part;
+}
+
 /* Returns the value of one sample in host memory. It is slow, and does not read rgb210. */
 static inline int image_sample(const WeftImage *image, int component, int x, int y) {
     const WeftFormatInfo *info = weft_format_info(image->format);

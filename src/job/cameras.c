@@ -12,6 +12,7 @@
 #include "job/position.h"
 #include "job/reframe_view.h"
 #include "job/rig_fit.h"
+#include "job/shrink.h"
 #include "job/view.h"
 
 #include <math.h>
@@ -259,6 +260,7 @@ WeftStatus cameras_open(WeftJob *job, const char *const *names, int count, WeftE
     TRY(flight_read(job, error));
     TRY(choose_view(job, error));
     job->info.view = &job->view;
+    TRY(shrink_inputs(job, error));
     TRY(aim_open(job, error));
     const WeftStatus status = stitching_plan_rig(job, error);
     /* Planning reads the first frames. If it refuses their shape, their kind may be the cause. */

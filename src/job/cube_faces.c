@@ -1,6 +1,7 @@
 #include "job/cube_faces.h"
 
 #include "base/error.h"
+#include "base/image.h"
 
 #include <stdio.h>
 
@@ -19,15 +20,15 @@ char *cube_face_name(const char *pattern, int face) {
                : name;
 }
 
+WeftRect cube_face_area(const WeftImage *cube, int face) {
+    const int width = cube->width / COLUMNS, height = cube->height / ROWS;
+    const int left = face % COLUMNS * width, top = face / COLUMNS * height;
+    return (WeftRect){left, top, left + width, top + height};
+}
+
 WeftImage cube_face(const WeftImage *cube, int face) {
-    WeftImage image = *cube;
-    image.width /= COLUMNS;
-    image.height /= ROWS;
-    for (int plane = 0; plane < WEFT_MAX_PLANES && cube->planes[plane].data; plane++)
-        image.planes[plane].offset +=
-            face % COLUMNS * weft_image_row_bytes(&image, plane) +
-            (size_t)(face / COLUMNS * weft_image_rows(&image, plane)) * cube->planes[plane].stride;
-    return image;
+    const WeftRect area = cube_face_area(cube, face);
+    return image_part(cube, area.left, area.top, area.right - area.left, area.bottom - area.top);
 }
 
 WeftStatus cube_faces_check(const WeftImage *cube, const char *name, WeftError *error) {

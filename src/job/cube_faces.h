@@ -4,6 +4,8 @@
 
 #include "base/cube.h"
 
+#include <weft/view.h>
+
 /* Returns where an output's name has "%s" for the name of a face, or NULL. */
 const char *cube_face_field(const char *name);
 
@@ -12,6 +14,7 @@ char *cube_face_name(const char *pattern, int face);
 
 /* Describes one face, which shares the cube's pixels if that has any. */
 WeftImage cube_face(const WeftImage *cube, int face);
+WeftRect cube_face_area(const WeftImage *cube, int face);
 
 /* Fails if the faces would share chroma samples. `name` is that of the first output. */
 WeftStatus cube_faces_check(const WeftImage *cube, const char *name, WeftError *error);

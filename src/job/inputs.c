@@ -57,12 +57,19 @@ static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftErro
     WeftReaderParams params = inputs_reader_params(job);
     params.peers = inputs->count;
     params.device = job->info.device;
+    memory_guide_reader(job, &params);
     TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
     const WeftMediaInfo *info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
-    if (development_wants_uncropped(job, index)) {
+    TRY(memory_admit_input(job, index, error));
+    const bool wants_uncropped = development_wants_uncropped(job, index);
+    if (wants_uncropped || params.spool != job->memory.spool) {
         weft_reader_close(inputs->readers[index]);
-        params.crops = false;
-        TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
+        params.crops &= !wants_uncropped;
+        memory_guide_reader(job, &params);
+        job->log.mutes++;
+        const WeftStatus status = weft_reader_open(name, &params, &inputs->readers[index], error);
+        job->log.mutes--;
+        TRY(status);
         info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
     }
     inputs->pictures[index] = info->picture;
@@ -91,6 +98,7 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     Inputs *inputs = &job->inputs;
     TRY(check_names(&job->settings.params, names, count, error));
     inputs_close(inputs);
+    memory_forget_inputs(job);
     inputs->readers = (WeftReader **)calloc((size_t)count, sizeof *inputs->readers);
     inputs->infos = (const WeftMediaInfo **)calloc((size_t)count, sizeof *inputs->infos);
     inputs->pictures = calloc((size_t)count, sizeof *inputs->pictures);
@@ -107,6 +115,24 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     TRY(outputs_check_against_inputs(job, error));
     TRY(development_settle(job, error));
     return color_match_inputs(job, error);
+}
+
+WeftStatus inputs_reopen(WeftJob *job, WeftError *error) {
+    const char *names[WEFT_MAX_CAMERAS] = {0};
+    Inputs earlier = job->inputs;
+    job->inputs = (Inputs){0};
+    int named = -1;
+    for (int index = 0; index < earlier.count; index++) {
+        names[index] = earlier.infos[index]->name;
+        named = names[index] == job->info.name ? index : named;
+    }
+    job->log.mutes++;
+    const WeftStatus status = inputs_open(job, names, earlier.count, error);
+    job->log.mutes--;
+    if (named >= 0)
+        job->info.name = status ? NULL : job->inputs.infos[named]->name;
+    inputs_close(&earlier);
+    return status;
 }
 
 WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error) {

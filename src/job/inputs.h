@@ -27,7 +27,11 @@ typedef struct Inputs {
 /* Reads only headers. Refuses an input that one of the job's outputs would replace. */
 WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftError *error);
 
-/* The same, except that a lone video with a stream for each of two lenses becomes two inputs. */
+/* Opens stills again, with the settings as they are now, and repeats no message. */
+WeftStatus inputs_reopen(WeftJob *job, WeftError *error);
+
+/* As inputs_open, except that a lone video with a stream for each of two lenses becomes two inputs.
+ */
 WeftStatus inputs_open_lenses(WeftJob *job, const char *const *names, int count, WeftError *error);
 
 /* Returns the job's parameters for a reader, without a device. */

@@ -59,10 +59,12 @@ static WeftStatus set_up(WeftJob *job, const char *const *names, int count,
     job->log.write = job->settings.params.log;
     job->log.progress = job->settings.params.progress;
     job->log.user = job->settings.params.user;
+    memory_begin(job);
     TRY(outputs_check_names(job, error));
     TRY(open_device(job, error));
     TRY(open_by_kind(job, names, count, error));
     complete_info(job);
+    TRY(memory_check(job, error));
     return color_check_outputs(job, error);
 }
 
@@ -109,6 +111,7 @@ void weft_job_close(WeftJob *job) {
         weft_device_free_image(job->info.device, &job->converted);
     position_release(job);
     inputs_close(&job->inputs);
+    weft_spool_close(job->memory.spool);
     weft_rig_destroy(job->rig);
     weft_telemetry_free(job->telemetry);
     free(job->lenses.items);

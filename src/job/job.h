@@ -10,6 +10,7 @@
 #include "job/known_lenses.h"
 #include "job/lens_shading.h"
 #include "job/log.h"
+#include "job/memory.h"
 #include "job/own_file.h"
 #include "job/settings.h"
 #include "job/stitching.h"
@@ -28,6 +29,7 @@ struct WeftJob {
     WeftJobInfo info;
     Settings settings;
     Log log;
+    Memory memory;
     Inputs inputs;
     Position position;
     WeftRig *rig;
@@ -38,7 +40,7 @@ struct WeftJob {
     KnownLenses lenses;
     WeftTelemetry *telemetry; /* of the first input, or NULL */
     OwnFile own_file;
-    const BatchLink *link; /* It is set only while a batch's job is being opened. */
+    const BatchLink *link;    /* It is set only while a batch's job is being opened. */
     LensShading lens_shading; /* It holds something only while the job calibrates. */
     Aim aim;
     Stitching stitching;

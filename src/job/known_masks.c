@@ -86,6 +86,7 @@ WeftStatus known_circle_find(WeftJob *job, int input, WeftCamera *camera, WeftEr
         return find_in_middle(job, inputs->infos[input], camera, error);
     if (!inputs->timeline)
         TRY(inputs_start(job, job->settings.params.start, 0, error));
+    weft_spool_trim(job->memory.spool);
     return calibration_find_circle(job->info.device, &inputs->frames[input], camera, error);
 }
 

@@ -14,7 +14,7 @@ double monotonic_seconds(void) {
 }
 
 void log_line(Log *log, WeftLogLevel level, const char *format, ...) {
-    if (!log->write)
+    if (!log->write || log->mutes)
         return;
     char message[2048];
     va_list arguments;

@@ -15,6 +15,7 @@ typedef struct Log {
     pthread_mutex_t lock; /* held while either callback runs */
     double last_asked;    /* when the progress callback ran last */
     atomic_bool cancelled;
+    int mutes; /* While it is positive, work is being repeated, and nothing is reported again. */
 } Log;
 
 void log_line(Log *log, WeftLogLevel level, const char *format, ...)

@@ -1,13 +1,15 @@
 #include "job/proxy.h"
 
+#include "base/h273.h"
 #include "base/util.h"
+#include "job/in_strips.h"
 #include "job/job.h"
 #include "job/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { SPHERE_WIDTH = 512, BLOCK = 4, TRANSFER_SRGB = 13 };
+enum { SPHERE_WIDTH = 512, BLOCK = 4 };
 
 /* A block of pixels counts as seen if all of its corners are. */
 static WeftStatus find_seen(const WeftRig *rig, const WeftView *view, WeftImage *seen,
@@ -69,6 +71,9 @@ static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *
     params.blend = WEFT_BLEND_FEATHER;
     params.exposure = WEFT_EXPOSURE_NONE;
     params.stacks = WEFT_STACKS_NONE;
+    params.interp = WEFT_INTERP_BILINEAR;
+    params.still = params.in_strips = in_strips_can_draw(job);
+    params.spool = params.in_strips ? job->memory.spool : NULL;
     TRY(open_device(job, &proxy->device, error));
     const WeftStatus status =
         weft_stitcher_create(proxy->device, job->rig, frames, weft_rig_camera_count(job->rig),
@@ -84,6 +89,10 @@ static WeftStatus stitch(Proxy *proxy, const WeftJob *job, const WeftImage *fram
     if (!proxy->stitcher)
         TRY(open_proxy(proxy, job, frames, error));
     TRY(weft_stitcher_set_shutter(proxy->stitcher, job->aim.sensor.log.readout, turns, error));
+    if (in_strips_can_draw(job)) {
+        TRY(weft_stitcher_analyse(proxy->stitcher, frames, error));
+        return weft_stitcher_draw_rows(proxy->stitcher, 0, &proxy->picture, error);
+    }
     TRY(weft_stitcher_submit(proxy->stitcher, frames, &proxy->picture, error));
     TRY(weft_stitcher_wait(proxy->stitcher, error));
     if (!proxy->is_busy || turns || !remap_takes(frames, count))

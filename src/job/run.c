@@ -1,5 +1,6 @@
 /* The loop that takes every frame of a job to its outputs. */
 #include "job/cube_faces.h"
+#include "job/in_strips.h"
 #include "job/job.h"
 #include "job/position.h"
 #include "job/sound.h"
@@ -51,6 +52,14 @@ static WeftStatus find_room(const Run *run, Pending *frame, WeftError *error) {
     return WEFT_OK;
 }
 
+static void note_frame(const WeftJob *job, Pending *frame) {
+    const WeftJobFrame *made = &job->position.frame;
+    frame->index = made->index;
+    memcpy(frame->timestamps, made->timestamps, made->image_count * sizeof *frame->timestamps);
+    if (aim_is_moving(job))
+        sound_rotation(job, made, frame->sound_rotation);
+}
+
 /* Starts the work on the frame that the job is at. */
 static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
     WeftJob *job = run->job;
@@ -69,11 +78,7 @@ static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
                                                          frame->pictures, error);
     frame->work_seconds = monotonic_seconds() - start;
     frame->skipped = skipped;
-    const WeftJobFrame *made = &job->position.frame;
-    frame->index = made->index;
-    memcpy(frame->timestamps, made->timestamps, made->image_count * sizeof *frame->timestamps);
-    if (aim_is_moving(job))
-        sound_rotation(job, made, frame->sound_rotation);
+    note_frame(job, frame);
     if (!status)
         run->pending_count++;
     else if (status != WEFT_ERROR_ARGUMENT)
@@ -121,6 +126,16 @@ static WeftStatus write_oldest(Run *run, WeftError *error) {
     return WEFT_OK;
 }
 
+static WeftStatus write_in_strips(Run *run, WeftError *error) {
+    const double start = monotonic_seconds();
+    TRY(aim_frame(run->job, error));
+    TRY(in_strips_write(run->job, run->writers, error));
+    report_stacks(run->job);
+    note_frame(run->job, run->pending);
+    report_frame(run, run->pending, monotonic_seconds() - start);
+    return WEFT_OK;
+}
+
 static WeftStatus submit_frames(Run *run, WeftError *error) {
     WeftJob *job = run->job;
     TRY(position_lead_in(job, error));
@@ -131,6 +146,9 @@ static WeftStatus submit_frames(Run *run, WeftError *error) {
         TRY(position_advance(job, &moved, error));
         if (!moved)
             return WEFT_OK;
+        if (job->stitching.params.in_strips)
+            return write_in_strips(run, error);
+        TRY(memory_check(job, error));
         TRY(submit(run, job->position.frame.index - expected, error));
         /* No frame is held back while the next one has yet to arrive. */
         while (run->pending_count == frames_in_flight(job) ||
@@ -166,6 +184,9 @@ static WeftStatus write_outputs(Run *run, WeftError *error) {
     for (int index = 0; index < run->writer_count; index++)
         TRY(weft_writer_finish(run->writers[index], error));
     job->info.finished = true;
+    WeftError excess;
+    if (memory_check(job, &excess))
+        log_line(&job->log, WEFT_LOG_WARNING, "%s", excess.message);
     if (status)
         log_line(&job->log, WEFT_LOG_WARNING, "%s: interrupted; it ends after %lld frames", name,
                  frames);

@@ -1,8 +1,10 @@
 #include "job/stitching.h"
 
+#include "base/h273.h"
 #include "base/lens_models.h"
 #include "base/richest.h"
 #include "job/cube_faces.h"
+#include "job/in_strips.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
@@ -11,8 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-
-enum { TRANSFER_SRGB = 13 };
 
 /* Describes a picture that loses nothing of any input. Its size is left to set. */
 static WeftImage richest_picture(const Inputs *inputs) {
@@ -121,9 +121,15 @@ static WeftStatus prepare(WeftJob *job, int width, int height, WeftError *error)
     params->progress = NULL;
     params->user = NULL;
     TRY(choose_format(job, width, height, error));
-    if (job->inputs.timeline)
-        return inputs_time_stills(job, job->settings.params.start, error);
-    return inputs_start(job, job->settings.params.start, stitching_lead_in(job), error);
+    TRY(job->inputs.timeline
+            ? inputs_time_stills(job, job->settings.params.start, error)
+            : inputs_start(job, job->settings.params.start, stitching_lead_in(job), error));
+    in_strips_plan(
+        job,
+        &(WeftImage){
+            .format = params->format, .width = width, .height = height, .color = params->color},
+        params);
+    return WEFT_OK;
 }
 
 static WeftStatus describe_sensors(WeftJob *job, WeftError *error) {

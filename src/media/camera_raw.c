@@ -199,7 +199,8 @@ WeftStatus camera_raw_open(Source *source, WeftError *error) {
     libraw_data_t *file = raw->file;
     raw->file = NULL;
     libraw_recycle_datastream(file);
-    return frame_wrap(&mosaic, close_file, file, &raw->frame, error);
+    TRY(frame_wrap(&mosaic, close_file, file, &raw->frame, error));
+    return frame_spool(source->params.spool, &raw->frame, error);
 }
 
 #else

@@ -23,6 +23,52 @@ WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error
     return frame_wrap(&image, free, image.planes[0].data, frame, error);
 }
 
+typedef struct Spooled {
+    WeftSpool *spool;
+    WeftImage image;
+} Spooled;
+
+static void remove_from_spool(void *owner) {
+    const Spooled *spooled = owner;
+    weft_spool_remove(spooled->spool, &spooled->image);
+    free(owner);
+}
+
+static WeftStatus add_to_spool(WeftSpool *spool, const WeftImage *picture, Frame **frame,
+                               WeftError *error) {
+    Spooled *spooled = malloc(sizeof *spooled);
+    if (!spooled)
+        return FAIL_MEMORY(error);
+    spooled->spool = spool;
+    const WeftStatus status = weft_spool_add(spool, picture, &spooled->image, error);
+    if (status) {
+        free(spooled);
+        return status;
+    }
+    TRY(frame_wrap(&spooled->image, remove_from_spool, spooled, frame, error));
+    (*frame)->is_spooled = true;
+    return WEFT_OK;
+}
+
+WeftStatus frame_alloc_in(WeftSpool *spool, const WeftImage *picture, Frame **frame,
+                          WeftError *error) {
+    return spool ? add_to_spool(spool, picture, frame, error) : frame_alloc(picture, frame, error);
+}
+
+WeftStatus frame_spool(WeftSpool *spool, Frame **frame, WeftError *error) {
+    if (!spool || !*frame || (*frame)->image.memory != WEFT_MEMORY_HOST)
+        return WEFT_OK;
+    Frame *given = *frame;
+    WeftStatus status = WEFT_OK;
+    if (!given->is_spooled) {
+        *frame = NULL;
+        status = add_to_spool(spool, &given->image, frame, error);
+        frame_unref(&given);
+    }
+    weft_spool_trim(spool);
+    return status;
+}
+
 WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error) {
     if (orientation == 1)
         return WEFT_OK;

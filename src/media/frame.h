@@ -6,6 +6,7 @@
 
 #include <stdatomic.h>
 #include <weft/media.h>
+#include <weft/spool.h>
 
 typedef struct WeftFrame {
     WeftImage image;
@@ -13,6 +14,7 @@ typedef struct WeftFrame {
     atomic_int references;
     void (*release)(void *owner);
     void *owner;
+    bool is_spooled;
 } Frame;
 
 /* Makes a frame over existing memory, which `release(owner)` frees when the last reference goes. If
@@ -22,6 +24,13 @@ WeftStatus frame_wrap(const WeftImage *image, void (*release)(void *owner), void
 
 /* Allocates a frame with tightly packed planes, which are not cleared. */
 WeftStatus frame_alloc(const WeftImage *picture, Frame **frame, WeftError *error);
+
+/* Does the same in a spool, unless that is NULL. */
+WeftStatus frame_alloc_in(WeftSpool *spool, const WeftImage *picture, Frame **frame,
+                          WeftError *error);
+
+/* Replaces a still by a copy in the spool, unless that is NULL or the still lies there already. */
+WeftStatus frame_spool(WeftSpool *spool, Frame **frame, WeftError *error);
 
 /* Applies an EXIF orientation, by putting a new frame in place of this one if that is needed. */
 WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error);

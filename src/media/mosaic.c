@@ -61,7 +61,9 @@ static WeftStatus take_samples(const Mosaic *mosaic, Frame *given, Frame **frame
     if (image.format == given->image.format ||
         (info->components[0].step == info->sample_bytes && !info->shift)) {
         image.planes[0] = given->image.planes[0];
-        return frame_wrap(&image, unref_wrapped, frame_ref(given), frame, error);
+        TRY(frame_wrap(&image, unref_wrapped, frame_ref(given), frame, error));
+        (*frame)->is_spooled = given->is_spooled;
+        return WEFT_OK;
     }
     TRY(frame_pool_take(mosaic->pool, frame, error));
     const int *sites = colors[pattern_of(image.format)];

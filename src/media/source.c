@@ -89,8 +89,10 @@ WeftStatus source_open(Source *source, const char *name, const WeftReaderParams 
 }
 
 WeftStatus source_read_still(Source *source, Frame **frame, WeftError *error) {
-    if (!source->still)
+    if (!source->still) {
         TRY(source->read(source, &source->still, error));
+        TRY(frame_spool(source->params.spool, &source->still, error));
+    }
     *frame = frame_ref(source->still);
     return WEFT_OK;
 }

@@ -57,6 +57,7 @@ static void *keep(Arena *arena, BlockKind kind, void *handle) {
 }
 
 void *arena_host(Arena *arena, size_t bytes) {
+    arena->host_bytes += bytes;
     return keep(arena, BLOCK_HOST, calloc(MAX(bytes, 1), 1));
 }
 
@@ -65,6 +66,7 @@ void *arena_pinned(Arena *arena, size_t bytes) {
     if (!arena->failure.status &&
         !device_alloc_pinned(arena->device, bytes, &memory, &arena->failure))
         memset(memory, 0, bytes);
+    arena->host_bytes += bytes;
     return keep(arena, BLOCK_PINNED, memory);
 }
 
@@ -72,12 +74,15 @@ DeviceRef arena_device(Arena *arena, size_t bytes) {
     DeviceRef memory = {0};
     if (!arena->failure.status)
         device_alloc(arena->device, bytes, &memory, &arena->failure);
+    arena->device_bytes += bytes;
     return (DeviceRef){keep(arena, BLOCK_DEVICE, memory.handle), 0};
 }
 
 DeviceRef arena_table(Arena *arena, void *content, size_t bytes) {
-    if (!content || device_memory(arena->device) == WEFT_MEMORY_HOST)
+    if (!content || device_memory(arena->device) == WEFT_MEMORY_HOST) {
+        arena->device_bytes += bytes;
         return (DeviceRef){keep(arena, BLOCK_HOST, content), 0};
+    }
     const DeviceRef table = arena_device(arena, bytes);
     if (table.handle) {
         device_upload(arena->device, table, content, bytes);
@@ -128,4 +133,5 @@ void arena_release(Arena *arena) {
         release(arena->device, blocks[index]);
     free(arena->blocks.data);
     arena->blocks = (ByteVector){0};
+    arena->host_bytes = arena->device_bytes = 0;
 }

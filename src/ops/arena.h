@@ -21,6 +21,7 @@ void byte_vector_append(ByteVector *vector, const void *content, size_t bytes);
 typedef struct Arena {
     WeftDevice *device;
     ByteVector blocks;
+    size_t host_bytes, device_bytes; /* how much it holds */
     WeftError failure;
 } Arena;
 

@@ -1,5 +1,6 @@
 #include "stitch/faces.h"
 
+#include "base/image.h"
 #include "base/util.h"
 #include "stitch/lens.h"
 
@@ -49,13 +50,5 @@ void faces_cut_out(Scene *scene, const SourceLayout *layout) {
 }
 
 WeftImage face_of_frame(const Lens *lens, const WeftImage *frame) {
-    WeftImage face = *frame, before = *frame;
-    face.width = lens->width;
-    face.height = lens->height;
-    before.width = lens->corner[0];
-    before.height = lens->corner[1];
-    for (int plane = 0; plane < weft_format_info(frame->format)->plane_count; plane++)
-        face.planes[plane].offset += weft_image_row_bytes(&before, plane) +
-                                     weft_image_rows(&before, plane) * frame->planes[plane].stride;
-    return face;
+    return image_part(frame, lens->corner[0], lens->corner[1], lens->width, lens->height);
 }

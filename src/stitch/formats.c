@@ -70,6 +70,14 @@ static bool is_untagged_yuv(const WeftImage *inputs, int count) {
     return has_yuv && !has_matrix;
 }
 
+/* A picture that is never held whole is limited only by its sides. */
+static WeftStatus check_output(const WeftImage *output, bool in_strips, WeftError *error) {
+    WeftImage held = *output;
+    if (in_strips && MAX(held.width, held.height) <= WEFT_MAX_SIDE)
+        held.height = 1;
+    return image_check_description(&held, "the panorama", error);
+}
+
 WeftStatus formats_choose(Formats *formats, const Scene *scene, const RenderView *view,
                           const WeftImage *inputs, const WeftStitchParams *params,
                           WeftError *error) {
@@ -79,11 +87,14 @@ WeftStatus formats_choose(Formats *formats, const Scene *scene, const RenderView
                           .width = view->width,
                           .height = view->height,
                           .color = output_color(params->color, inputs, scene->count)};
-    TRY(image_check_description(output, "the panorama", error));
+    TRY(check_output(output, params->in_strips, error));
     const WeftFormatInfo *info = weft_format_info(output->format);
     if (info->model == WEFT_MODEL_BAYER || info->model == WEFT_MODEL_DETAIL)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED, "a panorama cannot be %s", info->name);
     formats->source = source_format(scene, view, richest, output->format, params->exposure);
+    if (params->in_strips &&
+        (info->chroma_shift_x || weft_format_info(formats->source)->chroma_shift_x))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "subsampled chroma is not drawn in strips");
     formats->target = *output;
     formats->target.format = target_format(formats->source, output->format);
     formats->target.color = image_color(&formats->target);

@@ -63,6 +63,7 @@ WeftStatus stitcher_finish(WeftStitcher *stitcher, WeftStatus status, WeftError 
     if (status || finished) {
         stitcher->in_flight = 0;
         stitcher->nadir.last = (NadirPlacement){0};
+        windows_forget(&stitcher->windows);
         stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
     }
     return status ? status : finished;
@@ -73,8 +74,7 @@ static WeftStatus abandon(WeftStitcher *stitcher, WeftStatus status) {
     return status ? stitcher_finish(stitcher, status, NULL) : WEFT_OK;
 }
 
-static WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *inputs,
-                               WeftError *error) {
+WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
     const Plan *plan = &stitcher->plan;
     if (stitcher->in_flight == WEFT_MAX_IN_FLIGHT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%d frames are in flight; wait for one first",
@@ -131,6 +131,7 @@ WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, cons
         return FAIL(error, WEFT_ERROR_ARGUMENT,
                     "this needs a frame that is finished, and none in flight");
     TRY(check_inputs(stitcher, inputs, error));
+    windows_forget(&stitcher->windows);
     roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
     for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
         if (stitcher->roll.absent[camera] && !stitcher->model.absent[camera])
@@ -265,6 +266,14 @@ static WeftStatus fuse(WeftStitcher *stitcher, WeftError *error) {
     return status;
 }
 
+WeftStatus stitcher_take_frame(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
+    stitcher->is_analysed = false;
+    windows_forget(&stitcher->windows);
+    roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
+    TRY(abandon(stitcher, follow_alpha(stitcher, error)));
+    return abandon(stitcher, fuse(stitcher, error));
+}
+
 WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
                                 const WeftImage *outputs, WeftError *error) {
     if (!stitcher)
@@ -275,9 +284,10 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
     TRY(check_inputs(stitcher, inputs, error));
     for (int camera = 0; camera < stitcher->plan.scene.count; camera++)
         TRY(image_check_apart(&inputs[camera], outputs, error));
-    roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
-    TRY(abandon(stitcher, follow_alpha(stitcher, error)));
-    TRY(abandon(stitcher, fuse(stitcher, error)));
+    if (!stitcher->renderer.bytes)
+        TRY(renderer_reserve(&stitcher->renderer, &stitcher->plan, stitcher->view.width,
+                             stitcher->view.height, error));
+    TRY(stitcher_take_frame(stitcher, inputs, error));
     Slot *before =
         is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/richest.h"
+#include "base/spool.h"
 #include "light/tone_map.h"
 #include "stitch/sources.h"
 #include "stitch/stack_shots.h"
@@ -35,6 +36,7 @@ static WeftStatus find_response(Fusion *fusion, const Plan *plan, const WeftImag
         StackShots loaded = {.plan = plan, .stack = stack, .response = &fusion->response};
         const WeftStatus status = compare_stack(&loaded, images, error);
         stack_shots_release(&loaded);
+        weft_spool_trim(plan->params.spool);
         TRY(status);
         for (int index = 0; index < stack->count; index++)
             if (index != stack->reference && stack->shots[index].matches)
@@ -65,16 +67,16 @@ static WeftStatus find_raw_white(const Plan *plan, const StackInput *input, doub
 }
 
 /* A picture of 16 bits holds its own radiance until that is tone-mapped. */
-static WeftStatus find_room(Stack *stack, WeftError *error) {
+static WeftStatus find_room(Stack *stack, WeftSpool *spool, WeftError *error) {
     stack->owns_radiance = !format_holds_radiance(stack->picture.format);
     if (!stack->owns_radiance && !stack->picture.planes[0].data)
-        TRY(weft_image_alloc(&stack->picture, error));
+        TRY(spool_alloc_image(spool, &stack->picture, error));
     stack->radiance = stack->picture;
     if (!stack->owns_radiance)
         return WEFT_OK;
     stack->radiance.format = format_of_radiance(weft_format_info(stack->picture.format));
     memset(stack->radiance.planes, 0, sizeof stack->radiance.planes);
-    return weft_image_alloc(&stack->radiance, error);
+    return spool_alloc_image(spool, &stack->radiance, error);
 }
 
 static WeftStatus make_radiance(StackShots *loaded, const WeftImage *images, WeftError *error) {
@@ -88,9 +90,10 @@ static WeftStatus make_radiance(StackShots *loaded, const WeftImage *images, Wef
         stack->radiance = shot->image;
         stack->owns_radiance = loaded->copies[0].format;
         loaded->copies[0] = (WeftImage){0};
-        return WEFT_OK;
+        return stack->owns_radiance ? spool_move_image(plan->params.spool, &stack->radiance, error)
+                                    : WEFT_OK;
     }
-    TRY(find_room(stack, error));
+    TRY(find_room(stack, plan->params.spool, error));
     if (stack->count == 1) {
         radiance_from(device_pool(plan->device), &shot->image, shot->response, gain,
                       &stack->radiance);
@@ -103,9 +106,9 @@ static WeftStatus make_radiance(StackShots *loaded, const WeftImage *images, Wef
     return stack_shots_merge(loaded, gain, &stack->radiance, error);
 }
 
-static void drop_radiance(Stack *stack) {
+static void drop_radiance(Stack *stack, WeftSpool *spool) {
     if (stack->owns_radiance)
-        weft_image_free(&stack->radiance);
+        spool_free_image(spool, &stack->radiance);
     stack->owns_radiance = false;
 }
 
@@ -128,6 +131,7 @@ static WeftStatus choose_tone(const Fusion *fusion, const Plan *plan, const Stac
 static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram histograms[2],
                                   WeftError *error) {
     Pool *pool = device_pool(plan->device);
+    WeftSpool *spool = plan->params.spool;
     Response srgb;
     response_of_srgb(&srgb);
     /* Of radiance every row is counted, since a single value above 1 matters. */
@@ -136,6 +140,7 @@ static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram hi
         if (makes_picture(stack))
             TRY(histogram_add(&histograms[is_scene], pool, &stack->radiance,
                               is_scene ? 1 : SAMPLED_ROWS, error));
+        weft_spool_trim(spool);
     }
     const ToneParams wanted = tone_of_scene(&histograms[1]);
     const bool follows = fusion->has_scene_tone && !plan->params.still;
@@ -147,11 +152,12 @@ static WeftStatus tone_map_stacks(Fusion *fusion, const Plan *plan, Histogram hi
         ToneParams tone;
         TRY(choose_tone(fusion, plan, stack, &histograms[0], &tone, error));
         if (!stack->picture.planes[0].data)
-            TRY(weft_image_alloc(&stack->picture, error));
+            TRY(spool_alloc_image(spool, &stack->picture, error));
         const bool has_own_look = stack->kind == STACK_CODED && !fusion->is_linear;
         TRY(tone_map(pool, &stack->radiance, &tone, has_own_look ? &fusion->response : &srgb,
                      &stack->picture, error));
-        drop_radiance(stack);
+        drop_radiance(stack, spool);
+        weft_spool_trim(spool);
     }
     return WEFT_OK;
 }
@@ -180,6 +186,7 @@ static WeftStatus fuse(Fusion *fusion, const Plan *plan, const WeftImage *images
         StackShots loaded = {.plan = plan, .stack = stack, .response = &fusion->response};
         const WeftStatus status = make_radiance(&loaded, images, error);
         stack_shots_release(&loaded);
+        weft_spool_trim(plan->params.spool);
         TRY(status);
     }
     if (plan_has_radiance(plan))
@@ -200,7 +207,7 @@ WeftStatus fusion_run(Fusion *fusion, const Plan *plan, const WeftImage *images,
     }
     const WeftStatus status = has_any ? fuse(fusion, plan, images, error) : WEFT_OK;
     for (Stack *stack = fusion->stacks; stack < stacks_end(fusion); stack++)
-        drop_radiance(stack);
+        drop_radiance(stack, plan->params.spool);
     return status;
 }
 

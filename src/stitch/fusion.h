@@ -75,6 +75,6 @@ const WeftImage *fusion_frames(Fusion *fusion, const Plan *plan, const WeftImage
 /* Does what weft_stitcher_stack_of does. */
 int fusion_stack_of(const Fusion *fusion, int camera);
 
-void fusion_release(Fusion *fusion);
+void fusion_release(Fusion *fusion, WeftSpool *spool);
 
 #endif

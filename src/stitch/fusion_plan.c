@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/richest.h"
+#include "base/spool.h"
 
 enum { H273_SRGB = 13 };
 
@@ -240,7 +241,7 @@ WeftStatus fusion_plan(Fusion *fusion, Plan *plan, const WeftRig *rig, const Wef
     return WEFT_OK;
 }
 
-void fusion_release(Fusion *fusion) {
+void fusion_release(Fusion *fusion, WeftSpool *spool) {
     for (int index = 0; index < fusion->stack_count; index++)
-        weft_image_free(&fusion->stacks[index].picture);
+        spool_free_image(spool, &fusion->stacks[index].picture);
 }

@@ -10,3 +10,4 @@ core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c'
 core_sources += files('mapping.c', 'pixel_map.c')
 core_sources += files('absence.c', 'roll_call.c')
 core_sources += files('nadir.c', 'nadir_texture.c')
+core_sources += files('budget.c', 'in_strips.c', 'windows.c')

@@ -93,6 +93,20 @@ void render_view_of_canvas(RenderView *result, const WeftCanvas *canvas) {
              &(ViewGeometry){.projection = VIEW_PLANE, .scale = {1, 1}});
 }
 
+RenderView render_view_part(const RenderView *view, int face, Box window) {
+    RenderView part = {.width = window.width,
+                       .height = window.height,
+                       .least_step = view->least_step,
+                       .most_step = view->most_step,
+                       .altitude = view->altitude,
+                       .shutter = view->shutter};
+    ViewGeometry geometry = view->faces[face].view;
+    geometry.origin[0] += (float)window.x;
+    geometry.origin[1] += (float)window.y;
+    add_face(&part, (WeftRect){0, 0, window.width, window.height}, &geometry);
+    return part;
+}
+
 bool render_view_has_odd_faces(const RenderView *view) {
     int corners = 0;
     for (int face = 0; face < view->face_count; face++)

@@ -24,6 +24,9 @@ WeftStatus render_view_init(RenderView *result, ViewMap *map, const WeftView *vi
 
 void render_view_of_canvas(RenderView *result, const WeftCanvas *canvas);
 
+/* Returns the view whose output is a window of one face. It reads the same mip levels. */
+RenderView render_view_part(const RenderView *view, int face, Box window);
+
 /* Whether two faces of a cube would share a subsampled chroma sample. */
 bool render_view_has_odd_faces(const RenderView *view);
 

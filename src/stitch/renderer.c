@@ -15,31 +15,42 @@ enum { TABLE_ALIGNMENT = 256 };
 /* In a still, a tile whose meshes miss the bend by more pixels than this is warped exactly. */
 #define STILL_BEND_TOLERANCE 0.35f
 
-WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int height,
-                            WeftError *error) {
+/* Lays a renderer out in its memory, and returns how large that must be. */
+static size_t lay_out(Renderer *renderer, const Plan *plan, int width, int height) {
     /* Each face of a cube map starts a column and a row of tiles of its own. */
     const int tiles = (DIVIDE_UP(width, TILE) + 2) * (DIVIDE_UP(height, TILE) + 1);
     const size_t tile_bytes = ROUND_UP(tiles * sizeof(Tile), TABLE_ALIGNMENT);
-    const size_t patch_bytes =
-        ROUND_UP((size_t)tiles * TILE_SLOTS * sizeof(Patch), TABLE_ALIGNMENT);
-    WeftImage target = plan->formats.target;
-    target.width = width;
-    target.height = height;
-    target.memory = device_memory(plan->device);
-    const bool converts = target.format != plan->formats.output.format;
-    const size_t bytes = tile_bytes + patch_bytes +
-                         (converts ? image_lay_out(&target, NULL, DEVICE_ROW_ALIGNMENT) : 0);
+    const size_t table_bytes =
+        tile_bytes + ROUND_UP((size_t)tiles * TILE_SLOTS * sizeof(Patch), TABLE_ALIGNMENT);
+    renderer->tiles = renderer->memory;
+    renderer->patches = ref_plus(renderer->memory, tile_bytes);
+    WeftImage *target = &renderer->target;
+    *target = (WeftImage){0};
+    if (plan->formats.target.format == plan->formats.output.format)
+        return table_bytes;
+    *target = plan->formats.target;
+    target->width = width;
+    target->height = height;
+    target->memory = device_memory(plan->device);
+    const size_t bytes = image_lay_out(target, renderer->memory.handle, DEVICE_ROW_ALIGNMENT);
+    for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
+        target->planes[plane].offset += table_bytes;
+    return table_bytes + bytes;
+}
+
+size_t renderer_bytes(const Plan *plan, int width, int height) {
+    return lay_out(&(Renderer){0}, plan, width, height);
+}
+
+WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int height,
+                            WeftError *error) {
+    const size_t bytes = renderer_bytes(plan, width, height);
     if (bytes > renderer->bytes) {
         renderer_release(renderer, plan->device);
         TRY(device_alloc(plan->device, bytes, &renderer->memory, error));
         renderer->bytes = bytes;
     }
-    renderer->tiles = renderer->memory;
-    renderer->patches = ref_plus(renderer->memory, tile_bytes);
-    image_lay_out(&target, renderer->memory.handle, DEVICE_ROW_ALIGNMENT);
-    for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
-        target.planes[plane].offset += tile_bytes + patch_bytes;
-    renderer->target = converts ? target : (WeftImage){0};
+    lay_out(renderer, plan, width, height);
     return WEFT_OK;
 }
 
@@ -111,8 +122,8 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
     device_launch(plan->device, &kernel_compose, buffers, &args);
 }
 
-void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, const FrameSet *set,
-                   const RenderView *view, int only_camera, const WeftImage *output) {
+void renderer_plan_tiles(Renderer *renderer, const Plan *plan, const RigModel *model,
+                         const RenderView *view, int only_camera) {
     const BandLevel *base = &model->bands.levels[0];
     TilesArgs args = renderer_args(plan, model, view);
     args.only_camera = only_camera;
@@ -127,10 +138,18 @@ void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, 
     renderer->view = *view;
     renderer->weights_version = model->weights_version;
     renderer->only_camera = only_camera;
-    const bool converts = renderer->target.format;
-    compose(renderer, plan, model, set, &args.render, converts ? &renderer->target : output);
-    if (converts)
-        convert_queue(plan->device, &renderer->target, output);
+}
+
+void renderer_draw(Renderer *renderer, const Plan *plan, const RigModel *model, const FrameSet *set,
+                   const RenderView *view, int only_camera, const WeftImage *output) {
+    renderer_plan_tiles(renderer, plan, model, view, only_camera);
+    const TilesArgs args = renderer_args(plan, model, view);
+    WeftImage target = renderer->target;
+    target.width = view->width;
+    target.height = view->height;
+    compose(renderer, plan, model, set, &args.render, target.format ? &target : output);
+    if (target.format)
+        convert_queue(plan->device, &target, output);
 }
 
 static bool sees_any_pixel(const Contributor *from) {

@@ -17,10 +17,16 @@ typedef struct Renderer {
     int only_camera;
 } Renderer;
 
-/* Makes room for every view of this size. No work that uses the renderer may be queued. */
+size_t renderer_bytes(const Plan *plan, int width, int height);
+
+/* Makes room for every view of up to this size. No work that uses the renderer may be queued. */
 WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int height,
                             WeftError *error);
 void renderer_release(Renderer *renderer, WeftDevice *device);
+
+/* Queues the first part of renderer_draw, which needs no frames. */
+void renderer_plan_tiles(Renderer *renderer, const Plan *plan, const RigModel *model,
+                         const RenderView *view, int only_camera);
 
 /* Queues the drawing of a view into an output on the device. Unless `only_camera` is NO_INDEX, that
  * camera is drawn alone, with its gain but without blending. */

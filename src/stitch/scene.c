@@ -41,14 +41,18 @@ static WeftStatus plan_changing_mask(ChangingMask *changing, Arena *arena, const
 
 /* Allocates the lenses together with their masks, and draws those. `rig` is NULL for layers. */
 static WeftStatus make_masks(Scene *scene, Arena *arena, const WeftRig *rig,
-                             const WeftImage *inputs, bool follows_alpha, WeftError *error) {
+                             const WeftImage *inputs, const WeftStitchParams *params,
+                             WeftError *error) {
     bool is_transparent[WEFT_MAX_CAMERAS], changes[WEFT_MAX_CAMERAS];
     size_t starts[WEFT_MAX_CAMERAS];
     scene->lens_bytes = scene->count * sizeof(Lens);
     for (int index = 0; index < scene->count; index++) {
         const WeftImage *input = &inputs[index];
-        changes[index] = follows_alpha && weft_format_info(input->format)->component_count == 4;
+        changes[index] =
+            params->follows_alpha && weft_format_info(input->format)->component_count == 4;
         is_transparent[index] = !changes[index] && transparency_exists(input);
+        if (transparency_is_readable(input))
+            weft_spool_trim(params->spool);
         const bool has_mask =
             changes[index] || is_transparent[index] || (rig && masks_affect(rig, index));
         starts[index] = has_mask ? scene->lens_bytes : 0;
@@ -72,6 +76,7 @@ static WeftStatus make_masks(Scene *scene, Arena *arena, const WeftRig *rig,
         use_mask(lens, mask, rig, is_transparent[index]);
         if (is_transparent[index])
             transparency_read(input, device_pool(arena->device), mask);
+        weft_spool_trim(params->spool);
         TRY(exclude(rig, index, input, mask, error));
     }
     scene_apply_alpha(scene);
@@ -117,7 +122,7 @@ void scene_disable(Scene *scene, int camera, int like) {
 }
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,
-                        float altitude, bool follows_alpha, WeftError *error) {
+                        float altitude, const WeftStitchParams *params, WeftError *error) {
     const int count = weft_rig_camera_count(rig);
     *scene = (Scene){.is_rig = true, .count = count, .altitude = altitude};
     scene->maps = arena_host(arena, count * sizeof *scene->maps);
@@ -128,7 +133,7 @@ WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const We
     for (int index = 0; altitude && index < count; index++)
         TRY(camera_map_lay_on_ground(&scene->maps[index], weft_rig_get_ground(rig), altitude, index,
                                      error));
-    TRY(make_masks(scene, arena, rig, inputs, follows_alpha, error));
+    TRY(make_masks(scene, arena, rig, inputs, params, error));
     for (int index = 0; index < count; index++) {
         lens_of_camera(&scene->lenses[index], &scene->maps[index]);
         scene->has_faces |= scene->lenses[index].is_face;
@@ -137,11 +142,11 @@ WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const We
 }
 
 WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
-                           const WeftImage *inputs, int count, bool follows_alpha,
+                           const WeftImage *inputs, int count, const WeftStitchParams *params,
                            WeftError *error) {
     *scene = (Scene){.count = count, .canvas = *canvas};
     scene->canvas.positions = NULL;
-    TRY(make_masks(scene, arena, NULL, inputs, follows_alpha, error));
+    TRY(make_masks(scene, arena, NULL, inputs, params, error));
     for (int index = 0; index < count; index++)
         lens_of_layer(&scene->lenses[index], &inputs[index],
                       canvas->positions ? canvas->positions + 2 * (size_t)index : (const int[2]){0},

@@ -30,9 +30,9 @@ typedef struct Scene {
 } Scene;
 
 WeftStatus scene_of_rig(Scene *scene, Arena *arena, const WeftRig *rig, const WeftImage *inputs,
-                        float altitude, bool follows_alpha, WeftError *error);
+                        float altitude, const WeftStitchParams *params, WeftError *error);
 WeftStatus scene_of_layers(Scene *scene, Arena *arena, const WeftCanvas *canvas,
-                           const WeftImage *inputs, int count, bool follows_alpha,
+                           const WeftImage *inputs, int count, const WeftStitchParams *params,
                            WeftError *error);
 
 /* Returns a lens's mask, with a bit for each excluded pixel, or NULL. Each row starts a word. */

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/richest.h"
+#include "base/spool.h"
 #include "base/util.h"
 #include "ops/convert.h"
 #include "ops/scale.h"
@@ -50,6 +51,30 @@ static WeftStatus plan_source(Plan *plan, int camera, Source *source, WeftError 
     return WEFT_OK;
 }
 
+/* The rig model of a large still reads coarser levels than its view does, so that it needs only a
+ * small copy of each frame. The more pixels there are, the fewer a cell may keep across. */
+static void coarsen_probes(Plan *plan) {
+    const Scene *scene = &plan->scene;
+    for (bool has_moved = true; has_moved;) {
+        double pixels = 0;
+        for (int camera = 0; camera < scene->count; camera++)
+            if (!scene_is_disabled(scene, camera))
+                pixels += (double)scene->lenses[camera].width * scene->lenses[camera].height /
+                          (1 << 2 * plan->probe_levels[camera]);
+        const double least_across = pixels > 0x1p26 ? 1.75 : pixels > 0x1p24 ? 3.5 : INFINITY;
+        has_moved = false;
+        for (int camera = 0; camera < scene->count; camera++) {
+            const Lens *lens = &scene->lenses[camera];
+            int *level = &plan->probe_levels[camera];
+            if (*level < lens->top_level &&
+                plan->grid.cell[0] * lens->pixels_per_radian >= least_across * (2 << *level)) {
+                ++*level;
+                has_moved = true;
+            }
+        }
+    }
+}
+
 WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, WeftError *error) {
     const Scene *scene = &plan->scene;
     plan->sources = arena_host(&plan->arena, scene->count * sizeof *plan->sources);
@@ -68,10 +93,13 @@ WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, We
         const unsigned levels = render_view_levels(view, lens);
         while (!(levels >> plan->probe_levels[camera] & 1))
             plan->probe_levels[camera]++;
+    }
+    if (plan->params.still)
+        coarsen_probes(plan);
+    for (int camera = 0; camera < scene->count; camera++)
         plan->flow_levels[camera] =
             MAX(plan->probe_levels[camera],
-                scene->is_rig ? flow_mip_level(&plan->flow_scale, lens) : 0);
-    }
+                scene->is_rig ? flow_mip_level(&plan->flow_scale, &scene->lenses[camera]) : 0);
     plan->lenses = (DeviceRef){scene->lenses, 0};
     if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
         plan->lenses = arena_device(&plan->arena, scene->lens_bytes);
@@ -88,6 +116,15 @@ void frame_set_plan(FrameSet *set, Plan *plan) {
     set->cameras = arena_device(&plan->arena, table_bytes);
 }
 
+void frame_set_release(FrameSet *set, WeftDevice *device) {
+    if (set->spool)
+        spool_free(set->spool, set->memory.handle);
+    else
+        device_free(device, set->memory);
+    set->memory = (DeviceRef){0};
+    set->bytes = 0;
+}
+
 static bool are_alike(const WeftImage *a, const WeftImage *b) {
     return a->format == b->format && a->width == b->width && a->height == b->height &&
            a->bits == b->bits && !memcmp(&a->color, &b->color, sizeof a->color);
@@ -100,12 +137,16 @@ bool frames_are_one(const WeftImage *a, const WeftImage *a_described, const Weft
            are_alike(a_described, b_described);
 }
 
+static bool is_chosen(FrameChoice choice, int camera) {
+    return !choice.cameras || choice.cameras[camera];
+}
+
 /* Returns an earlier camera that is given the very same picture, as the two lenses of a dual
  * fisheye are, or NO_INDEX. */
-static int find_twin(const Plan *plan, const WeftImage *inputs, int camera) {
-    for (int other = 0; other < camera; other++)
-        if (frames_are_one(&inputs[camera], &plan->inputs[camera], &inputs[other],
-                           &plan->inputs[other]))
+static int find_twin(const Plan *plan, const WeftImage *inputs, FrameChoice choice, int camera) {
+    for (int other = 0; other < camera && !choice.is_for_model; other++)
+        if (is_chosen(choice, other) && frames_are_one(&inputs[camera], &plan->inputs[camera],
+                                                       &inputs[other], &plan->inputs[other]))
             return other;
     return NO_INDEX;
 }
@@ -149,55 +190,135 @@ static bool is_shared(const FrameSet *set, const Source *sources, const Plan *pl
            are_alike(&sources[camera].results[stage], &sources[twin].results[stage]);
 }
 
-/* Lays the pictures out in the set's block, and returns how large that must be. */
-static size_t lay_out(FrameSet *set, const Source *sources, const Plan *plan,
-                      const WeftImage *inputs) {
-    size_t bytes = 0;
-    for (int camera = 0; camera < plan->scene.count; camera++) {
-        SourceFrame *frame = &set->frames[camera];
-        int twin = find_twin(plan, inputs, camera);
-        WeftImage image = plan->inputs[camera];
-        image.memory = inputs[camera].memory;
-        memcpy(image.planes, inputs[camera].planes, sizeof image.planes);
-        for (int stage = 0; stage < SOURCE_STAGES; stage++) {
-            const bool needed = is_needed(plan, &sources[camera], frame, &inputs[camera], stage);
-            if (stage == SOURCE_RELIGHT)
-                image = face_of_frame(&plan->scene.lenses[camera], &image);
-            if (twin != NO_INDEX && !is_shared(set, sources, plan, camera, twin, stage, needed))
-                twin = NO_INDEX;
-            frame->has_work[stage] = needed && twin == NO_INDEX;
-            if (twin != NO_INDEX) {
-                image = set->frames[twin].results[stage];
-            } else if (needed) {
-                image = sources[camera].results[stage];
-                image.memory = device_memory(plan->device);
-                const size_t size = image_lay_out(&image, set->memory.handle, DEVICE_ROW_ALIGNMENT);
-                for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
-                    image.planes[plane].offset += bytes;
-                bytes += ROUND_UP(size, IMAGE_ALIGNMENT);
-                /* A GPU copies a frame in one piece only if its rows keep their order. */
-                if (stage == SOURCE_UPLOAD && image.memory != WEFT_MEMORY_HOST)
-                    image_match_direction(&image, &inputs[camera]);
-            }
-            frame->results[stage] = image;
-        }
+static unsigned model_levels(const Plan *plan, int camera) {
+    return 1U << plan->probe_levels[camera] | (unsigned)plan_has_flow(plan)
+                                                  << plan->flow_levels[camera];
+}
+
+static unsigned all_levels(const Plan *plan, const RenderView *view, int camera) {
+    return render_view_levels(view, &plan->scene.lenses[camera]) | model_levels(plan, camera);
+}
+
+/* Level 0 is the result of the last stage before the mip levels that is not skipped. */
+static bool is_read_by_model(const Plan *plan, const Source *source, int camera, int stage) {
+    for (int later = stage + 1; later <= SOURCE_LEVEL_0; later++)
+        if (source->results[later].format)
+            return false;
+    return model_levels(plan, camera) >> MAX(stage - SOURCE_LEVEL_0, 0) & 1;
+}
+
+/* Places a stage's result at `*end` in the block, and moves that on. */
+static WeftImage place(WeftImage image, const Plan *plan, void *block, size_t *end) {
+    image.memory = device_memory(plan->device);
+    const size_t size = image_lay_out(&image, block, DEVICE_ROW_ALIGNMENT);
+    for (int plane = 0; plane < WEFT_MAX_PLANES; plane++)
+        image.planes[plane].offset += *end;
+    *end += ROUND_UP(size, IMAGE_ALIGNMENT);
+    return image;
+}
+
+SourceBytes source_bytes(const Source *sources, const Plan *plan, const RenderView *view,
+                         int camera) {
+    const Source *source = &sources[camera];
+    const SourceFrame frame = {.levels = all_levels(plan, view, camera)};
+    SourceBytes bytes = {0};
+    for (int stage = 0; stage < SOURCE_STAGES; stage++) {
+        if (is_needed(plan, source, &frame, &plan->inputs[camera], stage))
+            place(source->results[stage], plan, NULL, &bytes.made);
+        if (source->results[stage].format && is_read_by_model(plan, source, camera, stage))
+            place(source->results[stage], plan, NULL, &bytes.probed);
     }
     return bytes;
 }
 
+/* The block starts with the pictures that one camera after another overwrites. */
+typedef struct Placing {
+    FrameChoice choice;
+    size_t end, passing_end, passing_bytes;
+} Placing;
+
+static void lay_out_camera(FrameSet *set, const Source *sources, const Plan *plan,
+                           const WeftImage *inputs, int camera, Placing *placing) {
+    SourceFrame *frame = &set->frames[camera];
+    const Source *source = &sources[camera];
+    int twin = find_twin(plan, inputs, placing->choice, camera);
+    WeftImage image = plan->inputs[camera];
+    image.memory = inputs[camera].memory;
+    memcpy(image.planes, inputs[camera].planes, sizeof image.planes);
+    placing->passing_end = 0;
+    for (int stage = 0; stage < SOURCE_STAGES; stage++) {
+        const bool needed = is_needed(plan, source, frame, &inputs[camera], stage);
+        if (stage == SOURCE_RELIGHT)
+            image = face_of_frame(&plan->scene.lenses[camera], &image);
+        if (twin != NO_INDEX && !is_shared(set, sources, plan, camera, twin, stage, needed))
+            twin = NO_INDEX;
+        frame->has_work[stage] = needed && twin == NO_INDEX;
+        if (twin != NO_INDEX) {
+            image = set->frames[twin].results[stage];
+        } else if (needed) {
+            const bool passes =
+                placing->choice.is_for_model && !is_read_by_model(plan, source, camera, stage);
+            image = place(source->results[stage], plan, set->memory.handle,
+                          passes ? &placing->passing_end : &placing->end);
+            /* A GPU copies a frame in one piece only if its rows keep their order. */
+            if (stage == SOURCE_UPLOAD && image.memory != WEFT_MEMORY_HOST)
+                image_match_direction(&image, &inputs[camera]);
+        }
+        frame->results[stage] = image;
+    }
+    placing->passing_bytes = MAX(placing->passing_bytes, placing->passing_end);
+}
+
+/* A camera that is left out takes no room, and its entries point at the start of the block. */
+static void leave_out(FrameSet *set, const Plan *plan, int camera) {
+    SourceFrame *frame = &set->frames[camera];
+    for (int stage = 0; stage < SOURCE_STAGES; stage++) {
+        frame->has_work[stage] = false;
+        frame->results[stage] =
+            place(plan->sources[camera], plan, set->memory.handle, &(size_t){0});
+    }
+}
+
+static void lay_out(FrameSet *set, const Source *sources, const Plan *plan, const WeftImage *inputs,
+                    Placing *placing) {
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        if (is_chosen(placing->choice, camera))
+            lay_out_camera(set, sources, plan, inputs, camera, placing);
+        else
+            leave_out(set, plan, camera);
+}
+
+size_t frame_set_bytes(FrameSet *set, const Source *sources, const Plan *plan,
+                       const RenderView *view, const WeftImage *inputs, FrameChoice choice) {
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        set->frames[camera].levels =
+            choice.is_for_model ? model_levels(plan, camera) : all_levels(plan, view, camera);
+    Placing placing = {.choice = choice};
+    lay_out(set, sources, plan, inputs, &placing);
+    if (choice.is_for_model) {
+        placing.end = placing.passing_bytes;
+        lay_out(set, sources, plan, inputs, &placing);
+    }
+    return placing.end;
+}
+
+static WeftStatus find_room(FrameSet *set, const Source *sources, const Plan *plan,
+                            const RenderView *view, const WeftImage *inputs, FrameChoice choice,
+                            WeftError *error) {
+    const size_t bytes = frame_set_bytes(set, sources, plan, view, inputs, choice);
+    /* Kernels are given the block even if no camera is chosen. */
+    if (bytes <= set->bytes && (set->memory.handle || !choice.cameras))
+        return WEFT_OK;
+    frame_set_release(set, plan->device);
+    TRY(set->spool ? spool_alloc(set->spool, bytes, &set->memory.handle, error)
+                   : device_alloc(plan->device, MAX(bytes, 1), &set->memory, error));
+    set->bytes = frame_set_bytes(set, sources, plan, view, inputs, choice);
+    return WEFT_OK;
+}
+
 WeftStatus frame_set_upload(FrameSet *set, const Source *sources, const Plan *plan,
                             const RenderView *view, const WeftImage *inputs, WeftError *error) {
-    for (int camera = 0; camera < plan->scene.count; camera++)
-        set->frames[camera].levels = render_view_levels(view, &plan->scene.lenses[camera]) |
-                                     1U << plan->probe_levels[camera] |
-                                     (unsigned)plan_has_flow(plan) << plan->flow_levels[camera];
-    const size_t bytes = lay_out(set, sources, plan, inputs);
-    if (bytes > set->bytes) {
-        device_free(plan->device, set->memory);
-        set->bytes = 0;
-        TRY(device_alloc(plan->device, bytes, &set->memory, error));
-        set->bytes = lay_out(set, sources, plan, inputs);
-    }
+    TRY(find_room(set, sources, plan, view, inputs, (FrameChoice){0}, error));
     for (int camera = 0; camera < plan->scene.count; camera++)
         if (set->frames[camera].has_work[SOURCE_UPLOAD])
             copy_image_queue(plan->device,
@@ -223,22 +344,42 @@ static void queue_levels(const SourceFrame *frame, const Plan *plan, int camera)
     }
 }
 
-void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *plan) {
-    for (int camera = 0; camera < plan->scene.count; camera++) {
-        const SourceFrame *frame = &set->frames[camera];
-        const WeftImage *results = frame->results;
-        if (frame->has_work[SOURCE_DEMOSAIC])
-            demosaic_queue(plan->device, &results[SOURCE_UPLOAD], &results[SOURCE_DEMOSAIC],
-                           &sources[camera].demosaic.params);
-        if (frame->has_work[SOURCE_CONVERT])
-            convert_queue(plan->device, &results[SOURCE_DEMOSAIC], &results[SOURCE_CONVERT]);
-        if (frame->has_work[SOURCE_RELIGHT]) {
-            const WeftImage seen =
-                face_of_frame(&plan->scene.lenses[camera], &results[SOURCE_CONVERT]);
-            relight_queue(plan, camera, sources[camera].curves, &seen, &results[SOURCE_RELIGHT]);
-        }
-        queue_levels(frame, plan, camera);
+static void prepare(const FrameSet *set, const Source *sources, const Plan *plan, int camera) {
+    const SourceFrame *frame = &set->frames[camera];
+    const WeftImage *results = frame->results;
+    if (frame->has_work[SOURCE_DEMOSAIC])
+        demosaic_queue(plan->device, &results[SOURCE_UPLOAD], &results[SOURCE_DEMOSAIC],
+                       &sources[camera].demosaic.params);
+    if (frame->has_work[SOURCE_CONVERT])
+        convert_queue(plan->device, &results[SOURCE_DEMOSAIC], &results[SOURCE_CONVERT]);
+    if (frame->has_work[SOURCE_RELIGHT]) {
+        const WeftImage seen = face_of_frame(&plan->scene.lenses[camera], &results[SOURCE_CONVERT]);
+        relight_queue(plan, camera, sources[camera].curves, &seen, &results[SOURCE_RELIGHT]);
     }
+    queue_levels(frame, plan, camera);
+}
+
+void frame_set_prepare(const FrameSet *set, const Source *sources, const Plan *plan) {
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        prepare(set, sources, plan, camera);
+}
+
+WeftStatus frame_set_load(FrameSet *set, const Source *sources, const Plan *plan,
+                          const RenderView *view, const WeftImage *inputs, FrameChoice choice,
+                          WeftError *error) {
+    TRY(device_finish(plan->device, error));
+    TRY(find_room(set, sources, plan, view, inputs, choice, error));
+    for (int camera = 0; camera < plan->scene.count; camera++) {
+        if (!is_chosen(choice, camera))
+            continue;
+        if (set->frames[camera].has_work[SOURCE_UPLOAD])
+            copy_image_queue(plan->device, QUEUE_WORK, &inputs[camera],
+                             &set->frames[camera].results[SOURCE_UPLOAD]);
+        prepare(set, sources, plan, camera);
+        TRY(device_finish(plan->device, error));
+        weft_spool_trim(plan->params.spool);
+    }
+    return WEFT_OK;
 }
 
 static void locate_level(const FrameSet *set, const Plan *plan, int camera, int level,

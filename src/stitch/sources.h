@@ -35,9 +35,21 @@ typedef struct FrameSet {
     SourceFrame *frames;
     DeviceRef memory;
     size_t bytes;
+    WeftSpool *spool;         /* If this is set, the block lies there. */
     WarpCamera *host_cameras; /* pinned */
     DeviceRef cameras;        /* the kernels' table of cameras */
 } FrameSet;
+
+/* What a set that is loaded camera by camera holds. All zeros means everything. */
+typedef struct FrameChoice {
+    const bool *cameras; /* Unless this is NULL, the others must not be read. */
+    bool is_for_model;   /* Only the levels that the rig model reads are kept. */
+} FrameChoice;
+
+/* How many bytes one camera adds to a set, and how many the rig model reads of it. */
+typedef struct SourceBytes {
+    size_t made, probed;
+} SourceBytes;
 
 /* Plans each camera's stages, and completes the plan's sources, probe levels and lenses. The view
  * sets the probe levels. */
@@ -47,7 +59,21 @@ WeftStatus sources_plan(Plan *plan, const RenderView *view, Source **sources, We
 bool frames_are_one(const WeftImage *a, const WeftImage *a_described, const WeftImage *b,
                     const WeftImage *b_described);
 
+/* The frame is taken to lie top-down in host memory. */
+SourceBytes source_bytes(const Source *sources, const Plan *plan, const RenderView *view,
+                         int camera);
+
 void frame_set_plan(FrameSet *set, Plan *plan);
+void frame_set_release(FrameSet *set, WeftDevice *device);
+
+/* Returns how large the block must be for a choice. The set then holds nothing. */
+size_t frame_set_bytes(FrameSet *set, const Source *sources, const Plan *plan,
+                       const RenderView *view, const WeftImage *inputs, FrameChoice choice);
+
+/* Uploads and prepares one camera after another, and trims the stitcher's spool after each. */
+WeftStatus frame_set_load(FrameSet *set, const Source *sources, const Plan *plan,
+                          const RenderView *view, const WeftImage *inputs, FrameChoice choice,
+                          WeftError *error);
 
 /* Finds room for the frames, and queues their upload. All work on the set's previous frames must
  * have finished. */

@@ -149,6 +149,7 @@ static bool read_thumbnails(const Finder *finder, Member *members, int count) {
         thumbnail_read(&finder->thumbnails[index], &finder->images[camera],
                        finder->rig ? &finder->plan->scene.maps[camera].crop : NULL,
                        finder->inputs[camera].demosaic.params.sensor);
+        weft_spool_trim(finder->plan->params.spool);
         members[index].thumbnail = &finder->thumbnails[index];
     }
     return true;

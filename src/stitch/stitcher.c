@@ -4,7 +4,9 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/params.h"
+#include "base/spool.h"
 #include "base/util.h"
+#include "stitch/budget.h"
 #include "stitch/faces.h"
 
 #include <stdio.h>
@@ -24,6 +26,10 @@ static WeftStatus check_params(const WeftStitchParams *params, int count, WeftEr
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of stacks");
     if ((unsigned)params->parallax > WEFT_PARALLAX_NONE)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no such mode of parallax");
+    if (params->in_strips ? !params->still : params->spool || params->memory_limit)
+        return FAIL(
+            error, WEFT_ERROR_ARGUMENT,
+            "only a still is drawn in strips, and only that takes a spool or a memory limit");
     if (!(fabs(params->ev) <= WEFT_MAX_EV))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "ev is %g; expected -%d to %d", params->ev,
                     WEFT_MAX_EV, WEFT_MAX_EV);
@@ -72,6 +78,7 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     Plan *plan = &(*created)->plan;
     plan->device = plan->arena.device = plan->model_arena.device = weft_device_retain(device);
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
+    spool_retain(plan->params.spool);
     TRY(check_params(&plan->params, count, error));
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
     plan->exposure_values = arena_host(&plan->arena, count * sizeof *plan->exposure_values);
@@ -117,14 +124,20 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const 
     if (plan->scene.is_rig)
         plan->flow_scale = flow_scale(plan->scene.lenses, plan->scene.count, plan->grid.geometry,
                                       plan->params.still);
+    TRY(budget_check_grid(plan, error));
     TRY(sources_plan(plan, view, &stitcher->sources, error));
     if (!view_is_seen(plan, view))
         return FAIL(error, WEFT_ERROR_DATA, "no camera sees any of the panorama");
     for (int index = 0; index < WEFT_MAX_IN_FLIGHT; index++)
         frame_set_plan(&stitcher->slots[index].set, plan);
+    if (plan->params.still)
+        windows_plan(&stitcher->windows, plan);
     TRY(arena_status(&plan->arena, error));
-    TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
+    if (!plan->params.in_strips)
+        TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
     TRY(model_plan(&stitcher->model, plan, stitcher->sources, error));
+    if (plan->params.in_strips)
+        TRY(budget_plan(stitcher, error));
     plan->params.progress = NULL;
     return device_finish(plan->device, error);
 }
@@ -165,7 +178,7 @@ static WeftStatus plan_rig(WeftStitcher *stitcher, const WeftRig *rig, const Wef
     TRY(render_view_init(&stitcher->view, &stitcher->view_map,
                          plan->params.view ? plan->params.view : &own, 0, error));
     TRY(scene_of_rig(&plan->scene, &plan->arena, rig, inputs, stitcher->view.altitude,
-                     plan->params.follows_alpha, error));
+                     &plan->params, error));
     TRY(plan_stages(stitcher, rig, inputs, error));
     int count;
     const WeftPin *pins = weft_rig_pins(rig, &count);
@@ -202,8 +215,7 @@ static WeftStatus plan_layers(WeftStitcher *stitcher, const WeftCanvas *given,
         .format = WEFT_FORMAT_GRAY, .width = canvas.width, .height = canvas.height};
     TRY(image_check_description(&shape, "the panorama", error));
     render_view_of_canvas(&stitcher->view, &canvas);
-    TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count,
-                        plan->params.follows_alpha, error));
+    TRY(scene_of_layers(&plan->scene, &plan->arena, &canvas, inputs, count, &plan->params, error));
     return plan_stages(stitcher, NULL, inputs, error);
 }
 
@@ -228,7 +240,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     WeftDevice *device = stitcher->plan.device;
     device_drain(device);
     for (Slot *slot = stitcher->slots; slot < stitcher->slots + WEFT_MAX_IN_FLIGHT; slot++) {
-        device_free(device, slot->set.memory);
+        frame_set_release(&slot->set, device);
         for (int index = 0; index < stitcher->output_count; index++)
             weft_device_free_image(device, &slot->staging[index]);
         fence_destroy(device, &slot->uploaded);
@@ -238,7 +250,9 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     renderer_release(&stitcher->renderer, device);
     renderer_release(&stitcher->extra_renderer, device);
     model_release(&stitcher->model, device);
-    fusion_release(&stitcher->fusion);
+    windows_release(&stitcher->windows, device);
+    fusion_release(&stitcher->fusion, stitcher->plan.params.spool);
+    weft_spool_close(stitcher->plan.params.spool);
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->nadir.arena);
     arena_release(&stitcher->plan.model_arena);

@@ -2,8 +2,8 @@
 #define WEFT_STITCH_STITCHER_H
 
 #include "stitch/nadir.h"
-#include "stitch/renderer.h"
 #include "stitch/roll_call.h"
+#include "stitch/windows.h"
 
 enum { MOST_OUTPUTS = 1 + WEFT_MAX_COPIES };
 
@@ -41,6 +41,8 @@ struct WeftStitcher {
     /* The second renderer serves weft_stitcher_render, so that drawing another view does not
      * discard the first one's tiles. */
     Renderer renderer, extra_renderer;
+    Windows windows;
+    bool is_analysed; /* The last frame came through weft_stitcher_analyse. */
     Nadir nadir;
     Matrix3 world_to_rig; /* It says where the nadir is, in the next frame. */
     WeftSeamMap seam_map;
@@ -58,6 +60,12 @@ struct WeftStitcher {
 /* Checks that each image has the format and size of its description. */
 WeftStatus check_images(const WeftDevice *device, const WeftImage *images, const WeftImage *planned,
                         int count, const char *kind, WeftError *error);
+
+/* Checks the frames that are to be stitched next. */
+WeftStatus check_inputs(const WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error);
+
+/* Does what the host must do with a new frame before its upload. */
+WeftStatus stitcher_take_frame(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error);
 
 /* Fails if the stitcher is NULL, has frames in flight, or has no rig model. */
 WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error);

@@ -1,7 +1,8 @@
 cmocka = dependency('cmocka', required: false)
 
 foreach name, suite : cmocka.found() ? {'api': [], 'lenses': [],
-                                        'device': 'devices', 'stitcher': 'devices'} : {}
+                                        'device': 'devices', 'stitcher': 'devices',
+                                        'strips': 'devices'} : {}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
     dependencies: [weft_internal_dep, cmocka]), suite: suite, timeout: 300)
 endforeach

@@ -22,7 +22,7 @@ static WeftError error;
 /* What the callbacks of one job have been told. */
 typedef struct Observer {
     char log[8192];
-    int stages[WEFT_JOB_STAGE_WRITING + 1];
+    int stages[WEFT_JOB_STAGE_DRAWING + 1];
     WeftJobProgress last; /* while writing */
     WeftJobStage cancel_stage;
     int cancel_after; /* this many reports of that stage; 0 means never */

@@ -163,8 +163,8 @@ static WeftStatus pipeline_open(Pipeline *pipeline, const char *name, const Stil
 
 /* Decodes on this thread alone, since decoders work row by row and callers read several files at
  * once. */
-static bool pull_rows(VipsImage *image, const WeftImage *target) {
-    enum { STRIP = 16 };
+static bool pull_rows(VipsImage *image, const WeftImage *target, WeftSpool *spool) {
+    enum { STRIP = 16, TRIMMED_ROWS = 16 * STRIP };
     VipsRegion *region = vips_region_new(image);
     bool pulled = region;
     for (int top = 0; pulled && top < target->height; top += STRIP) {
@@ -173,6 +173,8 @@ static bool pull_rows(VipsImage *image, const WeftImage *target) {
         for (int y = top; pulled && y < top + strip.height; y++)
             memcpy(image_row(target, 0, y), VIPS_REGION_ADDR(region, 0, y),
                    weft_image_row_bytes(target, 0));
+        if (top % TRIMMED_ROWS == 0)
+            weft_spool_trim(spool);
     }
     VIPS_UNREF(region);
     return pulled;
@@ -187,7 +189,7 @@ static WeftStatus decode(Source *source, VipsFailOn strictness, const WeftImage 
     WeftStatus status = pipeline_open(&pipeline, name, still, strictness, &picture, error);
     if (!status && !pictures_match(&picture, target))
         status = FAIL(error, WEFT_ERROR_DATA, "%s: changed while it was being read", name);
-    if (!status && !pull_rows(pipeline.last, target))
+    if (!status && !pull_rows(pipeline.last, target, source->params.spool))
         status = stills_fail(error, WEFT_ERROR_DATA, name, "is damaged or cut off");
     if (!status && vips_band_format_isfloat(pipeline.header->BandFmt))
         SOURCE_WARN(source, "holds floats, and any above 1 are clipped; an EXR would keep them");
@@ -209,7 +211,7 @@ static WeftStatus decode_with_warning(Source *source, const WeftImage *target, W
 
 static WeftStatus read_still(Source *source, Frame **frame, WeftError *error) {
     const Still *still = source->state;
-    TRY(frame_alloc(&still->stored, frame, error));
+    TRY(frame_alloc_in(source->params.spool, &still->stored, frame, error));
     WeftStatus status = decode_with_warning(source, &(*frame)->image, error);
     if (!status)
         status = frame_orient(frame, still->orientation, error);
