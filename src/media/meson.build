@@ -1,4 +1,4 @@
-vips = [dependency('vips', version: '>=8.13', required: get_option('vips'), include_type: 'system'),
+vips = [dependency('vips', version: '>=8.12', required: get_option('vips'), include_type: 'system'),
         dependency('libtiff-4', version: '>=4.5', required: get_option('vips'))]
 have_vips = vips[0].found() and vips[1].found()
 

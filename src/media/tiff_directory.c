@@ -35,17 +35,14 @@ TiffDirectory tiff_first_directory(Blob file) {
                              number_at(file, header.is_big_endian, header.word, header.word));
 }
 
-uint64_t tiff_next_offset(const TiffDirectory *directory) {
+TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
     if (!directory->count)
-        return 0;
+        return *directory;
     const uint64_t end =
         (uint64_t)((const char *)directory->entries.data - (const char *)directory->file.data) +
         directory->entries.bytes;
-    return number_at(directory->file, directory->is_big_endian, end, directory->word);
-}
-
-TiffDirectory tiff_next_directory(const TiffDirectory *directory) {
-    return tiff_directory_at(directory, tiff_next_offset(directory));
+    return tiff_directory_at(
+        directory, number_at(directory->file, directory->is_big_endian, end, directory->word));
 }
 
 TiffDirectory tiff_child(const TiffDirectory *directory, int tag, size_t index) {

@@ -24,7 +24,6 @@ typedef struct TiffEntry {
 } TiffEntry;
 
 TiffDirectory tiff_first_directory(Blob file);
-uint64_t tiff_next_offset(const TiffDirectory *directory);
 TiffDirectory tiff_next_directory(const TiffDirectory *directory);
 
 /* Returns the directory at this offset in the file of another. */

@@ -46,3 +46,7 @@ if cmocka.found()
   test('mipi', executable('test_mipi', 'test_mipi.c',
     dependencies: [weft_static_dep, cmocka]), suite: 'devices', timeout: 300)
 endif
+if cmocka.found() and have_vips
+  test('rows', executable('test_rows', 'test_rows.c', include_directories: private_include,
+    dependencies: [weft_media_static_dep, vips, cmocka]), timeout: 300)
+endif

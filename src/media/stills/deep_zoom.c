@@ -17,6 +17,14 @@ static char *hidden_path(const Sink *sink, const char *name) {
     return g_build_filename(sink->state, name, NULL);
 }
 
+static bool has_alpha(const Sink *sink) {
+    return sink->picture.format == WEFT_FORMAT_RGBA;
+}
+
+static WeftStatus read_row(void *queue, int y, void *row, WeftError *error) {
+    return row_queue_read(queue, y, 1, row, error);
+}
+
 static WeftStatus save_tiles(const Sink *sink, RowQueue *rows, WeftError *error) {
     g_autoptr(GPtrArray) arena = arena_new();
     const WeftColor color = sink->picture.color;
@@ -25,16 +33,16 @@ static WeftStatus save_tiles(const Sink *sink, RowQueue *rows, WeftError *error)
                          ? (Blob){0}
                          : output_tags(sink, FILE_JPEG, arena).icc;
     g_autofree char *path = hidden_path(sink, SET_NAME);
-    g_autofree char *suffix = sink->picture.format == WEFT_FORMAT_RGBA
-                                  ? g_strdup(".png[compression=1,filter=up]")
-                                  : g_strdup_printf(".jpg[Q=%d]", sink->params.quality);
-    VipsStream stream = {.read = stream_read_queue, .context = rows};
+    g_autofree char *suffix = has_alpha(sink) ? g_strdup(".png[compression=1,filter=up]")
+                                              : g_strdup_printf(".jpg[Q=%d]", sink->params.quality);
+    VipsStream stream = {.read = read_row, .context = rows};
     stream_open(&stream, sink);
     if (icc.bytes)
         vips_image_set_blob_copy(stream.image, VIPS_META_ICC_NAME, icc.data, icc.bytes);
     const bool is_saved =
-        stream_start(&stream, NULL) && !vips_dzsave(stream.image, path, "suffix", suffix,
-                                                    icc.bytes ? "no_strip" : NULL, TRUE, NULL);
+        stream_start(&stream, NULL) &&
+        !vips_dzsave(stream.image, path, "suffix", suffix, "tile_size", DEEP_ZOOM_TILE_SIDE,
+                     icc.bytes ? "no_strip" : NULL, TRUE, NULL);
     return stream_close(&stream, is_saved, sink->name, error);
 }
 
@@ -46,8 +54,13 @@ static WeftStatus write_rows(Sink *sink, RowQueue *rows, WeftError *error) {
     g_autofree char *descriptor = hidden_path(sink, SET_NAME ".dzi");
     g_autofree char *text = NULL;
     size_t bytes = 0;
-    if (!g_file_get_contents(descriptor, &text, &bytes, NULL) || !strstr(text, "</Image>"))
-        return FAIL(error, WEFT_ERROR_IO, "%s: cannot write it; is the disk full?", sink->name);
+    g_autofree char *tiles = hidden_path(sink, SET_NAME "_files");
+    /* libvips 8.14 does not notice when a file that it closes cannot be written. */
+    if (!g_file_get_contents(descriptor, &text, &bytes, NULL) || !strstr(text, "</Image>") ||
+        !tile_folder_is_complete(tiles, sink->picture.width, sink->picture.height,
+                                 has_alpha(sink) ? "png" : "jpg"))
+        return FAIL(error, WEFT_ERROR_IO, "%s: cannot write all of its tiles; the disk may be full",
+                    sink->name);
     return output_file_write(&sink->file, text, bytes, error);
 }
 

@@ -16,9 +16,8 @@ enum { FULL_CHROMA_QUALITY = 90 };
 WeftStatus jpeg_encode(const Encoding *encoding, OutputFile *file, WeftError *error);
 WeftStatus png_encode(const Encoding *encoding, OutputFile *file, WeftError *error);
 
-/* These two are FileEncoders, whose context is an Encoding. */
+/* This is a FileEncoder, whose context is an Encoding. */
 WeftStatus tiff_encode(void *encoding, OutputFile *file, WeftError *error);
-WeftStatus tiff_pyramid_encode(void *encoding, OutputFile *file, WeftError *error);
 
 /* Returns the tags that the sink's picture gets in a file of this type. */
 TagSet output_tags(const Sink *sink, FileType type, Arena *arena);

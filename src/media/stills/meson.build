@@ -6,4 +6,5 @@ media_libraries += [vips, dependency('lcms2'), dependency('libxml-2.0', include_
   dependency('libjpeg'), dependency('zlib')]
 media_sources += files('matrix_shaper.c', 'output_profile.c')
 media_sources += files('deep_zoom.c', 'jpeg_write.c', 'output_tags.c', 'png_write.c', 'strips.c',
-  'tiff_builder.c', 'tiff_pyramid.c', 'tiff_tags.c', 'tiff_write.c', 'tile_folder.c', 'vips_stream.c')
+  'tiff_builder.c', 'tiff_compress.c', 'tiff_pyramid.c', 'tiff_tags.c', 'tiff_write.c',
+  'tile_folder.c', 'vips_stream.c')

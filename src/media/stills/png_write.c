@@ -15,8 +15,17 @@ typedef struct Png {
     const Encoding *encoding;
     OutputFile *file;
     size_t pixel_bytes, line_bytes; /* A line is a filter's number, and then a row. */
+    int strip_rows;
     uLong checksum;
 } Png;
+
+static int rows_from(const Png *png, const Strip *strip) {
+    return png->encoding->sink->picture.height - strip->index * png->strip_rows;
+}
+
+static int rows_in(const Png *png, const Strip *strip) {
+    return MIN(rows_from(png, strip), png->strip_rows);
+}
 
 static void subtract_row(uint8_t *restrict row, const uint8_t *restrict above, size_t bytes) {
     for (size_t at = 0; at < bytes; at++)
@@ -25,7 +34,7 @@ static void subtract_row(uint8_t *restrict row, const uint8_t *restrict above, s
 
 /* The first row has none above it in its strip, so it is predicted from the left. */
 static void filter(const Png *png, const Strip *strip) {
-    for (int y = strip->rows - 1; y > 0; y--) {
+    for (int y = rows_in(png, strip) - 1; y > 0; y--) {
         uint8_t *line = strip->pixels + png->line_bytes * y;
         line[0] = FILTER_UP;
         subtract_row(line + 1, line + 1 - png->line_bytes, png->line_bytes - 1);
@@ -38,10 +47,10 @@ static void filter(const Png *png, const Strip *strip) {
 /* Puts the strip into an IDAT chunk. */
 static WeftStatus deflate_strip(const Png *png, Strip *strip, WeftError *error) {
     enum { MEMORY_LEVEL = 8, FLUSH_BYTES = 16 };
-    const size_t bytes = png->line_bytes * strip->rows;
-    const bool is_last = strip->top + strip->rows == png->encoding->sink->picture.height;
+    const size_t bytes = png->line_bytes * rows_in(png, strip);
+    const bool is_last = rows_from(png, strip) <= png->strip_rows;
     GByteArray *chunk = strip->packed;
-    bytes_add(chunk, strip->top ? BLOB("\0\0\0\0IDAT") : BLOB("\0\0\0\0IDAT\x78\x01"));
+    bytes_add(chunk, strip->index ? BLOB("\0\0\0\0IDAT") : BLOB("\0\0\0\0IDAT\x78\x01"));
     z_stream stream = {.next_in = strip->pixels, .avail_in = (uInt)bytes};
     if (deflateInit2(&stream, LEVEL, Z_DEFLATED, -MAX_WBITS, MEMORY_LEVEL, Z_FILTERED))
         return FAIL_MEMORY(error);
@@ -59,9 +68,9 @@ static WeftStatus deflate_strip(const Png *png, Strip *strip, WeftError *error) 
 
 static WeftStatus pack(void *context, Strip *strip, WeftError *error) {
     const Png *png = context;
-    for (int y = 0; y < strip->rows; y++) {
+    for (int y = 0; y < rows_in(png, strip); y++) {
         uint8_t *row = strip->pixels + png->line_bytes * y + 1;
-        TRY(row_queue_read(png->encoding->rows, strip->top + y, 1, row, error));
+        TRY(row_queue_read(png->encoding->rows, strip->index * png->strip_rows + y, 1, row, error));
         if (weft_format_info(png->encoding->sink->picture.format)->sample_bytes == 2)
             pixels_swap_bytes(row, png->line_bytes - 1);
     }
@@ -71,8 +80,8 @@ static WeftStatus pack(void *context, Strip *strip, WeftError *error) {
 
 static WeftStatus store(void *context, const Strip *strip, WeftError *error) {
     Png *png = context;
-    png->checksum =
-        adler32_combine(png->checksum, strip->checksum, (z_off_t)png->line_bytes * strip->rows);
+    png->checksum = adler32_combine(png->checksum, strip->checksum,
+                                    (z_off_t)png->line_bytes * rows_in(png, strip));
     return output_file_write(png->file, strip->packed->data, strip->packed->len, error);
 }
 
@@ -135,8 +144,11 @@ static WeftStatus write_header(const Encoding *encoding, OutputFile *file, WeftE
 WeftStatus png_encode(const Encoding *encoding, OutputFile *file, WeftError *error) {
     const WeftImage *picture = &encoding->sink->picture;
     const size_t row_bytes = weft_image_row_bytes(picture, 0);
-    Png png = {encoding, file, row_bytes / (size_t)picture->width, 1 + row_bytes, 1};
-    const StripCodec codec = {strip_rows(png.line_bytes), png.line_bytes, pack, store, &png};
+    const size_t line_bytes = 1 + row_bytes;
+    const int rows = strip_rows(line_bytes);
+    Png png = {encoding, file, row_bytes / (size_t)picture->width, line_bytes, rows, 1};
+    const StripCodec codec = {DIVIDE_UP(picture->height, rows), line_bytes * rows, pack, store,
+                              &png};
     TRY(write_header(encoding, file, error));
     TRY(strips_encode(encoding->sink, encoding->rows, &codec, error));
     uint8_t checksum[4];

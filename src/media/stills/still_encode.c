@@ -79,7 +79,6 @@ WeftStatus still_encode_rows(const Sink *sink, RowQueue *rows, OutputFile *file,
     g_autoptr(GPtrArray) arena = arena_new();
     Encoding encoding = {sink, rows, output_tags(sink, type, arena)};
     if (type == FILE_TIFF)
-        return file_encode_seeking(file, sink->params.pyramid ? tiff_pyramid_encode : tiff_encode,
-                                   &encoding, error);
+        return file_encode_seeking(file, tiff_encode, &encoding, error);
     return (type == FILE_PNG ? png_encode : jpeg_encode)(&encoding, file, error);
 }

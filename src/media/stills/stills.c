@@ -36,6 +36,7 @@ typedef struct Cause {
 } Cause;
 
 static const Cause causes[] = {
+    {WEFT_ERROR_IO, "cannot write it", "", {"file too large", "no space left"}},
     {WEFT_ERROR_MEMORY,
      "out of memory",
      "",

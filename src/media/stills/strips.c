@@ -8,7 +8,6 @@ enum { STRIP_BYTES = 256 << 10, WORKING_BYTES = 8 << 20 };
 typedef struct Work {
     const StripCodec *codec;
     RowQueue *queue;
-    int height;
     Strip *strips; /* Each thread has one. */
     pthread_mutex_t lock;
     pthread_cond_t turn_changed;
@@ -49,8 +48,7 @@ static void encode_strip(void *context, int index, int worker) {
     if (!await_turn(work, 0))
         return;
     Strip *strip = &work->strips[worker];
-    strip->top = index * codec->rows;
-    strip->rows = MIN(codec->rows, work->height - strip->top);
+    strip->index = index;
     g_byte_array_set_size(strip->packed, 0);
     WeftError failure = {0};
     if (!codec->pack(codec->context, strip, &failure) && await_turn(work, index))
@@ -60,8 +58,8 @@ static void encode_strip(void *context, int index, int worker) {
 
 WeftStatus strips_encode(const Sink *sink, RowQueue *queue, const StripCodec *codec,
                          WeftError *error) {
-    const size_t bytes = codec->row_bytes * (size_t)codec->rows;
-    const int count = DIVIDE_UP(sink->picture.height, codec->rows);
+    const size_t bytes = codec->bytes;
+    const int count = codec->count;
     const int threads = CLAMP((int)(WORKING_BYTES / bytes), 1, MIN(sink_threads(sink), count));
     g_autofree uint8_t *pixels = g_try_malloc(bytes * (size_t)threads);
     if (!pixels)
@@ -72,7 +70,6 @@ WeftStatus strips_encode(const Sink *sink, RowQueue *queue, const StripCodec *co
         strips[index] = (Strip){.pixels = pixels + bytes * index, .packed = arena_bytes(arena)};
     Work work = {.codec = codec,
                  .queue = queue,
-                 .height = sink->picture.height,
                  .strips = strips,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .turn_changed = PTHREAD_COND_INITIALIZER};

@@ -1,10 +1,8 @@
-#include "media/stills/tiff_tags.h"
-
+/* Writes a TIFF's directories and its header. */
+#include "base/util.h"
 #include "media/scratch_file.h"
 #include "media/stills/tiff_builder.h"
-
-#include <sys/mman.h>
-#include <unistd.h>
+#include "media/stills/tiff_file.h"
 
 static void add_ratio(Builder *builder, int tag, int above, int below) {
     builder_add_numbers(builder, &builder->main, tag, TYPE_RATIONAL, 1,
@@ -17,7 +15,6 @@ static void add_placement(Builder *builder, const WeftPlacement *at) {
     if (!at->x && !at->y && !at->canvas_width)
         return;
     Directory *main = &builder->main;
-    builder_add_resolution(builder);
     add_ratio(builder, TIFFTAG_XPOSITION, MAX(at->x, 0), PIXELS_AN_INCH);
     add_ratio(builder, TIFFTAG_YPOSITION, MAX(at->y, 0), PIXELS_AN_INCH);
     if (!at->canvas_width)
@@ -38,7 +35,6 @@ static void add_tags(Builder *builder, const TagSet *tags) {
     builder_copy_exif(builder, &exif);
     add_blob(builder, TIFFTAG_XMLPACKET, TYPE_BYTE, tags->xmp);
     add_blob(builder, TIFFTAG_RICHTIFFIPTC, TIFF_UNDEFINED, tags->iptc);
-    add_blob(builder, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, tags->icc);
 }
 
 /* Adds a number that is repeated `count` times, at most once for each channel. */
@@ -47,85 +43,75 @@ static void add_shorts(Builder *builder, int tag, int count, uint64_t number) {
                         (const uint64_t[]){number, number, number, number});
 }
 
-static void add_samples(Builder *builder, const TiffLayout *layout) {
-    add_shorts(builder, TIFFTAG_SAMPLESPERPIXEL, 1, layout->channels);
-    add_shorts(builder, TIFFTAG_BITSPERSAMPLE, layout->channels, layout->bits);
-    add_shorts(builder, TIFFTAG_SAMPLEFORMAT, layout->channels, layout->sample_format);
+static void add_samples(Builder *builder, const TiffFile *tiff) {
+    add_shorts(builder, TIFFTAG_SAMPLESPERPIXEL, 1, tiff->channels);
+    add_shorts(builder, TIFFTAG_BITSPERSAMPLE, tiff->channels, tiff->bits);
+    add_shorts(builder, TIFFTAG_SAMPLEFORMAT, tiff->channels, tiff->sample_format);
     add_shorts(builder, TIFFTAG_PLANARCONFIG, 1, PLANARCONFIG_CONTIG);
-    add_shorts(builder, TIFFTAG_PHOTOMETRIC, 1, layout->photometric);
-    add_shorts(builder, TIFFTAG_COMPRESSION, 1, layout->compression);
-    if (layout->predictor)
-        add_shorts(builder, TIFFTAG_PREDICTOR, 1, layout->predictor);
-    if (layout->channels == 4)
+    add_shorts(builder, TIFFTAG_PHOTOMETRIC, 1, tiff->photometric);
+    add_shorts(builder, TIFFTAG_COMPRESSION, 1, tiff->compression);
+    if (tiff->predictor)
+        add_shorts(builder, TIFFTAG_PREDICTOR, 1, tiff->predictor);
+    if (tiff->channels == 4)
         add_shorts(builder, TIFFTAG_EXTRASAMPLES, 1, EXTRASAMPLE_UNASSALPHA);
-    if (layout->photometric != PHOTOMETRIC_YCBCR)
+    if (tiff->photometric != PHOTOMETRIC_YCBCR)
         return;
     add_shorts(builder, TIFFTAG_YCBCRSUBSAMPLING, 2, 2);
     builder_add_numbers(builder, &builder->main, TIFFTAG_REFERENCEBLACKWHITE, TYPE_RATIONAL, 6,
                         (const uint64_t[]){0, 1, 255, 1, 128, 1, 255, 1, 128, 1, 255, 1});
 }
 
-static void add_strips(Builder *builder, const TiffLayout *layout, size_t word) {
+static void add_blocks(Builder *builder, const TiffFile *tiff, const TiffPage *page, size_t word) {
     Directory *main = &builder->main;
-    const size_t count = (size_t)tiff_strip_count(layout);
-    g_autofree uint64_t *lengths = g_new(uint64_t, count);
-    for (size_t index = 0; index < count; index++)
-        lengths[index] = layout->starts[index + 1] - layout->starts[index];
-    builder_add_number(builder, main, TIFFTAG_IMAGEWIDTH, TYPE_LONG, layout->width);
-    builder_add_number(builder, main, TIFFTAG_IMAGELENGTH, TYPE_LONG, layout->height);
-    builder_add_number(builder, main, TIFFTAG_ROWSPERSTRIP, TYPE_LONG, layout->strip_rows);
-    builder_add_numbers(builder, main, TIFFTAG_STRIPOFFSETS, word == 8 ? TIFF_LONG8 : TYPE_LONG,
-                        count, layout->starts);
-    builder_add_numbers(builder, main, TIFFTAG_STRIPBYTECOUNTS, TYPE_LONG, count, lengths);
+    const size_t count = (size_t)tiff_block_count(tiff, page);
+    const bool is_tiled = tiff->is_tiled;
+    builder_add_number(builder, main, TIFFTAG_IMAGEWIDTH, TYPE_LONG, page->width);
+    builder_add_number(builder, main, TIFFTAG_IMAGELENGTH, TYPE_LONG, page->height);
+    if (is_tiled)
+        builder_add_number(builder, main, TIFFTAG_TILEWIDTH, TYPE_LONG, tiff->block_width);
+    builder_add_number(builder, main, is_tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP,
+                       TYPE_LONG, tiff->block_height);
+    builder_add_numbers(builder, main, is_tiled ? TIFFTAG_TILEOFFSETS : TIFFTAG_STRIPOFFSETS,
+                        word == 8 ? TIFF_LONG8 : TYPE_LONG, count, page->starts);
+    builder_add_numbers(builder, main, is_tiled ? TIFFTAG_TILEBYTECOUNTS : TIFFTAG_STRIPBYTECOUNTS,
+                        TYPE_LONG, count, page->lengths);
     add_shorts(builder, TIFFTAG_ORIENTATION, 1, ORIENTATION_TOPLEFT);
 }
 
-/* Writes the directories at `end`, and a header that points to them. */
-static WeftStatus write_directories(OutputFile *file, Builder *builder, uint64_t end, size_t word,
-                                    WeftError *error) {
-    GByteArray *tail = arena_bytes(builder->arena), *header = arena_bytes(builder->arena);
-    const uint64_t start = builder_write(builder, tail, end, word);
-    bytes_add(header, word == 8 ? BLOB("II+\0\x08\0\0\0") : BLOB("II*\0"));
-    bytes_add_number(header, start, word, false);
-    TRY(file_write_at(file, end, tail->data, tail->len, error));
-    return file_write_at(file, 0, header->data, header->len, error);
+/* Appends the directories to `tail`, from the last to the first, whose offset it returns. */
+static uint64_t write_pages(const TiffFile *tiff, const TagSet *tags,
+                            const WeftPlacement *placement, size_t word, GByteArray *tail) {
+    uint64_t next = 0;
+    for (int index = tiff->page_count - 1; index >= 0; index--) {
+        g_autoptr(GPtrArray) arena = arena_new();
+        Builder builder = {.arena = arena, .main.next = next};
+        builder_add_resolution(&builder);
+        add_samples(&builder, tiff);
+        add_blocks(&builder, tiff, &tiff->pages[index], word);
+        add_blob(&builder, TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, tags->icc);
+        if (index) {
+            builder_add_number(&builder, &builder.main, TIFFTAG_SUBFILETYPE, TYPE_LONG,
+                               FILETYPE_REDUCEDIMAGE);
+        } else {
+            add_placement(&builder, placement);
+            add_tags(&builder, tags);
+        }
+        next = builder_write(&builder, tail, tiff->end, word);
+    }
+    return next;
 }
 
-WeftStatus tiff_write_tags(OutputFile *file, const TiffLayout *layout, const TagSet *tags,
-                           const WeftPlacement *placement, WeftError *error) {
-    /* The tables of strips and the EXIF take less than this. */
-    enum { DIRECTORY_BYTES = 4 << 20 };
-    const uint64_t end = layout->starts[tiff_strip_count(layout)];
-    const uint64_t unpacked =
-        (uint64_t)layout->width * layout->height * layout->channels * layout->bits / 8;
-    const uint64_t size =
-        end + DIRECTORY_BYTES + tags->xmp.bytes + tags->iptc.bytes + tags->icc.bytes;
-    const size_t word = MAX(size, unpacked) > UINT32_MAX ? 8 : 4;
-    g_autoptr(GPtrArray) arena = arena_new();
-    Builder builder = {.arena = arena};
-    builder_add_resolution(&builder);
-    add_placement(&builder, placement);
-    add_samples(&builder, layout);
-    add_strips(&builder, layout, word);
-    add_tags(&builder, tags);
-    return write_directories(file, &builder, end, word, error);
-}
-
-WeftStatus tiff_extend_tags(OutputFile *file, const TagSet *tags, const WeftPlacement *placement,
-                            WeftError *error) {
-    /* Only the pages of the directory are read. */
-    const size_t size = (size_t)lseek(file->descriptor, 0, SEEK_END);
-    const Blob mapped = {mmap(NULL, size, PROT_READ, MAP_SHARED, file->descriptor, 0), size};
-    if (mapped.data == MAP_FAILED)
-        return FAIL_SYSTEM(error, file->name, "read back what was written");
-    const TiffDirectory own = tiff_first_directory(mapped);
-    g_autoptr(GPtrArray) arena = arena_new();
-    Builder builder = {.arena = arena, .main.next = tiff_next_offset(&own)};
-    add_placement(&builder, placement);
-    for (int index = 0; index < own.count; index++)
-        builder_add_entry(&builder, &builder.main, tiff_entry(&own, index));
-    add_tags(&builder, tags);
-    const WeftStatus status = write_directories(file, &builder, size, own.word, error);
-    blob_unmap(mapped);
-    return status;
+WeftStatus tiff_write_tags(const TiffFile *tiff, const TagSet *tags, const WeftPlacement *placement,
+                           WeftError *error) {
+    g_autoptr(GByteArray) tail = g_byte_array_new();
+    uint64_t first = write_pages(tiff, tags, placement, 4, tail);
+    const uint64_t unpacked = tiff_pixel_bytes(tiff) * tiff->pages[0].width * tiff->pages[0].height;
+    const bool is_big = MAX(tiff->end + tail->len, unpacked) > UINT32_MAX;
+    if (is_big)
+        first = write_pages(tiff, tags, placement, 8, g_byte_array_set_size(tail, 0));
+    TRY(file_write_at(tiff->output, tiff->end, tail->data, tail->len, error));
+    g_autoptr(GByteArray) header = g_byte_array_new();
+    bytes_add(header, is_big ? BLOB("II+\0\x08\0\0\0") : BLOB("II*\0"));
+    bytes_add_number(header, first, is_big ? 8 : 4, false);
+    return file_write_at(tiff->output, 0, header->data, header->len, error);
 }

@@ -1,116 +1,49 @@
-/* Writes a TIFF in strips. libtiff's codecs work only through a file's handle, which one thread may
- * use. So each strip is compressed as a small TIFF of its own, of which only the pixels are kept.
- */
+/* Lays out a TIFF, and writes its strips. */
 #include "base/util.h"
-#include "media/floats/float_encode.h"
 #include "media/names.h"
 #include "media/scratch_file.h"
 #include "media/stills/encoders.h"
-#include "media/stills/strips.h"
-#include "media/stills/tiff_tags.h"
+#include "media/stills/tiff_file.h"
 
-#include <tiffio.h>
+#include <tiff.h>
 
-typedef struct Tiff {
-    const Encoding *encoding;
-    OutputFile *file;
-    LinearPicture *light; /* This is set if the file stores floats. */
-    size_t row_bytes;
-    TiffLayout layout;
-} Tiff;
-
-/* The handle points to the array that takes the bytes, or to NULL while they are not wanted. */
-static tmsize_t keep_bytes(thandle_t handle, void *data, tmsize_t bytes) {
-    GByteArray *const *packed = handle;
-    if (*packed)
-        bytes_add(*packed, (Blob){data, (size_t)bytes});
-    return bytes;
-}
-
-static tmsize_t read_nothing(thandle_t handle, void *data, tmsize_t bytes) {
-    (void)handle, (void)data, (void)bytes;
-    return 0;
-}
-
-static toff_t measure(thandle_t handle) {
-    (void)handle;
-    return TIFF_HEADER_BYTES;
-}
-
-static toff_t seek(thandle_t handle, toff_t offset, int whence) {
-    return whence == SEEK_END ? measure(handle) + offset : offset;
-}
-
-static int close_nothing(thandle_t handle) {
-    (void)handle;
-    return 0;
-}
-
-static TIFF *open_compressor(GByteArray **packed) {
-    TIFFOpenOptions *options = tiff_quiet_options();
-    if (!options)
-        return NULL;
-    TIFF *tiff = TIFFClientOpenExt("strip", "wl", packed, read_nothing, keep_bytes, seek,
-                                   close_nothing, measure, NULL, NULL, options);
-    TIFFOpenOptionsFree(options);
-    return tiff;
-}
-
-static bool configure(TIFF *tiff, const TiffLayout *layout, int rows, int quality) {
-    const bool is_set =
-        TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, layout->width) &&
-        TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, rows) &&
-        TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, layout->strip_rows) &&
-        TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, layout->channels) &&
-        TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, layout->bits) &&
-        TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, layout->sample_format) &&
-        TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) &&
-        TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, layout->photometric) &&
-        TIFFSetField(tiff, TIFFTAG_COMPRESSION, layout->compression) &&
-        (!layout->predictor || TIFFSetField(tiff, TIFFTAG_PREDICTOR, layout->predictor));
-    if (!is_set || layout->compression != COMPRESSION_JPEG)
-        return is_set;
-    /* Each strip gets its own tables, since the shared ones would lie in the directory. */
-    return TIFFSetField(tiff, TIFFTAG_JPEGTABLESMODE, 0) &&
-           TIFFSetField(tiff, TIFFTAG_JPEGQUALITY, quality) &&
-           TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-}
-
-static WeftStatus read_strip(const Tiff *tiff, const Strip *strip, WeftError *error) {
+WeftStatus tiff_read_rows(const TiffFile *tiff, int top, int count, uint8_t *pixels,
+                          WeftError *error) {
     if (!tiff->light)
-        return row_queue_read(tiff->encoding->rows, strip->top, strip->rows, strip->pixels, error);
-    for (int y = 0; y < strip->rows; y++)
-        TRY(linear_picture_read(tiff->light, strip->top + y,
-                                (float *)(strip->pixels + tiff->row_bytes * y), error));
+        return row_queue_read(tiff->rows, top, count, pixels, error);
+    const size_t row_bytes = tiff_pixel_bytes(tiff) * tiff->pages[0].width;
+    for (int y = 0; y < count; y++)
+        TRY(linear_picture_read(tiff->light, top + y, (float *)(pixels + row_bytes * y), error));
     return WEFT_OK;
 }
 
-static WeftStatus pack(void *context, Strip *strip, WeftError *error) {
-    const Tiff *tiff = context;
-    TRY(read_strip(tiff, strip, error));
-    GByteArray *packed = NULL;
-    TIFF *compressor = open_compressor(&packed);
-    if (!compressor)
-        return FAIL_MEMORY(error);
-    const bool is_known =
-        configure(compressor, &tiff->layout, strip->rows, tiff->encoding->sink->params.quality);
-    packed = strip->packed;
-    const bool is_packed =
-        is_known && TIFFWriteEncodedStrip(compressor, 0, strip->pixels,
-                                          (tmsize_t)tiff->row_bytes * strip->rows) > 0;
-    packed = NULL;
-    TIFFClose(compressor);
-    return is_packed
-               ? WEFT_OK
-               : FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                      "%s: libtiff lacks this compression, or memory ran out", tiff->file->name);
+WeftStatus tiff_store(TiffFile *tiff, const TiffPage *page, int index, const Strip *block,
+                      WeftError *error) {
+    page->starts[index] = tiff->end;
+    page->lengths[index] = block->packed->len;
+    tiff->end += block->packed->len;
+    return file_write_at(tiff->output, page->starts[index], block->packed->data, block->packed->len,
+                         error);
 }
 
-static WeftStatus store(void *context, const Strip *strip, WeftError *error) {
-    Tiff *tiff = context;
-    uint64_t *start = &tiff->layout.starts[strip->top / tiff->layout.strip_rows];
-    start[1] = start[0] + strip->packed->len;
-    return file_write_at(tiff->file, *start, strip->packed->data, strip->packed->len, error);
+static WeftStatus pack_strip(void *context, Strip *strip, WeftError *error) {
+    const TiffFile *tiff = context;
+    const int top = strip->index * tiff->block_height;
+    const int rows = MIN(tiff->block_height, tiff->pages[0].height - top);
+    TRY(tiff_read_rows(tiff, top, rows, strip->pixels, error));
+    return tiff_compress(tiff, strip, rows, error);
+}
+
+static WeftStatus store_strip(void *context, const Strip *strip, WeftError *error) {
+    TiffFile *tiff = context;
+    return tiff_store(tiff, tiff->pages, strip->index, strip, error);
+}
+
+static WeftStatus write_strips(const Sink *sink, TiffFile *tiff, WeftError *error) {
+    const StripCodec codec = {tiff_block_count(tiff, tiff->pages),
+                              tiff_pixel_bytes(tiff) * tiff->block_width * tiff->block_height,
+                              pack_strip, store_strip, tiff};
+    return strips_encode(sink, tiff->rows, &codec, error);
 }
 
 static int compression_code(const char *name) {
@@ -121,28 +54,42 @@ static int compression_code(const char *name) {
                                               : COMPRESSION_NONE;
 }
 
-static void choose_layout(Tiff *tiff) {
-    enum { JPEG_BLOCK_ROWS = 16 };
-    const Sink *sink = tiff->encoding->sink;
+static void choose_samples(const Sink *sink, TiffFile *tiff) {
     const WeftFormatInfo *format = weft_format_info(sink->picture.format);
-    TiffLayout *layout = &tiff->layout;
-    *layout = (TiffLayout){.width = sink->picture.width,
-                           .height = sink->picture.height,
-                           .channels = format->component_count,
-                           .bits = tiff->light ? 32 : format->depth,
-                           .sample_format = tiff->light ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT,
-                           .photometric = format->component_count == 1 ? PHOTOMETRIC_MINISBLACK
-                                                                       : PHOTOMETRIC_RGB,
-                           .compression = compression_code(sink->params.compression)};
-    tiff->row_bytes = (size_t)layout->width * layout->channels * layout->bits / 8;
-    layout->strip_rows = MIN(strip_rows(tiff->row_bytes), layout->height);
-    if (layout->compression == COMPRESSION_LZW || layout->compression == COMPRESSION_ADOBE_DEFLATE)
-        layout->predictor = tiff->light ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL;
-    if (layout->compression != COMPRESSION_JPEG)
-        return;
-    layout->strip_rows = ROUND_UP(layout->strip_rows, JPEG_BLOCK_ROWS);
-    if (layout->channels == 3 && sink->params.quality < FULL_CHROMA_QUALITY)
-        layout->photometric = PHOTOMETRIC_YCBCR;
+    tiff->channels = format->component_count;
+    tiff->bits = tiff->light ? 32 : format->depth;
+    tiff->sample_format = tiff->light ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT;
+    tiff->quality = sink->params.quality;
+    tiff->compression = compression_code(sink->params.compression);
+    const bool is_subsampled =
+        tiff->compression == COMPRESSION_JPEG && tiff->quality < FULL_CHROMA_QUALITY;
+    tiff->photometric = tiff->channels == 1 ? PHOTOMETRIC_MINISBLACK
+                        : is_subsampled     ? PHOTOMETRIC_YCBCR
+                                            : PHOTOMETRIC_RGB;
+    if (tiff->compression == COMPRESSION_LZW || tiff->compression == COMPRESSION_ADOBE_DEFLATE)
+        tiff->predictor = tiff->light ? PREDICTOR_FLOATINGPOINT : PREDICTOR_HORIZONTAL;
+}
+
+static void choose_blocks(const Sink *sink, TiffFile *tiff) {
+    enum { JPEG_BLOCK_ROWS = 16 };
+    const WeftImage *picture = &sink->picture;
+    const int rows = MIN(strip_rows(tiff_pixel_bytes(tiff) * picture->width), picture->height);
+    const int multiple = tiff->compression == COMPRESSION_JPEG ? JPEG_BLOCK_ROWS : 1;
+    tiff->is_tiled = sink->params.pyramid;
+    tiff->block_width = tiff->is_tiled ? TIFF_TILE_SIDE : picture->width;
+    tiff->block_height = tiff->is_tiled ? TIFF_TILE_SIDE : ROUND_UP(rows, multiple);
+}
+
+static void add_pages(TiffFile *tiff, int width, int height, GPtrArray *tables) {
+    for (bool is_last = false; !is_last; width = MAX(width / 2, 1), height = MAX(height / 2, 1)) {
+        TiffPage *page = &tiff->pages[tiff->page_count++];
+        *page = (TiffPage){.width = width, .height = height};
+        const size_t count = (size_t)tiff_block_count(tiff, page);
+        page->starts = g_new(uint64_t, 2 * count);
+        page->lengths = page->starts + count;
+        g_ptr_array_add(tables, page->starts);
+        is_last = !tiff->is_tiled || count == 1;
+    }
 }
 
 WeftStatus tiff_encode(void *context, OutputFile *file, WeftError *error) {
@@ -151,12 +98,12 @@ WeftStatus tiff_encode(void *context, OutputFile *file, WeftError *error) {
     g_autofree LinearPicture *light = NULL;
     if (color_is_radiance(sink->picture.color))
         TRY(linear_picture_create(&sink->picture, encoding->rows, &light, error));
-    Tiff tiff = {.encoding = encoding, .file = file, .light = light};
-    choose_layout(&tiff);
-    g_autofree uint64_t *starts = g_new(uint64_t, tiff_strip_count(&tiff.layout) + 1);
-    starts[0] = TIFF_HEADER_BYTES;
-    tiff.layout.starts = starts;
-    const StripCodec codec = {tiff.layout.strip_rows, tiff.row_bytes, pack, store, &tiff};
-    TRY(strips_encode(sink, encoding->rows, &codec, error));
-    return tiff_write_tags(file, &tiff.layout, &encoding->tags, &sink->params.placement, error);
+    TiffFile tiff = {
+        .output = file, .end = TIFF_HEADER_BYTES, .rows = encoding->rows, .light = light};
+    choose_samples(sink, &tiff);
+    choose_blocks(sink, &tiff);
+    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
+    add_pages(&tiff, sink->picture.width, sink->picture.height, tables);
+    TRY((tiff.is_tiled ? tiff_write_pyramid : write_strips)(sink, &tiff, error));
+    return tiff_write_tags(&tiff, &encoding->tags, &sink->params.placement, error);
 }

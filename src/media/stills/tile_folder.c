@@ -1,5 +1,7 @@
 #include "media/stills/tile_folder.h"
 
+#include "base/util.h"
+#include "media/chunks.h"
 #include "media/names.h"
 #include "media/stills/stills.h"
 
@@ -44,6 +46,32 @@ WeftStatus deep_zoom_check(const char *name, WeftError *error) {
                     "that away, or choose another name",
                     name, folder);
     return found && errno != ENOENT ? FAIL_SYSTEM(error, folder, "read it") : WEFT_OK;
+}
+
+static bool ends_with(const char *path, Blob end) {
+    const Blob file = blob_map(path);
+    const bool does = blob_starts(blob_from(file, file.bytes - end.bytes), end);
+    blob_unmap(file);
+    return does;
+}
+
+/* Level 0 is one pixel, and each later one has twice the sides of the one before it, or one less.
+ */
+bool tile_folder_is_complete(const char *folder, int width, int height, const char *extension) {
+    const Blob end = !strcmp(extension, "png") ? BLOB("IEND\xae\x42\x60\x82") : BLOB("\xff\xd9");
+    int last = 0;
+    while (1 << last < MAX(width, height))
+        last++;
+    for (int level = 0; level <= last; level++) {
+        const int span = DEEP_ZOOM_TILE_SIDE << (last - level), across = DIVIDE_UP(width, span);
+        for (int tile = 0; tile < across * DIVIDE_UP(height, span); tile++) {
+            g_autofree char *path = g_strdup_printf("%s/%d/%d_%d.%s", folder, level, tile % across,
+                                                    tile / across, extension);
+            if (!ends_with(path, end))
+                return false;
+        }
+    }
+    return true;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *at) {

@@ -10,6 +10,12 @@
 /* Returns the folder's name, for g_free. */
 char *tile_folder_of(const char *name);
 
+enum { DEEP_ZOOM_TILE_SIDE = 254 };
+
+/* Tells whether the folder has every tile of a picture, each up to its last bytes. `extension` is
+ * "jpg" or "png". */
+bool tile_folder_is_complete(const char *folder, int width, int height, const char *extension);
+
 /* Removes a folder with all that it holds. It follows no links. */
 void folder_remove(const char *path);
 

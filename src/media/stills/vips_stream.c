@@ -1,25 +1,13 @@
 #include "media/stills/vips_stream.h"
 
-#include "base/h273.h"
-
-#include <unistd.h>
-
-WeftStatus stream_read_queue(void *queue, int y, void *row, WeftError *error) {
-    return row_queue_read(queue, y, 1, row, error);
-}
-
 void image_describe_picture(VipsImage *image, const WeftImage *picture) {
     const WeftFormatInfo *format = weft_format_info(picture->format);
     const bool is_gray = format->model == WEFT_MODEL_GRAY;
-    VipsBandFormat samples = VIPS_FORMAT_UCHAR;
-    VipsInterpretation meaning = is_gray ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_sRGB;
-    if (color_is_radiance(picture->color)) {
-        samples = VIPS_FORMAT_FLOAT;
-        meaning = is_gray ? VIPS_INTERPRETATION_B_W : VIPS_INTERPRETATION_scRGB;
-    } else if (format->sample_bytes == 2) {
-        samples = VIPS_FORMAT_USHORT;
-        meaning = is_gray ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_RGB16;
-    }
+    const bool is_deep = format->sample_bytes == 2;
+    const VipsBandFormat samples = is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR;
+    const VipsInterpretation meaning =
+        is_gray ? (is_deep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W)
+                : (is_deep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB);
     vips_image_init_fields(image, picture->width, picture->height, format->component_count, samples,
                            VIPS_CODING_NONE, meaning, PIXELS_AN_INCH / 25.4, PIXELS_AN_INCH / 25.4);
 }
@@ -62,23 +50,11 @@ static gint64 write_bytes(VipsTargetCustom *target, const void *data, gint64 byt
                                                                                         : bytes;
 }
 
-static gint64 read_bytes(VipsTargetCustom *target, void *data, gint64 bytes, VipsStream *stream) {
-    (void)target;
-    return read(stream->file->descriptor, data, (size_t)bytes);
-}
-
-static gint64 seek(VipsTargetCustom *target, gint64 offset, int whence, VipsStream *stream) {
-    (void)target;
-    return lseek(stream->file->descriptor, offset, whence);
-}
-
 bool stream_start(VipsStream *stream, OutputFile *file) {
     stream->file = file;
     if (file) {
         stream->target = VIPS_TARGET(vips_target_custom_new());
         g_signal_connect(stream->target, "write", G_CALLBACK(write_bytes), stream);
-        g_signal_connect(stream->target, "read", G_CALLBACK(read_bytes), stream);
-        g_signal_connect(stream->target, "seek", G_CALLBACK(seek), stream);
     }
     return !vips_image_pipelinev(stream->image, VIPS_DEMAND_STYLE_THINSTRIP, NULL) &&
            !vips_image_generate(stream->image, NULL, generate, NULL, stream, NULL);

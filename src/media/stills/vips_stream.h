@@ -17,10 +17,7 @@ typedef struct VipsStream {
     WeftError write_failure;
 } VipsStream;
 
-/* This is a RowReader whose context is a RowQueue. */
-WeftStatus stream_read_queue(void *queue, int y, void *row, WeftError *error);
-
-/* Gives an image the size and the samples of a picture. Radiance has floats. */
+/* Gives an image the size and the samples of a picture. */
 void image_describe_picture(VipsImage *image, const WeftImage *picture);
 
 /* Makes `image`, like the sink's picture. It can be saved once. Change its fields as needed, and
