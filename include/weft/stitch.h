@@ -97,10 +97,11 @@ typedef struct WeftStitchParams {
     /* Such a stitcher keeps its own copies of the inputs in this spool, and trims it as it goes. So
      * inputs that lie there take memory only while they are read. */
     WeftSpool *spool;
-    /* The most bytes that it may take of the host's memory, what it reads of the spool included,
-     * and likewise of a GPU's. The pixels do not depend on it. A limit that cannot be kept gives
-     * WEFT_ERROR_LIMIT when the stitcher is created. 0, the default, means none. */
-    uint64_t memory_limit;
+    /* The most bytes that it may take of a GPU's memory, and of the host's. There, what it reads of
+     * the spool counts too, and so do the caller's own `memory_taken`. The pixels do not depend on
+     * either. A limit that cannot be kept gives WEFT_ERROR_LIMIT when the stitcher is created. 0,
+     * the default, means none. */
+    uint64_t memory_limit, memory_taken;
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);

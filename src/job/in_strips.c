@@ -69,7 +69,8 @@ void in_strips_plan(WeftJob *job, const WeftImage *picture, WeftStitchParams *pa
     for (int output = 0; output < settings->output_count; output++)
         reserved += writer_bytes(job, output, *picture) + (output ? strip : 0);
     params->spool = job->memory.spool;
-    params->memory_limit = memory_left(job, reserved);
+    params->memory_limit = settings->params.memory_limit;
+    params->memory_taken = memory_taken(job) + reserved;
 }
 
 /* The buffer holds the panorama's rows from `top` to `bottom`. */

@@ -34,14 +34,17 @@ void memory_begin(WeftJob *job) {
         job->memory.peak = process_bytes("VmHWM:");
 }
 
-uint64_t memory_left(const WeftJob *job, uint64_t reserved) {
-    const uint64_t limit = job->settings.params.memory_limit;
-    if (!limit)
+uint64_t memory_taken(const WeftJob *job) {
+    if (!job->settings.params.memory_limit)
         return 0;
     weft_spool_trim(job->memory.spool);
     malloc_trim(0);
-    const uint64_t taken = process_bytes("VmRSS:") + SLACK_BYTES + reserved;
-    return limit > taken ? limit - taken : 1;
+    return process_bytes("VmRSS:") + SLACK_BYTES;
+}
+
+uint64_t memory_left(const WeftJob *job) {
+    const uint64_t limit = job->settings.params.memory_limit, taken = memory_taken(job);
+    return limit > taken ? limit - taken : limit > 0;
 }
 
 /* Light that is not coded yet becomes radiance and then a picture, and a mosaic triples first. */
@@ -56,7 +59,7 @@ static int decoding_threads(const WeftJob *job, const WeftMediaInfo *info) {
     const bool is_by_rows =
         info->file_type && (!strcmp(info->file_type, "jpeg") || !strcmp(info->file_type, "png") ||
                             !strcmp(info->file_type, "tiff"));
-    const uint64_t left = memory_left(job, 0);
+    const uint64_t left = memory_left(job);
     if (!left && is_by_rows)
         return threads;
     const uint64_t fitting = (left ? left : MOST_DECODING_BYTES) /

@@ -14,9 +14,10 @@ typedef struct Memory {
 
 void memory_begin(WeftJob *job);
 
-/* Returns what the limit leaves after `reserved` more bytes, but at least 1. It is 0 if there is no
- * limit. */
-uint64_t memory_left(const WeftJob *job, uint64_t reserved);
+/* These return what the process takes now, with a margin, and what the limit leaves beside that,
+ * but at least 1. Both are 0 if there is no limit. */
+uint64_t memory_taken(const WeftJob *job);
+uint64_t memory_left(const WeftJob *job);
 
 /* Call it when an input has been opened. It makes the spool if the inputs so far, and as many more
  * like this one as are to come, are too large for memory. */

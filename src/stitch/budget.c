@@ -4,8 +4,9 @@
 #include "base/util.h"
 
 enum {
-    /* The rig model takes at least this for each cell of the grid. */
+    /* The rig model takes this for each cell of the grid: at least, and with usual overlaps. */
     LEAST_CELL_BYTES = 16,
+    USUAL_CELL_BYTES = 200,
     /* This many bytes lie outside its arenas, for each cell of the grid and of each camera. */
     LOOSE_CELL_BYTES = 6,
     /* Fusing takes this for each pixel, beside the shots: radiance, and the search for ghosts. */
@@ -17,17 +18,20 @@ enum {
 };
 
 /* The advice has a margin, since a caller that is allowed more may itself take some of it. */
-static WeftStatus refuse(size_t needed, size_t limit, const char *where, WeftError *error) {
+static WeftStatus refuse(const Plan *plan, size_t needed, const char *where, WeftError *error) {
     return FAIL(error, WEFT_ERROR_LIMIT,
-                "the memory limit is about %zu MB too small for these pictures%s; allow more, "
-                "or ask for a smaller panorama",
-                ((needed - limit) >> 20) * 9 / 8 + 4, where);
+                "this panorama needs about %zu MB of %s, and the limit is %zu MB; allow more, or "
+                "ask for a smaller one",
+                ROUND_UP((needed >> 20) * 21 / 20 + 4, 10), where,
+                (size_t)plan->params.memory_limit >> 20);
 }
 
 WeftStatus budget_check_grid(const Plan *plan, WeftError *error) {
-    const size_t limit = plan->params.memory_limit;
-    const size_t needed = grid_cell_count(&plan->grid.cells) * LEAST_CELL_BYTES;
-    return limit && needed > limit ? refuse(needed, limit, "", error) : WEFT_OK;
+    const size_t limit = plan->params.memory_limit, taken = plan->params.memory_taken;
+    const size_t cells = grid_cell_count(&plan->grid.cells);
+    if (limit && cells * LEAST_CELL_BYTES > limit)
+        return refuse(plan, taken + cells * USUAL_CELL_BYTES, "memory", error);
+    return WEFT_OK;
 }
 
 /* What the parts of the work take. Those of the sources are for the largest camera or stack. */
@@ -108,7 +112,8 @@ static size_t host_bytes(const WeftStitcher *stitcher, const Needs *needs) {
     const Plan *plan = &stitcher->plan;
     const bool is_cpu = device_memory(plan->device) == WEFT_MEMORY_HOST;
     const size_t window = window_bytes(&stitcher->windows, plan);
-    const size_t model = needs->host + (is_cpu ? needs->device + window : 0);
+    const size_t model =
+        plan->params.memory_taken + needs->host + (is_cpu ? needs->device + window : 0);
     if (!plan->params.spool)
         return model + needs->fused + MAX(needs->fusing, is_cpu ? needs->all : 0);
     if (!is_cpu)
@@ -143,13 +148,13 @@ WeftStatus budget_plan(WeftStitcher *stitcher, WeftError *error) {
     count_sources(stitcher, &needs);
     while (host_bytes(stitcher, &needs) > limit)
         if (!shrink(windows))
-            return refuse(host_bytes(stitcher, &needs), limit, "", error);
+            return refuse(plan, host_bytes(stitcher, &needs), "memory", error);
     if (device_memory(plan->device) == WEFT_MEMORY_HOST)
         return WEFT_OK;
     const size_t least = needs.device + least_room(plan, &needs);
     while (least + window_bytes(windows, plan) > limit)
         if (!shrink(windows))
-            return refuse(least + window_bytes(windows, plan), limit, " on the GPU", error);
+            return refuse(plan, least + window_bytes(windows, plan), "the GPU's memory", error);
     /* Whatever the limit, the sources take no more than half of what is free. */
     windows->room = MIN(limit - needs.device - window_bytes(windows, plan),
                         MAX(device_free_bytes(plan->device) / 2, least_room(plan, &needs)));

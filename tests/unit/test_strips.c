@@ -148,7 +148,7 @@ static void test_limits(void **state) {
     assert_int_equal(
         weft_stitcher_create(device, rig, inputs, camera_count, &params, &stitcher, &error),
         WEFT_ERROR_LIMIT);
-    assert_non_null(strstr(error.message, "MB too small"));
+    assert_non_null(strstr(error.message, "the limit is 1 MB"));
 }
 
 static void test_rows_need_a_frame_and_must_fit(void **state) {

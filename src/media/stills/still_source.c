@@ -16,10 +16,7 @@ typedef struct Pipeline {
     VipsImage *header, *last;
 } Pipeline;
 
-/* libvips's cache would keep the decoder and its buffers, although no call can ask for them again. */
 static void pipeline_free(Pipeline *pipeline) {
-    if (pipeline->header)
-        vips_image_invalidate_all(pipeline->header);
     VIPS_UNREF(pipeline->header);
     VIPS_UNREF(pipeline->last);
 }

@@ -3,9 +3,14 @@
 #include <pthread.h>
 #include <stdio.h>
 
+/* The cache would keep 100 MB of finished decoders, which no call can ask for again. A program that
+ * has started libvips itself keeps its own setting. */
 static void start_once(void) {
+    const bool is_started = g_type_from_name("VipsOperation");
     if (VIPS_INIT("weft"))
         vips_error_clear();
+    else if (!is_started)
+        vips_cache_set_max(0);
 }
 
 WeftStatus stills_start(WeftError *error) {
