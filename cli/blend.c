@@ -57,6 +57,8 @@ static const Option layer_options[] = {
     OPTION("-w, --wrap", "[=horizontal|none]", parse_wrap, Options, job.wrap,
            "the left and right edges join"),
     OPTION("-f", "WxH[+X+Y]", parse_area, Options, job.area, "the part of the canvas to output"),
+    OPTION("--fill", NULL, parse_flag, Options, stitch.fills,
+           "paint what no layer covers from its surroundings"),
     OPTION("--compression", "HOW", parse_compression, Options, compression,
            "of a TIFF: none, lzw, deflate, packbits or jpeg[:QUALITY]; of a JPEG: its quality"),
     {0},

@@ -2,7 +2,7 @@
 simd_sources = []
 gpu_sources = []
 foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles', 'flow',
-                  'overlay']
+                  'overlay', 'fill']
   subdir(family)
 endforeach
 

@@ -26,4 +26,9 @@ void absence_measure(Absence *absence, const Plan *plan, const bool *absent);
  * was measured last. */
 void absence_blend(Absence *absence, const Plan *plan, bool *blended);
 
+/* A crowded tile has no list of cameras, and takes each one whose lens in this table may see it. */
+static inline DeviceRef absence_lenses(const Absence *absence, const Plan *plan) {
+    return absence->count ? absence->lenses : plan->lenses;
+}
+
 #endif

@@ -52,6 +52,7 @@ static void count_model(const WeftStitcher *stitcher, Needs *needs) {
     }
     /* The blank frame is never written, and so takes no memory. */
     needs->host -= roll_call_blank_bytes(plan);
+    needs->host += fill_bytes(plan, &stitcher->view);
     needs->host += (grid_cell_count(&plan->grid.cells) + finder->layout.cells) * LOOSE_CELL_BYTES;
 }
 

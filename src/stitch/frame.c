@@ -63,6 +63,7 @@ WeftStatus stitcher_finish(WeftStitcher *stitcher, WeftStatus status, WeftError 
     if (status || finished) {
         stitcher->in_flight = 0;
         stitcher->nadir.last = (NadirPlacement){0};
+        fill_forget(&stitcher->fill);
         windows_forget(&stitcher->windows);
         stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
     }
@@ -96,8 +97,9 @@ static WeftStatus upload(WeftStitcher *stitcher, const RenderView *view, Slot **
     const WeftImage *inputs =
         roll_call_frames(&stitcher->roll, &stitcher->fusion, plan, stitcher->model.blank);
     fence_wait(plan->device, &slot->done);
+    const RenderView read = fill_levels(&stitcher->fill, plan, view, stitcher->roll.absent);
     TRY(abandon(stitcher,
-                frame_set_upload(&slot->set, stitcher->sources, plan, view, inputs, error)));
+                frame_set_upload(&slot->set, stitcher->sources, plan, &read, inputs, error)));
     memcpy(slot->absent, stitcher->roll.absent, plan->scene.count * sizeof *slot->absent);
     slot->view = *view;
     slot->world_to_rig = stitcher->world_to_rig;
@@ -170,11 +172,16 @@ static const WeftImage *output_on_device(const WeftDevice *device, const Slot *s
     return is_there ? &slot->outputs[index] : &slot->staging[index];
 }
 
-static void render(WeftStitcher *stitcher, Slot *slot) {
+static WeftStatus render(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
     WeftDevice *device = stitcher->plan.device;
     const WeftImage *panorama = output_on_device(device, slot, 0);
     renderer_draw(&stitcher->renderer, &stitcher->plan, &stitcher->model, &slot->set, &slot->view,
                   NO_INDEX, panorama);
+    if (fills_still(&stitcher->plan))
+        TRY(fill_whole_still(stitcher, panorama, error));
+    else
+        fill_frame(&stitcher->fill, &stitcher->plan, &stitcher->model, &slot->set,
+                   &stitcher->renderer, panorama);
     nadir_draw(&stitcher->nadir, &stitcher->plan, &slot->view, &slot->world_to_rig, true, panorama);
     for (int index = 1; index < stitcher->output_count; index++)
         scale_down_queue(device, panorama, output_on_device(device, slot, index),
@@ -188,6 +195,7 @@ static void render(WeftStitcher *stitcher, Slot *slot) {
         if (slot->outputs[index].memory != device_memory(device))
             copy_image_queue(device, QUEUE_DOWNLOAD, &slot->staging[index], &slot->outputs[index]);
     fence_set(device, &slot->done, slot->downloads ? QUEUE_DOWNLOAD : QUEUE_WORK);
+    return WEFT_OK;
 }
 
 /* Queues the stages that a frame still needs to reach `goal`. `slot` may be NULL. */
@@ -200,7 +208,7 @@ static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, W
         } else if (slot->stage == FRAME_MEASURED) {
             TRY(model_blend(&stitcher->model, &stitcher->plan, error));
         } else {
-            render(stitcher, slot);
+            TRY(render(stitcher, slot, error));
         }
     }
     return device_status(stitcher->plan.device, error);
@@ -215,6 +223,9 @@ static WeftStatus blend_ahead(WeftStitcher *stitcher, Slot *slot, WeftError *err
 }
 
 static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, WeftError *error) {
+    /* A still's fill draws from the roll call's frames, which the next submission replaces. */
+    if (fills_still(&stitcher->plan))
+        return advance(stitcher, slot, FRAME_RENDERED, error);
     /* Measuring a frame waits for its upload. It is put off until the next upload is under way, so
      * that the bus is never idle. */
     if (slot->uploads)
@@ -234,6 +245,7 @@ static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
         TRY(advance(stitcher, slot_at(stitcher, age), FRAME_RENDERED, error));
     TRY(device_finish(plan->device, error));
     scene_apply_alpha(&plan->scene);
+    fill_forget(&stitcher->fill);
     if (is_gpu(stitcher))
         device_upload(plan->device, plan->lenses, plan->scene.lenses, plan->scene.lens_bytes);
     stitcher->renderer.view = stitcher->extra_renderer.view = (RenderView){0};
@@ -268,6 +280,7 @@ static WeftStatus fuse(WeftStitcher *stitcher, WeftError *error) {
 
 WeftStatus stitcher_take_frame(WeftStitcher *stitcher, const WeftImage *inputs, WeftError *error) {
     stitcher->is_analysed = false;
+    still_fill_forget(&stitcher->fill);
     windows_forget(&stitcher->windows);
     roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
     TRY(abandon(stitcher, follow_alpha(stitcher, error)));
@@ -336,6 +349,7 @@ WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
     /* An asynchronous device may still be reading what the model is about to change. */
     TRY(stitcher_finish(stitcher, WEFT_OK, error));
     model_reset(&stitcher->model, &stitcher->plan);
+    fill_forget(&stitcher->fill);
     stitcher->fusion.has_scene_tone = false;
     return WEFT_OK;
 }

@@ -30,6 +30,7 @@ WeftStatus weft_stitcher_analyse(WeftStitcher *stitcher, const WeftImage *inputs
 static WeftStatus draw(WeftStitcher *stitcher, WeftRect rect, const WeftImage *rows,
                        WeftError *error) {
     TRY(stitcher_draw_plain(stitcher, &stitcher->view, rect, rows, error));
+    TRY(fill_paint(stitcher, rect, rows, error));
     return stitcher_draw_nadir(stitcher, &stitcher->view, rect, rows, error);
 }
 

@@ -15,10 +15,14 @@ enum { TABLE_ALIGNMENT = 256 };
 /* In a still, a tile whose meshes miss the bend by more pixels than this is warped exactly. */
 #define STILL_BEND_TOLERANCE 0.35f
 
+int most_tiles(int width, int height) {
+    /* Each face of a cube map starts a column and a row of tiles of its own. */
+    return (DIVIDE_UP(width, TILE) + 2) * (DIVIDE_UP(height, TILE) + 1);
+}
+
 /* Lays a renderer out in its memory, and returns how large that must be. */
 static size_t lay_out(Renderer *renderer, const Plan *plan, int width, int height) {
-    /* Each face of a cube map starts a column and a row of tiles of its own. */
-    const int tiles = (DIVIDE_UP(width, TILE) + 2) * (DIVIDE_UP(height, TILE) + 1);
+    const int tiles = most_tiles(width, height);
     const size_t tile_bytes = ROUND_UP(tiles * sizeof(Tile), TABLE_ALIGNMENT);
     const size_t table_bytes =
         tile_bytes + ROUND_UP((size_t)tiles * TILE_SLOTS * sizeof(Patch), TABLE_ALIGNMENT);
@@ -83,11 +87,6 @@ TilesArgs renderer_args(const Plan *plan, const RigModel *model, const RenderVie
     return args;
 }
 
-/* A crowded tile has no list of cameras, and takes each one whose lens may see it. */
-static DeviceRef present_lenses(const Plan *plan, const RigModel *model) {
-    return model->absence.count ? model->absence.lenses : plan->lenses;
-}
-
 static void compose(const Renderer *renderer, const Plan *plan, const RigModel *model,
                     const FrameSet *set, const RenderArgs *render, const WeftImage *target) {
     const WeftFormatInfo *info = weft_format_info(target->format);
@@ -100,9 +99,10 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
                         .has_alpha = info->component_count == 4,
                         .offsets = {[3] = info->components[3].offset}};
     DeviceRef buffers[COMPOSE_BUFFERS] = {
-        frame_set_base(set), set->cameras,   present_lenses(plan, model), renderer->tiles,
-        renderer->patches,   levels[0].rois, levels[0].weights,           levels[1].rois,
-        levels[1].cells,     model->field};
+        frame_set_base(set), set->cameras,      absence_lenses(&model->absence, plan),
+        renderer->tiles,     renderer->patches, levels[0].rois,
+        levels[0].weights,   levels[1].rois,    levels[1].cells,
+        model->field};
     for (int index = 0; index < 3; index++) {
         const WeftComponent *component = &info->components[index];
         buffers[COMPOSE_TARGET + index] = plane_ref(target, component->plane);

@@ -17,6 +17,9 @@ typedef struct Renderer {
     int only_camera;
 } Renderer;
 
+/* No view of this size has more tiles. */
+int most_tiles(int width, int height);
+
 size_t renderer_bytes(const Plan *plan, int width, int height);
 
 /* Makes room for every view of up to this size. No work that uses the renderer may be queued. */

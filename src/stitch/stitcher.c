@@ -135,6 +135,7 @@ static WeftStatus plan_stages(WeftStitcher *stitcher, const WeftRig *rig, const 
     TRY(arena_status(&plan->arena, error));
     if (!plan->params.in_strips)
         TRY(renderer_reserve(&stitcher->renderer, plan, view->width, view->height, error));
+    TRY(fill_plan(&stitcher->fill, plan, view, error));
     TRY(model_plan(&stitcher->model, plan, stitcher->sources, error));
     if (plan->params.in_strips)
         TRY(budget_plan(stitcher, error));
@@ -249,6 +250,7 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     }
     renderer_release(&stitcher->renderer, device);
     renderer_release(&stitcher->extra_renderer, device);
+    fill_release(&stitcher->fill, device);
     model_release(&stitcher->model, device);
     windows_release(&stitcher->windows, device);
     fusion_release(&stitcher->fusion, stitcher->plan.params.spool);

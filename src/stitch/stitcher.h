@@ -1,6 +1,7 @@
 #ifndef WEFT_STITCH_STITCHER_H
 #define WEFT_STITCH_STITCHER_H
 
+#include "stitch/fill_still.h"
 #include "stitch/nadir.h"
 #include "stitch/roll_call.h"
 #include "stitch/windows.h"
@@ -43,6 +44,7 @@ struct WeftStitcher {
     Renderer renderer, extra_renderer;
     Windows windows;
     bool is_analysed; /* The last frame came through weft_stitcher_analyse. */
+    Fill fill;
     Nadir nadir;
     Matrix3 world_to_rig; /* It says where the nadir is, in the next frame. */
     WeftSeamMap seam_map;

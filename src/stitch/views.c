@@ -49,6 +49,9 @@ static WeftStatus draw(WeftStitcher *stitcher, const FrameSet *set, const Render
     if (!staging.failure.status) {
         renderer_draw(&stitcher->extra_renderer, plan, &stitcher->model, set, view, NO_INDEX,
                       &staged);
+        staging.failure.status =
+            fill_further_view(&stitcher->fill, plan, &stitcher->model, set,
+                              &stitcher->extra_renderer, &staged, &staging.failure);
         nadir_draw(&stitcher->nadir, plan, view, &stitcher->world_to_rig, false, &staged);
     }
     return staging_finish(&staging, error);

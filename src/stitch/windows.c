@@ -149,6 +149,16 @@ static WeftRect clip(WeftRect rect, Box box) {
                       MIN(rect.right, box.x + box.width), MIN(rect.bottom, box.y + box.height)};
 }
 
+WeftRect whole_tiles(WeftRect rect, Box face) {
+    rect = clip(rect, face);
+    if (rect.left >= rect.right || rect.top >= rect.bottom)
+        return (WeftRect){0};
+    return (WeftRect){face.x + (rect.left - face.x) / TILE * TILE,
+                      face.y + (rect.top - face.y) / TILE * TILE,
+                      face.x + MIN(ROUND_UP(rect.right - face.x, TILE), face.width),
+                      face.y + MIN(ROUND_UP(rect.bottom - face.y, TILE), face.height)};
+}
+
 static WeftImage part_of(const WeftImage *image, WeftRect rect, int left, int top) {
     return image_part(image, rect.left - left, rect.top - top, rect.right - rect.left,
                       rect.bottom - rect.top);
@@ -219,13 +229,7 @@ static WeftStatus visit_windows(const Drawing *drawing, WindowVisitor *visit, We
     TRY(reserve(windows, &drawing->stitcher->plan, error));
     for (int face = 0; face < drawing->view->face_count; face++) {
         const Box all = drawing->view->faces[face].pixels;
-        WeftRect rect = clip(drawing->rect, all);
-        if (rect.left >= rect.right || rect.top >= rect.bottom)
-            continue;
-        rect = (WeftRect){all.x + (rect.left - all.x) / TILE * TILE,
-                          all.y + (rect.top - all.y) / TILE * TILE,
-                          all.x + MIN(ROUND_UP(rect.right - all.x, TILE), all.width),
-                          all.y + MIN(ROUND_UP(rect.bottom - all.y, TILE), all.height)};
+        const WeftRect rect = whole_tiles(drawing->rect, all);
         for (int y = rect.top; y < rect.bottom; y += windows->height)
             for (int x = rect.left; x < rect.right; x += windows->width)
                 TRY(visit(drawing, face,

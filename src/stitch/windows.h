@@ -32,6 +32,9 @@ static inline void windows_forget(Windows *windows) {
 /* Returns how many bytes a window takes on the device, without its sources. */
 size_t window_bytes(const Windows *windows, const Plan *plan);
 
+/* Returns the pixels of the face's tiles that a rectangle meets. */
+WeftRect whole_tiles(WeftRect rect, Box face);
+
 /* Prepares the roll call's frames, and queues the rig model's measuring of them. */
 WeftStatus windows_measure(WeftStitcher *stitcher, WeftError *error);
 

@@ -33,6 +33,9 @@ static WeftStitchParams any_params(Check *check) {
     params.format = check_random(check, 0, 3) ? 0 : any_format(check);
     params.ev = check_random(check, 0, 2) ? 0 : any_number(check, -3, 3);
     params.anchor = params.exposure == WEFT_EXPOSURE_AUTO && !check_random(check, 0, 3);
+    params.fills = !check_random(check, 0, 7);
+    if (params.fills)
+        check_describe(check, "filled, ");
     check_describe(
         check, "still %d, interp %d, seam %d, blend %d, exposure %d, format %d, ev %g, anchor %d; ",
         params.still, params.interp, params.seam, params.blend, params.exposure, params.format,

@@ -16,6 +16,7 @@ typedef struct Layout {
 static const Layout dual = {2, 192, 38, true, 206.5, {{0, 0}, {2, 0}}};
 static const Layout cube = {6,     112,   36,
                             false, 114.5, {{0, 0}, {1, 0}, {2, 0}, {3, 0}, {0, 1}, {0, -1}}};
+static const Layout arc = {3, 112, 36, false, 114.5, {{0, 0}, {1, 0}, {2, 0}}};
 static const Layout dual_brackets = {4, 192, 38, true, 206.5, {{0, 0}, {0, 0}, {2, 0}, {2, 0}}};
 
 typedef struct Stitch {
@@ -79,6 +80,9 @@ static const Stitch stitches[] = {
      .face = WEFT_LENS_MODEL_EAC_FACE},
     {"video_logo_and_copy", &dual, WEFT_FORMAT_NV12, 4, .params = {.copy_factors = {2}},
      .has_logo = true},
+    {"still_filled", &arc, WEFT_FORMAT_RGB24, 1, .params = {.fills = true}},
+    {"video_filled_moving_view", &arc, WEFT_FORMAT_NV12, 4, .params = {.fills = true},
+     .view_moves = true},
 };
 
 const char *stitch_name(int index) {
