@@ -10,7 +10,7 @@
 #include <weft/device.h>
 #include <weft/rig.h>
 
-#define WEFT_MAX_CALIBRATION_INPUTS 256
+#define WEFT_MAX_CALIBRATION_INPUTS 1024
 #define WEFT_MAX_CALIBRATION_MOMENTS 16
 
 typedef struct WeftCalibrator WeftCalibrator;
@@ -55,7 +55,9 @@ typedef struct WeftCalibrateParams {
     /* The roll of a dual fisheye's first camera. With NAN, the default, the scene decides. */
     double roll;
     /* The most bytes that the calibrator may take. Fewer threads work at once to keep to it, and
-     * the rig does not depend on it. 0, the default, means no limit. */
+     * the rig does not depend on it. If it is too low, adding a frame or solving gives
+     * WEFT_ERROR_LIMIT. With 0, the default, the threads are kept to about 200 MB, or to twice what
+     * the pictures take. */
     uint64_t memory_limit;
 } WeftCalibrateParams;
 
@@ -82,7 +84,8 @@ typedef struct WeftCalibrateInput {
     /* As weft_rig_set_mask takes it. Nothing is matched in what it leaves out, and the input's
      * cameras get it. */
     const WeftImage *mask;
-    /* The picture's own size, if the frames that are added are smaller copies of it. */
+    /* The picture's own size, if the frames that are added are smaller copies of it. The rig and
+     * the reports are in its pixels. */
     int width, height;
 } WeftCalibrateInput;
 

@@ -154,10 +154,10 @@ static double chain_rotations(const Calibration *calib, Solution *solution, cons
     bool is_chained[MAX_PICTURES] = {0};
     is_chained[closing.pictures[0]] = true;
     for (int i = 0; i < solution->link_count; i++) {
-        Link link = solution->links[i];
-        const int *ends = link.pictures;
-        if (!link.used || is_chained[ends[0]] == is_chained[ends[1]])
+        const int *ends = solution->links[i].pictures;
+        if (!solution->links[i].used || is_chained[ends[0]] == is_chained[ends[1]])
             continue;
+        Link link = solution->links[i];
         refit_link(calib, solution, &link);
         const int known = is_chained[ends[1]];
         const Matrix3 step = known ? matrix_transpose(&link.rotation) : link.rotation;

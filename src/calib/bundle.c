@@ -1,12 +1,9 @@
-/* MINPACK's Levenberg-Marquardt takes a dense Jacobian, but ours has a row for each coordinate of
- * each match and is nearly all zeros. So MINPACK is given an equivalent square one: the Cholesky
- * factor of the normal equations, with residuals that have the same gradient and the same norm. */
 #include "calib/bundle.h"
 
-#include <cminpack.h>
 #include <string.h>
 
-#include "base/cholesky.h"
+#include "calib/least_squares.h"
+#include "calib/link_order.h"
 #include "calib/picture.h"
 
 enum {
@@ -14,7 +11,7 @@ enum {
     SLOTS = ROTATION_SLOTS + LENS_VALUES,
     FIXED = -1,
     MAX_MATCHES = 256,
-    MAX_EVALUATIONS = 40
+    LINKS_AT_ONCE = 128
 };
 
 /* Errors in one overlap have common causes, such as parallax, so many matches there are worth only
@@ -27,6 +24,12 @@ typedef struct Prior {
     double mean, sigma;
 } Prior;
 
+/* What the errors in one picture of a link add to the normal equations. The parameters of the other
+ * picture come first. */
+typedef struct LinkTerms {
+    double cost, normal[2 * SLOTS][2 * SLOTS], gradient[2 * SLOTS];
+} LinkTerms;
+
 typedef struct Bundle {
     Calibration *calib;
     Solution *solution;
@@ -35,8 +38,12 @@ typedef struct Bundle {
     int slots[MAX_PICTURES][SLOTS];
     int size;
     double loss_scale;
-    Prior *priors; /* Like the unknowns, these are relative to the starting values. */
-    double *normal, *gradient;
+    Prior priors[MAX_PICTURES * SLOTS]; /* Like the unknowns, they are relative to the start. */
+    /* For each unknown, its row in the normal equations. For each row, its first nonzero column. */
+    int rows[MAX_PICTURES * SLOTS], starts[MAX_PICTURES * SLOTS];
+    /* Threads work out some links' terms at once, which are then added in order. */
+    const Link *links[LINKS_AT_ONCE];
+    LinkTerms terms[2 * LINKS_AT_ONCE];
 } Bundle;
 
 static int add_unknown(Bundle *bundle, Prior prior) {
@@ -144,6 +151,41 @@ static void choose_unknowns(Bundle *bundle, FreeParams free_params) {
     }
 }
 
+static int row_of(const Bundle *bundle, int camera, int slot) {
+    const int unknown = bundle->slots[camera][slot];
+    return unknown == FIXED ? FIXED : bundle->rows[unknown];
+}
+
+/* An unknown that cameras share comes with the last of them, so that only its own row is long. */
+static void order_rows(Bundle *bundle, const int *order) {
+    int next = bundle->size;
+    for (int unknown = 0; unknown < bundle->size; unknown++) {
+        bundle->rows[unknown] = FIXED;
+        bundle->starts[unknown] = unknown;
+    }
+    for (int place = bundle->calib->count - 1; place >= 0; place--)
+        for (int slot = SLOTS - 1; slot >= 0 && bundle->start[order[place]].placed; slot--) {
+            const int unknown = bundle->slots[order[place]][slot];
+            if (unknown != FIXED && bundle->rows[unknown] == FIXED)
+                bundle->rows[unknown] = --next;
+        }
+}
+
+static void list_rows(const Bundle *bundle, const Link *link, int side, int rows[2 * SLOTS]) {
+    for (int slot = 0; slot < 2 * SLOTS; slot++)
+        rows[slot] = row_of(bundle, link->pictures[slot < SLOTS ? !side : side], slot % SLOTS);
+}
+
+static void widen_envelope(Bundle *bundle, const Link *link) {
+    int rows[2 * SLOTS], first = bundle->size;
+    list_rows(bundle, link, 0, rows);
+    for (int slot = 0; slot < 2 * SLOTS; slot++)
+        first = rows[slot] == FIXED ? first : MIN(first, rows[slot]);
+    for (int slot = 0; slot < 2 * SLOTS; slot++)
+        if (rows[slot] != FIXED)
+            bundle->starts[rows[slot]] = MIN(bundle->starts[rows[slot]], first);
+}
+
 static void apply_unknowns(const Bundle *bundle, const double *unknowns) {
     for (int i = 0; i < bundle->calib->count; i++) {
         const Camera *start = &bundle->start[i];
@@ -152,7 +194,7 @@ static void apply_unknowns(const Bundle *bundle, const double *unknowns) {
         if (!start->placed)
             continue;
         for (int slot = 0; slot < SLOTS; slot++)
-            steps[slot] = bundle->slots[i][slot] == FIXED ? 0 : unknowns[bundle->slots[i][slot]];
+            steps[slot] = row_of(bundle, i, slot) == FIXED ? 0 : unknowns[row_of(bundle, i, slot)];
         const Matrix3 rotation = rotation_from_vector(steps);
         camera->rotation = matrix_product(&rotation, &start->rotation);
         for (int which = 0; which < LENS_VALUES; which++)
@@ -197,8 +239,11 @@ static bool linearise(const Camera *from, const Camera *to, const double at[2],
     return true;
 }
 
-/* Adds the errors in one of the link's pictures to the normal equations; returns their cost. */
-static double add_link(const Bundle *bundle, const Link *link, int side) {
+static void find_terms(void *context, int index, int worker) {
+    (void)worker;
+    Bundle *bundle = context;
+    const Link *link = bundle->links[index / 2];
+    const int side = index % 2;
     const int from = link->pictures[!side], to = link->pictures[side];
     const Camera *cameras = bundle->solution->cameras;
     const int count = MIN(link->matches.count, MAX_MATCHES);
@@ -206,7 +251,7 @@ static double add_link(const Bundle *bundle, const Link *link, int side) {
                  squared_scale = square(bundle->loss_scale * diameter);
     const double weight =
         0.5 / (1 + count / INDEPENDENT_MATCHES) / square(bundle->solution->noise * diameter);
-    double cost = 0, normal[2 * SLOTS][2 * SLOTS] = {{0}}, gradient[2 * SLOTS] = {0};
+    LinkTerms terms = {0};
     for (int i = 0; i < count; i++) {
         const Match *match = &link->matches.items[i * link->matches.count / count];
         double error[2], rows[2][2 * SLOTS];
@@ -216,115 +261,104 @@ static double add_link(const Bundle *bundle, const Link *link, int side) {
         const double excess =
             1 + (is_visible ? square(error[0]) + square(error[1]) : diameter * diameter) /
                     squared_scale;
-        cost += weight * squared_scale * exact_log(excess);
+        terms.cost += weight * squared_scale * exact_log(excess);
         for (int axis = 0; is_visible && axis < 2; axis++)
             for (int j = 0; j < 2 * SLOTS; j++) {
                 const double weighted = weight / excess * rows[axis][j];
-                gradient[j] += weighted * error[axis];
+                terms.gradient[j] += weighted * error[axis];
                 for (int k = 0; k < 2 * SLOTS; k++)
-                    normal[j][k] += weighted * rows[axis][k];
+                    terms.normal[j][k] += weighted * rows[axis][k];
             }
     }
-    int slots[2 * SLOTS];
-    memcpy(slots, bundle->slots[from], sizeof bundle->slots[from]);
-    memcpy(slots + SLOTS, bundle->slots[to], sizeof bundle->slots[to]);
-    for (int j = 0; j < 2 * SLOTS; j++) {
-        if (slots[j] == FIXED)
-            continue;
-        bundle->gradient[slots[j]] += gradient[j];
-        for (int k = 0; k < 2 * SLOTS; k++)
-            if (slots[k] != FIXED)
-                bundle->normal[slots[j] * bundle->size + slots[k]] += normal[j][k];
+    bundle->terms[index] = terms;
+}
+
+/* Returns the cost of the first `count` of the bundle's links. */
+static double add_links(Bundle *bundle, int count, const Envelope *normal, double *gradient) {
+    pool_run(bundle->calib->pool, 2 * count, find_terms, bundle);
+    double cost = 0;
+    for (int index = 0; index < 2 * count; index++) {
+        const LinkTerms *terms = &bundle->terms[index];
+        int rows[2 * SLOTS];
+        list_rows(bundle, bundle->links[index / 2], index % 2, rows);
+        cost += terms->cost;
+        for (int j = 0; j < 2 * SLOTS; j++) {
+            if (rows[j] == FIXED)
+                continue;
+            gradient[rows[j]] += terms->gradient[j];
+            for (int k = 0; k < 2 * SLOTS; k++)
+                if (rows[k] != FIXED && rows[k] <= rows[j])
+                    envelope_row(normal, rows[j])[rows[k]] += terms->normal[j][k];
+        }
     }
     return cost;
 }
 
-/* Computes the equivalent residuals, and leaves the Cholesky factor in `normal`. */
-static bool evaluate(const Bundle *bundle, const double *unknowns, double *residuals) {
-    const int size = bundle->size;
-    apply_unknowns(bundle, unknowns);
-    memset(bundle->normal, 0, (size_t)size * size * sizeof(double));
-    double cost = 0;
-    for (int i = 0; i < size; i++) {
-        const double weight = 1 / square(bundle->priors[i].sigma);
-        bundle->normal[i * size + i] = weight;
-        bundle->gradient[i] = weight * (unknowns[i] - bundle->priors[i].mean);
-        cost += weight * square(unknowns[i] - bundle->priors[i].mean);
-    }
-    for (int i = 0; i < bundle->solution->link_count; i++) {
-        const Link *link = &bundle->solution->links[i];
-        if (link->used)
-            cost += add_link(bundle, link, 0) + add_link(bundle, link, 1);
-    }
-    if (!cholesky_factor(bundle->normal, size, NULL, 0))
-        return false;
-    memcpy(residuals, bundle->gradient, size * sizeof(double));
-    cholesky_forward(bundle->normal, size, NULL, residuals);
-    for (int i = 0; i < size; i++)
-        cost -= square(residuals[i]);
-    residuals[size] = sqrt(MAX(cost, 0));
-    return true;
-}
-
-/* lmder asks for a Jacobian only at the point that it evaluated last. */
-static int lmder_callback(void *context, int rows, int size, const double *unknowns,
-                          double *residuals, double *jacobian, int stride, int request) {
-    const Bundle *bundle = context;
+static double evaluate(void *context, const double *unknowns, const Envelope *normal,
+                       double *gradient) {
+    Bundle *bundle = context;
     if (calibration_is_cancelled(bundle->calib))
-        return -1;
-    if (request == 1)
-        return evaluate(bundle, unknowns, residuals) ? 0 : -1;
-    for (int column = 0; request == 2 && column < size; column++)
-        for (int row = 0; row < rows; row++)
-            jacobian[column * stride + row] =
-                row <= column ? bundle->normal[column * size + row] : 0;
-    return 0;
+        return NAN;
+    apply_unknowns(bundle, unknowns);
+    double cost = 0;
+    for (int i = 0; i < bundle->size; i++) {
+        const int row = bundle->rows[i];
+        const double weight = 1 / square(bundle->priors[i].sigma);
+        envelope_row(normal, row)[row] = weight;
+        gradient[row] = weight * (unknowns[row] - bundle->priors[i].mean);
+        cost += weight * square(unknowns[row] - bundle->priors[i].mean);
+    }
+    int count = 0;
+    for (int i = 0; i < bundle->solution->link_count; i++) {
+        if (bundle->solution->links[i].used)
+            bundle->links[count++] = &bundle->solution->links[i];
+        if (count == LINKS_AT_ONCE) {
+            cost += add_links(bundle, count, normal, gradient);
+            count = 0;
+        }
+    }
+    cost += add_links(bundle, count, normal, gradient);
+    /* A step that takes a lens beyond all reason is only a bad step. */
+    return isnan(cost) ? INFINITY : cost;
 }
 
 /* A focal length counts as measured if its posterior standard deviation is at most half that of its
  * prior, and under 10%. */
-static void set_lens_origins(const Bundle *bundle, double *scratch) {
+static void set_lens_origins(const Bundle *bundle, const LeastSquares *search) {
+    Camera *cameras = bundle->solution->cameras;
+    double deviations[MAX_PICTURES] = {0};
     for (int i = 0; i < bundle->calib->count; i++) {
-        if (!bundle->start[i].placed || bundle->calib->knows_lenses)
+        if (!cameras[i].placed || bundle->calib->knows_lenses)
             continue;
-        const int slot = bundle->slots[i][ROTATION_SLOTS + LOG_FOCAL];
-        memset(scratch, 0, bundle->size * sizeof *scratch);
-        scratch[slot] = 1;
-        cholesky_forward(bundle->normal, bundle->size, NULL, scratch);
-        double variance = 0;
-        for (int j = 0; j < bundle->size; j++)
-            variance += square(scratch[j]);
-        WeftLensOrigin origin =
+        const int unknown = bundle->slots[i][ROTATION_SLOTS + LOG_FOCAL];
+        deviations[i] = cameras[i].shares_with < i
+                            ? deviations[cameras[i].shares_with]
+                            : sqrt(least_squares_variance(search, bundle->rows[unknown]));
+        cameras[i].origin =
             is_hinted(bundle, i) ? WEFT_LENS_ORIGIN_HINTED : WEFT_LENS_ORIGIN_ASSUMED;
-        if (sqrt(variance) < MIN(bundle->priors[slot].sigma / 2, 0.1))
-            origin = WEFT_LENS_ORIGIN_MEASURED;
-        bundle->solution->cameras[i].origin = origin;
+        if (deviations[i] < MIN(bundle->priors[unknown].sigma / 2, 0.1))
+            cameras[i].origin = WEFT_LENS_ORIGIN_MEASURED;
     }
 }
 
 static WeftStatus minimise(Bundle *bundle) {
-    const int size = bundle->size, rows = size + 1;
-    enum { UNKNOWNS, RESIDUALS, SCALES, QTF, WORK, GRADIENT = WORK + 4, VECTORS };
-    double *memory = calloc((size_t)rows * (VECTORS + 2 * size), sizeof *memory);
-    int *pivots = calloc(rows, sizeof *pivots);
-    if (memory && pivots) {
-        double *v[VECTORS], *jacobian = memory + VECTORS * rows;
-        for (int i = 0; i < VECTORS; i++)
-            v[i] = memory + i * rows;
-        bundle->gradient = v[GRADIENT];
-        bundle->normal = jacobian + rows * size;
-        int evaluations, jacobians;
-        /* Whatever its status, lmder leaves the best unknowns that it found. */
-        lmder(lmder_callback, bundle, rows, size, v[UNKNOWNS], v[RESIDUALS], jacobian, rows, 1e-4,
-              1e-8, 0, MAX_EVALUATIONS, v[SCALES], 1, 1e6, 0, &evaluations, &jacobians, pivots,
-              v[QTF], v[WORK], v[WORK + 1], v[WORK + 2], v[WORK + 3]);
-        if (!bundle->calib->cancelled && evaluate(bundle, v[UNKNOWNS], v[RESIDUALS]))
-            set_lens_origins(bundle, v[WORK]);
-    }
-    const WeftStatus status = memory && pivots ? WEFT_OK : FAIL_MEMORY(bundle->calib->error);
-    free(memory);
-    free(pivots);
-    return status;
+    const Solution *solution = bundle->solution;
+    int order[MAX_PICTURES];
+    if (!link_order_find(bundle->calib, solution, order))
+        return FAIL_MEMORY(bundle->calib->error);
+    order_rows(bundle, order);
+    for (int i = 0; i < solution->link_count; i++)
+        if (solution->links[i].used)
+            widen_envelope(bundle, &solution->links[i]);
+    LeastSquares search;
+    const bool has_memory =
+        least_squares_solve(&search, bundle->size, bundle->starts, evaluate, bundle);
+    if (has_memory)
+        apply_unknowns(bundle, search.unknowns);
+    if (search.has_factor)
+        set_lens_origins(bundle, &search);
+    least_squares_free(&search);
+    return has_memory ? WEFT_OK : FAIL_MEMORY(bundle->calib->error);
 }
 
 double link_error(const Calibration *calib, const Solution *solution, const Link *link) {
@@ -353,19 +387,17 @@ static double measure_noise(const Calibration *calib, const Solution *solution) 
 WeftStatus bundle_adjust(Calibration *calib, Solution *solution, FreeParams free_params,
                          double loss_scale) {
     Bundle *bundle = calloc(1, sizeof *bundle);
-    Prior *priors = calloc((size_t)calib->count * SLOTS, sizeof *priors);
-    WeftStatus status = bundle && priors ? WEFT_OK : FAIL_MEMORY(calib->error);
-    if (status == WEFT_OK) {
-        *bundle = (Bundle){
-            .calib = calib, .solution = solution, .loss_scale = loss_scale, .priors = priors};
-        memcpy(bundle->start, solution->cameras, sizeof bundle->start);
-        choose_unknowns(bundle, free_params);
-        solution->noise = MIN(measure_noise(calib, solution), loss_scale);
-        status = minimise(bundle);
-        solution->noise = measure_noise(calib, solution);
-    }
+    if (!bundle)
+        return FAIL_MEMORY(calib->error);
+    bundle->calib = calib;
+    bundle->solution = solution;
+    bundle->loss_scale = loss_scale;
+    memcpy(bundle->start, solution->cameras, calib->count * sizeof *bundle->start);
+    choose_unknowns(bundle, free_params);
+    solution->noise = MIN(measure_noise(calib, solution), loss_scale);
+    const WeftStatus status = minimise(bundle);
+    solution->noise = measure_noise(calib, solution);
     free(bundle);
-    free(priors);
     TRY(status);
     return calibration_progress(calib, calib->done);
 }

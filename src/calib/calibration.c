@@ -1,5 +1,7 @@
 #include "calib/calibration.h"
 
+#include "calib/pairs.h"
+
 void calibration_destroy(Calibration *calib) {
     for (int i = 0; i < calib->count; i++)
         free(calib->pictures[i].corners);
@@ -42,6 +44,11 @@ void *calibration_alloc(Calibration *calib, size_t count, size_t size) {
     return memory;
 }
 
+void *shrink_to_fit(void *items, size_t count, size_t size) {
+    void *smaller = items ? realloc(items, MAX(count, 1) * size) : NULL;
+    return smaller ? smaller : items;
+}
+
 WeftStatus calibration_progress(Calibration *calib, double done) {
     calib->done = done;
     if (calibration_is_cancelled(calib))
@@ -50,14 +57,17 @@ WeftStatus calibration_progress(Calibration *calib, double done) {
 }
 
 WeftStatus calibration_list_pairs(Calibration *calib) {
-    const int count = calib->count * (calib->count - 1) / 2;
-    if (!(calib->pairs = calloc(count, sizeof *calib->pairs)))
-        return FAIL_MEMORY(calib->error);
-    calib->pair_count = count;
-    for (int second = 1; second < calib->count; second++)
-        for (int first = 0; first < second; first++)
-            *calibration_pair(calib, first, second) = (Pair){.pictures = {first, second}};
-    return WEFT_OK;
+    return calib->count <= FEW_PICTURES ? pairs_add(calib, NULL) : WEFT_OK;
+}
+
+static int compare_pairs(const void *first, const void *second) {
+    const int *a = ((const Pair *)first)->pictures, *b = ((const Pair *)second)->pictures;
+    return choice_index(a[0], a[1]) - choice_index(b[0], b[1]);
+}
+
+Pair *calibration_pair(const Calibration *calib, int a, int b) {
+    return bsearch(&(Pair){.pictures = {a, b}}, calib->pairs, calib->pair_count,
+                   sizeof *calib->pairs, compare_pairs);
 }
 
 void solution_destroy(Solution *solution) {

@@ -63,7 +63,7 @@ typedef struct TrackCounts {
     int tried, found;
 } TrackCounts;
 
-/* Every two pictures have a pair, whether or not they overlap. */
+/* In a small set every two pictures have a pair, and in a large one those that may overlap. */
 typedef struct Pair {
     int pictures[2];
     Matches candidates; /* Descriptor matches, which no rotation has verified yet. */
@@ -115,7 +115,7 @@ typedef struct Calibration {
     bool dual;         /* The pictures are those of a dual fisheye: two lenses, back to back. */
     bool is_stored;    /* Its lenses are the next two, which are those of a stored rig. */
     WeftCamera stored[2];
-    Pair *pairs;
+    Pair *pairs; /* They are sorted by their second picture, and then by their first. */
     int pair_count;
     double done;      /* The progress that was last reported. */
     pthread_t caller; /* Only this thread may report progress. */
@@ -129,16 +129,18 @@ void calibration_destroy(Calibration *calib);
 WeftStatus calibration_run(Calibration *calib, int count, PoolJob *run, void *context);
 /* Allocates zeroed memory from any thread. A failure is recorded, for calibration_run to report. */
 void *calibration_alloc(Calibration *calib, size_t count, size_t size);
+/* Gives back the part of an allocation that follows its first `count` items. */
+void *shrink_to_fit(void *items, size_t count, size_t size);
 WeftStatus calibration_progress(Calibration *calib, double done);
 /* Any thread may ask this, and long work does so often. On the caller's thread it asks the progress
  * callback. */
 bool calibration_is_cancelled(Calibration *calib);
 
+/* Lists all the pairs of a small set. Those of a large one come from matching its features. */
 WeftStatus calibration_list_pairs(Calibration *calib);
 
-static inline Pair *calibration_pair(const Calibration *calib, int a, int b) {
-    return &calib->pairs[MAX(a, b) * (MAX(a, b) - 1) / 2 + MIN(a, b)];
-}
+/* Returns NULL if the pictures have no pair. */
+Pair *calibration_pair(const Calibration *calib, int a, int b);
 
 /* NULL is allowed. */
 void solution_destroy(Solution *solution);

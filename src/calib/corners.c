@@ -88,6 +88,7 @@ static void find_in_picture(void *context, int index, int worker) {
     for (int i = 0; i < cells; i++)
         if (picture->corners[i].strength > MIN_GRADIENT)
             picture->corners[picture->corner_count++] = picture->corners[i];
+    picture->corners = shrink_to_fit(picture->corners, picture->corner_count, sizeof(Corner));
 }
 
 WeftStatus corners_find(Calibration *calib) {

@@ -163,7 +163,8 @@ static void describe(VlSiftFilt *sift, const VlSiftKeypoint *key, double angle, 
         sum += bins[i];
     feature->squared_norm = 0;
     for (int i = 0; i < DESCRIPTOR_SIZE; i++) {
-        feature->descriptor[i] = (int16_t)(1024 * sqrtf(bins[i] / sum) + 0.5F);
+        feature->descriptor[i] =
+            (uint8_t)fminf(DESCRIPTOR_LENGTH * sqrtf(bins[i] / sum) + 0.5F, UINT8_MAX);
         feature->squared_norm += feature->descriptor[i] * feature->descriptor[i];
     }
 }
@@ -210,5 +211,6 @@ Features features_find(Calibration *calib, const Picture *picture, int moment, c
     }
     vl_sift_delete(sift);
     free(pixels);
+    features.items = shrink_to_fit(features.items, features.count, sizeof(Feature));
     return features;
 }

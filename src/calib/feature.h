@@ -4,14 +4,24 @@
 
 #include "calib/calibration.h"
 
-enum { DESCRIPTOR_SIZE = 128 };
+enum { DESCRIPTOR_SIZE = 128, DESCRIPTOR_LENGTH = 512 };
 
 typedef struct Feature {
     double at[2];
     double orientation[2]; /* A vector from `at` that gives the keypoint's scale and orientation. */
-    int16_t descriptor[DESCRIPTOR_SIZE];
-    int32_t squared_norm; /* The descriptor's dot product with itself. */
+    uint8_t descriptor[DESCRIPTOR_SIZE]; /* Its length is DESCRIPTOR_LENGTH. */
+    int32_t squared_norm;                /* The descriptor's dot product with itself. */
 } Feature;
+
+/* Returns the squared distance between the descriptors. */
+static inline int32_t feature_distance(const Feature *a, const Feature *b) {
+    int32_t sum = 0;
+    for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++) {
+        const int16_t difference = (int16_t)(a->descriptor[bin] - b->descriptor[bin]);
+        sum += difference * difference;
+    }
+    return sum;
+}
 
 /* The features are ordered by octave, from fine to coarse. */
 typedef struct Features {

@@ -204,7 +204,8 @@ WeftStatus guess_lenses(Calibration *calib, LensGuess guesses[MAX_GUESSES], int 
         *count = 1;
         return WEFT_OK;
     }
-    LensSearch search = {.calib = calib, .results = calloc(calib->pair_count, sizeof(PairScores))};
+    LensSearch search = {.calib = calib,
+                         .results = calloc(calib->pair_count + 1, sizeof(PairScores))};
     if (!search.results)
         return FAIL_MEMORY(calib->error);
     list_choices(&search);

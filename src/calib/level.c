@@ -10,6 +10,8 @@
 /* The weight of the pictures' own mean down direction, which decides when the pan is narrow. */
 #define UPRIGHT_WEIGHT 0.01
 
+enum { MOST_STARTS = 64 }; /* So many pictures give first guesses at the down direction. */
+
 typedef struct Edges {
     double across[3], down[3];
 } Edges;
@@ -71,12 +73,14 @@ static double refine_down(const Orientations *orientations, double down[3]) {
 
 static void find_down(const Orientations *orientations, double best[3]) {
     double best_cost = INFINITY;
-    for (int i = 0; i < 2 * orientations->count; i++) {
-        const Edges *edges = &orientations->edges[i / 2];
+    const int starts = MIN(orientations->count, MOST_STARTS);
+    for (int i = 0; i < 2 * starts; i++) {
+        const int picture = i / 2 * orientations->count / starts;
+        const Edges *edges = &orientations->edges[picture];
         double down[3] = {edges->down[0], edges->down[1], edges->down[2]};
         if (i % 2)
             vector_cross(edges->across,
-                         orientations->edges[(i / 2 + 1) % orientations->count].across, down);
+                         orientations->edges[(picture + 1) % orientations->count].across, down);
         const double sign = vector_dot(down, orientations->down) < 0 ? -1 : 1;
         vector_set(down, sign * down[0], sign * down[1], sign * down[2]);
         const double cost = vector_normalize(down) ? refine_down(orientations, down) : INFINITY;

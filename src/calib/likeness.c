@@ -5,6 +5,27 @@
 enum { SIDE = THUMBNAIL_SIDE, AREA = THUMBNAIL_AREA, MOST_SHIFT = 5, QUANTILES = 64 };
 
 #define DISPLAY_GAMMA 2.2
+#define SKETCH_LENGTH 16384.0
+
+static void make_sketch(Thumbnail *thumbnail) {
+    enum { BLOCK = SIDE / SKETCH_SIDE };
+    double sums[SKETCH_AREA] = {0}, energy = 1;
+    for (int at = 0; at < AREA; at++) {
+        const int *below = &thumbnail->below[thumbnail->pixels[at]];
+        sums[at / SIDE / BLOCK * SKETCH_SIDE + at % SIDE / BLOCK] += below[0] + below[1] - AREA;
+    }
+    for (int at = 0; at < SKETCH_AREA; at++)
+        energy += square(sums[at]);
+    for (int at = 0; at < SKETCH_AREA; at++)
+        thumbnail->sketch[at] = (int16_t)(sums[at] * SKETCH_LENGTH / sqrt(energy));
+}
+
+float likeness_of_sketches(const Thumbnail *first, const Thumbnail *second) {
+    int32_t sum = 0;
+    for (int at = 0; at < SKETCH_AREA; at++)
+        sum += first->sketch[at] * second->sketch[at];
+    return (float)(sum / square(SKETCH_LENGTH));
+}
 
 void thumbnail_make(const Picture *picture, Thumbnail *thumbnail) {
     *thumbnail = (Thumbnail){.input = picture->input};
@@ -20,6 +41,7 @@ void thumbnail_make(const Picture *picture, Thumbnail *thumbnail) {
         }
     for (int value = 0; value <= UINT8_MAX; value++)
         thumbnail->below[value + 1] += thumbnail->below[value];
+    make_sketch(thumbnail);
 }
 
 int thumbnail_quantile(const Thumbnail *thumbnail, double share) {

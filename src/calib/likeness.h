@@ -6,6 +6,8 @@
 
 enum { THUMBNAIL_SIDE = 48, THUMBNAIL_AREA = THUMBNAIL_SIDE * THUMBNAIL_SIDE };
 
+enum { SKETCH_SIDE = 12, SKETCH_AREA = SKETCH_SIDE * SKETCH_SIDE };
+
 /* Grey levels up to the first, and from the second on, show no detail. */
 enum { CLIPPED_BLACK = 3, CLIPPED_WHITE = 250 };
 
@@ -13,7 +15,8 @@ enum { CLIPPED_BLACK = 3, CLIPPED_WHITE = 250 };
 typedef struct Thumbnail {
     const Input *input;
     uint8_t pixels[THUMBNAIL_AREA];
-    int below[UINT8_MAX + 2]; /* For each level, the number of pixels that are darker. */
+    int below[UINT8_MAX + 2];    /* For each level, the number of pixels that are darker. */
+    int16_t sketch[SKETCH_AREA]; /* The mean ranks of blocks of pixels, scaled to one contrast. */
 } Thumbnail;
 
 void thumbnail_make(const Picture *picture, Thumbnail *thumbnail);
@@ -28,6 +31,9 @@ bool thumbnail_is_clipped(const Thumbnail *thumbnail);
 
 /* Returns the stops by which the second got more light, if both show the same scene. */
 double likeness_stops(const Thumbnail *first, const Thumbnail *second);
+
+/* Correlates their sketches, which is rough but quick enough for every two of many pictures. */
+float likeness_of_sketches(const Thumbnail *first, const Thumbnail *second);
 
 /* Correlates the order of the pixels' brightness, where neither picture is clipped. */
 double likeness_of_shading(const Thumbnail *first, const Thumbnail *second);

@@ -65,7 +65,7 @@ static void link_pair(void *context, int index, int worker) {
     const int kept = MIN(link.matches.count, KEPT_MATCHES);
     for (int i = 0; i < kept; i++)
         matches[i] = matches[i * link.matches.count / kept];
-    link.matches.count = kept;
+    link.matches = (Matches){shrink_to_fit(matches, kept, sizeof *matches), kept};
     linking->solution->links[index] = link;
 }
 
@@ -80,7 +80,7 @@ WeftStatus links_from_features(Calibration *calib, const LensGuess *guess, Solut
     solution->hinted = guess->hinted;
     for (int i = 0; i < calib->count; i++)
         solution->cameras[i] = (Camera){.rotation = IDENTITY, .lens = guess_lens(calib, guess, i)};
-    if (!(solution->links = calloc(calib->pair_count, sizeof *solution->links)))
+    if (!(solution->links = calloc(calib->pair_count + 1, sizeof *solution->links)))
         return FAIL_MEMORY(calib->error);
     solution->link_count = calib->pair_count;
     TRY(calibration_run(calib, calib->pair_count, link_pair, &(Linking){calib, solution}));

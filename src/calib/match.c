@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/cpu_level.h"
-#include "calib/feature.h"
+#include "calib/feature_index.h"
+#include "calib/pairs.h"
 
 /* In a large set, a preview with only the coarsest features chooses the PARTNERS pictures that each
  * picture is fully compared with. */
@@ -36,18 +37,20 @@ static inline void update_nearest(Nearest *nearest, int index, int32_t distance)
         nearest->second = distance;
 }
 
-/* BATCH dot products are summed at once, so that each load serves them all. */
+/* BATCH dot products are summed at once, so that each load serves them all. Processors multiply
+ * and add words faster than unsigned bytes. */
 static inline __attribute__((always_inline)) void compare_all(Features a, Features b, Nearest *of_a,
                                                               Nearest *of_b) {
     for (int i = 0; i < a.count; i += BATCH) {
-        const int16_t *rows[BATCH];
+        int16_t rows[BATCH][DESCRIPTOR_SIZE];
         for (int k = 0; k < BATCH; k++)
-            rows[k] = a.items[MIN(i + k, a.count - 1)].descriptor;
+            for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++)
+                rows[k][bin] = a.items[MIN(i + k, a.count - 1)].descriptor[bin];
         for (int j = 0; j < b.count; j++) {
             int32_t dots[BATCH] = {0};
             for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++)
                 for (int k = 0; k < BATCH; k++)
-                    dots[k] += rows[k][bin] * b.items[j].descriptor[bin];
+                    dots[k] += rows[k][bin] * (int16_t)b.items[j].descriptor[bin];
             for (int k = 0; k < BATCH && i + k < a.count; k++) {
                 const int32_t distance =
                     a.items[i + k].squared_norm + b.items[j].squared_norm - 2 * dots[k];
@@ -173,20 +176,23 @@ static void match_pair(void *context, int index, int worker) {
         }
         free(matched);
     }
+    pair->candidates.items =
+        shrink_to_fit(pair->candidates.items, pair->candidates.count, sizeof(Match));
 }
 
 /* Consecutive pictures are always compared. */
 static void choose_partners(const Calibration *calib, const int *previews, int picture) {
-    for (int other = 0; other < calib->count; other++) {
-        if (other == picture)
-            continue;
-        Pair *pair = calibration_pair(calib, picture, other);
+    int own[MAX_PICTURES], count = 0;
+    for (int index = 0; index < calib->pair_count; index++)
+        if (calib->pairs[index].pictures[0] == picture ||
+            calib->pairs[index].pictures[1] == picture)
+            own[count++] = index;
+    for (int i = 0; i < count; i++) {
+        Pair *pair = &calib->pairs[own[i]];
         int better = 0;
-        for (int rival = 0; rival < calib->count; rival++)
-            better += rival != picture &&
-                      previews[calibration_pair(calib, picture, rival) - calib->pairs] >=
-                          previews[pair - calib->pairs];
-        pair->searched |= better <= PARTNERS || abs(other - picture) == 1;
+        for (int rival = 0; rival < count; rival++)
+            better += previews[own[rival]] >= previews[own[i]];
+        pair->searched |= better <= PARTNERS || pair->pictures[1] - pair->pictures[0] == 1;
     }
 }
 
@@ -195,6 +201,8 @@ WeftStatus features_match(Calibration *calib, const Features *features, const bo
     const bool few = calib->count <= PARTNERS + 2;
     for (int i = 0; i < calib->pair_count; i++)
         calib->pairs[i].searched = few;
+    if (calib->count > FEW_PICTURES)
+        TRY(feature_index_add_pairs(calib, features, skipped));
     if (!few) {
         if (!(matching.previews = calloc(calib->pair_count, sizeof *matching.previews)))
             return FAIL_MEMORY(calib->error);
@@ -205,5 +213,7 @@ WeftStatus features_match(Calibration *calib, const Features *features, const bo
         matching.previews = NULL;
         TRY(status);
     }
-    return calibration_run(calib, calib->pair_count, match_pair, &matching);
+    TRY(calibration_run(calib, calib->pair_count, match_pair, &matching));
+    pairs_drop_empty(calib);
+    return WEFT_OK;
 }

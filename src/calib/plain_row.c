@@ -51,7 +51,7 @@ static PlacedRow outermost_row(const Sequence *sequence, int side) {
 
 /* Each picture is compared with the placed ones, and with those before it in the row. */
 static void consider(const Sequence *sequence, Row row, double weight, Row *best) {
-    Camera *cameras = sequence->solution->cameras, before[MAX_PICTURES];
+    Camera *cameras = sequence->solution->cameras, *before = sequence->saved;
     const int *pictures = sequence->pictures + row.first;
     Shading shading = {0};
     for (int i = 0; i < row.count; i++) {

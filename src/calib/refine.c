@@ -3,6 +3,7 @@
 #include "calib/bundle.h"
 #include "calib/guess.h"
 #include "calib/pair_fit.h"
+#include "calib/pairs.h"
 #include "calib/picture.h"
 #include "calib/track.h"
 
@@ -23,6 +24,7 @@ typedef struct Round {
 } Round;
 
 static WeftStatus link_every_pair(Calibration *calib, Solution *solution) {
+    TRY(pairs_add_predicted(calib, solution));
     Link *links = calloc(calib->pair_count, sizeof *links);
     if (!links)
         return FAIL_MEMORY(calib->error);

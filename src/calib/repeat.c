@@ -6,9 +6,8 @@
 
 enum { TESTED_FEATURES = 256, TESTED_CORNERS = 48, MIN_CORNERS = 16 };
 
-/* Two features of one picture are twins if their descriptors, which have length 1024, are closer
- * than this. */
-#define TWIN_DISTANCE 300
+/* Two features of one picture are twins if their descriptors are closer than this. */
+#define TWIN_DISTANCE (0.293 * DESCRIPTOR_LENGTH)
 #define MIN_PERIOD 0.02 /* This and the next two are fractions of the diameter. */
 #define SEARCH_REACH 0.01
 #define MIN_TOLERANCE 0.001
@@ -18,13 +17,6 @@ typedef struct Inspection {
     const Solution *solution;
     const Features *features;
 } Inspection;
-
-static bool are_twins(const Feature *a, const Feature *b) {
-    int32_t dot = 0;
-    for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++)
-        dot += a->descriptor[bin] * b->descriptor[bin];
-    return a->squared_norm + b->squared_norm - 2 * dot < TWIN_DISTANCE * TWIN_DISTANCE;
-}
 
 /* Returns the nearest twin along one axis, so that all the twins of a pattern are the same step
  * apart. */
@@ -36,7 +28,7 @@ static const Feature *next_twin(Features features, const Feature *feature, int a
         const double along = other->at[axis] - feature->at[axis];
         const double aside = fabs(other->at[!axis] - feature->at[!axis]);
         if (along > MAX(MIN_PERIOD * diameter, aside) && along + 3 * aside < nearest &&
-            are_twins(feature, other)) {
+            feature_distance(feature, other) < square(TWIN_DISTANCE)) {
             nearest = along + 3 * aside;
             twin = other;
         }

@@ -15,7 +15,7 @@ static int order_score(const Calibration *calib, const Solution *solution, const
             continue;
         if (last >= 0) {
             const Pair *pair = calibration_pair(calib, pictures[last], pictures[shot]);
-            balance += solution->links[pair - calib->pairs].used ? 1 : -(last == shot - 1);
+            balance += pair && solution->links[pair - calib->pairs].used ? 1 : -(last == shot - 1);
         }
         last = shot;
     }

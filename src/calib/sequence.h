@@ -11,6 +11,7 @@
 typedef struct Sequence {
     const Calibration *calib;
     Solution *solution;
+    Camera *saved; /* It has room to keep every camera while another pose is tried. */
     int pictures[MAX_PICTURES];
     bool waiting[MAX_PICTURES]; /* These shots are plain, and not yet placed. */
     bool in_order;

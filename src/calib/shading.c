@@ -37,17 +37,32 @@ bool shading_is_plain(const Picture *picture) {
     return textured <= MAX_CORNERS && high - low > MIN_SHADING;
 }
 
+/* Lists the placed pictures that the guess may overlap, and returns their number. */
+static int list_near(const Calibration *calib, const Solution *solution, int index,
+                     const Camera *guess, int *near) {
+    const double reach = camera_cone_angle(&calib->pictures[index], guess);
+    int count = 0;
+    for (int other = 0; other < calib->count; other++) {
+        const Camera *camera = &solution->cameras[other];
+        if (camera->placed &&
+            vector_angle(camera->rotation.rows[2], guess->rotation.rows[2]) <
+                1.1 * (reach + camera_cone_angle(&calib->pictures[other], camera)))
+            near[count++] = other;
+    }
+    return count;
+}
+
 static bool hides_detail(const Calibration *calib, const Solution *solution, int index,
                          const Camera *guess) {
     const Picture *picture = &calib->pictures[index];
-    int hidden = 0;
-    for (int other = 0; other < calib->count; other++)
-        for (int i = 0; solution->cameras[other].placed && i < calib->pictures[other].corner_count;
-             i++) {
-            const Corner *corner = &calib->pictures[other].corners[i];
+    int hidden = 0, near[MAX_PICTURES];
+    const int count = list_near(calib, solution, index, guess, near);
+    for (const int *other = near; other < near + count; other++)
+        for (int i = 0; i < calib->pictures[*other].corner_count; i++) {
+            const Corner *corner = &calib->pictures[*other].corners[i];
             double at[2];
             hidden += corner->strength > TEXTURED &&
-                      camera_transfer(&solution->cameras[other], guess, corner->at, at) &&
+                      camera_transfer(&solution->cameras[*other], guess, corner->at, at) &&
                       picture_margin(picture, at) > POSE_TOLERANCE * picture->diameter;
         }
     return hidden > MAX_CORNERS;
@@ -58,16 +73,16 @@ static bool fills_hole(const Calibration *calib, const Solution *solution, int i
                        const Camera *guess) {
     const Picture *picture = &calib->pictures[index];
     double sum = 0, squares = 0;
-    int shared = 0;
+    int shared = 0, near[MAX_PICTURES];
+    const int count = list_near(calib, solution, index, guess, near);
     for (int sample = 0; sample < SAMPLES; sample++) {
         double at[2], there[2];
         sample_position(picture, sample, at);
-        for (int other = 0; other < calib->count; other++)
-            if (solution->cameras[other].placed &&
-                camera_transfer(guess, &solution->cameras[other], at, there) &&
-                picture_margin(&calib->pictures[other], there) > 0) {
+        for (const int *other = near; other < near + count; other++)
+            if (camera_transfer(guess, &solution->cameras[*other], at, there) &&
+                picture_margin(&calib->pictures[*other], there) > 0) {
                 const double ratio = exact_log((grey_at(picture, at) + 1) /
-                                               (grey_at(&calib->pictures[other], there) + 1));
+                                               (grey_at(&calib->pictures[*other], there) + 1));
                 sum += ratio;
                 squares += square(ratio);
                 shared++;

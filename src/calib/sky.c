@@ -128,20 +128,24 @@ static void place_pole(Sequence *sequence, double pitch) {
         shot_try(sequence, best, best_like, best_yaw, pitch);
 }
 
-void sky_place(const Calibration *calib, Solution *solution) {
+WeftStatus sky_place(const Calibration *calib, Solution *solution) {
     const int placed = solution_placed(calib, solution);
     if (!placed || placed == calib->count)
-        return;
+        return WEFT_OK;
     Sequence sequence = sequence_find(calib, solution);
     if (sequence.in_order) {
         const bool by_rows = goes_by_rows(&sequence);
         continue_shots(&sequence, by_rows);
+        if (!(sequence.saved = calloc(calib->count, sizeof *sequence.saved)))
+            return FAIL_MEMORY(calib->error);
         while (by_rows && place_a_row(&sequence))
             continue;
+        free(sequence.saved);
     }
     int left = 0;
     for (int shot = 0; shot < calib->count; shot++)
         left += sequence.waiting[shot];
     for (int side = 1; side >= -1 && (sequence.in_order || left <= POLES); side -= 2)
         place_pole(&sequence, 90.0 * side);
+    return WEFT_OK;
 }

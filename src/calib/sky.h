@@ -6,6 +6,6 @@
 #include "calib/calibration.h"
 
 /* The solution must be level. The cameras that this places have no links. */
-void sky_place(const Calibration *calib, Solution *solution);
+WeftStatus sky_place(const Calibration *calib, Solution *solution);
 
 #endif

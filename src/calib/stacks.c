@@ -1,6 +1,7 @@
 #include "calib/stacks.h"
 
 #include "calib/known_lens.h"
+#include "calib/pairs.h"
 #include "calib/picture.h"
 #include "calib/stack_search.h"
 #include "calib/track.h"
@@ -19,6 +20,9 @@
 #define SEEN_RANGE 0.9
 #define RARE_RANGE 1.5
 #define WIDTH_A_STOP 0.05 /* The shots may lie this much further apart for each of those stops. */
+
+/* In a large set, a shot is compared with those that look most like it, and those taken next. */
+enum { LOOKALIKES = 16, NEXT_SHOTS = 4 };
 
 typedef struct Comparisons {
     StackSearch *search;
@@ -118,13 +122,38 @@ static WeftStatus join_within(Comparisons *all, double most_stops) {
     return WEFT_OK;
 }
 
+static void choose_comparisons(const StackSearch *search, bool *choice) {
+    const Calibration *calib = &search->calib;
+    choose_consecutive(calib, calib->count <= FEW_PICTURES ? calib->count : NEXT_SHOTS, choice);
+    for (int input = 0; input < calib->count; input++) {
+        float scores[MAX_PICTURES];
+        for (int other = 0; other < calib->count; other++)
+            scores[other] =
+                likeness_of_sketches(&search->thumbnails[input], &search->thumbnails[other]);
+        choose_best(calib, input, scores, LOOKALIKES, choice);
+    }
+}
+
+static WeftStatus list_comparisons(Comparisons *all) {
+    const StackSearch *search = all->search;
+    const int count = search->calib.count;
+    bool *choice = choice_create(count);
+    all->items = calloc((size_t)count * (LOOKALIKES + FEW_PICTURES), sizeof *all->items);
+    const bool has_memory = choice && all->items;
+    if (has_memory)
+        choose_comparisons(search, choice);
+    for (int second = 1; has_memory && second < count; second++)
+        for (int first = 0; first < second; first++)
+            if (choice[choice_index(first, second)] && shots_have_one_size(search, first, second))
+                all->items[all->count++].pair = (ShotPair){.inputs = {first, second}};
+    free(choice);
+    return has_memory ? WEFT_OK : FAIL_MEMORY(search->calib.error);
+}
+
 /* Neighbouring exposures match best, and once they are joined few other pairs are left to try. */
 static WeftStatus join_by_detail(Comparisons *all) {
     StackSearch *search = all->search;
-    for (int second = 1; second < search->calib.count; second++)
-        for (int first = 0; first < second; first++)
-            if (shots_have_one_size(search, first, second))
-                all->items[all->count++].pair = (ShotPair){.inputs = {first, second}};
+    TRY(list_comparisons(all));
     if (!all->count)
         return WEFT_OK;
     TRY(calibration_run(&search->calib, all->count, compare_thumbnails, all));
@@ -181,7 +210,8 @@ static void keep_brackets(StackSearch *search) {
 }
 
 /* A shot far from the middle exposure must show much more, as neighbours match best when alike. */
-static int choose_best(const StackSearch *search, const int *members, int count, int middle) {
+static int choose_most_detailed(const StackSearch *search, const int *members, int count,
+                                int middle) {
     int best = middle;
     double most = 0;
     for (int index = 0; index < count; index++) {
@@ -216,7 +246,7 @@ static void number_stacks(const StackSearch *search) {
         for (int index = 0; index < count; index++)
             stacks->of[members[index]] = stacks->count;
         const int middle = stacks->middle[stacks->count] = choose_middle(search, members, count);
-        stacks->best[stacks->count++] = choose_best(search, members, count, middle);
+        stacks->best[stacks->count++] = choose_most_detailed(search, members, count, middle);
     }
 }
 
@@ -227,10 +257,8 @@ static WeftStatus search_stacks(StackSearch *search) {
         thumbnail_make(&calib->pictures[input], &search->thumbnails[input]);
         search->group[input] = input;
     }
-    Comparisons all = {.search = search,
-                       .items =
-                           calloc((size_t)calib->count * calib->count / 2 + 1, sizeof *all.items)};
-    const WeftStatus status = all.items ? join_by_detail(&all) : FAIL_MEMORY(calib->error);
+    Comparisons all = {.search = search};
+    const WeftStatus status = join_by_detail(&all);
     for (int index = 0; index < all.count; index++)
         free(all.items[index].pair.matches.items);
     free(all.items);

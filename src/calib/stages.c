@@ -83,7 +83,7 @@ static WeftStatus solve_panorama(Stages *stages) {
     TRY(solve(calib, &stages->solution));
     TRY(draw_matches(calib, stages->solution));
     level(calib, stages->solution);
-    sky_place(calib, stages->solution);
+    TRY(sky_place(calib, stages->solution));
     return conclude(stages);
 }
 

@@ -190,7 +190,7 @@ static bool predict(Track *point, const Camera *first, const Camera *second, con
     return true;
 }
 
-static double cone_angle(const Picture *picture, const Camera *camera) {
+double camera_cone_angle(const Picture *picture, const Camera *camera) {
     const double angle = lens_angle(&camera->lens, picture->diameter / 2);
     return angle < 0 ? EXACT_PI : angle;
 }
@@ -199,7 +199,7 @@ static int list_overlap(const Track *point, const Camera *first, const Camera *s
                         const Corner **shared) {
     const Picture *from = point->pictures[0], *to = point->pictures[1];
     if (vector_angle(first->rotation.rows[2], second->rotation.rows[2]) >
-        cone_angle(from, first) + cone_angle(to, second))
+        camera_cone_angle(from, first) + camera_cone_angle(to, second))
         return 0;
     int count = 0;
     for (int i = 0; i < from->corner_count; i++) {

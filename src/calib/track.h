@@ -18,6 +18,9 @@ typedef struct TrackParams {
 WeftStatus corners_find(Calibration *calib);
 int corners_count_textured(const Picture *picture);
 
+/* Returns an angle from the camera's axis beyond which it sees nothing. */
+double camera_cone_angle(const Picture *picture, const Camera *camera);
+
 /* Tracks corners of the first picture into the second. `found`, which may be NULL, receives the
  * matches in newly allocated memory. Running out of memory is recorded in `calib`. */
 TrackCounts track(Calibration *calib, const int pictures[2], const Camera *first,
