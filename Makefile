@@ -25,7 +25,8 @@ PACKAGES_deb = $(PACKAGES_build) dpkg-dev
 PACKAGES_demo = $(PACKAGES_build) ffmpeg python3-numpy python3-opencv
 PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdist \
 	pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers hugin-tools enblend imagemagick \
-	libimage-exiftool-perl libraw-bin libvips-tools locales parallel xvfb xauth xdotool libgl1-mesa-dri
+	libimage-exiftool-perl libraw-bin libvips-tools locales parallel xvfb xauth xdotool libgl1-mesa-dri \
+	chromium
 PACKAGES_bench = $(PACKAGES_test) libyuv-dev time
 PACKAGES_lint = $(PACKAGES_bench) git clang-format clang-tidy flake8 mypy
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev

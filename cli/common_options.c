@@ -71,7 +71,7 @@ static WeftStatus parse_sound(const Option *option, const char *text, void *fiel
 const Option output_options[] = {
     OPTION("-o, --output", "FILE", parse_output, Options, job.outputs,
            "its type follows the extension; .raw, .yuv and - (standard output) are headerless "
-           "frames, and shot%04d.png is numbered pictures"),
+           "frames, .html is a web page, and shot%04d.png is numbered pictures"),
     OPTION("--pix-fmt", "FORMAT", parse_format, Options, writing.format,
            "by default the input's, or the nearest that the file holds"),
     OPTION("--profile", "srgb|p3|FILE.icc", parse_text, Options, writing.profile,
@@ -92,7 +92,7 @@ const Option output_options[] = {
     OPTION("--pyramid", NULL, parse_flag, Options, writing.pyramid,
            "a TIFF is tiled, and holds ever smaller copies of the picture"),
     OPTION("--title", "TEXT", parse_text, Options, writing.title,
-           "of a web page; by default the input's title, or the file's name"),
+           "of a web page, a still or a video; by default the input's, or a page's file name"),
     {0},
 };
 

@@ -74,6 +74,7 @@ static const Hint hints[] = {
     {"give the input option (colorspace=[a-z0-9]+)$", "give --input-opt %s"},
     {"; to keep that, crop to the bounds, or fill the gaps$",
      "; to keep that, give --crop bounds, or --fill to paint the gaps as well"},
+    {", reframe it to equirect$", ", make the page with weft reframe"},
     {"; for more, crop to the bounds$", "; for more, give --crop bounds"},
     {"; for all of it, choose equirect$", "; for all of it, give --projection equirect"},
     {"; try another format or size$", "; try another input_format or video_size (--input-opt)"},

@@ -148,6 +148,11 @@ bool outputs_hold_one_picture(const WeftJob *job) {
            weft_writer_is_still(params->outputs[0]);
 }
 
+bool output_is_page(const char *name) {
+    const char *extension = name ? strrchr(name, '.') : NULL;
+    return extension && (!strcasecmp(extension, ".html") || !strcasecmp(extension, ".htm"));
+}
+
 bool outputs_hold_radiance(const WeftJob *job) {
     const Settings *settings = &job->settings;
     for (int index = 0; index < settings->output_count; index++) {

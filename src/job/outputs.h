@@ -21,6 +21,9 @@ WeftStatus output_spares_inputs(const WeftJob *job, const char *name, WeftError 
 /* Whether the job has a main output, and that is a still. */
 bool outputs_hold_one_picture(const WeftJob *job);
 
+/* Whether an output of this name, which may be NULL, is a web page. */
+bool output_is_page(const char *name);
+
 /* Whether any of the job's outputs stores radiance. */
 bool outputs_hold_radiance(const WeftJob *job);
 

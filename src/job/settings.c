@@ -4,6 +4,7 @@
 #include "base/params.h"
 #include "job/cube_faces.h"
 #include "job/development.h"
+#include "job/outputs.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -200,6 +201,11 @@ static WeftStatus read_names(Settings *settings, WeftError *error) {
     return own_text(settings, &params->dump_folder, error);
 }
 
+/* A page looks round by itself, so it gets the whole sphere unless a narrower view is asked for. */
+static bool wants_sphere_for_page(const WeftJobParams *params) {
+    return output_is_page(params->outputs[0]) && isnan(params->hfov) && !params->path;
+}
+
 static void read_kind(Settings *settings) {
     WeftJobParams *params = &settings->params;
     if (!(settings->reframes = params->kind == WEFT_JOB_REFRAME))
@@ -207,6 +213,7 @@ static void read_kind(Settings *settings) {
     params->kind = WEFT_JOB_STITCH;
     if (params->projection == -1 && !settings->stitch.view)
         params->projection = cube_face_field(params->outputs[0]) ? WEFT_PROJECTION_CUBEMAP
+                             : wants_sphere_for_page(params)     ? WEFT_PROJECTION_EQUIRECT
                                                                  : WEFT_PROJECTION_RECTILINEAR;
 }
 

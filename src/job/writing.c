@@ -40,6 +40,9 @@ static int choose_tags(const Inputs *inputs) {
  * stretch it over the whole. So a part that does not go all the way round is better left flat. */
 static bool should_tag(WeftJob *job, const char *name, const WeftView *view) {
     const WeftTagging tagging = job->settings.params.tagging;
+    /* A page has no tag, and needs the view to show the picture at all. */
+    if (output_is_page(name))
+        return true;
     const bool has_tag =
         view->projection == WEFT_PROJECTION_EQUIRECT ||
         (view->projection == WEFT_PROJECTION_CUBEMAP && weft_writer_is_video(name));

@@ -86,6 +86,13 @@ WeftStatus float_encode(const Sink *sink, RowQueue *rows, OutputFile *file, Weft
 WeftStatus deep_zoom_check(const char *name, WeftError *error);
 WeftStatus deep_zoom_open(Sink *sink, WeftError *error);
 
+/* A browser keeps what it shows of a page in the GPU's memory, so a page has this limit. */
+enum { PAGE_MAX_PIXELS = 1 << 27 };
+
+/* Fails if a web page cannot show the sink's view. */
+WeftStatus page_check_view(const Sink *sink, WeftError *error);
+WeftStatus page_encode(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error);
+
 /* ---- FFmpeg ---- */
 
 void ffmpeg_set_verbose(bool verbose);

@@ -16,6 +16,7 @@ media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 if have_vips
   subdir('stills')
   subdir('floats')
+  subdir('web')
 else
   media_sources += files('without_vips.c')
 endif

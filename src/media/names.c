@@ -46,6 +46,10 @@ bool name_is_deep_zoom(const char *name) {
     return !name_is_url(name) && name_has_extension(name, "dzi");
 }
 
+bool name_is_page(const char *name) {
+    return !name_is_url(name) && name_has_extension(name, "html htm");
+}
+
 bool name_holds_floats(const char *name) {
     return !name_is_url(name) && name_has_extension(name, "exr hdr");
 }

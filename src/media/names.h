@@ -17,6 +17,7 @@ bool name_has_scheme(const char *name, const char *schemes);
 bool name_is_camera_device(const char *name);
 bool name_is_pnm(const char *name);
 bool name_is_deep_zoom(const char *name);
+bool name_is_page(const char *name);
 bool name_holds_floats(const char *name);
 
 /* Tells whether the last part of the path has a number field, such as "%d" or "%04d". */

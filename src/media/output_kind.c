@@ -75,6 +75,11 @@ static WeftStatus read_params(const char *name, const WeftImage *picture,
     if (params->pyramid && !(still_is_named(name) && name_has_extension(name, "tif tiff dzi")))
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "%s: this type of file holds no pyramid; write a .tif or .dzi", name);
+    if (params->title && !weft_writer_is_video(name) &&
+        (is_headerless(name) || name_is_pnm(name) || name_holds_floats(name) ||
+         name_is_deep_zoom(name)))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: this type of file holds no title; leave the title out", name);
     if (params->quality < 1 || params->quality > 100)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: the quality is %d; expected 1 to 100", name,
                     params->quality);

@@ -91,7 +91,8 @@ static void warn_of_color(const Sink *sink, const Source *source) {
 
 void still_warn_of_losses(const Sink *sink) {
     const Source *source = sink->params.metadata ? reader_source(sink->params.metadata) : NULL;
-    if (source) {
+    /* A page is meant to leave out where and when it was taken. */
+    if (source && !name_is_page(sink->name)) {
         TagOrigin origin;
         tag_origin_open(&origin, sink);
         warn_of_tags(sink, origin.source);

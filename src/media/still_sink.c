@@ -17,6 +17,7 @@ static const StillType types[] = {
     {"jpg jpeg jpe", true, true, false, false, true, JPEG_MAX_SIDE},
     {"png tif tiff pam", true, true, true, true, true, WEFT_MAX_SIDE},
     {"dzi", true, true, true, false, true, WEFT_MAX_SIDE},
+    {"html htm", true, true, false, false, true, WEFT_MAX_SIDE},
     {"jxl jp2", true, true, true, true, false, WEFT_MAX_SIDE},
     {"webp", false, true, true, false, false, 16383},
     {"avif heic", false, true, true, false, false, 16384},
@@ -69,6 +70,10 @@ static WeftStatus check_size(const char *name, const WeftWriterParams *params,
                     "%s: the picture is %d pixels wide, and JPEG compression holds %d; choose "
                     "another compression, or a pyramid",
                     name, picture->width, JPEG_MAX_SIDE);
+    if (name_is_page(name) && (int64_t)picture->width * picture->height > PAGE_MAX_PIXELS)
+        return FAIL(error, WEFT_ERROR_LIMIT,
+                    "%s: the picture is %dx%d, and a page holds %d pixels; ask for a smaller one",
+                    name, picture->width, picture->height, PAGE_MAX_PIXELS);
     if ((int64_t)picture->width * picture->height > WEFT_MAX_PIXELS && !still_takes_rows(name))
         return FAIL(error, WEFT_ERROR_LIMIT,
                     "%s: the picture is %dx%d, and this output is held whole, which allows %lld "
@@ -97,6 +102,8 @@ WeftStatus still_choose_format(const char *name, const WeftWriterParams *params,
 
 static WeftStatus encode_rows(const Sink *sink, RowQueue *rows, OutputFile *file,
                               WeftError *error) {
+    if (name_is_page(sink->name))
+        return page_encode(sink, rows, file, error);
     if (name_holds_floats(sink->name))
         return float_encode(sink, rows, file, error);
     return name_is_pnm(sink->name) ? pnm_encode(&sink->picture, rows, file, error)
@@ -122,6 +129,8 @@ static WeftStatus write_rows(Sink *sink, RowQueue *rows, WeftError *error) {
 WeftStatus still_sink_open(Sink *sink, WeftError *error) {
     if (!WEFT_HAVE_VIPS && !name_is_pnm(sink->name))
         return FAIL_WITHOUT(error, sink->name, "libvips", "stills");
+    if (name_is_page(sink->name))
+        TRY(page_check_view(sink, error));
     still_warn_of_losses(sink);
     if (name_is_numbered(sink->name))
         return numbered_sink_open(sink, error);

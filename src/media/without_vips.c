@@ -93,3 +93,12 @@ WeftStatus deep_zoom_check(const char *name, WeftError *error) {
 WeftStatus deep_zoom_open(Sink *sink, WeftError *error) {
     return deep_zoom_check(sink->name, error);
 }
+
+WeftStatus page_check_view(const Sink *sink, WeftError *error) {
+    return FAIL_WITHOUT(error, sink->name, "libvips", "web pages");
+}
+
+WeftStatus page_encode(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error) {
+    (void)rows, (void)file;
+    return page_check_view(sink, error);
+}

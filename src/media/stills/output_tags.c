@@ -67,8 +67,11 @@ static TagSet choose_tags(const Sink *sink, const TagOrigin *origin, FileType ty
     const bool is_sphere =
         sink->params.view &&
         sphere_crop_of_view(sink->params.view, sink->picture.width, sink->picture.height, &crop);
+    const char *given = sink->params.title;
+    g_autofree char *title = given ? text_to_utf8((Blob){given, strlen(given)}) : NULL;
     XmpChanges changes = {.seconds = origin->seconds,
-                          .title = metadata_get(&source->metadata, "title"),
+                          .title = title ? title : metadata_get(&source->metadata, "title"),
+                          .replaces_title = title,
                           .comment = type == FILE_JPEG ? NULL : comment,
                           .crop = is_sphere ? &crop : NULL};
     if (is_sphere)

@@ -63,6 +63,7 @@ Blob xmp_keep_true(const Xmp *xmp, Arena *arena);
 typedef struct XmpChanges {
     double seconds;              /* The dates move this much later. */
     const char *title, *comment; /* Each is added if the packet has none. */
+    bool replaces_title;         /* With this, the title is added in any case. */
     const SphereCrop *crop;      /* This gives the GPano tags. */
     SpherePose pose;             /* So does this, if there is a crop. */
 } XmpChanges;

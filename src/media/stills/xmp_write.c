@@ -239,8 +239,11 @@ Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *aren
         move_dates(xmp, changes->seconds);
     if (changes->crop)
         add_sphere(rdf, changes->crop, &changes->pose);
+    for (const xmlNode *old; changes->replaces_title && (old = xmp_find(xmp, XMP_DC, "title"));)
+        g_ptr_array_remove(xmp->properties, (void *)old);
     if (changes->title && !xmp_find(xmp, XMP_DC, "title"))
-        add_text(rdf, XMP_DC, "dc", "title", changes->title, limit < SIZE_MAX);
+        add_text(rdf, XMP_DC, "dc", "title", changes->title,
+                 limit < SIZE_MAX && (!changes->replaces_title || strlen(changes->title) > 1000));
     if (changes->comment && !xmp_find(xmp, XMP_EXIF, "UserComment"))
         add_text(rdf, XMP_EXIF, "exif", "UserComment", changes->comment, limit < SIZE_MAX);
     copy_properties(rdf, xmp);

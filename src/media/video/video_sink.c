@@ -157,6 +157,7 @@ WeftStatus video_check(const char *name, const WeftWriterParams *params, const W
     Encoding encoding;
     TRY(encoding_choose(name, params, &trial.picture, &encoding, error));
     TRY(muxer_check_options(name, encoding.container, params->format_options, error));
+    TRY(video_tags_check_title(name, encoding.container, params, error));
     return encoder_check(&trial, &encoding, error);
 }
 
@@ -170,6 +171,7 @@ WeftStatus video_sink_open(Sink *sink, const WeftImage *given, WeftError *error)
     Encoding encoding;
     WeftImage picture = *given;
     TRY(encoding_choose(sink->name, &sink->params, &picture, &encoding, error));
+    TRY(video_tags_check_title(sink->name, encoding.container, &sink->params, error));
     const bool lends_on_device =
         sink->params.lends_on_device && !picture_needs_conversion(given, &sink->picture);
     TRY(encoder_open(sink, &encoding, lends_on_device ? sink->params.device : NULL, &video->encoder,

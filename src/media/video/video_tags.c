@@ -83,6 +83,15 @@ static const char *held_keys(const AVOutputFormat *container) {
                                                          : "";
 }
 
+WeftStatus video_tags_check_title(const char *name, const AVOutputFormat *container,
+                                  const WeftWriterParams *params, WeftError *error) {
+    const char *held = held_keys(container);
+    if (params->title && held && !word_in_list("title", held))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "%s: this type of file holds no title; try an .mp4 or .mkv", name);
+    return WEFT_OK;
+}
+
 static void append(char *list, size_t size, const char *item) {
     av_strlcatf(list, size, "%s%s", *list ? ", " : "", item);
 }
@@ -153,7 +162,7 @@ static int copy_side_data(AVFormatContext *format, const Source *source, const S
                                         source->mastering_display);
 }
 
-int video_tags_write(const Muxer *muxer) {
+static int carry_tags(const Muxer *muxer) {
     const Sink *sink = muxer->sink;
     AVFormatContext *format = muxer->format;
     if (!sink->params.metadata)
@@ -172,4 +181,10 @@ int video_tags_write(const Muxer *muxer) {
                          copy_side_data(format, source, sink) >= 0;
     tag_origin_close(&origin);
     return is_done ? 0 : AVERROR(ENOMEM);
+}
+
+int video_tags_write(const Muxer *muxer) {
+    const char *title = muxer->sink->params.title;
+    const int code = carry_tags(muxer);
+    return code < 0 || !title ? code : av_dict_set(&muxer->format->metadata, "title", title, 0);
 }

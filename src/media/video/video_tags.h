@@ -20,6 +20,10 @@ WeftStatus video_tags_read(Source *source, const AVFormatContext *format, const 
  * the sink's source, and warns of what the file type cannot hold. Returns FFmpeg's status code. */
 int video_tags_write(const Muxer *muxer);
 
+/* Fails if the parameters have a title, and the container cannot hold one. */
+WeftStatus video_tags_check_title(const char *name, const AVOutputFormat *container,
+                                  const WeftWriterParams *params, WeftError *error);
+
 /* Adds the tags that FFmpeg leaves out of an index. `xmp` is a packet, or empty. */
 void video_tags_add_boxes(Moov *moov, const AVFormatContext *format, const char *xmp);
 
