@@ -8,6 +8,7 @@
 #include "calib/kind.h"
 #include "calib/level.h"
 #include "calib/lone_stack.h"
+#include "calib/loose_joins.h"
 #include "calib/picture.h"
 #include "calib/sky.h"
 #include "calib/solve.h"
@@ -48,8 +49,10 @@ static WeftStatus conclude(Stages *stages) {
     shots_find_turns(calib, solution, stacks, &stages->shots);
     const WeftStatus status = report_solution(calib, solution, stages->report);
     report_shots(calib, &stages->shots, stages->report);
+    if (!status)
+        TRY(report_panoramas(calib, &stages->shots, stages->report));
+    TRY(loose_joins_report(calib, solution, &stages->shots, stages->report));
     TRY(status);
-    TRY(report_panoramas(calib, &stages->shots, stages->report));
     TRY(calibration_progress(calib, calib->done));
     WeftView view;
     if (calib->is_stored)

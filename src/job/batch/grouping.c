@@ -73,10 +73,13 @@ static int list_group(const Trial *trial, int first) {
     return count && trial->members[0] == first ? count : 0;
 }
 
-static bool is_placed(const Trial *trial, int count) {
+/* Returns whether the rig is that of just this group. One that also holds photos that merely look
+ * like the group's is not to be trusted. */
+static bool is_placed(const Trial *trial) {
+    const int group = trial->reports[trial->members[0]].group;
     bool placed = trial->found.rig;
-    for (int index = 0; index < count; index++)
-        placed &= trial->reports[trial->members[index]].placed;
+    for (int index = 0; index < trial->count; index++)
+        placed &= trial->reports[index].placed == (trial->reports[index].group == group);
     return placed;
 }
 
@@ -199,7 +202,7 @@ static WeftStatus plan_groups(WeftBatch *batch, Trial *trial, int limit, WeftErr
     for (int first = 0; first < limit; first++) {
         const int count = list_group(trial, first);
         if (count)
-            TRY(is_placed(trial, count) ? plan_placed(batch, trial, count, error)
+            TRY(is_placed(trial) ? plan_placed(batch, trial, count, error)
                                         : plan_unplaced(batch, trial, count, limit, error));
     }
     return WEFT_OK;
@@ -225,7 +228,7 @@ static int find_open_part(const Trial *trial) {
     for (int first = 0; first < margin; first++) {
         const int count = list_group(trial, first);
         if (count && trial->members[count - 1] >= margin &&
-            !(first == 0 && is_placed(trial, count) &&
+            !(first == 0 && is_placed(trial) &&
               spread_is_burst(trial->found.rig, trial->members, count)))
             return first;
     }
