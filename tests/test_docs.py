@@ -74,6 +74,8 @@ def files_of_the_docs(folder):
     (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
     (folder / "VID_001.insv").write_bytes(
         camera_files.insta360(camera_files.mp4(128, 64, frames=2), camera_files.X5))
+    (folder / "card").mkdir()
+    (folder / "card/VID_001.insv").write_bytes((folder / "VID_001.insv").read_bytes())
     ring.make(folder)
     (folder / "project.pto").write_text(ring.PROJECT)
     mosaic = mosaic_of(sphere[200:328, :160])

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <weft/job.h>
+#include <weft/batch.h>
 
 /* a.raw and b.raw hold this many frames, at ten a second, for ring.pto. */
 enum { FRAMES = 12 };
@@ -379,6 +379,13 @@ static void null_is_refused(void **state) {
     assert_int_equal(weft_job_dump(NULL, NULL), WEFT_ERROR_ARGUMENT);
     assert_null(weft_job_info(NULL));
     weft_job_close(NULL);
+    WeftBatch *batch;
+    assert_int_equal(weft_batch_open(videos, 1, NULL, &batch, NULL), WEFT_ERROR_USAGE);
+    assert_int_equal(weft_batch_open(NULL, 1, NULL, &batch, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_batch_open(videos, 1, NULL, NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_int_equal(weft_batch_run(NULL, NULL), WEFT_ERROR_ARGUMENT);
+    assert_null(weft_batch_entry(NULL, 0));
+    weft_batch_close(NULL);
 }
 
 static void wrong_arguments_are_refused(void **state) {
