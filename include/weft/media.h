@@ -402,9 +402,12 @@ WEFT_API WeftStatus weft_writer_write(WeftWriter *writer, const WeftImage *frame
  * failure may show only in a later call. weft_writer_finish fails if rows are missing.
  *
  * If the writer takes rows, it needs at most about 48 MB and this many rows as they are stored: 32
- * for JPEG, PNG, TIFF and PNM, 128 for OpenEXR, 256 for Radiance, and 1024 for a pyramid or Deep
- * Zoom tiles. Otherwise it gathers the whole picture. It also does so for radiance that it has to
- * tone-map, and for 4:2:0, whose rows come in pairs; weft_writer_choose_format avoids both. */
+ * for JPEG, PNG, TIFF and PNM, 128 for OpenEXR, 256 for Radiance, 512 for a pyramid, and 1024 for
+ * Deep Zoom. Otherwise it gathers the whole picture. It also does so for radiance that it has to
+ * tone-map, and for 4:2:0, whose rows come in pairs; weft_writer_choose_format avoids both.
+ *
+ * Radiance and Deep Zoom lower libvips's process-wide concurrency to 7, as its buffers grow with
+ * it. */
 WEFT_API WeftStatus weft_writer_write_rows(WeftWriter *writer, const WeftImage *rows,
                                            WeftError *error);
 

@@ -117,11 +117,11 @@ Blob exif_from_list(const Metadata *metadata, const Date *date, Arena *arena) {
 }
 
 /* Changes a whole number if the directory has it. An entry has room for 32 bits of any type. */
-static void set_number(const TiffDirectory *directory, int tag, int number) {
+static void set_number(const TiffDirectory *directory, int tag, int number, bool is_long) {
     const TiffEntry entry = tiff_find(directory, tag);
     if (entry.count != 1 || (entry.type != TYPE_SHORT && entry.type != TYPE_LONG))
         return;
-    const int type = number > UINT16_MAX ? TYPE_LONG : entry.type;
+    const int type = is_long ? TYPE_LONG : entry.type;
     store_number((const char *)entry.whole.data + 2, (uint64_t)type, 2, entry.is_big_endian);
     store_number(entry.value.data, (uint64_t)number, tiff_number_bytes(type), entry.is_big_endian);
 }
@@ -163,12 +163,14 @@ Blob exif_update(Blob block, int width, int height, int color_space, Arena *aren
         scale_ratio(&exif.photo, EXIFTAG_FOCALPLANEXRESOLUTION, MAX(width, height) / side);
         scale_ratio(&exif.photo, EXIFTAG_FOCALPLANEYRESOLUTION, MAX(width, height) / side);
     }
-    set_number(&exif.main, TIFFTAG_ORIENTATION, 1);
-    set_number(&exif.main, TIFFTAG_IMAGEWIDTH, width);
-    set_number(&exif.main, TIFFTAG_IMAGELENGTH, height);
-    set_number(&exif.photo, EXIFTAG_PIXELXDIMENSION, width);
-    set_number(&exif.photo, EXIFTAG_PIXELYDIMENSION, height);
+    /* libtiff warns if the two sides differ in their type. */
+    const bool is_long = MAX(width, height) > UINT16_MAX;
+    set_number(&exif.main, TIFFTAG_ORIENTATION, 1, false);
+    set_number(&exif.main, TIFFTAG_IMAGEWIDTH, width, is_long);
+    set_number(&exif.main, TIFFTAG_IMAGELENGTH, height, is_long);
+    set_number(&exif.photo, EXIFTAG_PIXELXDIMENSION, width, is_long);
+    set_number(&exif.photo, EXIFTAG_PIXELYDIMENSION, height, is_long);
     if (color_space)
-        set_number(&exif.photo, EXIFTAG_COLORSPACE, color_space);
+        set_number(&exif.photo, EXIFTAG_COLORSPACE, color_space, false);
     return remove_thumbnail(block, &exif.main);
 }
