@@ -18,6 +18,7 @@ from running import start, wait_until
 from stills import copy, set_tags, tags_of
 
 pytestmark = pytest.mark.sanitize
+STITCH = ["stitch", "--rig", "rig.pto", "a.png", "b.png", "--device", "cpu"]
 
 
 @pytest.fixture(autouse=True)
@@ -26,12 +27,13 @@ def folder(tmp_path, monkeypatch):
 
 
 def picture(name, width, height, channels=3, dtype="u1"):
-    """Saves and returns smooth waves. Alpha is 0 in the first three columns."""
+    """Saves and returns smooth waves. With alpha, the first three columns are transparent."""
     y, x, channel = np.ogrid[:height, :width, :channels]
     white = np.iinfo(dtype).max
     result = (white * (0.5 + 0.4 * np.sin(x / 41 + channel) * np.cos(y / 29))).astype(dtype)
     result[:, :, 3:] = white
-    result[:, :3, 3:] = 0
+    if channels == 4:
+        result[:, :3] = 0
     cv2.imwrite(name, result)
     return result.squeeze()
 
@@ -56,8 +58,9 @@ def files():
 @pytest.mark.parametrize("channels, dtype", [(1, "u2"), (3, "u1"), (4, "u2")])
 def test_strips_join_into_the_picture(channels, dtype):
     given = picture("a.png", 523, 401, channels, dtype)
-    copy("a.png", "b.png", "--also", "1:b.tif")
-    assert np.array_equal(read("b.png"), given) and np.array_equal(read("b.tif"), given)
+    for name in "b.png", "b.tif":
+        copy("a.png", name)
+        assert np.array_equal(read(name), given)
 
 
 @pytest.mark.parametrize("how, tolerance", [("none", 0), ("deflate", 0), ("packbits", 0),
@@ -82,14 +85,21 @@ def test_each_page_of_a_pyramid_halves_the_one_before(width, height, count):
 def test_a_pyramid_keeps_its_tags_and_its_edges_keep_their_colour():
     given = picture("a.png", 300, 40, 4, "u2")
     set_tags("a.png", "-Make=Acme", "-XMP:Title=Zoë", "-GPSLatitude=33.5", "-GPSLatitudeRef=S")
-    copy("a.png", "b.tif", "--pyramid", "--profile", "srgb", "--also", "2:c.png")
+    copy("a.png", "b.tif", "--pyramid", "--profile", "srgb")
     tags = tags_of("b.tif")[0]
     assert [tags[name] for name in ("EXIF:Make", "XMP:Title", "Composite:GPSLatitude",
                                     "EXIF:TileWidth")] == ["Acme", "Zoë", -33.5, 256]
-    assert "ICC_Profile:ProfileDescription" in tags and read("c.png").shape == (20, 150, 4)
+    assert "ICC_Profile:ProfileDescription" in tags
     edge = pages("b.tif")[1][:, 1]
     assert np.all(edge[:, 3] == 32768)
     assert abs(edge[:, :3] - given[:, 3, :3].reshape(-1, 2, 3).mean(1)).max() <= 0.5
+
+
+def test_a_stitched_pyramid_may_have_copies_of_other_types(panorama):
+    weft(*STITCH, "--pyramid", "-o", "out.tif", "--also", "2:half.dzi")
+    assert tags_of("out.tif")[0]["EXIF:TileWidth"] == 256
+    assert abs(read("out.tif")[..., :3] - panorama.astype(int)).max() <= 1
+    assert read(next(Path("half_files/7").iterdir())).shape[:2] == (64, 128)
 
 
 def test_a_pyramid_of_floats():
@@ -123,7 +133,7 @@ def test_deep_zoom_tiles_replace_older_ones_under_any_name():
     given = picture("a.png", 600, 300)
     copy("a.png", f"{stem}.dzi", "--quality", 98)
     root = ElementTree.parse(f"{stem}.dzi").getroot()
-    assert (root.get("Format"), root[0].get("Width"), root[0].get("Height")) == ("jpg", "600", "300")
+    assert root.get("Format") == "jpg" and root[0].attrib == {"Width": "600", "Height": "300"}
     tile = read(f"{stem}_files/10/1_1.jpg")
     assert abs(tile - given[253:, 253:509].astype(int)).mean() < 0.6
 
@@ -151,15 +161,14 @@ def test_a_folder_that_is_no_tile_set_is_left_alone(stranger):
     assert files() == before
 
 
-def test_older_tiles_outlive_a_run_that_is_terminated(cleanup):
-    picture("a.png", 300, 200)
-    copy("a.png", "b.dzi")
-    picture("a.png", 200, 100)
+def test_older_tiles_outlive_a_run_that_is_terminated(panorama, cleanup):
+    picture("older.png", 300, 200)
+    copy("older.png", "b.dzi")
     # The run waits for this pipe's reader, after it has begun the tiles.
     os.mkfifo("pipe.png")
     before = files()
-    process = start(cleanup, "scale", "a.png", "--down", 1, "--device", "cpu", "-o", "b.dzi",
-                    "--also", "2:pipe.png", stderr=subprocess.DEVNULL)
-    wait_until(lambda: list(Path().glob(".weft-tiles-*")))
+    process = start(cleanup, *STITCH, "-o", "b.dzi", "--also", "2:pipe.png",
+                    stderr=subprocess.DEVNULL)
+    wait_until(lambda: process.poll() is not None or list(Path().glob(".weft-tiles-*")))
     process.send_signal(signal.SIGTERM)
     assert process.wait() == 1 and files() == before

@@ -120,8 +120,8 @@ WeftStatus outputs_check_names(const WeftJob *job, WeftError *error) {
         const char *name = names[index];
         const bool has_frames =
             index < job->settings.output_count && params->kind != WEFT_JOB_CALIBRATE;
-        TRY(has_frames ? weft_writer_check(name, &job->settings.writing, error)
-                       : output_file_check(name, error));
+        const WeftWriterParams writing = output_writing(job, has_frames ? index : 0);
+        TRY(has_frames ? weft_writer_check(name, &writing, error) : output_file_check(name, error));
         if (has_frames && !index)
             TRY(check_width(job, name, error));
         for (int earlier = 0; earlier < index; earlier++)
@@ -161,8 +161,9 @@ bool outputs_hold_radiance(const WeftJob *job) {
                             .height = 2,
                             .color.transfer = WEFT_TRANSFER_RADIANCE};
         const char *name = settings->params.outputs[index];
+        const WeftWriterParams writing = output_writing(job, index);
         if (!weft_writer_is_video(name) &&
-            !weft_writer_choose_format(name, &settings->writing, &stored, NULL) &&
+            !weft_writer_choose_format(name, &writing, &stored, NULL) &&
             stored.color.transfer == WEFT_TRANSFER_RADIANCE)
             return true;
     }
@@ -184,6 +185,16 @@ WeftStatus outputs_check_against_inputs(const WeftJob *job, WeftError *error) {
                         "%s: it holds one picture, but %s gets many; name a video",
                         params->outputs[copy], params->outputs[0]);
     return WEFT_OK;
+}
+
+WeftWriterParams output_writing(const WeftJob *job, int output) {
+    WeftWriterParams writing = job->settings.writing;
+    if (output) {
+        const char *extension = strrchr(job->settings.params.outputs[output], '.');
+        writing.pyramid &=
+            extension && (!strcasecmp(extension, ".tif") || !strcasecmp(extension, ".tiff"));
+    }
+    return writing;
 }
 
 WeftImage output_picture(const WeftJob *job, int output) {

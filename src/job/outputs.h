@@ -27,6 +27,9 @@ bool output_is_page(const char *name);
 /* Whether any of the job's outputs stores radiance. */
 bool outputs_hold_radiance(const WeftJob *job);
 
+/* Returns an output's parameters. A further output is a pyramid only if it is a TIFF. */
+WeftWriterParams output_writing(const WeftJob *job, int output);
+
 /* Describes the frames that an output gets. The job has been planned. */
 WeftImage output_picture(const WeftJob *job, int output);
 

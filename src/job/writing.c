@@ -86,7 +86,7 @@ WeftStatus writing_open(WeftJob *job, int output, bool settles, WeftWriter **wri
                         WeftError *error) {
     const char *name = job->settings.params.outputs[output];
     const WeftImage picture = output_picture(job, output);
-    WeftWriterParams params = job->settings.writing;
+    WeftWriterParams params = output_writing(job, output);
     params.rate = job->info.rate;
     const int tagged = choose_tags(&job->inputs);
     params.metadata = job->inputs.readers[tagged];
