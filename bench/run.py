@@ -25,6 +25,7 @@ BENCHMARKS: dict[str, str] = {
     "geometry": "geometry.py",
     "steadiness": "steadiness.py",
     "reframe": "reframe.py",
+    "crop": "crop.py",
     "light": "light.py",
     "long-run": "long_run.py",
     "calibrate": "calibrate_speed.py",

@@ -92,7 +92,8 @@ class Browser:
                       f"location.hash = '{fragment}';}})")
 
     def screenshot(self):
-        self.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        self.evaluate(
+            "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         assert not self.reported("Runtime.exceptionThrown")
         data = base64.b64decode(self.call("Page.captureScreenshot")["data"])
         return cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)

@@ -106,13 +106,24 @@ def test_filling_implies_the_bounds_unless_the_project_has_a_crop(panorama):
     Path("rig.pto").write_text("p f2 w400 h200 v360 S150,210,80,120\n" + CAMERAS)
     assert covered("--fill").shape == (40, 60)
     # A sphere that lacks only its zenith stays whole.
-    Path("rig.pto").write_text('p f2 w128 h64 v360\ni w160 h128 f2 v330 p-90 S16,144,0,128 n"a.png"\n')
+    Path("rig.pto").write_text(
+        'p f2 w128 h64 v360\ni w160 h128 f2 v330 p-90 S16,144,0,128 n"a.png"\n')
     assert covered("--fill").shape == (64, 128) != covered("--crop", "bounds").shape
+
+
+def test_tiles_of_a_plane_are_cropped_by_their_own_edges(panorama):
+    Path("rig.pto").write_text("p f0 w400 h400 v90\n" + "".join(
+        f"i w200 h100 f0 v{2 * np.degrees(np.arctan(0.5))} TrX{x} TrY{y}\n"
+        for x, y in ((-0.25, 0.05), (0.6, 0.1))))
+    assert window_of(saved_view("--crop", "auto")) == (50, 170, 400, 260)
+    grown = saved_view("--crop", "bounds")
+    assert (grown["w"], window_of(grown)) == ("440", (70, 160, 440, 270))
 
 
 def test_a_vast_canvas_is_cropped_to_the_pixel(panorama):
     """Its 4 gigapixels are only sampled. The two cameras' edges are whole pixels of it."""
-    Path("rig.pto").write_text("p f2 w90000 h45000 v360\ni w10001 h7001 f4 v40.004 y-20.002 d0 e0.5\n"
+    Path("rig.pto").write_text("p f2 w90000 h45000 v360\n"
+                               "i w10001 h7001 f4 v40.004 y-20.002 e0.5\n"
                                "i w10001 h7001 f4 v40.004 y19.002 e300.5\n")
     assert window_of(saved_view("--crop", "auto")) == (34999, 18999, 54751, 25700)
     assert window_of(saved_view("--crop", "bounds")) == (34999, 18699, 54751, 26001)

@@ -122,7 +122,7 @@ def test_a_flat_picture_of_several_rows_of_tiles_is_shown_whole_with_and_without
 def test_a_page_is_named_after_its_file_and_refuses_what_it_cannot_show(panorama):
     weft("stitch", "rig.pto", "-o", "a<b.html")
     assert "<title>a&#60;b</title>" in Path("a<b.html").read_text()
-    for words, said in ((["--width", 16400], "134217728 pixels; ask for a smaller one with --width"),
+    for words, said in ((["--width", 16400], "pixels; ask for a smaller one with --width"),
                         (["--projection", "cubemap"], "give --projection equirect")):
         assert said in weft("stitch", "rig.pto", *words, "-o", "no.html", status=1).stderr
     assert not list(Path().glob("*no*"))

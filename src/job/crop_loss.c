@@ -98,7 +98,11 @@ CropLoss crop_loss_measure(const WeftJob *job) {
     const int cells = CLAMP((int)sqrt((double)MOST_POINTS / count), FEWEST_CELLS, MOST_CELLS);
     CropLoss loss = {0};
     int used = 0;
-    for (int index = 0; index < count; index++)
+    for (int index = 0; index < count; index++) {
+        const double before = loss.lost;
         used += measure_camera(job, index, cells, &loss);
+        if (loss.lost > before)
+            weft_spool_trim(job->memory.spool);
+    }
     return (CropLoss){loss.lost / MAX(used, 1), loss.lost_detail / MAX(used, 1)};
 }

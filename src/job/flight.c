@@ -27,7 +27,8 @@ bool flight_wants_flat(const WeftJob *job) {
     WeftView own;
     weft_rig_get_view(job->rig, &own, sizeof own);
     return job->settings.params.projection == -1 && !job->settings.stitch.view &&
-           own.projection != WEFT_PROJECTION_GROUND && largest(&job->aim, KEY_HFOV) < 180;
+           own.projection != WEFT_PROJECTION_GROUND && own.projection != WEFT_PROJECTION_PANINI &&
+           largest(&job->aim, KEY_HFOV) < 180;
 }
 
 bool flight_zooms_sphere(const WeftJob *job) {

@@ -68,10 +68,11 @@ static void sample_camera(Bounds *bounds, int camera) {
             if (camera_map_inside(map, x, y) && camera_map_ray(map, x, y, ray))
                 include_ray(bounds, ray, reach);
         }
+    const bool may_see_horizon = map->translated && bounds->coverage.cones[camera].cosine < 0;
     for (int axis = 0; axis < 2 && reach->ends[axis][1] >= 0; axis++) {
         const int *ends = reach->ends[axis], last = bounds->sides[axis] - 1;
         /* Near the horizon of a camera's plane, neighbouring points may lie any distance apart. */
-        const int margin = map->translated ? last : (ends[1] - ends[0]) / 8 + 2;
+        const int margin = may_see_horizon ? last : (ends[1] - ends[0]) / 8 + 2;
         include(reach, axis, MAX(ends[0] - margin, 0), MIN(ends[1] + margin, last));
     }
 }

@@ -4,6 +4,28 @@
 #include "base/util.h"
 #include "rig/masks.h"
 
+/* A translated camera's map has no cone. One that sees a small patch of its plane gets that of a
+ * lattice over its frame, with room for what lies between the points. */
+static Cone cone_of_camera(const CameraMap *map) {
+    enum { STEPS = 4 };
+    const Cone own = {{map->axis[0], map->axis[1], map->axis[2]},
+                      exact_cos(map->cone_angle) - 1e-12};
+    Cone found = {.cosine = 1};
+    if (!map->translated || !camera_map_ray(map, map->width / 2.0, map->height / 2.0, found.axis))
+        return own;
+    for (int row = 0; row <= STEPS; row++)
+        for (int column = 0; column <= STEPS; column++) {
+            double ray[3];
+            if (!camera_map_ray(map, (map->width + 1.0) * column / STEPS - 1,
+                                (map->height + 1.0) * row / STEPS - 1, ray))
+                return own;
+            found.cosine = MIN(found.cosine, vector_dot(found.axis, ray));
+        }
+    const double angle = 1.25 * exact_acos(found.cosine) + 1e-6;
+    found.cosine = exact_cos(angle);
+    return angle < EXACT_PI / 4 ? found : own;
+}
+
 WeftStatus coverage_init(Coverage *coverage, const WeftRig *rig, double altitude,
                          WeftError *error) {
     *coverage = (Coverage){.rig = rig};
@@ -16,11 +38,8 @@ WeftStatus coverage_init(Coverage *coverage, const WeftRig *rig, double altitude
     }
     if (!(coverage->cones = malloc(MAX(rig->camera_count, 1) * sizeof(Cone))))
         return FAIL_MEMORY(error);
-    for (int index = 0; index < rig->camera_count; index++) {
-        const CameraMap *map = &coverage->rig->cameras[index].map;
-        coverage->cones[index] =
-            (Cone){{map->axis[0], map->axis[1], map->axis[2]}, exact_cos(map->cone_angle) - 1e-12};
-    }
+    for (int index = 0; index < rig->camera_count; index++)
+        coverage->cones[index] = cone_of_camera(&coverage->rig->cameras[index].map);
     return WEFT_OK;
 }
 
