@@ -156,6 +156,13 @@ void weft_spool_trim(WeftSpool *spool) {
     pthread_mutex_unlock(&spool->lock);
 }
 
+void spool_copy(WeftSpool *spool, void *target, const void *source, size_t bytes) {
+    for (size_t done = 0; done < bytes; done += COPIED_BYTES) {
+        memcpy((char *)target + done, (const char *)source + done, MIN(bytes - done, COPIED_BYTES));
+        weft_spool_trim(spool);
+    }
+}
+
 WeftStatus spool_alloc_image(WeftSpool *spool, WeftImage *image, WeftError *error) {
     if (!spool)
         return weft_image_alloc(image, error);

@@ -1,11 +1,14 @@
 #include "ops/arena.h"
 
 #include "base/error.h"
+#include "base/spool.h"
 #include "base/util.h"
 
 #include <string.h>
 
-typedef enum BlockKind { BLOCK_HOST, BLOCK_PINNED, BLOCK_DEVICE } BlockKind;
+typedef enum BlockKind { BLOCK_HOST, BLOCK_PINNED, BLOCK_DEVICE, BLOCK_SPOOLED } BlockKind;
+
+enum { LEAST_SPOOLED_BYTES = 256 << 10 };
 
 typedef struct Block {
     BlockKind kind;
@@ -33,9 +36,12 @@ void byte_vector_append(ByteVector *vector, const void *content, size_t bytes) {
         memcpy(room, content, bytes);
 }
 
-static void release(WeftDevice *device, Block block) {
+static void release(const Arena *arena, Block block) {
+    WeftDevice *device = arena->device;
     if (block.kind == BLOCK_HOST)
         free(block.handle);
+    else if (block.kind == BLOCK_SPOOLED)
+        spool_free(arena->spool, block.handle);
     else if (block.kind == BLOCK_PINNED)
         device_free_pinned(device, block.handle);
     else
@@ -50,18 +56,34 @@ static void *keep(Arena *arena, BlockKind kind, void *handle) {
         *block = (Block){kind, handle};
         return handle;
     }
-    release(arena->device, (Block){kind, handle});
+    release(arena, (Block){kind, handle});
     if (!failed_before)
         error_set(&arena->failure, WEFT_ERROR_MEMORY, "out of memory");
     return NULL;
 }
 
+static bool is_spooled(const Arena *arena, size_t bytes) {
+    return arena->spool && bytes >= LEAST_SPOOLED_BYTES;
+}
+
+static void *spooled_zeros(Arena *arena, size_t bytes) {
+    void *memory = NULL;
+    if (!arena->failure.status)
+        spool_alloc(arena->spool, bytes, &memory, &arena->failure);
+    arena->spooled_bytes += bytes;
+    return keep(arena, BLOCK_SPOOLED, memory);
+}
+
 void *arena_host(Arena *arena, size_t bytes) {
+    if (is_spooled(arena, bytes))
+        return spooled_zeros(arena, bytes);
     arena->host_bytes += bytes;
     return keep(arena, BLOCK_HOST, calloc(MAX(bytes, 1), 1));
 }
 
 void *arena_pinned(Arena *arena, size_t bytes) {
+    if (is_spooled(arena, bytes))
+        return spooled_zeros(arena, bytes);
     void *memory = NULL;
     if (!arena->failure.status &&
         !device_alloc_pinned(arena->device, bytes, &memory, &arena->failure))
@@ -71,6 +93,8 @@ void *arena_pinned(Arena *arena, size_t bytes) {
 }
 
 DeviceRef arena_device(Arena *arena, size_t bytes) {
+    if (is_spooled(arena, bytes))
+        return (DeviceRef){spooled_zeros(arena, bytes), 0};
     DeviceRef memory = {0};
     if (!arena->failure.status)
         device_alloc(arena->device, bytes, &memory, &arena->failure);
@@ -78,7 +102,19 @@ DeviceRef arena_device(Arena *arena, size_t bytes) {
     return (DeviceRef){keep(arena, BLOCK_DEVICE, memory.handle), 0};
 }
 
+static DeviceRef spooled_copy(Arena *arena, const void *content, size_t bytes) {
+    void *copy = spooled_zeros(arena, bytes);
+    if (copy)
+        spool_copy(arena->spool, copy, content, bytes);
+    return (DeviceRef){copy, 0};
+}
+
 DeviceRef arena_table(Arena *arena, void *content, size_t bytes) {
+    if (content && is_spooled(arena, bytes)) {
+        const DeviceRef copy = spooled_copy(arena, content, bytes);
+        free(content);
+        return copy;
+    }
     if (!content || device_memory(arena->device) == WEFT_MEMORY_HOST) {
         arena->device_bytes += bytes;
         return (DeviceRef){keep(arena, BLOCK_HOST, content), 0};
@@ -93,10 +129,14 @@ DeviceRef arena_table(Arena *arena, void *content, size_t bytes) {
 }
 
 DeviceRef arena_zeros(Arena *arena, size_t bytes) {
+    if (is_spooled(arena, bytes))
+        return (DeviceRef){spooled_zeros(arena, bytes), 0};
     return arena_table(arena, calloc(bytes, 1), bytes);
 }
 
 DeviceRef arena_table_copy(Arena *arena, const void *content, size_t bytes) {
+    if (is_spooled(arena, bytes))
+        return spooled_copy(arena, content, bytes);
     void *copy = alloc_aligned(bytes);
     return arena_table(arena, copy ? memcpy(copy, content, bytes) : NULL, bytes);
 }
@@ -130,8 +170,8 @@ WeftStatus arena_status(const Arena *arena, WeftError *error) {
 void arena_release(Arena *arena) {
     const Block *blocks = (const Block *)arena->blocks.data;
     for (size_t index = 0; index < arena->blocks.bytes / sizeof *blocks; index++)
-        release(arena->device, blocks[index]);
+        release(arena, blocks[index]);
     free(arena->blocks.data);
     arena->blocks = (ByteVector){0};
-    arena->host_bytes = arena->device_bytes = 0;
+    arena->host_bytes = arena->device_bytes = arena->spooled_bytes = 0;
 }

@@ -6,6 +6,8 @@
 
 #include "device/device.h"
 
+#include <weft/spool.h>
+
 /* Bytes on the host that grow at the end. Start from zeros, and free `data`. */
 typedef struct ByteVector {
     u8 *data;
@@ -20,8 +22,9 @@ void byte_vector_append(ByteVector *vector, const void *content, size_t bytes);
 
 typedef struct Arena {
     WeftDevice *device;
+    WeftSpool *spool; /* If this is set, the device is the CPU, and large blocks lie there. */
     ByteVector blocks;
-    size_t host_bytes, device_bytes; /* how much it holds */
+    size_t host_bytes, device_bytes, spooled_bytes; /* how much it holds in each place */
     WeftError failure;
 } Arena;
 

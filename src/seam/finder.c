@@ -52,6 +52,7 @@ WeftStatus seam_finder_plan(SeamFinder *finder, WeftDevice *device, const SeamGr
     Arena *arena = &finder->arena;
     const Layout *layout = &finder->layout;
     arena->device = device;
+    arena->spool = params->spool;
     finder->params = *params;
     TRY(layout_init(&finder->layout, grid, layers, count, coverage, error));
     TRY(weighting_init(&finder->weighting, layout, device_pool(device), params->feather, error));

@@ -20,6 +20,7 @@ typedef struct SeamFinderParams {
     bool allows_absence;      /* seam_finder_set_absent may be called. */
     /* The first search adds this to each step that leaves the initial seams. */
     int move_penalty;
+    WeftSpool *spool; /* as in Arena */
 } SeamFinderParams;
 
 /* Initialise it to zeros. */

@@ -37,6 +37,8 @@ WeftStatus budget_check_grid(const Plan *plan, WeftError *error) {
 /* What the parts of the work take. Those of the sources are for the largest camera or stack. */
 typedef struct Needs {
     size_t host, device; /* the plan and the rig model */
+    size_t stage;        /* what one stage of the model reads of the spool */
+    size_t planning;     /* the lists of probes, while the overlaps are planned */
     size_t fusing, fused;
     size_t given, prepared; /* one camera's frame, and all that is made of it */
     size_t all, probed;     /* what is made of every camera, and the levels that the model reads */
@@ -51,7 +53,10 @@ static void count_model(const WeftStitcher *stitcher, Needs *needs) {
         needs->device += arenas[index]->device_bytes;
     }
     /* The blank frame is never written, and so takes no memory. */
-    needs->host -= roll_call_blank_bytes(plan);
+    if (!plan->model_arena.spool)
+        needs->host -= roll_call_blank_bytes(plan);
+    needs->stage = stitcher->model.stage_bytes;
+    needs->planning = finder->layout.cells * sizeof(Probe) * 2;
     needs->host += fill_bytes(plan, &stitcher->view);
     needs->host += (grid_cell_count(&plan->grid.cells) + finder->layout.cells) * LOOSE_CELL_BYTES;
 }
@@ -116,13 +121,15 @@ static size_t host_bytes(const WeftStitcher *stitcher, const Needs *needs) {
     const size_t model =
         plan->params.memory_taken + needs->host + (is_cpu ? needs->device + window : 0);
     if (!plan->params.spool)
-        return model + needs->fused + MAX(needs->fusing, is_cpu ? needs->all : 0);
+        return model + needs->fused +
+               MAX(MAX(needs->fusing, is_cpu ? needs->all : 0), needs->planning);
     if (!is_cpu)
-        return model + MAX(needs->fusing, needs->given);
+        return model + MAX(MAX(needs->fusing, needs->given), needs->planning);
     const size_t preparing = needs->prepared ? needs->given + needs->prepared : 0;
-    const size_t drawing =
-        MIN(bytes_read_by_window(stitcher), plan->scene.count * needs->given + needs->all);
-    return model + MAX(MAX(needs->fusing, preparing), MAX(needs->probed, drawing));
+    const size_t measuring = MAX(needs->stage + needs->probed, needs->planning + needs->stage / 2);
+    const size_t drawing = needs->stage / 8 + MIN(bytes_read_by_window(stitcher),
+                                                  plan->scene.count * needs->given + needs->all);
+    return model + MAX(MAX(needs->fusing, preparing), MAX(measuring, drawing));
 }
 
 /* The rig model needs its levels of all cameras, and a tile all of the cameras that meet in it. */

@@ -67,6 +67,13 @@ static void set_next_gains(RigModel *model, const Plan *plan) {
     }
 }
 
+/* Only one stage's part of the spool is in memory at a time. `start` is where that part began. */
+static void end_stage(RigModel *model, const Arena *arena, size_t *start) {
+    model->stage_bytes = MAX(model->stage_bytes, arena->spooled_bytes - *start);
+    *start = arena->spooled_bytes;
+    weft_spool_trim(arena->spool);
+}
+
 static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps, WeftError *error) {
     const SeamGrid *grid = &plan->grid.cells;
     SeamFinderParams params = {.mode = plan->params.seam,
@@ -74,20 +81,25 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
                                .has_motion_cost = true,
                                .has_off_centre_cost = true,
                                .allows_absence = true,
-                               .move_penalty = FIRST_MOVE_PENALTY};
+                               .move_penalty = FIRST_MOVE_PENALTY,
+                               .spool = plan->model_arena.spool};
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)
         params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_FRACTION), 1);
     TRY(overlaps_find(overlaps, plan, error));
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
                          plan->scene.count, overlaps->coverage, &params, error));
+    end_stage(model, &model->seam_finder.arena, &(size_t){0});
+    size_t start = plan->model_arena.spooled_bytes;
     parallax_plan(&model->flow, plan, &model->seam_finder);
+    end_stage(model, &plan->model_arena, &start);
     exposure_plan(&model->exposure, plan, overlaps, &model->absence);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
     if (model->levels.wanted)
         survey_plan(&model->survey, plan, model->absence.is_absent);
     bands_plan(&model->bands, plan, overlaps, &model->seam_finder);
+    end_stage(model, &plan->model_arena, &start);
     return WEFT_OK;
 }
 
@@ -122,7 +134,7 @@ WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, 
     Arena earlier_arena = plan->model_arena;
     model_release(model, plan->device);
     *model = (RigModel){0};
-    plan->model_arena = (Arena){.device = plan->device};
+    plan->model_arena = (Arena){.device = plan->device, .spool = earlier_arena.spool};
     const WeftStatus status = model_plan(model, plan, sources, error);
     if (!status) {
         exposure_resume(&model->exposure, &earlier);
@@ -159,6 +171,7 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool 
     absence_measure(&model->absence, plan, absent);
     seam_finder_set_absent(&model->seam_finder, absent);
     flow_measure(&model->flow, frames, set->cameras, absent);
+    weft_spool_trim(plan->model_arena.spool);
     /* The exposure's wait for its own probes covers these too. */
     survey_measure(&model->survey, frames, set->cameras, starts_afresh(model, plan));
     if (model->exposure.pair_count)
@@ -174,12 +187,14 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool 
     if (model->bands.top || model->are_unlike || seam_finder_needs_cells(&model->seam_finder) ||
         plan->params.seam == WEFT_SEAM_CENTRE)
         bands_probe(&model->bands, plan, &model->flow, frames, set->cameras);
+    weft_spool_trim(plan->model_arena.spool);
     seam_finder_measure(&model->seam_finder, model->bands.pictures);
 }
 
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
     bool changed = false;
     TRY(seam_finder_update(&model->seam_finder, &changed, error));
+    weft_spool_trim(plan->model_arena.spool);
     absence_blend(&model->absence, plan, model->absent);
     model->field = model->flow.field;
     model->weights_version += changed || model->field.handle;

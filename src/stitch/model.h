@@ -32,6 +32,7 @@ typedef struct RigModel {
     bool are_unlike, next_are_unlike;
     bool *absent;        /* Which cameras the frame that was blended last lacks. */
     i64 weights_version; /* This goes up whenever the blend weights or the bends change. */
+    size_t stage_bytes;  /* the most that one stage keeps in the spool */
     bool has_frame;
 } RigModel;
 

@@ -80,6 +80,8 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
     spool_retain(plan->params.spool);
     TRY(check_params(&plan->params, count, error));
+    if (plan->params.memory_limit && device_memory(device) == WEFT_MEMORY_HOST)
+        plan->model_arena.spool = plan->params.spool;
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
     plan->exposure_values = arena_host(&plan->arena, count * sizeof *plan->exposure_values);
     TRY(arena_status(&plan->arena, error));
@@ -254,11 +256,11 @@ void weft_stitcher_destroy(WeftStitcher *stitcher) {
     model_release(&stitcher->model, device);
     windows_release(&stitcher->windows, device);
     fusion_release(&stitcher->fusion, stitcher->plan.params.spool);
-    weft_spool_close(stitcher->plan.params.spool);
     weft_image_free(&stitcher->seam_map.cost);
     arena_release(&stitcher->nadir.arena);
     arena_release(&stitcher->plan.model_arena);
     arena_release(&stitcher->plan.arena);
+    weft_spool_close(stitcher->plan.params.spool);
     free(stitcher);
     weft_device_close(device);
 }
