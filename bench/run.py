@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, str] = {
     "light": "light.py",
     "long-run": "long_run.py",
     "calibrate": "calibrate_speed.py",
+    "large-stills": "large_stills.py",
     "blend": "blend.py",
     "scale-cpu": "scale_speed.py",
     "scale-gpu": "bench-scale",
