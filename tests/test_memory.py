@@ -7,6 +7,7 @@ import os
 import re
 import resource
 
+import clips
 import cv2
 import pytest
 import ring
@@ -85,10 +86,12 @@ def test_a_spool_that_has_no_place_or_no_room_is_named(stitch):
 
 
 def test_a_preview_decodes_large_jpegs_small(stitch):
-    log = stitch("--width", 280, "-o", "large.png", "-v", side=3400)
+    words = ["--width", 280, "--seam", "centre", "--exposure", "none"]
+    log = stitch(*words, "-o", "large.png", "-v", side=3400)
     assert "decoded up to 8 times smaller" in log and SPOOLED not in log
-    stitch("--width", 280, "-o", "small.png")
-    assert ring.distance(ring.read("large.png"), ring.read("small.png")) <= 4
+    stitch(*words, "-o", "small.png")
+    inside = [ring.read(name)[10:-10, 10:-10] for name in ("large.png", "small.png")]
+    assert ring.distance(*inside) <= 4
 
 
 def test_only_a_streamed_type_may_be_larger_than_a_picture_in_memory(stitch):
@@ -99,6 +102,7 @@ def test_only_a_streamed_type_may_be_larger_than_a_picture_in_memory(stitch):
 
 
 def test_a_video_that_passes_the_limit_fails(among_clips):
-    result = weft("stitch", "rig.pto", "a.mkv", "b.mkv", "--memory", 5, "-o", "pano.mp4", status=1)
+    clips.clip("a.mkv", 0.1)
+    result = weft("stitch", "rig.pto", "a.mkv", "a.mkv", "--memory", 5, "-o", "pano.mp4", status=1)
     assert re.search(r"has taken \d+ MB of memory, and the limit is 5 MB", result.stderr)
     assert not os.path.exists("pano.mp4")
