@@ -252,6 +252,28 @@ static void test_stitchers(void **state) {
     weft_stitcher_destroy(stitcher);
 }
 
+static void test_spools_and_strips(void **state) {
+    (void)state;
+    WeftSpool *spool;
+    WeftImage copy;
+    REFUSES(weft_spool_create(0, NULL, NULL))
+    assert_int_equal(weft_spool_create(0, &spool, NULL), WEFT_OK);
+    REFUSES(weft_spool_add(N(spool), N(frames), N(&copy), NULL))
+    weft_spool_remove(NULL, frames);
+    weft_spool_remove(spool, NULL);
+    weft_spool_trim(NULL);
+    weft_spool_close(NULL);
+    weft_spool_close(spool);
+    WeftStitcher *stitcher;
+    const WeftStitchParams params = {sizeof params, .still = true, .in_strips = true};
+    assert_int_equal(weft_stitcher_create(device, rig, frames, 2, &params, &stitcher, NULL),
+                     WEFT_OK);
+    REFUSES(weft_stitcher_analyse(N(stitcher), N(frames), NULL))
+    assert_int_equal(weft_stitcher_analyse(stitcher, frames, NULL), WEFT_OK);
+    REFUSES(weft_stitcher_draw_rows(N(stitcher), 0, N(&panorama), NULL))
+    weft_stitcher_destroy(stitcher);
+}
+
 static void test_calibration(void **state) {
     (void)state;
 #if WITH_CALIBRATION
@@ -292,6 +314,7 @@ int main(void) {
                                        cmocka_unit_test(test_rigs),
                                        cmocka_unit_test(test_seams),
                                        cmocka_unit_test(test_stitchers),
+                                       cmocka_unit_test(test_spools_and_strips),
                                        cmocka_unit_test(test_calibration)};
     return cmocka_run_group_tests(tests, set_up, tear_down);
 }
