@@ -96,10 +96,11 @@ def test_a_pyramid_keeps_its_tags_and_its_edges_keep_their_colour():
 
 
 def test_a_stitched_pyramid_may_have_copies_of_other_types(panorama):
-    weft(*STITCH, "--pyramid", "-o", "out.tif", "--also", "2:half.dzi")
+    weft(*STITCH, "--pyramid", "-o", "out.tif", "--also", "2:half.dzi", "--also", "2:half.png",
+         "--profile", "srgb")
     assert tags_of("out.tif")[0]["EXIF:TileWidth"] == 256
     assert abs(read("out.tif")[..., :3] - panorama.astype(int)).max() <= 1
-    assert read(next(Path("half_files/7").iterdir())).shape[:2] == (64, 128)
+    assert abs(read(next(Path("half_files/7").iterdir())) - 1.0 * read("half.png")).mean() < 5
 
 
 def test_a_pyramid_of_floats():

@@ -98,7 +98,8 @@ WeftStatus color_check_outputs(WeftJob *job, WeftError *error) {
         const char *output = settings->params.outputs[index];
         const WeftImage picture = output_picture(job, index);
         WeftImage stored = picture;
-        TRY(weft_writer_choose_format(output, &settings->writing, &stored, error));
+        const WeftWriterParams writing = output_writing(job, index);
+        TRY(weft_writer_choose_format(output, &writing, &stored, error));
         converts |= model_of(&picture) != WEFT_MODEL_GRAY && differs_from_bt601(&stored);
         warn_of_lost_profile(job, output);
         /* A caller who names a format without alpha has asked for it to be dropped. */

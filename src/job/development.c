@@ -1,6 +1,7 @@
 #include "job/development.h"
 
 #include "job/job.h"
+#include "job/outputs.h"
 
 #include <string.h>
 #include <strings.h>
@@ -62,8 +63,10 @@ static WeftStatus settle_profile(WeftJob *job, bool all_are_developed, WeftError
                     "for one of the two",
                     settings->profile);
     settings->writing.profile = settings->profile;
-    for (int index = 0; index < settings->output_count; index++)
-        TRY(weft_writer_check(settings->params.outputs[index], &settings->writing, error));
+    for (int index = 0; index < settings->output_count; index++) {
+        const WeftWriterParams writing = output_writing(job, index);
+        TRY(weft_writer_check(settings->params.outputs[index], &writing, error));
+    }
     return WEFT_OK;
 }
 
