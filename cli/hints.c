@@ -53,6 +53,7 @@ static const Hint hints[] = {
      " the pictures with --profile srgb or --profile p3"},
     {"say whether the lens is a fisheye or rectilinear$",
      "give --lens fisheye or --lens rectilinear"},
+    {" say that its lens is rectilinear$", " give --lens rectilinear"},
     {" say what its lens is$", " give --lens-file, --lens fisheye or rectilinear with --fov, or "
                                "--lens equirect, cubemap or eac"},
     {": its lens also needs a field of view$", ": its lens also needs a field of view; give --fov"},

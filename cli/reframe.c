@@ -2,7 +2,7 @@
 #include "stitch_options.h"
 
 static const Option lens_options[] = {
-    OPTION("--lens", LENS_CHOICES, parse_choice, Options, job.lens,
+    OPTION("--lens", LONE_LENS_CHOICES, parse_choice, Options, job.lens,
            "what the input is, if its tags and its picture should not decide"),
     OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
            "that lens's field of view, across the picture's width or a fisheye's circle",

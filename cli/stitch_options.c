@@ -245,6 +245,7 @@ WeftStatus stitch_options_translate(Run *run, WeftError *error) {
         return FAIL_USAGE(error, "--rig dual-fisheye and --lens %s: give one of them",
                           job->lens == WEFT_LENS_HINT_RECTILINEAR ? "rectilinear"
                           : job->lens == WEFT_LENS_HINT_EQUIRECT  ? "equirect"
+                          : job->lens == WEFT_LENS_HINT_FLAT      ? "flat"
                           : job->lens == WEFT_LENS_HINT_EAC       ? "eac"
                                                                   : "cubemap");
     else

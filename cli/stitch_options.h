@@ -5,7 +5,8 @@
 #include "common_options.h"
 
 /* These are in the order of WeftLensHint. */
-#define LENS_CHOICES "auto|rectilinear|fisheye|dual-fisheye|equirect|cubemap|eac"
+#define LONE_LENS_CHOICES "auto|rectilinear|fisheye|dual-fisheye|equirect|cubemap|eac"
+#define LENS_CHOICES LONE_LENS_CHOICES "|flat"
 
 extern const Option geometry_options[], frame_options[], copy_options[];
 extern const Option rig_options[], calibration_options[], view_options[], overlap_options[];

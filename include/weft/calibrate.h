@@ -161,6 +161,8 @@ typedef struct WeftCameraReport {
     /* Pictures that join each other share this number, even if they are not placed. Groups are
      * numbered from 0 by their first inputs. It is -1 for a picture that joins no other. */
     int group;
+    /* The subject is flat, and the camera has Hugin's translation. Its `fov` then means little. */
+    bool is_flat;
 } WeftCameraReport;
 
 /* These describe the last solve, even one that failed. They return NULL past the last camera or

@@ -8,6 +8,7 @@ void calibration_destroy(Calibration *calib) {
     for (int i = 0; i < calib->pair_count; i++)
         free(calib->pairs[i].candidates.items);
     free(calib->pairs);
+    solution_destroy(calib->flat_rival);
     pool_destroy(calib->pool);
     free(calib);
 }
@@ -91,6 +92,13 @@ bool camera_transfer(const Camera *from, const Camera *to, const double at[2], d
     if (!lens_unproject(&from->lens, at, ray))
         return false;
     matrix_undo(&from->rotation, ray, ray);
+    if (from->faces_plane) {
+        const double distance = (1 - from->position[2]) / ray[2];
+        for (int axis = 0; axis < 3; axis++)
+            ray[axis] = from->position[axis] + distance * ray[axis] - to->position[axis];
+        if (!(distance > 0) || !vector_normalize(ray))
+            return false;
+    }
     matrix_apply(&to->rotation, ray, ray);
     return lens_project(&to->lens, ray, result, NULL);
 }

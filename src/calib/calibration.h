@@ -89,6 +89,10 @@ typedef struct Camera {
     int shares_with; /* The index of the first camera that has the same focal length. */
     bool placed;
     WeftLensOrigin origin;
+    /* In a flat solution, the camera looks at the plane z = 1 from this position. */
+    bool faces_plane;
+    double position[3];
+    int group; /* A flat solution gives its picture this group, once it is chosen. */
 } Camera;
 
 /* A solution is one estimate of all the cameras. It owns its links. */
@@ -103,6 +107,11 @@ typedef struct Solution {
     double refined_noise;
     bool distrusts_lenses; /* The priors on known lenses are wide. */
     double noise;          /* The typical error of a match, as a fraction of the diameter. */
+    /* The rest is for a flat subject, which is upright in `view`. */
+    bool is_flat;
+    bool has_travelled; /* The pictures lie apart because the camera moved, and did not turn. */
+    double similarity_noise; /* The noise that the simplest plane transform leaves. */
+    WeftView view;
 } Solution;
 
 typedef struct Calibration {
@@ -115,7 +124,8 @@ typedef struct Calibration {
     bool dual;         /* The pictures are those of a dual fisheye: two lenses, back to back. */
     bool is_stored;    /* Its lenses are the next two, which are those of a stored rig. */
     WeftCamera stored[2];
-    Pair *pairs; /* They are sorted by their second picture, and then by their first. */
+    Solution *flat_rival; /* The pictures as a flat subject, until a choice is made. */
+    Pair *pairs;          /* They are sorted by their second picture, and then by their first. */
     int pair_count;
     double done;      /* The progress that was last reported. */
     pthread_t caller; /* Only this thread may report progress. */

@@ -31,7 +31,7 @@ void weft_calibrate_input_defaults(WeftCalibrateInput *input, size_t size) {
 }
 
 static WeftStatus check_params(const WeftCalibrateParams *params, WeftError *error) {
-    if ((unsigned)params->lens > WEFT_LENS_HINT_DUAL_FISHEYE)
+    if ((unsigned)params->lens > WEFT_LENS_HINT_DUAL_FISHEYE && params->lens != WEFT_LENS_HINT_FLAT)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "there is no lens hint %d", (int)params->lens);
     if (!(params->fov >= 0 && params->fov <= 360))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "a field of view is 0 to 360 degrees");

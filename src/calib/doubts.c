@@ -62,8 +62,8 @@ Redundancy doubts_find_redundancy(const Calibration *calib, const Solution *solu
  * too few. A dual fisheye's say nothing, as many of them match the camera's own body. */
 static double parallax_of(const Calibration *calib, const Solution *solution, const Link *link) {
     enum { SAMPLES = 256 };
-    const Matches *matches =
-        &calibration_pair(calib, link->pictures[0], link->pictures[1])->candidates;
+    const Pair *pair = calibration_pair(calib, link->pictures[0], link->pictures[1]);
+    const Matches *matches = pair ? &pair->candidates : &(Matches){0};
     if (calib->dual || matches->count < LEAST_CANDIDATES)
         return 0;
     double errors[SAMPLES];

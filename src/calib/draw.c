@@ -94,12 +94,19 @@ static WeftStatus draw_pair(const Calibration *calib, const Solution *solution, 
     return WEFT_OK;
 }
 
+static const Link *used_link(const Solution *solution, const Pair *pair) {
+    for (const Link *link = solution->links; link < solution->links + solution->link_count; link++)
+        if (link->used && !memcmp(link->pictures, pair->pictures, sizeof link->pictures))
+            return link;
+    return NULL;
+}
+
 WeftStatus draw_matches(Calibration *calib, const Solution *solution) {
     for (int i = 0; calib->params->dump && i < calib->pair_count; i++) {
         TRY(calibration_progress(calib, calib->done));
-        const bool used = i < solution->link_count && solution->links[i].used;
-        if (used || calib->pairs[i].candidates.count >= MIN_MATCHES)
-            TRY(draw_pair(calib, solution, &calib->pairs[i], used ? &solution->links[i] : NULL));
+        const Link *link = used_link(solution, &calib->pairs[i]);
+        if (link || calib->pairs[i].candidates.count >= MIN_MATCHES)
+            TRY(draw_pair(calib, solution, &calib->pairs[i], link));
     }
     return WEFT_OK;
 }

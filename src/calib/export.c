@@ -1,5 +1,6 @@
 #include "calib/export.h"
 
+#include "calib/flat/flat.h"
 #include "calib/picture.h"
 
 /* A circle is cropped to this fraction of its radius, since its very edge is blurred into the
@@ -101,6 +102,8 @@ static WeftCamera camera_of(const Calibration *calib, const Solution *solution, 
         return camera;
     const Matrix3 rotation = matrix_product(&shot->turn, &solved->rotation);
     set_pose(&rotation, &camera);
+    if (solved->faces_plane)
+        flat_export_camera(solved, &rotation, &camera);
     const bool shares_lens = calib->pictures[solved->shares_with].width == picture->width;
     camera.same_lens_as =
         shares_lens ? earlier_shot(shots, solved->shares_with, index) : camera.same_stack_as;

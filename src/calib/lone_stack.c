@@ -19,6 +19,7 @@ static Camera choose_camera(const Calibration *calib, const Stacks *stacks) {
         return (Camera){.rotation = IDENTITY, .lens = picture_known_lens(picture), .placed = true};
     const WeftLensHint hint = calib->params->lens;
     const bool is_fisheye = hint == WEFT_LENS_HINT_FISHEYE || calib->params->fov >= 179;
+    const bool may_be_fisheye = hint != WEFT_LENS_HINT_RECTILINEAR && hint != WEFT_LENS_HINT_FLAT;
     const double hinted = picture->hinted_focal[is_fisheye];
     const double focal = hinted > 0 ? hinted : usual_focal(is_fisheye) * picture->diameter;
     Camera camera = {.rotation = IDENTITY,
@@ -26,7 +27,7 @@ static Camera choose_camera(const Calibration *calib, const Stacks *stacks) {
                      .placed = true,
                      .origin = hinted > 0 ? WEFT_LENS_ORIGIN_HINTED : WEFT_LENS_ORIGIN_ASSUMED};
     double best = CLEAR_GAIN * shots_score_lens(picture, &camera.lens, stacks) + 1;
-    for (int fisheye = is_fisheye; fisheye <= (hint != WEFT_LENS_HINT_RECTILINEAR); fisheye++) {
+    for (int fisheye = is_fisheye; fisheye <= may_be_fisheye; fisheye++) {
         for (int step = 0; step < FOCAL_STEPS; step++) {
             const double share = SHORTEST_FOCAL * exact_exp2((double)step / STEPS_AN_OCTAVE);
             const Lens lens = picture_lens(picture, fisheye, share * picture->diameter);

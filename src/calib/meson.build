@@ -16,6 +16,7 @@ calib_sources += files('clearance.c', 'find_circle.c', 'input.c', 'known_lens.c'
 calib_sources += files('overlap_fit.c', 'stored.c')
 calib_sources += files('groups.c', 'loose_joins.c', 'report_groups.c')
 calib_sources += files('envelope.c', 'feature_index.c', 'least_squares.c', 'link_order.c', 'pairs.c')
+subdir('flat')
 subdir('ground')
 calib_dependencies = [vlfeat, cminpack, system_libraries]
 

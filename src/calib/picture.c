@@ -162,6 +162,10 @@ static WeftStatus prepare_known(Calibration *calib, const Input *inputs, int cou
 
 WeftStatus pictures_prepare(Calibration *calib, const Input *inputs, int count) {
     const WeftLensHint hint = calib->params->lens;
+    if (hint == WEFT_LENS_HINT_FLAT && count == 1)
+        return FAIL(calib->error, WEFT_ERROR_DATA,
+                    "%s: one picture of a flat subject is not enough; add those that overlap it",
+                    inputs[0].info.name);
     calib->dual = hint == WEFT_LENS_HINT_DUAL_FISHEYE || count == 1;
     if (calib->dual && count > 2)
         return FAIL(calib->error, WEFT_ERROR_ARGUMENT,

@@ -78,7 +78,8 @@ static void describe_camera(const Calibration *calib, const Solution *solution, 
                                  .placed = camera->placed,
                                  .lens = export_lens(picture, &camera->lens),
                                  .origin = origin_of(camera),
-                                 .model = camera->lens.optics.model};
+                                 .model = camera->lens.optics.model,
+                                 .is_flat = solution->is_flat};
     if (!camera->placed) {
         const Pair *pair = richest_pair(calib, index);
         report->matches = pair ? pair->candidates.count : 0;
@@ -134,7 +135,7 @@ static WeftStatus doubt_refinement(const Calibration *calib, const Solution *sol
 
 static WeftStatus add_doubts(const Calibration *calib, const Solution *solution, Report *report) {
     const Redundancy redundancy = doubts_find_redundancy(calib, solution);
-    if (redundancy.pairs)
+    if (redundancy.pairs && !solution->is_flat)
         TRY(warn_of_redundancy(calib, redundancy, report));
     TRY(doubt_refinement(calib, solution, report));
     if (solution->refined_noise > 0)
@@ -149,6 +150,12 @@ static WeftStatus add_doubts(const Calibration *calib, const Solution *solution,
     const Link *misfit = doubts_find_misfit(calib, solution, &pixels);
     if (!misfit)
         return WEFT_OK;
+    if (solution->is_flat)
+        return report_warn(calib->error, report,
+                           "%s: the residual against %s is large, about %.0f pixels, so seams may "
+                           "show: the subject is not flat, or the camera turned too far",
+                           name_of(calib, misfit->pictures[0]), name_of(calib, misfit->pictures[1]),
+                           pixels);
     if (calib->dual)
         return report_warn(
             calib->error, report,
@@ -247,7 +254,7 @@ static WeftStatus warn_of_unplaced(const Calibration *calib, const Solution *sol
     if (is_of_other_panorama(calib, solution, picture))
         return WEFT_OK;
     const Pair *pair = richest_pair(calib, picture);
-    if (!pair || pair->candidates.count < TELLING_MATCHES)
+    if (!pair || pair->candidates.count < TELLING_MATCHES || solution->is_flat)
         return report_warn(
             calib->error, report,
             "%s: left out, as it does not join the others (%d matches at most); it needs "
@@ -335,8 +342,9 @@ static WeftStatus check_overlaps(const Calibration *calib, const Solution *solut
                     name_of(calib, worst->pictures[0]));
     return FAIL(calib->error, WEFT_ERROR_DATA,
                 "%s: the best solution lays it over %s, but they differ there; pictures must be "
-                "taken from one point, of a scene that keeps still%s",
+                "%s that keeps still%s",
                 name_of(calib, worst->pictures[0]), name_of(calib, worst->pictures[1]),
+                solution->is_flat ? "of one flat subject" : "taken from one point, of a scene",
                 advice_on_lenses(calib));
 }
 

@@ -3,6 +3,7 @@
 #include "calib/assemble.h"
 #include "calib/dual.h"
 #include "calib/feature.h"
+#include "calib/flat/flat.h"
 #include "calib/groups.h"
 #include "calib/picture.h"
 #include "calib/refine.h"
@@ -30,6 +31,8 @@ static bool view_lens(const Pass *pass, int index, Lens *lens) {
         *lens = picture_known_lens(picture);
         return true;
     }
+    if (pass->calib->params->lens == WEFT_LENS_HINT_FLAT || (pass->known && pass->known->is_flat))
+        return false;
     if (pass->known && solution_placed(pass->calib, pass->known)) {
         const Lens *known = &pass->known->cameras[picture->lens].lens;
         *lens = picture_lens(picture, known->fisheye, known->focal);
@@ -48,7 +51,7 @@ static void find_features(void *context, int index, int worker) {
     if (pass->skipped[picture])
         return;
     free(pass->features[index].items);
-    Lens lens;
+    Lens lens = {0};
     const bool undistorts = view_lens(pass, picture, &lens);
     FeatureBudget budget = pass->budget;
     budget.pixels *= calib->pictures[picture].radius || (lens.known && lens.fisheye) ? 2 : 1;
@@ -83,6 +86,8 @@ static bool is_surely_rectilinear(const Calibration *calib, const Solution *solu
 
 /* Solves from each guess, and replaces `best` with any that does better. */
 static WeftStatus solve_from_candidates(Calibration *calib, Solution **best) {
+    if (calib->params->lens == WEFT_LENS_HINT_FLAT || (*best)->is_flat)
+        return flat_solve(calib, best);
     LensGuess guesses[MAX_GUESSES];
     int count;
     TRY(guess_lenses(calib, guesses, &count));
@@ -116,7 +121,9 @@ static bool needs_undistorted_pass(const Calibration *calib, const Solution *sol
 static WeftStatus solve_from_features(Calibration *calib, Features *features, Solution **solution) {
     bool skipped[MAX_PICTURES] = {0};
     TRY(gather_candidates(&(Pass){calib, NULL, FIRST_BUDGET, skipped, features}));
-    TRY(solve_from_candidates(calib, solution));
+    TRY(flat_consider(calib, solution));
+    if (!(*solution)->is_flat)
+        TRY(solve_from_candidates(calib, solution));
     TRY(calibration_progress(calib, 0.4));
     const bool whole = solution_placed(calib, *solution) == calib->count;
     const bool distorted = needs_undistorted_pass(calib, *solution);
@@ -134,7 +141,7 @@ static WeftStatus solve_from_features(Calibration *calib, Features *features, So
 static WeftStatus solve_largest_group(Calibration *calib, Solution **solution) {
     const int placed = solution_placed(calib, *solution);
     bool are_several = false;
-    if (placed && placed < calib->count)
+    if (placed && placed < calib->count && !(*solution)->is_flat)
         TRY(groups_find(calib, *solution, &are_several));
     if (!are_several)
         return WEFT_OK;
@@ -158,14 +165,14 @@ static WeftStatus finish_dual(Calibration *calib, Solution *solution) {
     return WEFT_OK;
 }
 
-static WeftStatus finish(Calibration *calib, const Features *features, Solution *solution) {
+static WeftStatus finish(Calibration *calib, const Features *features, Solution **solution) {
     TRY(calibration_progress(calib, 0.85));
     if (calib->dual)
-        return finish_dual(calib, solution);
-    if (!solution_placed(calib, solution))
-        return WEFT_OK;
-    TRY(refine_solution(calib, solution));
-    return repeats_find(calib, solution, features);
+        return finish_dual(calib, *solution);
+    if (solution_placed(calib, *solution) && !(*solution)->is_flat)
+        TRY(refine_solution(calib, *solution));
+    TRY(flat_choose(calib, solution));
+    return repeats_find(calib, *solution, features);
 }
 
 WeftStatus solve(Calibration *calib, Solution **solution) {
@@ -184,7 +191,7 @@ WeftStatus solve(Calibration *calib, Solution **solution) {
     if (status == WEFT_OK)
         status = solve_largest_group(calib, solution);
     if (status == WEFT_OK)
-        status = finish(calib, features, *solution);
+        status = finish(calib, features, solution);
     for (int i = 0; i < calib->count * calib->moments; i++)
         free(features[i].items);
     free(features);

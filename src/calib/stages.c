@@ -57,6 +57,8 @@ static WeftStatus conclude(Stages *stages) {
     WeftView view;
     if (calib->is_stored)
         weft_rig_get_view(calib->params->stored, &view, sizeof view);
+    else if (solution->is_flat)
+        view = solution->view;
     else
         TRY(framing_choose(calib, solution, &view));
     TRY(export_solution(calib, solution, &stages->shots, stages->rig));
@@ -85,8 +87,10 @@ static WeftStatus solve_panorama(Stages *stages) {
     TRY(shots_list(calib, stacks, stacks->best, &stages->shots));
     TRY(solve(calib, &stages->solution));
     TRY(draw_matches(calib, stages->solution));
-    level(calib, stages->solution);
-    TRY(sky_place(calib, stages->solution));
+    if (!stages->solution->is_flat) {
+        level(calib, stages->solution);
+        TRY(sky_place(calib, stages->solution));
+    }
     return conclude(stages);
 }
 

@@ -23,6 +23,10 @@ static void describe_lens(const WeftJob *job, const WeftCameraReport *camera, ch
     static const char *const origins[] = {"found", "from the hint", "assumed", "given", "refined"};
     const bool is_stored = camera->origin >= WEFT_LENS_ORIGIN_KNOWN && !job->lenses.count;
     const char *stored = camera->origin == WEFT_LENS_ORIGIN_KNOWN ? "stored" : "stored, refined";
+    if (camera->is_flat) {
+        snprintf(text, size, "flat subject (%s)", origins[job->settings.params.lens != 0]);
+        return;
+    }
     snprintf(text, size, "%s lens of %.1f degrees (%s)", kind_of(camera), camera->fov,
              is_stored ? stored : origins[camera->origin]);
 }
@@ -71,6 +75,11 @@ void calibration_report(WeftJob *job, const WeftCalibrator *calibrator) {
         log_line(&job->log, WEFT_LOG_INFO,
                  "%s: too little detail where the lenses overlap, so the stored calibration is "
                  "used as it is",
+                 job->info.name);
+    if (first->is_flat && !job->settings.params.lens)
+        log_line(&job->log, WEFT_LOG_INFO,
+                 "%s: the pictures seem to be of a flat subject, and are joined by plane "
+                 "transforms; if the camera turned, say that its lens is rectilinear",
                  job->info.name);
     describe_lens(job, first, lens, sizeof lens);
     const int stacks = calibration_count_stacks(job->rig);

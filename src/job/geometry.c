@@ -11,11 +11,12 @@
 WeftStatus geometry_check(const WeftJobParams *params, WeftError *error) {
     const char *lens_file = params->lens_files ? params->lens_files[0] : NULL;
     const char *rig_name = params->project ? params->project : "the rig";
-    if (has_rig(params) && (params->fov || (params->lens && !lens_file)))
+    if (has_rig(params) &&
+        (params->fov || params->lens == WEFT_LENS_HINT_FLAT || (params->lens && !lens_file)))
         return FAIL(error, WEFT_ERROR_USAGE,
                     "%s: it has its lenses; hints about the lens are for calibrating without a rig",
                     rig_name);
-    if (lens_file && params->lens >= WEFT_LENS_HINT_EQUIRECT)
+    if (lens_file && params->lens >= WEFT_LENS_HINT_EQUIRECT && params->lens != WEFT_LENS_HINT_FLAT)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: a finished sphere takes no lens file", lens_file);
     if (lens_file && params->fov)
         return FAIL(error, WEFT_ERROR_USAGE,

@@ -11,7 +11,8 @@ WeftStatus known_import(WeftJob *job, const char *name, WeftRig **rig, const Wef
                         WeftError *error) {
     WeftImportParams params;
     weft_import_defaults(&params, sizeof params);
-    params.lens = job->settings.params.lens;
+    if (job->settings.params.lens != WEFT_LENS_HINT_FLAT)
+        params.lens = job->settings.params.lens;
     params.warn = log_warning;
     params.user = &job->log;
     return weft_import(name, &params, rig, info, error);

@@ -234,6 +234,8 @@ static WeftStatus make_rig(WeftJob *job, WeftError *error) {
 WeftStatus lone_camera_make_rig(WeftJob *job, WeftError *error) {
     const WeftLensHint lens = job->settings.params.lens;
     const bool is_unstitched = job->telemetry && job->telemetry->is_unstitched;
+    if (lens == WEFT_LENS_HINT_FLAT)
+        return WEFT_OK;
     if (lens >= WEFT_LENS_HINT_EQUIRECT && job->inputs.count > 1)
         return FAIL(error, WEFT_ERROR_USAGE, "%s: a finished sphere is one input, not %d",
                     job->info.name, job->inputs.count);

@@ -78,7 +78,7 @@ static WeftStatus check_params(const WeftJobParams *params, WeftError *error) {
     TRY(check_range("start", params->start, 0, LATEST_START, error));
     TRY(check_range("frame_count", (double)params->frame_count, 0, INFINITY, error));
     TRY(check_range("lead_in", params->lead_in, 0, INFINITY, error));
-    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_EAC, error));
+    TRY(check_range("lens", params->lens, 0, WEFT_LENS_HINT_FLAT, error));
     TRY(check_range("input_aspect", params->input_aspect, 0, INFINITY, error));
     TRY(check_range("crop", params->crop, 0, WEFT_CROP_GIVEN, error));
     const WeftRect crop = params->crop_rect;

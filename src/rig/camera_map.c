@@ -38,9 +38,47 @@ static double distorted_crop_radius(const CameraMap *map) {
     return MIN(of_box, of_ellipse);
 }
 
+/* Returns the frame's pixels to a radian of the rig's rays at a position, in the direction where
+ * they are densest, or 0 if the camera does not see the plane there. It also gives the ray. */
+static double density_at(const CameraMap *map, double x, double y, double ray[3]) {
+    double right[3], below[3];
+    if (!camera_map_ray(map, x, y, ray) || !camera_map_ray(map, x + 1, y, right) ||
+        !camera_map_ray(map, x, y + 1, below))
+        return 0;
+    return 1 / fmax(fmin(vector_angle(ray, right), vector_angle(ray, below)), 1e-12);
+}
+
+/* From the rig's origin, a translated camera's part of the plane lies elsewhere than along its own
+ * axis, and has another size. Unless the camera sees past the plane, this describes that part. */
+static void aim_at_plane(CameraMap *map) {
+    enum { STEPS = 16 };
+    const CameraCrop *crop = &map->crop;
+    const double width = crop->right - crop->left, height = crop->bottom - crop->top;
+    double axis[3], widest = 0;
+    const double usual = density_at(map, crop->left + width / 2, crop->top + height / 2, axis);
+    double most = usual;
+    map->cone_angle = EXACT_PI;
+    for (int point = 0; usual && point < 4 * STEPS; point++) {
+        const int side = point / STEPS, step = side < 2 ? point % STEPS : STEPS - point % STEPS;
+        const double along = (double)step / STEPS;
+        double ray[3];
+        const double density = density_at(map, crop->left + width * (side % 2 ? side == 1 : along),
+                                          crop->top + height * (side % 2 ? along : side == 2), ray);
+        if (!density)
+            return;
+        most = fmax(most, density);
+        widest = fmax(widest, vector_angle(axis, ray));
+    }
+    /* Between the samples, the outline of a narrow cone bulges by far less than the margin. */
+    if (!usual || widest > RADIANS(45))
+        return;
+    vector_set(map->axis, axis[0], axis[1], axis[2]);
+    map->cone_angle = 1.02 * widest;
+    map->pixels_per_radian = usual;
+    map->most_magnification = most / usual;
+}
+
 static double cone_angle(const CameraMap *map) {
-    if (map->translated)
-        return EXACT_PI;
     /* For a projection by longitude and latitude, the radius is an upper bound on the angle. */
     const double angle = optics_plane_angle(&map->optics, map->crop_radius);
     const double parallax =
@@ -166,7 +204,10 @@ static void init(CameraMap *map, const WeftCamera *camera, int width, int height
                  map->crop.left < -0.499 && map->crop.right > width - 0.501;
     const double radius = optics_undistort(&map->optics, distorted_crop_radius(map));
     map->crop_radius = radius < 0 ? map->optics.max_radius : radius;
-    map->cone_angle = cone_angle(map);
+    if (map->translated)
+        aim_at_plane(map);
+    else
+        map->cone_angle = cone_angle(map);
 }
 
 void camera_map_init_native(CameraMap *map, const WeftCamera *camera, double distance) {

@@ -23,11 +23,14 @@ enum { OWN_SLOPE, OWN_RIM, OWN_TERMS };
 #define NATURAL_SHADING 0.03
 
 static bool are_alike(const CameraMap *a, const CameraMap *b) {
+    /* Over a flat subject, the pixels to a radian also change with the camera's distance. */
+    const double focal_ratio = a->plane_normal[2] > 0 && (a->translated || b->translated)
+                                   ? a->optics.to_frame[0][0] / b->optics.to_frame[0][0]
+                                   : a->pixels_per_radian / b->pixels_per_radian;
     return a->optics.projection == b->optics.projection &&
            MAX(a->width, a->height) == MAX(b->width, b->height) &&
            MIN(a->width, a->height) == MIN(b->width, b->height) &&
-           a->crop.is_ellipse == b->crop.is_ellipse &&
-           fabs(a->pixels_per_radian / b->pixels_per_radian - 1) < ALIKE_FOCAL_LENGTHS;
+           a->crop.is_ellipse == b->crop.is_ellipse && fabs(focal_ratio - 1) < ALIKE_FOCAL_LENGTHS;
 }
 
 static int choose_curve(Shading *shading, const Scene *scene, int camera) {
