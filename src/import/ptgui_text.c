@@ -180,15 +180,17 @@ static void read_view(const Project *project) {
     WeftRig *rig = NULL;
     if (line->length) {
         snprintf(text, sizeof text, "i w1 h1\n%.*s", line->length, line->start);
-        if (weft_rig_parse(text, strlen(text), NULL, &rig, NULL))
-            import_warn(importer,
-                        "line %d: weft cannot make this panorama; the view is "
-                        "equirectangular",
-                        line->number);
+        weft_rig_parse(text, strlen(text), NULL, &rig, NULL);
     }
     WeftView view;
     weft_rig_get_view(rig, &view, sizeof view);
-    if (rig)
+    /* Hugin's numbers for Panini's projection are not known to mean that in PTGui. */
+    const bool is_known = rig && view.projection != WEFT_PROJECTION_PANINI;
+    if (line->length && !is_known)
+        import_warn(importer,
+                    "line %d: weft cannot make this panorama; the view is equirectangular",
+                    line->number);
+    if (is_known)
         canvas_set(importer, view, project->crop);
     else
         canvas_choose(importer);

@@ -147,7 +147,7 @@ static void pad_canvas(WeftView *view, int across, int down) {
 }
 
 static int room_to_grow(int side, double useful_side) {
-    return (int)CLAMP((useful_side - side) / 2 + 1e-6, 0, (WEFT_MAX_CANVAS_SIDE - side) / 2);
+    return (int)CLAMP((useful_side - side) / 2 + 1e-6, 0, (WEFT_MAX_CANVAS_SIDE - side) / 2.0);
 }
 
 /* A whole turn is rarely a whole number of pixels, so a canvas that has grown to less than a pixel
@@ -160,7 +160,7 @@ static bool close_sphere(WeftView *view, const WeftView *given, double pixels_pe
                         view->width > turn - 2 && view->width > given->width;
     if (closes) {
         view->hfov = 360;
-        view->width = 4 * (int)CLAMP(turn / 4 + 0.5, 1, WEFT_MAX_CANVAS_SIDE / 4);
+        view->width = 4 * (int)CLAMP(turn / 4 + 0.5, 1, WEFT_MAX_CANVAS_SIDE / 4.0);
     }
     const bool has_poles = is_equirect && view->hfov == 360 &&
                            view->height > turn * view->stretch / 2 - 2 &&

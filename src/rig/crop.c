@@ -224,7 +224,7 @@ static WeftStatus run_search(Search *search, WeftRect *found, WeftError *error) 
     search->nodes = DIVIDE_UP(search->width, search->cell) + 1;
     const size_t columns = (size_t)search->width + 1;
     search->above = calloc(2 * (size_t)search->nodes, sizeof(Node));
-    search->covered = malloc(search->cell * columns * sizeof(bool));
+    search->covered = calloc(search->cell * columns, sizeof(bool));
     search->heights = calloc(2 * columns + search->coverage.rig->camera_count, sizeof(int));
     const bool has_memory = search->above && search->covered && search->heights;
     if (has_memory) {

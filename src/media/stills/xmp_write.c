@@ -239,7 +239,8 @@ Blob xmp_compose(Blob kept, size_t limit, const XmpChanges *changes, Arena *aren
         move_dates(xmp, changes->seconds);
     if (changes->crop)
         add_sphere(rdf, changes->crop, &changes->pose);
-    for (const xmlNode *old; changes->replaces_title && (old = xmp_find(xmp, XMP_DC, "title"));)
+    for (const xmlNode *old;
+         xmp && changes->replaces_title && (old = xmp_find(xmp, XMP_DC, "title"));)
         g_ptr_array_remove(xmp->properties, (void *)old);
     if (changes->title && !xmp_find(xmp, XMP_DC, "title"))
         add_text(rdf, XMP_DC, "dc", "title", changes->title,

@@ -49,10 +49,10 @@ static void append_pose(GString *text, const Sink *sink) {
 void page_append_geometry(GString *text, const Sink *sink) {
     const WeftView *view = sink->params.view;
     const int width = sink->picture.width, height = sink->picture.height;
-    g_string_append_printf(
-        text, "style=\"--width:%d;--height:%d\" data-size=\"%d %d\" data-projection=\"%s\"", width,
-        height, width, height,
-        is_looked_round(view) ? weft_projection_name(view->projection) : "flat");
+    g_string_append_printf(text, "style=\"aspect-ratio:%d/%d;max-width:calc(100vh*%d/%d)\"", width,
+                           height, width, height);
+    g_string_append_printf(text, " data-size=\"%d %d\" data-projection=\"%s\"", width, height,
+                           is_looked_round(view) ? weft_projection_name(view->projection) : "flat");
     if (!is_looked_round(view))
         return;
     /* The picture may show the view's window at any scale. */

@@ -79,29 +79,39 @@ static WeftStatus write_tile(const Tiling *tiling, int core_left, int core_top, 
     g_autofree char *data = encode_tile(tiling, width, height);
     if (!data)
         return stills_fail(error, WEFT_ERROR_UNSUPPORTED, file->name, "cannot encode it");
+    g_autofree char *style = g_strdup_printf(
+        "left:calc(100%%*%d/%d);top:calc(100%%*%d/%d);width:calc(100%%*%d/%d);"
+        "height:calc(100%%*%d/%d)",
+        left, picture->width, top, picture->height, width, picture->width, height, picture->height);
     g_autofree char *element = g_strdup_printf(
-        "<img alt=\"\" style=\"--x:%d;--y:%d;--w:%d;--h:%d\" data-box=\"%d %d %d %d\" "
-        "data-core=\"%d %d %d %d\" src=\"data:image/jpeg;base64,%s\">\n",
-        left, top, width, height, left, top, width, height, core_left, core_top, core_right,
+        "<img alt=\"\" style=\"%s\" data-box=\"%d %d %d %d\" data-core=\"%d %d %d %d\" "
+        "src=\"data:image/jpeg;base64,%s\">\n",
+        style, left, top, width, height, core_left, core_top, core_right,
         MIN(core_top + CORE, picture->height), data);
     return output_file_write(file, element, strlen(element), error);
 }
 
-WeftStatus page_write_tiles(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error) {
-    const WeftImage *picture = &sink->picture;
-    const size_t pixel_bytes = weft_format_info(picture->format)->component_count;
-    const size_t row_bytes = pixel_bytes * picture->width, band_rows = MIN(picture->height, TILE);
-    g_autoptr(GPtrArray) arena = arena_new();
-    g_autofree uint8_t *band = g_try_malloc(band_rows * row_bytes);
-    g_autofree uint8_t *tile = g_try_malloc(band_rows * TILE * pixel_bytes);
-    if (!band || !tile)
-        return FAIL_MEMORY(error);
-    Tiling tiling = {
-        sink, output_tags(sink, FILE_JPEG, arena).icc, pixel_bytes, row_bytes, band, .tile = tile};
+static WeftStatus write_bands(Tiling *tiling, RowQueue *rows, OutputFile *file, WeftError *error) {
+    const WeftImage *picture = &tiling->sink->picture;
     for (int top = 0; top < picture->height; top += CORE) {
-        TRY(read_band(&tiling, rows, top, error));
+        TRY(read_band(tiling, rows, top, error));
         for (int left = 0; left < picture->width; left += CORE)
-            TRY(write_tile(&tiling, left, top, file, error));
+            TRY(write_tile(tiling, left, top, file, error));
     }
     return WEFT_OK;
+}
+
+WeftStatus page_write_tiles(const Sink *sink, RowQueue *rows, OutputFile *file, WeftError *error) {
+    g_autoptr(GPtrArray) arena = arena_new();
+    Tiling tiling = {.sink = sink, .icc = output_tags(sink, FILE_JPEG, arena).icc};
+    tiling.pixel_bytes = weft_format_info(sink->picture.format)->component_count;
+    tiling.row_bytes = tiling.pixel_bytes * sink->picture.width;
+    const size_t band_rows = MIN(sink->picture.height, TILE);
+    tiling.band = malloc(band_rows * tiling.row_bytes);
+    tiling.tile = malloc(band_rows * TILE * tiling.pixel_bytes);
+    const WeftStatus status =
+        tiling.band && tiling.tile ? write_bands(&tiling, rows, file, error) : FAIL_MEMORY(error);
+    free(tiling.band);
+    free(tiling.tile);
+    return status;
 }
