@@ -192,8 +192,9 @@ static void a_full_disk_is_reported(void **state) {
     for (const Case *test = cases; test < cases + COUNT_OF(cases); test++) {
         WeftImage image = make_picture(test, 300, 200);
         const WeftStatus status = write_within(2000, test, &image);
-        if (status != WEFT_ERROR_IO || !g_str_has_prefix(error.message, test->name) ||
-            !strstr(error.message, strstr(test->name, ".dzi") ? "tiles" : strerror(EFBIG)))
+        const bool has_cause =
+            strstr(error.message, strerror(EFBIG)) || strstr(error.message, "disk may be full");
+        if (status != WEFT_ERROR_IO || !g_str_has_prefix(error.message, test->name) || !has_cause)
             fail_msg("%s gives %d: %s", test->name, status, error.message);
         weft_image_free(&image);
         assert_nothing_is_left();

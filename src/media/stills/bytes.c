@@ -16,6 +16,10 @@ GByteArray *arena_bytes(Arena *arena) {
     return bytes;
 }
 
+void *arena_alloc(Arena *arena, size_t bytes) {
+    return g_byte_array_set_size(arena_bytes(arena), (guint)bytes)->data;
+}
+
 Blob arena_copy(Arena *arena, Blob blob) {
     GByteArray *bytes = arena_bytes(arena);
     bytes_add(bytes, blob);

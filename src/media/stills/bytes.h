@@ -10,6 +10,7 @@
 typedef GPtrArray Arena;
 Arena *arena_new(void);
 GByteArray *arena_bytes(Arena *arena);
+void *arena_alloc(Arena *arena, size_t bytes);
 Blob arena_copy(Arena *arena, Blob blob);
 Blob blob_of(const GByteArray *bytes);
 void bytes_add(GByteArray *bytes, Blob blob);

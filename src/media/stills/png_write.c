@@ -115,7 +115,7 @@ static WeftStatus add_tags(GByteArray *bytes, const TagSet *tags, Arena *arena, 
     if (!tags->icc.bytes)
         return WEFT_OK;
     uLongf length = compressBound(tags->icc.bytes);
-    uint8_t *packed = g_byte_array_set_size(arena_bytes(arena), (guint)length)->data;
+    uint8_t *packed = arena_alloc(arena, length);
     if (compress(packed, &length, tags->icc.data, tags->icc.bytes))
         return FAIL_MEMORY(error);
     add_chunk(bytes, "iCCP", BLOB("icc\0\0"), (Blob){packed, length});

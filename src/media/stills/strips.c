@@ -61,13 +61,10 @@ WeftStatus strips_encode(const Sink *sink, RowQueue *queue, const StripCodec *co
     const size_t bytes = codec->bytes;
     const int count = codec->count;
     const int threads = CLAMP((int)(WORKING_BYTES / bytes), 1, MIN(sink_threads(sink), count));
-    g_autofree uint8_t *pixels = g_try_malloc(bytes * (size_t)threads);
-    if (!pixels)
-        return FAIL_MEMORY(error);
     g_autoptr(GPtrArray) arena = arena_new();
-    g_autofree Strip *strips = g_new(Strip, threads);
+    Strip *strips = arena_alloc(arena, sizeof *strips * (size_t)threads);
     for (int index = 0; index < threads; index++)
-        strips[index] = (Strip){.pixels = pixels + bytes * index, .packed = arena_bytes(arena)};
+        strips[index] = (Strip){.pixels = arena_alloc(arena, bytes), .packed = arena_bytes(arena)};
     Work work = {.codec = codec,
                  .queue = queue,
                  .strips = strips,

@@ -73,8 +73,8 @@ WeftStatus tiff_compress(const TiffFile *file, Strip *block, int rows, WeftError
         is_known && TIFFWriteEncodedStrip(compressor, 0, block->pixels, bytes) > 0;
     packed = NULL;
     TIFFClose(compressor);
-    return is_packed ? WEFT_OK
-                     : FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                            "%s: libtiff lacks this compression, or memory ran out",
-                            file->output->name);
+    return is_packed
+               ? WEFT_OK
+               : FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                      "%s: libtiff lacks this compression, or memory ran out", file->output->name);
 }

@@ -103,7 +103,7 @@ static WeftStatus store_tile(void *context, const Strip *tile, WeftError *error)
 /* Tells whether the rows that a level has written complete a row of tiles of the next one. */
 static bool fills_next(const Level *level) {
     const Level *next = level->next;
-    return next && next->top < next->page->height &&
+    return next->top < next->page->height &&
            level->top / 2 >= MIN(next->top + SIDE, next->page->height);
 }
 
@@ -130,8 +130,9 @@ WeftStatus tiff_write_pyramid(const Sink *sink, TiffFile *tiff, WeftError *error
     }
     for (int top = 0, height = tiff->pages[0].height; top < height; top += SIDE) {
         TRY(tiff_read_rows(tiff, top, MIN(SIDE, height - top), levels[0].pixels, error));
-        for (Level *level = levels; level; level = fills_next(level) ? level->next : NULL)
-            TRY(write_tile_row(sink, level, error));
+        for (int index = 0; index < tiff->page_count && (!index || fills_next(&levels[index - 1]));
+             index++)
+            TRY(write_tile_row(sink, &levels[index], error));
     }
     return WEFT_OK;
 }

@@ -80,14 +80,13 @@ static void choose_blocks(const Sink *sink, TiffFile *tiff) {
     tiff->block_height = tiff->is_tiled ? TIFF_TILE_SIDE : ROUND_UP(rows, multiple);
 }
 
-static void add_pages(TiffFile *tiff, int width, int height, GPtrArray *tables) {
+static void add_pages(TiffFile *tiff, int width, int height, Arena *arena) {
     for (bool is_last = false; !is_last; width = MAX(width / 2, 1), height = MAX(height / 2, 1)) {
         TiffPage *page = &tiff->pages[tiff->page_count++];
         *page = (TiffPage){.width = width, .height = height};
         const size_t count = (size_t)tiff_block_count(tiff, page);
-        page->starts = g_new(uint64_t, 2 * count);
+        page->starts = arena_alloc(arena, 2 * count * sizeof *page->starts);
         page->lengths = page->starts + count;
-        g_ptr_array_add(tables, page->starts);
         is_last = !tiff->is_tiled || count == 1;
     }
 }
@@ -102,8 +101,8 @@ WeftStatus tiff_encode(void *context, OutputFile *file, WeftError *error) {
         .output = file, .end = TIFF_HEADER_BYTES, .rows = encoding->rows, .light = light};
     choose_samples(sink, &tiff);
     choose_blocks(sink, &tiff);
-    g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func(g_free);
-    add_pages(&tiff, sink->picture.width, sink->picture.height, tables);
+    g_autoptr(GPtrArray) arena = arena_new();
+    add_pages(&tiff, sink->picture.width, sink->picture.height, arena);
     TRY((tiff.is_tiled ? tiff_write_pyramid : write_strips)(sink, &tiff, error));
     return tiff_write_tags(&tiff, &encoding->tags, &sink->params.placement, error);
 }
