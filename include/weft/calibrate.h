@@ -56,7 +56,7 @@ typedef struct WeftCalibrateParams {
     double roll;
     /* The most bytes that the calibrator may take. Fewer threads work at once to keep to it, and
      * the rig does not depend on it. If it is too low, adding a frame or solving gives
-     * WEFT_ERROR_LIMIT. With 0, the default, the threads are kept to about 200 MB, or to twice what
+     * WEFT_ERROR_LIMIT. With 0, the default, the threads are kept to about 160 MB, or to twice what
      * the pictures take. */
     uint64_t memory_limit;
 } WeftCalibrateParams;

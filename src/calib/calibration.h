@@ -117,6 +117,7 @@ typedef struct Solution {
 typedef struct Calibration {
     const WeftCalibrateParams *params;
     Pool *pool;
+    double frame_bytes; /* What the grey copies of all the inputs take. */
     WeftError *error;
     Picture pictures[MAX_PICTURES];
     int count, moments;

@@ -1,15 +1,19 @@
 /* The public calibrator of weft/calibrate.h, which collects the inputs and their frames. */
+#include <malloc.h>
 #include <stdio.h>
 
 #include "base/image.h"
 #include "base/params.h"
+#include "calib/budget.h"
 #include "calib/kind.h"
 #include "calib/stages.h"
 #include "calib/stored.h"
 
-/* At most this many pixels are kept of one frame, and of one frame of every input together. */
+/* At most this many pixels are kept of one frame, and of one frame of every input together. However
+ * many inputs there are, a frame may keep the third, which SIFT and tracking need. */
 #define FRAME_PIXELS 4.2e6
-#define SET_PIXELS 2e8
+#define SET_PIXELS 48e6
+#define NEEDED_PIXELS 0.8e6
 
 enum { SMALLEST_FRAME = 16, MOST_EXPOSURE_VALUE = 100 };
 
@@ -78,7 +82,12 @@ void weft_calibrator_destroy(WeftCalibrator *calibrator) {
     report_clear(&calibrator->report);
     weft_rig_destroy(calibrator->stored);
     weft_device_close(calibrator->device);
+    /* The grey copies of many inputs lie in the heap, which would stay as large through the stitch.
+     */
+    const bool has_many = calibrator->input_count > 1;
     free(calibrator);
+    if (has_many)
+        malloc_trim(0);
 }
 
 WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalibrateInput *input,
@@ -98,6 +107,10 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: an orientation is 1 to 8", name);
     if (!(info->aspect >= 0 && isfinite(info->aspect)))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its aspect cannot be %g", name, info->aspect);
+    if ((info->width || info->height) &&
+        (MIN(info->width, info->height) < 1 || MAX(info->width, info->height) > WEFT_MAX_SIDE))
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its size cannot be %dx%d", name, info->width,
+                    info->height);
     if (!isfinite(info->time_offset))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its time offset is not a number", name);
     if (calibrator->input_count && !info->lens != !calibrator->inputs[0].info.lens)
@@ -113,6 +126,12 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
     TRY(input_create(&inputs[calibrator->input_count], info, calibrator->device, error));
     calibrator->input_count++;
     return WEFT_OK;
+}
+
+/* Each side of the copy may have been rounded either way. */
+static bool is_smaller_copy(const WeftImage *frame, int width, int height) {
+    const double skew = fabs((double)frame->width * height - (double)frame->height * width);
+    return frame->width <= width && frame->height <= height && skew < width + height;
 }
 
 WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, const WeftImage *frame,
@@ -132,12 +151,18 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
     if (to->frame_count == MAX_MOMENTS)
         return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many frames; calibration takes up to %d",
                     name, MAX_MOMENTS);
-    if (to->frame_count &&
-        (frame->width != to->width || frame->height != to->height || frame->format != to->format))
+    if (to->frame_count && (frame->width != to->frame_width || frame->height != to->frame_height ||
+                            frame->format != to->format))
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s: its frames differ in size or format", name);
+    if (to->info.width && !is_smaller_copy(frame, to->info.width, to->info.height))
+        return FAIL(error, WEFT_ERROR_ARGUMENT,
+                    "%s: a frame of %dx%d is no smaller copy of its %dx%d", name, frame->width,
+                    frame->height, to->info.width, to->info.height);
     if (!to->frame_count)
-        to->max_pixels = MIN(FRAME_PIXELS, SET_PIXELS / calibrator->input_count);
-    return input_add_frame(to, frame, calibrator->device, error);
+        to->max_pixels = CLAMP(SET_PIXELS / calibrator->input_count, NEEDED_PIXELS, FRAME_PIXELS);
+    TRY(input_add_frame(to, frame, calibrator->device, error));
+    return budget_check(&calibrator->params, calibrator->inputs, calibrator->input_count, to,
+                        error);
 }
 
 WeftStatus weft_calibrator_input_kind(WeftCalibrator *calibrator, int input, WeftPictureKind *kind,

@@ -187,6 +187,12 @@ static void collect_octave(Calibration *calib, const SiftImage *image, VlSiftFil
     free(ranked);
 }
 
+/* VLFeat fills a plane for each level of the octave and 3 more, one for each of their differences,
+ * two for each level's gradient, and a scratch plane. The image and the keypoints are two more. */
+double features_working_bytes(FeatureBudget budget) {
+    return budget.pixels * sizeof(float) * (4 * LEVELS_PER_OCTAVE + 8);
+}
+
 Features features_find(Calibration *calib, const Picture *picture, int moment, const Lens *lens,
                        double min_angle, FeatureBudget budget) {
     SiftImage image = plan_image(picture, lens, budget.pixels);

@@ -35,6 +35,12 @@ typedef struct FeatureBudget {
     int features;
 } FeatureBudget;
 
+/* The second is for pictures that the first pass could not place. */
+static const FeatureBudget FIRST_BUDGET = {0.3e6, 1200}, FULL_BUDGET = {1.0e6, 3000};
+
+/* Returns the memory that features_find takes while it runs. */
+double features_working_bytes(FeatureBudget budget);
+
 /* Detects and describes features. If `lens` is given, it searches a stereographic reprojection of
  * the picture, which preserves local shapes, and ignores features less than `min_angle` from the
  * axis. Running out of memory is recorded in `calib`. */

@@ -64,8 +64,8 @@ static WeftStatus crop_to_rim(WeftCamera *camera, const WeftCamera *lens, const 
     const WeftStatus status = pyramid_create(&pyramid, device, frame, SEARCHED_PIXELS, error);
     weft_device_close(device);
     TRY(status);
-    const double scale[2] = {(double)pyramid.factor * lens->width / frame->width,
-                             (double)pyramid.factor * lens->height / frame->height};
+    const double scale[2] = {pyramid.factor * lens->width / frame->width,
+                             pyramid.factor * lens->height / frame->height};
     WeftRect crop;
     if (find_crop(rig, pyramid.levels, scale, &crop)) {
         camera->lens = round;

@@ -87,7 +87,7 @@ static WeftStatus make_gray(WeftDevice *device, const WeftImage *frame, Pyramid 
 static WeftStatus reduce(WeftDevice *device, WeftImage frame, bool mosaic, Pyramid *pyramid,
                          WeftError *error) {
     const Gray *gray = pyramid->levels;
-    const int factor = pyramid->factor;
+    const int factor = (int)pyramid->factor;
     if (factor == 1)
         return make_gray(device, &frame, pyramid, error);
     if (mosaic) {
@@ -121,11 +121,12 @@ static WeftStatus reduce_mipi(WeftDevice *device, const WeftImage *frame, Pyrami
 static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
                         double max_pixels, WeftError *error) {
     const bool mosaic = weft_format_info(frame->format)->model == WEFT_MODEL_BAYER;
-    const int factor = (int)ceil(sqrt((double)frame->width * frame->height / max_pixels));
+    const int least = (int)ceil(sqrt((double)frame->width * frame->height / max_pixels));
     /* A block with even sides holds every colour of a Bayer mosaic. */
-    pyramid->factor = ROUND_UP(factor, mosaic ? 2 : 1);
+    const int factor = ROUND_UP(least, mosaic ? 2 : 1);
+    pyramid->factor = pyramid->factor_down = factor;
     Gray *level = pyramid->levels;
-    TRY(alloc_smaller(level, frame->width, frame->height, pyramid->factor, error));
+    TRY(alloc_smaller(level, frame->width, frame->height, factor, error));
     TRY(image_is_mipi(frame) ? reduce_mipi(device, frame, pyramid, error)
                              : reduce(device, *frame, mosaic, pyramid, error));
     for (pyramid->count = 1;

@@ -13,12 +13,13 @@ typedef struct Gray {
     int width, height;
 } Gray;
 
-/* Level 0 is the frame scaled down by `factor`, and each further level is half the size of the one
- * before. */
+/* Level 0 is the picture scaled down by `factor`, and each further level is half the size of the
+ * one before. */
 typedef struct Pyramid {
     Gray levels[MAX_LEVELS];
-    int count, factor;
-    double stops; /* Radiance is shown this much darker than it is. */
+    int count;
+    double factor, factor_down; /* The second differs only by the rounding of a copy's sides. */
+    double stops;               /* Radiance is shown this much darker than it is. */
 } Pyramid;
 
 /* Opens the CPU, on which the pyramids are made. */

@@ -99,17 +99,25 @@ static WeftStatus check_circle(const WeftCamera *lens, const WeftImage *mask, bo
     return status;
 }
 
+/* Returns an image without planes that has the picture's size. */
+static WeftImage whole_picture(const Input *input, const WeftImage *frame) {
+    const WeftCalibrateInput *info = &input->info;
+    return (WeftImage){.width = info->width ? info->width : frame->width,
+                       .height = info->width ? info->height : frame->height};
+}
+
 /* A video may begin in the dark, so every frame is searched until one shows a circle. */
 static WeftStatus fit_to_frame(Input *input, const WeftImage *frame, WeftError *error) {
     const WeftCalibrateInput *info = &input->info;
     const bool is_first = !input->frame_count;
+    const WeftImage whole = whole_picture(input, frame);
     if (!info->lens) {
-        const WeftCamera plain = plain_camera(frame->width, frame->height);
+        const WeftCamera plain = plain_camera(whole.width, whole.height);
         return info->mask && is_first ? set_camera(input, &plain, error) : WEFT_OK;
     }
     WeftCamera lens = *info->lens;
     if (is_first)
-        TRY(known_lens_scale(&lens, info, frame, error));
+        TRY(known_lens_scale(&lens, info, &whole, error));
     bool lacks_circle;
     TRY(check_circle(&lens, info->mask, &lacks_circle, error));
     if (lacks_circle)
@@ -129,8 +137,13 @@ WeftStatus input_add_frame(Input *input, const WeftImage *frame, WeftDevice *dev
     }
     input->frame_count++;
     input->is_judged = false;
-    input->width = frame->width;
-    input->height = frame->height;
+    const WeftImage whole = whole_picture(input, frame);
+    input->width = whole.width;
+    input->height = whole.height;
+    input->frame_width = frame->width;
+    input->frame_height = frame->height;
+    pyramid->factor *= (double)whole.width / frame->width;
+    pyramid->factor_down *= (double)whole.height / frame->height;
     input->format = frame->format;
     return WEFT_OK;
 }

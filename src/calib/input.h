@@ -13,7 +13,8 @@ typedef struct Input {
      * of the picture: it has the frames' width, and any circle that they show. */
     WeftCalibrateInput info;
     WeftFormat format;
-    int width, height, frame_count;
+    int width, height; /* They are the picture's, of which the frames may be smaller copies. */
+    int frame_width, frame_height, frame_count;
     double max_pixels; /* Frames are scaled down to at most this many pixels. */
     Pyramid frames[MAX_MOMENTS];
     Gray clearance; /* It has no pixels unless there is a known lens or a mask. */

@@ -12,12 +12,12 @@ PyramidLevel picture_level(const Picture *picture, int moment, double step) {
     const Input *input = picture->input;
     const Pyramid *frame = &input->frames[MIN(moment, input->frame_count - 1)];
     int level = 0;
-    while (level + 1 < frame->count && (frame->factor << (level + 1)) <= step)
+    while (level + 1 < frame->count && frame->factor * (2 << level) <= step)
         level++;
-    const double factor = frame->factor << level;
+    const double across = frame->factor * (1 << level), down = frame->factor_down * (1 << level);
     return (PyramidLevel){
         &frame->levels[level],
-        {input->width / factor / picture->width, input->height / factor / picture->height}};
+        {input->width / across / picture->width, input->height / down / picture->height}};
 }
 
 double picture_margin(const Picture *picture, const double at[2]) {

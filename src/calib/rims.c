@@ -17,8 +17,11 @@ static Gray brightest_of(Calibration *calib, const Input *input) {
     return brightest;
 }
 
-static void scale_rim(Ellipse *rim, double factor) {
+/* Takes a rim from the finest grey copy to the picture, or back. */
+static void scale_rim(Ellipse *rim, const Pyramid *frame, bool is_back) {
     for (int axis = 0; axis < 2; axis++) {
+        const double enlargement = axis ? frame->factor_down : frame->factor;
+        const double factor = is_back ? 1 / enlargement : enlargement;
         rim->centre[axis] = (rim->centre[axis] + 0.5) * factor - 0.5;
         rim->radius[axis] *= factor;
     }
@@ -33,7 +36,7 @@ static void search_rim(void *context, int index, int worker) {
         circle_part(gray.width, gray.height, index % search->parts, search->parts);
     Ellipse rim;
     if (gray.pixels && circle_find(&gray, part, &rim)) {
-        scale_rim(&rim, input->frames[0].factor);
+        scale_rim(&rim, input->frames, false);
         search->rims[index] = rim;
         search->found[index] = true;
     }
@@ -59,10 +62,10 @@ static double place_rim(const RimSearch *search, int index, Ellipse *rim) {
     const Gray gray = brightest_of(search->calib, input);
     if (!gray.pixels)
         return 0;
-    scale_rim(rim, 1.0 / input->frames[0].factor);
+    scale_rim(rim, input->frames, true);
     const double fit = circle_place(
         &gray, circle_part(gray.width, gray.height, index % search->parts, search->parts), rim);
-    scale_rim(rim, input->frames[0].factor);
+    scale_rim(rim, input->frames, false);
     free(gray.pixels);
     return fit;
 }

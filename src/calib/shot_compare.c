@@ -78,7 +78,9 @@ static bool expose_like(const Pyramid *frame, const Pyramid *model, Pyramid *cop
         first++;
     uint8_t levels[UINT8_MAX + 1];
     match_levels(&frame->levels[first], &model->levels[first], levels);
-    *copy = (Pyramid){.count = frame->count - first, .factor = frame->factor << first};
+    *copy = (Pyramid){.count = frame->count - first,
+                      .factor = frame->factor * (1 << first),
+                      .factor_down = frame->factor_down * (1 << first)};
     for (int level = 0; level < copy->count; level++) {
         const Gray *own = &frame->levels[first + level];
         Gray *gray = &copy->levels[level];
@@ -120,6 +122,10 @@ static void track_clipped(Calibration *calib, const Picture *from, const Picture
     free(both);
 }
 
+static bool have_one_scale(const Pyramid *a, const Pyramid *b) {
+    return a->levels[0].width == b->levels[0].width && a->levels[0].height == b->levels[0].height;
+}
+
 static bool is_much_white(const StackSearch *search, int input) {
     return thumbnail_quantile(&search->thumbnails[input], 0.75) >= NEARLY_WHITE;
 }
@@ -137,7 +143,7 @@ void shots_compare_detail(StackSearch *search, Comparison *comparison) {
     const Picture *from = &pictures[pair->inputs[0]], *to = &pictures[pair->inputs[1]];
     const double shift[2] = {comparison->offset.shift[0] * from->width,
                              comparison->offset.shift[1] * from->height};
-    if (is_burnt && from->input->frames[0].factor == to->input->frames[0].factor)
+    if (is_burnt && have_one_scale(from->input->frames, to->input->frames))
         track_clipped(&search->calib, from, to, shift, &pair->matches);
     else
         track_shifted(&search->calib, pair->inputs, shift, &pair->matches);

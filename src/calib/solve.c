@@ -1,6 +1,7 @@
 #include "calib/solve.h"
 
 #include "calib/assemble.h"
+#include "calib/budget.h"
 #include "calib/dual.h"
 #include "calib/feature.h"
 #include "calib/flat/flat.h"
@@ -11,8 +12,6 @@
 #include "calib/track.h"
 
 enum { MIN_DUAL_MATCHES = 8, SMALL_SET = 8 };
-
-static const FeatureBudget FIRST_BUDGET = {0.3e6, 1200}, FULL_BUDGET = {1.0e6, 3000};
 
 typedef struct Pass {
     Calibration *calib;
@@ -43,6 +42,25 @@ static bool view_lens(const Pass *pass, int index, Lens *lens) {
     return picture->radius || pass->calib->params->lens == WEFT_LENS_HINT_FISHEYE;
 }
 
+/* A whole fisheye circle is searched at twice the size. */
+static FeatureBudget budget_of(const Pass *pass, int index) {
+    const Picture *picture = &pass->calib->pictures[index];
+    FeatureBudget budget = pass->budget;
+    if (picture->radius || (pass->calib->knows_lenses && picture_known_lens(picture).fisheye))
+        budget.pixels *= 2;
+    return budget;
+}
+
+static Demand demand_of(const Pass *pass) {
+    Demand demand = {.each_thread = 1};
+    for (int i = 0; i < pass->calib->count; i++) {
+        const FeatureBudget budget = pass->skipped[i] ? FIRST_BUDGET : budget_of(pass, i);
+        demand.shared += pass->calib->moments * budget_picture_bytes(budget.features);
+        demand.each_thread = MAX(demand.each_thread, features_working_bytes(budget));
+    }
+    return demand;
+}
+
 static void find_features(void *context, int index, int worker) {
     (void)worker;
     const Pass *pass = context;
@@ -53,16 +71,14 @@ static void find_features(void *context, int index, int worker) {
     free(pass->features[index].items);
     Lens lens = {0};
     const bool undistorts = view_lens(pass, picture, &lens);
-    FeatureBudget budget = pass->budget;
-    budget.pixels *= calib->pictures[picture].radius || (lens.known && lens.fisheye) ? 2 : 1;
-    pass->features[index] =
-        features_find(calib, &calib->pictures[picture], index % calib->moments,
-                      undistorts ? &lens : NULL, calib->dual ? RADIANS(60) : 0, budget);
+    pass->features[index] = features_find(calib, &calib->pictures[picture], index % calib->moments,
+                                          undistorts ? &lens : NULL, calib->dual ? RADIANS(60) : 0,
+                                          budget_of(pass, picture));
 }
 
 static WeftStatus gather_candidates(Pass *pass) {
     Calibration *calib = pass->calib;
-    TRY(calibration_run(calib, calib->count * calib->moments, find_features, pass));
+    TRY(budget_run(calib, demand_of(pass), calib->count * calib->moments, find_features, pass));
     TRY(calibration_progress(calib, pass->known ? 0.7 : 0.3));
     return features_match(calib, pass->features, pass->skipped);
 }

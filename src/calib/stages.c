@@ -1,7 +1,7 @@
 #include "calib/stages.h"
 
-#include "base/cpu_level.h"
 #include "calib/body.h"
+#include "calib/budget.h"
 #include "calib/draw.h"
 #include "calib/export.h"
 #include "calib/framing.h"
@@ -127,8 +127,7 @@ static WeftStatus solve_one_stack(Stages *stages) {
 static WeftStatus run(Stages *stages, const Input *inputs, int count) {
     Calibration *calib = stages->calib;
     Stacks *stacks = &stages->stacks;
-    const int threads = calib->params->threads;
-    TRY(pool_create(threads ? threads : cpu_core_count(), &calib->pool, calib->error));
+    TRY(budget_create_pool(calib, inputs, count));
     TRY(stacks_of_inputs(calib, inputs, count, stacks));
     for (int stack = 0; stack < stacks->count; stack++)
         stages->shown[stack] = inputs[stacks->best[stack]];

@@ -1,6 +1,7 @@
 #include "job/calibration.h"
 
 #include "job/calibration_report.h"
+#include "job/calibration_stills.h"
 #include "job/dump.h"
 #include "job/job.h"
 #include "job/known_masks.h"
@@ -117,6 +118,8 @@ static WeftStatus add_frames_of_files(WeftJob *job, WeftCalibrator *calibrator, 
     /* A stitch reads the files again, and warns of their damage then. */
     if (job->settings.params.kind != WEFT_JOB_CALIBRATE)
         params.warn = NULL;
+    if (inputs->still)
+        return calibration_stills_add(job, params, calibrator, error);
     for (int index = 0; index < inputs->count; index++) {
         TRY(report_reading(job, index, error));
         /* These frames are not uploaded, so the device is of use only if it decodes them. */
@@ -139,12 +142,14 @@ static WeftStatus add_first_frames(WeftJob *job, WeftCalibrator *calibrator, Wef
     return WEFT_OK;
 }
 
-/* A stitch of stills holds them all anyway, so they need not be decoded twice. Mosaics and pictures
- * whose colours are converted are, so that the rig is the one that calibrating alone finds. */
+/* A stitch of small stills holds them all anyway, so they need not be decoded twice. Mosaics and
+ * pictures whose colours are converted are, so that the rig is the one that calibrating alone
+ * finds. */
 static bool shares_frames_with_stitch(const WeftJob *job) {
     const Inputs *inputs = &job->inputs;
     const WeftMediaInfo *first = inputs->infos[0];
-    bool shares = inputs->still && job->settings.params.kind == WEFT_JOB_STITCH;
+    bool shares = inputs->still && job->settings.params.kind == WEFT_JOB_STITCH &&
+                  calibration_stills_are_small(job);
     for (int index = 0; index < inputs->count; index++) {
         const WeftMediaInfo *info = inputs->infos[index];
         shares &= !info->sensor &&
@@ -168,6 +173,10 @@ static WeftStatus add_input(WeftJob *job, WeftCalibrator *calibrator, int index,
     if (input.aspect == 0 && info->pixel_aspect > 0 && fabs(info->pixel_aspect - 1) > 0.005)
         input.aspect = info->pixel_aspect * info->picture.width / info->picture.height;
     input.exposure_value = info->still ? info->exposure_value : NAN;
+    if (calibration_stills_shrink(job, index) > 1) {
+        input.width = info->picture.width;
+        input.height = info->picture.height;
+    }
     input.time_offset = job->inputs.offsets[index];
     WeftCamera lens;
     weft_camera_defaults(&lens, sizeof lens);
@@ -191,6 +200,11 @@ static bool report_solving(void *user, double done) {
     return log_stage(&((WeftJob *)user)->log, WEFT_JOB_STAGE_CALIBRATING, done);
 }
 
+/* Returns what the process takes beside the calibrator, under a limit. */
+static uint64_t bytes_beside(const WeftJob *job) {
+    return memory_taken(job) + lens_shading_bytes(job);
+}
+
 static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
     const WeftJobParams *given = &job->settings.params;
     WeftCalibrateParams params;
@@ -199,6 +213,8 @@ static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, W
     params.fov = given->fov;
     params.refines_lenses = given->refines_lenses;
     params.threads = given->threads;
+    if (given->memory_limit)
+        params.memory_limit = given->memory_limit - MIN(bytes_beside(job), given->memory_limit - 1);
     params.progress = report_solving;
     params.dump = given->dump_folder ? dump_to_folder : NULL;
     params.user = job;
@@ -279,8 +295,12 @@ static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *er
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
     const double start = monotonic_seconds();
     WeftCalibrator *calibrator = NULL;
+    const uint64_t beside = bytes_beside(job);
     const WeftStatus status = solve(job, &calibrator, error);
     weft_calibrator_destroy(calibrator);
+    if (status == WEFT_ERROR_LIMIT && strstr(error->message, "; calibration needs "))
+        error_set(error, status, "%s, beside %d MB for the rest of the process", error->message,
+                  (int)(beside >> 20) + 2);
     job->info.setup_seconds += monotonic_seconds() - start;
     return status;
 }

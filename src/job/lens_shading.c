@@ -3,14 +3,18 @@
 #include "base/util.h"
 #include "job/job.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <weft/scale.h>
 
 enum {
-    /* A copy's shorter side is at most this long. Many pictures get the second, to save memory. */
+    /* A copy's shorter side is at most this long. Many pictures get the next, to save memory,
+     * and very many the last, as each is then only a few pixels of the panorama. */
     FINE_SIDE = 768,
     COARSE_SIDE = 256,
+    TINY_SIDE = 96,
     MOST_FINE_INPUTS = 8,
+    MOST_COARSE_INPUTS = 64,
     PANORAMA_SIDE = 1024,
     KNOTS = WEFT_SHADING_STEPS + 1,
 };
@@ -31,14 +35,32 @@ static WeftStatus begin(WeftJob *job, WeftError *error) {
     return shading->inputs ? WEFT_OK : FAIL_MEMORY(error);
 }
 
+static int copy_side(const WeftJob *job) {
+    const int count = job->inputs.count;
+    return count > MOST_COARSE_INPUTS ? TINY_SIDE
+           : count > MOST_FINE_INPUTS ? COARSE_SIDE
+                                      : FINE_SIDE;
+}
+
+uint64_t lens_shading_bytes(const WeftJob *job) {
+    double bytes = 0;
+    for (int input = 0; input < job->inputs.count; input++) {
+        const WeftMediaInfo *info = job->inputs.infos[input];
+        const double scale =
+            fmin((double)copy_side(job) / MIN(info->picture.width, info->picture.height), 1);
+        bytes += (double)weft_image_packed_bytes(&info->picture) * scale * scale *
+                 (info->still ? 1 : MOMENTS);
+    }
+    return (uint64_t)bytes;
+}
+
 static WeftStatus keep_copy(WeftJob *job, int input, const WeftImage *frame, WeftError *error) {
     LensShading *shading = &job->lens_shading;
     if (!shading->inputs)
         TRY(begin(job, error));
     Thumbnails *kept = &shading->inputs[input];
-    const int side = job->inputs.count > MOST_FINE_INPUTS ? COARSE_SIDE : FINE_SIDE;
     const int factor =
-        MIN(DIVIDE_UP(MIN(frame->width, frame->height), side), WEFT_MAX_SCALE_FACTOR);
+        MIN(DIVIDE_UP(MIN(frame->width, frame->height), copy_side(job)), WEFT_MAX_SCALE_FACTOR);
     WeftImage *copy = &kept->frames[kept->count];
     *copy = (WeftImage){.format = frame->format,
                         .width = DIVIDE_UP(frame->width, factor),

@@ -20,6 +20,9 @@ typedef struct LensShading {
     WeftError failure; /* It costs the rig its shading, and does not fail the calibration. */
 } LensShading;
 
+/* Returns about how much memory the copies of all the inputs' frames will take. */
+uint64_t lens_shading_bytes(const WeftJob *job);
+
 /* Keeps a small copy of an input's next frame. */
 void lens_shading_add_frame(WeftJob *job, int input, const WeftImage *frame);
 

@@ -12,7 +12,7 @@ job_sources += files('in_strips.c', 'memory.c', 'shrink.c')
 job_sources += motion_sources
 subdir('batch')
 have_calibration = is_variable('calib_shared')
-job_sources += have_calibration ? files('calibration.c', 'calibration_report.c') \
+job_sources += have_calibration ? files('calibration.c', 'calibration_report.c', 'calibration_stills.c') \
                                 : files('without_calibration.c')
 
 job_static = static_library('weft-job', job_sources, objects: support_objects, pic: true,
