@@ -11,8 +11,9 @@ from harness import BUILD, ROOT
 
 FOLDER = BUILD / "test-inputs"
 # The helpers that makers call. A change to one of them, or to a maker's own file, starts afresh.
-HELPERS = ["bench/landscape.py", "bench/mosaics.py", "bench/rigsim.py", "bench/shakesim.py",
-           "tests/clips.py", "tests/filming.py", "tests/ring.py", "tests/shots.py"]
+HELPERS = ["bench/landscape.py", "bench/mosaics.py", "bench/photo_rows.py", "bench/rigsim.py",
+           "bench/shakesim.py", "tests/clips.py", "tests/filming.py", "tests/ring.py",
+           "tests/shots.py"]
 
 
 def made_once(maker):

@@ -29,12 +29,14 @@ class Camera(Structure):
 
 class Params(Structure):
     _fields_ = [("size", c_size_t), ("lens", c_int), ("fov", c_double), ("threads", c_int),
-                ("callbacks", c_void_p * 3), ("refines_lenses", c_bool)]
+                ("callbacks", c_void_p * 3), ("refines_lenses", c_bool), ("stored", c_void_p),
+                ("roll", c_double), ("memory_limit", ctypes.c_uint64)]
 
 
 class Input(Structure):
     _fields_ = [("size", c_size_t), ("names", c_char_p * 2), ("orientation", c_int),
-                ("numbers", c_double * 6), ("lens", POINTER(Camera)), ("mask", c_void_p)]
+                ("numbers", c_double * 6), ("lens", POINTER(Camera)), ("mask", c_void_p),
+                ("width", c_int), ("height", c_int)]
 
 
 class Report(Structure):
@@ -104,19 +106,21 @@ def describe(calibrator, rig):
     return result
 
 
-def solve(pictures, lenses=(), masks=(), **params):
+def solve(pictures, lenses=(), masks=(), size=(0, 0), **params):
     """Calibrates grey pictures. Each rotation in the result takes a camera's axes to the rig's."""
     calibrator, rig = c_void_p(), c_void_p()
     call("weft_calibrator_create", byref(defaults(Params, "weft_calibrate_defaults", **params)),
          byref(calibrator))
     try:
-        for index, picture in enumerate(pictures):
-            described = defaults(Input, "weft_calibrate_input_defaults")
+        for index in range(len(pictures)):
+            described = defaults(Input, "weft_calibrate_input_defaults", width=size[0],
+                                 height=size[1])
             if index < len(lenses):
                 described.lens = ctypes.pointer(lenses[index])
             if index < len(masks):
                 described.mask = ctypes.cast(image(masks[index]), c_void_p)
             call("weft_calibrator_add_input", calibrator, byref(described))
+        for index, picture in enumerate(pictures):
             call("weft_calibrator_add_frame", calibrator, index, image(picture))
         call("weft_calibrator_solve", calibrator, byref(rig))
         return describe(calibrator, rig)
