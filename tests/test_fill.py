@@ -131,6 +131,30 @@ def test_a_small_gap_gets_texture_and_a_large_one_fades():
     assert abs(np.diff(result[:, 230:], axis=0)).max() <= 2
 
 
+def test_a_small_gap_at_the_nadir_gets_texture_that_is_not_pinched():
+    rays = equirect_rays(512, 256)
+    x, y = (np.float32(128 + 80 * rays[..., axis]) for axis in (0, 2))
+    ground = cv2.remap(gravel(256, 256), x, y, cv2.INTER_LINEAR)
+    write("sphere.png", ground, rays[..., 1] > np.cos(np.radians(15)))
+    reframed("--projection", "equirect", "--size", "512x256", "--pix-fmt", "rgb24")
+    weft("reframe", "out.png", "--lens", "equirect", "--pitch", -90, "--hfov", 60, "--size",
+         "96x96", "-o", "down.png")
+    down = read("down.png")
+    for axis in 0, 1:
+        filled, seen = (abs(np.diff(part, axis=axis)).mean() for part in (down[38:58, 38:58],
+                                                                          down[:20]))
+        assert 0.6 < filled / seen < 1.4
+
+
+def test_sky_counts_for_more_than_the_trees_before_it():
+    picture = np.full((128, 256, 3), SKY, float)
+    picture[:, 128:] = gravel(128, 128) / 2
+    gap = np.zeros((128, 256), bool)
+    gap[:100] = True
+    trees = picture[:, 128:].mean((0, 1))
+    assert (abs(blended(picture, gap)[0, 128] - SKY) < (SKY - trees) / 3).all()
+
+
 def test_spires_are_not_copied_into_the_sky():
     picture = np.full((160, 256, 3), SKY, float)
     picture[100:] = gravel(60, 256)

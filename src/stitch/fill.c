@@ -26,7 +26,7 @@ WeftStatus fill_plan(Fill *fill, Plan *plan, const RenderView *view, WeftError *
     const int width = fill->outline.view.width, height = fill->outline.view.height;
     fill->absent = arena_host(&plan->arena, plan->scene.count * sizeof *fill->absent);
     fill->samples = arena_device(&plan->arena, fill->outline.most_groups * sizeof(SampleGroup));
-    fill->pixels = arena_device(&plan->arena, sizeof(u32) * width * height);
+    fill->pixels = arena_device(&plan->arena, sizeof(OutlinePixel) * width * height);
     TRY(gaps_plan(&fill->finder, plan, error));
     fill->picture = plan->formats.output;
     fill->picture.width = width;
@@ -84,7 +84,8 @@ static void follow_cameras(Fill *fill, const Plan *plan, const RigModel *model) 
         return;
     device_upload(plan->device, fill->samples, outline->groups,
                   outline->group_count * sizeof(SampleGroup));
-    device_upload(plan->device, fill->pixels, outline->pixels, outline->pixel_count * sizeof(u32));
+    device_upload(plan->device, fill->pixels, outline->pixels,
+                  outline->pixel_count * sizeof(OutlinePixel));
 }
 
 static void launch(const Fill *fill, const Plan *plan, int stage, const Renderer *renderer,

@@ -158,7 +158,8 @@ bool sketch_join(const Sketch *sketch, const NodePatch *patches, SketchPixel *pi
     /* In the order of a chessboard's two colours, no step waits for the one before. */
     for (int color = 0, index = 0; has_memory && color < 2; color++)
         for (int y = 0; y < sketch->height; y++)
-            for (int at = y * sketch->width + (y + color) % 2; at < (y + 1) * sketch->width; at += 2)
+            for (int at = y * sketch->width + (y + color) % 2; at < (y + 1) * sketch->width;
+                 at += 2)
                 if (sketch->kinds[at] != PIXEL_SEEN && has_offset(&pixels[at]))
                     unknowns[index++].at = at;
     for (int component = 0; has_memory && component < sketch->components; component++)

@@ -72,7 +72,7 @@ void outline_plan(Outline *outline, Plan *plan) {
     outline->most_groups =
         (plan->params.still ? MOST_STILL_SAMPLES : MOST_VIDEO_SAMPLES) / SAMPLE_LANES;
     outline->groups = arena_pinned(&plan->arena, outline->most_groups * sizeof(SampleGroup));
-    outline->pixels = arena_pinned(&plan->arena, count * sizeof(u32));
+    outline->pixels = arena_pinned(&plan->arena, count * sizeof(OutlinePixel));
     outline->kinds = arena_host(&plan->arena, count);
     outline->scratch = arena_host(&plan->arena, count);
 }
@@ -94,13 +94,25 @@ static u8 open_sides(const Outline *outline, int x, int y) {
     return sides;
 }
 
+/* Where the cameras see too little for an inner pixel, the pixel stands for it itself. */
+static OutlinePixel with_inner_pixel(const Outline *outline, int x, int y) {
+    const int width = outline->view.width;
+    int side = 0;
+    while (!(outline->scratch[y * width + x] >> side & 1))
+        side++;
+    const int column = CLAMP(x - side_x[side], 0, width - 1);
+    const int row = CLAMP(y - side_y[side], 0, outline->view.height - 1);
+    const bool is_seen = outline->kinds[row * width + column] == PIXEL_SEEN;
+    return (OutlinePixel){x, y, is_seen ? column : x, is_seen ? row : y};
+}
+
 /* Lists the outline's pixels in one square of the picture, and returns their number. */
-static int list_pixels(const Outline *outline, int left, int top, int size, u32 *list) {
+static int list_pixels(const Outline *outline, int left, int top, int size, OutlinePixel *list) {
     int count = 0;
     for (int y = top; y < MIN(top + size, outline->view.height); y++)
         for (int x = left; x < MIN(left + size, outline->view.width); x++)
             if (outline->scratch[y * outline->view.width + x])
-                list[count++] = (u32)x | (u32)y << 16;
+                list[count++] = with_inner_pixel(outline, x, y);
     return count;
 }
 
@@ -133,13 +145,13 @@ static double distance_between(const Points *points, int a, int b, double step[3
     return sqrt(vector_dot(step, step));
 }
 
-/* A sample's weight is the length of the pixels' edges that face a gap. */
+/* A sample's length is that of the pixels' edges that face a gap. */
 static void place_sample(const Outline *outline, SampleGroup *group, int lane) {
     double point[3] = {0}, normal[3] = {0}, length = 0;
     const int count = group->counts[lane];
     for (int index = 0; index < count; index++) {
-        const u32 pixel = outline->pixels[group->first[lane] + index];
-        const int x = (int)(pixel & 65535), y = (int)(pixel >> 16);
+        const OutlinePixel *pixel = &outline->pixels[group->first[lane] + index];
+        const int x = pixel->x, y = pixel->y;
         Points near;
         for (int side = 0; side <= SIDES; side++)
             set_point(&near, side, (float)x + 0.5f * (float)side_x[side],
@@ -161,7 +173,7 @@ static void place_sample(const Outline *outline, SampleGroup *group, int lane) {
         }
     }
     length = fmax(length, 1e-3);
-    group->weights[lane] = (float)length;
+    group->lengths[lane] = (float)length;
     for (int axis = 0; axis < 3; axis++) {
         group->points[axis][lane] = (float)(point[axis] / count);
         group->normals[axis][lane] = (float)(normal[axis] / length);

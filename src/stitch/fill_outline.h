@@ -11,8 +11,8 @@ typedef struct Outline {
     bool wraps;
     FillSurface surface;
     int group_count, most_groups;
-    SampleGroup *groups; /* pinned */
-    u32 *pixels;         /* pinned: the list to which the samples refer */
+    SampleGroup *groups;  /* pinned */
+    OutlinePixel *pixels; /* pinned: the list to which the samples refer */
     int pixel_count;
     u8 *kinds, *scratch; /* Each has a byte for each pixel of the small picture. */
 } Outline;

@@ -18,10 +18,11 @@ typedef struct GapTile {
 
 typedef struct Painter {
     WeftStitcher *stitcher;
+    const RenderView *view;
     WeftRect rect;
     SampleLayout layout;
     Planes planes;
-    int face;
+    int face, first_face;
     const FaceFill *fill;
     GapTile tiles[COVERAGE_TILES_A_WINDOW];
     int tile_count;
@@ -123,6 +124,14 @@ static void find_color(const Painter *painter, const Between *at[4], int x, int 
                                  (FULL_TEXTURE << 2 * MIX_BITS));
 }
 
+static const Cap *cap_of_row(const Painter *painter, int row) {
+    const Cap *caps = painter->stitcher->fill.still->caps;
+    for (const Cap *cap = caps; !painter->first_face && cap < caps + 2; cap++)
+        if (row >= cap->top && row < cap->bottom)
+            return cap;
+    return NULL;
+}
+
 static void paint_tile(void *context, int job, int worker) {
     (void)worker;
     const Painter *painter = context;
@@ -131,13 +140,14 @@ static void paint_tile(void *context, int job, int worker) {
     const WeftRect rect = painter->rect;
     const Box box = painter->tiles[job].box;
     const Box pixels = {fill->box.x + box.x, fill->box.y + box.y, box.width, box.height};
-    Between across[TILE][2];
+    Between across[TILE][2] = {0};
     for (int x = 0; x < box.width; x++) {
         across[x][0] = in_sketch(fill, 0, box.x + x);
         across[x][1] = in_lattice(fill, 0, box.x + x);
     }
     for (int y = MAX(rect.top - pixels.y, 0); y < MIN(box.height, rect.bottom - pixels.y); y++) {
         const Between down[2] = {in_sketch(fill, 1, box.y + y), in_lattice(fill, 1, box.y + y)};
+        const Cap *cap = cap_of_row(painter, box.y + y);
         const u32 wanted[2] = {
             samples_to_paint(layout, 0, pixels, painter->tiles[job].coverage, y),
             samples_to_paint(layout, 1, pixels, painter->tiles[job].coverage, y)};
@@ -145,9 +155,12 @@ static void paint_tile(void *context, int job, int worker) {
             if (!((wanted[0] | wanted[1]) >> x & 1))
                 continue;
             int color[3];
-            find_color(painter,
-                       (const Between *[4]){&across[x][0], &down[0], &across[x][1], &down[1]},
-                       box.x + x, box.y + y, color);
+            if (cap)
+                cap_color(cap, painter->view, box.x + x, box.y + y, color);
+            else
+                find_color(painter,
+                           (const Between *[4]){&across[x][0], &down[0], &across[x][1], &down[1]},
+                           box.x + x, box.y + y, color);
             for (int component = 0; component < layout->components; component++)
                 if (wanted[component > 0] >> x & 1)
                     store_sample(layout,
@@ -185,7 +198,7 @@ static WeftStatus fetch_block(const Painter *painter, int x, int y, WeftError *e
     image_lay_out(&image, block + 1, sizeof(u16));
     *block = (SourceBlock){sample_layout(&image), host_planes(&image)};
     const RenderView view = render_view_part(
-        &stitcher->view, painter->face, (Box){face.x + x, face.y + y, image.width, image.height});
+        painter->view, painter->face, (Box){face.x + x, face.y + y, image.width, image.height});
     return stitcher_draw_plain(stitcher, &view, (WeftRect){0, 0, image.width, image.height}, &image,
                                error);
 }
@@ -238,9 +251,9 @@ static WeftStatus add_tile(Painter *painter, GapTile tile, WeftError *error) {
 static WeftStatus paint_window(Painter *painter, Box window, WeftError *error) {
     WeftStitcher *stitcher = painter->stitcher;
     Fill *fill = &stitcher->fill;
-    const Box face = stitcher->view.faces[painter->face].pixels;
+    const Box face = painter->view->faces[painter->face].pixels;
     const TileCoverage *coverage = gaps_find(&fill->finder, &stitcher->plan, &stitcher->model,
-                                             &stitcher->view, painter->face, window);
+                                             painter->view, painter->face, window);
     TRY(device_status(stitcher->plan.device, error));
     for (int y = 0; y < window.height; y += TILE)
         for (int x = 0; x < window.width; x += TILE, coverage++) {
@@ -249,15 +262,31 @@ static WeftStatus paint_window(Painter *painter, Box window, WeftError *error) {
             /* The analysis finds other coverage, which replaces this window's. */
             if (!fill->still) {
                 TRY(still_fill_analyse(stitcher, error));
-                gaps_find(&fill->finder, &stitcher->plan, &stitcher->model, &stitcher->view,
+                gaps_find(&fill->finder, &stitcher->plan, &stitcher->model, painter->view,
                           painter->face, window);
             }
-            painter->fill = &fill->still->faces[painter->face];
+            painter->fill = &fill->still->faces[painter->first_face + painter->face];
             const Box box = {window.x - face.x + x, window.y - face.y + y,
                              MIN(TILE, window.width - x), MIN(TILE, window.height - y)};
             TRY(add_tile(painter, (GapTile){box, coverage}, error));
         }
     paint_waiting_tiles(painter);
+    return WEFT_OK;
+}
+
+WeftStatus still_fill_paint(WeftStitcher *stitcher, const RenderView *view, int first_face,
+                            WeftRect rect, const WeftImage *image, WeftError *error) {
+    Painter painter = {
+        stitcher, view, rect, sample_layout(image), host_planes(image), .first_face = first_face};
+    for (painter.face = 0; painter.face < view->face_count; painter.face++) {
+        const WeftRect tiles = whole_tiles(rect, view->faces[painter.face].pixels);
+        for (int y = tiles.top; y < tiles.bottom; y += COVERAGE_HEIGHT)
+            for (int x = tiles.left; x < tiles.right; x += COVERAGE_WIDTH)
+                TRY(paint_window(&painter,
+                                 (Box){x, y, MIN(COVERAGE_WIDTH, tiles.right - x),
+                                       MIN(COVERAGE_HEIGHT, tiles.bottom - y)},
+                                 error));
+    }
     return WEFT_OK;
 }
 
@@ -271,17 +300,7 @@ WeftStatus fill_paint(WeftStitcher *stitcher, WeftRect rect, const WeftImage *im
     if (still &&
         memcmp((const u8 *)&still->view, (const u8 *)&stitcher->view, sizeof still->view) != 0)
         still_fill_forget(&stitcher->fill);
-    Painter painter = {stitcher, rect, sample_layout(image), .planes = host_planes(image)};
-    for (painter.face = 0; painter.face < stitcher->view.face_count; painter.face++) {
-        const WeftRect tiles = whole_tiles(rect, stitcher->view.faces[painter.face].pixels);
-        for (int y = tiles.top; y < tiles.bottom; y += COVERAGE_HEIGHT)
-            for (int x = tiles.left; x < tiles.right; x += COVERAGE_WIDTH)
-                TRY(paint_window(&painter,
-                                 (Box){x, y, MIN(COVERAGE_WIDTH, tiles.right - x),
-                                       MIN(COVERAGE_HEIGHT, tiles.bottom - y)},
-                                 error));
-    }
-    return WEFT_OK;
+    return still_fill_paint(stitcher, &stitcher->view, 0, rect, image, error);
 }
 
 WeftStatus fill_whole_still(WeftStitcher *stitcher, const WeftImage *image, WeftError *error) {

@@ -4,8 +4,11 @@
 #include "base/error.h"
 #include "stitch/stitcher.h"
 
+#include <string.h>
+
 enum {
     LONGEST_SKETCH_SIDE = 16384,
+    CAP_SKETCH_PIXELS = SKETCH_PIXELS / 4,
     /* Working a sketch out takes this for each pixel, which is more than painting from it does. */
     SKETCH_PIXEL_BYTES = 44,
 };
@@ -15,6 +18,7 @@ typedef struct Analysis {
     /* Every small picture is drawn with these steps, so that the sources are prepared once. */
     float least_step, most_step;
     FaceFill *face;
+    bool is_cap;
     RenderView view; /* of the face's sketch */
     Sketch sketch;
 } Analysis;
@@ -49,9 +53,9 @@ static WeftStatus sample_outline(const Analysis *analysis, WeftError *error) {
     return status;
 }
 
-static RenderView sketch_view(const RenderView *view, int face) {
+static RenderView sketch_view(const RenderView *view, int face, int pixels) {
     const Box box = view->faces[face].pixels;
-    const double factor = fmax(fmax(sqrt((double)view->width * view->height / SKETCH_PIXELS), 1),
+    const double factor = fmax(fmax(sqrt((double)view->width * view->height / pixels), 1),
                                (double)MAX(box.width, box.height) / LONGEST_SKETCH_SIDE);
     return view_resized(view, face, ROUND_UP((int)ceil(box.width / factor), SKETCH_MULTIPLE),
                         ROUND_UP((int)ceil(box.height / factor), SKETCH_MULTIPLE));
@@ -133,30 +137,52 @@ static void find_closed_edges(const WeftStitcher *stitcher, bool is_closed[4]) {
     is_closed[3] = is_cube || is_sphere || stitcher->view_map.pole_at_bottom;
 }
 
+/* The sphere's own sketch needs no texture in the rows that its caps serve. */
+static void plan_caps(WeftStitcher *stitcher, Sketch *sketch) {
+    const bool is_pole[2] = {stitcher->view_map.pole_at_top, stitcher->view_map.pole_at_bottom};
+    for (int pole = 0; pole < 2; pole++) {
+        Cap *cap = &stitcher->fill.still->caps[pole];
+        if (is_pole[pole])
+            cap_plan(cap, &stitcher->view, sketch, pole);
+        const size_t rows =
+            (size_t)(cap->bottom - cap->top) * sketch->height / stitcher->view.height;
+        memset(sketch->textures + pole * (sketch->height - rows) * sketch->width, 0,
+               rows * sketch->width);
+    }
+}
+
 static WeftStatus work_out_sketch(Analysis *analysis, NodePatch *patches, WeftError *error) {
     FaceFill *face = analysis->face;
     Sketch *sketch = &analysis->sketch;
-    bool is_closed[4];
-    find_closed_edges(analysis->stitcher, is_closed);
+    bool is_closed[4] = {0};
+    if (!analysis->is_cap)
+        find_closed_edges(analysis->stitcher, is_closed);
     TRY(draw_sketch(analysis, error));
-    if (!sketch_weigh(sketch, is_closed) || !sketch_match(sketch, patches))
+    if (!sketch_weigh(sketch, is_closed))
+        return FAIL_MEMORY(error);
+    if (!analysis->is_cap)
+        plan_caps(analysis->stitcher, sketch);
+    if (!sketch_match(sketch, patches))
         return FAIL_MEMORY(error);
     face->pixels = calloc((size_t)sketch->width * sketch->height, sizeof *face->pixels);
     return face->pixels && sketch_join(sketch, patches, face->pixels) ? WEFT_OK
                                                                       : FAIL_MEMORY(error);
 }
 
-static WeftStatus analyse_face(Analysis *analysis, int number, WeftError *error) {
+static WeftStatus analyse_face(Analysis *analysis, const RenderView *view, int number,
+                               WeftError *error) {
     const WeftStitcher *stitcher = analysis->stitcher;
     const Scene *scene = &stitcher->plan.scene;
-    FaceFill *face = analysis->face = &stitcher->fill.still->faces[number];
+    FaceFill *face = analysis->face;
     Sketch *sketch = &analysis->sketch;
-    analysis->view = sketch_view(&stitcher->view, number);
-    face->box = stitcher->view.faces[number].pixels;
+    analysis->view =
+        sketch_view(view, number, analysis->is_cap ? CAP_SKETCH_PIXELS : SKETCH_PIXELS);
+    face->box = view->faces[number].pixels;
     face->shape = *sketch = (Sketch){
         analysis->view.width, analysis->view.height, sample_layout(stitcher->outputs).components,
         weft_format_info(stitcher->outputs->format)->model == WEFT_MODEL_RGB,
-        .wraps = scene->is_rig ? stitcher->view_map.wraps : scene->canvas.wrap};
+        .wraps =
+            scene->is_rig ? stitcher->view_map.wraps && !analysis->is_cap : scene->canvas.wrap};
     const size_t area = (size_t)sketch->width * sketch->height;
     face->smooth =
         calloc(((size_t)sketch->width / SMOOTH_SPACING + 1) * (sketch->height / SMOOTH_SPACING + 1),
@@ -180,13 +206,52 @@ static WeftStatus analyse_face(Analysis *analysis, int number, WeftError *error)
     return status;
 }
 
+static WeftStatus paint_cap(WeftStitcher *stitcher, int pole, WeftError *error) {
+    Cap *cap = &stitcher->fill.still->caps[pole];
+    cap->picture = stitcher->plan.formats.output;
+    cap->picture.width = cap->picture.height = cap->middle.right - cap->middle.left;
+    TRY(weft_image_alloc(&cap->picture, error));
+    cap->layout = sample_layout(&cap->picture);
+    cap->planes = host_planes(&cap->picture);
+    TRY(stitcher_draw_plain(stitcher, &cap->view, cap->middle, &cap->picture, error));
+    return still_fill_paint(stitcher, &cap->view, 1 + pole, cap->middle, &cap->picture, error);
+}
+
+/* All small pictures are drawn before any full-size pixels. */
+static WeftStatus analyse_all(Analysis *analysis, WeftError *error) {
+    WeftStitcher *stitcher = analysis->stitcher;
+    StillFill *still = stitcher->fill.still;
+    TRY(sample_outline(analysis, error));
+    for (int face = 0; face < still->view.face_count; face++) {
+        analysis->face = &still->faces[face];
+        TRY(analyse_face(analysis, &still->view, face, error));
+    }
+    analysis->is_cap = true;
+    for (int pole = 0; pole < 2; pole++) {
+        analysis->face = &still->faces[1 + pole];
+        if (still->caps[pole].bottom)
+            TRY(analyse_face(analysis, &still->caps[pole].view, 0, error));
+    }
+    for (int pole = 0; pole < 2; pole++)
+        if (still->caps[pole].bottom)
+            TRY(paint_cap(stitcher, pole, error));
+    return WEFT_OK;
+}
+
 size_t fill_bytes(const Plan *plan, const RenderView *view) {
+    if (!fills_still(plan))
+        return 0;
+    /* A cap is less than a fifth as wide as its sphere. */
+    WeftImage cap = plan->formats.output;
+    cap.width = cap.height = MIN(view->width / 5 + 2 * TILE, MOST_CAP_SIDE);
     const size_t pixels = MIN((size_t)view->width * view->height, SKETCH_PIXELS);
-    return fills_still(plan) ? pixels * SKETCH_PIXEL_BYTES : 0;
+    return pixels * SKETCH_PIXEL_BYTES + (view->faces[0].view.projection == VIEW_EQUIRECT
+                                              ? 2 * weft_image_packed_bytes(&cap)
+                                              : 0);
 }
 
 WeftStatus still_fill_analyse(WeftStitcher *stitcher, WeftError *error) {
-    const RenderView first = sketch_view(&stitcher->view, 0);
+    const RenderView first = sketch_view(&stitcher->view, 0, SKETCH_PIXELS);
     const float outline_step = stitcher->fill.outline.view.most_step;
     Analysis analysis = {stitcher, MIN(first.least_step, outline_step),
                          .most_step = MAX(first.most_step, outline_step)};
@@ -194,9 +259,7 @@ WeftStatus still_fill_analyse(WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher->fill.still)
         return FAIL_MEMORY(error);
     stitcher->fill.still->view = stitcher->view;
-    WeftStatus status = sample_outline(&analysis, error);
-    for (int face = 0; !status && face < stitcher->view.face_count; face++)
-        status = analyse_face(&analysis, face, error);
+    const WeftStatus status = analyse_all(&analysis, error);
     if (status)
         still_fill_forget(&stitcher->fill);
     return status;
@@ -220,6 +283,8 @@ void still_fill_forget(Fill *fill) {
         free(face->smooth);
         free(face->blocks);
     }
+    for (int pole = 0; pole < 2; pole++)
+        weft_image_free(&fill->still->caps[pole].picture);
     free(fill->still);
     fill->still = NULL;
 }

@@ -8,7 +8,7 @@
 
 #include "base/util.h"
 #include "stitch/fill.h"
-#include "stitch/fill_sketch.h"
+#include "stitch/fill_cap.h"
 
 enum {
     SKETCH_PIXELS = 1 << 20, /* in all faces together */
@@ -34,7 +34,8 @@ typedef struct FaceFill {
 
 struct StillFill {
     RenderView view;
-    FaceFill faces[MOST_FACES];
+    FaceFill faces[MOST_FACES]; /* The view's own are followed by those of its caps. */
+    Cap caps[2];
     size_t block_bytes;
 };
 
@@ -56,6 +57,10 @@ void still_fill_drop_blocks(StillFill *still);
 
 /* Call this when the frame changes. */
 void still_fill_forget(Fill *fill);
+
+/* Paints the gaps in a rectangle of a view, whose faces are the still's from `first_face` on. */
+WeftStatus still_fill_paint(WeftStitcher *stitcher, const RenderView *view, int first_face,
+                            WeftRect rect, const WeftImage *image, WeftError *error);
 
 /* Paints the gaps of an image that stitcher_draw_plain has drawn of the stitcher's view. It does
  * nothing unless the parameters ask for a fill. */

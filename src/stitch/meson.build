@@ -11,5 +11,5 @@ core_sources += files('mapping.c', 'pixel_map.c')
 core_sources += files('absence.c', 'roll_call.c')
 core_sources += files('nadir.c', 'nadir_texture.c')
 core_sources += files('budget.c', 'frame_set.c', 'in_strips.c', 'windows.c')
-core_sources += files('fill.c', 'fill_features.c', 'fill_gaps.c', 'fill_join.c', 'fill_match.c', 'fill_outline.c',
-  'fill_paint.c', 'fill_still.c', 'fill_weigh.c')
+core_sources += files('fill.c', 'fill_gaps.c', 'fill_outline.c', 'fill_cap.c', 'fill_paint.c',
+  'fill_still.c', 'fill_features.c', 'fill_join.c', 'fill_match.c', 'fill_weigh.c')

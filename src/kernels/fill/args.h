@@ -24,10 +24,16 @@ enum { SAMPLE_LANES = 8 };
 /* Samples of the outline. A normal points into the gap. An unused lane has no weight. */
 typedef struct SampleGroup {
     float points[3][SAMPLE_LANES], normals[3][SAMPLE_LANES], weights[SAMPLE_LANES];
-    float colors[3][SAMPLE_LANES]; /* integers on the 16-bit scale */
-    /* A sample's colour is the mean of this part of the list of pixels. */
+    float colors[3][SAMPLE_LANES];                        /* integers on the 16-bit scale */
+    float lengths[SAMPLE_LANES], contrasts[SAMPLE_LANES]; /* The weight follows from these. */
+    /* A sample is the mean of this part of the list of pixels. */
     i32 first[SAMPLE_LANES], counts[SAMPLE_LANES];
 } SampleGroup;
+
+/* A pixel of the outline, and its neighbour on the side away from the gap. */
+typedef struct OutlinePixel {
+    u16 x, y, inner_x, inner_y;
+} OutlinePixel;
 
 /* Layers lie on a plane, which is rolled up if it wraps. */
 enum { SURFACE_RAYS, SURFACE_PLANE, SURFACE_CYLINDER, SURFACE_SPHERE };
@@ -65,7 +71,7 @@ enum {
 
 enum {
     FILL_SAMPLES,
-    FILL_PIXELS, /* Each word holds an x in its low half, and a y in its high half. */
+    FILL_PIXELS,
     FILL_TILES,
     FILL_COVERAGE,
     FILL_COLORS,

@@ -36,8 +36,8 @@ INLINE void fill_job(const KernelCall *call, int job) {
     for (i32 index = job * FILL_ITEMS_A_JOB; index < end; index++) {
         if (args.stage == FILL_GATHER) {
             for (i32 lane = 0; lane < SAMPLE_LANES; lane++)
-                gather_sample(&args, &groups[index], lane, (const u32 *)buffers[FILL_PIXELS],
-                              planes);
+                gather_sample(&args, &groups[index], lane,
+                              (const OutlinePixel *)buffers[FILL_PIXELS], planes);
             continue;
         }
         const Tile *tile = (const Tile *)buffers[FILL_TILES] + index;

@@ -5,8 +5,14 @@
 #include "kernels/fill/args.h"
 #include "kernels/tiles/shutter.h"
 
-/* A sample's colour moves this many halvings less than the picture's does in one frame. */
-enum { HISTORY_SHIFT = 2 };
+enum {
+    HISTORY_FRAMES =
+        4, /* In each frame, a sample goes one part in this many to the picture's value. */
+    /* A sample with this contrast has half the weight of a plain one, and a busy one little. So sky
+     * counts for more than the trees before it, and paving for more than a passer-by. */
+    HALVING_CONTRAST = 3 * 256,
+    MOST_CONTRAST = 4 * HALVING_CONTRAST,
+};
 
 typedef struct Planes {
     GLOBAL u8 *of[3];
@@ -88,20 +94,38 @@ INLINE void rays_to_surface(const FillSurface surface, i32 count, Points *restri
                          points->z[at] * surface.scale);
 }
 
+/* Values stay integers, since a float that decays would become denormal. */
+INLINE float follow_value(const FillArgs *args, float before, i64 sum, i32 count) {
+    const i32 now = (i32)((sum + count / 2) / count);
+    const i32 behind = args->has_history ? (i32)before - now : 0;
+    const i32 kept = behind * (HISTORY_FRAMES - 1) / HISTORY_FRAMES;
+    return (float)(now + kept);
+}
+
 INLINE void gather_sample(const FillArgs *args, GLOBAL SampleGroup *group, i32 lane,
-                          GLOBAL const u32 *list, const Planes planes) {
+                          GLOBAL const OutlinePixel *list, const Planes planes) {
     const i32 count = group->counts[lane];
-    GLOBAL const u32 *pixels = list + group->first[lane];
-    for (i32 component = 0; count && component < args->layout.components; component++) {
-        i64 sum = count / 2;
-        for (i32 at = 0; at < count; at++)
-            sum += load_sample(&args->layout, planes, component, (i32)(pixels[at] & 65535),
-                               (i32)(pixels[at] >> 16));
-        const i32 now = (i32)(sum / count);
-        const i32 before = args->has_history ? (i32)group->colors[component][lane] : now;
+    GLOBAL const OutlinePixel *pixels = list + group->first[lane];
+    if (!count)
+        return;
+    i64 contrast = 0;
+    for (i32 component = 0; component < args->layout.components; component++) {
+        i64 sum = 0;
+        for (i32 at = 0; at < count; at++) {
+            const OutlinePixel pixel = pixels[at];
+            const i32 value = load_sample(&args->layout, planes, component, pixel.x, pixel.y);
+            sum += value;
+            if (!component)
+                contrast += iabs(
+                    value - load_sample(&args->layout, planes, 0, pixel.inner_x, pixel.inner_y));
+        }
         group->colors[component][lane] =
-            (float)(now + (before - now) * ((1 << HISTORY_SHIFT) - 1) / (1 << HISTORY_SHIFT));
+            follow_value(args, group->colors[component][lane], sum, count);
     }
+    group->contrasts[lane] = follow_value(args, group->contrasts[lane], contrast, count);
+    const float busy =
+        real_min(group->contrasts[lane], MOST_CONTRAST) * real_inverse(HALVING_CONTRAST);
+    group->weights[lane] = group->lengths[lane] * real_inverse(1 + busy * busy);
 }
 
 /* A sample's weight falls with the cube of the distance in front of it, and with the fourth power
