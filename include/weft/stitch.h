@@ -88,7 +88,8 @@ typedef struct WeftStitchParams {
     int anchor;
     WeftStacks stacks;
     WeftParallax parallax; /* A stitcher for layers ignores it. */
-    /* What no camera sees is painted from its surroundings, and is not left black. */
+    /* What no camera sees is painted from its surroundings, and is not left black. A still's
+     * outputs get texture; video and weft_stitcher_render get a smooth fill. */
     bool fills;
 
     /* The stitcher is for a `still` that is drawn in strips, which may have more than
