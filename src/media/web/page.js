@@ -238,23 +238,34 @@ function bindTexture(tile) {
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_WRAP_T, gl.CLAMP_TO_EDGE);
 }
 
-// Cuts the canvas into cells, and returns for each its pixels and a box of the picture that holds
-// what they show. Both are left, top, right and bottom.
+// Returns the ranges of columns that a cell with these corners shows. There are two across the join.
+function findColumns(columns) {
+    const range = values => [Math.min(...values) - 1, Math.max(...values) + 1];
+    const turn = picture.projection ? 2 * Math.PI * picture.density : Infinity;
+    const [left, right] = range(columns);
+    if (right - left < turn / 4)
+        return [[left, right]];
+    const [from, to] = range(columns.map(x => x < picture.centre[0] ? x + turn : x));
+    // A cell that is wide either way lies at a pole.
+    return to - from < turn / 4 ? [[from, to], [from - turn, to - turn]] : [[-Infinity, Infinity]];
+}
+
+// Cuts the canvas into cells, and returns their pixels with boxes of the picture that hold what they
+// show. Both are left, top, right and bottom.
 function findCells(fromPixel, width, height) {
-    const COUNT = 16, cells = [], turn = picture.projection ? 2 * Math.PI * picture.density : Infinity;
+    const COUNT = 16, cells = [];
+    // An edge that passes a pole bulges towards it, beyond both of its corners.
+    const diagonal = Math.hypot(look.width, look.height) / COUNT / look.scale;
+    const bulge = picture.projection ? diagonal * picture.scale[1] : 0;
     for (let index = 0; index < COUNT * COUNT; index++) {
         const column = index % COUNT, row = Math.floor(index / COUNT);
         const xs = [column, column + 1].map(edge => Math.round(edge * width / COUNT));
         const ys = [row, row + 1].map(edge => Math.round(edge * height / COUNT));
         const corners = ys.flatMap(y => xs.map(x => positionOf(apply(fromPixel, [x, y, 1]))));
-        const [across, down] = [0, 1].map(axis => corners.map(corner => corner[axis]));
-        const [left, right] = [Math.min(...across), Math.max(...across)];
-        const [top, bottom] = [Math.min(...down), Math.max(...down)];
-        // An edge that passes a pole bulges towards it, beyond both of its corners.
-        const bulge = 1 + (bottom - top) + (picture.projection ? (right - left) / 4 : 0);
-        const spansAll = right - left > turn / 4;
-        cells.push({pixels: [xs[0], ys[0], xs[1], ys[1]],
-                    box: [spansAll ? -Infinity : left - 1, top - bulge, spansAll ? Infinity : right + 1, bottom + bulge]});
+        const [columns, rows] = [0, 1].map(axis => corners.map(corner => corner[axis]));
+        const top = Math.min(...rows) - bulge - 1, bottom = Math.max(...rows) + bulge + 1;
+        for (const [left, right] of findColumns(columns))
+            cells.push({pixels: [xs[0], ys[0], xs[1], ys[1]], box: [left, top, right, bottom]});
     }
     return cells;
 }
