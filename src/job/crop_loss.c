@@ -15,7 +15,7 @@ enum { MOST_CELLS = 48, FEWEST_CELLS = 12, MOST_POINTS = 1 << 16, RUNS = 8 };
 #define LEAST_CONTRAST 0.06
 /* A ragged edge is no deeper than this part of the window's shorter side. */
 #define TRIM_DEPTH 0.08
-#define ASSUMED_DETAIL 0.05
+#define ASSUMED_DETAIL 0.2
 
 static const WeftImage *readable_frame(const WeftJob *job, int camera) {
     if (!job->inputs.frames)
@@ -69,6 +69,12 @@ static double distance_outside(const WeftView *view, const double direction[3]) 
                 0);
 }
 
+/* Any crop of a row of photos loses their corners, where no subject is framed. */
+static bool is_in_corner(int cells, int column, int row) {
+    const int x = 2 * column + 1 - cells, y = 2 * row + 1 - cells;
+    return x * x + y * y > cells * cells;
+}
+
 /* Adds to counts of cells, and returns how many of its cells the camera uses. */
 static int measure_camera(const WeftJob *job, int index, int cells, CropLoss *loss) {
     const WeftRect window = weft_view_window(&job->view);
@@ -87,7 +93,7 @@ static int measure_camera(const WeftJob *job, int index, int cells, CropLoss *lo
             const double distance = distance_outside(&job->view, direction);
             used++;
             loss->lost += distance > 0;
-            if (distance > trim)
+            if (distance > trim && !is_in_corner(cells, column, row))
                 loss->lost_detail += frame ? has_detail(frame, cells, column, row) : ASSUMED_DETAIL;
         }
     return used;
