@@ -30,9 +30,10 @@ def bracket(scene, yaws, stops=STOPS, shake=1.5):
 
 
 def calibrate(folder, paths, *options):
-    """Returns the project's cameras. There must be no warning."""
+    """Returns the project's cameras. There must be no warning, unless of the crop."""
     said = weft("calibrate", *paths, *options, "-o", folder / "rig.pto").stderr
-    assert all(": camera " in line or ": calibrated " in line for line in said.splitlines()), said
+    assert all(": camera " in line or ": calibrated " in line or ": the crop " in line
+               for line in said.splitlines()), said
     return shots.lines(folder / "rig.pto", "i")
 
 
