@@ -50,9 +50,12 @@ static uint64_t writer_bytes(const WeftJob *job, int output, WeftImage picture) 
     const char *name = job->settings.params.outputs[output], *extension = strrchr(name, '.');
     if (!weft_writer_takes_rows(name, &job->settings.writing))
         return 4 * whole;
-    const bool is_tiled = job->settings.writing.pyramid || !strcasecmp(extension, ".dzi");
     const bool is_float = picture.color.transfer == WEFT_TRANSFER_RADIANCE;
-    const uint64_t rows = is_tiled ? 1024 : is_float ? 512 : 32;
+    const int tall = !strcasecmp(extension, ".dzi")  ? 1024
+                     : job->settings.writing.pyramid ? 512
+                                                     : 0;
+    /* Floats are stored in twice the bytes of radiance. */
+    const uint64_t rows = is_float ? 2 * MAX(tall, 256) : MAX(tall, 32);
     return MIN(48 << 20, 2 * whole) + MIN(rows * weft_image_row_bytes(&picture, 0), 2 * whole);
 }
 

@@ -27,6 +27,9 @@ typedef struct Dumper {
 static WeftStatus render(const Dumper *dumper, int only_camera, WeftError *error) {
     WeftStitcher *stitcher = dumper->stitcher;
     const Plan *plan = &stitcher->plan;
+    /* A stitcher that works in strips has not needed this renderer yet. */
+    TRY(renderer_reserve(&stitcher->renderer, plan, dumper->view->width, dumper->view->height,
+                         error));
     renderer_draw(&stitcher->renderer, plan, &stitcher->model, dumper->set, dumper->view,
                   only_camera, &dumper->on_device);
     copy_image_queue(plan->device, QUEUE_WORK, &dumper->on_device, &dumper->on_host);
