@@ -149,6 +149,8 @@ static WeftStatus run_jobs(WeftBatch *batch, WeftError *error) {
     TRY(outputs_make_folders(batch->folder, error));
     for (int index = 0; index < batch->entry_count; index++) {
         Entry *entry = batch->entries[index];
+        if (entry->has_old_record)
+            record_write(entry);
         if (entry->shown.state != WEFT_BATCH_PLANNED)
             continue;
         TRY(log_check_cancelled(&batch->log, error));

@@ -9,7 +9,8 @@ typedef struct Entry {
     WeftBatchEntry shown; /* The entry owns what this points to, except the inputs' strings. */
     CardFile **files;
     bool is_bracket;
-    FoundRig found; /* The job takes this rig, if there is one. */
+    bool has_old_record; /* It is done, but its record is of a run that has changed since. */
+    FoundRig found;      /* The job takes this rig, if there is one. */
     /* These are for a 360 shot. */
     bool is_calibrated; /* A calibration on its own pictures has been tried. */
     bool has_chosen;    /* `found` is final. */

@@ -174,25 +174,31 @@ static WeftStatus plan_unplaced(WeftBatch *batch, const Trial *trial, int count,
     return placed ? sort_photos(batch, photos, rest, error) : WEFT_OK;
 }
 
-/* Nothing was matched. If the message blames one photo, the others are tried without it. */
-static WeftStatus plan_refused(WeftBatch *batch, const Trial *trial, WeftError *error) {
+/* Nothing was matched. If the message blames one photo, only that fails, and the rest stay free. */
+static WeftStatus assign_blame(WeftBatch *batch, const Trial *trial, WeftError *error) {
     const WeftError *failure = &trial->failure;
-    CardFile *others[MOST], *culprit = NULL;
+    const bool is_of_file = failure->status == WEFT_ERROR_DATA || failure->status == WEFT_ERROR_IO;
+    for (int index = 0; index < trial->count && is_of_file; index++)
+        if (message_about(failure->message, trial->photos[index]))
+            return entry_add_file(batch, WEFT_BATCH_FAILED, trial->photos[index], failure->message,
+                                  error);
+    return entry_add(batch, WEFT_BATCH_FAILED, trial->photos, trial->count, failure->message, NULL,
+                     error);
+}
+
+static WeftStatus plan_refused(WeftBatch *batch, const Trial *trial, WeftError *error) {
+    TRY(assign_blame(batch, trial, error));
+    CardFile *others[MOST];
     int count = 0;
     for (int index = 0; index < trial->count; index++)
-        if (!culprit && message_about(failure->message, trial->photos[index]))
-            culprit = trial->photos[index];
-        else
+        if (!trial->photos[index]->is_taken)
             others[count++] = trial->photos[index];
-    if (!culprit || (failure->status != WEFT_ERROR_DATA && failure->status != WEFT_ERROR_IO))
-        return entry_add(batch, WEFT_BATCH_FAILED, trial->photos, trial->count, failure->message,
-                         NULL, error);
-    TRY(entry_add_file(batch, WEFT_BATCH_FAILED, culprit, failure->message, error));
     return sort_photos(batch, others, count, error);
 }
 
 static bool was_refused(const Trial *trial) {
-    return trial->failure.status && trial->reports[0].input < 0;
+    const WeftStatus status = trial->failure.status;
+    return status && (status != WEFT_ERROR_DATA || trial->reports[0].input < 0);
 }
 
 /* Plans the groups that start before `limit`. */
@@ -203,7 +209,7 @@ static WeftStatus plan_groups(WeftBatch *batch, Trial *trial, int limit, WeftErr
         const int count = list_group(trial, first);
         if (count)
             TRY(is_placed(trial) ? plan_placed(batch, trial, count, error)
-                                        : plan_unplaced(batch, trial, count, limit, error));
+                                 : plan_unplaced(batch, trial, count, limit, error));
     }
     return WEFT_OK;
 }
@@ -236,9 +242,9 @@ static int find_open_part(const Trial *trial) {
 }
 
 /* Moves the photos that are still to be sorted to the front, and returns their number. */
-static int keep_free(CardFile **photos, int start, int count) {
+static int keep_free(CardFile **photos, int count) {
     int kept = 0;
-    for (int index = start; index < count; index++)
+    for (int index = 0; index < count; index++)
         if (!photos[index]->is_taken && !photos[index]->is_shot)
             photos[kept++] = photos[index];
     return kept;
@@ -253,34 +259,33 @@ static WeftStatus leave_loose(WeftBatch *batch, CardFile *const *photos, int cou
     return WEFT_OK;
 }
 
-/* Sets `closed` to the number of photos that no later window needs. */
-static WeftStatus sort_window(WeftBatch *batch, CardFile *const *photos, int count, int *closed,
-                              WeftError *error) {
-    Trial trial;
-    WeftStatus status = trial_run(batch, &trial, photos, count, error);
-    if (!status) {
-        *closed = was_refused(&trial) ? count - MARGIN : find_open_part(&trial);
-        if (!*closed && count == MOST) {
-            log_line(&batch->log, WEFT_LOG_WARNING,
-                     "%s: its panorama may go on past %d photos, which is the most that one takes",
-                     photos[0]->path, MOST);
-            *closed = count;
-        }
-        status = plan_groups(batch, &trial, *closed, error);
+/* Gives entries to the photos that no later window needs, and sets the size of the next. */
+static WeftStatus close_window(WeftBatch *batch, Trial *trial, int *next, WeftError *error) {
+    if (was_refused(trial))
+        return assign_blame(batch, trial, error);
+    int closed = find_open_part(trial);
+    if (!closed && trial->count == MOST) {
+        log_line(&batch->log, WEFT_LOG_WARNING,
+                 "%s: its panorama may go on past %d photos, which is the most that one takes",
+                 trial->photos[0]->path, MOST);
+        closed = MOST;
     }
-    trial_release(&trial);
-    return status;
+    *next = 2 * (trial->count - closed);
+    TRY(plan_groups(batch, trial, closed, error));
+    return leave_loose(batch, trial->photos, closed, error);
 }
 
 WeftStatus grouping_sort_run(WeftBatch *batch, CardFile **photos, int count, WeftError *error) {
     const int least = isnan(photos[0]->time) ? WINDOW : TIMED_WINDOW;
-    count = keep_free(photos, 0, count);
-    for (int window = least; count > MIN(window + window / 2, MOST);) {
-        int closed;
-        TRY(sort_window(batch, photos, window, &closed, error));
-        TRY(leave_loose(batch, photos, closed, error));
-        count = keep_free(photos, closed, count);
-        window = CLAMP(2 * (window - closed), least, MOST);
+    int window = least;
+    while ((count = keep_free(photos, count)) > MIN(window + window / 2, MOST)) {
+        Trial trial;
+        WeftStatus status = trial_run(batch, &trial, photos, window, error);
+        if (!status)
+            status = close_window(batch, &trial, &window, error);
+        trial_release(&trial);
+        TRY(status);
+        window = CLAMP(window, least, MOST);
     }
     TRY(sort_photos(batch, photos, count, error));
     return leave_loose(batch, photos, count, error);

@@ -128,6 +128,7 @@ WeftStatus naming_assign(WeftBatch *batch, WeftError *error) {
             continue;
         }
         record->is_claimed = true;
+        entry->has_old_record = !entry_is_shot(entry);
         entry->shown.state = WEFT_BATCH_SKIPPED;
         if (!(entry->shown.output = path_join(batch->folder, record->name)))
             return FAIL_MEMORY(error);
