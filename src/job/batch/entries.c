@@ -10,7 +10,7 @@ const char *message_about(const char *message, const CardFile *file) {
 }
 
 WeftStatus entry_set_note(Entry *entry, const char *note, WeftError *error) {
-    const char *rest = entry->shown.input_count == 1 ? message_about(note, entry->files[0]) : NULL;
+    const char *rest = message_about(note, entry->files[0]);
     char *copy = strdup(rest ? rest : note);
     if (!copy)
         return FAIL_MEMORY(error);

@@ -21,10 +21,11 @@ typedef struct Entry {
 WeftStatus entry_add(WeftBatch *batch, WeftBatchState state, CardFile *const *files, int count,
                      const char *note, Entry **entry, WeftError *error);
 
-/* Adds one for a single file. A note that starts with the file's name loses that. */
+/* Adds one for a single file. */
 WeftStatus entry_add_file(WeftBatch *batch, WeftBatchState state, CardFile *file, const char *note,
                           WeftError *error);
 
+/* A note that starts with the first file's name loses that. */
 WeftStatus entry_set_note(Entry *entry, const char *note, WeftError *error);
 
 /* Returns whether the job is a 360 camera's shot or clip, or a bracket of such shots. */

@@ -46,6 +46,8 @@ WeftStatus survey_open(WeftBatch *batch, const char *name, int shrink, WeftReade
     params.as_stored = true;
     params.undeveloped = !shrink;
     params.shrink = shrink;
+    /* Each thread of a decoder holds frames of its own. */
+    params.threads = batch->settings.params.memory_limit ? 1 : params.threads;
     params.stop = log_should_stop;
     params.user = &batch->log;
     return weft_reader_open(name, &params, reader, error);
@@ -231,14 +233,10 @@ static WeftStatus judge(const WeftBatch *batch, WeftReader *reader, WeftPictureK
     return WEFT_OK;
 }
 
-/* Returns why a file that is no 360 shot can be no part of a panorama, or NULL if it can. */
-static const char *objection(const WeftBatch *batch, const WeftMediaInfo *info,
-                             WeftPictureKind kind) {
+/* Returns why a picture of this shape can be no part of a job, or NULL if it can. */
+static const char *objection_to_shape(const WeftBatch *batch, const WeftMediaInfo *info) {
     const int longer = MAX(info->picture.width, info->picture.height);
     const int shorter = MIN(info->picture.width, info->picture.height);
-    if (kind == WEFT_PICTURE_EQUIRECT || picture_is_cube(kind) ||
-        (kind == WEFT_PICTURE_RING && longer >= 2 * shorter))
-        return "a panorama that is stitched already";
     if (info->stereo)
         return "stereo, with a view for each eye";
     if (shorter < SMALLEST_SIDE)
@@ -246,6 +244,27 @@ static const char *objection(const WeftBatch *batch, const WeftMediaInfo *info,
     if (longer > PANORAMA_ASPECT * shorter && batch->settings.params.lens != WEFT_LENS_HINT_FLAT)
         return "so long that it seems to be a panorama already";
     return NULL;
+}
+
+/* A photo's edges may join by chance, so a ring must be long too. */
+static bool is_finished(const WeftImage *picture, WeftPictureKind kind) {
+    return kind == WEFT_PICTURE_EQUIRECT || picture_is_cube(kind) ||
+           (kind == WEFT_PICTURE_RING && picture->width >= 2 * picture->height);
+}
+
+/* A still is held with a grey copy. Of a video, some frames are judged while the decoder holds more.
+ */
+static WeftStatus check_memory(const WeftBatch *batch, const WeftMediaInfo *info,
+                               WeftError *error) {
+    enum { PROGRAM_MB = 60, STILL_COPIES = 2, VIDEO_FRAMES = MOMENTS + 8 };
+    const uint64_t limit = batch->settings.params.memory_limit >> 20;
+    const uint64_t copies = info->still ? STILL_COPIES : VIDEO_FRAMES;
+    const uint64_t needed = PROGRAM_MB + (copies * weft_image_packed_bytes(&info->picture) >> 20);
+    if (!limit || needed <= limit)
+        return WEFT_OK;
+    return FAIL(error, WEFT_ERROR_LIMIT,
+                "looking at it needs about %llu MB of memory, and the limit is %llu MB; allow more",
+                (unsigned long long)needed, (unsigned long long)limit);
 }
 
 /* Only a JPEG shrinks, so a raw file, which is developed as it is opened, is not opened again. */
@@ -260,20 +279,33 @@ static WeftStatus open_small(WeftBatch *batch, const CardFile *file, WeftReader 
     return survey_open(batch, file->path, shrink, reader, error);
 }
 
+/* Sets `reason` if the file is to be left over. */
+static WeftStatus look_at(WeftBatch *batch, CardFile *file, WeftReader *reader, const char **reason,
+                          WeftError *error) {
+    const WeftMediaInfo *info = weft_reader_info(reader);
+    if ((*reason = objection_to_shape(batch, info)))
+        return WEFT_OK;
+    WeftPictureKind kind;
+    TRY(check_memory(batch, info, error));
+    TRY(judge(batch, reader, &kind, error));
+    file->is_shot = kind == WEFT_PICTURE_DUAL_FISHEYE;
+    file->is_blank = kind == WEFT_PICTURE_UNKNOWN;
+    if (is_finished(&info->picture, kind))
+        *reason = "a panorama that is stitched already";
+    return WEFT_OK;
+}
+
 WeftStatus survey_pixels(WeftBatch *batch, CardFile *file, WeftError *error) {
     /* Only a 360 shot makes a job by itself, so one that has been done need not be decoded. */
-    if ((file->is_shot = records_have_shot(&batch->records, file)))
+    file->is_shot = records_have_shot(&batch->records, file);
+    if (file->is_shot)
         return WEFT_OK;
     WeftReader *reader = NULL;
-    WeftPictureKind kind = WEFT_PICTURE_UNKNOWN;
+    const char *reason = NULL;
     WeftError failure;
     WeftStatus status = open_small(batch, file, &reader, &failure);
     if (!status)
-        status = judge(batch, reader, &kind, &failure);
-    file->is_shot = !status && kind == WEFT_PICTURE_DUAL_FISHEYE;
-    file->is_blank = kind == WEFT_PICTURE_UNKNOWN;
-    const char *reason =
-        status || file->is_shot ? NULL : objection(batch, weft_reader_info(reader), kind);
+        status = look_at(batch, file, reader, &reason, &failure);
     weft_reader_close(reader);
     TRY(note_failure(batch, file, status, &failure, error));
     return reason ? entry_add_file(batch, WEFT_BATCH_LEFT_OVER, file, reason, error) : WEFT_OK;
