@@ -216,7 +216,10 @@ static WeftStatus judge(const WeftBatch *batch, WeftReader *reader, WeftPictureK
                         WeftError *error) {
     const WeftJobParams *params = &batch->settings.params;
     const WeftMediaInfo *info = weft_reader_info(reader);
-    const bool is_told = params->lens == WEFT_LENS_HINT_DUAL_FISHEYE;
+    /* Photos of the usual shapes have no room for two lenses, whatever the hint says. */
+    const int width = info->picture.width, height = info->picture.height;
+    const bool is_told = params->lens == WEFT_LENS_HINT_DUAL_FISHEYE &&
+                         (!info->still || 3 * MAX(width, height) > 5 * MIN(width, height));
     if (info->still) {
         const WeftImage *frame;
         TRY(moment_read(reader, 0, &frame, NULL, error));
@@ -252,7 +255,8 @@ static bool is_finished(const WeftImage *picture, WeftPictureKind kind) {
            (kind == WEFT_PICTURE_RING && picture->width >= 2 * picture->height);
 }
 
-/* A still is held with a grey copy. Of a video, some frames are judged while the decoder holds more.
+/* A still is held with a grey copy. Of a video, some frames are judged while the decoder holds
+ * more.
  */
 static WeftStatus check_memory(const WeftBatch *batch, const WeftMediaInfo *info,
                                WeftError *error) {
