@@ -29,7 +29,7 @@ static WeftStatus check_params(const Settings *settings, WeftError *error) {
                         "%s: a further output's name is appended to each job's, so give a plain "
                         "one, such as small.jpg",
                         params->outputs[copy]);
-    if (settings->writing.pyramid && settings->output_count == 1)
+    if (settings->writing.pyramid)
         return FAIL(error, WEFT_ERROR_USAGE, "a batch writes JPEG and MP4, which hold no pyramid");
     if (settings->reading.headerless.format)
         return FAIL(error, WEFT_ERROR_USAGE, "a batch cannot sort headerless frames");

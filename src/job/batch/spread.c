@@ -75,8 +75,8 @@ int spread_find_retake(const WeftRig *rig, const int *cameras, int count) {
     }
     /* The first sweep must end after a repeat of each later photo, and before one of each of its
      * own. It holds whole stacks. */
-    int first_twin[WEFT_MAX_CAMERAS], last_twin[WEFT_MAX_CAMERAS];
-    bool may_end[WEFT_MAX_CAMERAS];
+    int first_twin[WEFT_MAX_CAMERAS] = {0}, last_twin[WEFT_MAX_CAMERAS] = {0};
+    bool may_end[WEFT_MAX_CAMERAS] = {0};
     for (int index = 0; index < count; index++) {
         first_twin[index] = last_twin[index] = index;
         may_end[index] = true;
