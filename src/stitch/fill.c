@@ -74,7 +74,7 @@ static void follow_cameras(Fill *fill, const Plan *plan, const RigModel *model) 
     if (fill->is_traced && !memcmp(fill->absent, model->absent, bytes))
         return;
     memcpy(fill->absent, model->absent, bytes);
-    outline_trace(&fill->outline, &fill->finder, plan, model);
+    fill_outline_trace(&fill->outline, &fill->finder, plan, model);
     fill->is_traced = true;
     fill->has_colors = false;
     fill->tables.view = fill->renderer.view = (RenderView){0};

@@ -180,7 +180,8 @@ static void place_sample(const Outline *outline, SampleGroup *group, int lane) {
     }
 }
 
-void outline_trace(Outline *outline, GapFinder *finder, const Plan *plan, const RigModel *model) {
+void fill_outline_trace(Outline *outline, GapFinder *finder, const Plan *plan,
+                        const RigModel *model) {
     const RenderView *view = &outline->view;
     gaps_classify(finder, plan, model, view, outline->kinds, outline->scratch);
     for (int y = 0; y < view->height; y++)

@@ -22,7 +22,8 @@ void outline_plan(Outline *outline, Plan *plan);
 
 /* Finds the samples, without their colours, for the cameras of the frame that was blended last.
  * There are none if those see everything, or nothing. This waits for the device. */
-void outline_trace(Outline *outline, GapFinder *finder, const Plan *plan, const RigModel *model);
+void fill_outline_trace(Outline *outline, GapFinder *finder, const Plan *plan,
+                        const RigModel *model);
 
 SampleLayout sample_layout(const WeftImage *image);
 

@@ -43,7 +43,7 @@ static WeftStatus sample_outline(const Analysis *analysis, WeftError *error) {
     RenderView view = outline->view;
     WeftImage image;
     fill->is_traced = false;
-    outline_trace(outline, &fill->finder, &stitcher->plan, &stitcher->model);
+    fill_outline_trace(outline, &fill->finder, &stitcher->plan, &stitcher->model);
     const WeftStatus status = draw_small(analysis, &view, &image, error);
     const FillArgs args = {.layout = sample_layout(&image)};
     for (int sample = 0; !status && sample < outline->group_count * SAMPLE_LANES; sample++)
