@@ -20,7 +20,7 @@ import test_own_files as own
 from cache import made_once
 from harness import weft
 
-LENS = {"size": (144, 108), "hfov": 50}
+LENS = {"size": (112, 84), "hfov": 50}
 SMALL = "--width", 128
 
 
@@ -51,7 +51,7 @@ def pictures(folder):
     for name, back in ("a", (180, 0, 0)), ("b", (181, 0, 2)):
         for turn in range(3):
             scene = np.roll(shots.sphere(1024), 200 * turn, axis=1)
-            lenses = [shots.camera(pose, shots.CIRCULAR, 200, (256, 256))
+            lenses = [shots.camera(pose, shots.CIRCULAR, 200, (160, 160))
                       for pose in ((0, 0, 0), back)]
             cv2.imwrite(f"{folder}/{name}{turn}.png",
                         np.hstack([shots.take(scene, lens) for lens in lenses]))
