@@ -110,6 +110,7 @@ typedef struct Solution {
     /* The rest is for a flat subject, which is upright in `view`. */
     bool is_flat;
     bool has_travelled; /* The pictures lie apart because the camera moved, and did not turn. */
+    bool has_tilts;     /* Its plane transforms are homographies. */
     double similarity_noise; /* The noise that the simplest plane transform leaves. */
     WeftView view;
 } Solution;

@@ -5,6 +5,7 @@
 #include "base/image.h"
 #include "base/params.h"
 #include "calib/budget.h"
+#include "calib/flat/dim_frame.h"
 #include "calib/kind.h"
 #include "calib/stages.h"
 #include "calib/stored.h"
@@ -160,7 +161,10 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
                     frame->height, to->info.width, to->info.height);
     if (!to->frame_count)
         to->max_pixels = CLAMP(SET_PIXELS / calibrator->input_count, NEEDED_PIXELS, FRAME_PIXELS);
-    TRY(input_add_frame(to, frame, calibrator->device, error));
+    if (calibrator->params.lens == WEFT_LENS_HINT_FLAT)
+        TRY(dim_frame_add(to, frame, calibrator->device, error));
+    else
+        TRY(input_add_frame(to, frame, calibrator->device, error));
     return budget_check(&calibrator->params, calibrator->inputs, calibrator->input_count, to,
                         error);
 }

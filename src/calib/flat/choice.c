@@ -14,6 +14,7 @@ enum { JUDGED_PAIRS = 12, FOCAL_STEPS = 16, LARGE_SET = 16 };
 #define FINE_TOLERANCE 0.004
 #define SHORTEST_FOCAL 0.16
 #define FOCAL_STEP 1.2
+#define LONGEST_USUAL_FOCAL 4.0
 #define MOST_NOISE 0.003 /* A subject that leaves more than this is not taken for flat unasked. */
 /* Two errors that differ by less than this factor do not tell two models apart. */
 #define CLEAR_FACTOR 1.5
@@ -167,11 +168,15 @@ static double error_on(const Calibration *calib, const Solution *solution, const
     return sum / weight;
 }
 
-static bool contradicts_hint(const Calibration *calib, const Solution *turning) {
-    for (int i = 0; i < calib->count; i++)
-        if (turning->cameras[i].placed &&
-            turning->cameras[i].lens.focal < CLEAR_FACTOR * calib->pictures[i].hinted_focal[0])
+/* Says whether the turning camera has had to take a far longer lens than is likely. */
+static bool has_overlong_lens(const Calibration *calib, const Solution *turning) {
+    for (int i = 0; i < calib->count; i++) {
+        const Picture *picture = &calib->pictures[i];
+        const double likely =
+            is_hinted(calib) ? picture->hinted_focal[0] : LONGEST_USUAL_FOCAL * picture->diameter;
+        if (turning->cameras[i].placed && turning->cameras[i].lens.focal < CLEAR_FACTOR * likely)
             return false;
+    }
     return true;
 }
 
@@ -187,9 +192,11 @@ static bool fits_better(const Calibration *calib, const Solution *flat, const So
     const double turn_error = error_on(calib, turning, flat);
     if (2 * flat->noise < fmin(turn_error, turning->noise))
         return true;
-    if (is_hinted(calib))
-        return contradicts_hint(calib, turning) && flat->noise < CLEAR_FACTOR * turn_error;
-    return flat->similarity_noise < fmin(CLEAR_FACTOR * turn_error, MOST_NOISE);
+    if (has_overlong_lens(calib, turning) && (is_hinted(calib) || !flat->has_tilts) &&
+        flat->noise < CLEAR_FACTOR * turn_error)
+        return true;
+    return !is_hinted(calib) &&
+           flat->similarity_noise < fmin(CLEAR_FACTOR * turn_error, MOST_NOISE);
 }
 
 WeftStatus flat_choose(Calibration *calib, Solution **solution) {

@@ -24,21 +24,30 @@ static double upright_angle(const Mosaic *mosaic, int index) {
            quarter_turns[mosaic->calib->pictures[index].input->info.orientation] * EXACT_PI / 2;
 }
 
-/* Returns the picture that most others are turned like, or the first of several such. */
+/* Returns the middle one of the pictures that are turned alike, if those are most. Otherwise it
+ * returns the first picture. */
 static int choose_reference(const Mosaic *mosaic) {
-    const double alike = RADIANS(5);
+    const double alike = RADIANS(15);
+    const int count = mosaic->calib->count,
+              placed = solution_placed(mosaic->calib, mosaic->solution);
     int best = -1;
     double least = INFINITY;
-    for (int i = 0; i < mosaic->calib->count; i++) {
-        double cost = is_placed(mosaic, i) ? 0 : INFINITY;
-        for (int j = 0; j < mosaic->calib->count && cost < least; j++) {
-            const double apart = upright_angle(mosaic, i) - upright_angle(mosaic, j);
-            cost += is_placed(mosaic, j) ? fmin(fabs(remainder(apart, 2 * EXACT_PI)), alike) : 0;
+    for (int i = 0; i < count; i++) {
+        if (!is_placed(mosaic, i))
+            continue;
+        double cost = 0;
+        int followers = 0;
+        for (int j = 0; j < count; j++) {
+            const double apart =
+                fabs(remainder(upright_angle(mosaic, i) - upright_angle(mosaic, j), 2 * EXACT_PI));
+            cost += is_placed(mosaic, j) ? fmin(apart, alike) : 0;
+            followers += is_placed(mosaic, j) && apart < alike;
         }
-        if (cost < least - 1e-9) {
+        if (2 * followers > placed && cost < least - 1e-9) {
             least = cost;
             best = i;
         }
+        best = best < 0 ? i : best;
     }
     return best;
 }

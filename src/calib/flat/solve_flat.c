@@ -286,6 +286,7 @@ static WeftStatus solve_mosaic(Mosaic *mosaic, double most_noise) {
         return WEFT_OK;
     TRY(refine(mosaic));
     mosaic->solution->has_travelled = has_travelled(mosaic);
+    mosaic->solution->has_tilts = mosaic->model == MODEL_HOMOGRAPHY;
     mosaic_lay_out(mosaic);
     return WEFT_OK;
 }
