@@ -15,7 +15,10 @@ enum { JUDGED_PAIRS = 12, FOCAL_STEPS = 16, LARGE_SET = 16 };
 #define SHORTEST_FOCAL 0.16
 #define FOCAL_STEP 1.2
 #define LONGEST_USUAL_FOCAL 4.0
-#define MOST_NOISE 0.003 /* A subject that leaves more than this is not taken for flat unasked. */
+/* A subject that leaves more than this is not taken for flat unasked. Where a hinted lens shows
+ * that the camera did not turn, it may have some relief, as the ground under a drone has. */
+#define MOST_NOISE 0.003
+#define MOST_HINTED_NOISE 0.01
 /* Two errors that differ by less than this factor do not tell two models apart. */
 #define CLEAR_FACTOR 1.5
 #define EXACT_PIXELS 0.1 /* A fit this close, in the calibrator's copy, leaves nothing to gain. */
@@ -134,8 +137,12 @@ static bool has_open_loop(const Calibration *calib, const Solution *flat, const 
     return false;
 }
 
-static bool is_plausible(const Solution *flat) {
-    return flat->has_travelled && flat->noise < MOST_NOISE;
+static double most_noise(const Calibration *calib) {
+    return is_hinted(calib) ? MOST_HINTED_NOISE : MOST_NOISE;
+}
+
+static bool is_plausible(const Calibration *calib, const Solution *flat) {
+    return flat->has_travelled && flat->noise < most_noise(calib);
 }
 
 /* In a large set it saves much time not to try a turning camera. Here the hinted lens has already
@@ -145,14 +152,14 @@ static bool is_certain(const Calibration *calib, const Solution *flat) {
     const double exact = EXACT_PIXELS * first->input->frames[0].factor / first->diameter;
     return solution_placed(calib, flat) > MAX(LARGE_SET, calib->count / 2) &&
            !has_open_loop(calib, flat, NULL) &&
-           (is_hinted(calib) || flat->similarity_noise < exact);
+           (is_hinted(calib) ? flat->noise < MOST_NOISE : flat->similarity_noise < exact);
 }
 
 WeftStatus flat_consider(Calibration *calib, Solution **solution) {
     if (!may_be_flat(calib))
         return WEFT_OK;
-    TRY(mosaic_solve(calib, MOST_NOISE, &calib->flat_rival));
-    if (is_plausible(calib->flat_rival) && is_certain(calib, calib->flat_rival))
+    TRY(mosaic_solve(calib, most_noise(calib), &calib->flat_rival));
+    if (is_plausible(calib, calib->flat_rival) && is_certain(calib, calib->flat_rival))
         adopt_rival(calib, solution);
     return WEFT_OK;
 }
@@ -185,14 +192,16 @@ static bool has_overlong_lens(const Calibration *calib, const Solution *turning)
  * must then do clearly better. */
 static bool fits_better(const Calibration *calib, const Solution *flat, const Solution *turning) {
     const int more_placed = solution_placed(calib, flat) - solution_placed(calib, turning);
-    if (!is_plausible(flat) || has_open_loop(calib, flat, turning))
+    if (!is_plausible(calib, flat) || has_open_loop(calib, flat, turning))
         return false;
     if (10 * abs(more_placed) > solution_placed(calib, flat))
-        return more_placed > 0;
+        return more_placed > 0 && flat->noise < MOST_NOISE;
     const double turn_error = error_on(calib, turning, flat);
     if (2 * flat->noise < fmin(turn_error, turning->noise))
         return true;
-    if (has_overlong_lens(calib, turning) && (is_hinted(calib) || !flat->has_tilts) &&
+    /* A lens that is cropped or misdescribed still turns far better than a similarity fits. */
+    if (has_overlong_lens(calib, turning) &&
+        (!flat->has_tilts || flat->similarity_noise < 2 * turn_error) &&
         flat->noise < CLEAR_FACTOR * turn_error)
         return true;
     return !is_hinted(calib) &&
@@ -204,8 +213,8 @@ WeftStatus flat_choose(Calibration *calib, Solution **solution) {
         return WEFT_OK;
     /* The turning camera's second pass may have found more candidates. */
     const int placed = solution_placed(calib, calib->flat_rival);
-    if (placed < calib->count && (!placed || is_plausible(calib->flat_rival)))
-        TRY(mosaic_solve(calib, MOST_NOISE, &calib->flat_rival));
+    if (placed < calib->count && (!placed || is_plausible(calib, calib->flat_rival)))
+        TRY(mosaic_solve(calib, most_noise(calib), &calib->flat_rival));
     if (fits_better(calib, calib->flat_rival, *solution))
         adopt_rival(calib, solution);
     return WEFT_OK;
