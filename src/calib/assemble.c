@@ -15,12 +15,14 @@ enum { LOOP_CLOSURE_TRIALS = 10, FOCAL_STEPS = 7 };
 #define MAX_LOOP_GAP RADIANS(100)
 
 /* Returns the rotation of the rig's space that would make the link's second camera agree with the
- * link. */
+ * link. It is made orthonormal again, or each merge of two groups would multiply their rounding. */
 static Matrix3 correction(const Solution *solution, const Link *link) {
     const Matrix3 wanted =
         matrix_product(&link->rotation, &solution->cameras[link->pictures[0]].rotation);
     const Matrix3 back = matrix_transpose(&solution->cameras[link->pictures[1]].rotation);
-    return matrix_product(&back, &wanted);
+    const Matrix3 product = matrix_product(&back, &wanted);
+    Matrix3 rotation;
+    return rotation_from_axes(product.rows[2], product.rows[1], &rotation) ? rotation : product;
 }
 
 static bool joins(const Link *link, const int *groups, int a, int b) {

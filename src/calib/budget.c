@@ -15,9 +15,12 @@
 double budget_frame_bytes(const Input *inputs, int count, const Input *model) {
     double bytes = 0;
     for (int i = 0; i < count; i++) {
-        const Input *input = inputs[i].frame_count ? &inputs[i] : model;
+        const Input *input = inputs[i].frame_count || !model ? &inputs[i] : model;
         const Gray *finest = input->frames[0].levels;
         bytes += 4.0 / 3 * finest->width * finest->height * input->frame_count;
+        bytes += (double)input->clearance.width * input->clearance.height;
+        if (inputs[i].info.mask && !inputs[i].borrows_mask)
+            bytes += (double)weft_image_packed_bytes(inputs[i].info.mask);
     }
     return bytes;
 }

@@ -10,8 +10,8 @@ typedef struct Demand {
     double shared, each_thread;
 } Demand;
 
-/* Returns what the inputs' grey copies take. One that has no frame yet counts like `model`, which
- * may be NULL if there is none such. */
+/* Returns what the inputs' grey copies and masks take. One that has no frame yet counts like
+ * `model`, which may be NULL. */
 double budget_frame_bytes(const Input *inputs, int count, const Input *model);
 
 /* Returns what is kept of one moment of one picture, with this many features. */

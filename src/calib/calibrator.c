@@ -125,6 +125,8 @@ WeftStatus weft_calibrator_add_input(WeftCalibrator *calibrator, const WeftCalib
         return FAIL_MEMORY(error);
     calibrator->inputs = inputs;
     TRY(input_create(&inputs[calibrator->input_count], info, calibrator->device, error));
+    if (calibrator->input_count)
+        input_share_mask(&inputs[calibrator->input_count], &inputs[calibrator->input_count - 1]);
     calibrator->input_count++;
     return WEFT_OK;
 }

@@ -64,12 +64,30 @@ WeftStatus input_create(Input *input, const WeftCalibrateInput *info, WeftDevice
     return FAIL(error, status, "%s: %s", info->name, cause.message);
 }
 
+static void free_mask(const Input *input) {
+    if (input->borrows_mask)
+        return;
+    weft_image_free((WeftImage *)input->info.mask);
+    free((void *)input->info.mask);
+}
+
+void input_share_mask(Input *input, const Input *earlier) {
+    const WeftImage *own = input->info.mask, *other = earlier->info.mask;
+    if (!own || !other || own->format != other->format || own->width != other->width ||
+        own->height != other->height ||
+        memcmp(&own->color, &other->color, sizeof own->color) != 0 ||
+        memcmp(own->planes[0].data, other->planes[0].data, weft_image_packed_bytes(own)) != 0)
+        return;
+    free_mask(input);
+    input->info.mask = other;
+    input->borrows_mask = true;
+}
+
 void input_free(Input *input) {
     free((void *)input->info.name);
     free((void *)input->info.camera);
     free((void *)input->info.lens);
-    weft_image_free((WeftImage *)input->info.mask);
-    free((void *)input->info.mask);
+    free_mask(input);
     free(input->clearance.pixels);
     for (int moment = 0; moment < input->frame_count; moment++)
         pyramid_free(&input->frames[moment]);

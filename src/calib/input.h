@@ -12,6 +12,7 @@ typedef struct Input {
     /* The input owns copies of all that this points to. From the first frame on, the lens is that
      * of the picture: it has the frames' width, and any circle that they show. */
     WeftCalibrateInput info;
+    bool borrows_mask; /* The mask is an earlier input's copy. */
     WeftFormat format;
     int width, height; /* They are the picture's, of which the frames may be smaller copies. */
     int frame_width, frame_height, frame_count;
@@ -27,6 +28,9 @@ typedef struct Input {
 WeftStatus input_create(Input *input, const WeftCalibrateInput *info, WeftDevice *device,
                         WeftError *error);
 void input_free(Input *input);
+
+/* Gives up the input's own copy of its mask, if an earlier input has the same. */
+void input_share_mask(Input *input, const Input *earlier);
 
 /* The frame must have been checked. A failure leaves the input as it was. */
 WeftStatus input_add_frame(Input *input, const WeftImage *frame, WeftDevice *device,

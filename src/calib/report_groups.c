@@ -62,7 +62,8 @@ static WeftStatus name_members(const Shots *shots, int group, int number, Report
         if (length > (index < shots->count ? LONGEST_LIST : 0)) {
             TRY(report_warn(error, report, "panorama %d, which is %s, %s %s", number,
                             is_used ? "used" : "left out", lines++ ? "also has" : "has", list));
-            length = list[0] = 0;
+            list[0] = '\0';
+            length = 0;
         }
         if (index < shots->count && report->cameras[index].group == group)
             snprintf(list + length, sizeof list - length, "%s%s", length ? ", " : "",
