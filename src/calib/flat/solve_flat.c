@@ -11,8 +11,10 @@
 /* Besides those that its features matched, a picture is compared with this many near ones. */
 enum { NEIGHBOURS = 8 };
 
-/* A model with more freedom must leave at most this fraction of a simpler one's error. */
+/* A model with more freedom must leave at most this fraction of a simpler one's error. A camera
+ * whose lens is known is seldom quite square to its subject, so its homography needs less proof. */
 #define CLEARLY_LESS 0.6
+#define SOMEWHAT_LESS 0.85
 /* No model is tried against an error below these. The first is that of features, as a fraction of
  * the diameter, and the second that of tracked corners, in pixels of the calibrator's copy. */
 #define FEATURE_NOISE 0.002
@@ -89,6 +91,8 @@ static WeftStatus choose_model(Mosaic *mosaic, double negligible) {
     if (!trial)
         return FAIL_MEMORY(mosaic->calib->error);
     Solution *solution = mosaic->solution;
+    const bool is_camera =
+        mosaic->calib->knows_lenses || mosaic->calib->pictures[0].hinted_focal[0];
     solution->similarity_noise = solution->noise;
     WeftStatus status = WEFT_OK;
     for (PlaneModel model = MODEL_DISTORTED;
@@ -99,7 +103,8 @@ static WeftStatus choose_model(Mosaic *mosaic, double negligible) {
         trial->solution = *solution;
         trial->mosaic.solution = &trial->solution;
         status = fit_model(&trial->mosaic, model);
-        if (trial->solution.noise < CLEARLY_LESS * solution->noise &&
+        const bool is_likely = model == MODEL_HOMOGRAPHY && is_camera;
+        if (trial->solution.noise < (is_likely ? SOMEWHAT_LESS : CLEARLY_LESS) * solution->noise &&
             lenses_are_whole(&trial->mosaic)) {
             *solution = trial->solution;
             *mosaic = trial->mosaic;
