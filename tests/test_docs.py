@@ -70,6 +70,8 @@ def files_of_the_docs(folder):
                      "-t", 0.3, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
     ring.write(folder / "sphere.jpg", sphere[::4, ::4])
     clips.ffmpeg("-i", folder / "sphere.jpg", "-pix_fmt", "yuv420p", folder / "sphere.mp4")
+    for index, left in enumerate((0, 100)):
+        ring.write(folder / f"scan{index}.png", ring.read(folder / "a.jpg")[100:, left:left + 220])
     ring.write(folder / "logo.png", sphere[:32, :32])
     (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
     (folder / "VID_001.insv").write_bytes(

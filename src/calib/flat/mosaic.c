@@ -62,6 +62,11 @@ Matrix3 mosaic_between(const Mosaic *mosaic, const int pictures[2]) {
     return homography_between(&to_plane[0], &to_plane[1]);
 }
 
+double mosaic_radius(const Mosaic *mosaic, int index) {
+    return mosaic->calib->pictures[index].diameter / 2 *
+           exact_exp(mosaic->placements[index].values[LOG_SCALE]);
+}
+
 double mosaic_match_error(const Mosaic *mosaic, const int pictures[2], const Matrix3 *between,
                           const Match *match) {
     const Lens *first = &mosaic->solution->cameras[pictures[0]].lens;

@@ -50,6 +50,14 @@ Matrix3 placement_homography(const Placement *placement, double focal);
 Matrix3 homography_between(const Matrix3 *from, const Matrix3 *to);
 Matrix3 mosaic_between(const Mosaic *mosaic, const int pictures[2]);
 
+/* Returns half of a picture's diameter on the plane. */
+double mosaic_radius(const Mosaic *mosaic, int index);
+
+/* Returns the size of a pixel of the calibrator's copy, in the picture's pixels. */
+static inline double copy_pixel(const Picture *picture) {
+    return picture->input->frames[0].factor;
+}
+
 /* Returns a match's error under a homography, as a fraction of the second picture's diameter. */
 double mosaic_match_error(const Mosaic *mosaic, const int pictures[2], const Matrix3 *between,
                           const Match *match);
@@ -66,6 +74,11 @@ TrackCounts mosaic_track(const Mosaic *mosaic, const Link *link, TrackParams sea
 WeftStatus mosaic_join(Mosaic *mosaic);
 /* Sets the pictures' groups by the used links, and leaves only the largest group placed. */
 void mosaic_keep_largest_group(Mosaic *mosaic);
+
+/* Adds unused links between the pictures that lie near each other. */
+WeftStatus mosaic_link_neighbours(Mosaic *mosaic);
+/* Gives each link the corners that are found within `reach`, a fraction of the diameter. */
+WeftStatus mosaic_track_links(Mosaic *mosaic, double reach);
 
 /* Fits the model to the used links, and sets the noise. `loss_scale` is as for bundle_adjust. The
  * matches weigh against the priors as if their error were `hope` times what it is now. */

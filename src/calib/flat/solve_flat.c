@@ -1,15 +1,9 @@
 /* Joins the pictures by their features, tracks corners in every overlap, and fits the simplest
  * plane transform that explains those. */
 
-#include "calib/flat/flat.h"
 #include "calib/flat/mosaic.h"
-#include "calib/flat/plane_fit.h"
-#include "calib/guess.h"
 #include "calib/pair_fit.h"
 #include "calib/picture.h"
-
-/* Besides those that its features matched, a picture is compared with this many near ones. */
-enum { NEIGHBOURS = 8 };
 
 /* A model with more freedom must leave at most this fraction of a simpler one's error. A camera
  * whose lens is known is seldom quite square to its subject, so its homography needs less proof. */
@@ -19,14 +13,7 @@ enum { NEIGHBOURS = 8 };
  * the diameter, and the second that of tracked corners, in pixels of the calibrator's copy. */
 #define FEATURE_NOISE 0.002
 #define CORNER_NOISE 0.05
-/* The tracker's patch reaches this many of those pixels, and is biased where it crosses an edge. */
-#define PATCH_REACH 7.0
 #define OUTLIER_FACTOR 3.0 /* This is a multiple of the median error. */
-
-typedef struct Round {
-    Mosaic *mosaic;
-    TrackParams search;
-} Round;
 
 /* A round field of view, as in a microscope, can only be saved as the circle of a fisheye. With a
  * long lens that makes no other difference. */
@@ -115,106 +102,6 @@ static WeftStatus choose_model(Mosaic *mosaic, double negligible) {
     return status;
 }
 
-static double radius_on_plane(const Mosaic *mosaic, int index) {
-    return mosaic->calib->pictures[index].diameter / 2 *
-           exact_exp(mosaic->placements[index].values[LOG_SCALE]);
-}
-
-/* Marks the pairs of one picture with the nearest others that it may overlap. */
-static void mark_neighbours(const Mosaic *mosaic, int index, const double *radii, bool *is_near) {
-    const int count = mosaic->calib->count;
-    double apart[MAX_PICTURES], nearest[NEIGHBOURS + 1] = {0};
-    int found = 0;
-    for (int other = 0; other < count; other++) {
-        apart[other] =
-            other == index || !mosaic->solution->cameras[other].placed
-                ? INFINITY
-                : distance_2d(mosaic->placements[index].values, mosaic->placements[other].values) /
-                      (radii[index] + radii[other]);
-        insert_sorted(nearest, found, apart[other]);
-        found = MIN(found + 1, NEIGHBOURS);
-    }
-    for (int other = 0; other < count; other++)
-        if (apart[other] < 1 && apart[other] <= nearest[found - 1])
-            is_near[MIN(index, other) * count + MAX(index, other)] = true;
-}
-
-static WeftStatus link_neighbours(Mosaic *mosaic) {
-    const Calibration *calib = mosaic->calib;
-    Solution *solution = mosaic->solution;
-    const int count = calib->count;
-    bool *is_near = calloc((size_t)count * count, sizeof *is_near);
-    if (!is_near)
-        return FAIL_MEMORY(calib->error);
-    double radii[MAX_PICTURES];
-    for (int i = 0; i < count; i++)
-        radii[i] = radius_on_plane(mosaic, i);
-    for (int i = 0; i < count; i++)
-        if (solution->cameras[i].placed)
-            mark_neighbours(mosaic, i, radii, is_near);
-    for (int i = 0; i < solution->link_count; i++)
-        is_near[solution->links[i].pictures[0] * count + solution->links[i].pictures[1]] = false;
-    size_t total = solution->link_count;
-    for (int i = 0; i < count * count; i++)
-        total += is_near[i];
-    Link *links = realloc(solution->links, (total + 1) * sizeof *links);
-    solution->links = links ? links : solution->links;
-    for (int i = 0; links && i < count * count; i++)
-        if (is_near[i])
-            links[solution->link_count++] = (Link){.pictures = {i / count, i % count}};
-    free(is_near);
-    return links ? WEFT_OK : FAIL_MEMORY(calib->error);
-}
-
-static double copy_pixel(const Picture *picture) {
-    return picture->input->frames[0].factor;
-}
-
-/* A very thin overlap has only such matches, and keeps them. */
-static void drop_near_edges(const Calibration *calib, const Link *link, Matches *matches) {
-    int kept = 0;
-    for (int i = 0; i < matches->count; i++) {
-        const Match match = matches->items[i];
-        bool is_clear = true;
-        for (int side = 0; side < 2; side++) {
-            const Picture *picture = &calib->pictures[link->pictures[side]];
-            is_clear &= picture_margin(picture, match.at[side]) > PATCH_REACH * copy_pixel(picture);
-        }
-        if (is_clear) {
-            matches->items[i] = matches->items[kept];
-            matches->items[kept++] = match;
-        }
-    }
-    matches->count = kept >= MIN_MATCHES ? kept : matches->count;
-}
-
-/* False matches are scattered over the search area, while true ones fit one homography. Where
- * tracking finds too little, a link keeps the matches that it has. */
-static void track_link(void *context, int index, int worker) {
-    (void)worker;
-    const Round *round = context;
-    const Mosaic *mosaic = round->mosaic;
-    Link *link = &mosaic->solution->links[index];
-    const Camera *first = &mosaic->solution->cameras[link->pictures[0]];
-    const Camera *second = &mosaic->solution->cameras[link->pictures[1]];
-    if (!first->placed || !second->placed)
-        return;
-    Matches found = {0};
-    link->rotation = mosaic_between(mosaic, link->pictures);
-    link->tracked = mosaic_track(mosaic, link, round->search, &found);
-    const double tolerance =
-        round->search.reach / 4 * mosaic->calib->pictures[link->pictures[1]].diameter;
-    const double score = plane_fit(&found, &first->lens, &second->lens, tolerance).score;
-    if (score > MIN_MATCHES - 1 && score > (link->used ? 0.2 : 0.4) * link->tracked.tried) {
-        drop_near_edges(mosaic->calib, link, &found);
-        free(link->matches.items);
-        link->matches = found;
-        link->used = true;
-    } else {
-        free(found.items);
-    }
-}
-
 static void drop_outliers(const Mosaic *mosaic, Link *link) {
     const Matrix3 between = mosaic_between(mosaic, link->pictures);
     const double limit =
@@ -230,16 +117,13 @@ static void drop_outliers(const Mosaic *mosaic, Link *link) {
 static WeftStatus refine(Mosaic *mosaic) {
     Calibration *calib = mosaic->calib;
     Solution *solution = mosaic->solution;
-    const int corners = CLAMP(600 / calib->count, 32, 256);
-    TRY(link_neighbours(mosaic));
+    TRY(mosaic_link_neighbours(mosaic));
     /* Features that fit closely leave the corners no need of a wide search. */
     if (solution->noise > FEATURE_NOISE / 2) {
-        TRY(calibration_run(calib, solution->link_count, track_link,
-                            &(Round){mosaic, {0.03, corners}}));
+        TRY(mosaic_track_links(mosaic, 0.03));
         TRY(fit_model(mosaic, mosaic->model));
     }
-    TRY(calibration_run(calib, solution->link_count, track_link,
-                        &(Round){mosaic, {0.015, corners}}));
+    TRY(mosaic_track_links(mosaic, 0.015));
     const Picture *sample = &calib->pictures[solution->links[0].pictures[0]];
     TRY(choose_model(mosaic, CORNER_NOISE * copy_pixel(sample) / sample->diameter));
     for (int i = 0; i < solution->link_count; i++)
@@ -271,8 +155,7 @@ static bool has_travelled(const Mosaic *mosaic) {
         const double shift =
             distance_2d(mosaic->placements[first].values, mosaic->placements[second].values);
         balance += distance_2d(leans[0], leans[1]) < shift / 2 ? 1 : -1;
-        has_spread |=
-            shift > fmax(radius_on_plane(mosaic, first), radius_on_plane(mosaic, second)) / 4;
+        has_spread |= shift > fmax(mosaic_radius(mosaic, first), mosaic_radius(mosaic, second)) / 4;
     }
     return balance > 0 && has_spread;
 }
