@@ -14,6 +14,8 @@ enum {
     RADIANCE_PIXEL_BYTES = 6,
     /* The kernel may map this much of the spool around a page that is read. */
     MAPPED_BYTES = 2 << 20,
+    /* A GPU's driver rounds each large block up, and keeps scratch memory from call to call. */
+    DRIVER_BYTES = 48 << 20,
     LEAST_WINDOW_SIDE = 4 * TILE,
 };
 
@@ -159,6 +161,7 @@ WeftStatus budget_plan(WeftStitcher *stitcher, WeftError *error) {
             return refuse(plan, host_bytes(stitcher, &needs), "memory", error);
     if (device_memory(plan->device) == WEFT_MEMORY_HOST)
         return WEFT_OK;
+    needs.device += DRIVER_BYTES;
     const size_t least = needs.device + least_room(plan, &needs);
     while (least + window_bytes(windows, plan) > limit)
         if (!shrink(windows))
