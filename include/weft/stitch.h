@@ -99,10 +99,11 @@ typedef struct WeftStitchParams {
      * inputs that lie there take memory only while they are read. */
     WeftSpool *spool;
     /* The most bytes that it may take of a GPU's memory, and of the host's. There, what it reads of
-     * the spool counts too, and so do the caller's own `memory_taken`. The pixels do not depend on
-     * either. A limit that cannot be kept gives WEFT_ERROR_LIMIT when the stitcher is created. 0,
-     * the default, means none. */
-    uint64_t memory_limit, memory_taken;
+     * the spool counts too, and so does what the caller takes: `memory_taken` throughout, and
+     * `memory_for_rows` more once rows are drawn. The pixels depend on none of them. A limit that
+     * cannot be kept gives WEFT_ERROR_LIMIT when the stitcher is created. 0, the default, means
+     * none. */
+    uint64_t memory_limit, memory_taken, memory_for_rows;
 } WeftStitchParams;
 
 WEFT_API void weft_stitch_defaults(WeftStitchParams *params, size_t size);

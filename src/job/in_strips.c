@@ -73,7 +73,8 @@ void in_strips_plan(WeftJob *job, const WeftImage *picture, WeftStitchParams *pa
         reserved += writer_bytes(job, output, *picture) + (output ? strip : 0);
     params->spool = job->memory.spool;
     params->memory_limit = settings->params.memory_limit;
-    params->memory_taken = memory_taken(job) + reserved;
+    params->memory_taken = memory_taken(job);
+    params->memory_for_rows = reserved;
 }
 
 /* The buffer holds the panorama's rows from `top` to `bottom`. */

@@ -11,11 +11,11 @@
 
 /* Without a limit, stills are spooled if they and what is made of them would take more than this.
  */
-#define MOST_HELD_BYTES (1024 * MB)
+#define MOST_HELD_BYTES (512 * MB)
 /* Likewise, decoders that hold whole pictures take no more than this between them. */
 #define MOST_DECODING_BYTES (512 * MB)
 /* This is for code that has yet to be loaded, stacks, and the heap's own waste. */
-#define SLACK_BYTES (12 * MB)
+#define SLACK_BYTES (16 * MB)
 
 /* Returns a size from the kernel's account of the process, or 0 if there is none. */
 static uint64_t process_bytes(const char *field) {

@@ -171,7 +171,7 @@ static WeftStatus read_operations(Settings *settings, WeftError *error) {
     settings->stitch.demosaic = NULL;
     settings->stitch.in_strips = false;
     settings->stitch.spool = NULL;
-    settings->stitch.memory_limit = settings->stitch.memory_taken = 0;
+    settings->stitch.memory_limit = 0;
     settings->demosaic.dump = settings->edges.dump = NULL;
     return WEFT_OK;
 }

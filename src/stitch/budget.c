@@ -59,7 +59,6 @@ static void count_model(const WeftStitcher *stitcher, Needs *needs) {
         needs->host -= roll_call_blank_bytes(plan);
     needs->stage = stitcher->model.stage_bytes;
     needs->planning = finder->layout.cells * sizeof(Probe) * 2;
-    needs->host += fill_bytes(plan, &stitcher->view);
     needs->host += (grid_cell_count(&plan->grid.cells) + finder->layout.cells) * LOOSE_CELL_BYTES;
 }
 
@@ -116,22 +115,27 @@ static size_t bytes_read_by_window(const WeftStitcher *stitcher) {
     return MIN(plan->scene.count, TILE_SLOTS) * (most + 2 * (size_t)MAPPED_BYTES);
 }
 
+/* The work goes through phases, and takes the most that any one of them does. */
 static size_t host_bytes(const WeftStitcher *stitcher, const Needs *needs) {
     const Plan *plan = &stitcher->plan;
     const bool is_cpu = device_memory(plan->device) == WEFT_MEMORY_HOST;
-    const size_t window = window_bytes(&stitcher->windows, plan);
-    const size_t model =
-        plan->params.memory_taken + needs->host + (is_cpu ? needs->device + window : 0);
-    if (!plan->params.spool)
-        return model + needs->fused +
-               MAX(MAX(needs->fusing, is_cpu ? needs->all : 0), needs->planning);
-    if (!is_cpu)
-        return model + MAX(MAX(needs->fusing, needs->given), needs->planning);
-    const size_t preparing = needs->prepared ? needs->given + needs->prepared : 0;
-    const size_t measuring = MAX(needs->stage + needs->probed, needs->planning + needs->stage / 2);
-    const size_t drawing = needs->stage / 8 + MIN(bytes_read_by_window(stitcher),
-                                                  plan->scene.count * needs->given + needs->all);
-    return model + MAX(MAX(needs->fusing, preparing), MAX(measuring, drawing));
+    size_t kept = plan->params.memory_taken + needs->host + (is_cpu ? needs->device : 0);
+    size_t preparing = 0, measuring = needs->planning + needs->stage / 2;
+    size_t drawing = plan->params.memory_for_rows + fill_bytes(plan, &stitcher->view);
+    drawing += is_cpu ? window_bytes(&stitcher->windows, plan) : 0;
+    if (!plan->params.spool) {
+        kept += needs->fused + (is_cpu ? needs->all : 0);
+    } else if (!is_cpu) {
+        drawing += needs->given;
+    } else {
+        preparing = needs->prepared ? needs->given + needs->prepared : 0;
+        measuring = MAX(measuring, needs->stage + needs->probed);
+        /* A fill prepares the frames again, for its sketch. */
+        drawing += MAX(needs->stage / 8 + MIN(bytes_read_by_window(stitcher),
+                                              plan->scene.count * needs->given + needs->all),
+                       plan->params.fills ? needs->given + needs->given / 2 + needs->prepared : 0);
+    }
+    return kept + MAX(MAX(needs->fusing, preparing), MAX(measuring, drawing));
 }
 
 /* The rig model needs its levels of all cameras, and a tile all of the cameras that meet in it. */
