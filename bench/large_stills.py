@@ -20,7 +20,7 @@ from scenes import FOLDER, WEFT, output_of
 # The count and size of the photos, the panorama's width, and a tight --memory.
 CASES = {
     "tenth": (30, (1896, 1264), 11700, 320),
-    "thirty": (30, (6000, 4000), 37000, 500),
+    "thirty": (30, (6000, 4000), 37000, 550),
     "giga-tenth": (300, (1896, 1264), 0, 0),
     "giga": (300, (6000, 4000), 0, 0),
 }

@@ -11,7 +11,7 @@
 
 /* Without a limit, stills are spooled if they and what is made of them would take more than this.
  */
-#define MOST_HELD_BYTES (512 * MB)
+#define MOST_HELD_BYTES (384 * MB)
 /* Likewise, decoders that hold whole pictures take no more than this between them. */
 #define MOST_DECODING_BYTES (512 * MB)
 /* This is for code that has yet to be loaded, stacks, and the heap's own waste. */

@@ -80,7 +80,7 @@ static WeftStatus begin(WeftDevice *device, const WeftImage *inputs, int count,
     TRY(params_read(&plan->params, sizeof plan->params, params, error));
     spool_retain(plan->params.spool);
     TRY(check_params(&plan->params, count, error));
-    if (plan->params.memory_limit && device_memory(device) == WEFT_MEMORY_HOST)
+    if (device_memory(device) == WEFT_MEMORY_HOST)
         plan->model_arena.spool = plan->params.spool;
     plan->inputs = arena_host(&plan->arena, count * sizeof *plan->inputs);
     plan->exposure_values = arena_host(&plan->arena, count * sizeof *plan->exposure_values);
