@@ -15,6 +15,7 @@ typedef struct Hint {
 static const Hint hints[] = {
     {"; give one panorama's pictures at a time$",
      "; give one panorama's pictures at a time, or let `weft batch` sort them and make each"},
+    {" pixels, which a TIFF can have$", " pixels; for that, write a .tif with --width"},
     {"; if they are squeezed, give the input aspect ([0-9]+:[0-9]+)$",
      "; if they are squeezed, give --input-aspect %s"},
     {" pixels; ask for a smaller one$", " pixels; ask for a smaller one with --width"},

@@ -11,6 +11,7 @@
 #include "job/named_files.h"
 #include "job/position.h"
 #include "job/reframe_view.h"
+#include "job/resolution.h"
 #include "job/rig_fit.h"
 #include "job/shrink.h"
 #include "job/view.h"
@@ -200,6 +201,8 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
     job->view = settings->view;
     if (!settings->stitch.view)
         weft_rig_get_view(job->rig, &job->view, sizeof job->view);
+    double share;
+    TRY(resolution_restore(job, &share, error));
     WeftJobParams params = settings->params;
     const bool turns_flat = flight_wants_flat(job);
     if (turns_flat) {
@@ -212,6 +215,7 @@ static WeftStatus choose_view(WeftJob *job, WeftError *error) {
     if (turns_flat || (!settings->stitch.view && settings->reframes))
         TRY(reframe_view(&job->view, job->rig, &params, error));
     TRY(name_failure(job->info.name, cropping_adjust_view(job, params, error), error));
+    TRY(resolution_fit(job, share, error));
     if (!isnan(params.hfov) && !view_has_hfov(&job->view))
         log_line(&job->log, WEFT_LOG_WARNING, "a field of view has no effect on the %s projection",
                  weft_projection_name(job->view.projection));
@@ -249,6 +253,10 @@ WeftStatus cameras_calibrate(WeftJob *job, const char *const *names, int count, 
     if (view_is_adjusted(&settings->params) || aim_has_turned_rig(job)) {
         TRY(choose_view(job, error));
         TRY(weft_rig_set_view(job->rig, &job->view, error));
+    } else {
+        double share;
+        TRY(resolution_restore(job, &share, error));
+        TRY(resolution_fit(job, share, error));
     }
     cropping_report(job);
     return WEFT_OK;

@@ -18,6 +18,14 @@ bool in_strips_can_draw(const WeftJob *job) {
     return can;
 }
 
+bool in_strips_are_used(const WeftJob *job) {
+    const Settings *settings = &job->settings;
+    bool are_used = settings->output_count && job->rig && in_strips_can_draw(job);
+    for (int output = 0; output < settings->output_count; output++)
+        are_used &= weft_writer_is_still(settings->params.outputs[output]);
+    return are_used;
+}
+
 static int strip_rows(const WeftJob *job, const WeftImage *picture) {
     const uint64_t limit = job->settings.params.memory_limit;
     const uint64_t bytes = limit ? MIN(limit / 32, MOST_STRIP_BYTES) : MOST_STRIP_BYTES;
@@ -61,9 +69,7 @@ static uint64_t writer_bytes(const WeftJob *job, int output, WeftImage picture) 
 
 void in_strips_plan(WeftJob *job, const WeftImage *picture, WeftStitchParams *params) {
     const Settings *settings = &job->settings;
-    params->in_strips = settings->output_count && job->rig && in_strips_can_draw(job);
-    for (int output = 0; output < settings->output_count; output++)
-        params->in_strips &= weft_writer_is_still(settings->params.outputs[output]);
+    params->in_strips = in_strips_are_used(job);
     if (!params->in_strips)
         return;
     const uint64_t strip =

@@ -7,6 +7,9 @@
 /* Whether the job's inputs are stills that a stitcher can draw in strips. */
 bool in_strips_can_draw(const WeftJob *job);
 
+/* Whether its outputs are stills too. */
+bool in_strips_are_used(const WeftJob *job);
+
 /* Makes the stitcher's parameters those for strips, if the job can be written so. `picture` is what
  * they will make. */
 void in_strips_plan(WeftJob *job, const WeftImage *picture, WeftStitchParams *params);

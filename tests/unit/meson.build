@@ -18,7 +18,7 @@ if cmocka.found()
   # Its other cases need files, so tests/test_job.py runs them.
   test('job', executable('test_job', 'test_job.c', dependencies: [weft_job_static_dep, cmocka]),
     args: ['null_is_refused', 'cpu'])
-  foreach name : ['gyro', 'motion_file', 'path', 'tracker', 'verticals']
+  foreach name : ['gyro', 'motion_file', 'path', 'resolution', 'tracker', 'verticals']
     test(name, executable('test_' + name, 'test_@0@.c'.format(name),
       include_directories: private_include, dependencies: [weft_job_static_dep, cmocka]))
   endforeach
