@@ -2,7 +2,7 @@
 """Peak memory and time of `weft stitch` on many large photos, and on a tenth of their pixels.
 
 Each is the whole process, calibration included. The peer is `vips copy` of the finished TIFF, which
-only streams it. The largest case takes 40 GB of disk, and a quarter of an hour on two cores.
+only streams it. The largest case takes 40 GB of disk, and ten minutes on two cores.
 """
 
 import argparse

@@ -30,11 +30,15 @@ def run(*command, status=0, stdin=b"", timeout=300, **options):
     return result
 
 
+def drivers_for(command):
+    """Loading PoCL takes half of a short run. Without a GPU, only one that names it uses it."""
+    is_wanted = re.search("opencl|devices", str(command)) or has_gpu()
+    return {} if is_wanted else {"OCL_ICD_VENDORS": str(BUILD / "no-drivers")}
+
+
 def weft(*arguments, **options):
     """Runs the command, with the options of run()."""
-    # Loading PoCL takes half of a short run. Without a GPU only a run that asks for it can use it.
-    if not re.search("opencl|devices", str(arguments)) and not has_gpu():
-        options.setdefault("env", os.environ | {"OCL_ICD_VENDORS": str(BUILD / "no-drivers")})
+    options.setdefault("env", os.environ | drivers_for(arguments))
     return run(WEFT, *arguments, **options)
 
 

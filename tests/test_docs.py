@@ -14,7 +14,7 @@ import rigsim
 import ring
 from cache import made_once
 from filming import film
-from harness import ROOT, WEFT, run
+from harness import ROOT, WEFT, drivers_for, run
 from importing import camchain
 from mosaics import dng, mosaic_of
 
@@ -113,6 +113,8 @@ def test_commands(page, tmp_path):
     environment = os.environ | {
         "PATH": f"{WEFT.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
     for line in new_commands_of(page):
-        run("bash", "-c", line, cwd=tmp_path, env=environment, stdin=bytes(1920 * 1080 * 2))
+        drivers = drivers_for(line)
+        run("bash", "-c", line, cwd=tmp_path, env=environment | drivers,
+            stdin=bytes(1920 * 1080 * 2))
         output = re.search(r"-o (\w\S*)", line)
         assert not output or list(Path(tmp_path).glob(output[1].replace("%s", "up") + "*")), line

@@ -193,3 +193,18 @@ WeftStatus output_file_save_text(const char *name, const char *text, WeftError *
     output_file_close(&file);
     return status;
 }
+
+/* /tmp often lies in memory, and /var/tmp on a disk. */
+const char *temporary_folder(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/var/tmp";
+}
+
+int open_nameless_file(const char *folder, size_t length) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s.weft-XXXXXX", (int)length, folder, length ? "/" : "");
+    const int file = mkostemp(path, O_CLOEXEC);
+    if (file >= 0)
+        unlink(path);
+    return file;
+}

@@ -44,4 +44,11 @@ void output_file_close(OutputFile *file);
 /* Does all of the above for a whole text. Here "-" is a file's name like any other. */
 WeftStatus output_file_save_text(const char *name, const char *text, WeftError *error);
 
+/* Returns the folder for large temporary files. */
+const char *temporary_folder(void);
+
+/* Makes a file that has no name, so that nothing can leave it behind. Its folder is the first
+ * `length` bytes of `folder`, or the current one if that is 0. Returns as open() does. */
+int open_nameless_file(const char *folder, size_t length);
+
 #endif

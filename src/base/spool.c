@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/image.h"
+#include "base/output_file.h"
 #include "base/util.h"
 
 #include <fcntl.h>
@@ -43,14 +44,10 @@ static WeftStatus fail_for_room(const WeftSpool *spool, const char *cause, WeftE
 }
 
 static WeftStatus open_file(WeftSpool *spool, uint64_t bytes, WeftError *error) {
-    const char *folder = getenv("TMPDIR");
-    /* /tmp often lies in memory, and /var/tmp on a disk. */
-    snprintf(spool->folder, sizeof spool->folder, "%s", folder && *folder ? folder : "/var/tmp");
-    char name[PATH_MAX + 16];
-    snprintf(name, sizeof name, "%s/weft-XXXXXX", spool->folder);
+    snprintf(spool->folder, sizeof spool->folder, "%s", temporary_folder());
     struct statvfs disk;
-    if ((spool->file = mkostemp(name, O_CLOEXEC)) < 0 || unlink(name) ||
-        fstatvfs(spool->file, &disk))
+    spool->file = open_nameless_file(spool->folder, strlen(spool->folder));
+    if (spool->file < 0 || fstatvfs(spool->file, &disk))
         return fail_for_room(spool, strerror(errno), error);
     const uint64_t room = (uint64_t)disk.f_bavail * disk.f_frsize;
     if (room >= bytes)

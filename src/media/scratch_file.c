@@ -4,24 +4,15 @@
 #include "media/names.h"
 #include "media/report.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <unistd.h>
 
 WeftStatus scratch_file_open(OutputFile *scratch, const OutputFile *output, WeftError *error) {
-    const char *shared = getenv("TMPDIR"), *beside = output->temporary;
-    *scratch = (OutputFile){.name = beside ? output->name : shared && *shared ? shared : "/tmp"};
-    char path[PATH_MAX];
-    if (beside)
-        snprintf(path, sizeof path, "%.*s.weft-XXXXXX", (int)(name_basename(beside) - beside),
-                 beside);
-    else
-        snprintf(path, sizeof path, "%s/.weft-XXXXXX", scratch->name);
-    scratch->descriptor = mkostemp(path, O_CLOEXEC);
+    const char *beside = output->temporary, *folder = beside ? beside : temporary_folder();
+    *scratch = (OutputFile){.name = beside ? output->name : folder};
+    scratch->descriptor = open_nameless_file(
+        folder, beside ? (size_t)(name_basename(beside) - beside) : strlen(folder));
     if (scratch->descriptor < 0)
         return FAIL_SYSTEM(error, scratch->name, "make a temporary file");
-    unlink(path);
     scratch->is_open = true;
     return WEFT_OK;
 }
