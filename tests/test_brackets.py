@@ -119,7 +119,7 @@ def test_each_lens_of_a_dual_fisheye_is_a_stack():
     assert worst(np.log2(result / middle)[fair], 90) < 0.35
 
 
-@pytest.mark.sanitize
+@pytest.mark.plain
 @pytest.mark.parametrize("behind", [0.004, 0.2, 2.5], ids=["dark", "middle", "clipped"])
 @pytest.mark.parametrize("color", [(0.02, 0.02, 0.02), (0.1, 0.2, 0.6), (0.7, 0.7, 0.7)])
 def test_what_moved_shows_once(behind, color):

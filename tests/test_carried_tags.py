@@ -108,6 +108,7 @@ def test_each_numbered_picture_keeps_its_own_tags():
     assert container_tags("c.mkv")["creation_time"] == "2020-01-04T10:00:00.000000Z"
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("video", ["b.mp4", "b.mov", "b.mkv"])
 @pytest.mark.parametrize("zone, stored", [("-03:30", "13:30"), ("+00:00", "10:00"), ("", "10:00")])
 def test_a_zone_or_its_absence_passes_through_a_video(video, zone, stored, monkeypatch):

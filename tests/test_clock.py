@@ -8,7 +8,7 @@ import pytest
 from clips import HEIGHT, WIDTH, click_times, clicks, clip, copy, ffmpeg, frames_of, probe, stamps
 from harness import weft
 
-pytestmark = [pytest.mark.sanitize, pytest.mark.usefixtures("among_clips")]
+pytestmark = pytest.mark.usefixtures("among_clips")
 H264 = ["-c:v", "libx264"]
 
 

@@ -174,6 +174,7 @@ def test_a_line_goes_on_through_a_gap():
     assert profile[122:130].max() < 80 and np.delete(profile, np.s_[117:135]).min() > 130
 
 
+@pytest.mark.plain
 def test_strips_have_the_bytes_of_a_whole_picture():
     """A PNG is drawn in strips, and a frame for a pipe is drawn whole."""
     Path("rig.pto").write_text(RING.replace(f"w{WIDTH} h{HEIGHT}", "w400 h1100").replace(

@@ -65,6 +65,7 @@ def is_marked(name):
     return b"SA3D" in Path(name).read_bytes() or "ambisonic" in layout
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("output", ["out.mov", "out.mp4", "out.mkv", "out.webm"])
 @pytest.mark.parametrize("channels, layout", [(4, None), (4, "quad"), (9, None)])
 def test_every_track_and_channel_is_kept(output, channels, layout):
@@ -117,6 +118,7 @@ def levels_from(azimuth, elevation, order):
                      root * (x * x - y * y) / 2][:(order + 1) ** 2])
 
 
+@pytest.mark.plain
 @pytest.mark.parametrize("output, order, pose, words, heard_at", [
     ("out.mp4", 1, "", "", (40, 0)), ("out.mp4", 1, "", "--yaw 90", (130, 0)),
     ("out.mov", 1, "", "--yaw -40 --pitch 30", (0, -30)), ("out.mkv", 1, "", "", (40, 0)),

@@ -9,7 +9,6 @@ import pytest
 from clips import SAMPLES_A_SECOND, click_times, clicks, clip, ffmpeg, frames_of, probe, stamps
 from harness import ROOT, WEFT, need, run, weft
 
-pytestmark = pytest.mark.sanitize
 HALF_A_FRAME = 1 / 60 + 0.001
 
 
@@ -159,7 +158,6 @@ def test_a_range_is_frame_exact(name):
                       3)
 
 
-@pytest.mark.plain
 def test_the_recipe_for_several_machines_loses_no_frame_and_shows_no_join(tmp_path):
     from filming import film
     need("parallel")

@@ -78,6 +78,8 @@ void in_strips_plan(WeftJob *job, const WeftImage *picture, WeftStitchParams *pa
     for (int output = 0; output < settings->output_count; output++)
         reserved += writer_bytes(job, output, *picture) + (output ? strip : 0);
     params->spool = job->memory.spool;
+    if (params->spool)
+        log_line(&job->log, WEFT_LOG_VERBOSE, "the pictures are kept in a temporary file");
     params->memory_limit = settings->params.memory_limit;
     params->memory_taken = memory_taken(job);
     params->memory_for_rows = reserved;

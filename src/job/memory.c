@@ -69,8 +69,6 @@ static int decoding_threads(const WeftJob *job, const WeftMediaInfo *info) {
 
 static WeftStatus make_spool(WeftJob *job, uint64_t bytes, WeftError *error) {
     const WeftStatus status = weft_spool_create(bytes, &job->memory.spool, error);
-    if (!status)
-        log_line(&job->log, WEFT_LOG_VERBOSE, "the pictures are kept in a temporary file");
     if (status != WEFT_ERROR_IO || job->settings.params.memory_limit)
         return status;
     log_line(&job->log, WEFT_LOG_VERBOSE, "%s", error->message);

@@ -180,6 +180,29 @@ static WeftStatus stitch_mixed_still(Trial *trial, WeftError *error) {
     return weft_stitcher_dump(trial->stitcher, inputs, trial_note_dump, trial, error);
 }
 
+/* Two cameras are absent, which leaves a gap to fill. */
+static WeftStatus stitch_in_strips(Trial *trial, WeftError *error) {
+    WeftImage inputs[] = {IMAGE(RGB24, 64, 64), IMAGE(RGB24, 64, 64), IMAGE(RGB24, 64, 64)};
+    WeftImage rows = IMAGE(RGB24, 64, 20);
+    WeftView view;
+    weft_view_defaults(&view, sizeof view);
+    TRY(weft_view_resize(&view, rows.width, 0, error));
+    WeftStitchParams params = {sizeof params, &view,
+                               .still = true, .seam = WEFT_SEAM_CENTRE,
+                               .fills = true, .in_strips = true};
+    TRY(weft_rig_parse(ring, strlen(ring), NULL, &trial->rig, error));
+    TRY(trial_image(trial, MEMORY_HOST, inputs, error));
+    TRY(trial_image(trial, MEMORY_HOST, &rows, error));
+    TRY(weft_spool_create(0, &params.spool, error));
+    const WeftStatus status = weft_stitcher_create(trial->device, trial->rig, inputs, 3, &params,
+                                                   &trial->stitcher, error);
+    weft_spool_close(params.spool);
+    TRY(status);
+    TRY(weft_stitcher_analyse(trial->stitcher, inputs, error));
+    TRY(weft_stitcher_draw_rows(trial->stitcher, 5, &rows, error));
+    return trial_note_image(trial, &rows, error);
+}
+
 static WeftStatus stitch_layers(Trial *trial, WeftError *error) {
     WeftImage inputs[] = {IMAGE(RGBA, 64, 48), IMAGE(RGBA, 64, 40)};
     const int positions[] = {0, 0, 36, 8};
@@ -204,6 +227,7 @@ const Job jobs[] = {
     {"rig_from_nothing", rig_from_nothing, true},
     {"stitch_video", stitch_video, false},
     {"stitch_mixed_still", stitch_mixed_still, false},
+    {"stitch_in_strips", stitch_in_strips, true},
     {"stitch_layers", stitch_layers, false},
     {0},
 };
