@@ -396,7 +396,8 @@ def test_real_sets_keep_every_picture(samples, name, links, bound):
                    if path.suffix.lower() in (".jpg", ".mp4"))
     report = calibrate(*paths, *["--rig", "dual-fisheye"] * name.startswith("dual"))
     assert re.search(r"calibrated (\d+) of \1 ", report)
-    assert all(re.search(r": (camera|calibrated) \d", line) for line in report.splitlines())
+    assert all(re.search(r": (camera|calibrated|the crop leaves out) \d", line)
+               for line in report.splitlines())
     assert len({(point["n"], point["N"]) for point in lines("rig.pto", "c")}) >= links
     assert stitched("rig.pto", "--width", 256, "--frames", 1)
     assert not bound or hugin_error("rig.pto") <= bound
