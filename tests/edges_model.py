@@ -4,7 +4,8 @@ import numpy as np
 
 # A format's sample type, the channels of a packed RGB pixel, and which of them is red.
 RGB = {"rgb24": ("u1", 3, 0), "bgr24": ("u1", 3, 2), "rgba": ("u1", 4, 0), "bgra": ("u1", 4, 2),
-       "rgb48le": ("<u2", 3, 0), "rgba64le": ("<u2", 4, 0)}
+       "rgb48le": ("<u2", 3, 0), "rgba64le": ("<u2", 4, 0), "bgr48le": ("<u2", 3, 2),
+       "bgra64le": ("<u2", 4, 2)}
 # A format's bits as stored, and the pixels across and down that share a pair of chroma samples.
 PLANAR = {"gray": (8, None), "gray16le": (16, None), "yv12": (8, (2, 2)), "nv12": (8, (2, 2)),
           "p010le": (16, (2, 2))} | {

@@ -10,6 +10,7 @@ FORMATS = {
     "gray": (8, "y", None), "gray16le": (16, "y", None), "rgb24": (8, "rgb", None),
     "bgr24": (8, "bgr", None), "rgb48le": (16, "rgb", None), "rgba": (8, "rgba", None),
     "bgra": (8, "bgra", None), "rgba64le": (16, "rgba", None), "rgb210": (10, "rgba", None),
+    "bgr48le": (16, "bgr", None), "bgra64le": (16, "bgra", None),
     "yuyv422": (8, "yuyv", (2, 1)), "uyvy422": (8, "uyvy", (2, 1)), "yv12": (8, "y v u", (2, 2)),
     "nv12": (8, "y uv", (2, 2)), "p010le": (10, "y uv", (2, 2)),
 } | {f"yuv{name}p{suffix}": (bits, "y u v", chroma)

@@ -63,6 +63,11 @@ def library(name="weft"):
     return ctypes.CDLL(str(paths[0]))
 
 
+def format_end():
+    """The first number that is no pixel format."""
+    return next(number for number in range(1, 999) if not library().weft_format_info(number))
+
+
 class Error(ctypes.Structure):
     _fields_ = [("status", ctypes.c_int), ("message", ctypes.c_char * 1020)]
 

@@ -35,8 +35,8 @@ def test_every_format_stage_and_border(opened):
 
 def test_the_model_knows_every_format_but_the_mosaics():
     find = harness.library().weft_format_find
-    assert sorted(find(name.encode()) for name in model.FORMATS) == list(
-        range(1, find(b"bayer_rggb8")))
+    assert sorted(find(name.encode()) for name in model.FORMATS) == [
+        *range(1, find(b"bayer_rggb8")), *range(find(b"bayer_gbrg12p") + 1, harness.format_end())]
 
 
 def test_sizes_round_the_filters_strips_and_tiles(opened):

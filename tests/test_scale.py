@@ -49,8 +49,8 @@ def rules(name):
 
 def test_the_model_knows_every_format_but_the_mosaics():
     find = harness.library().weft_format_find
-    assert sorted(find(name.encode()) for name in model.FORMATS) == list(
-        range(1, find(b"bayer_rggb8")))
+    assert sorted(find(name.encode()) for name in model.FORMATS) == [
+        *range(1, find(b"bayer_rggb8")), *range(find(b"bayer_gbrg12p") + 1, harness.format_end())]
 
 
 def test_the_model_gives_the_worked_examples():
@@ -98,7 +98,8 @@ def test_at_every_factor_opaque_stays_opaque_flat_stays_flat_and_nothing_gives_0
 def test_a_change_of_layout_changes_no_value(opened):
     random = np.random.default_rng(3)
     for family in [("nv12", "yv12", "yuv420p"), ("p010le", "yuv420p10le"), ("rgba", "bgra"),
-                   ("yuyv422", "uyvy422", "yuv422p"), ("rgb24", "bgr24")]:
+                   ("yuyv422", "uyvy422", "yuv422p"), ("rgb24", "bgr24"), ("rgb48le", "bgr48le"),
+                   ("rgba64le", "bgra64le")]:
         for one, other in itertools.permutations(family, 2):
             picture = model.random_picture(random, one, 75, 9)
             for got, wanted in zip(convert(opened, picture, one, other), picture, strict=True):

@@ -54,6 +54,8 @@ typedef enum WeftFormat {
     WEFT_FORMAT_BAYER_BGGR12P = 37,
     WEFT_FORMAT_BAYER_GRBG12P = 38,
     WEFT_FORMAT_BAYER_GBRG12P = 39,
+    WEFT_FORMAT_BGR48 = 40,
+    WEFT_FORMAT_BGRA64 = 41,
 } WeftFormat;
 
 typedef enum WeftModel {

@@ -100,6 +100,14 @@ typedef enum WeftParallax {
 /* Creates a rig with no cameras and the default view. */
 WEFT_API WeftStatus weft_rig_create(WeftRig **rig, WeftError *error);
 
+/* Creates the rig whose one source is a finished panorama, so that a stitcher can draw it in other
+ * views. The picture is the window of `view`, which is equirectangular, or a cube map or an EAC
+ * that looks ahead. `path` names it, and may be NULL. The rig's own view is the same with square
+ * pixels, or for a cube the whole sphere. Such a stitcher is fastest with WEFT_SEAM_HOLD and
+ * WEFT_EXPOSURE_NONE. */
+WEFT_API WeftStatus weft_rig_create_for_panorama(const WeftView *view, const char *path,
+                                                 WeftRig **rig, WeftError *error);
+
 /* Loads a .pto project. docs/rig-files.md says which of its fields are read. */
 WEFT_API WeftStatus weft_rig_load(const char *path, WeftRig **rig, WeftError *error);
 

@@ -22,7 +22,8 @@ WeftFormat format_plain(WeftModel model, int depth, int halvings) {
 }
 
 bool format_is_swapped(WeftFormat format) {
-    return format == WEFT_FORMAT_BGR24 || format == WEFT_FORMAT_BGRA || format == WEFT_FORMAT_YV12;
+    const WeftFormatInfo *info = weft_format_info(format);
+    return info->model == WEFT_MODEL_RGB ? info->components[0].offset : format == WEFT_FORMAT_YV12;
 }
 
 static WeftFormat plain_richest(const WeftImage *inputs, int count) {

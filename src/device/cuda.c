@@ -25,7 +25,7 @@ static const char *error_text(const CudaApi *api, int result) {
 static WeftStatus load(CudaApi *api, WeftError *error) {
 #define AS_NAME(name, parameters) #name,
     static const char *const names[] = {CUDA_FUNCTIONS(AS_NAME) NULL};
-    if (!WEFT_HAVE_CUDA)
+    if (!WEFT_OLDEST_CUDA_ARCH)
         return FAIL(error, WEFT_ERROR_UNSUPPORTED,
                     "this build has no CUDA kernels; use OpenCL, or build with nvcc");
     if (!driver_load("libcuda.so.1", names, api))

@@ -1,11 +1,11 @@
 #include "job/filters.h"
 
 #include "base/util.h"
+#include "base/view_size.h"
 #include "job/color.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
-#include "job/view.h"
 
 #include <weft/convert.h>
 

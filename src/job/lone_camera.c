@@ -5,7 +5,6 @@
 #include "job/geometry.h"
 #include "job/job.h"
 #include "job/known_masks.h"
-#include "job/panorama_rig.h"
 #include "job/picture_kind.h"
 #include "job/rig_fit.h"
 
@@ -86,7 +85,7 @@ static WeftStatus make_cube(WeftJob *job, bool is_eac, WeftError *error) {
     view.height = job->inputs.pictures[0].height;
     log_line(&job->log, WEFT_LOG_VERBOSE, "%s: its faces are laid out as %s", name,
              weft_projection_name(view.projection));
-    return name_failure(name, panorama_rig_make(&view, name, &job->rig, error), error);
+    return name_failure(name, weft_rig_create_for_panorama(&view, name, &job->rig, error), error);
 }
 
 static WeftStatus make_panorama(WeftJob *job, WeftPictureKind seen, WeftError *error) {
@@ -107,7 +106,11 @@ static WeftStatus make_panorama(WeftJob *job, WeftPictureKind seen, WeftError *e
         view = *info->view;
     else
         TRY(guess_view(job, seen, &view, error));
-    return name_failure(info->name, panorama_rig_make(&view, info->name, &job->rig, error), error);
+    /* A cube map is drawn as it is stored, whatever pose its tag gives it. */
+    if (projection_is_cube(view.projection))
+        view.yaw = view.pitch = view.roll = 0;
+    return name_failure(info->name,
+                        weft_rig_create_for_panorama(&view, info->name, &job->rig, error), error);
 }
 
 /* A fisheye's field of view is that of its circle, if it shows one. */

@@ -95,24 +95,6 @@ WeftStatus view_aim(WeftView *view, const WeftRig *rig, const WeftJobParams *par
     return WEFT_OK;
 }
 
-/* Scales a canvas and the start of its window along one axis, for a window of a new length. */
-static void scale_axis(int *canvas, int *start, int *end, int length) {
-    const double scale = (double)length / (*end - *start);
-    const int before = (int)lround(*start * scale), after = (int)lround((*canvas - *end) * scale);
-    *start = before;
-    *end = before + length;
-    *canvas = before + length + after;
-}
-
-WeftView view_at_size(const WeftView *view, int width, int height) {
-    WeftView scaled = *view;
-    scaled.window = weft_view_window(view);
-    scale_axis(&scaled.width, &scaled.window.left, &scaled.window.right, width);
-    scale_axis(&scaled.height, &scaled.window.top, &scaled.window.bottom, height);
-    scaled.stretch *= (double)scaled.height / view->height * view->width / scaled.width;
-    return scaled;
-}
-
 bool view_is_seen_at(const WeftRig *rig, const WeftView *view, double x, double y, int *likely) {
     const int count = weft_rig_camera_count(rig);
     double direction[3];

@@ -8,9 +8,6 @@
 WeftStatus view_aim(WeftView *view, const WeftRig *rig, const WeftJobParams *params,
                     WeftError *error);
 
-/* The view that a panorama has once it is scaled to this size. */
-WeftView view_at_size(const WeftView *view, int width, int height);
-
 /* Whether the field of view has any effect on this projection. */
 bool view_has_hfov(const WeftView *view);
 

@@ -1,10 +1,10 @@
 #include "job/writing.h"
 
+#include "base/view_size.h"
 #include "job/flight.h"
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/sound.h"
-#include "job/view.h"
 
 #include <string.h>
 

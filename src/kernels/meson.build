@@ -46,7 +46,7 @@ if nvcc.found()
   embed_options += ['--nvcc', nvcc.full_path(), '--machine-code=' + ','.join(machine_archs),
                     '--ptx=' + ','.join(ptx_archs)]
 endif
-# This is a header and not a flag, so that another nvcc recompiles one C file.
+# It is 0 without nvcc. This is a header and not a flag, so that another nvcc recompiles one C file.
 configure_file(output: 'cuda_arch.h', configuration: {'WEFT_OLDEST_CUDA_ARCH': oldest_arch})
 
 embed_gpu = generator(find_program('../../tools/embed_gpu.py'),

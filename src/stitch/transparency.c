@@ -43,7 +43,7 @@ INLINE u32 read_word(const u8 *pixels, int count, size_t pixel_bytes) {
 }
 
 static u32 word_at(const WeftImage *frame, const u8 *row, int x) {
-    return frame->format == WEFT_FORMAT_RGBA64
+    return frame->format == WEFT_FORMAT_RGBA64 || frame->format == WEFT_FORMAT_BGRA64
                ? read_word(row + 8 * (size_t)x, frame->width - x, 8)
                : read_word(row + 4 * (size_t)x, frame->width - x, 4);
 }

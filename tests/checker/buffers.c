@@ -91,6 +91,11 @@ DeviceRef check_buffer(Check *check, size_t bytes, size_t alignment) {
     return buffer;
 }
 
+WeftFormat check_format(Check *check, WeftFormat last) {
+    const int number = check_random(check, WEFT_FORMAT_GRAY, (int)last + 2);
+    return (WeftFormat)(number <= (int)last ? number : WEFT_FORMAT_BGR48 + number - (int)last - 1);
+}
+
 WeftImage check_image(Check *check, WeftFormat format, int width, int height) {
     enum { TIGHT, PADDED, ALIGNED };
     WeftImage image = {.format = format, .width = width, .height = height};

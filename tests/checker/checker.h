@@ -47,4 +47,7 @@ DeviceRef check_buffer_of(Check *check, const void *content, size_t bytes, size_
  * in range. */
 WeftImage check_image(Check *check, WeftFormat format, int width, int height);
 
+/* Returns a random format from WEFT_FORMAT_GRAY to `last`, or BGR of 16 bits. */
+WeftFormat check_format(Check *check, WeftFormat last);
+
 #endif

@@ -11,9 +11,8 @@ static int any_width(Check *check) {
 }
 
 void check_edges(Check *check) {
-    const WeftFormat format = check->timing
-                                  ? WEFT_FORMAT_RGBA
-                                  : check_random(check, WEFT_FORMAT_GRAY, WEFT_FORMAT_RGB210);
+    const WeftFormat format =
+        check->timing ? WEFT_FORMAT_RGBA : check_format(check, WEFT_FORMAT_RGB210);
     const int width = check->timing ? 3840 : any_width(check);
     const int height =
         check->timing ? 2160 : check_random(check, 1, check_random(check, 0, 1) ? 9 : 70);

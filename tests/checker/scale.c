@@ -4,7 +4,7 @@
 #include "ops/convert.h"
 
 static WeftFormat any_format(Check *check) {
-    return (WeftFormat)check_random(check, WEFT_FORMAT_GRAY, WEFT_FORMAT_RGB210);
+    return check_format(check, WEFT_FORMAT_RGB210);
 }
 
 /* Half the widths are 1 to 130; the rest reach past the widest vector loop. */

@@ -19,7 +19,7 @@ static double any_number(Check *check, double low, double high) {
 static WeftFormat any_format(Check *check) {
     if (check_random(check, 0, 1))
         return check_random(check, 0, 1) ? WEFT_FORMAT_NV12 : WEFT_FORMAT_YUV420P;
-    return (WeftFormat)check_random(check, WEFT_FORMAT_GRAY, WEFT_FORMAT_RGB210 - 1);
+    return check_format(check, WEFT_FORMAT_RGB210 - 1);
 }
 
 static WeftStitchParams any_params(Check *check) {

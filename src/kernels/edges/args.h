@@ -36,7 +36,7 @@ typedef struct EdgesArgs {
     i32 source_stride, target_stride;
     i32 pixel;
     i32 shift;      /* For PIXEL_LUMA16, the number of bits below the eight that are used. */
-    i32 blue_first; /* It applies to PIXEL_RGB24 and PIXEL_RGBA. */
+    i32 blue_first; /* It applies to RGB, but not to PIXEL_RGB210. */
     i32 blur, sobel;
     i32 border;
     i32 aligned; /* Every row of both planes starts at a multiple of 16 bytes. */

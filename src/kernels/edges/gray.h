@@ -30,7 +30,7 @@ INLINE u32 gray_at(const EdgesArgs *args, i32 pixel, GLOBAL const u8 *row, i32 x
     case PIXEL_RGB210:
         return gray_of_rgb210(*(GLOBAL const u32 *)at);
     default:
-        return gray_of(at[1], at[3], at[5]);
+        return args->blue_first ? gray_of(at[5], at[3], at[1]) : gray_of(at[1], at[3], at[5]);
     }
 }
 

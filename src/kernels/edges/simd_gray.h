@@ -111,7 +111,7 @@ INLINE vu8 gray_vector(const u8 *from, int pixel, int shift, bool blue_first) {
     for (int index = 0; index < channels; index++)
         cut[index] = pixel == PIXEL_RGB210 ? (vu8)rgb210_levels((vi32)vload(from + index * LANES8))
                                            : top_bytes(from + 2 * index * LANES8, 8);
-    return gray_of_rgb((const u8 *)cut, channels, false);
+    return gray_of_rgb((const u8 *)cut, channels, blue_first);
 }
 
 #endif

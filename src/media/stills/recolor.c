@@ -26,12 +26,16 @@ static cmsUInt32Number layout_of(WeftFormat format) {
         return TYPE_BGR_8;
     case WEFT_FORMAT_RGB48:
         return TYPE_RGB_16;
+    case WEFT_FORMAT_BGR48:
+        return TYPE_BGR_16;
     case WEFT_FORMAT_RGBA:
         return TYPE_RGBA_8;
     case WEFT_FORMAT_BGRA:
         return TYPE_BGRA_8;
     case WEFT_FORMAT_RGBA64:
         return TYPE_RGBA_16;
+    case WEFT_FORMAT_BGRA64:
+        return TYPE_BGRA_16;
     default:
         return 0;
     }

@@ -96,7 +96,9 @@ WeftFormat format_nearest_av(enum AVPixelFormat format) {
         {WEFT_FORMAT_YUV444P16, WEFT_FORMAT_YUV422P16, WEFT_FORMAT_YUV420P16}};
     const AVPixFmtDescriptor *layout = av_pix_fmt_desc_get(format);
     const int depth = layout->comp[0].depth;
-    if (format_from_av(format))
+    /* Headerless output keeps its input's layout, and scripts count on RGB from these. */
+    const bool is_deep_bgr = format == AV_PIX_FMT_BGR48LE || format == AV_PIX_FMT_BGRA64LE;
+    if (format_from_av(format) && !is_deep_bgr)
         return format_from_av(format);
     if (layout->flags & AV_PIX_FMT_FLAG_BAYER)
         return format_from_av(av_pix_fmt_swap_endianness(format));

@@ -1,9 +1,11 @@
-#include "job/panorama_rig.h"
+/* A finished panorama as a rig, so that it can be drawn in any other view. */
+#include <weft/rig.h>
 
 #include "base/cube.h"
 #include "base/error.h"
 #include "base/util.h"
-#include "job/view.h"
+#include "base/view_size.h"
+#include "rig/rig.h"
 
 #include <math.h>
 
@@ -35,7 +37,6 @@ static WeftStatus add_equirect(WeftRig *rig, const WeftView *view, const char *n
 }
 
 static WeftStatus add_cube(WeftRig *rig, const WeftView *view, const char *name, WeftError *error) {
-    TRY(weft_view_check(view, error));
     for (int face = 0; face < CUBE_FACES; face++) {
         WeftCamera camera;
         double centre[2], half[2];
@@ -54,13 +55,30 @@ static WeftStatus add_cube(WeftRig *rig, const WeftView *view, const char *name,
     return weft_rig_set_view(rig, &own, error);
 }
 
-WeftStatus panorama_rig_make(const WeftView *view, const char *name, WeftRig **rig,
-                             WeftError *error) {
-    TRY(weft_rig_create(rig, error));
+static WeftStatus add_cameras(WeftRig *rig, const WeftView *view, const char *name,
+                              WeftError *error) {
     if (view->projection == WEFT_PROJECTION_EQUIRECT)
-        return add_equirect(*rig, view, name, error);
-    if (projection_is_cube(view->projection))
-        return add_cube(*rig, view, name, error);
-    return FAIL(error, WEFT_ERROR_UNSUPPORTED, "weft does not read the %s projection",
-                weft_projection_name(view->projection));
+        return add_equirect(rig, view, name, error);
+    if (!projection_is_cube(view->projection))
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED, "weft does not read the %s projection",
+                    weft_projection_name(view->projection));
+    if (view->yaw || view->pitch || view->roll)
+        return FAIL(error, WEFT_ERROR_UNSUPPORTED,
+                    "weft reads only a cube map that looks ahead; turn the new view instead");
+    return add_cube(rig, view, name, error);
+}
+
+WeftStatus weft_rig_create_for_panorama(const WeftView *theirs, const char *path, WeftRig **rig,
+                                        WeftError *error) {
+    WeftView view;
+    TRY(weft_rig_create(rig, error));
+    WeftStatus status = view_read(&view, theirs, error);
+    /* A cube's faces share a source by having one name. */
+    if (!status)
+        status = add_cameras(*rig, &view, path && *path ? path : "panorama", error);
+    if (status) {
+        weft_rig_destroy(*rig);
+        *rig = NULL;
+    }
+    return status;
 }
