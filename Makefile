@@ -1,5 +1,5 @@
-# make, make demo, make test, make install, make deb, make bench, make lint, make fuzz, make clean.
-# Meson does the building.
+# make, make demo, make test, make install, make deb, make wheel, make bench, make lint, make fuzz,
+# make clean. Meson does the building.
 #
 # On Debian and Ubuntu each target first installs the packages that it lacks. APT=no turns that off.
 # CUDA kernels are built if nvcc is on the PATH. OPTIONS goes to Meson when it sets up $(BUILD).
@@ -22,6 +22,8 @@ PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
 	libjpeg-dev libopenexr-dev libjansson-dev libyaml-dev libpng-dev \
 	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev
+PACKAGES_wheel = gcc libc6-dev ninja-build pkg-config python3-venv libxml2-dev libjansson-dev \
+	libyaml-dev libpng-dev libcminpack-dev
 PACKAGES_demo = $(PACKAGES_build) ffmpeg python3-numpy python3-opencv
 PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdist \
 	pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers hugin-tools enblend imagemagick \
@@ -39,7 +41,7 @@ NINJA = ninja -C $(BUILD) -j$(JOBS)
 # The copies of earlier releases are frozen, so no linter reads them.
 C_FILES = $(shell git ls-files '*.c' '*.h' '*.gpu' '*.cu' ':!tests/releases/*/*')
 
-.PHONY: setup all demo install deb test bench fuzz clean
+.PHONY: setup all demo install deb wheel test bench fuzz clean
 .PHONY: lint lint-format lint-tidy lint-python lint-types
 .NOTPARALLEL:
 
@@ -74,6 +76,9 @@ deb: packages-deb setup
 	meson configure $(BUILD) -Dgpu_card= --libdir=lib --prefix=/usr
 	$(NINJA)
 	packaging/deb.sh $(BUILD)
+
+wheel: packages-wheel
+	$(PYTHON) packaging/make_wheel.py $(BUILD) $(OPTIONS)
 
 test: packages-test all
 	@status=0; \

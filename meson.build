@@ -7,7 +7,6 @@ nvcc = find_program('nvcc', required: get_option('cuda'))
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
-  '-DWEFT_HAVE_CUDA=@0@'.format(nvcc.found() ? 1 : 0),
   # Fused multiply-adds would make results depend on the machine.
   '-ffp-contract=off', '-fno-math-errno',
   # No floating-point trap is ever enabled. Saying so lets loops with conditions become vector code.
@@ -45,6 +44,13 @@ weft_internal_dep = declare_dependency(dependencies: weft_static_dep,
 
 subdir('src/calib')
 subdir('src/import')
+if get_option('wheel') or (is_variable('calib_static') and not meson.is_subproject())
+  subdir('python/weftstitch')
+endif
+# The wheel stops here, short of the codecs and their licences.
+if get_option('wheel')
+  subdir_done()
+endif
 subdir('src/media')
 subdir('src/motion')
 subdir('src/job')

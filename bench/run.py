@@ -38,6 +38,7 @@ BENCHMARKS: dict[str, str] = {
     "demosaic-cpu": "demosaic_speed.py",
     "demosaic-gpu": "bench-demosaic cuda",
     "demosaic-quality": "demosaic_quality.py",
+    "python": "python_speed.py",
     "viewer": "viewer.py",
 }
 

@@ -1,5 +1,6 @@
 """A car with four fisheyes over marked ground, whose axes are x right, y forward and z up."""
 
+import cv2
 import numpy as np
 
 WIDTH, HEIGHT, FOV = 320, 240, 220
@@ -45,6 +46,15 @@ def picture_of(camera):
     reach = camera[2] / np.maximum(-rays[..., 2], 1e-3)
     grey = texture(camera[0] + reach * rays[..., 0], camera[1] + reach * rays[..., 1])
     return np.dstack([grey.round().astype(np.uint8)] * 3)
+
+
+def write_lens(path):
+    focal = WIDTH / np.radians(FOV)
+    lens = cv2.FileStorage(str(path), cv2.FILE_STORAGE_WRITE)
+    lens.write("K", np.array([[focal, 0, WIDTH / 2 - 0.5], [0, focal, HEIGHT / 2 - 0.5],
+                              [0, 0, 1]]))
+    lens.write("D", np.zeros(4))
+    lens.release()
 
 
 def csv_of(points, heading="camera,u,v,x,y\n", row="{0:.0f},{1},{2},{3},{4}\n"):

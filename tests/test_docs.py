@@ -7,7 +7,6 @@ from pathlib import Path
 import camera_files
 import car
 import clips
-import cv2
 import numpy as np
 import pytest
 import rigsim
@@ -42,12 +41,7 @@ def add_robot(folder):
 
 
 def add_car(folder):
-    focal = car.WIDTH / np.radians(car.FOV)
-    lens = cv2.FileStorage(str(folder / "fisheye.yaml"), cv2.FILE_STORAGE_WRITE)
-    lens.write("K", np.array([[focal, 0, (car.WIDTH - 1) / 2], [0, focal, (car.HEIGHT - 1) / 2],
-                              [0, 0, 1]]))
-    lens.write("D", np.zeros(4))
-    lens.release()
+    car.write_lens(folder / "fisheye.yaml")
     (folder / "points.csv").write_text(car.csv_of(car.points_of()))
     for name, camera in zip(("front", "back", "left", "right"), car.CAR):
         ring.write(folder / f"{name}.png", car.picture_of(camera))
