@@ -104,7 +104,7 @@ def plain(value: Any) -> Any:
 
 def floats(value: Any, name: str, expected: str, dtype: Any = np.float64) -> np.ndarray:
     try:
-        return np.array(value, dtype, order="C")
+        return np.asarray(value, dtype).copy()
     except (TypeError, ValueError, OverflowError, RuntimeError) as cause:
         raise refusal(name, f"{expected}, in host memory", value) from cause
 

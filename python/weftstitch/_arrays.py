@@ -5,7 +5,9 @@ PyTorch and CuPy are never imported here. A program that has their arrays has im
 
 import ctypes
 import functools
+import math
 import sys
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -16,6 +18,8 @@ from ._errors import ArgumentError
 
 DL_CUDA, DL_CUDA_MANAGED = 2, 13
 DL_UINT = 1
+# The driver keeps this stream and weft's own in order, so it needs no events.
+DEFAULT_STREAM = 0
 DTYPES = {1: "uint8", 2: "uint16"}
 
 capsule_pointer = ctypes.PYFUNCTYPE(ctypes.POINTER(_structs.DLTensor), ctypes.py_object,
@@ -43,12 +47,10 @@ class Backend:
     def export(self, array: Any, stream: int) -> object:
         return array.__dlpack__(stream=stream)
 
-    def lead(self, stream: int) -> None:
-        """Makes weft's stream wait for the caller's, unless exporting has done so."""
-
-    def follow(self, stream: int) -> bool:
-        """Makes the caller's stream wait for weft's, and returns whether it could."""
-        return self.card is None
+    def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
+        """Makes weft's stream wait for the caller's, and returns what makes the caller's wait in
+        turn. An unknown library has done the first when it exported, and the host waits for it."""
+        return None if self.card is None else finish
 
 
 class Torch(Backend):
@@ -62,20 +64,21 @@ class Torch(Backend):
     def export(self, array: Any, stream: int) -> object:
         return self.module.to_dlpack(array)
 
-    def streams(self, stream: int) -> tuple[Any, Any]:
-        cuda = self.module.cuda
-        return cuda.current_stream(self.card), cuda.ExternalStream(stream, self.card)
+    def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
+        if self.card is None:
+            return None
+        theirs = self.module.cuda.current_stream(self.card)
+        if theirs.cuda_stream == DEFAULT_STREAM:
+            return None
+        ours, event = self.module.cuda.ExternalStream(stream, self.card), self.module.cuda.Event()
+        event.record(theirs)
+        event.wait(ours)
 
-    def lead(self, stream: int) -> None:
-        if self.card is not None:
-            theirs, ours = self.streams(stream)
-            ours.wait_stream(theirs)
+        def follow() -> None:
+            event.record(ours)
+            event.wait(theirs)
 
-    def follow(self, stream: int) -> bool:
-        if self.card is not None:
-            theirs, ours = self.streams(stream)
-            theirs.wait_stream(ours)
-        return True
+        return follow
 
 
 class CuPy(Backend):
@@ -88,22 +91,22 @@ class CuPy(Backend):
             return array.copy("C")
 
     def export(self, array: Any, stream: int) -> object:
-        """In DLPack, stream -1 asks for no waiting. `lead` then waits once for all arrays."""
+        """In DLPack, stream -1 asks for no waiting. `ordered` then waits once for all arrays."""
         return array.__dlpack__(stream=-1)
 
-    def wait(self, stream: int, leads: bool) -> None:
+    def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
         cuda = self.module.cuda
-        with cuda.Device(self.card):
-            theirs, ours = cuda.get_current_stream(), cuda.ExternalStream(stream, self.card)
-            first, second = (theirs, ours) if leads else (ours, theirs)
-            second.wait_event(first.record(cuda.Event(disable_timing=True)))
 
-    def lead(self, stream: int) -> None:
-        self.wait(stream, True)
+        def wait(first: int, second: int) -> None:
+            with cuda.Device(self.card):
+                event = cuda.Event(disable_timing=True)
+                cuda.runtime.eventRecord(event.ptr, first)
+                cuda.runtime.streamWaitEvent(second, event.ptr)
 
-    def follow(self, stream: int) -> bool:
-        self.wait(stream, False)
-        return True
+        if (theirs := cuda.get_current_stream(self.card).ptr) == DEFAULT_STREAM:
+            return None
+        wait(theirs, stream)
+        return lambda: wait(stream, theirs)
 
 
 NUMPY = Backend(None)
@@ -140,14 +143,19 @@ class Memory(NamedTuple):
 
     def has_rows(self, packed: bool) -> bool:
         """Says whether the rows, either way up, are runs of samples. Packed ones have no gaps."""
-        run = self.itemsize
-        for length, stride in zip(self.shape[:0:-1], self.strides[:0:-1]):
-            if length > 1 and stride != run:
-                return False
-            run *= length
-        pitch = self.strides[0] if self.shape[0] > 1 else run
-        is_aligned = not (self.address | pitch) % self.itemsize
-        return is_aligned and (pitch == run if packed else run <= abs(pitch) < 2 ** 31)
+        return not self.address % self.itemsize and are_rows(self.shape, self.strides,
+                                                             self.itemsize, packed)
+
+
+@functools.lru_cache(64)
+def are_rows(shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int, packed: bool) -> bool:
+    run = itemsize
+    for length, stride in zip(shape[:0:-1], strides[:0:-1]):
+        if length > 1 and stride != run:
+            return False
+        run *= length
+    pitch = strides[0] if shape[0] > 1 else run
+    return pitch == run if packed else run <= abs(pitch) < 2 ** 31 and not pitch % itemsize
 
 
 def dtype_refusal(name: str, dtype: object) -> ArgumentError:
@@ -180,9 +188,9 @@ def card_memory(array: Any, backend: Backend, name: str, stream: int) -> Memory:
         raise ArgumentError(f"{name}: expected an array that DLPack can pass: {cause}") from cause
     if tensor.code != DL_UINT or tensor.bits not in (8, 16) or tensor.lanes != 1:
         raise dtype_refusal(name, getattr(array, "dtype", "another type"))
-    itemsize, shape = tensor.bits // 8, tuple(tensor.shape[:tensor.ndim])
-    steps = (tensor.strides[:tensor.ndim] if tensor.strides else
-             [int(np.prod(shape[axis + 1:])) for axis in range(tensor.ndim)])
+    itemsize, ndim, steps = tensor.bits // 8, tensor.ndim, tensor.strides
+    shape = tuple(tensor.shape[:ndim])
+    steps = steps[:ndim] if steps else [math.prod(shape[axis + 1:]) for axis in range(ndim)]
     # A capsule that is never renamed frees its tensor when it goes.
     return Memory((array, capsule), backend, tensor.data + tensor.byte_offset, shape,
                   tuple([step * itemsize for step in steps]), itemsize)

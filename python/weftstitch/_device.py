@@ -72,13 +72,15 @@ class Device:
     def run(self, pictures: Iterable[Picture], function: Any, *arguments: object) -> None:
         """Makes the call after the work in the caller's stream, and before its later work."""
         backends = {plane.backend for picture in pictures for plane in picture.planes}
-        for backend in backends:
-            backend.lead(self.stream)
+        follows = [backend.ordered(self.stream, self.finish) for backend in backends]
         try:
             self.call(function, *arguments)
         finally:
-            if not all([backend.follow(self.stream) for backend in backends]):
-                self.call(lib.weft_device_finish, self.handle)
+            for follow in filter(None, follows):
+                follow()
+
+    def finish(self) -> None:
+        self.call(lib.weft_device_finish, self.handle)
 
     def download(self, picture: Picture) -> Picture:
         """Gives the picture in host memory."""

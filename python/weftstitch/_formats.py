@@ -101,10 +101,11 @@ def family_of(format: object, bits: object = None, matrix: object = None,
 
 
 @functools.lru_cache(64)
-def find_format(family: Family, shape: Shape, itemsize: int) -> tuple[Format, int, int] | None:
+def find_format(family: Family, shape: Shape, itemsize: int) -> tuple[Format, bytes] | None:
+    """Gives the format that an array holds, and the bytes of an image that describes it."""
     for format in family.formats:
-        if format.itemsize == itemsize and (size := format.size(shape)):
-            return format, *size
+        if format.itemsize == itemsize and 0 not in shape and (size := format.size(shape)):
+            return format, bytes(family.image(format, *size))
     return None
 
 

@@ -57,8 +57,8 @@ def with_rows(memory: Memory, packed: bool, name: str, stream: int, is_output: b
     return contiguous(memory, name, stream)
 
 
-def point_at(plane: _structs.Plane, memory: Memory) -> None:
-    plane.data = memory.address
+def point_at(plane: _structs.Plane, memory: Memory, row: int = 0) -> None:
+    plane.data = memory.address + row * memory.strides[0]
     plane.stride = (memory.strides[0] if memory.shape[0] > 1 else
                     math.prod(memory.shape) * memory.itemsize)
 
@@ -66,17 +66,16 @@ def point_at(plane: _structs.Plane, memory: Memory) -> None:
 def from_array(array: Any, family: Family, name: str, stream: int, is_output: bool) -> Picture:
     memory = memory_of(array, name, stream, is_output)
     found = find_format(family, memory.shape, memory.itemsize)
-    if not found or 0 in memory.shape:
+    if not found:
         raise shape_refusal(family, memory.shape, memory.itemsize, name)
-    image = family.image(*found)
-    format, _, height = found
+    format, image = found[0], _structs.Image.from_buffer_copy(found[1])
     memory = with_rows(memory, format.plane_count == 3, name, stream, is_output)
     if format.plane_count == 3:
         lib.weft_image_wrap(byref(image), c_void_p(memory.address))
     else:
         point_at(image.planes[0], memory)
     if format.plane_count == 2:
-        image.planes[1] = (memory.address + height * memory.strides[0], 0, memory.strides[0])
+        point_at(image.planes[1], memory, memory.shape[0] // 3 * 2)
     return Picture(image, [memory])
 
 
