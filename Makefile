@@ -14,19 +14,21 @@ FUZZ_SECONDS ?= 1200
 # The compute capability of this machine's oldest NVIDIA card, such as 86, or none.
 GPU_CARD ?= $(or $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | \
 	sed -n 's/^\([0-9]*\)\.\([0-9]\)$$/\1\2/p' | sort -n | head -n 1),none)
-FEATURES = ffmpeg vips libraw calibrate import viewer
+FEATURES = ffmpeg vips libraw calibrate import viewer gstreamer
 
 PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
 	libavcodec-dev libavdevice-dev libavfilter-dev libavformat-dev libavutil-dev libswresample-dev \
 	libswscale-dev libffmpeg-nvenc-dev libvips-dev libtiff-dev liblcms2-dev libxml2-dev zlib1g-dev \
 	libjpeg-dev libopenexr-dev libjansson-dev libyaml-dev libpng-dev \
-	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev
+	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev \
+	libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev
 PACKAGES_demo = $(PACKAGES_build) ffmpeg python3-numpy python3-opencv
 PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdist \
 	pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers hugin-tools enblend imagemagick \
 	libimage-exiftool-perl libraw-bin libvips-tools locales parallel xvfb xauth xdotool libgl1-mesa-dri \
-	chromium
+	chromium gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good \
+	python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0
 PACKAGES_bench = $(PACKAGES_test) libyuv-dev time
 PACKAGES_lint = $(PACKAGES_bench) git clang-format clang-tidy flake8 mypy
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev

@@ -61,6 +61,7 @@ if viewer_dep.found()
     install: true)
 endif
 alias_target('programs', programs)
+subdir('gstreamer')
 subdir('packaging')
 if get_option('tests') and not meson.is_subproject()
   subdir('tests')

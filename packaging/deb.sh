@@ -16,6 +16,7 @@ needs() {
 }
 # It is loaded only on demand, as is the libavfilter that it depends on, so no scan finds it.
 cameras=libavdevice$(pkg-config --modversion libavdevice | cut -d. -f1)
+plugin=$(find "$root" -name libgstweft.so)
 cat >"$root/DEBIAN/control" <<END
 Package: weft
 Version: $version
@@ -23,11 +24,12 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: The weft project
 Section: graphics
 Priority: optional
-Depends: $(needs "$root/usr/bin/weft" "$root/usr/bin/weft-view" "$root"/usr/lib/libweft*.so)
+Depends: $(needs "$root/usr/bin/weft" "$root/usr/bin/weft-view" "$root"/usr/lib/libweft*.so \
+    ${plugin:+"$plugin"})
 Recommends: $cameras
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Description: seamless panoramas from several cameras, in real time
- The command, the viewer, and the libraries with their headers.
+ The command, the viewer, the GStreamer element, and the libraries with their headers.
 END
 echo 'activate-noawait ldconfig' >"$root/DEBIAN/triggers"
 dpkg-deb --root-owner-group -Zgzip --build "$root" "$build"

@@ -36,7 +36,7 @@ def test_a_folder_uses_only_those_below_it(layer):
 
 
 def test_programs_use_public_headers_only():
-    folders = ("cli", "viewer", "examples")
+    folders = ("cli", "viewer", "gstreamer", "examples")
     own = set(sources(*folders))
     assert [f"{path}: {name}" for path in own for name in includes(path)
             if not own & {(base / name).resolve() for base in (path.parent, ROOT, ROOT / "cli")}
@@ -60,5 +60,5 @@ def test_the_core_links_only_the_c_library():
 
 
 def test_no_file_is_over_600_lines():
-    folders = ("bench", "cli", "examples", "include", "src", "tests", "tools", "viewer")
+    folders = ("bench", "cli", "examples", "gstreamer", "include", "src", "tests", "tools", "viewer")
     assert [path for path in sources(*folders) if path.read_text().count("\n") > 600] == []
