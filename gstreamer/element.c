@@ -76,10 +76,10 @@ static void describe_provisionally(GstWeftStitch *self) {
 
 static void explain_refusal(GstWeftStitch *self) {
     GstCaps *taken = gst_pad_peer_query_caps(GST_AGGREGATOR_SRC_PAD(self), NULL);
-    GST_ELEMENT_ERROR(self, CORE, NEGOTIATION,
-                      ("downstream takes none of the panorama's formats; put a videoconvert after "
-                       "the element"),
-                      ("It takes %" GST_PTR_FORMAT, taken));
+    GST_ELEMENT_ERROR(
+        self, CORE, NEGOTIATION,
+        ("downstream takes none of the panorama's caps; put a videoconvert before it"),
+        ("It takes %" GST_PTR_FORMAT, taken));
     gst_caps_unref(taken);
 }
 
@@ -153,6 +153,33 @@ static gboolean sink_query(GstAggregator *aggregator, GstAggregatorPad *pad, Gst
     return TRUE;
 }
 
+static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event) {
+    GstWeftStitch *self = GST_WEFT_STITCH(aggregator);
+    if (GST_EVENT_TYPE(event) == GST_EVENT_CAPS) {
+        GstCaps *caps;
+        gst_event_parse_caps(event, &caps);
+        /* A frame that has been chosen already belongs to the old caps. */
+        if (pad_get_info(GST_PAD(pad)))
+            inputs_collect(&self->stream.inputs, output_time(self));
+        pad_set_caps(GST_PAD(pad), caps);
+    } else if (GST_EVENT_TYPE(event) == GST_EVENT_SEGMENT) {
+        const GstSegment *segment;
+        gst_event_parse_segment(event, &segment);
+        /* The base class would abort the process. */
+        if (segment->format != GST_FORMAT_TIME) {
+            WeftError error;
+            describe_failure(&error, WEFT_ERROR_USAGE,
+                             "%s: its stream is not timed; put a rawvideoparse before it, or give "
+                             "an appsrc format=time",
+                             GST_PAD_NAME(pad));
+            fail(self, &error);
+            gst_event_unref(event);
+            return FALSE;
+        }
+    }
+    return PARENT(GST_AGGREGATOR_CLASS)->sink_event(aggregator, pad, event);
+}
+
 /* Streaming */
 
 /* This is the first call after the base class has chosen the frames. Without a buffer, it moves on
@@ -163,12 +190,14 @@ static GstFlowReturn create_output_buffer(GstVideoAggregator *aggregator, GstBuf
     const GstClockTime now = output_time(self);
     *panorama = NULL;
     inputs_collect(&stream->inputs, now);
+    WeftError error;
+    if (inputs_check_caps(&stream->inputs, &error))
+        return fail(self, &error);
     stream->settings.on_loss = read_settings(self).on_loss;
     if (!inputs_check_losses(&stream->inputs, now, stream->settings.on_loss == ON_LOSS_EXCLUDE))
         return GST_FLOW_OK;
     if (self->has_caps)
         return PARENT(GST_VIDEO_AGGREGATOR_CLASS)->create_output_buffer(aggregator, panorama);
-    WeftError error;
     if (!stream->rig.cameras && stream_calibrate(stream, now, &error))
         return fail(self, &error);
     if (!stream->rig.cameras && !stream_has_new_pad(stream))
@@ -199,10 +228,23 @@ static GstFlowReturn aggregate_frames(GstVideoAggregator *aggregator, GstBuffer 
     return GST_FLOW_OK;
 }
 
+/* The base class stops at a buffer without a timestamp, and does not say why. */
+static gboolean check_timestamp(GstElement *element, GstPad *pad, gpointer error) {
+    (void)element;
+    GstBuffer *buffer = gst_aggregator_pad_peek_buffer(GST_AGGREGATOR_PAD(pad));
+    if (buffer && !GST_BUFFER_PTS_IS_VALID(buffer))
+        describe_failure(
+            error, WEFT_ERROR_DATA,
+            "%s: a frame has no timestamp; have its source set one, as by do-timestamp",
+            GST_PAD_NAME(pad));
+    gst_clear_buffer(&buffer);
+    return TRUE;
+}
+
 static GstFlowReturn aggregate(GstAggregator *aggregator, gboolean timeout) {
     GstWeftStitch *self = GST_WEFT_STITCH(aggregator);
     Stream *stream = &self->stream;
-    WeftError error;
+    WeftError error = {0};
     if (self->failure)
         return self->failure;
     if (stream_has_new_pad(stream)) {
@@ -211,6 +253,10 @@ static GstFlowReturn aggregate(GstAggregator *aggregator, gboolean timeout) {
                                                    : GST_AGGREGATOR_FLOW_NEED_DATA;
     }
     GstFlowReturn flow = PARENT(GST_AGGREGATOR_CLASS)->aggregate(aggregator, timeout);
+    if (flow == GST_FLOW_ERROR && !self->failure)
+        gst_element_foreach_sink_pad(GST_ELEMENT(self), check_timestamp, &error);
+    if (error.status)
+        return fail(self, &error);
     /* The base class would first wait for further frames, and might drop these for them. */
     if (self->has_found_rig) {
         self->has_found_rig = false;
@@ -236,6 +282,12 @@ static GstFlowReturn flush(GstAggregator *aggregator) {
     return PARENT(GST_AGGREGATOR_CLASS)->flush(aggregator);
 }
 
+static gboolean forget_caps(GstElement *element, GstPad *pad, gpointer data) {
+    (void)element, (void)data;
+    pad_set_caps(pad, NULL);
+    return TRUE;
+}
+
 /* The stream is not closed in the aggregator's `stop`, during which its thread may still run. */
 static GstStateChangeReturn change_state(GstElement *element, GstStateChange transition) {
     GstWeftStitch *self = GST_WEFT_STITCH(element);
@@ -254,8 +306,10 @@ static GstStateChangeReturn change_state(GstElement *element, GstStateChange tra
     if (result != GST_STATE_CHANGE_FAILURE)
         result = PARENT(GST_ELEMENT_CLASS)->change_state(element, transition);
     if (transition == GST_STATE_CHANGE_PAUSED_TO_READY ||
-        (starts && result == GST_STATE_CHANGE_FAILURE))
+        (starts && result == GST_STATE_CHANGE_FAILURE)) {
         stream_close(&self->stream);
+        gst_element_foreach_sink_pad(element, forget_caps, NULL);
+    }
     return result;
 }
 
@@ -348,6 +402,7 @@ static void gst_weft_stitch_class_init(GstWeftStitchClass *class) {
     aggregator->negotiate = negotiate;
     aggregator->update_src_caps = update_src_caps;
     aggregator->sink_query = sink_query;
+    aggregator->sink_event = sink_event;
     aggregator->aggregate = aggregate;
     aggregator->flush = flush;
     GST_VIDEO_AGGREGATOR_CLASS(class)->create_output_buffer = create_output_buffer;

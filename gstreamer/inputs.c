@@ -52,14 +52,12 @@ static GstClockTime end_of(GstPad *pad, const Input *input, GstClockTime now) {
 }
 
 static void describe(Inputs *inputs, Input *input, GstPad *pad) {
-    GST_OBJECT_LOCK(inputs->element);
-    const GstVideoInfo info = GST_VIDEO_AGGREGATOR_PAD(pad)->info;
-    GST_OBJECT_UNLOCK(inputs->element);
-    if (!info.width || gst_video_info_is_equal(&info, &input->info))
+    const GstVideoInfo *info = pad_get_info(pad);
+    if (!info || gst_video_info_is_equal(info, &input->info))
         return;
-    input->info = info;
+    input->info = *info;
     inputs->have_changed = true;
-    format_check_color(inputs->element, input->name, &info);
+    format_check_color(inputs->element, input->name, info);
 }
 
 static void collect(Inputs *inputs, Input *input, GstPad *pad, GstClockTime now) {
@@ -99,6 +97,15 @@ void inputs_collect(Inputs *inputs, GstClockTime now) {
         if (input->state != PAD_OPEN && input->frame && !input->is_detached)
             detach(input);
     }
+}
+
+WeftStatus inputs_check_caps(const Inputs *inputs, WeftError *error) {
+    for (const Input *input = inputs->all; input < inputs->all + inputs->count; input++)
+        if (input->frame && !input->info.width)
+            return FAIL(error, WEFT_ERROR_DATA,
+                        "%s: a frame has come without caps; have its source describe the frames",
+                        input->name);
+    return WEFT_OK;
 }
 
 static void report_loss(const Inputs *inputs, const Input *input, GstClockTime now, bool excludes) {

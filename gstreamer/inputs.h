@@ -41,6 +41,9 @@ void inputs_reset(Inputs *inputs);
 /* Takes each pad's caps, and its frame for the output that starts at `now`. */
 void inputs_collect(Inputs *inputs, GstClockTime now);
 
+/* Fails if a frame has come without caps. */
+WeftStatus inputs_check_caps(const Inputs *inputs, WeftError *error);
+
 /* Finds which cameras are lost or back, and tells the bus. Returns false if there is nothing to
  * stitch for this moment. */
 bool inputs_check_losses(Inputs *inputs, GstClockTime now, bool excludes);

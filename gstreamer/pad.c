@@ -8,6 +8,7 @@ struct _GstWeftStitchPad {
      * runs on. The base class has no lock against that which a subclass could take. */
     GMutex lock;
     gboolean is_retired;
+    GstVideoInfo info;
 };
 
 G_DEFINE_TYPE(GstWeftStitchPad, gst_weft_stitch_pad, GST_TYPE_VIDEO_AGGREGATOR_PAD)
@@ -28,6 +29,17 @@ GstBuffer *pad_get_frame(GstPad *pad) {
         gst_buffer_ref(buffer);
     g_mutex_unlock(&self->lock);
     return buffer;
+}
+
+void pad_set_caps(GstPad *pad, const GstCaps *caps) {
+    GstVideoInfo *info = &GST_WEFT_STITCH_PAD(pad)->info;
+    if (!caps || !gst_video_info_from_caps(info, caps))
+        gst_video_info_init(info);
+}
+
+const GstVideoInfo *pad_get_info(GstPad *pad) {
+    const GstVideoInfo *info = &GST_WEFT_STITCH_PAD(pad)->info;
+    return info->width ? info : NULL;
 }
 
 void pad_retire(GstPad *pad) {

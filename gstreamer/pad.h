@@ -14,6 +14,11 @@ guint pad_number(GstPad *pad);
 /* Returns a new reference to the chosen frame, or NULL if there is none, or a gap. */
 GstBuffer *pad_get_frame(GstPad *pad);
 
+/* These keep the latest caps that the output's thread has come to. The base class's own description
+ * can be that of caps from before a restart. NULL stands for none. */
+void pad_set_caps(GstPad *pad, const GstCaps *caps);
+const GstVideoInfo *pad_get_info(GstPad *pad);
+
 /* Must be called before the base class releases the pad. From then on it has no frame. */
 void pad_retire(GstPad *pad);
 
