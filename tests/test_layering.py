@@ -60,5 +60,6 @@ def test_the_core_links_only_the_c_library():
 
 
 def test_no_file_is_over_600_lines():
-    folders = ("bench", "cli", "examples", "gstreamer", "include", "src", "tests", "tools", "viewer")
+    folders = ("bench", "cli", "examples", "gstreamer", "include", "src", "tests", "tools",
+               "viewer")
     assert [path for path in sources(*folders) if path.read_text().count("\n") > 600] == []
