@@ -20,6 +20,7 @@ BENCHMARKS: dict[str, str] = {
     "stitch-cpu": "stitch_speed.py",
     "stitch-gpu": "stitch_gpu.py",
     "command-gpu": "command_gpu.py",
+    "gstreamer": "gstreamer.py",
     "stitch-quality": "stitch_quality.py",
     "parallax": "parallax.py",
     "geometry": "geometry.py",
