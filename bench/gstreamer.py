@@ -27,8 +27,12 @@ def feed(gst: Any, source: Any, path: Path, count: int) -> None:
     """Queues all the frames beforehand. Buffers that show the same frame share its memory."""
     data = path.read_bytes()
     size = len(data) // FILMED
-    frames = [gst.Buffer.new_wrapped(data[start:start + size])
-              for start in range(0, len(data), size)]
+    # The frames start on a cache line, as the library's do, and as the element asks of a source.
+    alignment = gst.AllocationParams.new()
+    alignment.align = 63
+    frames = [gst.Buffer.new_allocate(None, size, alignment) for _ in range(FILMED)]
+    for index, frame in enumerate(frames):
+        frame.fill(0, data[index * size:(index + 1) * size])
     for index in range(count):
         buffer = frames[CYCLE[index % len(CYCLE)]].copy_region(gst.BufferCopyFlags.MEMORY, 0, size)
         buffer.pts, buffer.duration = index * gst.SECOND // 25, gst.SECOND // 25

@@ -100,7 +100,8 @@ WeftStatus calibration_try(Calibration *calibration, const Setup *setup, const I
                          input->name);
         if (input->state != PAD_OPEN)
             return FAIL(error, cause.status, "%s", cause.message);
-        return postpone(calibration, inputs->element, &cause);
+        /* Cameras seldom start in the very same frame, so that is no news yet. */
+        return input->is_lost ? postpone(calibration, inputs->element, &cause) : WEFT_OK;
     }
     if (now < calibration->next_try)
         return WEFT_OK;

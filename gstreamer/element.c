@@ -20,7 +20,7 @@ struct _GstWeftStitch {
     GstFlowReturn failure; /* It stops the stream, and has been posted. */
 };
 
-/* Child proxying is what lets gst-launch-1.0 set a pad's properties, as in sink_1::offset=... */
+/* Child proxying is what lets gst-launch-1.0 set a pad's properties, as in sink_1::offset=N. */
 static void init_child_proxy(gpointer interface, gpointer data);
 
 G_DEFINE_TYPE_WITH_CODE(GstWeftStitch, gst_weft_stitch, GST_TYPE_VIDEO_AGGREGATOR,
@@ -151,6 +151,31 @@ static gboolean sink_query(GstAggregator *aggregator, GstAggregatorPad *pad, Gst
     }
     gst_caps_unref(caps);
     return TRUE;
+}
+
+/* The kernels' vectors are fastest on frames that start on a cache line. */
+static void align_allocation(GstQuery *query) {
+    enum { CACHE_LINE_MASK = 63 };
+    GstAllocationParams params;
+    gst_allocation_params_init(&params);
+    if (!gst_query_get_n_allocation_params(query))
+        gst_query_add_allocation_param(query, NULL, &params);
+    GstAllocator *allocator;
+    gst_query_parse_nth_allocation_param(query, 0, &allocator, &params);
+    params.align |= CACHE_LINE_MASK;
+    gst_query_set_nth_allocation_param(query, 0, allocator, &params);
+    gst_clear_object(&allocator);
+}
+
+static gboolean propose_allocation(GstAggregator *aggregator, GstAggregatorPad *pad,
+                                   GstQuery *decided, GstQuery *query) {
+    align_allocation(query);
+    return PARENT(GST_AGGREGATOR_CLASS)->propose_allocation(aggregator, pad, decided, query);
+}
+
+static gboolean decide_allocation(GstAggregator *aggregator, GstQuery *query) {
+    align_allocation(query);
+    return PARENT(GST_AGGREGATOR_CLASS)->decide_allocation(aggregator, query);
 }
 
 static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, GstEvent *event) {
@@ -402,6 +427,8 @@ static void gst_weft_stitch_class_init(GstWeftStitchClass *class) {
     aggregator->negotiate = negotiate;
     aggregator->update_src_caps = update_src_caps;
     aggregator->sink_query = sink_query;
+    aggregator->propose_allocation = propose_allocation;
+    aggregator->decide_allocation = decide_allocation;
     aggregator->sink_event = sink_event;
     aggregator->aggregate = aggregate;
     aggregator->flush = flush;

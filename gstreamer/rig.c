@@ -17,7 +17,7 @@ static void warn_of_offsets(const Rig *rig, GstElement *element) {
         bus_warn(
             element,
             "%s: its time offsets, up to %g s apart, are not applied, since timestamps put the "
-            "cameras in step; to shift a camera, set its pad's offset",
+            "cameras in step; to delay a camera, set its pad's offset",
             rig->name, latest - earliest);
 }
 

@@ -81,13 +81,13 @@ def test_one_pad_feeds_both_lenses_of_a_dual_fisheye(pair):
 def test_it_waits_for_a_camera_that_starts_late_and_black(pair):
     with Fed("", live=True) as pipeline:
         describe(pipeline, pair)
-        pipeline.push(0, 0, pair[0])
-        pipeline.clock.set_time(PERIOD)
-        until(lambda: pipeline.poll() or pipeline.warnings)
-        for index in (1, 2):
+        pipeline.push(0, 0, pair[0], periods=4)
+        pipeline.clock.set_time(4 * PERIOD)
+        until(lambda: pipeline.poll() or len(pipeline.warnings) == 2)
+        for index in (4, 5):
             push(pipeline, index, [pair[0], 0 * pair[1]])
-        assert pipeline.step(3, *pair).time == 3 * PERIOD
-    missing, blank = pipeline.warnings
+        assert pipeline.step(6, *pair).time == 6 * PERIOD
+    _, missing, blank = pipeline.warnings
     assert "sink_1: it has sent no frame" in missing and "sink_1: its frames are blank" in blank
 
 

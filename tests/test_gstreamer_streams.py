@@ -191,6 +191,14 @@ def test_frames_that_live_cameras_miss_during_planning_are_no_loss(panorama):
     assert [frame.time // PERIOD for frame in frames] == [0, 1, 2, 3, 20] and not pipeline.messages
 
 
+def test_a_pads_offset_delays_its_camera(panorama):
+    left, right = ring.cameras(panorama)
+    with Fed(f"{PLAIN} sink_1::offset={PERIOD}") as pipeline:
+        assert_right_is("exclude", pipeline.step(0, left, right), panorama)
+        pipeline.end(1)
+        assert ring.distance(picture(pipeline.step(1, left)), panorama) <= 1
+
+
 def test_its_latency_is_a_frame_and_what_the_property_adds(panorama):
     with Fed(f"{PLAIN} latency=7000000", live=True) as pipeline:
         pipeline.step(0, *ring.cameras(panorama))
