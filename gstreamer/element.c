@@ -167,10 +167,15 @@ static void align_allocation(GstQuery *query) {
     gst_clear_object(&allocator);
 }
 
-static gboolean propose_allocation(GstAggregator *aggregator, GstAggregatorPad *pad,
-                                   GstQuery *decided, GstQuery *query) {
+/* The base class would answer on the output's thread, and in GStreamer 1.22 a flush lets upstream
+ * free the query meanwhile. The answer never changes, so it is given at once. */
+static gboolean sink_query_pre_queue(GstAggregator *aggregator, GstAggregatorPad *pad,
+                                     GstQuery *query) {
+    if (GST_QUERY_TYPE(query) != GST_QUERY_ALLOCATION)
+        return PARENT(GST_AGGREGATOR_CLASS)->sink_query_pre_queue(aggregator, pad, query);
     align_allocation(query);
-    return PARENT(GST_AGGREGATOR_CLASS)->propose_allocation(aggregator, pad, decided, query);
+    gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    return TRUE;
 }
 
 static gboolean decide_allocation(GstAggregator *aggregator, GstQuery *query) {
@@ -427,7 +432,7 @@ static void gst_weft_stitch_class_init(GstWeftStitchClass *class) {
     aggregator->negotiate = negotiate;
     aggregator->update_src_caps = update_src_caps;
     aggregator->sink_query = sink_query;
-    aggregator->propose_allocation = propose_allocation;
+    aggregator->sink_query_pre_queue = sink_query_pre_queue;
     aggregator->decide_allocation = decide_allocation;
     aggregator->sink_event = sink_event;
     aggregator->aggregate = aggregate;
