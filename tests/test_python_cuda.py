@@ -92,6 +92,20 @@ def test_strides_and_out(library):
     assert_array_equal(stitched(columns, np.zeros_like(wanted), device="cuda"), wanted)
 
 
+def test_the_layout_may_change_between_calls(library):
+    on_cpu, on_card = (ws.Stitcher(ring_rig(), device=name) for name in ("cpu", "auto"))
+    for step, kind in enumerate("pppsspccpoopp"):
+        frames = ring_frames(step)
+        both = library.to_card(np.hstack(frames))
+        given = {"s": [both[:, :160], both[:, 160:]],
+                 "c": [library.to_card(one.swapaxes(0, 1).copy()).swapaxes(0, 1) for one in frames]
+                 }.get(kind, [library.to_card(one) for one in frames])
+        out = library.to_card(noise((128, 300, 3)))[:, step:step + 256] if kind == "o" else None
+        assert_array_equal(library.to_host(on_card(given, out)), on_cpu(frames))
+    with pytest.raises(ws.ArgumentError, match="as before"):
+        on_card([given[0], given[1][:64, :80]])
+
+
 @pytest.mark.parametrize("on_the_side", [False, True])
 def test_the_work_comes_after_the_callers_and_before_what_follows(library, on_the_side):
     """Held seams need no wait on the host, so only the streams keep the order."""
@@ -104,7 +118,7 @@ def test_the_work_comes_after_the_callers_and_before_what_follows(library, on_th
         for source in sources:
             library.dawdle()
             frames[...] = source
-            results.append(ws.scale_down(on_card(frames) + 1) + 1)
+            results.append(ws.scale_down(on_card(list(frames)) + 1) + 1)
             frames[...] = 0
         for scene, result in zip(scenes, results):
             assert_array_equal(library.to_host(result), ws.scale_down(on_cpu(scene) + 1) + 1)

@@ -47,6 +47,15 @@ class Backend:
     def export(self, array: Any, stream: int) -> object:
         return array.__dlpack__(stream=stream)
 
+    def layout(self, array: Any) -> object:
+        """Gives all that describes an array of this library on a card, except its address. For
+        anything else it gives None."""
+        return None
+
+    def address(self, array: Any) -> int:
+        """It is asked only of an array that has a layout."""
+        return 0
+
     def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
         """Makes weft's stream wait for the caller's, and returns what makes the caller's wait in
         turn. An unknown library has done the first when it exported, and the host waits for it."""
@@ -63,6 +72,14 @@ class Torch(Backend):
 
     def export(self, array: Any, stream: int) -> object:
         return self.module.to_dlpack(array)
+
+    def layout(self, array: Any) -> object:
+        if type(array) is not self.module.Tensor or self.card is None or array.is_sparse:
+            return None
+        return array.shape, array.stride(), array.dtype, array.device
+
+    def address(self, array: Any) -> int:
+        return array.data_ptr()
 
     def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
         if self.card is None:
@@ -93,6 +110,14 @@ class CuPy(Backend):
     def export(self, array: Any, stream: int) -> object:
         """In DLPack, stream -1 asks for no waiting. `ordered` then waits once for all arrays."""
         return array.__dlpack__(stream=-1)
+
+    def layout(self, array: Any) -> object:
+        if type(array) is not self.module.ndarray:
+            return None
+        return array.shape, array.strides, array.dtype, array.data.device_id
+
+    def address(self, array: Any) -> int:
+        return array.data.ptr
 
     def ordered(self, stream: int, finish: Callable[[], None]) -> Callable[[], None] | None:
         cuda = self.module.cuda

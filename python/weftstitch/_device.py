@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from . import _structs
 from ._arguments import integer, refusal
-from ._arrays import NUMPY
+from ._arrays import NUMPY, Backend
 from ._errors import ArgumentError, Error
 from ._library import Handle, Warnings, call, defaults, lib, text_of
 from ._pictures import Picture, output_for
@@ -70,8 +70,11 @@ class Device:
             call(function, *arguments)
 
     def run(self, pictures: Iterable[Picture], function: Any, *arguments: object) -> None:
+        self.run_for({plane.backend for picture in pictures for plane in picture.planes}, function,
+                     *arguments)
+
+    def run_for(self, backends: Iterable[Backend], function: Any, *arguments: object) -> None:
         """Makes the call after the work in the caller's stream, and before its later work."""
-        backends = {plane.backend for picture in pictures for plane in picture.planes}
         follows = [backend.ordered(self.stream, self.finish) for backend in backends]
         try:
             self.call(function, *arguments)

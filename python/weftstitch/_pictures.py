@@ -1,7 +1,7 @@
 """Arrays as the C library's images, with no copy where their strides allow."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from ctypes import byref, c_void_p
 from typing import Any, NamedTuple, Union
 
@@ -111,6 +111,15 @@ def picture_of(frame: Any, family: Family, name: str, stream: int = 0,
     if picture.planes[0].backend.card is not None:
         picture.image.memory = _structs.MEMORY_CUDA
     return picture
+
+
+def images_of(pictures: Sequence[Picture | None]) -> Any:
+    """An absent picture becomes an image of zeros."""
+    images = (_structs.Image * len(pictures))()
+    for index, picture in enumerate(pictures):
+        if picture:
+            images[index] = picture.image
+    return images
 
 
 def is_like(image: _structs.Image, other: _structs.Image) -> bool:

@@ -12,7 +12,7 @@ from ._arrays import NUMPY
 from ._device import Device
 from ._formats import format_of
 from ._library import Handle, defaults, lib
-from ._pictures import Picture, output_for
+from ._pictures import Picture, images_of, output_for
 from ._progress import Progress, Report, interruptibly
 
 INTERPS = (None, "bilinear", "cubic")
@@ -31,15 +31,6 @@ def stitch_params(seam: object, blend: object, exposure: object) -> _structs.Sti
 
 def has_alpha_on_card(picture: Picture) -> bool:
     return bool(picture.image.memory) and format_of(picture.image.format).channels == 4
-
-
-def images_of(pictures: Sequence[Picture | None]) -> Any:
-    """An absent picture becomes an image of zeros."""
-    images = (_structs.Image * len(pictures))()
-    for index, picture in enumerate(pictures):
-        if picture:
-            images[index] = picture.image
-    return images
 
 
 def blank(image: _structs.Image) -> np.ndarray:
@@ -86,8 +77,9 @@ class Plan:
             self.call(lib.weft_stitcher_run, images, byref(images[len(arrays) - 1]))
             self.last_frame = "blank"
 
-    def run(self, pictures: Sequence[Picture | None], out: Any) -> Any:
-        """A new result is an array of the same kind as the inputs, and on a card if any is."""
+    def run(self, pictures: Sequence[Picture | None], out: Any) -> tuple[Any, Picture]:
+        """Returns the result's array and picture. A new array is of the inputs' kind, and on a card
+        if any of them is."""
         present = [picture for picture in pictures if picture]
         backend = max((picture.planes[0].backend for picture in present), default=NUMPY,
                       key=lambda backend: backend.card is not None)
@@ -107,4 +99,4 @@ class Plan:
             interruptibly(work)
         else:
             work()
-        return array
+        return array, output

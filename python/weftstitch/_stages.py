@@ -144,4 +144,4 @@ def blend(layers: Sequence[Frame], *, positions: Sequence[tuple[int, int]] | Non
                     for place, picture in zip(places, pictures)) for axis in (0, 1)]
         canvas.size = field(ends if size is None else size, c_int * 2, "size")
         plan = Plan(opened, lib.weft_stitcher_create_for_layers, byref(canvas), pictures, params)
-        return plan.run(pictures, out)
+        return plan.run(pictures, out)[0]

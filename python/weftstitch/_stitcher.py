@@ -18,6 +18,7 @@ from ._library import lib
 from ._pictures import Frame, Picture, card_of, frames_of, is_like, picture_of
 from ._plan import INTERPS, Plan, stitch_params
 from ._progress import Progress
+from ._repeat import Repeat
 from ._rig import PARALLAXES, Rig
 from ._view import View, view_struct
 
@@ -98,6 +99,7 @@ class Stitcher:
         is_settled = device is not None and name not in ("auto", "cuda")
         self._device = Device(name, self._threads) if is_settled else None
         self._plan: Plan | None = None
+        self._repeat: Repeat | None = None
         # The cameras whose frames the plan has met. The others' sizes were taken from the rig.
         self._seen: set[int] = set()
 
@@ -122,22 +124,28 @@ class Stitcher:
         Returns `out`, or a new array of the frames' kind. With CUDA tensors the work is ordered in
         the caller's current stream, and the call may return before it is done.
         """
-        return self._stitch(frames, out)
+        with self._lock:
+            is_listed = isinstance(frames, (list, tuple))
+            panorama = self._repeat(frames, out) if self._repeat and is_listed else None
+            return self._stitch(frames, out) if panorama is None else panorama
 
     def _stitch(self, frames: Any, out: Any, progress: Progress | None = None) -> Any:
         given = frames_of(frames, "frames")
         numbers = self._rig._spread(list(range(len(given))), "frames")
         card = card_of([*given, out])
-        with self._lock:
-            stream = self._open(card).stream
-            wrapped = [None if frame is None else
-                       picture_of(frame, self._family, f"frames[{index}]", stream)
-                       for index, frame in enumerate(given)]
-            pictures = [wrapped[number] for number in numbers]
-            if not self._plan or not self._fits(self._plan, pictures, numbers):
-                self._plan = self._make_plan(pictures, progress)
-            self._seen.update(camera for camera, picture in enumerate(pictures) if picture)
-            return self._plan.run(pictures, out)
+        stream, self._repeat = self._open(card).stream, None
+        wrapped = [None if frame is None else
+                   picture_of(frame, self._family, f"frames[{index}]", stream)
+                   for index, frame in enumerate(given)]
+        pictures = [wrapped[number] for number in numbers]
+        if not self._plan or not self._fits(self._plan, pictures, numbers):
+            self._plan = self._make_plan(pictures, progress)
+        self._seen.update(camera for camera, picture in enumerate(pictures) if picture)
+        panorama, output = self._plan.run(pictures, out)
+        if Repeat.suits([*given, panorama], [*wrapped, output]):
+            self._repeat = Repeat(self._plan.device, self._plan.handle, [*given, panorama], numbers,
+                                  [*filter(None, pictures), output])
+        return panorama
 
     def _open(self, card: int | None) -> Device:
         name = device_name(self._asked_device, card)
@@ -197,6 +205,7 @@ class Stitcher:
         with self._lock:
             if self._plan:
                 self._plan.reset()
+            self._repeat = None
 
     def _mapping_plan(self) -> Plan:
         """Before any frame, pixels are those of the rig's own sizes."""

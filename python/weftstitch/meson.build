@@ -11,8 +11,8 @@ shared_module('weftstitch', link_whole: core_static,
 
 foreach name : ['__init__.py', '_arguments.py', '_arrays.py', '_calibration.py', '_camera.py',
                 '_device.py', '_errors.py', '_formats.py', '_library.py', '_pictures.py', '_plan.py',
-                '_progress.py', '_reprojection.py', '_rig.py', '_stages.py', '_stitcher.py',
-                '_structs.py', '_view.py', 'py.typed']
+                '_progress.py', '_repeat.py', '_reprojection.py', '_rig.py', '_stages.py',
+                '_stitcher.py', '_structs.py', '_view.py', 'py.typed']
   custom_target(name, input: name, output: name, command: ['cp', '@INPUT@', '@OUTPUT@'],
     build_by_default: true, install: is_wheel, install_dir: package, install_tag: 'python-runtime')
 endforeach
