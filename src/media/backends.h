@@ -22,6 +22,7 @@ void still_warn_of_losses(const Sink *sink);
 /* ---- libvips ---- */
 
 void still_set_verbose(bool verbose);
+WeftStatus stills_start(WeftError *error);
 WeftStatus still_open(Source *source, FileType type, WeftError *error);
 WeftStatus float_open(Source *source, FileType type, WeftError *error);
 

@@ -11,6 +11,7 @@ media_sources = files('chunks.c', 'color_match.c', 'disk_sync.c', 'file_type.c',
 media_sources += files('chapters.c', 'pnm_write.c', 'row_queue.c', 'row_stream.c', 'scratch_file.c')
 subdir('telemetry')
 media_libraries = system_libraries
+slow_to_load = have_vips ? [vips[0]] : []
 media_arguments = ['-DWEFT_HAVE_VIPS=@0@'.format(have_vips ? 1 : 0)]
 
 if have_vips
@@ -23,16 +24,19 @@ endif
 
 ffmpeg = [dependency('libavformat', version: '>=59.27', required: get_option('ffmpeg'))]
 have_ffmpeg = ffmpeg[0].found()
+ffmpeg_linked = ffmpeg
 foreach name : ['libavcodec', 'libavdevice', 'libavfilter', 'libavutil', 'libswresample', 'libswscale']
   part = dependency(name, required: get_option('ffmpeg'))
   have_ffmpeg = have_ffmpeg and part.found()
   # These are loaded only for a camera, and for interlaced video.
   is_loaded_late = name in ['libavdevice', 'libavfilter']
   ffmpeg += is_loaded_late ? part.partial_dependency(compile_args: true) : part
+  ffmpeg_linked += is_loaded_late ? [] : part
 endforeach
 if have_ffmpeg
   subdir('video')
   media_libraries += [ffmpeg, dependency('ffnvcodec', required: false)]
+  slow_to_load += ffmpeg_linked
 else
   media_sources += files('without_ffmpeg.c')
 endif
@@ -43,6 +47,7 @@ media_arguments += '-DWEFT_HAVE_LIBRAW=@0@'.format(libraw.found() ? 1 : 0)
 if libraw.found()
   media_sources += files('dng_tags.c', 'camera_sensor.c')
   media_libraries += libraw
+  slow_to_load += libraw
 endif
 
 media_static = static_library('weft-media', media_sources, c_args: media_arguments, pic: true,

@@ -218,6 +218,9 @@ WeftStatus weft_writer_check(const char *name, const WeftWriterParams *given, We
     TRY(check_place(name, error));
     if (params.profile)
         TRY(check_profile(name, params.profile, &(WeftColor){0}, error));
+    /* A program may load libvips only now, and must count that memory before it plans its own. */
+    if (still_needs_vips(name))
+        TRY(stills_start(error));
     /* Whether the frames can be stored in the format that is asked for depends on their own. */
     picture.format = params.format ? params.format : picture.format;
     if (!weft_writer_is_video(name))

@@ -59,6 +59,9 @@ WeftStatus still_choose_format(const char *name, const WeftWriterParams *params,
 
 /* Tells whether the name is that of one still, whose type is encoded as its rows come. */
 bool still_takes_rows(const char *name);
+
+/* Tells whether the name is that of a still, or of numbered stills, that libvips encodes. */
+bool still_needs_vips(const char *name);
 WeftStatus still_sink_open(Sink *sink, WeftError *error);
 
 /* Writes one picture of the sink's type to a file. */

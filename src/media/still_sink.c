@@ -43,6 +43,11 @@ bool still_takes_rows(const char *name) {
     return weft_writer_is_still(name) && find_type(name)->takes_rows;
 }
 
+bool still_needs_vips(const char *name) {
+    return still_is_named(name) &&
+           (!find_type(name)->takes_rows || name_has_extension(name, "dzi html htm hdr"));
+}
+
 static WeftFormat nearest_supported(const StillType *type, WeftFormat format) {
     const WeftFormatInfo *info = weft_format_info(format);
     const bool gray = info->model == WEFT_MODEL_GRAY || info->model == WEFT_MODEL_BAYER;

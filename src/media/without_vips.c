@@ -6,6 +6,11 @@ void still_set_verbose(bool verbose) {
     (void)verbose;
 }
 
+WeftStatus stills_start(WeftError *error) {
+    (void)error;
+    return WEFT_OK;
+}
+
 WeftStatus still_open(Source *source, FileType type, WeftError *error) {
     (void)type;
     return FAIL_WITHOUT(error, source->info.name, "libvips", "stills");

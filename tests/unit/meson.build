@@ -8,6 +8,11 @@ foreach name, suite : cmocka.found() ? {'api': [], 'lenses': [],
 endforeach
 test('surfaces', executable('test_surfaces', 'test_surfaces.c', dependencies: weft_internal_dep),
   suite: 'plain', timeout: 300)
+if can_delay_load
+  test('delay_load', executable('test_delay_load', 'test_delay_load.c', delay_load_source,
+    include_directories: '../../cli', dependencies: system_libraries,
+    override_options: 'b_lto=false'))
+endif
 if cmocka.found()
   test('views', executable('test_views', 'test_views.c', '../hashes/scene.c',
     dependencies: [weft_static_dep, cmocka]), suite: 'plain', timeout: 300)

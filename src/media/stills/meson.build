@@ -1,7 +1,6 @@
 media_sources += files('bytes.c', 'embed.c', 'exif.c', 'exif_write.c', 'extract.c', 'heif.c', 'iptc.c',
   'profile.c', 'profile_choice.c', 'recolor.c', 'still_encode.c', 'still_source.c', 'stills.c', 'tag_text.c', 'tags.c',
   'tiff.c', 'xmp_read.c', 'xmp_write.c')
-# libvips loads these already, so they add nothing to the time that a program takes to start.
 media_libraries += [vips, dependency('lcms2'), dependency('libxml-2.0', include_type: 'system'),
   dependency('libjpeg'), dependency('zlib')]
 media_sources += files('matrix_shaper.c', 'output_profile.c')

@@ -9,8 +9,6 @@
 
 enum { PIXELS_AN_INCH = 72 };
 
-WeftStatus stills_start(WeftError *error);
-
 /* Fails with the reason from libvips's error buffer. `status` and `what` stand for any cause but a
  * full disk, a lack of memory, a limit and a missing codec, which are named as such. */
 WeftStatus stills_report(WeftError *error, WeftStatus status, const char *name, const char *what);
