@@ -16,6 +16,13 @@ HELPERS = ["bench/landscape.py", "bench/mosaics.py", "bench/photo_rows.py", "ben
            "tests/shots.py"]
 
 
+def fingerprint(argument):
+    """The repr() of a large array leaves most of it out."""
+    if hasattr(argument, "tobytes"):
+        return argument.shape, argument.dtype, hashlib.sha256(argument.tobytes()).digest()
+    return argument
+
+
 def made_once(maker):
     """Turns `maker(folder, ...)` into a function of the other arguments that returns the folder.
 
@@ -27,7 +34,8 @@ def made_once(maker):
 
     @functools.wraps(maker)
     def cached(*arguments):
-        digest = hashlib.sha256(sources + repr(arguments).encode()).hexdigest()
+        key = repr([fingerprint(argument) for argument in arguments])
+        digest = hashlib.sha256(sources + key.encode()).hexdigest()
         folder = FOLDER / f"{maker.__name__}-{digest[:16]}"
         FOLDER.mkdir(exist_ok=True)
         with open(folder.with_suffix(".lock"), "w") as lock:

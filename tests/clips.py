@@ -1,11 +1,13 @@
 """Clips whose every frame says when it is, and ways to look into them."""
 
 import json
+import shutil
 import socket
 import wave
 from pathlib import Path
 
 import numpy as np
+from cache import made_once
 from harness import tool, weft
 
 WIDTH, HEIGHT, SAMPLES_A_SECOND = 64, 32, 48000
@@ -43,14 +45,23 @@ def clicks(start, seconds):
     return 0.8 * np.sin(2 * np.pi * 2000 * time) * (time % 1 < 0.004)
 
 
-def clip(name, seconds, rate=30, start=0, sound=None, options=()):
-    """Its frames show the scene's time, which is `start` at the first."""
+@made_once
+def encoded_clip(folder, extension, seconds, rate, start, sound, options):
     frames = stamped(start + np.arange(round(seconds * rate)) / rate)
+    wav = folder / "sound.wav"
     if sound is not None:
-        write_sound(f"{name}.wav", sound)
+        write_sound(wav, sound)
     ffmpeg("-f", "rawvideo", "-pix_fmt", "gray", "-s", f"{WIDTH}x{HEIGHT}", "-r", rate, "-i", "-",
-           *([] if sound is None else ["-i", f"{name}.wav"]), "-pix_fmt", "yuv420p", "-g", 25,
-           *options, name, stdin=frames.tobytes())
+           *([] if sound is None else ["-i", wav]), "-pix_fmt", "yuv420p", "-g", 25,
+           *options, folder / f"clip{extension}", stdin=frames.tobytes())
+    wav.unlink(missing_ok=True)
+
+
+def clip(name, seconds, rate=30, start=0, sound=None, options=()):
+    """Its frames show the scene's time, which is `start` at the first. It must be a single file."""
+    extension = Path(name).suffix
+    folder = encoded_clip(extension, seconds, rate, start, sound, list(options))
+    shutil.copyfile(folder / f"clip{extension}", name)
     return name
 
 

@@ -7,7 +7,8 @@ import zlib
 
 import cv2
 import numpy as np
-from harness import BUILD, ROOT, run, tool, weft
+from exiftool import exiftool
+from harness import BUILD, ROOT, run, weft
 
 # The XYZ of red, green and blue, adapted to D50 as in an ICC profile.
 SRGB = [(0.4361, 0.2225, 0.0139), (0.3851, 0.7169, 0.0971), (0.1431, 0.0606, 0.7141)]
@@ -72,11 +73,11 @@ def pixels(name, *options):
 
 def tags_of(*names):
     """Each file's tags by GROUP:NAME, as ExifTool reads them."""
-    return json.loads(tool("exiftool", "-json", "-n", "-G0", "-struct", *names).stdout)
+    return json.loads(exiftool("-json", "-n", "-G0", "-struct", *names))
 
 
 def set_tags(name, *assignments):
-    tool("exiftool", "-overwrite_original", "-n", *assignments, name)
+    exiftool("-overwrite_original", "-n", *assignments, name)
 
 
 def described(name):
