@@ -8,6 +8,7 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
   '-DWEFT_HAVE_CUDA=@0@'.format(nvcc.found() ? 1 : 0),
+  get_option('avx512') ? [] : '-DWEFT_WITHOUT_AVX512',
   # Fused multiply-adds would make results depend on the machine.
   '-ffp-contract=off', '-fno-math-errno',
   # No floating-point trap is ever enabled. Saying so lets loops with conditions become vector code.

@@ -7,9 +7,11 @@ bool cpu_level_available(CpuLevel level) {
 #if defined(__x86_64__)
     if (level == CPU_AVX2)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
+#ifndef WEFT_WITHOUT_AVX512
     if (level == CPU_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq");
+#endif
 #elif defined(__aarch64__)
     if (level == CPU_NEON)
         return true;

@@ -59,7 +59,9 @@ typedef struct Kernel {
 #define DECLARE_CPU_KERNEL(name) CpuKernel name##_scalar, name##_avx2, name##_avx512, name##_neon
 
 /* clang-format off */
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(WEFT_WITHOUT_AVX512)
+#define CPU_VARIANTS(name) {name##_scalar, name##_avx2}
+#elif defined(__x86_64__)
 #define CPU_VARIANTS(name) {name##_scalar, name##_avx2, name##_avx512, NULL}
 #elif defined(__aarch64__)
 #define CPU_VARIANTS(name) {name##_scalar, NULL, NULL, name##_neon}

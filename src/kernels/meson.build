@@ -15,6 +15,9 @@ simd_levels = {
 }
 simd_libraries = []
 foreach level, flags : simd_sources.length() > 0 ? simd_levels.get(host_machine.cpu_family(), {}) : {}
+  if level == 'avx512' and not get_option('avx512')
+    continue
+  endif
   simd_libraries += static_library('weft_' + level, simd_sources,
     c_args: flags, include_directories: private_include, gnu_symbol_visibility: 'hidden', pic: true,
     override_options: optimized)
