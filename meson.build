@@ -7,6 +7,7 @@ nvcc = find_program('nvcc', required: get_option('cuda'))
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DWEFT_VERSION="@0@"'.format(meson.project_version()),
+  get_option('avx512') ? [] : '-DWEFT_WITHOUT_AVX512',
   # Fused multiply-adds would make results depend on the machine.
   '-ffp-contract=off', '-fno-math-errno',
   # No floating-point trap is ever enabled. Saying so lets loops with conditions become vector code.
