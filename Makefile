@@ -20,7 +20,7 @@ PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
 	libavcodec-dev libavdevice-dev libavfilter-dev libavformat-dev libavutil-dev libswresample-dev \
 	libswscale-dev libffmpeg-nvenc-dev libvips-dev libtiff-dev liblcms2-dev libxml2-dev zlib1g-dev \
 	libjpeg-dev libopenexr-dev libjansson-dev libyaml-dev libpng-dev \
-	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev
+	libraw-dev libcminpack-dev libsdl2-dev libgl-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev
 PACKAGES_demo = $(PACKAGES_build) ffmpeg python3-numpy python3-opencv
 PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdist \

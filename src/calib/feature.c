@@ -1,10 +1,8 @@
 #include "calib/feature.h"
 
-#include <vl/sift.h>
-
 #include "calib/picture.h"
 
-enum { LEVELS_PER_OCTAVE = 3, GRID = 12, SMALLEST_VIEW = 16 };
+enum { GRID = 12 };
 
 /* The threshold is low enough for faint clouds. The budget then keeps only the best features of
  * each part of the picture. */
@@ -106,7 +104,7 @@ static void resample(const SiftImage *image, int moment, float *pixels) {
         }
 }
 
-static bool locate_feature(const SiftImage *image, const VlSiftKeypoint *key, double angle,
+static bool locate_feature(const SiftImage *image, const Keypoint *key, double angle,
                            Feature *feature) {
     const SinCos turn = exact_sincos(angle);
     if (!image_to_picture(image, key->x, key->y, feature->at) ||
@@ -133,19 +131,18 @@ static int by_rank(const void *first, const void *second) {
 
 /* Orders the octave's keypoints so that they spread evenly: the best of each cell of a grid, then
  * the second best of each, and so on. */
-static int rank_keypoints(const SiftImage *image, const VlSiftFilt *sift, RankedKeypoint *ranked) {
+static int rank_keypoints(const SiftImage *image, const ScaleSpace *space, const Keypoints *keys,
+                          RankedKeypoint *ranked) {
     int count = 0, taken[GRID * GRID] = {0};
-    for (int i = 0; i < sift->nkeys; i++) {
-        const VlSiftKeypoint *key = &sift->keys[i];
+    for (int i = 0; i < keys->count; i++) {
+        const Keypoint *key = &keys->items[i];
         Feature feature;
         if (!locate_feature(image, key, 0, &feature))
             continue;
-        const size_t row = (size_t)(key->is - sift->s_min) * sift->octave_height + key->iy;
-        ranked[count++] =
-            (RankedKeypoint){.index = i,
-                             .cell = key->iy * GRID / sift->octave_height * GRID +
-                                     key->ix * GRID / sift->octave_width,
-                             .response = fabsf(sift->dog[row * sift->octave_width + key->ix])};
+        ranked[count++] = (RankedKeypoint){.index = i,
+                                           .cell = key->row * GRID / space->height * GRID +
+                                                   key->column * GRID / space->width,
+                                           .response = key->response};
     }
     qsort(ranked, count, sizeof *ranked, by_rank);
     for (int i = 0; i < count; i++)
@@ -154,69 +151,60 @@ static int rank_keypoints(const SiftImage *image, const VlSiftFilt *sift, Ranked
     return count;
 }
 
-/* This is RootSIFT: square roots of the normalised histogram match better than the histogram
- * itself. */
-static void describe(VlSiftFilt *sift, const VlSiftKeypoint *key, double angle, Feature *feature) {
-    float bins[DESCRIPTOR_SIZE] = {0}, sum = 1e-9F;
-    vl_sift_calc_keypoint_descriptor(sift, bins, key, angle);
+static void describe(const ScaleSpace *space, const Keypoint *key, double angle, Feature *feature) {
+    keypoint_describe(space, key, angle, feature->descriptor);
+    int32_t sum = 0;
     for (int i = 0; i < DESCRIPTOR_SIZE; i++)
-        sum += bins[i];
-    feature->squared_norm = 0;
-    for (int i = 0; i < DESCRIPTOR_SIZE; i++) {
-        feature->descriptor[i] =
-            (uint8_t)fminf(DESCRIPTOR_LENGTH * sqrtf(bins[i] / sum) + 0.5F, UINT8_MAX);
-        feature->squared_norm += feature->descriptor[i] * feature->descriptor[i];
-    }
+        sum += feature->descriptor[i] * feature->descriptor[i];
+    feature->squared_norm = sum;
 }
 
-static void collect_octave(Calibration *calib, const SiftImage *image, VlSiftFilt *sift, int limit,
-                           Features *features) {
-    vl_sift_detect(sift);
-    RankedKeypoint *ranked = calibration_alloc(calib, sift->nkeys, sizeof *ranked);
-    const int count = ranked ? rank_keypoints(image, sift, ranked) : 0;
+static void collect_octave(Calibration *calib, const SiftImage *image, const ScaleSpace *space,
+                           int limit, Features *features) {
+    Keypoints keys = {0};
+    RankedKeypoint *ranked = NULL;
+    if (keypoints_find(space, PEAK_THRESHOLD, &keys))
+        ranked = calibration_alloc(calib, keys.count, sizeof *ranked);
+    else
+        calib->out_of_memory = true;
+    const int count = ranked ? rank_keypoints(image, space, &keys, ranked) : 0;
     for (int i = 0; i < count && features->count < limit; i++) {
         if (i % 256 == 0 && calibration_is_cancelled(calib))
             break;
-        const VlSiftKeypoint *key = &sift->keys[ranked[i].index];
-        double angles[4];
-        const int angle_count = vl_sift_calc_keypoint_orientations(sift, angles, key);
-        for (int j = 0; j < MIN(angle_count, 2) && features->count < limit; j++)
+        const Keypoint *key = &keys.items[ranked[i].index];
+        double angles[MAX_ORIENTATIONS];
+        const int angle_count = keypoint_orientations(space, key, angles);
+        for (int j = 0; j < angle_count && features->count < limit; j++)
             if (locate_feature(image, key, angles[j], &features->items[features->count]))
-                describe(sift, key, angles[j], &features->items[features->count++]);
+                describe(space, key, angles[j], &features->items[features->count++]);
     }
     free(ranked);
+    free(keys.items);
 }
 
-/* VLFeat fills a plane for each level of the octave and 3 more, one for each of their differences,
- * two for each level's gradient, and a scratch plane. The image and the keypoints are two more. */
+/* There is a plane for each level of the octave. The keypoints take less than one more. */
 double features_working_bytes(FeatureBudget budget) {
-    return budget.pixels * sizeof(float) * (4 * LEVELS_PER_OCTAVE + 8);
+    return budget.pixels * sizeof(float) * (OCTAVE_LEVELS + 1);
 }
 
 Features features_find(Calibration *calib, const Picture *picture, int moment, const Lens *lens,
                        double min_angle, FeatureBudget budget) {
     SiftImage image = plan_image(picture, lens, budget.pixels);
     image.min_angle = min_angle;
-    if (MIN(image.width, image.height) < SMALLEST_VIEW)
+    if (MIN(image.width, image.height) < SMALLEST_OCTAVE)
         return (Features){0};
     Features features = {.items = calibration_alloc(calib, budget.features, sizeof(Feature))};
-    float *pixels = calibration_alloc(calib, (size_t)image.width * image.height, sizeof *pixels);
-    VlSiftFilt *sift = vl_sift_new(image.width, image.height, -1, LEVELS_PER_OCTAVE, 0);
-    /* VLFeat does not check its own allocations. */
-    if (!(sift->temp && sift->octave && sift->dog && sift->grad))
+    ScaleSpace space;
+    if (!scale_space_create(&space, image.width, image.height))
         calib->out_of_memory = true;
-    else if (features.items && pixels) {
-        resample(&image, moment, pixels);
-        vl_sift_set_peak_thresh(sift, PEAK_THRESHOLD);
+    else if (features.items) {
+        resample(&image, moment, space.image);
         /* Each octave may use two thirds of the remaining budget. */
-        for (int end = calibration_is_cancelled(calib) ||
-                       vl_sift_process_first_octave(sift, pixels);
-             !end && !calibration_is_cancelled(calib); end = vl_sift_process_next_octave(sift))
-            collect_octave(calib, &image, sift, (features.count + 2 * budget.features) / 3,
+        while (!calibration_is_cancelled(calib) && scale_space_next_octave(&space))
+            collect_octave(calib, &image, &space, (features.count + 2 * budget.features) / 3,
                            &features);
     }
-    vl_sift_delete(sift);
-    free(pixels);
+    scale_space_free(&space);
     features.items = shrink_to_fit(features.items, features.count, sizeof(Feature));
     return features;
 }

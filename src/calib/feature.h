@@ -3,8 +3,7 @@
 #define WEFT_CALIB_FEATURE_H
 
 #include "calib/calibration.h"
-
-enum { DESCRIPTOR_SIZE = 128, DESCRIPTOR_LENGTH = 512 };
+#include "calib/sift/descriptor.h"
 
 typedef struct Feature {
     double at[2];

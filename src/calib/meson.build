@@ -1,6 +1,5 @@
-vlfeat = cc.find_library('vl', has_headers: 'vl/sift.h', required: get_option('calibrate'))
 cminpack = dependency('cminpack', required: get_option('calibrate'))
-if not (vlfeat.found() and cminpack.found())
+if not cminpack.found()
   subdir_done()
 endif
 
@@ -19,7 +18,8 @@ calib_sources += files('budget.c', 'envelope.c', 'feature_index.c', 'least_squar
   'link_order.c', 'pairs.c')
 subdir('flat')
 subdir('ground')
-calib_dependencies = [vlfeat, cminpack, system_libraries]
+subdir('sift')
+calib_dependencies = [cminpack, system_libraries]
 
 calib_static = static_library('weft-calib', calib_sources, objects: support_objects, pic: true,
   include_directories: private_include, dependencies: calib_dependencies,

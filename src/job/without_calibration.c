@@ -4,7 +4,7 @@
 
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                "%s: this weft was built without VLFeat and cminpack, so it cannot calibrate; "
+                "%s: this weft was built without cminpack, so it cannot calibrate; "
                 "give a .pto project",
                 job->info.name);
 }
@@ -26,13 +26,13 @@ WeftStatus weft_rig_solve_ground(WeftRig *rig, const struct WeftGroundPoint *poi
                                  double *errors, WeftError *error) {
     (void)rig, (void)points, (void)count, (void)errors;
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                "this weft was built without VLFeat and cminpack, so it cannot solve for poses");
+                "this weft was built without cminpack, so it cannot solve for poses");
 }
 
 WeftStatus calibration_find_circle(WeftDevice *device, const WeftImage *frame, WeftCamera *camera,
                                    WeftError *error) {
     (void)device, (void)frame, (void)camera;
     return FAIL(error, WEFT_ERROR_UNSUPPORTED,
-                "this weft was built without VLFeat and cminpack, so it cannot find a fisheye's "
+                "this weft was built without cminpack, so it cannot find a fisheye's "
                 "circle; give each camera a mask");
 }
