@@ -79,15 +79,21 @@ static void find_rim_points(const Gray *gray, Rim *rim, double surround, double 
 /* Fits x^2 + y^2 = p0 + p1 x + p2 y by least squares. For an ellipse, the term p3 y^2 is added. */
 static bool fit_ellipse(const Rim *rim, const int *inliers, int count, int terms,
                         Ellipse *ellipse) {
-    double normal[16] = {0}, p[4] = {0};
+    /* All four terms are summed for a circle too, so that the loops unroll. */
+    double sums[4][4] = {0}, right[4] = {0}, normal[16] = {0}, p[4] = {0};
     for (int i = 0; i < count; i++) {
         const double x = rim->points[inliers[i]][0], y = rim->points[inliers[i]][1];
         const double row[4] = {1, x, y, y * y};
-        for (int j = 0; j < terms; j++) {
-            p[j] += row[j] * (x * x + y * y);
+        for (int j = 0; j < 4; j++) {
+            right[j] += row[j] * (x * x + y * y);
             for (int k = 0; k <= j; k++)
-                normal[j * terms + k] += row[j] * row[k];
+                sums[j][k] += row[j] * row[k];
         }
+    }
+    for (int j = 0; j < terms; j++) {
+        p[j] = right[j];
+        for (int k = 0; k <= j; k++)
+            normal[j * terms + k] = sums[j][k];
     }
     if (!cholesky_solve(normal, terms, p))
         return false;
@@ -101,18 +107,22 @@ static bool fit_ellipse(const Rim *rim, const int *inliers, int count, int terms
  * penalty for points outside. Points inside are not penalised, since a dark scene can cause
  * them. */
 static int find_inliers(const Rim *rim, const Ellipse *ellipse, int *inliers, int *count) {
-    int outside = 0;
-    *count = 0;
-    for (int i = 0; i < rim->count; i++) {
-        const double residual =
-            length_2d((rim->points[i][0] - ellipse->centre[0]) / ellipse->radius[0],
-                      (rim->points[i][1] - ellipse->centre[1]) / ellipse->radius[1]) -
-            1;
-        if (fabs(residual) < rim->tolerance)
-            inliers[(*count)++] = i;
-        outside += residual > 3 * rim->tolerance;
+    const int points = rim->count;
+    const double tolerance = rim->tolerance;
+    const double across = 1 / ellipse->radius[0], down = 1 / ellipse->radius[1];
+    /* Squares are compared, since roots would take most of the time. */
+    const double inner = square(MAX(1 - tolerance, 0)), outer = square(1 + tolerance);
+    const double far = square(1 + 3 * tolerance);
+    int outside = 0, found = 0;
+    for (int i = 0; i < points; i++) {
+        const double squared = square((rim->points[i][0] - ellipse->centre[0]) * across) +
+                               square((rim->points[i][1] - ellipse->centre[1]) * down);
+        inliers[found] = i;
+        found += (squared > inner) & (squared < outer);
+        outside += squared > far;
     }
-    return *count - outside / 2;
+    *count = found;
+    return found - outside / 2;
 }
 
 static int ransac(const Rim *rim, int terms, Ellipse *best) {

@@ -25,7 +25,7 @@ typedef struct RankedKeypoint {
     float response;
 } RankedKeypoint;
 
-static bool image_to_picture(const SiftImage *image, double x, double y, double at[2]) {
+static inline bool image_to_picture(const SiftImage *image, double x, double y, double at[2]) {
     at[0] = image->origin[0] + x * image->step;
     at[1] = image->origin[1] + y * image->step;
     if (!image->lens)
@@ -86,22 +86,34 @@ static SiftImage plan_image(const Picture *picture, const Lens *lens, double pix
 }
 
 /* Outside a fisheye's circle the rim's value is repeated, so that the rim itself creates no
- * features. */
-static void resample(const SiftImage *image, int moment, float *pixels) {
+ * features. A pixel that the lens does not see is black. */
+static void resample_span(const SiftImage *image, const PyramidLevel *level, int left, int y,
+                          int count, float *pixels) {
     const Picture *picture = image->picture;
-    const PyramidLevel level =
-        picture_level(picture, moment, image->step * (image->lens ? image->lens->focal : 1));
     const double rim = 0.99 * picture->radius;
-    for (int y = 0; y < image->height; y++)
-        for (int x = 0; x < image->width; x++, pixels++) {
-            double at[2];
-            if (!image_to_picture(image, x, y, at))
-                continue;
-            const double radius = rim ? distance_2d(at, picture->centre) : 0;
-            for (int axis = 0; radius > rim && axis < 2; axis++)
-                at[axis] += (picture->centre[axis] - at[axis]) * (1 - rim / radius);
-            *pixels = level_sample(&level, at[0], at[1]);
-        }
+    float xs[MOST_SAMPLES] = {0}, ys[MOST_SAMPLES] = {0};
+    bool is_seen[MOST_SAMPLES];
+    for (int i = 0; i < count; i++) {
+        double at[2];
+        if (!(is_seen[i] = image_to_picture(image, left + i, y, at)))
+            continue;
+        const double radius = rim ? distance_2d(at, picture->centre) : 0;
+        for (int axis = 0; radius > rim && axis < 2; axis++)
+            at[axis] += (picture->centre[axis] - at[axis]) * (1 - rim / radius);
+        xs[i] = level_position(level, 0, at[0]);
+        ys[i] = level_position(level, 1, at[1]);
+    }
+    gray_sample_many(level->gray, xs, ys, count, pixels);
+    for (int i = 0; i < count; i++)
+        pixels[i] *= is_seen[i];
+}
+
+static void resample(const SiftImage *image, int moment, float *pixels) {
+    const PyramidLevel level =
+        picture_level(image->picture, moment, image->step * (image->lens ? image->lens->focal : 1));
+    for (int y = 0; y < image->height; y++, pixels += image->width)
+        for (int x = 0; x < image->width; x += MOST_SAMPLES)
+            resample_span(image, &level, x, y, MIN(image->width - x, MOST_SAMPLES), pixels + x);
 }
 
 static bool locate_feature(const SiftImage *image, const Keypoint *key, double angle,

@@ -1,9 +1,11 @@
 #include "calib/gray.h"
 
 #include <math.h>
+#include <string.h>
 #include <weft/convert.h>
 #include <weft/scale.h>
 
+#include "base/cpu_level.h"
 #include "base/error.h"
 #include "base/exact_math.h"
 #include "base/image.h"
@@ -137,6 +139,40 @@ static WeftStatus build(Pyramid *pyramid, WeftDevice *device, const WeftImage *f
         TRY(weft_scale_down(device, &source, &target, 2, NULL, error));
     }
     return WEFT_OK;
+}
+
+/* The reading is a loop of its own, so that the two round it become vector code. A position on the
+ * last column or row counts as the far end of the step before it. */
+WIDE_LOOPS static void sample_in_steps(Gray gray, const float *xs, const float *ys, int count,
+                                       float *restrict values) {
+    float across[MOST_SAMPLES], down[MOST_SAMPLES];
+    int offsets[MOST_SAMPLES];
+    uint8_t above[MOST_SAMPLES][2], below[MOST_SAMPLES][2];
+    for (int i = 0; i < count; i++) {
+        const float x = CLAMP(xs[i], 0, gray.width - 1), y = CLAMP(ys[i], 0, gray.height - 1);
+        const int column = MIN((int)x, gray.width - 2), row = MIN((int)y, gray.height - 2);
+        offsets[i] = row * gray.width + column;
+        across[i] = x - column;
+        down[i] = y - row;
+    }
+    for (int i = 0; i < count; i++) {
+        memcpy(above[i], gray.pixels + offsets[i], sizeof above[i]);
+        memcpy(below[i], gray.pixels + offsets[i] + gray.width, sizeof below[i]);
+    }
+    for (int i = 0; i < count; i++) {
+        const float top = above[i][0] + across[i] * (above[i][1] - above[i][0]);
+        const float bottom = below[i][0] + across[i] * (below[i][1] - below[i][0]);
+        values[i] = top + down[i] * (bottom - top);
+    }
+}
+
+void gray_sample_many(const Gray *gray, const float *xs, const float *ys, int count,
+                      float *values) {
+    if (MIN(gray->width, gray->height) > 1)
+        sample_in_steps(*gray, xs, ys, count, values);
+    else
+        for (int i = 0; i < count; i++)
+            values[i] = gray_sample(gray, xs[i], ys[i]);
 }
 
 WeftStatus gray_open_device(int threads, WeftDevice **device, WeftError *error) {

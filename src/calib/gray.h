@@ -43,4 +43,9 @@ static inline float gray_sample(const Gray *gray, float x, float y) {
     return top + down * (bottom - top);
 }
 
+enum { MOST_SAMPLES = 256 };
+
+/* Samples in the same way at up to MOST_SAMPLES positions, which is faster than one by one. */
+void gray_sample_many(const Gray *gray, const float *xs, const float *ys, int count, float *values);
+
 #endif

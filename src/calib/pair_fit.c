@@ -9,15 +9,17 @@ typedef struct RayPair {
     double tolerance; /* In radians. */
 } RayPair;
 
-static double inlier_weight(const RayPair *pair, const Matrix3 *rotation, double rotated[3]) {
-    matrix_apply(rotation, pair->from, rotated);
-    return MAX(1 - (2 - 2 * vector_dot(rotated, pair->to)) / square(pair->tolerance), 0);
-}
-
-static double score(const RayPair *pairs, int count, const Matrix3 *rotation) {
-    double sum = 0, rotated[3];
-    for (int i = 0; i < count; i++)
-        sum += inlier_weight(&pairs[i], rotation, rotated);
+/* Gives each pair its weight as an inlier, and returns their sum. */
+static double weigh_inliers(const RayPair *pairs, int count, const Matrix3 *rotation,
+                            double *restrict weights) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        double rotated[3];
+        matrix_apply(rotation, pairs[i].from, rotated);
+        weights[i] =
+            MAX(1 - (2 - 2 * vector_dot(rotated, pairs[i].to)) / square(pairs[i].tolerance), 0);
+        sum += weights[i];
+    }
     return sum;
 }
 
@@ -44,13 +46,15 @@ static bool rotation_of_two(const RayPair *a, const RayPair *b, Matrix3 *rotatio
 }
 
 /* Takes one Gauss-Newton step on the inliers. */
-static Matrix3 refine_rotation(const RayPair *pairs, int count, const Matrix3 *rotation) {
+static Matrix3 refine_rotation(const RayPair *pairs, const double *weights, int count,
+                               const Matrix3 *rotation) {
     double normal[9] = {0}, step[3] = {0};
     for (int i = 0; i < count; i++) {
         double rotated[3], gradient[3];
-        const double weight = inlier_weight(&pairs[i], rotation, rotated);
+        const double weight = weights[i];
         if (weight == 0)
             continue;
+        matrix_apply(rotation, pairs[i].from, rotated);
         vector_cross(rotated, pairs[i].to, gradient);
         for (int j = 0; j < 3; j++) {
             step[j] += weight * gradient[j];
@@ -88,11 +92,13 @@ PairFit pair_fit(const Matches *matches, const Lens *first, const Lens *second, 
         if (!rotation_of_two(a, b, &fit.rotation))
             continue;
         trial++;
-        if (score(pairs, count, &fit.rotation) < 0.9 * best.score)
+        double weights[MAX_RAYS];
+        if (weigh_inliers(pairs, count, &fit.rotation, weights) < 0.9 * best.score)
             continue;
-        for (int round = 0; round < REFINEMENTS; round++)
-            fit.rotation = refine_rotation(pairs, count, &fit.rotation);
-        fit.score = score(pairs, count, &fit.rotation);
+        for (int round = 0; round < REFINEMENTS; round++) {
+            fit.rotation = refine_rotation(pairs, weights, count, &fit.rotation);
+            fit.score = weigh_inliers(pairs, count, &fit.rotation, weights);
+        }
         if (fit.score > best.score)
             best = fit;
         if (best.score > 0.9 * count)

@@ -42,9 +42,12 @@ typedef struct PyramidLevel {
  * the finest level. */
 PyramidLevel picture_level(const Picture *picture, int moment, double step);
 
+static inline float level_position(const PyramidLevel *level, int axis, double position) {
+    return (position + 0.5) * level->scale[axis] - 0.5;
+}
+
 static inline float level_sample(const PyramidLevel *level, double x, double y) {
-    return gray_sample(level->gray, (x + 0.5) * level->scale[0] - 0.5,
-                       (y + 0.5) * level->scale[1] - 0.5);
+    return gray_sample(level->gray, level_position(level, 0, x), level_position(level, 1, y));
 }
 
 /* Returns how far a position lies inside the frame, the circle, and what a known lens and a mask

@@ -1,5 +1,7 @@
 #include "calib/track.h"
 
+#include "base/cpu_level.h"
+#include "calib/floats.h"
 #include "calib/picture.h"
 
 enum {
@@ -9,6 +11,7 @@ enum {
     SEARCH_RADIUS = 10,
     OFFSETS = 2 * SEARCH_RADIUS + 1,
     WINDOW = SIDE + 2 * SEARCH_RADIUS,
+    PADDED_OFFSETS = 3 * FLOAT_LANES, /* A row of scores is summed in three whole vectors. */
     MAX_ITERATIONS = 6
 };
 
@@ -26,15 +29,29 @@ typedef struct Track {
 
 typedef enum SearchResult { MISSING, AMBIGUOUS, FOUND } SearchResult;
 
-static void sample(const Track *point, int side, double step, int half, float *pixels) {
+WIDE_LOOPS static void sample(const Track *point, int side, double step, int half, float *pixels) {
     static const double same[2][2] = {{1, 0}, {0, 1}};
     const double(*axes)[2] = side ? point->axes : same, *at = point->match.at[side];
     const PyramidLevel level = picture_level(point->pictures[side], point->match.moment,
                                              1.2 * step * (side ? point->scale : 1));
-    for (int y = -half; y <= half; y++)
-        for (int x = -half; x <= half; x++)
-            *pixels++ = level_sample(&level, at[0] + step * (x * axes[0][0] + y * axes[1][0]),
-                                     at[1] + step * (x * axes[0][1] + y * axes[1][1]));
+    const int width = 2 * half + 1;
+    float xs[MOST_SAMPLES] = {0}, ys[MOST_SAMPLES] = {0};
+    int count = 0;
+    for (int y = -half; y <= half; y++) {
+        for (int i = 0; i < width; i++) {
+            const int x = i - half;
+            xs[count + i] =
+                level_position(&level, 0, at[0] + step * (x * axes[0][0] + y * axes[1][0]));
+            ys[count + i] =
+                level_position(&level, 1, at[1] + step * (x * axes[0][1] + y * axes[1][1]));
+        }
+        count += width;
+        if (y < half && count + width <= MOST_SAMPLES)
+            continue;
+        gray_sample_many(level.gray, xs, ys, count, pixels);
+        pixels += count;
+        count = 0;
+    }
 }
 
 static void shift(Track *point, double x, double y) {
@@ -57,19 +74,44 @@ static float normalise(float patch[AREA]) {
     return factor;
 }
 
-static void correlate(const float *patch, const float *window, float scores[OFFSETS][OFFSETS]) {
-    for (int row = 0; row < OFFSETS; row++) {
-        float products[OFFSETS] = {0}, sums[WINDOW] = {0}, squares[WINDOW] = {0};
-        for (int y = 0; y < SIDE; y++) {
-            const float *line = window + (row + y) * WINDOW;
-            for (int x = 0; x < SIDE; x++)
-                for (int column = 0; column < OFFSETS; column++)
-                    products[column] += patch[y * SIDE + x] * line[column + x];
-            for (int x = 0; x < WINDOW; x++) {
-                sums[x] += line[x];
-                squares[x] += line[x] * line[x];
-            }
+/* Multiplies the patch with the window at each offset along a row. */
+static inline void sum_products(const float *patch, const float *window,
+                                Floats products[PADDED_OFFSETS / FLOAT_LANES]) {
+    Floats first = {0}, second = {0}, third = {0};
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++) {
+            const Floats *line = (const Floats *)(window + y * WINDOW + x);
+            const float value = patch[y * SIDE + x];
+            first += value * line[0];
+            second += value * line[1];
+            third += value * line[2];
         }
+    products[0] = first;
+    products[1] = second;
+    products[2] = third;
+}
+
+/* Sums the window's values, and their squares, down each column for the height of a patch. */
+static inline void sum_columns(const float *window, float *sums, float *squares) {
+    for (int x = 0; x < WINDOW; x += FLOAT_LANES) {
+        Floats sum = {0}, energy = {0};
+        for (int y = 0; y < SIDE; y++) {
+            const Floats values = *(const Floats *)(window + y * WINDOW + x);
+            sum += values;
+            energy += values * values;
+        }
+        *(Floats *)(sums + x) = sum;
+        *(Floats *)(squares + x) = energy;
+    }
+}
+
+/* The window must be followed by a spare vector. */
+WIDE_LOOPS static void correlate(const float *patch, const float *window,
+                                 float scores[OFFSETS][OFFSETS]) {
+    for (int row = 0; row < OFFSETS; row++) {
+        float products[PADDED_OFFSETS], sums[WINDOW + FLOAT_LANES], squares[WINDOW + FLOAT_LANES];
+        sum_products(patch, window + row * WINDOW, (Floats *)products);
+        sum_columns(window + row * WINDOW, sums, squares);
         for (int column = 0; column < OFFSETS; column++) {
             double sum = 0, energy = 0;
             for (int x = 0; x < SIDE; x++) {
@@ -91,7 +133,7 @@ static bool is_peak(float scores[OFFSETS][OFFSETS], int row, int column) {
 }
 
 static SearchResult search_window(Track *point, double step) {
-    float patch[AREA], window[WINDOW * WINDOW], scores[OFFSETS][OFFSETS];
+    float patch[AREA], window[WINDOW * WINDOW + FLOAT_LANES] = {0}, scores[OFFSETS][OFFSETS];
     sample(point, 0, step, PATCH_RADIUS, patch);
     normalise(patch);
     sample(point, 1, step, PATCH_RADIUS + SEARCH_RADIUS, window);

@@ -5,6 +5,7 @@
 #include "base/cpu_level.h"
 #include "base/exact_math.h"
 #include "base/util.h"
+#include "calib/floats.h"
 
 #define FIRST_SIGMA 1.6
 #define IMAGE_SIGMA 0.5 /* Any image is taken to be this blurred already. */
@@ -12,11 +13,7 @@
 
 /* MAX_RADIUS holds the widest kernel, which is the last level's. Rows are filtered in whole blocks,
  * so every buffer ends with a spare one. */
-enum { MAX_RADIUS = 13, LANES = 8, BLOCK = 4 * LANES };
-
-/* Most of SIFT's arithmetic is here. An explicit vector stays fast even in builds whose loops are
- * not vectorised, such as those with sanitizers. */
-typedef float Floats __attribute__((vector_size(LANES * sizeof(float)), aligned(sizeof(float))));
+enum { MAX_RADIUS = 13, BLOCK = 4 * FLOAT_LANES };
 
 typedef struct Gaussian {
     int radius;
