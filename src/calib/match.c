@@ -2,22 +2,17 @@
  * neighbours. */
 #include <string.h>
 
-#include "base/cpu_level.h"
 #include "calib/feature_index.h"
+#include "calib/nearest.h"
 #include "calib/pairs.h"
 
 /* In a large set, a preview with only the coarsest features chooses the PARTNERS pictures that each
  * picture is fully compared with. */
-enum { PREVIEW_FEATURES = 320, PARTNERS = 8, BATCH = 4, SUPPORTERS = 2 };
+enum { PREVIEW_FEATURES = 320, PARTNERS = 8, SUPPORTERS = 2 };
 
 /* The nearest descriptor must be this much closer than the second nearest. */
 #define LOWE_RATIO 0.85
 #define NEIGHBOURHOOD 0.12 /* This is a fraction of the diameter. */
-
-typedef struct Nearest {
-    int index;
-    int32_t best, second;
-} Nearest;
 
 typedef struct FeatureMatch {
     const Feature *features[2];
@@ -30,45 +25,6 @@ typedef struct Matching {
     int *previews; /* The preview's score for each pair, or NULL after the preview. */
 } Matching;
 
-static inline void update_nearest(Nearest *nearest, int index, int32_t distance) {
-    if (distance < nearest->best)
-        *nearest = (Nearest){index, distance, nearest->best};
-    else if (distance < nearest->second)
-        nearest->second = distance;
-}
-
-/* BATCH dot products are summed at once, so that each load serves them all. Processors multiply
- * and add words faster than unsigned bytes. */
-static inline __attribute__((always_inline)) void compare_all(Features a, Features b, Nearest *of_a,
-                                                              Nearest *of_b) {
-    for (int i = 0; i < a.count; i += BATCH) {
-        int16_t rows[BATCH][DESCRIPTOR_SIZE];
-        for (int k = 0; k < BATCH; k++)
-            for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++)
-                rows[k][bin] = a.items[MIN(i + k, a.count - 1)].descriptor[bin];
-        for (int j = 0; j < b.count; j++) {
-            int32_t dots[BATCH] = {0};
-            for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++)
-                for (int k = 0; k < BATCH; k++)
-                    dots[k] += rows[k][bin] * (int16_t)b.items[j].descriptor[bin];
-            for (int k = 0; k < BATCH && i + k < a.count; k++) {
-                const int32_t distance =
-                    a.items[i + k].squared_norm + b.items[j].squared_norm - 2 * dots[k];
-                update_nearest(&of_a[i + k], j, distance);
-                update_nearest(&of_b[j], i + k, distance);
-            }
-        }
-    }
-}
-
-#ifdef __x86_64__
-__attribute__((target("avx2")))
-#endif
-static void
-compare_all_avx2(Features a, Features b, Nearest *of_a, Nearest *of_b) {
-    compare_all(a, b, of_a, of_b);
-}
-
 static bool passes_ratio_test(const Nearest *nearest) {
     return nearest->best < square(LOWE_RATIO) * nearest->second;
 }
@@ -79,12 +35,7 @@ static int find_mutual_matches(Calibration *calib, Features a, Features b, Featu
     if (!of_a)
         return 0;
     Nearest *of_b = of_a + a.count;
-    for (int i = 0; i < a.count + b.count; i++)
-        of_a[i] = (Nearest){-1, INT32_MAX, INT32_MAX};
-    if (cpu_level_available(CPU_AVX2))
-        compare_all_avx2(a, b, of_a, of_b);
-    else
-        compare_all(a, b, of_a, of_b);
+    nearest_find(a, b, of_a, of_b);
     int count = 0;
     for (int i = 0; i < a.count; i++) {
         const int j = of_a[i].index;

@@ -1,7 +1,9 @@
-/* SIFT, on blobs that are drawn here at known positions, sizes and angles. */
+/* SIFT, on blobs that are drawn here at known positions, sizes and angles, and the search for the
+ * nearest descriptors. */
 #include "unit.h"
 
 #include "base/util.h"
+#include "calib/nearest.h"
 #include "calib/numeric.h"
 #include "calib/sift/descriptor.h"
 #include "calib/sift/gradients.h"
@@ -250,6 +252,42 @@ static void test_every_spot_of_a_lattice_is_found(void **state) {
     scale_space_free(&space);
 }
 
+static void assert_nearest(Features from, Features to, const Nearest *nearest) {
+    for (int i = 0; i < from.count; i++) {
+        Nearest expected = {-1, INT32_MAX, INT32_MAX};
+        for (int j = 0; j < to.count; j++) {
+            const int32_t distance = feature_distance(&from.items[i], &to.items[j]);
+            expected.second = MIN(expected.second, MAX(expected.best, distance));
+            expected.index = distance < expected.best ? j : expected.index;
+            expected.best = MIN(expected.best, distance);
+        }
+        assert_memory_equal(&nearest[i], &expected, sizeof expected);
+    }
+}
+
+/* The descriptors use the whole range of a byte, and repeat, so that there are ties. */
+static void test_the_nearest_descriptors_are_those_of_a_plain_search(void **state) {
+    (void)state;
+    enum { MOST = 19, KINDS = 12 };
+    Feature features[2 * MOST] = {0};
+    uint64_t seed = 1;
+    for (int i = 0; i < 2 * MOST; i++) {
+        uint64_t kind = random_below(&seed, KINDS);
+        for (int bin = 0; bin < DESCRIPTOR_SIZE; bin++) {
+            features[i].descriptor[bin] = (uint8_t)random_below(&kind, 256);
+            features[i].squared_norm += features[i].descriptor[bin] * features[i].descriptor[bin];
+        }
+    }
+    for (int first = 0; first <= MOST; first++)
+        for (int second = 0; second <= MOST; second++) {
+            const Features a = {features, first}, b = {features + MOST, second};
+            Nearest of_a[MOST], of_b[MOST];
+            nearest_find(a, b, of_a, of_b);
+            assert_nearest(a, b, of_a);
+            assert_nearest(b, a, of_b);
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_blob_is_found_at_its_position_and_size),
@@ -259,6 +297,7 @@ int main(void) {
         cmocka_unit_test(test_points_match_under_rotation_scale_and_contrast),
         cmocka_unit_test(test_flat_pictures_have_no_keypoints_and_no_orientation),
         cmocka_unit_test(test_tiny_pictures_give_whole_descriptors),
-        cmocka_unit_test(test_every_spot_of_a_lattice_is_found)};
+        cmocka_unit_test(test_every_spot_of_a_lattice_is_found),
+        cmocka_unit_test(test_the_nearest_descriptors_are_those_of_a_plain_search)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
