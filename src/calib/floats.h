@@ -3,7 +3,13 @@
 #ifndef WEFT_CALIB_FLOATS_H
 #define WEFT_CALIB_FLOATS_H
 
+/* GCC keeps a vector in memory if it is wider than the registers. No lane is ever added to another,
+ * so results do not depend on their number. */
+#ifdef __x86_64__
 enum { FLOAT_LANES = 8 };
+#else
+enum { FLOAT_LANES = 4 };
+#endif
 
 /* It may be read at any float's address. */
 typedef float Floats

@@ -11,7 +11,7 @@ enum {
     SEARCH_RADIUS = 10,
     OFFSETS = 2 * SEARCH_RADIUS + 1,
     WINDOW = SIDE + 2 * SEARCH_RADIUS,
-    PADDED_OFFSETS = 3 * FLOAT_LANES, /* A row of scores is summed in three whole vectors. */
+    SPAN = 3 * FLOAT_LANES, /* This many offsets of a row are correlated at once. */
     MAX_ITERATIONS = 6
 };
 
@@ -74,9 +74,8 @@ static float normalise(float patch[AREA]) {
     return factor;
 }
 
-/* Multiplies the patch with the window at each offset along a row. */
-static inline void sum_products(const float *patch, const float *window,
-                                Floats products[PADDED_OFFSETS / FLOAT_LANES]) {
+/* Multiplies the patch with the window at SPAN offsets along a row. */
+static inline void sum_products(const float *patch, const float *window, Floats products[3]) {
     Floats first = {0}, second = {0}, third = {0};
     for (int y = 0; y < SIDE; y++)
         for (int x = 0; x < SIDE; x++) {
@@ -109,8 +108,10 @@ static inline void sum_columns(const float *window, float *sums, float *squares)
 WIDE_LOOPS static void correlate(const float *patch, const float *window,
                                  float scores[OFFSETS][OFFSETS]) {
     for (int row = 0; row < OFFSETS; row++) {
-        float products[PADDED_OFFSETS], sums[WINDOW + FLOAT_LANES], squares[WINDOW + FLOAT_LANES];
-        sum_products(patch, window + row * WINDOW, (Floats *)products);
+        float products[ROUND_UP(OFFSETS, SPAN)], sums[WINDOW + FLOAT_LANES],
+            squares[WINDOW + FLOAT_LANES];
+        for (int left = 0; left < OFFSETS; left += SPAN)
+            sum_products(patch, window + row * WINDOW + left, (Floats *)(products + left));
         sum_columns(window + row * WINDOW, sums, squares);
         for (int column = 0; column < OFFSETS; column++) {
             double sum = 0, energy = 0;

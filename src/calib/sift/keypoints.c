@@ -174,7 +174,7 @@ static bool search_level(const ScaleSpace *space, int level, double threshold, f
 }
 
 bool keypoints_find(const ScaleSpace *space, double threshold, Keypoints *keypoints) {
-    float *scratch = malloc(space->width * (3 * sizeof *scratch + 1));
+    float *scratch = calloc(space->width, 3 * sizeof *scratch + 1);
     bool has_memory = scratch;
     keypoints->count = 0;
     for (int level = 1; has_memory && level <= OCTAVE_STEPS; level++)

@@ -28,7 +28,7 @@ double scale_space_sigma(double level) {
 static Gaussian gaussian_between(double from, double to) {
     const double variance = to * to - from * from;
     Gaussian kernel = {.radius = MIN((int)ceil(KERNEL_SIGMAS * sqrt(variance)), MAX_RADIUS)};
-    double weights[MAX_RADIUS + 1], sum = 0;
+    double weights[MAX_RADIUS + 1] = {0}, sum = 0;
     for (int tap = 0; tap <= kernel.radius; tap++) {
         weights[tap] = exact_exp(-tap * tap / (2 * variance));
         sum += tap ? 2 * weights[tap] : weights[tap];
