@@ -154,7 +154,8 @@ def test_a_panorama_goes_on_in_the_next_folder_and_is_that_of_a_stitch():
 
 
 def test_a_lone_bracket_is_fused_and_a_burst_is_left():
-    shoot([view(0, -2), view(0), view(0, 2), view(120), np.roll(view(120), 5, axis=1)])
+    """The burst is of a view with few houses, whose windows could count as a repeating pattern."""
+    shoot([view(0, -2), view(0), view(0, 2), view(300), np.roll(view(300), 5, axis=1)])
     assert plan() == [("card/IMG_1.JPG ... IMG_3.JPG (3)", "bracket"),
                       ("card/IMG_4.JPG, IMG_5.JPG", "a burst or duplicates, which show one view")]
 

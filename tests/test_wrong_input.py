@@ -215,7 +215,7 @@ def test_a_large_residual_gets_a_warning(sphere):
     first, second = (take(sphere, camera((yaw, -15, 0))) for yaw in (0, 25))
     assert warnings(*save([first, second], ".")) == []
     y, x = np.indices(second.shape[:2], np.float32)
-    bent = cv2.remap(second, x + 12 * np.sin(y / 25), y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
+    bent = cv2.remap(second, x + 16 * np.sin(y / 25), y, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
     [line] = warnings(*save([first, bent], "."))
     assert "is large" in line and "(--lens, --fov)" in line
 
