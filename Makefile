@@ -20,7 +20,7 @@ PACKAGES_build = gcc g++ libc6-dev meson ninja-build pkg-config python3 \
 	libavcodec-dev libavdevice-dev libavfilter-dev libavformat-dev libavutil-dev libswresample-dev \
 	libswscale-dev libffmpeg-nvenc-dev libvips-dev libtiff-dev liblcms2-dev libxml2-dev zlib1g-dev \
 	libjpeg-dev libopenexr-dev libjansson-dev libyaml-dev libpng-dev \
-	libraw-dev libvlfeat-dev libcminpack-dev libsdl2-dev libgl-dev \
+	libraw-dev libcminpack-dev libsdl2-dev libgl-dev \
 	libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
 PACKAGES_deb = $(PACKAGES_build) dpkg-dev
 PACKAGES_wheel = gcc libc6-dev ninja-build pkg-config python3-venv libxml2-dev libjansson-dev \
