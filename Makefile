@@ -30,9 +30,10 @@ PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdi
 	pocl-opencl-icd ocl-icd-opencl-dev opencl-c-headers hugin-tools enblend imagemagick \
 	libimage-exiftool-perl libraw-bin libvips-tools locales parallel xvfb xauth xdotool libgl1-mesa-dri \
 	chromium gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good \
-	python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0
+	python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0 python3-venv git ccache iproute2
 PACKAGES_bench = $(PACKAGES_test) libyuv-dev time
-PACKAGES_lint = $(PACKAGES_bench) git clang-format clang-tidy flake8 mypy
+PACKAGES_peers = python3-pip python3-scipy
+PACKAGES_lint = $(PACKAGES_bench) clang-format clang-tidy flake8 mypy
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_ci = $(PACKAGES_lint) \
 	$(if $(filter x86_64,$(shell uname -m)),qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
@@ -88,7 +89,7 @@ test: packages-test all
 	$(PYTHON) -m pytest -q -n $(JOBS) --junitxml=$(BUILD)/pytest.xml $(PYTEST_ARGS) || status=1; \
 	exit $$status
 
-bench: packages-bench all
+bench: packages-bench packages-peers all
 	$(PYTHON) bench/run.py $(ONLY)
 
 lint: lint-format lint-tidy lint-python lint-types
