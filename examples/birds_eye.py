@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Makes a car's bird's-eye view from OpenCV's fisheye intrinsics and marks on the ground."""
+"""Makes a car's bird's-eye view from OpenCV's fisheye intrinsics and marks on the ground.
+
+ws.Rig.load would read the lenses' files too. This shows the way from numbers that a program holds.
+"""
 
 import argparse
 import sys
@@ -11,9 +14,10 @@ import weftstitch as ws
 
 def read_camera(lens_file: str, picture: np.ndarray) -> ws.Camera:
     storage = cv2.FileStorage(lens_file, cv2.FILE_STORAGE_READ)
-    matrix, distortion = storage.getNode("K").mat(), storage.getNode("D").mat()
+    names = ("K", "D") if storage.getNode("K").isMap() else ("camera_matrix", "dist_coeffs")
+    matrix, distortion = (storage.getNode(name).mat() for name in names)
     if matrix is None or distortion is None:
-        sys.exit(f"{lens_file}: expected the matrices K and D, as cv2.FileStorage writes them")
+        sys.exit(f"{lens_file}: expected K and D, or camera_matrix and dist_coeffs")
     height, width = picture.shape[:2]
     return ws.Camera.from_opencv((width, height), matrix, distortion, fisheye=True)
 
@@ -34,7 +38,8 @@ def main() -> None:
             sys.exit(f"{name}: it cannot be read as a picture")
         pictures.append(picture)
         cameras.append(read_camera(lens_file, picture))
-    rig = ws.Rig(cameras).solve_ground(np.loadtxt(args.points, delimiter=",", skiprows=1))
+    points = np.loadtxt(args.points, delimiter=",", comments=("#", "camera"), encoding="utf-8-sig")
+    rig = ws.Rig(cameras).solve_ground(points)
     for number, camera in enumerate(rig.cameras):
         print(f"camera {number} is {(rig.ground or 0) - camera.position[1]:.2f} m high")
 

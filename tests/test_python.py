@@ -78,6 +78,12 @@ def test_calibration_finds_the_poses_from_several_moments_and_with_known_lenses(
     assert {camera.hfov for camera in rig.cameras} == {60}
 
 
+def test_subsampled_photos_get_even_sides():
+    frames = [cv2.cvtColor(photo, cv2.COLOR_BGR2YUV_I420) for photo in photos()]
+    assert cv2.cvtColor(ws.stitch(frames, format="i420", width=301),
+                        cv2.COLOR_YUV2BGR_I420).shape[1] == 300
+
+
 def test_a_stray_photo_is_a_warning_at_the_callers_line():
     with pytest.warns(ws.StitchWarning, match="input 3") as caught:
         rig = ws.calibrate([*photos(), noise((240, 320, 3))], format="bgr")
@@ -90,6 +96,7 @@ def test_a_dual_fisheye_is_one_frame_for_two_cameras(tmp_path):
     frame = np.hstack([ring.read(f"cam{index}.png") for index in (0, 1)])
     rig = pickle.loads(pickle.dumps(ws.calibrate([frame], format="bgr")))
     assert rig.sources == (0, 0)
+    assert ws.Rig(rig.cameras, sources=rig.sources, masks=[frame]).sources == (0, 0)
     view = rig.fit_view(width=256)
     assert_array_equal(ws.Stitcher(rig, view)([frame]), ws.Stitcher(rig, view)([frame, frame]))
 

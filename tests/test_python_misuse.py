@@ -3,6 +3,7 @@
 import gc
 import inspect
 import itertools
+import os
 import pickle
 import signal
 import sys
@@ -54,6 +55,10 @@ def second_call(frames):
     (lambda: ws.demosaic(FRAME, "rggb"), "expected uint8 or uint16 of shape (height, width), got"),
     (lambda: ws.Camera.from_opencv((8, 8), np.eye(3), [1] * 5, fisheye=True), "up to 4 coeff"),
     (lambda: ws.blend([FRAME], positions=[(-1, 0)]), "would be cut off"),
+    (lambda: ws.reproject(FRAME[:120], ws.View(), source="cubemap"), "faces in 3x2"),
+    (lambda: stitched([FRAME] * 2, bits=10), "bits: only a mosaic takes it"),
+    (lambda: ws.Camera((8, 8)).with_pose(np.eye(4) + np.eye(4, k=-3)), "ends in 0, 0, 0, 1"),
+    (lambda: ws.Rig(ring_rig().cameras, sources=(1, 0)), "2 numbers that count up from 0"),
     (lambda: ws.Rig.load("a\0b"), "expected the name of a file"),
 ], ids=itertools.count())
 def test_a_wrong_argument_says_what_was_expected(action, message):
@@ -154,6 +159,25 @@ def test_ctrl_c_ends_the_call_and_then_its_work(after):
             thread.join()
 
 
+def test_a_finaliser_runs_no_bytecode_in_which_ctrl_c_could_be_lost():
+    stitcher, calls = ws.Stitcher(ring_rig(), device="cpu", threads=3), []
+    stitcher(ring_frames())
+    gc.collect()
+    threads = set(os.listdir("/proc/self/task"))
+    sys.setprofile(lambda frame, event, _: event == "call" and calls.append(frame.f_code))
+    del stitcher
+    sys.setprofile(None)
+    assert calls == []
+    # The kernel lists a thread for a moment after it has been joined.
+    assert any(len(threads - set(os.listdir("/proc/self/task"))) >= 2 for _ in range(10 ** 6))
+
+
+def test_threads_may_be_the_first_to_ask_for_opencl_together():
+    python("-c", "import weftstitch as ws; from concurrent.futures import ThreadPoolExecutor\n"
+           "lists = [ThreadPoolExecutor().submit(ws.devices) for _ in range(6)]\n"
+           "assert all(one.result() == ws.devices() for one in lists)")
+
+
 def test_another_thread_runs_during_a_frame(cleanup):
     """The other thread can look at the caller only while that has released the GIL."""
     stitcher = ws.Stitcher(ring_rig(), ws.View("equirect", (2048, 1024)), device="cpu", threads=1)
@@ -222,6 +246,7 @@ for order in itertools.permutations(range(3)):
 
 stitcher = make()
 ws.scale_down(frame)
+threading.Thread(target=lambda: [stitcher([frame]) for _ in itertools.count()], daemon=True).start()
 if not (child := os.fork()):
     try:
         stitcher([frame])
@@ -231,7 +256,6 @@ if not (child := os.fork()):
     raise SystemExit
 assert os.waitpid(child, 0)[1] == 0
 
-threading.Thread(target=lambda: [stitcher([frame]) for _ in itertools.count()], daemon=True).start()
 last = Late()
 last.stitcher = make()
 """

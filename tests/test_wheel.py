@@ -117,6 +117,6 @@ def test_the_manuals_examples_and_a_recording_spread_over_ray(wheel, panorama, t
                "--frames", 4, "-o", "parts", env=CLEAN | offline)
     assert b"10 frames in 3 parts" in done.stdout
     joined = ffmpeg("-f", "concat", "-i", "parts/parts.txt", "-f", "rawvideo", "-pix_fmt", "bgr24",
-                    "-").stdout
+                    "-")
     errors = np.frombuffer(joined, np.uint8).reshape(10, -1) - np.reshape(scenes, (10, -1)) * 1.0
     assert np.abs(errors).mean(axis=1).max() < 6

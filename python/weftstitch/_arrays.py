@@ -188,6 +188,10 @@ def dtype_refusal(name: str, dtype: object) -> ArgumentError:
 
 
 def host_memory(given: Any, backend: Backend, name: str, is_output: bool) -> Memory:
+    # Pillow would give a palette's indices or inks as if they were light.
+    if hasattr(given, "getbands") and given.mode not in ("L", "I;16", "I;16B", "RGB", "RGBA"):
+        raise ArgumentError(f"{name}: expected a picture in L, RGB or RGBA, got {given.mode}; "
+                            "convert it first")
     try:
         is_dlpack = hasattr(given, "__dlpack__") and not hasattr(given, "__array__")
         array = np.from_dlpack(given) if is_dlpack else np.asarray(given)

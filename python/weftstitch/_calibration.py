@@ -1,7 +1,8 @@
 """A rig from its pictures, and a panorama from pictures alone."""
 
+import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import byref, pointer
 from typing import Any
 
@@ -16,7 +17,7 @@ from ._pictures import Frame, Picture, card_of, frames_of, picture_of
 from ._progress import Progress, Report, checked_progress, interruptibly, part_of
 from ._rig import CROPS, PARALLAXES, Rig, lens_hint, listed, masks_of
 from ._stitcher import Stitcher
-from ._view import PROJECTIONS
+from ._view import PROJECTIONS, View
 
 # The overall progress at the end of reading, and in `stitch` at the end of solving and planning.
 READING_END, SOLVING_END, PLANNING_END = 0.15, 0.7, 0.85
@@ -29,7 +30,7 @@ def on_host(frame: Any, family: Family, name: str) -> Picture:
         return device.download(picture_of(frame, family, name, device.stream))
 
 
-def calibrate(frames: Sequence[Frame], *more: Sequence[Frame], format: str = "rgb",
+def calibrate(frames: Iterable[Frame], *more: Iterable[Frame], format: str = "rgb",
               lens: str = "auto", fov: float | None = None, lenses: Sequence[Camera] | None = None,
               refine_lenses: bool = False, masks: Sequence[Frame | None] | None = None,
               bits: int | None = None, threads: int | None = None,
@@ -65,7 +66,7 @@ def calibrate(frames: Sequence[Frame], *more: Sequence[Frame], format: str = "rg
     params.refines_lenses = flag(refine_lenses, "refine_lenses")
     reports: list[Report] = []
     params.progress = _structs.ProgressCallback(lambda user, done: reports[0](done))
-    calibrator, handle = Handle(lib.weft_calibrator_destroy, True), Handle(lib.weft_rig_destroy)
+    calibrator, handle = Handle(lib.weft_calibrator_destroy), Handle(lib.weft_rig_destroy)
     call(lib.weft_calibrator_create, byref(params), calibrator.place)
     for index, mask in enumerate(known_masks):
         described = defaults(_structs.CalibrateInput, lib.weft_calibrate_input_defaults)
@@ -91,10 +92,18 @@ def calibrate(frames: Sequence[Frame], *more: Sequence[Frame], format: str = "rg
     return Rig._of(handle)
 
 
-def stitch(frames: Sequence[Frame], *, format: str = "rgb", lens: str = "auto",
+def with_even_sides(view: View) -> View:
+    """One array holds subsampled chroma only at an even size."""
+    (left, top, *_), (width, height) = view.window or (0, 0), view.output_size
+    return dataclasses.replace(view, window=(left, top, left + width // 2 * 2,
+                                             top + height // 2 * 2))
+
+
+def stitch(frames: Iterable[Frame], *, format: str = "rgb", lens: str = "auto",
            fov: float | None = None, projection: str | None = None, width: int | None = None,
-           crop: str | None = None, fill: bool = False, device: str | None = None,
-           threads: int | None = None, progress: Progress | None = None) -> Any:
+           crop: str | None = None, fill: bool = False, bits: int | None = None,
+           device: str | None = None, threads: int | None = None,
+           progress: Progress | None = None) -> Any:
     """Returns the panorama of overlapping pictures, level and cropped, as an array of their kind.
 
     It is `calibrate`, then `Rig.fit_view`, and then a `Stitcher` for a still; each describes its
@@ -107,10 +116,12 @@ def stitch(frames: Sequence[Frame], *, format: str = "rgb", lens: str = "auto",
     choice(crop, CROPS, "crop")
     integer(1 if width is None else width, "width", 1)
     fill = flag(fill, "fill")
-    rig = calibrate(given, format=format, lens=lens, fov=fov, threads=threads,
+    rig = calibrate(given, format=format, lens=lens, fov=fov, bits=bits, threads=threads,
                     progress=part_of(show, 0, SOLVING_END))
     view = rig.fit_view(projection, width=width, crop=crop or ("bounds" if fill else None))
-    stitcher = Stitcher(rig, view, format=format, device=device, still=True, fill=fill,
+    if any(family_of(format).formats[0].chroma_shifts):
+        view = with_even_sides(view)
+    stitcher = Stitcher(rig, view, format=format, device=device, still=True, fill=fill, bits=bits,
                         threads=threads)
     panorama = stitcher._stitch(given, None, part_of(show, SOLVING_END, PLANNING_END))
     show(1.0)

@@ -138,8 +138,8 @@ class Camera:
         """Returns the camera with the angles and the position of a 3x4 or 4x4 matrix, as `pose`
         gives it. OpenCV's extrinsics go the other way, so invert them first."""
         matrix = floats(pose, "pose", "a 3x4 or 4x4 matrix")
-        if matrix.shape not in ((3, 4), (4, 4)):
-            raise refusal("pose", "a 3x4 or 4x4 matrix", matrix)
+        if matrix.shape not in ((3, 4), (4, 4)) or not np.allclose(matrix[3:], [0, 0, 0, 1]):
+            raise refusal("pose", "a 3x4 matrix, or a 4x4 one that ends in 0, 0, 0, 1", matrix)
         struct = camera_struct(self)
         call(lib.weft_camera_set_pose, byref(struct), matrix.ctypes)
         return camera_from(struct)

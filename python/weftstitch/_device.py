@@ -10,8 +10,8 @@ from typing import Any, Generic, TypeVar
 from . import _structs
 from ._arguments import integer, refusal
 from ._arrays import NUMPY, Backend
-from ._errors import ArgumentError, Error
-from ._library import Handle, Warnings, call, defaults, lib, text_of
+from ._errors import ArgumentError
+from ._library import Handle, Warnings, call, check_process, defaults, lib, text_of
 from ._pictures import Picture, output_for
 
 Kept = TypeVar("Kept")
@@ -41,7 +41,7 @@ def thread_count(threads: object) -> int:
 
 class Device:
     def __init__(self, name: str, threads: int = 0) -> None:
-        self.handle = Handle(lib.weft_device_close, has_threads=True)
+        self.handle = Handle(lib.weft_device_close)
         self.lock = threading.RLock()
         params = defaults(_structs.DeviceParams, lib.weft_device_defaults)
         params.name, params.threads, params.asynchronous = name.encode(), threads, True
@@ -54,10 +54,7 @@ class Device:
         self.stream: int = lib.weft_device_queue(self.handle) if is_cuda else 0
 
     def check(self, card: int | None) -> None:
-        """Fails unless this process can use the device, on arrays that lie on that card."""
-        if not self.handle.is_usable():
-            raise Error("this stitcher was made before the process forked; make it in the process "
-                        "that uses it")
+        """Fails unless the device can work on arrays that lie on that card."""
         if card is not None and card != self.card:
             raise ArgumentError(f"the device is {self.name}; expected arrays on the host"
                                 f"{f' or on {self.name}' * (self.card is not None)}, "
@@ -65,7 +62,7 @@ class Device:
 
     def call(self, function: Any, *arguments: object) -> None:
         """One thread at a time may use a device, and an interrupted call may still be running."""
-        self.check(None)
+        check_process(self.handle.process)
         with self.lock:
             call(function, *arguments)
 

@@ -95,6 +95,9 @@ def family_of(format: object, bits: object = None, matrix: object = None,
     if not numbers or not all(numbers) or format_of(numbers[0]).itemsize not in DTYPES:
         raise refusal(name, "'rgb', 'bgr', 'gray', 'nv12', 'i420', 'yuyv', a Bayer pattern such as "
                       "'rggb', or another of weft's pixel formats", format)
+    if bits is not None and not format_of(numbers[0]).name.startswith("bayer"):
+        raise ArgumentError(f"bits: only a mosaic takes it; for {key!r}, shift the samples left "
+                            "until they fill their type")
     return Family(key, tuple(map(format_of, numbers)),
                   0 if bits is None else integer(bits, "bits", 8, 16),
                   choice(matrix, MATRICES, "matrix"), RANGE_FULL * flag(full_range, "full_range"))

@@ -5,10 +5,12 @@ ctypes releases the GIL for the length of each call.
 
 import ctypes
 import itertools
+import operator
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_size_t, c_void_p
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -74,27 +76,45 @@ class Warnings(AbstractContextManager[Any]):
             warn(text_of(message))
 
 
+class Process:
+    """A forked process lacks the threads of the handles that it inherits, so it leaves them be."""
+
+    # It enables the two steps of a handle's finaliser. A fork empties it, and makes a new one.
+    current = [True, True]
+
+    @classmethod
+    def begin(cls) -> None:
+        cls.current.clear()
+        cls.current = [True, True]
+
+
+os.register_at_fork(after_in_child=Process.begin)
+
+
+def check_process(process: list[bool]) -> None:
+    if not process:
+        raise Error("this stitcher was made before the process forked; make it in the process that "
+                    "uses it")
+
+
 class Handle:
     """Owns a C handle, and passes for it in a call. `place` is where a call that creates it writes.
 
     Nothing but the last reference's end destroys it, so no thread can lose a handle that it uses.
     """
 
-    def __init__(self, destroy: Any, has_threads: bool = False) -> None:
-        self._as_parameter_ = c_void_p()
-        self.place = byref(self._as_parameter_)
-        self._destroy = destroy
-        self._process = os.getpid() if has_threads else None
+    # Python drops a KeyboardInterrupt that is raised in a finaliser, so this one runs no bytecode.
+    __del__: Any = property(operator.attrgetter("_finalise"))
+    _finalise: Any = list
 
-    def is_usable(self, getpid: Callable[[], int] = os.getpid) -> bool:
-        """A forked process lacks the threads of the handles that it inherits."""
-        return self._process is None or self._process == getpid()
-
-    def __del__(self) -> None:
+    def __init__(self, destroy: Any) -> None:
+        self._as_parameter_ = pointer = c_void_p()
+        self.place = byref(pointer)
+        self.process = Process.current
         # Another finaliser of the same cycle may still make a call, which then gets NULL.
-        pointer, self._as_parameter_ = self._as_parameter_, type(self._as_parameter_)()
-        if self.is_usable():
-            self._destroy(pointer)
+        steps = partial(destroy, pointer), partial(setattr, pointer, "value", None)
+        self._finalise = partial(list, map(operator.methodcaller("__call__"),
+                                           itertools.compress(steps, self.process)))
 
     def __reduce__(self) -> str:
         raise ArgumentError("a handle of the C library cannot be copied or pickled")

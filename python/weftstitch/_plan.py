@@ -46,7 +46,7 @@ class Plan:
                  params: _structs.StitchParams, progress: Progress | None = None) -> None:
         """`geometry` is the rig or the canvas that `create` takes. `params` is changed."""
         self.device = device
-        self.handle = Handle(lib.weft_stitcher_destroy, has_threads=True)
+        self.handle = Handle(lib.weft_stitcher_destroy)
         self.inputs = [_structs.Image(one.image.format, one.image.size) for one in pictures]
         # Alpha is read only on the host, so the first frames' serves for all that lie on a card.
         params.follows_alpha &= not any(map(has_alpha_on_card, pictures))

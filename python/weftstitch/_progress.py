@@ -51,4 +51,5 @@ def interruptibly(work: Callable[[Report], object], progress: Progress | None = 
             if progress:
                 progress(item)
     finally:
-        is_wanted = False
+        # A failure's traceback holds this frame, which must not hold the failure in turn.
+        is_wanted, item = False, None

@@ -26,6 +26,10 @@ def source_view(source: object, width: int, height: int) -> View:
         warn(f"the sphere is {width}x{height}, and not twice as wide as high; it is taken for "
              f"{'a band round the horizon' if width > 2 * height else 'one that is squeezed'}. "
              "Pass `source` to say what it is")
+    if isinstance(source, str) and source == "cubemap" and abs(width / height - 1.5) > 0.02:
+        raise ArgumentError("sphere: expected a cube's faces in 3x2, as right, left and up over "
+                            f"down, front and back, got {width}x{height}; rearrange a cross or a "
+                            "strip, or pass a View as `source` if the faces are not square")
     if not isinstance(source, View):
         return View(SOURCES[0 if source is None else choice(source, SOURCES, "source")],
                     (width, height))

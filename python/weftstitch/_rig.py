@@ -61,22 +61,29 @@ class Rig:
 
     def __init__(self, cameras: Iterable[Camera], view: View | None = None, *,
                  masks: Sequence[Frame | None] | None = None, distance: float | None = None,
-                 ground: float | None = None) -> None:
+                 ground: float | None = None, sources: Sequence[int] | None = None) -> None:
         """Makes a rig from known cameras.
 
         Args:
             view: The default view. Without one it is the whole sphere, 4096 wide.
-            masks: For each camera None, or a picture whose dark part is left out.
+            masks: For each camera or source None, or a picture whose dark part is left out.
             distance: Cameras that have positions meet this many metres away. By default that is
                 infinity.
             ground: How many metres the ground lies below the origin, for a bird's-eye view.
+            sources: For each camera, the number of its picture, such as (0, 0) for a dual fisheye.
+                They count up from 0, in the order of their first use.
         """
+        given = listed(cameras, Camera, "cameras")
+        numbers = [integer(source, "sources", 0, len(given)) for source in
+                   items(range(len(given)) if sources is None else sources, "sources", "numbers")]
+        if len(numbers) != len(given) or list(dict.fromkeys(numbers)) != [*range(max(numbers) + 1)]:
+            raise refusal("sources", f"{len(given)} numbers that count up from 0", sources)
         handle = Handle(lib.weft_rig_destroy)
         call(lib.weft_rig_create, handle.place)
-        for camera in listed(cameras, Camera, "cameras"):
-            call(lib.weft_rig_add_camera, handle, byref(camera_struct(camera)), None)
-        change(handle, view, masks, distance, ground)
-        self._adopt(handle)
+        for camera, source in zip(given, numbers):
+            name = None if sources is None else f"input {source}".encode()
+            call(lib.weft_rig_add_camera, handle, byref(camera_struct(camera)), name)
+        self._adopt(handle)._change(view, masks, distance, ground)
 
     def _adopt(self, handle: Handle) -> "Rig":
         if hasattr(self, "_handle"):
@@ -160,8 +167,23 @@ class Rig:
         given = [] if cameras is None else listed(cameras, Camera, "cameras", len(self))
         for index, camera in enumerate(given):
             call(lib.weft_rig_set_camera, handle, index, byref(camera_struct(camera)))
-        change(handle, view, masks, distance, ground)
-        return self._of(handle)
+        return self._of(handle)._change(view, masks, distance, ground)
+
+    def _change(self, view: View | None, masks: Any, distance: float | None,
+                ground: float | None) -> "Rig":
+        """It is only for a rig that the caller has not got yet."""
+        handle = self._handle
+        if distance is not None:
+            call(lib.weft_rig_set_distance, handle, c_double(real(distance, "distance")))
+        if ground is not None:
+            call(lib.weft_rig_set_ground, handle, c_double(real(ground, "ground")))
+        if view is not None:
+            call(lib.weft_rig_set_view, handle, byref(view_struct(instance(view, View, "view"))))
+        if masks is not None:
+            spread = self._spread(items(masks, "masks", "a list of pictures"), "masks")
+            for index, mask in enumerate(masks_of(spread, len(self))):
+                call(lib.weft_rig_set_mask, handle, index, byref(mask.image) if mask else None)
+        return self
 
     def fit_view(self, projection: str | None = None, *, width: int | None = None,
                  crop: str | None = None) -> View:
@@ -237,16 +259,3 @@ class Rig:
         view = self.view
         return (f"<Rig of {len(self)} camera{'s' * (len(self) > 1)} ({kinds}), "
                 f"{view.projection} {view.output_size[0]}x{view.output_size[1]}>")
-
-
-def change(handle: Handle, view: View | None, masks: Any, distance: float | None,
-           ground: float | None) -> None:
-    if distance is not None:
-        call(lib.weft_rig_set_distance, handle, c_double(real(distance, "distance")))
-    if ground is not None:
-        call(lib.weft_rig_set_ground, handle, c_double(real(ground, "ground")))
-    if view is not None:
-        call(lib.weft_rig_set_view, handle, byref(view_struct(instance(view, View, "view"))))
-    if masks is not None:
-        for index, mask in enumerate(masks_of(masks, lib.weft_rig_camera_count(handle))):
-            call(lib.weft_rig_set_mask, handle, index, byref(mask.image) if mask else None)

@@ -4,7 +4,7 @@ Each returns `out`, or a new array of its input's kind. The device is by default
 lie.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from ctypes import byref, c_int
 from typing import Any
 
@@ -110,7 +110,7 @@ def edges(image: Frame, *, format: str = "rgb", stage: str = "edges", blur: bool
                       image, "image", family_of(format), out, device, threads)
 
 
-def blend(layers: Sequence[Frame], *, positions: Sequence[tuple[int, int]] | None = None,
+def blend(layers: Iterable[Frame], *, positions: Sequence[tuple[int, int]] | None = None,
           size: tuple[int, int] | None = None, wrap: bool = False, format: str = "rgb",
           seam: str = "auto", blend: str = "multiband", exposure: str = "auto", fill: bool = False,
           out: Frame | None = None, device: str | None = None, threads: int | None = None) -> Any:

@@ -2,7 +2,8 @@
 
 import dataclasses
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from ctypes import byref, pointer
 from typing import Any, NamedTuple, overload
 
@@ -14,7 +15,7 @@ from ._arguments import choice, flag, floats, instance, integer, real, refusal
 from ._device import Device, device_name, thread_count
 from ._errors import ArgumentError
 from ._formats import Family, described, family_of, format_of
-from ._library import lib
+from ._library import Process, check_process, lib
 from ._pictures import Frame, Picture, card_of, frames_of, is_like, picture_of
 from ._plan import INTERPS, Plan, stitch_params
 from ._progress import Progress
@@ -81,7 +82,7 @@ class Stitcher:
                 "bt2020".
             threads: By default there is one for each core.
         """
-        self._lock = threading.RLock()
+        self._process, self._own_lock = Process.current, threading.RLock()
         self._rig = instance(rig, Rig, "rig")
         self._view = rig.view if view is None else instance(view, View, "view")
         self._family = family_of(format, bits, matrix, full_range)
@@ -104,7 +105,14 @@ class Stitcher:
         self._seen: set[int] = set()
 
     @property
+    def _lock(self) -> AbstractContextManager[Any]:
+        """After a fork, the thread that holds the lock may be gone."""
+        check_process(self._process)
+        return self._own_lock
+
+    @property
     def rig(self) -> Rig:
+        """The rig that it was made with."""
         return self._rig
 
     @property
@@ -117,7 +125,7 @@ class Stitcher:
         """The device's name. "auto" is settled by the first frames."""
         return self._device.name if self._device else str(self._asked_device or "auto")
 
-    def __call__(self, frames: Sequence[Frame | None], out: Frame | None = None) -> Any:
+    def __call__(self, frames: Iterable[Frame | None], out: Frame | None = None) -> Any:
         """Stitches a frame from each camera, or from each source. None leaves a camera out, and its
         neighbours take over.
 
@@ -125,9 +133,10 @@ class Stitcher:
         the caller's current stream, and the call may return before it is done.
         """
         with self._lock:
-            is_listed = isinstance(frames, (list, tuple))
-            panorama = self._repeat(frames, out) if self._repeat and is_listed else None
-            return self._stitch(frames, out) if panorama is None else panorama
+            if self._repeat and isinstance(frames, (list, tuple)):
+                if (panorama := self._repeat(frames, out)) is not None:
+                    return panorama
+            return self._stitch(frames, out)
 
     def _stitch(self, frames: Any, out: Any, progress: Progress | None = None) -> Any:
         given = frames_of(frames, "frames")

@@ -20,9 +20,9 @@ def default_hfov(projection: int) -> float:
     return FLAT_HFOV if PROJECTIONS[projection] == "rectilinear" else view.hfov
 
 
-def brief_repr(value: Any, positional: int, **more_defaults: object) -> str:
+def brief_repr(value: Any, positional: int) -> str:
     """Shows a dataclass as a call that leaves out the defaults."""
-    fields = [(field.name, getattr(value, field.name), more_defaults.get(field.name, field.default))
+    fields = [(field.name, getattr(value, field.name), field.default)
               for field in dataclasses.fields(value)]
     words = [repr(shown) for _, shown, _ in fields[:positional]] + [
         f"{name}={shown!r}" for name, shown, default in fields[positional:] if shown != default]
@@ -40,7 +40,8 @@ class View:
         hfov: The canvas's horizontal field of view. By default it is 90 if rectilinear, and
             otherwise as wide as suits the projection.
         yaw, pitch, roll: They turn right, up and clockwise.
-        window: The left, top, right and bottom of the part that is output. By default it is all.
+        window: The left, top, right and bottom of the part that is output, in pixels of the
+            canvas. By default it is all.
         stretch: The vertical scale over the horizontal one. By default pixels are square, unless an
             equirectangular canvas would then pass the poles.
         extent: How many metres of ground a bird's-eye view is wide.
@@ -62,7 +63,6 @@ class View:
     def __post_init__(self) -> None:
         view = view_struct(self)
         object.__setattr__(self, "hfov", view.hfov)
-        object.__setattr__(self, "stretch", view.stretch)
         if not any(view.window):
             object.__setattr__(self, "window", None)
 
@@ -73,7 +73,7 @@ class View:
         return right - left, bottom - top
 
     def __repr__(self) -> str:
-        return brief_repr(self, 2, stretch=1.0)
+        return brief_repr(self, 2)
 
 
 NUMBERS = [field.name for field in dataclasses.fields(View)][1:]
@@ -93,5 +93,9 @@ def view_struct(view: View) -> _structs.View:
 
 
 def view_from(struct: _structs.View) -> View:
-    return View(PROJECTIONS[struct.projection],
-                **{name: plain(getattr(struct, name)) for name in NUMBERS})
+    """A stretch that follows from the size is left out, so that it follows a new size too."""
+    numbers = {name: plain(getattr(struct, name)) for name in NUMBERS}
+    del numbers["stretch"]
+    view = View(PROJECTIONS[struct.projection], **numbers)
+    is_implied = view_struct(view).stretch == struct.stretch
+    return view if is_implied else dataclasses.replace(view, stretch=struct.stretch)

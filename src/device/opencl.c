@@ -44,16 +44,20 @@ static bool succeeded(WeftDevice *device, int result, const char *call) {
 #define CALL(name, ...) succeeded(device, cl->api.name(__VA_ARGS__), #name)
 
 static int find_device_ids(const OpenClApi *api, void *ids[BACKEND_MAX_DEVICES]) {
+    /* PoCL sets its devices up when first asked, and meanwhile gives other threads empty ones. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     void *platforms[BACKEND_MAX_DEVICES];
     uint32_t platform_count = 0, count = 0;
+    pthread_mutex_lock(&lock);
     if (api->clGetPlatformIDs(BACKEND_MAX_DEVICES, platforms, &platform_count))
-        return 0;
+        platform_count = 0;
     for (uint32_t index = 0; index < MIN(platform_count, BACKEND_MAX_DEVICES); index++) {
         uint32_t found = 0;
         const uint32_t room = BACKEND_MAX_DEVICES - count;
         if (!api->clGetDeviceIDs(platforms[index], CL_DEVICE_TYPE_ALL, room, ids + count, &found))
             count += MIN(found, room);
     }
+    pthread_mutex_unlock(&lock);
     return (int)count;
 }
 
