@@ -287,6 +287,10 @@ static GstFlowReturn aggregate(GstAggregator *aggregator, gboolean timeout) {
         gst_element_foreach_sink_pad(GST_ELEMENT(self), check_timestamp, &error);
     if (error.status)
         return fail(self, &error);
+    /* The base class may have passed over frames without an output. The one that is held from
+     * before must go back too, or a source with a small pool could never send the next. */
+    if (flow == GST_FLOW_OK || flow == GST_AGGREGATOR_FLOW_NEED_DATA)
+        inputs_collect(&stream->inputs, output_time(self));
     /* The base class would first wait for further frames, and might drop these for them. */
     if (self->has_found_rig) {
         self->has_found_rig = false;

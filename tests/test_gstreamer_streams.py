@@ -125,6 +125,21 @@ def test_the_fastest_camera_sets_the_rate(panorama):
         assert not pipeline.messages
 
 
+def test_a_fast_camera_with_a_pool_of_two_frames_is_not_starved(panorama):
+    left, right = ring.cameras(panorama)
+    pool = Gst.BufferPool.new()
+    config = pool.get_config()
+    Gst.BufferPool.config_set_params(config, None, left.size, 2, 2)
+    assert pool.set_config(config) and pool.set_active(True)
+    at_once = Gst.BufferPoolAcquireParams()
+    at_once.flags = Gst.BufferPoolAcquireFlags.DONTWAIT
+    with Fed(PLAIN, output="framerate=5/1") as pipeline:
+        for index in range(3):
+            pipeline.push(0, index, until(lambda: pool.acquire_buffer(at_once)[1]))
+            pipeline.push(1, index, right)
+        assert [pipeline.pull().time for _ in range(2)] == [0, 2 * PERIOD]
+
+
 def assert_right_is(action, frame, panorama):
     wanted = panorama[RIGHT] * (action == "hold")
     assert ring.distance(picture(frame)[RIGHT], wanted) <= 1
