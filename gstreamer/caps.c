@@ -23,13 +23,8 @@ void caps_fastest_rate(const Inputs *inputs, int *frames, int *seconds) {
         *frames = USUAL_RATE;
 }
 
-/* Narrows the caps to these fields, if they allow them. The list ends with NULL. */
-static bool prefer(GstCaps **caps, const char *field, ...) {
-    GstCaps *wanted = gst_caps_new_empty_simple("video/x-raw");
-    va_list fields;
-    va_start(fields, field);
-    gst_caps_set_simple_valist(wanted, field, fields);
-    va_end(fields);
+/* Narrows the caps to the wanted ones, if they allow them, and frees those. */
+static bool narrow(GstCaps **caps, GstCaps *wanted) {
     GstCaps *common = gst_caps_intersect_full(*caps, wanted, GST_CAPS_INTERSECT_FIRST);
     const bool is_allowed = !gst_caps_is_empty(common);
     if (is_allowed)
@@ -37,6 +32,16 @@ static bool prefer(GstCaps **caps, const char *field, ...) {
     gst_caps_unref(common);
     gst_caps_unref(wanted);
     return is_allowed;
+}
+
+/* Narrows the caps to these fields, if they allow them. The list ends with NULL. */
+static bool prefer(GstCaps **caps, const char *field, ...) {
+    GstCaps *wanted = gst_caps_new_empty_simple("video/x-raw");
+    va_list fields;
+    va_start(fields, field);
+    gst_caps_set_simple_valist(wanted, field, fields);
+    va_end(fields);
+    return narrow(caps, wanted);
 }
 
 static bool prefer_format(GstCaps **caps, GstVideoFormat format) {
@@ -147,11 +152,44 @@ static WeftStatus insist_on_side(GstCaps **caps, const char *side, int value, We
                 side, value, choose_side(caps, side, value));
 }
 
+/* A converter takes any format, but first names those of the element after it. */
+static bool names_formats(const GstCaps *caps) {
+    bool takes_all = true;
+    GstVideoFormat format;
+    for (guint index = 0; takes_all && (format = format_at(index)); index++) {
+        GstCaps *first = gst_caps_copy_nth(caps, 0);
+        takes_all = prefer_format(&first, format);
+        gst_caps_unref(first);
+    }
+    return !takes_all;
+}
+
+/* Encoders such as x264enc fail on half a chroma sample, though their caps allow any size. A sink
+ * that takes whatever comes gets the size that the command would write. */
+static void prefer_even_sides(GstCaps **caps, const Inputs *inputs) {
+    GstCaps *trial = gst_caps_ref(*caps);
+    const GstVideoFormatInfo *format = gst_video_format_get_info(choose_format(&trial, inputs));
+    gst_caps_unref(trial);
+    if (!names_formats(*caps))
+        return;
+    const char *const sides[] = {format->w_sub[1] ? "width" : NULL,
+                                 format->h_sub[1] ? "height" : NULL};
+    GValue even = G_VALUE_INIT;
+    gst_value_set_int_range_step(g_value_init(&even, GST_TYPE_INT_RANGE), 2, G_MAXINT - 1, 2);
+    for (guint index = 0; index < G_N_ELEMENTS(sides) && sides[index]; index++) {
+        GstCaps *wanted = gst_caps_new_empty_simple("video/x-raw");
+        gst_caps_set_value(wanted, sides[index], &even);
+        narrow(caps, wanted);
+    }
+    g_value_unset(&even);
+}
+
 /* The panorama keeps its shape as far as downstream lets it. */
-static WeftStatus choose_size(GstCaps **caps, const WeftRig *rig, const Canvas *canvas,
-                              WeftError *error) {
+static WeftStatus choose_size(GstCaps **caps, const Inputs *inputs, const WeftRig *rig,
+                              const Canvas *canvas, WeftError *error) {
     TRY(insist_on_side(caps, "width", canvas->width, error));
     TRY(insist_on_side(caps, "height", canvas->height, error));
+    prefer_even_sides(caps, inputs);
     int size[2];
     TRY(size_for(rig, canvas, 0, 0, size, error));
     if (prefer(caps, "width", G_TYPE_INT, size[0], "height", G_TYPE_INT, size[1], NULL))
@@ -183,7 +221,7 @@ static GstCaps *fixate(GstCaps *caps, const Inputs *inputs) {
 WeftStatus caps_choose(GstCaps *allowed, const Inputs *inputs, const WeftRig *rig,
                        const Canvas *canvas, GstCaps **chosen, WeftError *error) {
     GstCaps *caps = gst_caps_ref(allowed);
-    const WeftStatus status = choose_size(&caps, rig, canvas, error);
+    const WeftStatus status = choose_size(&caps, inputs, rig, canvas, error);
     if (status) {
         gst_caps_unref(caps);
         return status;

@@ -189,6 +189,16 @@ def test_the_size_follows_the_properties_and_downstream(panorama, properties, ou
     assert shown.shape == wanted.shape and np.abs(shown - wanted.astype(int)).mean() < 6
 
 
+@pytest.mark.parametrize("properties, output, size", [
+    ("", "format=I420", (250, 62)), ("", "format=YUY2", (250, 63)), ("", "format=Y444", (251, 63)),
+    ("", "", (251, 63)), ("height=63", "format=I420", (250, 63))])
+def test_free_sides_are_even_for_an_encoder_of_subsampled_chroma(panorama, properties, output,
+                                                                 size):
+    Path("rig.pto").write_text(ring.PROJECT.replace("v360", "v360 S0,251,32,95"))
+    [frame] = play(f"rig=rig.pto {properties}", *sources("I420", "I420"), output=output)
+    assert (frame.caps.width, frame.caps.height) == size
+
+
 def test_odd_sizes_with_subsampled_chroma(panorama):
     noise = np.random.default_rng(1)
     cameras = [[noise.integers(0, 256, shape, np.uint8) for shape in [(127, 159)] + [(64, 80)] * 2]
