@@ -4,8 +4,8 @@
 #include "pad.h"
 
 /* gst-launch-1.0 requests a pad only once the decodebin before it has found its stream, so missing
- * pads are waited for, this many times 10 ms. */
-enum { PAD_WAITS = 200 };
+ * pads are waited for, in this many pauses. */
+enum { PAD_WAITS = 200, PAD_PAUSE = 10 * GST_MSECOND };
 
 static bool lacks_circle(const WeftRig *rig, int index, const WeftCamera *camera) {
     const WeftLensModel model = camera->intrinsics.model;
@@ -87,6 +87,15 @@ static WeftStatus check_pads(const Stream *stream, int count, int missing, WeftE
     return stream->rig.cameras ? rig_check_count(&stream->rig, count, error) : WEFT_OK;
 }
 
+/* This goes by the system clock, since a pipeline has none of its own until it plays. */
+static void pause_for_pads(void) {
+    GstClock *clock = gst_system_clock_obtain();
+    GstClockID wait = gst_clock_new_single_shot_id(clock, gst_clock_get_time(clock) + PAD_PAUSE);
+    gst_clock_id_wait(wait, NULL);
+    gst_clock_id_unref(wait);
+    gst_object_unref(clock);
+}
+
 WeftStatus stream_count_inputs(Stream *stream, WeftError *error) {
     const int most =
         stream->rig.cameras ? weft_rig_camera_count(stream->rig.cameras) : WEFT_MAX_CAMERAS;
@@ -101,11 +110,15 @@ WeftStatus stream_count_inputs(Stream *stream, WeftError *error) {
             stream->calibration = (Calibration){0};
             return WEFT_OK;
         }
-        if (count > most || waits == PAD_WAITS)
+        if (count > most)
             return status;
+        if (waits == PAD_WAITS)
+            return FAIL(error, status,
+                        "%s; if a decodebin or an rtspsrc links its pad late, put a queue after it",
+                        error->message);
         if (!bus_is_streaming(stream->element, 0))
             return FAIL(error, WEFT_ERROR_CANCELLED, "waiting for pads was cancelled");
-        g_usleep(10 * G_TIME_SPAN_MILLISECOND);
+        pause_for_pads();
     }
 }
 

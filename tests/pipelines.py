@@ -3,6 +3,7 @@
 import os
 import time
 from collections import namedtuple
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,19 @@ def until(condition):
         assert time.monotonic() < deadline, "the pipeline is stuck"
         time.sleep(0.001)
     return result
+
+
+@contextmanager
+def stopped_system_clock():
+    """A wait on GStreamer's system clock lasts until the block ends, however long that takes."""
+    clock = GstCheck.TestClock.new()
+    Gst.SystemClock.set_default(clock)
+    try:
+        yield clock
+    finally:
+        Gst.SystemClock.set_default(None)
+        while clock.peek_id_count():
+            clock.crank()
 
 
 def file_source(path, pad, size, pixel_format="nv12"):

@@ -222,7 +222,7 @@ def test_odd_sizes_with_subsampled_chroma(panorama):
     ("rig=rig.pto device=abacus", ["I420"] * 2, "", "abacus"),
     ("rig=rig.pto fov=90", ["I420"] * 2, "", "rig.pto: it is a rig already"),
     ("rig=rig.pto", ["I420"] * 3, "", "rig.pto: it takes 2 pads .* not 3"),
-    ("rig=rig.pto", ["I420"], "", "rig.pto: it takes 2 pads .* not 1"),
+    ("rig=rig.pto", ["I420"], "", "rig.pto: it takes 2 pads .* not 1; .* put a queue"),
     ("rig=rig.pto", ["RGBA", "BGRx"], "", "sink_1: BGRx cannot be mixed with the alpha of sink_0"),
     ("rig=rig.pto width=64", ["I420"] * 2, "width=32", "width=64: downstream takes 32"),
     ("rig=rig.pto extent=4x4", ["I420"] * 2, "", "for projection=ground alone"),

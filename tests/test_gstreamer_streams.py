@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import ring
 from filming import film
-from pipelines import PERIOD, Failed, Fed, Gst, Pipeline, file_source, picture, until
+from pipelines import (PERIOD, Failed, Fed, Gst, Pipeline, file_source, picture,
+                       stopped_system_clock, until)
 
 from gi.repository import GstController
 
@@ -226,9 +227,10 @@ def test_a_pad_that_is_requested_late_is_waited_for(panorama):
     left, right = ring.cameras(panorama)
     with Fed(PLAIN) as pipeline:
         pipeline.element.release_request_pad(pipeline.pads[1].get_peer())
-        pipeline.push(0, 0, left)
-        until(pipeline.element.get_static_pad("sink_0").has_buffer)
-        pipeline.pads[1].link(pipeline.element.request_pad_simple("sink_1"))
+        with stopped_system_clock() as clock:
+            pipeline.push(0, 0, left)
+            until(clock.peek_id_count)
+            pipeline.pads[1].link(pipeline.element.request_pad_simple("sink_1"))
         pipeline.push(1, 0, right)
         assert ring.distance(picture(pipeline.pull()), panorama) <= 1
         pipeline.element.request_pad_simple("sink_5").send_event(Gst.Event.new_eos())
