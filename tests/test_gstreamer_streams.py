@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 import ring
 from filming import film
-from pipelines import PERIOD, Failed, Fed, Gst, Pipeline, file_source, picture, until
+from pipelines import (PERIOD, Failed, Fed, Gst, Pipeline, file_source, picture,
+                       stopped_system_clock, until)
 
 from gi.repository import GstController
 
@@ -125,6 +126,21 @@ def test_the_fastest_camera_sets_the_rate(panorama):
         assert not pipeline.messages
 
 
+def test_a_fast_camera_with_a_pool_of_two_frames_is_not_starved(panorama):
+    left, right = ring.cameras(panorama)
+    pool = Gst.BufferPool.new()
+    config = pool.get_config()
+    Gst.BufferPool.config_set_params(config, None, left.size, 2, 2)
+    assert pool.set_config(config) and pool.set_active(True)
+    at_once = Gst.BufferPoolAcquireParams()
+    at_once.flags = Gst.BufferPoolAcquireFlags.DONTWAIT
+    with Fed(PLAIN, output="framerate=5/1") as pipeline:
+        for index in range(3):
+            pipeline.push(0, index, until(lambda: pool.acquire_buffer(at_once)[1]))
+            pipeline.push(1, index, right)
+        assert [pipeline.pull().time for _ in range(2)] == [0, 2 * PERIOD]
+
+
 def assert_right_is(action, frame, panorama):
     wanted = panorama[RIGHT] * (action == "hold")
     assert ring.distance(picture(frame)[RIGHT], wanted) <= 1
@@ -211,9 +227,10 @@ def test_a_pad_that_is_requested_late_is_waited_for(panorama):
     left, right = ring.cameras(panorama)
     with Fed(PLAIN) as pipeline:
         pipeline.element.release_request_pad(pipeline.pads[1].get_peer())
-        pipeline.push(0, 0, left)
-        until(pipeline.element.get_static_pad("sink_0").has_buffer)
-        pipeline.pads[1].link(pipeline.element.request_pad_simple("sink_1"))
+        with stopped_system_clock() as clock:
+            pipeline.push(0, 0, left)
+            until(clock.peek_id_count)
+            pipeline.pads[1].link(pipeline.element.request_pad_simple("sink_1"))
         pipeline.push(1, 0, right)
         assert ring.distance(picture(pipeline.pull()), panorama) <= 1
         pipeline.element.request_pad_simple("sink_5").send_event(Gst.Event.new_eos())
