@@ -10,7 +10,6 @@ enum { LOOP_CLOSURE_TRIALS = 10, FOCAL_STEPS = 7 };
 
 #define FINE_TOLERANCE 0.003
 #define FOCAL_STEP 0.06
-#define WIDE_GAP 0.2 /* This is a fraction of the diameter. */
 /* A wrong focal length can leave a gap of up to this in a loop. */
 #define MAX_LOOP_GAP RADIANS(100)
 
@@ -73,9 +72,21 @@ static Link *consensus_link(const Calibration *calib, const Solution *solution, 
     return best;
 }
 
-static void build_spanning_tree(const Calibration *calib, Solution *solution, int *groups) {
+/* Numbers the groups that the used links make. */
+static void find_groups(const Calibration *calib, const Solution *solution, int *groups) {
     for (int i = 0; i < calib->count; i++)
         groups[i] = i;
+    for (const Link *link = solution->links; link < solution->links + solution->link_count;
+         link++) {
+        const int kept = groups[link->pictures[0]], merged = groups[link->pictures[1]];
+        for (int i = 0; link->used && kept != merged && i < calib->count; i++)
+            groups[i] = groups[i] == merged ? kept : groups[i];
+    }
+}
+
+/* Joins those groups by their strongest links, and turns each as a whole. */
+static void build_spanning_tree(const Calibration *calib, Solution *solution, int *groups) {
+    find_groups(calib, solution, groups);
     for (int i = 0; i < solution->link_count; i++) {
         const int *ends = solution->links[i].pictures;
         const int fixed = groups[ends[0]], moving = groups[ends[1]];
@@ -124,6 +135,23 @@ static WeftStatus add_consistent_links(Calibration *calib, Solution *solution) {
             return WEFT_OK;
         TRY(bundle_adjust(calib, solution, FREE_BARREL, LOOSE_TOLERANCE / 2));
     }
+}
+
+/* A part that hangs by one link can swing far away in an adjustment, since a torn link costs no
+ * more than a false one. It is then joined afresh, by the consensus of all its links. */
+static WeftStatus mend_torn_links(Calibration *calib, Solution *solution) {
+    bool has_torn = false;
+    for (Link *link = solution->links; link < solution->links + solution->link_count; link++)
+        if (link->used && link_error(calib, solution, link) > WIDE_GAP) {
+            link->used = false;
+            has_torn = true;
+        }
+    if (!has_torn)
+        return WEFT_OK;
+    int groups[MAX_PICTURES] = {0};
+    build_spanning_tree(calib, solution, groups);
+    keep_largest_group(calib, solution, groups);
+    return add_consistent_links(calib, solution);
 }
 
 static double worst_error(const Calibration *calib, const Solution *solution) {
@@ -237,6 +265,7 @@ WeftStatus assemble(Calibration *calib, Solution *solution) {
     if (!solution_placed(calib, solution))
         return WEFT_OK;
     TRY(add_consistent_links(calib, solution));
+    TRY(mend_torn_links(calib, solution));
     int trials = 0;
     for (int i = 0; i < solution->link_count && trials < LOOP_CLOSURE_TRIALS; i++) {
         Link *link = &solution->links[i];
@@ -249,7 +278,9 @@ WeftStatus assemble(Calibration *calib, Solution *solution) {
     bool moved = false;
     for (int i = 0; i < 2 * calib->count; i++)
         moved |= relocate_picture(calib, solution, i % calib->count);
-    return moved ? add_consistent_links(calib, solution) : WEFT_OK;
+    if (moved)
+        TRY(add_consistent_links(calib, solution));
+    return mend_torn_links(calib, solution);
 }
 
 double solution_score(const Calibration *calib, const Solution *solution) {

@@ -1,6 +1,7 @@
 #include "calib/doubts.h"
 
 #include "calib/bundle.h"
+#include "calib/pair_fit.h"
 #include "calib/picture.h"
 
 enum { GRID = 24, LEAST_CANDIDATES = 24 };
@@ -73,10 +74,12 @@ static double parallax_of(const Calibration *calib, const Solution *solution, co
     return median(errors, count) / calib->pictures[link->pictures[1]].diameter;
 }
 
-/* One link in many may have a passer-by or a false match, so a quarter of them must misfit. */
+/* One link in many may have a passer-by or a false match, so a quarter of them must misfit. One
+ * that is wide open is enough, since a part of the panorama may hang by it. */
 const Link *doubts_find_misfit(const Calibration *calib, const Solution *solution, double *pixels) {
     const Link *worst = NULL;
     int links = 0, misfits = 0;
+    bool is_torn = false;
     *pixels = 0;
     for (const Link *link = solution->links; link < solution->links + solution->link_count;
          link++) {
@@ -88,11 +91,12 @@ const Link *doubts_find_misfit(const Calibration *calib, const Solution *solutio
         if (residual < LARGE_RESIDUAL && parallax < LARGE_PARALLAX)
             continue;
         misfits++;
+        is_torn |= residual > WIDE_GAP;
         const double error = MAX(residual, parallax) * calib->pictures[link->pictures[1]].diameter;
         if (error > *pixels) {
             *pixels = error;
             worst = link;
         }
     }
-    return 4 * misfits >= links ? worst : NULL;
+    return is_torn || 4 * misfits >= links ? worst : NULL;
 }

@@ -7,6 +7,8 @@
 /* The error that an inlier may have, as a fraction of the diameter. It allows for distortion and
  * some parallax. */
 #define LOOSE_TOLERANCE 0.012
+/* A link whose error is this fraction of the diameter is far from closed. */
+#define WIDE_GAP 0.2
 
 typedef struct PairFit {
     Matrix3 rotation; /* It maps the first picture's rays to the second's. */
