@@ -136,6 +136,7 @@ static void test_rigs(void **state) {
     weft_rig_destroy(NULL);
     weft_camera_defaults(NULL, sizeof camera);
     REFUSES(weft_rig_create(NULL, NULL))
+    REFUSES(weft_rig_create_for_panorama(N(&view), NULL, N(&made), NULL))
     REFUSES(weft_rig_load(N("none.pto"), N(&made), NULL))
     weft_import_defaults(NULL, sizeof(WeftImportParams));
     REFUSES(weft_import(N("none.pto"), NULL, N(&made), NULL, NULL))
