@@ -16,11 +16,9 @@ from typing import Any
 import rigsim
 import scenes
 from run import BUILD, SKIPPED
+from scenes import CYCLE, FILMED
 
 PLUGIN = BUILD / "gstreamer/libgstweft.so"
-FILMED = 6
-# As in bench-stitch, the frames are played to and fro, and the first cycle is not timed.
-CYCLE = [*range(FILMED), *range(FILMED - 2, 0, -1)]
 
 
 def feed(gst: Any, source: Any, path: Path, count: int) -> None:

@@ -19,13 +19,10 @@ import cv2
 import numpy as np
 import scenes
 from run import BUILD
+from scenes import CYCLE, FILMED
 
 sys.path.insert(0, str(BUILD / "python"))
 import weftstitch as ws  # noqa: E402
-
-FILMED = 6
-# As in bench-stitch, the frames are played to and fro, and the first cycle is not timed.
-CYCLE = [*range(FILMED), *range(FILMED - 2, 0, -1)]
 
 
 def ms_of(action: Callable[[], object], count: int = 1) -> float:

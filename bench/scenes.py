@@ -16,6 +16,9 @@ from run import BUILD
 WEFT = BUILD / "weft"
 FOLDER = BUILD / "scenes"
 SAMPLES = Path(os.environ.get("WEFT_SAMPLES", FOLDER))
+FILMED = 6
+# As in bench-stitch, the frames are played to and fro, and the first cycle is not timed.
+CYCLE = [*range(FILMED), *range(FILMED - 2, 0, -1)]
 
 
 def photos() -> list[Path]:

@@ -2,15 +2,6 @@
 
 #include <gst/base/gstaggregator.h>
 
-void describe_failure(WeftError *error, WeftStatus status, const char *format, ...) {
-    WeftError described = {.status = status};
-    va_list arguments;
-    va_start(arguments, format);
-    g_vsnprintf(described.message, sizeof described.message, format, arguments);
-    va_end(arguments);
-    *error = described;
-}
-
 static void post(GstElement *element, GstMessageType type, GQuark domain, int code,
                  const char *text) {
     /* A file's name may be in any encoding, and a message must be UTF-8. */

@@ -1,23 +1,10 @@
-/* Failures, and the errors and warnings that the element posts on the bus. */
+/* The errors and warnings that the element posts on the bus. */
 #ifndef WEFT_GSTREAMER_BUS_H
 #define WEFT_GSTREAMER_BUS_H
 
+#include "cli/fail.h"
+
 #include <gst/gst.h>
-#include <weft/core.h>
-
-/* This is a macro so that static analysis can see which status is returned. */
-#define FAIL(error, status, ...) (describe_failure(error, status, __VA_ARGS__), (status))
-
-#define TRY(call)                                                                                  \
-    do {                                                                                           \
-        const WeftStatus tried = (call);                                                           \
-        if (tried != WEFT_OK)                                                                      \
-            return tried;                                                                          \
-    } while (0)
-
-/* The arguments may include the error's own message. */
-void describe_failure(WeftError *error, WeftStatus status, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
 
 /* Posts the error, unless it is a cancellation, and returns the flow that stops the stream. */
 GstFlowReturn bus_fail(GstElement *element, const WeftError *error);

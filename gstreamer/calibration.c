@@ -95,9 +95,9 @@ WeftStatus calibration_try(Calibration *calibration, const Setup *setup, const I
     for (const Input *input = inputs->all; input < end; input++) {
         if (input->frame)
             continue;
-        describe_failure(&cause, WEFT_ERROR_DATA,
-                         "%s: it has sent no frame; calibration needs one from every camera",
-                         input->name);
+        set_failure(&cause, WEFT_ERROR_DATA,
+                    "%s: it has sent no frame; calibration needs one from every camera",
+                    input->name);
         if (input->state != PAD_OPEN)
             return FAIL(error, cause.status, "%s", cause.message);
         /* Cameras seldom start in the very same frame, so that is no news yet. */
@@ -112,9 +112,9 @@ WeftStatus calibration_try(Calibration *calibration, const Setup *setup, const I
         bool is_blank;
         TRY(check_blank(setup, &input->image, &is_blank, error));
         if (is_blank) {
-            describe_failure(&cause, WEFT_ERROR_DATA,
-                             "%s: its frames are blank; point the camera at a scene with detail",
-                             input->name);
+            set_failure(&cause, WEFT_ERROR_DATA,
+                        "%s: its frames are blank; point the camera at a scene with detail",
+                        input->name);
             return postpone(calibration, inputs->element, &cause);
         }
     }

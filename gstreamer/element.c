@@ -198,10 +198,10 @@ static gboolean sink_event(GstAggregator *aggregator, GstAggregatorPad *pad, Gst
         /* The base class would abort the process. */
         if (segment->format != GST_FORMAT_TIME) {
             WeftError error;
-            describe_failure(&error, WEFT_ERROR_USAGE,
-                             "%s: its stream is not timed; put a rawvideoparse before it, or give "
-                             "an appsrc format=time",
-                             GST_PAD_NAME(pad));
+            set_failure(&error, WEFT_ERROR_USAGE,
+                        "%s: its stream is not timed; put a rawvideoparse before it, or give "
+                        "an appsrc format=time",
+                        GST_PAD_NAME(pad));
             fail(self, &error);
             gst_event_unref(event);
             return FALSE;
@@ -263,10 +263,9 @@ static gboolean check_timestamp(GstElement *element, GstPad *pad, gpointer error
     (void)element;
     GstBuffer *buffer = gst_aggregator_pad_peek_buffer(GST_AGGREGATOR_PAD(pad));
     if (buffer && !GST_BUFFER_PTS_IS_VALID(buffer))
-        describe_failure(
-            error, WEFT_ERROR_DATA,
-            "%s: a frame has no timestamp; have its source set one, as by do-timestamp",
-            GST_PAD_NAME(pad));
+        set_failure(error, WEFT_ERROR_DATA,
+                    "%s: a frame has no timestamp; have its source set one, as by do-timestamp",
+                    GST_PAD_NAME(pad));
     gst_clear_buffer(&buffer);
     return TRUE;
 }
@@ -299,8 +298,8 @@ static GstFlowReturn aggregate(GstAggregator *aggregator, gboolean timeout) {
                              : PARENT(GST_AGGREGATOR_CLASS)->aggregate(aggregator, timeout);
     }
     if (flow == GST_FLOW_EOS && !stream->rig.cameras && stream->calibration.cause.status) {
-        describe_failure(&error, WEFT_ERROR_DATA, "the stream ended before a rig was found: %s",
-                         stream->calibration.cause.message);
+        set_failure(&error, WEFT_ERROR_DATA, "the stream ended before a rig was found: %s",
+                    stream->calibration.cause.message);
         return fail(self, &error);
     }
     return flow;

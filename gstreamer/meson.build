@@ -23,8 +23,8 @@ endif
 
 shared_module('gstweft',
   files('bus.c', 'caps.c', 'element.c', 'formats.c', 'inputs.c', 'pad.c', 'rig.c', 'settings.c',
-    'stitching.c', 'stream.c', 'view.c',
+    'stitching.c', 'stream.c', 'view.c', '../cli/fail.c',
     have_calibration ? 'calibration.c' : 'without_calibration.c'),
-  dependencies: [gst_dependencies, weft_import_dep, cc.find_library('m')],
+  include_directories: '..', dependencies: [gst_dependencies, weft_import_dep, cc.find_library('m')],
   link_with: have_calibration ? calib_shared : [], gnu_symbol_visibility: 'hidden',
   install: true, install_dir: gst_folder, install_rpath: gst_rpath)

@@ -135,8 +135,8 @@ static void aim(Stitching *stitching, const Rig *rig, GstElement *element, const
             stitching->view = view;
     }
     if (angles->hfov && !view_has_hfov(&view))
-        describe_failure(&error, WEFT_ERROR_USAGE, "the %s projection has no field of view",
-                         weft_projection_name(view.projection));
+        set_failure(&error, WEFT_ERROR_USAGE, "the %s projection has no field of view",
+                    weft_projection_name(view.projection));
     if (error.status && !stitching->has_warned)
         bus_warn(element, "hfov=%g is not applied: %s", angles->hfov, error.message);
     if (error.status || has_moved)

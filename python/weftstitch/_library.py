@@ -25,7 +25,7 @@ lib = ctypes.CDLL(str(Path(__file__).with_name("libweftstitch.so")))
 # number, so the arguments need no declaring.
 RESULTS: dict[str, Any] = {
     "version": c_char_p, "projection_name": c_char_p, "lens_model_name": c_char_p,
-    "rig_camera_path": c_char_p, "format_info": POINTER(_structs.FormatInfo),
+    "format_info": POINTER(_structs.FormatInfo),
     "device_info": POINTER(_structs.DeviceInfo), "device_queue": c_void_p,
     "stitcher_output": POINTER(_structs.Image), "calibrator_warning": c_char_p,
     "image_row_bytes": c_size_t, "image_packed_bytes": c_size_t, "rig_get_distance": c_double,
