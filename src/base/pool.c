@@ -27,7 +27,7 @@ struct Pool {
     atomic_int unclaimed;
     atomic_int unfinished;
     atomic_bool closing;
-    int threads;
+    int threads, sleepers; /* The second counts the workers that wait for `work_posted`. */
     Worker workers[];
 };
 
@@ -52,8 +52,22 @@ static void await(Pool *pool, bool (*ready)(Pool *), pthread_cond_t *condition) 
         cpu_pause();
     }
     pthread_mutex_lock(&pool->lock);
+    const int is_worker = condition == &pool->work_posted;
+    pool->sleepers += is_worker;
     while (!ready(pool))
         pthread_cond_wait(condition, &pool->lock);
+    pool->sleepers -= is_worker;
+    pthread_mutex_unlock(&pool->lock);
+}
+
+/* A few jobs wake only the workers that they need, so that the others neither wake nor spin. */
+static void wake_workers(Pool *pool, int count) {
+    pthread_mutex_lock(&pool->lock);
+    const int awake = pool->threads - pool->sleepers;
+    if (count >= pool->threads)
+        pthread_cond_broadcast(&pool->work_posted);
+    for (int woken = awake; count < pool->threads && woken < count; woken++)
+        pthread_cond_signal(&pool->work_posted);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -93,7 +107,7 @@ void pool_run(Pool *pool, int count, PoolJob *run, void *context) {
     pool->count = count;
     pool->unfinished = count;
     pool->unclaimed = count;
-    wake_all(pool, &pool->work_posted);
+    wake_workers(pool, count);
     take_jobs(pool, 0);
     await(pool, is_finished, &pool->work_done);
 }

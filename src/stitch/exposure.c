@@ -1,6 +1,7 @@
 #include "stitch/exposure.h"
 
 #include "base/util.h"
+#include "stitch/light_samples.h"
 
 #include <string.h>
 
@@ -146,7 +147,7 @@ void exposure_update(Exposure *exposure, const Plan *plan, bool afresh) {
     exposure->is_pending = false;
     if (afresh)
         forget(exposure);
-    if (!light_model_read(model, &exposure->probes))
+    if (!light_samples_read(model, &exposure->probes))
         return;
     if (exposure->has_rings)
         rings_read(&model->rings, &exposure->probes);

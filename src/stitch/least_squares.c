@@ -54,6 +54,18 @@ void least_squares_add(LeastSquares *system, const Term *terms, int count, doubl
     }
 }
 
+void least_squares_join(LeastSquares *system, const LeastSquares *other) {
+    for (int row = 0; row < system->size; row++) {
+        double *line = system->matrix + (size_t)row * system->size;
+        const double *added = other->matrix + (size_t)row * system->size;
+        for (int column = 0; column < row; column++)
+            line[column] += added[column];
+        line[row] += added[row] - DAMPING;
+        for (int side = 0; side < RIGHT_SIDES; side++)
+            system->sums[row][side] += other->sums[row][side];
+    }
+}
+
 void least_squares_forward(LeastSquares *system) {
     const int size = system->size;
     for (int row = 0; row < size; row++) {

@@ -30,6 +30,9 @@ int terms_add(Term *terms, int count, int unknown, double factor);
 void least_squares_add(LeastSquares *system, const Term *terms, int count, double weight,
                        const double errors[RIGHT_SIDES]);
 
+/* Adds the equations of another system of the same size. */
+void least_squares_join(LeastSquares *system, const LeastSquares *other);
+
 /* Factors the matrix as L L', and sets each vector to the solution y of L y = sums. */
 void least_squares_forward(LeastSquares *system);
 

@@ -2,19 +2,16 @@
 
 #include "base/util.h"
 #include "stitch/color_gain.h"
+#include "stitch/light_samples.h"
 
 #include <string.h>
 
-enum { ROUNDS = 14, ROLLOFF_SIDE = CHANNELS };
+enum { ROUNDS = 14 };
 
 #define FIRST_SPREAD 1.0
 #define LEAST_SPREAD 0.002
 #define FIRST_SHADING 0.1
 #define LEAST_SHADING 0.002
-
-/* Parallax and misalignment spoil a cell that has an edge in it. So a cell counts half if it
- * differs this much from its neighbour, in both cameras together. */
-#define PLAIN_CONTRAST 0.06f
 
 /* Neighbouring cells err alike, through parallax or flare. So against a prior, a camera's samples
  * count as only this many, and their error as at least this large. */
@@ -79,6 +76,7 @@ int light_model_plan(LightModel *model, Plan *plan, LightProbes *probes, int pai
                           .sample_count = pair_count};
     shading_plan(&model->shading, plan, count);
     least_squares_plan(&model->system, arena, model->shading.end_unknown);
+    light_samples_plan(model, plan);
     model->samples = arena_host(arena, (pair_count + 1) * sizeof *model->samples);
     model->values = arena_host(arena, model->system.size * sizeof *model->values);
     model->nominal = arena_host(arena, count * sizeof *model->nominal);
@@ -136,113 +134,6 @@ void light_model_copy(LightModel *model, const LightModel *source) {
     model->fit = source->fit;
 }
 
-static bool read_sample(const LightProbes *probes, int pair, LightSample *sample) {
-    float darkest = 1, contrast = 0;
-    sample->confidence = 0;
-    for (int side = 0; side < 2; side++) {
-        float *rgb = sample->colors[side];
-        if (!light_probes_read(probes, pair_probe(pair, side), rgb))
-            return false;
-        for (int color = 0; color < 3; color++)
-            darkest = MIN(darkest, rgb[color]);
-        contrast +=
-            light_probes_contrast(probes, pair_probe(pair, side) + 1, rgb[1]) / PLAIN_CONTRAST;
-    }
-    sample->confidence = darkest / (1 + contrast * contrast);
-    return true;
-}
-
-int light_model_read(LightModel *model, const LightProbes *probes) {
-    int readable = 0;
-    for (int pair = 0; pair < model->sample_count; pair++) {
-        LightSample *sample = &model->samples[pair];
-        if (!read_sample(probes, pair, sample))
-            continue;
-        model->is_known[sample->terms[0].unknown] = model->is_known[sample->terms[1].unknown] =
-            true;
-        readable++;
-    }
-    return readable;
-}
-
-/* What a round learns of the samples beside their equations. */
-typedef struct Sums {
-    double count, raw_errors;
-    double confidence, limited_errors;
-    double weight, shading[2];
-    double rolloff_square, rolloff_error; /* the rolloff's own normal equation */
-} Sums;
-
-/* Gives the first camera's light less the second's, beyond what the saved shading explains. */
-static void measure(const LightModel *model, const LightSample *sample,
-                    double differences[CHANNELS]) {
-    const double rolloff = model->fit.rolloff, of_saved = 1 / response_slope(rolloff, MID_GREY);
-    const float *a = sample->colors[0], *b = sample->colors[1];
-    double logs[3];
-    for (int color = 0; color < 3; color++)
-        logs[color] = model->log_scale * log_ratio(a[color] * response_slope(rolloff, b[color]),
-                                                   b[color] * response_slope(rolloff, a[color]));
-    channels_of_logs(logs, differences);
-    for (int channel = 0; channel < CHANNELS; channel++)
-        differences[channel] -= of_saved * sample->saved[channel];
-}
-
-/* Returns the rolloff's factor in a sample's equation, which is the second camera's u less the
- * first's. It is found from the modelled difference of their logarithms: the measured one holds the
- * same noise as the error, and would bias the rolloff. */
-static double rolloff_factor(const LightSample *sample, double rolloff, double difference) {
-    const double a = sample->colors[0][1], b = sample->colors[1][1];
-    const double middle = sqrt(a * b / (response_slope(rolloff, a) * response_slope(rolloff, b)));
-    return -middle * difference * (1 + difference * difference / 24);
-}
-
-static void add_sample(LightModel *model, const LightSample *sample, double unit, Sums *sums) {
-    const double(*values)[CHANNELS] = (const double(*)[CHANNELS])model->values;
-    double errors[RIGHT_SIDES], levels[CHANNELS], shading[CHANNELS];
-    measure(model, sample, errors);
-    terms_sum(sample->terms, 2, values, levels);
-    terms_sum(sample->terms + 2, sample->term_count - 2, values, shading);
-    for (int channel = 0; channel < CHANNELS; channel++)
-        errors[channel] -= levels[channel] + shading[channel];
-    errors[ROLLOFF_SIDE] =
-        rolloff_factor(sample, model->fit.rolloff,
-                       levels[BRIGHTNESS] + shading[BRIGHTNESS] + sample->saved[BRIGHTNESS]);
-    /* Errors are judged as they show in coded values. */
-    const double slope =
-        response_slope(model->fit.rolloff, (sample->colors[0][1] + sample->colors[1][1]) / 2);
-    const double error =
-        slope * (fabs(errors[BRIGHTNESS]) + (fabs(errors[RED_CAST]) + fabs(errors[BLUE_CAST])) / 2);
-    /* With Cauchy's weight an object that blocks one camera hardly counts, yet the model still
-     * follows a camera whose whole picture has changed. */
-    const double square = model->fit.spread * model->fit.spread;
-    const double weight =
-        unit * sample->confidence * slope * slope * square / (square + error * error);
-    least_squares_add(&model->system, sample->terms, sample->term_count, weight, errors);
-    sums->count++;
-    sums->raw_errors += MIN(error, 2 * model->fit.raw_spread);
-    sums->confidence += sample->confidence;
-    sums->limited_errors += sample->confidence * MIN(error, 2 * model->fit.spread);
-    sums->weight += weight;
-    sums->shading[0] += weight * shading[BRIGHTNESS] * shading[BRIGHTNESS];
-    sums->shading[1] +=
-        weight * (shading[RED_CAST] * shading[RED_CAST] + shading[BLUE_CAST] * shading[BLUE_CAST]);
-    sums->rolloff_square += weight * errors[ROLLOFF_SIDE] * errors[ROLLOFF_SIDE];
-    sums->rolloff_error += weight * errors[ROLLOFF_SIDE] * errors[BRIGHTNESS];
-}
-
-/* The weights of each camera's samples total about 1. */
-static Sums add_samples(LightModel *model) {
-    const LightSample *end = model->samples + model->sample_count;
-    double confidence = 0;
-    for (const LightSample *sample = model->samples; sample < end; sample++)
-        confidence += sample->confidence;
-    Sums sums = {0};
-    for (const LightSample *sample = model->samples; sample < end; sample++)
-        if (sample->confidence > 0)
-            add_sample(model, sample, model->count / confidence, &sums);
-    return sums;
-}
-
 /* Returns how much the levels differ for each unit by which the nominal ones do, or 0 if those do
  * not belong to these pictures. */
 static double nominal_scale(const LightModel *model) {
@@ -281,7 +172,7 @@ static void add_nominal_levels(LightModel *model, double unit) {
 /* The rolloff is one more unknown, of the brightness alone. It is eliminated last, by its Schur
  * complement. Returns the step to its best value, which is 0 unless the samples clearly show one.
  */
-static double rolloff_step(const LightModel *model, const Sums *sums, double unit) {
+static double rolloff_step(const LightModel *model, const LightSums *sums, double unit) {
     const double *column = model->system.vectors[ROLLOFF_SIDE],
                  *errors = model->system.vectors[BRIGHTNESS];
     const double prior = unit / (ROLLOFF_DEVIATION * ROLLOFF_DEVIATION),
@@ -323,8 +214,7 @@ typedef struct Round {
 static void run_round(LightModel *model, Round round) {
     const double(*values)[CHANNELS] = (const double(*)[CHANNELS])model->values;
     LightFit *fit = &model->fit;
-    least_squares_clear(&model->system);
-    const Sums sums = add_samples(model);
+    const LightSums sums = light_samples_add(model);
     fit->spread = fmax(sums.limited_errors / sums.confidence, LEAST_SPREAD);
     if (round.is_afresh)
         fit->usual_spread = fit->spread;

@@ -36,13 +36,18 @@ static inline double light_fit_calm(const LightFit *fit) {
     return ratio * ratio;
 }
 
+typedef struct LightPart LightPart;
+
 typedef struct LightModel {
     int count, anchor; /* The anchor is NO_INDEX if the median camera keeps its level. */
     double most_rolloff, log_scale;
     Shading shading;
     Rings rings;
     LightSample *samples;
-    int sample_count;
+    LightPart *parts;
+    int sample_count, part_count;
+    double confidence; /* the total of the samples' */
+    Pool *pool;
     double (*values)[CHANNELS]; /* The cameras' levels and casts come first, then the shading. */
     LightFit fit;
     double *nominal; /* the level that each camera's exposure value stands for, or NAN */
@@ -60,9 +65,6 @@ void light_model_forget(LightModel *model);
 
 /* Copies what has been learnt from other overlaps of the same cameras. */
 void light_model_copy(LightModel *model, const LightModel *source);
-
-/* Reads the pairs' colours into the samples, and returns how many could be read. */
-int light_model_read(LightModel *model, const LightProbes *probes);
 
 /* Solves the model afresh, by iteratively reweighted least squares. After this call and the next,
  * the level and casts of the anchor, or else of the median camera, are 0. */

@@ -2,7 +2,7 @@ core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'faces.
   'grid.c', 'lens.c', 'light_model.c', 'model.c', 'overlaps.c', 'plan.c', 'relight.c',
   'render_view.c', 'renderer.c', 'scene.c', 'seams.c', 'shutter.c', 'sources.c', 'stitcher.c',
   'transparency.c', 'views.c')
-core_sources += files('least_squares.c', 'light_probes.c', 'rings.c', 'shading.c')
+core_sources += files('least_squares.c', 'light_probes.c', 'light_samples.c', 'rings.c', 'shading.c')
 core_sources += files('levels.c', 'survey.c')
 core_sources += files('dump_flow.c', 'parallax.c', 'shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
