@@ -5,8 +5,9 @@
  * The frames lie in the device's memory, or in pinned host memory with copies overlapped. They are
  * played forwards and backwards, so that subjects move smoothly. Prints one line of JSON.
  *
- * A variant takes turns with the plain run, so that both meet the same machine. `moving` turns the
- * view in every frame, `queued` keeps several frames in flight, and `flow` mends parallax. */
+ * A variant takes turns with the plain run, so that both meet the same machine. It is a list of
+ * these, with commas: `moving` turns the view in every frame, `queued` keeps several frames in
+ * flight, `flow` mends parallax, `10bit` takes P010, and `gains` makes every colour pass a gain. */
 #include "gpu_timing.h"
 
 #include "base/image.h"
@@ -22,9 +23,18 @@ enum { MOST_CAMERAS = 64, MOST_FRAMES = 40, MOST_STEPS = 2000 };
 typedef struct Film {
     WeftDevice *device;
     WeftMemory memory;
+    WeftFormat format;
     int cameras, count;
     WeftImage frames[MOST_FRAMES][MOST_CAMERAS], panoramas[WEFT_MAX_IN_FLIGHT];
 } Film;
+
+/* P010 has NV12's layout, with each byte at the top of a word. */
+static void widen(const WeftImage *nv12, const WeftImage *p010) {
+    const u8 *from = nv12->planes[0].data;
+    u16 *to = p010->planes[0].data;
+    for (size_t at = 0; at < weft_image_packed_bytes(nv12); at++)
+        to[at] = (u16)(from[at] << 8);
+}
 
 static void load_camera(Film *film, const char *folder, const WeftRig *rig, int index) {
     WeftCamera camera;
@@ -33,21 +43,44 @@ static void load_camera(Film *film, const char *folder, const WeftRig *rig, int 
     weft_rig_get_camera(rig, index, &camera, sizeof camera);
     snprintf(path, sizeof path, "%s/cam%d.yuv", folder, index);
     WeftImage read = {.format = WEFT_FORMAT_NV12, .width = camera.width, .height = camera.height};
+    WeftImage wide = read;
+    wide.format = WEFT_FORMAT_P010;
+    const WeftImage *given = film->format == wide.format ? &wide : &read;
     gpu_insist(weft_image_alloc(&read, &error), &error);
+    gpu_insist(weft_image_alloc(&wide, &error), &error);
     FILE *file = fopen(path, "rb");
     for (film->count = 0; file && film->count < MOST_FRAMES &&
                           fread(read.planes[0].data, weft_image_packed_bytes(&read), 1, file);) {
         WeftImage *frame = &film->frames[film->count++][index];
-        *frame = read;
+        if (given == &wide)
+            widen(&read, &wide);
+        *frame = *given;
         frame->memory = film->memory;
         gpu_insist(weft_device_alloc_image(film->device, frame, &error), &error);
-        gpu_insist(weft_device_copy_image(film->device, &read, frame, &error), &error);
+        gpu_insist(weft_device_copy_image(film->device, given, frame, &error), &error);
     }
     if (!file || fclose(file) || film->count < 2) {
         fprintf(stderr, "bench: %s does not hold two frames\n", path);
         exit(1);
     }
     weft_image_free(&read);
+    weft_image_free(&wide);
+}
+
+static void load_film(Film *film, const char *folder, const WeftRig *rig, int in_flight) {
+    WeftError error;
+    WeftView view;
+    weft_rig_get_view(rig, &view, sizeof view);
+    film->cameras = MIN(weft_rig_camera_count(rig), MOST_CAMERAS);
+    for (int index = 0; index < film->cameras; index++)
+        load_camera(film, folder, rig, index);
+    for (WeftImage *panorama = film->panoramas; panorama < film->panoramas + in_flight;
+         panorama++) {
+        *panorama = (WeftImage){film->format, view.width, view.height, .memory = film->memory};
+        gpu_insist(weft_device_alloc_image(film->device, panorama, &error), &error);
+        if (device_memory(film->device) == WEFT_MEMORY_HOST)
+            memset(panorama->planes[0].data, 0, weft_image_packed_bytes(panorama));
+    }
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -111,23 +144,21 @@ static double mean_of(const double *times, int count) {
     return sum / count;
 }
 
-static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
+static void measure(Film *film, const char *folder, const WeftRig *rig, const char *seam, int steps,
                     const char *variant) {
     static double times[MOST_STEPS], variant_times[MOST_STEPS];
+    static Film deep;
     WeftError error;
     WeftView view;
     weft_rig_get_view(rig, &view, sizeof view);
-    const bool is_gpu = device_memory(film->device) != WEFT_MEMORY_HOST;
-    const bool is_pinned = is_gpu && film->memory == WEFT_MEMORY_HOST;
+    const bool is_pinned = film->memory != device_memory(film->device);
     const int in_flight = is_pinned ? WEFT_MAX_IN_FLIGHT : 1;
-    const int variant_in_flight = !strcmp(variant, "queued") ? WEFT_MAX_IN_FLIGHT : in_flight;
-    for (WeftImage *panorama = film->panoramas; panorama < film->panoramas + variant_in_flight;
-         panorama++) {
-        *panorama = (WeftImage){WEFT_FORMAT_NV12, view.width, view.height, .memory = film->memory};
-        gpu_insist(weft_device_alloc_image(film->device, panorama, &error), &error);
-        if (!is_gpu)
-            memset(panorama->planes[0].data, 0, weft_image_packed_bytes(panorama));
-    }
+    const int variant_in_flight = strstr(variant, "queued") ? WEFT_MAX_IN_FLIGHT : in_flight;
+    deep = (Film){film->device, film->memory, .format = WEFT_FORMAT_P010};
+    Film *varied_film = strstr(variant, "10bit") ? &deep : film;
+    load_film(film, folder, rig, variant_in_flight);
+    if (varied_film != film)
+        load_film(varied_film, folder, rig, variant_in_flight);
     WeftStitchParams params;
     weft_stitch_defaults(&params, sizeof params);
     params.seam = !strcmp(seam, "hold")     ? WEFT_SEAM_HOLD
@@ -139,29 +170,27 @@ static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
                                     &stitcher, &error),
                &error);
     const double planning = now_ms() - start;
-    WeftStitcher *varied = stitcher;
-    params.parallax = WEFT_PARALLAX_FLOW;
-    if (!strcmp(variant, "flow"))
-        gpu_insist(weft_stitcher_create(film->device, rig, film->frames[0], film->cameras, &params,
-                                        &varied, &error),
+    WeftStitcher *varied = NULL;
+    if (strstr(variant, "flow"))
+        params.parallax = WEFT_PARALLAX_FLOW;
+    if (strstr(variant, "gains"))
+        params.ev = 0.2;
+    if (*variant)
+        gpu_insist(weft_stitcher_create(film->device, rig, varied_film->frames[0], film->cameras,
+                                        &params, &varied, &error),
                    &error);
     const int cycle = 2 * film->count - 2;
     play(film, stitcher, in_flight, NULL, cycle, times);
     const double first = times[0];
-    if (varied != stitcher)
-        play(film, varied, in_flight, NULL, cycle, times);
+    if (varied)
+        play(varied_film, varied, in_flight, NULL, cycle, times);
     const int turn = *variant ? ROUND_UP(DIVIDE_UP(steps, 4), cycle) : steps;
     for (int done = 0; done < steps; done += turn) {
         const int count = MIN(turn, steps - done);
         play(film, stitcher, in_flight, NULL, count, times + done);
-        if (!*variant)
-            continue;
-        play(film, varied, variant_in_flight, !strcmp(variant, "moving") ? &view : NULL, count,
-             variant_times + done);
-        /* The plain run's tiles are planned again outside its time. */
-        double unused[2 * MOST_FRAMES];
-        gpu_insist(weft_stitcher_set_view(stitcher, &view, &error), &error);
-        play(film, stitcher, in_flight, NULL, cycle, unused);
+        if (varied)
+            play(varied_film, varied, variant_in_flight, strstr(variant, "moving") ? &view : NULL,
+                 count, variant_times + done);
     }
     qsort(times, (size_t)steps, sizeof *times, compare_times);
     printf("{\"device\": \"%s\", \"plan_ms\": %.1f, \"first_ms\": %.1f, \"ms_per_frame\": %.3f, "
@@ -169,16 +198,15 @@ static void measure(Film *film, const WeftRig *rig, const char *seam, int steps,
            weft_device_info(film->device)->description, planning, first, mean_of(times, steps),
            times[(steps - 1) * 99 / 100], mean_of(variant_times, steps), peak_mib() - before,
            is_pinned ? bus_ms(film) : 0);
-    if (varied != stitcher)
-        weft_stitcher_destroy(varied);
+    weft_stitcher_destroy(varied);
     weft_stitcher_destroy(stitcher);
 }
 
 int main(int count, char **words) {
-    static Film film;
+    static Film film = {.format = WEFT_FORMAT_NV12};
     if (count < 5) {
         fputs("bench-stitch FOLDER DEVICE auto|hold|centre device|pinned "
-              "[THREADS [FRAMES [moving|queued|flow]]]\n",
+              "[THREADS [FRAMES [VARIANT]]]\n",
               stderr);
         return 2;
     }
@@ -194,11 +222,8 @@ int main(int count, char **words) {
     snprintf(path, sizeof path, "%s/rig.pto", words[1]);
     gpu_insist(weft_rig_load(path, &rig, &error), &error);
     film.memory = strcmp(words[4], "pinned") ? device_memory(film.device) : WEFT_MEMORY_HOST;
-    film.cameras = MIN(weft_rig_camera_count(rig), MOST_CAMERAS);
-    for (int index = 0; index < film.cameras; index++)
-        load_camera(&film, words[1], rig, index);
     const int steps = count > 6 ? (int)strtol(words[6], NULL, 10) : 200;
-    measure(&film, rig, words[3], CLAMP(steps, 1, MOST_STEPS), count > 7 ? words[7] : "");
+    measure(&film, words[1], rig, words[3], CLAMP(steps, 1, MOST_STEPS), count > 7 ? words[7] : "");
     weft_rig_destroy(rig);
     return 0;
 }
