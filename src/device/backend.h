@@ -6,7 +6,7 @@
 #define WEFT_DEVICE_BACKEND_H
 
 #include "base/error.h"
-#include "device/device.h"
+#include "device/batch.h"
 
 #include <stdatomic.h>
 
@@ -28,6 +28,8 @@ typedef struct Backend {
     void (*copy)(WeftDevice *device, Queue queue, const DeviceCopy *copy);
     void (*launch)(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,
                    const DeviceRef *buffers, const void *args);
+    /* This is NULL if the back end gains nothing from batches. */
+    void (*launch_batch)(WeftDevice *device, const HeldLaunch *launches, int count);
     /* These are NULL if the back end has no surfaces. The shape is the width, the height and the
      * bytes per pixel. */
     void (*measure_surface)(WeftDevice *device, void *surface, size_t shape[3]);
@@ -47,10 +49,13 @@ struct WeftDevice {
     void *state;
     void *context;
     void *queues[QUEUE_COUNT];
+    bool is_urgent;     /* QUEUE_URGENT stands in for QUEUE_WORK. */
+    Fence urgent_fence; /* It marks where urgent work may start, and then where it ends. */
     WeftDeviceInfo info;
     BlockLimits limits;
     bool asynchronous;
     Pool *pool;
+    Batch *batch;      /* It is NULL until the first batch. */
     WeftError failure; /* The first failure since device_status was last called. */
     struct {
         DeviceRef memory;

@@ -2,7 +2,7 @@
 #include "device/backend.h"
 
 #include "base/util.h"
-#include "device/cuda_api.h"
+#include "device/cuda_graphs.h"
 #include "device/driver.h"
 #include "kernels/cuda_arch.h"
 #include "kernels/table.h"
@@ -14,6 +14,7 @@ typedef struct Cuda {
     int ordinal;
     bool borrowed; /* The context and the work queue belong to the caller. */
     HandleCache modules, functions;
+    CudaGraphs graphs;
 } Cuda;
 
 static const char *error_text(const CudaApi *api, int result) {
@@ -155,8 +156,9 @@ static void cuda_open(WeftDevice *device, int index, void *queue) {
      * there. */
     for (int kind = 0; kind < QUEUE_COUNT; kind++)
         if (!device->queues[kind])
-            CALL(cuStreamCreate, &device->queues[kind],
-                 kind == QUEUE_WORK ? 0 : CUDA_STREAM_NON_BLOCKING);
+            CALL(cuStreamCreateWithPriority, &device->queues[kind],
+                 kind == QUEUE_WORK ? 0 : CUDA_STREAM_NON_BLOCKING,
+                 kind == QUEUE_URGENT ? CUDA_HIGH_PRIORITY : 0);
     /* Only the driver knows whether it can run this build's code. All programs are compiled alike,
      * so a small one that most work needs anyway stands for them. */
     if (!device->failure.status)
@@ -166,6 +168,7 @@ static void cuda_open(WeftDevice *device, int index, void *queue) {
 
 static void cuda_close(WeftDevice *device) {
     Cuda *cuda = enter(device);
+    cuda_graphs_release(&cuda->graphs, &cuda->api);
     for (int index = 0; index < cuda->modules.count; index++)
         cuda->api.cuModuleUnload(cuda->modules.handles[index]);
     for (int kind = cuda->borrowed ? QUEUE_WORK + 1 : 0; kind < QUEUE_COUNT; kind++)
@@ -204,6 +207,10 @@ static size_t cuda_free_bytes(WeftDevice *device) {
     return available;
 }
 
+static void *stream_of(const WeftDevice *device, Queue queue) {
+    return device->queues[queue == QUEUE_WORK && device->is_urgent ? QUEUE_URGENT : queue];
+}
+
 static CudaCopySide copy_side(DeviceRef ref, size_t stride, bool on_host) {
     return (CudaCopySide){.memory_type = on_host ? CUDA_MEMORY_HOST : CUDA_MEMORY_DEVICE,
                           .host = ref_address(ref),
@@ -219,9 +226,9 @@ static void cuda_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
         copy->rows};
     if (copy->rows == 1)
         CALL(cuMemcpyAsync, ref_address(copy->target), ref_address(copy->source), copy->row_bytes,
-             device->queues[queue]);
+             stream_of(device, queue));
     else
-        CALL(cuMemcpy2DAsync_v2, &rows, device->queues[queue]);
+        CALL(cuMemcpy2DAsync_v2, &rows, stream_of(device, queue));
     leave(cuda);
 }
 
@@ -246,24 +253,34 @@ static void cuda_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
     const CudaCopySide array = {.memory_type = CUDA_MEMORY_ARRAY, .array = copy->surface};
     const CudaCopy2D whole = {copy->to_surface ? rows : array, copy->to_surface ? array : rows,
                               row_bytes, copy->height};
-    CALL(cuMemcpy2DAsync_v2, &whole, device->queues[QUEUE_WORK]);
+    CALL(cuMemcpy2DAsync_v2, &whole, stream_of(device, QUEUE_WORK));
     leave(cuda);
 }
 
 static void cuda_launch(WeftDevice *device, const Kernel *kernel, const KernelShape *shape,
                         const DeviceRef *buffers, const void *args) {
     const Cuda *cuda = enter(device);
-    void *addresses[KERNEL_MAX_BUFFERS], *parameters[KERNEL_MAX_BUFFERS + 1];
-    for (int index = 0; index < kernel->buffer_count; index++) {
-        addresses[index] = ref_address(buffers[index]);
-        parameters[index] = &addresses[index];
-    }
-    parameters[kernel->buffer_count] = (void *)args;
-    void *function = find_function(device, kernel->program, shape->entry);
-    if (function)
-        CALL(cuLaunchKernel, function, (unsigned)shape->blocks[0], (unsigned)shape->blocks[1], 1,
-             (unsigned)shape->threads[0], (unsigned)shape->threads[1], 1, 0,
-             device->queues[QUEUE_WORK], parameters, NULL);
+    CudaLaunch launch;
+    const CudaKernelNode *node = &launch.node;
+    cuda_describe_launch(find_function(device, kernel->program, shape->entry), kernel, shape,
+                         buffers, args, &launch);
+    if (node->function)
+        CALL(cuLaunchKernel, node->function, node->blocks[0], node->blocks[1], 1, node->threads[0],
+             node->threads[1], 1, 0, stream_of(device, QUEUE_WORK), node->parameters, NULL);
+    leave(cuda);
+}
+
+static void cuda_launch_batch(WeftDevice *device, const HeldLaunch *launches, int count) {
+    Cuda *cuda = enter(device);
+    void *functions[BATCH_LAUNCHES];
+    for (int index = 0; index < count && !device->failure.status; index++)
+        functions[index] =
+            find_function(device, launches[index].kernel->program, launches[index].shape.entry);
+    if (!device->failure.status)
+        succeeded(device,
+                  cuda_graphs_launch(&cuda->graphs, &cuda->api, launches, functions, count,
+                                     stream_of(device, QUEUE_WORK)),
+                  "launching a graph");
     leave(cuda);
 }
 
@@ -286,13 +303,13 @@ static void cuda_drain(WeftDevice *device) {
 static void cuda_fence_set(WeftDevice *device, Fence *fence, Queue queue) {
     const Cuda *cuda = enter(device);
     if (fence->handle || CALL(cuEventCreate, &fence->handle, CUDA_EVENT_DISABLE_TIMING))
-        CALL(cuEventRecord, fence->handle, device->queues[queue]);
+        CALL(cuEventRecord, fence->handle, stream_of(device, queue));
     leave(cuda);
 }
 
 static void cuda_fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue) {
     const Cuda *cuda = enter(device);
-    CALL(cuStreamWaitEvent, device->queues[queue], fence->handle, 0);
+    CALL(cuStreamWaitEvent, stream_of(device, queue), fence->handle, 0);
     leave(cuda);
 }
 
@@ -323,6 +340,7 @@ const Backend backend_cuda = {
     .measure_surface = cuda_measure_surface,
     .copy_surface = cuda_copy_surface,
     .launch = cuda_launch,
+    .launch_batch = cuda_launch_batch,
     .finish = cuda_finish,
     .drain = cuda_drain,
     .fence_set = cuda_fence_set,

@@ -14,6 +14,7 @@ enum {
     CUDA_MEMORY_DEVICE = 2,
     CUDA_MEMORY_ARRAY = 3,
     CUDA_STREAM_NON_BLOCKING = 1,
+    CUDA_HIGH_PRIORITY = -1, /* The default is 0, and the driver clamps to the card's range. */
     CUDA_EVENT_DISABLE_TIMING = 2,
     CUDA_ATTRIBUTE_MAJOR = 75,
     CUDA_ATTRIBUTE_MINOR = 76,
@@ -39,6 +40,13 @@ typedef struct CudaArrayShape {
     unsigned channels, flags;
 } CudaArrayShape;
 
+/* This is CUDA_KERNEL_NODE_PARAMS_v1, which the functions without a suffix take. */
+typedef struct CudaKernelNode {
+    void *function;
+    unsigned blocks[3], threads[3], shared_bytes;
+    void **parameters, **extra;
+} CudaKernelNode;
+
 /* clang-format off */
 #define CUDA_FUNCTIONS(F) \
     F(cuInit, (unsigned)) \
@@ -53,7 +61,7 @@ typedef struct CudaArrayShape {
     F(cuCtxPushCurrent_v2, (void *)) \
     F(cuCtxPopCurrent_v2, (void **)) \
     F(cuCtxGetDevice, (int *)) \
-    F(cuStreamCreate, (void **, unsigned)) \
+    F(cuStreamCreateWithPriority, (void **, unsigned, int)) \
     F(cuStreamDestroy_v2, (void *)) \
     F(cuStreamGetCtx, (void *, void **)) \
     F(cuStreamSynchronize, (void *)) \
@@ -74,7 +82,14 @@ typedef struct CudaArrayShape {
     F(cuModuleUnload, (void *)) \
     F(cuModuleGetFunction, (void **, void *, const char *)) \
     F(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
-                       unsigned, void *, void **, void **))
+                       unsigned, void *, void **, void **)) \
+    F(cuGraphCreate, (void **, unsigned)) \
+    F(cuGraphDestroy, (void *)) \
+    F(cuGraphAddKernelNode, (void **, void *, void *const *, size_t, const CudaKernelNode *)) \
+    F(cuGraphInstantiate_v2, (void **, void *, void **, char *, size_t)) \
+    F(cuGraphExecKernelNodeSetParams, (void *, void *, const CudaKernelNode *)) \
+    F(cuGraphExecDestroy, (void *)) \
+    F(cuGraphLaunch, (void *, void *))
 /* clang-format on */
 
 typedef struct CudaApi {

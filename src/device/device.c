@@ -12,6 +12,7 @@ WeftStatus device_status(WeftDevice *device, WeftError *error) {
 }
 
 WeftStatus device_finish(WeftDevice *device, WeftError *error) {
+    batch_flush(device);
     if (device->backend->finish)
         device->backend->finish(device);
     return device_status(device, error);
@@ -86,6 +87,7 @@ static void copy_row_by_row(WeftDevice *device, Queue queue, const DeviceCopy *c
 void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
     if (device->failure.status || !copy->row_bytes || !copy->rows)
         return;
+    batch_flush(device);
     const bool is_bottom_up = (ptrdiff_t)copy->source_stride < 0;
     if (is_bottom_up != ((ptrdiff_t)copy->target_stride < 0)) {
         copy_row_by_row(device, queue, copy);
@@ -106,6 +108,7 @@ void device_copy(WeftDevice *device, Queue queue, const DeviceCopy *copy) {
 
 void device_copy_surface(WeftDevice *device, const SurfaceCopy *copy) {
     size_t shape[3] = {0};
+    batch_flush(device);
     device->backend->measure_surface(device, copy->surface, shape);
     if (shape[0] != copy->width || shape[1] != copy->height || shape[2] != copy->pixel_bytes)
         device_fail(device, WEFT_ERROR_ARGUMENT,
@@ -141,21 +144,29 @@ KernelShape kernel_shape(const Kernel *kernel, const void *args, BlockLimits lim
 void device_launch(WeftDevice *device, const Kernel *kernel, const DeviceRef *buffers,
                    const void *args) {
     const KernelShape shape = kernel_shape(kernel, args, device->limits);
-    if (!device->failure.status && shape.blocks[0] > 0 && shape.blocks[1] > 0)
+    if (device->failure.status || shape.blocks[0] <= 0 || shape.blocks[1] <= 0)
+        return;
+    if (batch_is_open(device->batch))
+        batch_add_launch(device, kernel, &shape, buffers, args);
+    else
         device->backend->launch(device, kernel, &shape, buffers, args);
 }
 
 void fence_set(WeftDevice *device, Fence *fence, Queue queue) {
-    if (device->backend->fence_set)
+    if (batch_is_open(device->batch) && queue == QUEUE_WORK)
+        batch_add_fence(device, fence);
+    else if (device->backend->fence_set)
         device->backend->fence_set(device, fence, queue);
 }
 
 void fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue) {
+    batch_flush(device);
     if (fence->handle)
         device->backend->fence_hold_queue(device, fence, queue);
 }
 
 void fence_wait(WeftDevice *device, const Fence *fence) {
+    batch_flush(device);
     if (fence->handle)
         device->backend->fence_wait(device, fence);
 }
@@ -164,6 +175,24 @@ void fence_destroy(WeftDevice *device, Fence *fence) {
     if (fence->handle)
         device->backend->fence_destroy(device, fence);
     fence->handle = NULL;
+}
+
+void device_begin_urgent(WeftDevice *device) {
+    if (!device->queues[QUEUE_URGENT])
+        return;
+    fence_set(device, &device->urgent_fence, QUEUE_WORK);
+    fence_hold_queue(device, &device->urgent_fence, QUEUE_URGENT);
+    device->is_urgent = true;
+}
+
+void device_end_urgent(WeftDevice *device) {
+    if (device->is_urgent)
+        fence_set(device, &device->urgent_fence, QUEUE_URGENT);
+    device->is_urgent = false;
+}
+
+void device_join_urgent(WeftDevice *device) {
+    fence_hold_queue(device, &device->urgent_fence, QUEUE_WORK);
 }
 
 Pool *device_pool(const WeftDevice *device) {

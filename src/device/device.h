@@ -22,8 +22,9 @@ typedef struct DeviceRef {
     size_t offset;
 } DeviceRef;
 
-/* Kernels run in QUEUE_WORK. The others let copies overlap them. */
-typedef enum Queue { QUEUE_WORK, QUEUE_UPLOAD, QUEUE_DOWNLOAD, QUEUE_COUNT } Queue;
+/* Kernels run in QUEUE_WORK. The next two let copies overlap them. The last is only reached through
+ * device_begin_urgent, and only CUDA has it. */
+typedef enum Queue { QUEUE_WORK, QUEUE_UPLOAD, QUEUE_DOWNLOAD, QUEUE_URGENT, QUEUE_COUNT } Queue;
 
 typedef enum CopyKind { COPY_UPLOAD, COPY_DOWNLOAD, COPY_WITHIN } CopyKind;
 
@@ -67,6 +68,29 @@ void device_download(WeftDevice *device, void *target, DeviceRef source, size_t 
 /* `buffers` has kernel->buffer_count entries; unused ones may be zero. `args` is copied. */
 void device_launch(WeftDevice *device, const Kernel *kernel, const DeviceRef *buffers,
                    const void *args);
+
+/* In a batch, a device may hold launches back and queue them together, which pays if the same
+ * kernels are launched again and again. Any other call that queues or waits sends them on first. A
+ * fence in QUEUE_WORK may pass as late as the batch's end, and must stay in place until then. No
+ * memory that a launch uses may be freed within its batch. */
+void device_begin_batch(WeftDevice *device);
+void device_end_batch(WeftDevice *device);
+
+/* In a batch, launches go into the branch that was named last. A side branch starts after the main
+ * branch's launches so far, and may then overlap the other branches until device_join, which also
+ * returns to the main one. A device may ignore branches, so the order of the calls must serve too.
+ */
+typedef enum Branch { BRANCH_MAIN, BRANCH_SIDE, BRANCH_OTHER_SIDE, BRANCH_COUNT } Branch;
+void device_branch(WeftDevice *device, Branch branch);
+void device_join(WeftDevice *device);
+bool device_has_branches(const WeftDevice *device); /* whether they overlap just now */
+
+/* What goes into QUEUE_WORK between the first two calls is urgent. It starts after that queue's
+ * earlier work. Later work may overlap it until device_join_urgent, and gives way to it. Its fences
+ * are never put off. A device may ignore these calls. They are not for use within a batch. */
+void device_begin_urgent(WeftDevice *device);
+void device_end_urgent(WeftDevice *device);
+void device_join_urgent(WeftDevice *device);
 
 void fence_set(WeftDevice *device, Fence *fence, Queue queue);
 void fence_hold_queue(WeftDevice *device, const Fence *fence, Queue queue);

@@ -1,1 +1,2 @@
-core_sources += files('cpu.c', 'cuda.c', 'device.c', 'driver.c', 'open.c', 'opencl.c')
+core_sources += files('batch.c', 'cpu.c', 'cuda.c', 'cuda_graphs.c', 'device.c', 'driver.c',
+  'open.c', 'opencl.c')

@@ -132,9 +132,11 @@ void weft_device_close(WeftDevice *device) {
         device_drain(device);
         for (int slot = 0; slot < DEVICE_SCRATCH_SLOTS; slot++)
             device_free(device, device->scratch[slot].memory);
+        fence_destroy(device, &device->urgent_fence);
         device->backend->close(device);
     }
     pool_destroy(device->pool);
+    free(device->batch);
     free(device);
 }
 

@@ -233,7 +233,7 @@ static void opencl_open(WeftDevice *device, int index, void *queue) {
         succeeded(device, result, "clCreateContext");
     }
     describe(&cl->api, cl->id, index, &device->info);
-    for (int kind = 0; kind < QUEUE_COUNT && !device->failure.status; kind++) {
+    for (int kind = 0; kind < QUEUE_URGENT && !device->failure.status; kind++) {
         if (!device->queues[kind])
             device->queues[kind] =
                 cl->api.clCreateCommandQueue(device->context, cl->id, 0, &result);

@@ -60,6 +60,9 @@ typedef long i64;
 _Static_assert(sizeof(u64) == 8, "weft needs a 64-bit long");
 #endif
 
+/* A GPU loads and stores four words at a time only where it knows them to be aligned. */
+#define ALIGNED_16 __attribute__((aligned(16)))
+
 /* No turn of the loop that follows depends on another. */
 #if defined(__clang__) || defined(__CUDACC__) || defined(__OPENCL_VERSION__)
 #define INDEPENDENT

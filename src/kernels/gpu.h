@@ -13,6 +13,9 @@
 #ifdef __CUDACC__
 
 #define KERNEL(name, threads) extern "C" __global__ void __launch_bounds__(threads) name
+/* The compiler must use so few registers that `groups` work-groups fit on a multiprocessor. */
+#define DENSE_KERNEL(name, threads, groups)                                                        \
+    extern "C" __global__ void __launch_bounds__(threads, groups) name
 #define BUFFER(name) u8 *__restrict__ name##_base
 #define AT(name) (name##_base)
 #define SHARED __shared__ /* It declares memory, at a kernel's outermost scope. */
@@ -22,6 +25,7 @@
 #define THREAD_Y ((i32)threadIdx.y)
 #define BLOCK_X ((i32)blockIdx.x)
 #define BLOCK_Y ((i32)blockIdx.y)
+#define GROUPS_X ((i32)gridDim.x)
 #define GLOBAL_X ((i32)(blockIdx.x * blockDim.x + threadIdx.x))
 #define GLOBAL_Y ((i32)(blockIdx.y * blockDim.y + threadIdx.y))
 /* A block that is written for `usual` rows of threads has this many. Only OpenCL may have fewer. */
@@ -32,6 +36,7 @@
 #else
 
 #define KERNEL(name, threads) __kernel void name
+#define DENSE_KERNEL(name, threads, groups) __kernel void name
 #define BUFFER(name) __global u8 *restrict name##_base, const u64 name##_offset
 #define AT(name) (name##_base + name##_offset)
 #define SHARED __local
@@ -41,6 +46,7 @@
 #define THREAD_Y ((i32)get_local_id(1))
 #define BLOCK_X ((i32)get_group_id(0))
 #define BLOCK_Y ((i32)get_group_id(1))
+#define GROUPS_X ((i32)get_num_groups(0))
 #define GLOBAL_X ((i32)get_global_id(0))
 #define GLOBAL_Y ((i32)get_global_id(1))
 #define THREAD_ROWS(usual) ((i32)get_local_size(1))
@@ -86,6 +92,24 @@ INLINE void load_words(GLOBAL const u8 *from, i32 count, u32 *words) {
             words[at] = load4(from + 4 * at);
         }
     }
+}
+
+/* Starts to copy 16 aligned bytes into shared memory. They are there after finish_copies. From
+ * sm_80 on they pass through no register, so that a thread can have any number under way. */
+INLINE void start_copy16(LOCAL u8 *to, GLOBAL const u8 *from) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile(
+        "cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)),
+        "l"(from));
+#else
+    *(LOCAL uint4 *)to = load16(from);
+#endif
+}
+
+INLINE void finish_copies(void) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
 }
 
 /* Returns `sum` plus the dot product of four unsigned bytes with four others. */

@@ -6,7 +6,8 @@
 #include "base/cpu_level.h"
 #include "kernels/common.h"
 
-enum { KERNEL_MAX_BUFFERS = 13 };
+/* OpenCL promises 1024 bytes for all of a kernel's parameters. */
+enum { KERNEL_MAX_BUFFERS = 13, KERNEL_MAX_ARGS_BYTES = 1024 };
 
 /* The build makes `gpu_program_NAME` from NAME.gpu. */
 typedef struct GpuProgram {

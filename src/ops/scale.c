@@ -43,13 +43,23 @@ static ScaleArgs plane_args(const WeftImage *source, const WeftImage *target, in
 }
 
 /* A factor of 0 scales up. */
+static void queue_plane(WeftDevice *device, const WeftImage *source, const WeftImage *target,
+                        int plane, int factor, const WeftScaleParams *params) {
+    const ScaleArgs args = plane_args(source, target, plane, factor, params);
+    const DeviceRef buffers[] = {plane_ref(source, plane), plane_ref(target, plane)};
+    device_launch(device, &kernel_scale, buffers, &args);
+}
+
 static void queue_planes(WeftDevice *device, const WeftImage *source, const WeftImage *target,
                          int factor, const WeftScaleParams *params) {
-    for (int plane = 0; weft_image_rows(source, plane); plane++) {
-        const ScaleArgs args = plane_args(source, target, plane, factor, params);
-        const DeviceRef buffers[] = {plane_ref(source, plane), plane_ref(target, plane)};
-        device_launch(device, &kernel_scale, buffers, &args);
-    }
+    for (int plane = 0; weft_image_rows(source, plane); plane++)
+        queue_plane(device, source, target, plane, factor, params);
+}
+
+void scale_down_first_plane_queue(WeftDevice *device, const WeftImage *source,
+                                  const WeftImage *target, int factor) {
+    const WeftScaleParams params = {.rounding = WEFT_ROUND_NEAREST, .alpha = WEFT_ALPHA_PLAIN};
+    queue_plane(device, source, target, 0, factor, &params);
 }
 
 void scale_down_queue(WeftDevice *device, const WeftImage *source, const WeftImage *target,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/exact_math.h"
 #include "base/util.h"
+#include "kernels/seam/download_args.h"
 #include "kernels/table.h"
 #include "ops/staging.h"
 
@@ -231,6 +232,18 @@ static void measure_run(const Pairs *pairs, WeftDevice *device, const Pair *firs
             device_launch(device, &kernel_seam_costs, buffers, &args);
 }
 
+static void download_results(const Pairs *pairs, WeftDevice *device) {
+    const DownloadArgs args = {pairs->count ? pairs->list[pairs->count - 1].end_chunk : 0,
+                               pairs->args.plane_cells};
+    const DeviceRef buffers[DOWNLOAD_BUFFERS] = {
+        pairs->buffers[COSTS_CHUNKS], pairs->buffers[COSTS_RESULTS], {pairs->results, 0}};
+    if (device_has_addresses(device))
+        device_launch(device, &kernel_seam_download, buffers, &args);
+    else
+        device_download(device, pairs->results, buffers[DOWNLOAD_RESULTS],
+                        (size_t)args.plane_cells * COST_RESULT_BYTES);
+}
+
 void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, bool afresh, bool rig_moves) {
     Pair *const end = pairs->list + pairs->count;
     for (Pair *pair = pairs->list; pair < end; pair++)
@@ -247,7 +260,6 @@ void pairs_measure(Pairs *pairs, WeftDevice *device, DeviceRef cells, bool afres
     }
     pairs->args.rig_moves = rig_moves;
     if (device_memory(device) != WEFT_MEMORY_HOST)
-        copy_table_queue(device, COPY_DOWNLOAD, pairs->results, pairs->buffers[COSTS_RESULTS],
-                         (size_t)pairs->args.plane_cells * COST_RESULT_BYTES);
+        download_results(pairs, device);
     fence_set(device, &pairs->measured, QUEUE_WORK);
 }

@@ -155,6 +155,8 @@ void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
         centre(bands, plan, absence, true, false);
     if (bands->top || prefers_unclipped)
         centre(bands, plan, absence, false, prefers_unclipped);
+    /* Only composing needs the pyramids, so the tiles can be planned meanwhile. */
+    device_branch(plan->device, BRANCH_SIDE);
     for (int index = 1; index <= bands->top; index++) {
         const BandLevel *band = &bands->levels[index], *fine = band - 1;
         const ReduceArgs args = {fine->level,        band->level,     count,
@@ -177,4 +179,5 @@ void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
             coarse->blend};
         device_launch(plan->device, &kernel_band_collapse, buffers, &args);
     }
+    device_branch(plan->device, BRANCH_MAIN);
 }

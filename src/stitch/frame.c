@@ -1,10 +1,12 @@
 /* One frame's way through a stitcher: upload, measure, blend, render.
  *
  * Blending has to wait for the host's seam search. So when frames are in flight on a GPU, each is
- * measured before the one ahead of it is rendered, and the host searches during that rendering:
+ * measured before the one ahead of it is rendered, and the host searches during that rendering.
+ * With CUDA the two also overlap:
  *
- *     GPU    measure 1   render 0    blend 1   measure 2   render 1    blend 2
- *     host               search 1                          search 2
+ *     GPU    render 0              blend 1   render 1              blend 2
+ *     GPU    measure 1                       measure 2
+ *     host              search 1                        search 2
  *
  * Only the order of the queue differs from that of blocking calls, so the bytes are the same. */
 #include "stitch/stitcher.h"
@@ -198,10 +200,23 @@ static WeftStatus render(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
     return WEFT_OK;
 }
 
-/* Queues the stages that a frame still needs to reach `goal`. `slot` may be NULL. */
-static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, WeftError *error) {
+/* A frame that is alone in flight leaves a GPU half idle while it is measured. A new view's meshes
+ * are fitted then, by the last frame's seams, so that few are left to fit once these are known. */
+static void plan_tiles_early(WeftStitcher *stitcher, const Slot *slot) {
+    const Plan *plan = &stitcher->plan;
+    if (stitcher->in_flight > 1 || !stitcher->model.has_frame ||
+        !device_has_branches(plan->device) || renderer_has_view(&stitcher->renderer, &slot->view))
+        return;
+    device_branch(plan->device, BRANCH_OTHER_SIDE);
+    renderer_plan_tiles(&stitcher->renderer, plan, &stitcher->model, &slot->view, NO_INDEX);
+    device_branch(plan->device, BRANCH_MAIN);
+}
+
+static WeftStatus queue_stages(WeftStitcher *stitcher, Slot *slot, FrameStage goal,
+                               WeftError *error) {
     for (; slot && slot->stage < goal; slot->stage++) {
         if (slot->stage == FRAME_UPLOADED) {
+            plan_tiles_early(stitcher, slot);
             upload_cameras(stitcher, slot);
             prepare(stitcher, slot);
             model_measure(&stitcher->model, &stitcher->plan, &slot->set, slot->absent);
@@ -211,7 +226,18 @@ static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, W
             TRY(render(stitcher, slot, error));
         }
     }
-    return device_status(stitcher->plan.device, error);
+    return WEFT_OK;
+}
+
+/* Queues the stages that a frame still needs to reach `goal`. `slot` may be NULL. Video launches
+ * the same kernels in each frame, so they go in a batch. */
+static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, WeftError *error) {
+    WeftDevice *device = stitcher->plan.device;
+    if (!stitcher->plan.params.still)
+        device_begin_batch(device);
+    const WeftStatus status = queue_stages(stitcher, slot, goal, error);
+    device_end_batch(device);
+    return status ? status : device_status(device, error);
 }
 
 /* Blends a frame that is not the last in flight. The next gains are solved first, since their
@@ -220,6 +246,20 @@ static WeftStatus blend_ahead(WeftStitcher *stitcher, Slot *slot, WeftError *err
     TRY(advance(stitcher, slot, FRAME_MEASURED, error));
     model_update_gains(&stitcher->model, &stitcher->plan);
     return advance(stitcher, slot, FRAME_BLENDED, error);
+}
+
+/* Measuring waits on memory and on the bus, and rendering on arithmetic, so they overlap well. The
+ * measuring goes first, since the host's search waits for it. */
+static WeftStatus measure_beside(WeftStitcher *stitcher, Slot *before, Slot *slot,
+                                 WeftError *error) {
+    WeftDevice *device = stitcher->plan.device;
+    device_begin_urgent(device);
+    WeftStatus status = advance(stitcher, slot, FRAME_MEASURED, error);
+    device_end_urgent(device);
+    if (!status)
+        status = advance(stitcher, before, FRAME_RENDERED, error);
+    device_join_urgent(device);
+    return status;
 }
 
 static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, WeftError *error) {
@@ -231,8 +271,8 @@ static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, W
     if (slot->uploads)
         return advance(stitcher, before, FRAME_RENDERED, error);
     TRY(blend_ahead(stitcher, before, error));
-    TRY(advance(stitcher, slot, FRAME_MEASURED, error));
-    TRY(advance(stitcher, before, FRAME_RENDERED, error));
+    TRY(before && before->stage < FRAME_RENDERED ? measure_beside(stitcher, before, slot, error)
+                                                 : advance(stitcher, slot, FRAME_MEASURED, error));
     const bool searches = seam_finder_needs_cells(&stitcher->model.seam_finder);
     return is_gpu(stitcher) && searches ? WEFT_OK : advance(stitcher, slot, FRAME_RENDERED, error);
 }

@@ -84,8 +84,10 @@ static bool is_needed(const Plan *plan, const Source *source, const SourceFrame 
  * of the stage before. */
 static bool is_shared(const FrameSet *set, const Source *sources, const Plan *plan, int camera,
                       int twin, int stage, bool needed) {
-    if (stage > SOURCE_LEVEL_0 && (plan->probe_levels[camera] != plan->probe_levels[twin] ||
-                                   plan->flow_levels[camera] != plan->flow_levels[twin]))
+    if (stage > SOURCE_LEVEL_0 &&
+        (plan->probe_levels[camera] != plan->probe_levels[twin] ||
+         plan->flow_levels[camera] != plan->flow_levels[twin] ||
+         set->frames[camera].flow_has_own_level != set->frames[twin].flow_has_own_level))
         return false;
     if (needed && stage == SOURCE_DEMOSAIC &&
         !demosaic_settings_match(&sources[camera].demosaic, &sources[twin].demosaic))
@@ -104,6 +106,13 @@ static unsigned model_levels(const Plan *plan, int camera) {
 
 static unsigned all_levels(const Plan *plan, const RenderView *view, int camera) {
     return render_view_levels(view, &plan->scene.lenses[camera]) | model_levels(plan, camera);
+}
+
+static bool flow_has_own_level(const Plan *plan, const RenderView *view, int camera) {
+    const unsigned others =
+        render_view_levels(view, &plan->scene.lenses[camera]) | 1U << plan->probe_levels[camera];
+    return plan_has_flow(plan) && !(others >> plan->flow_levels[camera]) &&
+           weft_format_info(plan->formats.source)->model == WEFT_MODEL_YUV;
 }
 
 /* Level 0 is the result of the last stage before the mip levels that is not skipped. */
@@ -197,9 +206,12 @@ static void lay_out(FrameSet *set, const Source *sources, const Plan *plan, cons
 
 size_t frame_set_bytes(FrameSet *set, const Source *sources, const Plan *plan,
                        const RenderView *view, const WeftImage *inputs, FrameChoice choice) {
-    for (int camera = 0; camera < plan->scene.count; camera++)
-        set->frames[camera].levels =
+    for (int camera = 0; camera < plan->scene.count; camera++) {
+        SourceFrame *frame = &set->frames[camera];
+        frame->levels =
             choice.is_for_model ? model_levels(plan, camera) : all_levels(plan, view, camera);
+        frame->flow_has_own_level = !choice.is_for_model && flow_has_own_level(plan, view, camera);
+    }
     Placing placing = {.choice = choice};
     lay_out(set, sources, plan, inputs, &placing);
     if (choice.is_for_model) {
@@ -244,7 +256,11 @@ static void queue_levels(const SourceFrame *frame, const Plan *plan, int camera)
         const int from = level == probed                                             ? 0
                          : level == plan->flow_levels[camera] && plan_has_flow(plan) ? probed
                                                                                      : finer;
-        if (frame->has_work[SOURCE_LEVEL_0 + level])
+        const bool has_work = frame->has_work[SOURCE_LEVEL_0 + level];
+        if (has_work && frame->flow_has_own_level && level == plan->flow_levels[camera])
+            scale_down_first_plane_queue(plan->device, &levels[from], &levels[level],
+                                         1 << (level - from));
+        else if (has_work)
             scale_down_queue(plan->device, &levels[from], &levels[level], 1 << (level - from),
                              WEFT_ROUND_NEAREST, WEFT_ALPHA_PLAIN);
         finer = frame->levels >> level & 1 ? level : finer;

@@ -172,10 +172,12 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool 
     seam_finder_set_absent(&model->seam_finder, absent);
     flow_measure(&model->flow, frames, set->cameras, absent);
     weft_spool_trim(plan->model_arena.spool);
+    device_branch(plan->device, BRANCH_SIDE);
     /* The exposure's wait for its own probes covers these too. */
     survey_measure(&model->survey, frames, set->cameras, starts_afresh(model, plan));
     if (model->exposure.pair_count)
         exposure_measure(&model->exposure, plan, &model->flow, frames, set->cameras);
+    device_branch(plan->device, BRANCH_MAIN);
     /* A camera that is back may have another exposure, so its gain cannot lag by a frame. */
     if (model->exposure.pair_count && (starts_afresh(model, plan) || model->absence.any_back)) {
         model_update_gains(model, plan);
@@ -189,6 +191,7 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool 
         bands_probe(&model->bands, plan, &model->flow, frames, set->cameras);
     weft_spool_trim(plan->model_arena.spool);
     seam_finder_measure(&model->seam_finder, model->bands.pictures);
+    device_join(plan->device);
 }
 
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {

@@ -4,6 +4,7 @@
 #include "base/image.h"
 #include "base/util.h"
 #include "kernels/table.h"
+#include "kernels/warp/entries.h"
 #include "kernels/warp/patch.h"
 #include "ops/convert.h"
 #include "ops/staging.h"
@@ -87,6 +88,25 @@ TilesArgs renderer_args(const Plan *plan, const RigModel *model, const RenderVie
     return args;
 }
 
+/* The bands may still be on a side branch. The few slow tiles then start first, and the many single
+ * ones fill the GPU beside them. */
+static void compose_by_kind(WeftDevice *device, const DeviceRef *buffers, ComposeArgs *args) {
+    const bool is_420 = compose_420_entry(&args->render, TILE_SINGLE);
+    const bool has_seam_entry = is_420 && !args->hard;
+    device_join(device);
+    device_branch(device, BRANCH_SIDE);
+    args->kinds = 1 << TILE_MIXED | 1 << TILE_CROWDED | !has_seam_entry << TILE_SEAM;
+    device_launch(device, &kernel_compose, buffers, args);
+    device_branch(device, BRANCH_OTHER_SIDE);
+    args->kinds = 1 << TILE_SEAM;
+    if (has_seam_entry)
+        device_launch(device, &kernel_compose_420, buffers, args);
+    device_branch(device, BRANCH_MAIN);
+    args->kinds = 1 << TILE_SINGLE;
+    device_launch(device, is_420 ? &kernel_compose_420 : &kernel_compose, buffers, args);
+    device_join(device);
+}
+
 static void compose(const Renderer *renderer, const Plan *plan, const RigModel *model,
                     const FrameSet *set, const RenderArgs *render, const WeftImage *target) {
     const WeftFormatInfo *info = weft_format_info(target->format);
@@ -114,12 +134,14 @@ static void compose(const Renderer *renderer, const Plan *plan, const RigModel *
         args.black[0] = plan->formats.target.color.range == WEFT_RANGE_LIMITED ? 16 << 8 : 0;
         args.black[1] = args.black[2] = 128 << 8;
     }
-    if (device_memory(plan->device) != WEFT_MEMORY_HOST) {
-        args.selection = COMPOSE_OTHER_TILES;
+    if (device_memory(plan->device) == WEFT_MEMORY_HOST)
         device_launch(plan->device, &kernel_compose, buffers, &args);
-        args.selection = COMPOSE_SINGLE_TILES;
-    }
-    device_launch(plan->device, &kernel_compose, buffers, &args);
+    else
+        compose_by_kind(plan->device, buffers, &args);
+}
+
+bool renderer_has_view(const Renderer *renderer, const RenderView *view) {
+    return !memcmp((const u8 *)view, (const u8 *)&renderer->view, sizeof *view);
 }
 
 void renderer_plan_tiles(Renderer *renderer, const Plan *plan, const RigModel *model,
@@ -127,7 +149,7 @@ void renderer_plan_tiles(Renderer *renderer, const Plan *plan, const RigModel *m
     const BandLevel *base = &model->bands.levels[0];
     TilesArgs args = renderer_args(plan, model, view);
     args.only_camera = only_camera;
-    args.is_new_view = memcmp((const u8 *)view, (const u8 *)&renderer->view, sizeof *view) != 0;
+    args.is_new_view = !renderer_has_view(renderer, view);
     if (args.is_new_view || renderer->weights_version != model->weights_version ||
         renderer->only_camera != only_camera)
         device_launch(plan->device, &kernel_plan_tiles,

@@ -27,6 +27,9 @@ WeftStatus renderer_reserve(Renderer *renderer, const Plan *plan, int width, int
                             WeftError *error);
 void renderer_release(Renderer *renderer, WeftDevice *device);
 
+/* Whether its tiles were last planned for this view. */
+bool renderer_has_view(const Renderer *renderer, const RenderView *view);
+
 /* Queues the first part of renderer_draw, which needs no frames. */
 void renderer_plan_tiles(Renderer *renderer, const Plan *plan, const RigModel *model,
                          const RenderView *view, int only_camera);

@@ -26,7 +26,8 @@ typedef struct Source {
 typedef struct SourceFrame {
     WeftImage results[SOURCE_STAGES];
     bool has_work[SOURCE_STAGES];
-    unsigned levels; /* a bit for each mip level that is made */
+    unsigned levels;         /* a bit for each mip level that is made */
+    bool flow_has_own_level; /* Nothing else reads the flow's level, which then needs only luma. */
 } SourceFrame;
 
 /* All cameras' frames of one moment, on the device. They lie in one block, since only so can an

@@ -55,6 +55,9 @@ typedef struct CentreArgs {
     i32 has_absent;
 } CentreArgs;
 
+/* On a GPU, several rows of threads share the work on a row of cells. */
+enum { BAND_CELLS_A_GROUP = 32, REDUCE_THREAD_ROWS = 4, COLLAPSE_THREAD_ROWS = 6 };
+
 enum {
     REDUCE_FINE_ROIS,
     REDUCE_ROIS,

@@ -21,9 +21,10 @@ static void reduce_shape(const void *given, KernelShape *shape) {
     const ReduceArgs *args = given;
     shape->jobs = args->camera_count * DIVIDE_UP(args->most_rows, REDUCE_ROWS_A_JOB);
     shape->scratch_bytes = (size_t)(3 * args->fine.width + 64) * 5 * sizeof(i32);
-    shape->blocks[0] = DIVIDE_UP(args->most_cells, THREADS);
+    shape->blocks[0] = DIVIDE_UP(args->most_cells, BAND_CELLS_A_GROUP);
     shape->blocks[1] = args->camera_count;
-    shape->threads[0] = THREADS;
+    shape->threads[0] = BAND_CELLS_A_GROUP;
+    shape->threads[1] = MIN(REDUCE_THREAD_ROWS, shape->limits.threads / BAND_CELLS_A_GROUP);
 }
 
 const Kernel kernel_band_reduce = {
@@ -34,8 +35,9 @@ static void collapse_shape(const void *given, KernelShape *shape) {
     const CollapseArgs *args = given;
     shape->jobs = DIVIDE_UP(args->level.height, COLLAPSE_ROWS_A_JOB);
     shape->scratch_bytes = (size_t)(3 * args->level.width + 64) * 4 * sizeof(i32);
-    shape->blocks[0] = DIVIDE_UP(args->level.width * args->level.height, THREADS);
-    shape->threads[0] = THREADS;
+    shape->blocks[0] = DIVIDE_UP(args->level.width * args->level.height, BAND_CELLS_A_GROUP);
+    shape->threads[0] = BAND_CELLS_A_GROUP;
+    shape->threads[1] = MIN(COLLAPSE_THREAD_ROWS, shape->limits.threads / BAND_CELLS_A_GROUP);
 }
 
 const Kernel kernel_band_collapse = {"band_collapse",

@@ -218,6 +218,20 @@ INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scal
     }
 }
 
+/* The box's corner and its sides are multiples of 8. */
+INLINE u32 sum_bytes(GLOBAL const u8 *corner, i32 stride, i32 width, i32 height) {
+    u32 sum = 0;
+    for (i32 y = 0; y < height; y += 8)
+        for (i32 x = 0; x < width; x += 8) {
+            UNROLL
+            for (i32 row = 0; row < 8; row++) {
+                const uint2 eight = load8(corner + (i64)(y + row) * stride + x);
+                sum = dot4(eight.x, 0x01010101, dot4(eight.y, 0x01010101, sum));
+            }
+        }
+    return sum;
+}
+
 /* Computes one pixel for any factor, reading each tap once for all channels. */
 INLINE void downscale_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
                             ScaleLayout layout) {
@@ -229,7 +243,13 @@ INLINE void downscale_pixel(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
     const bool by_alpha = layout.channels == 4 && args->alpha != ALPHA_PLAIN;
     u64 sums[4] = {0, 0, 0, 0};
     u32 weights = 0;
-    for (i32 j = 0; j < down.count; j++) {
+    const bool by_words = bytes == 1 && (across.first | across.count | down.count) % 8 == 0;
+    if (by_words) {
+        sums[0] = sum_bytes(source + (i64)down.first * args->source_stride + across.first,
+                            args->source_stride, across.count, down.count);
+        weights = (u32)(across.count * down.count);
+    }
+    for (i32 j = 0; j < down.count && !by_words; j++) {
         GLOBAL const u8 *tap =
             source + (i64)(down.first + j) * args->source_stride + (i64)across.first * bytes;
         for (i32 i = 0; i < across.count; i++, tap += bytes) {

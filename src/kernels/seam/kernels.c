@@ -1,5 +1,6 @@
 #include "base/util.h"
 #include "kernels/seam/cpu.h"
+#include "kernels/seam/download_args.h"
 #include "kernels/table.h"
 
 extern const GpuProgram gpu_program_seam;
@@ -16,6 +17,17 @@ static void costs_shape(const void *given, KernelShape *shape) {
 const Kernel kernel_seam_costs = {
     "seam_costs",     COSTS_BUFFERS, sizeof(CostArgs), costs_shape, CPU_VARIANTS(seam_costs),
     &gpu_program_seam};
+
+static void download_shape(const void *given, KernelShape *shape) {
+    const DownloadArgs *args = given;
+    shape->blocks[0] = DIVIDE_UP(args->chunk_count * (2 * CHUNK / 16), THREADS);
+    shape->blocks[1] = RESULT_PLANES;
+    shape->threads[0] = THREADS;
+}
+
+/* It has no CPU function, since the CPU writes the costs where the host reads them. */
+const Kernel kernel_seam_download = {"seam_download", DOWNLOAD_BUFFERS, sizeof(DownloadArgs),
+                                     download_shape,  {NULL},           &gpu_program_seam};
 
 static void cells_shape(const void *given, KernelShape *shape) {
     const CellsArgs *args = given;

@@ -139,14 +139,14 @@ typedef struct RenderArgs {
 /* A biquadratic that stands for a smooth map over one tile. With u and v counted from the tile's
  * middle, coordinate k is base[k] + the sum of terms[k][3 * n + m] u^m v^n. Each base is an
  * integer. */
-typedef struct Fit {
+typedef struct ALIGNED_16 Fit {
     float base[2], terms[2][9];
 } Fit;
 
 /* A fit in integers, for the luma or the chroma samples of a tile. With u and v counted from the
  * middle sample, coordinate k is origin[k] + the sum of terms[k][3 * n + m] u^m v^n, modulo 2^32
  * and shifted from MESH_BITS to PHASE_BITS. */
-typedef struct Mesh {
+typedef struct ALIGNED_16 Mesh {
     Box source; /* holds every tap of every subsample, so that loads need no check */
     i32 origin[2];
     i32 terms[2][9];
@@ -180,6 +180,7 @@ typedef struct Patch {
 
 enum {
     TILE_SINGLE,  /* One patch supplies every pixel, with meshes that are inside the frame. */
+    TILE_SEAM,    /* Several patches have weights, and each has such meshes. */
     TILE_MIXED,   /* The tile has any other patches, or none. */
     TILE_CROWDED, /* It needs more patches than it has slots, so every camera is taken as exact. */
 };

@@ -230,8 +230,10 @@ INLINE void plan_tile(const TilesArgs *args, const TilesData data, i32 index, Po
     for (i32 slot = 0; slot < count && render->field.scale > 0; slot++)
         bend_patch(args, data.field, tile, &data.lenses[tile->cameras[slot]], tile->cameras[slot],
                    &data.patches[(i64)slot * render->tile_count + index]);
-    tile->kind =
-        count == 1 && data.patches[index].inside && tile->has_grid_fit ? TILE_SINGLE : TILE_MIXED;
+    bool has_meshes = count && tile->has_grid_fit;
+    for (i32 slot = 0; slot < count; slot++)
+        has_meshes &= data.patches[(i64)slot * render->tile_count + index].inside != 0;
+    tile->kind = !has_meshes ? TILE_MIXED : count == 1 ? TILE_SINGLE : TILE_SEAM;
 }
 
 #endif

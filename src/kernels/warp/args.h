@@ -32,7 +32,8 @@ typedef struct CameraColor {
     i16 radial[GAIN_STEPS + 2][4];
     /* The local level, at even steps over the frame. It is read only with `has_levels`. */
     i16 levels[LEVEL_STEPS + 2][LEVEL_STEPS + 2];
-    i32 has_levels, has_casts, is_rgb;
+    ALIGNED_16 i32 has_levels;
+    i32 has_casts, is_rgb;
     i32 is_plain; /* Colours only get their bands, which a device may take as a shortcut. */
     i32 converts; /* YUV has another range or matrix than the target. */
     float gain, rolloff, cast_rolloff; /* The last is the rolloff over white. */

@@ -42,6 +42,12 @@ INLINE Floats whole_steps(Floats value, float step) {
     return to_floats(to_integers(value * (1 / step) + 131072.5f) - 131072) * step;
 }
 
+/* What a band adds to the sample of a camera with no gain. The sum is positive, so that it is
+ * rounded down. */
+INLINE Integers round_band(Floats band) {
+    return to_integers(band + 65536.5f) - 65536;
+}
+
 /* Sets every field but the bands. The gain at v is G / (1 + bend v), as ColorGain defines it. The
  * fields hold the line that meets that curve at v = 0.25 and at v = 0.8. */
 INLINE void find_gain_fields(GLOBAL const CameraColor *camera, const TableGains table,

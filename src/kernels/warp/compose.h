@@ -5,8 +5,6 @@
 #include "kernels/warp/color.h"
 #include "kernels/warp/patch.h"
 
-enum { BLOCK_WIDTH = 4, BLOCK_HEIGHT = 2, BLOCK_PIXELS = BLOCK_WIDTH * BLOCK_HEIGHT };
-
 #define EACH_PIXEL UNROLL for (i32 pixel = 0; pixel < BLOCK_PIXELS; pixel++)
 
 /* A subsampled chroma value is kept at the first pixel that it serves. */
@@ -111,6 +109,13 @@ INLINE void warp_block(const SourceLayout layout, i32 taps, bool is_single, cons
         EACH_PIXEL block->values[component][pixel] >>= bits;
 }
 
+INLINE void set_band_fields(const ComposeArgs *args, const ComposeInputs in, i32 camera,
+                            const GridPoint point, Fields *fields) {
+    i32 bands[3];
+    bands_at_point(args, in, camera, point, bands);
+    EACH_BAND fields->of[FIELD_BANDS + band] = (float)(2 * bands[band]);
+}
+
 /* The fields at a point of the grid, which lies at the position (x, y) in the camera's frame. */
 INLINE Fields correction_at_point(const ComposeArgs *args, const ComposeInputs in,
                                   const Contributor *from, const GridPoint point, float x,
@@ -122,24 +127,33 @@ INLINE Fields correction_at_point(const ComposeArgs *args, const ComposeInputs i
         level_at(camera, level_place(x, real_inverse((float)from->lens->width)),
                  level_place(y, real_inverse((float)from->lens->height)))};
     Fields fields;
-    i32 bands[3];
     find_gain_fields(camera, table, &fields);
-    bands_at_point(args, in, from->camera, point, bands);
-    EACH_BAND fields.of[FIELD_BANDS + band] = (float)(2 * bands[band]);
+    set_band_fields(args, in, from->camera, point, &fields);
     return fields;
 }
 
-/* The fields at a point of the lattice, in a single tile. */
+/* A fit's value at a point of a lattice, which are counted in reading order. */
+INLINE float lattice_value(GLOBAL const Fit *stored, i32 axis, u32 spacing, u32 point) {
+    const Fit fit = *stored;
+    const u32 side = TILE / spacing + 1;
+    return fit_value(&fit, axis, (float)(point % side * spacing) - 0.5f,
+                     (float)(point / side * spacing) - 0.5f);
+}
+
+/* The tile must have a fit to the grid. */
+INLINE GridPoint lattice_grid_point(const ComposeArgs *args, GLOBAL const Tile *tile, i32 spacing,
+                                    i32 point) {
+    return grid_point(args->render.grid.level, lattice_value(&tile->grid_fit, 0, spacing, point),
+                      lattice_value(&tile->grid_fit, 1, spacing, point));
+}
+
+/* The fields at a point of the lattice, in a single tile or a seam tile. */
 INLINE Fields single_correction(const ComposeArgs *args, const ComposeInputs in,
                                 const Contributor *from, i32 point) {
-    const Fit to_grid = from->tile->grid_fit, to_frame = from->patch->fit;
-    const i32 column = point % CORRECTION_SIDE, row = point / CORRECTION_SIDE;
-    const float x = (float)(column * CORRECTION_SPACING) - 0.5f;
-    const float y = (float)(row * CORRECTION_SPACING) - 0.5f;
     return correction_at_point(args, in, from,
-                               grid_point(args->render.grid.level, fit_value(&to_grid, 0, x, y),
-                                          fit_value(&to_grid, 1, x, y)),
-                               fit_value(&to_frame, 0, x, y), fit_value(&to_frame, 1, x, y));
+                               lattice_grid_point(args, from->tile, CORRECTION_SPACING, point),
+                               lattice_value(&from->patch->fit, 0, CORRECTION_SPACING, point),
+                               lattice_value(&from->patch->fit, 1, CORRECTION_SPACING, point));
 }
 
 /* This is used only where the result is exact, so fusing it changes nothing but the time. */
@@ -205,9 +219,12 @@ INLINE void correct_block(const SourceLayout layout, GLOBAL const CameraColor *c
 }
 
 /* The lattice point at a corner of the cell that holds a block. */
+INLINE i32 lattice_corner(u32 left, u32 top, u32 spacing, u32 corner) {
+    return (i32)((top / spacing + corner / 2) * (TILE / spacing + 1) + left / spacing + corner % 2);
+}
+
 INLINE i32 correction_corner(i32 left, i32 top, i32 corner) {
-    return (top / CORRECTION_SPACING + corner / 2) * CORRECTION_SIDE + left / CORRECTION_SPACING +
-           corner % 2;
+    return lattice_corner(left, top, CORRECTION_SPACING, corner);
 }
 
 /* Turns a value on the 16-bit scale into the target's word or byte. */

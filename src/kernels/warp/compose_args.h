@@ -29,19 +29,27 @@ enum {
     COMPOSE_BUFFERS = COMPOSE_TARGET + 3,
 };
 
-/* A GPU takes single tiles in a launch of their own, since they need far fewer registers. */
-enum { COMPOSE_ALL_TILES, COMPOSE_SINGLE_TILES, COMPOSE_OTHER_TILES };
+/* Scalar C and a GPU work on a tile in blocks of pixels. */
+enum {
+    BLOCK_WIDTH = 4,
+    BLOCK_HEIGHT = 2,
+    BLOCK_PIXELS = BLOCK_WIDTH * BLOCK_HEIGHT,
+    BLOCK_COLUMNS = TILE / BLOCK_WIDTH,
+    BLOCK_ROWS = TILE / BLOCK_HEIGHT,
+};
 
-enum { MIXED_TILES_A_BLOCK = 4 };
+/* The formats that compose_420 takes: the name, the bits, and whether chroma is interleaved. */
+#define EACH_FORMAT_420(F) F(nv12, 8, 1) F(yuv420p, 8, 0) F(p010, 16, 1) F(yuv420p10, 10, 0)
 
-INLINE i32 mixed_block_count(i32 tile_count) {
-    return (tile_count + MIXED_TILES_A_BLOCK - 1) / MIXED_TILES_A_BLOCK | 1;
-}
+/* A single tile's work-group has this many rows of threads. */
+enum { SINGLE_THREAD_ROWS = 8 };
 
 /* The target has the sources' subsampling, and may be deeper. Alpha lies in the first plane. */
 typedef struct ComposeArgs {
     RenderArgs render;
-    i32 selection;
+    /* A GPU takes only the tiles whose kind has a bit here, since each needs its own number of
+     * registers. The CPU takes all. */
+    i32 kinds;
     i32 hard;   /* The camera with the largest weight takes all. */
     i32 banded; /* The low-frequency corrections are to be added. */
     i32 depth, value_shift, has_alpha;

@@ -21,21 +21,26 @@ INLINE void cell_corners(i32 left, i32 top, i32 spacing, i32 first, Points *poin
     }
 }
 
-/* Each pixel's blend weight, times 64, whether or not the camera sees the pixel. */
-INLINE void weigh_block(const RenderArgs *args, const ComposeInputs in, i32 camera,
-                        const GridPoint points[4], i32 top, i32 weights[BLOCK_PIXELS]) {
+/* Interpolates the weights at the corners of a block's lattice cell. */
+INLINE void spread_weights(const i32 corners[4], i32 top, i32 weights[BLOCK_PIXELS]) {
     const i32 whole = 2 * WEIGHT_SPACING;
-    i32 corners[4];
-    UNROLL
-    for (i32 corner = 0; corner < 4; corner++)
-        corners[corner] =
-            weight_at_point(args->grid.level, in.weight_rois[camera], in.weights, points[corner]);
     EACH_PIXEL {
         const i32 x = lattice_phase(pixel % BLOCK_WIDTH, 0, WEIGHT_SPACING);
         const i32 y = lattice_phase(top + pixel / BLOCK_WIDTH, 0, WEIGHT_SPACING);
         weights[pixel] = (corners[0] * (whole - y) + corners[2] * y) * (whole - x) +
                          (corners[1] * (whole - y) + corners[3] * y) * x;
     }
+}
+
+/* Each pixel's blend weight, times 64, whether or not the camera sees the pixel. */
+INLINE void weigh_block(const RenderArgs *args, const ComposeInputs in, i32 camera,
+                        const GridPoint points[4], i32 top, i32 weights[BLOCK_PIXELS]) {
+    i32 corners[4];
+    UNROLL
+    for (i32 corner = 0; corner < 4; corner++)
+        corners[corner] =
+            weight_at_point(args->grid.level, in.weight_rois[camera], in.weights, points[corner]);
+    spread_weights(corners, top, weights);
 }
 
 INLINE bool any_weight(const i32 weights[BLOCK_PIXELS]) {
@@ -63,6 +68,20 @@ INLINE void add_block(const SourceLayout layout, bool hard, const Block *block,
                     (replaces ? 0 : mix->sums[component][pixel]) +
                     (u32)iclamp(block->values[component][pixel], 0, 65535) * (u32)weight;
         }
+    }
+}
+
+INLINE void finish_mix(const ComposeArgs *args, const BlockSums *mix, Block *block) {
+    block->covered = 0;
+    EACH_PIXEL {
+        UNROLL
+        for (i32 component = 0; component < 3; component++) {
+            const u32 total = (u32)mix->totals[component > 0][pixel];
+            block->values[component][pixel] =
+                total ? (i32)((mix->sums[component][pixel] + total / 2) / total)
+                      : args->black[component];
+        }
+        block->covered |= (u32)(mix->totals[0][pixel] > 0) << pixel;
     }
 }
 
@@ -120,17 +139,7 @@ INLINE void mix_block(const SourceLayout layout, i32 taps, const ComposeArgs *ar
         shade_contributor(layout, taps, args, in, &from, corners + 4, left, top, block);
         add_block(layout, args->hard, block, weights, &mix);
     }
-    block->covered = 0;
-    EACH_PIXEL {
-        UNROLL
-        for (i32 component = 0; component < 3; component++) {
-            const u32 total = (u32)mix.totals[component > 0][pixel];
-            block->values[component][pixel] =
-                total ? (i32)((mix.sums[component][pixel] + total / 2) / total)
-                      : args->black[component];
-        }
-        block->covered |= (u32)(mix.totals[0][pixel] > 0) << pixel;
-    }
+    finish_mix(args, &mix, block);
 }
 
 #endif

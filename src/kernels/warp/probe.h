@@ -6,7 +6,7 @@
 #include "kernels/warp/sample.h"
 
 /* On a GPU, neighbouring threads read neighbouring columns of one square. */
-enum { PROBE_LANES = 8, PROBES_A_BLOCK = 32 };
+enum { PROBE_LANES = 8, PROBES_A_GROUP = 32 };
 
 /* The probe's square, in a component's own samples. */
 INLINE Box probe_box(const SourceLayout layout, const Probe probe, i32 component) {
@@ -16,14 +16,21 @@ INLINE Box probe_box(const SourceLayout layout, const Probe probe, i32 component
     return box;
 }
 
+INLINE GLOBAL const u8 *probe_corner(const SourceLayout layout, GLOBAL const u8 *frames,
+                                     GLOBAL const WarpCamera *camera, const Probe probe,
+                                     i32 component) {
+    const Box box = probe_box(layout, probe, component);
+    return frames + camera->components[component] + (i64)box.y * camera->strides[component] +
+           box.x * layout.steps[component > 0];
+}
+
 /* Adds up every `lanes`th column of the square, starting from column `lane`. */
 INLINE u32 probe_sum(const SourceLayout layout, GLOBAL const u8 *frames,
                      GLOBAL const WarpCamera *camera, const Probe probe, i32 component, i32 lane,
                      i32 lanes) {
     const Box box = probe_box(layout, probe, component);
     const i32 stride = camera->strides[component], step = layout.steps[component > 0];
-    GLOBAL const u8 *corner =
-        frames + camera->components[component] + (i64)box.y * stride + box.x * step;
+    GLOBAL const u8 *corner = probe_corner(layout, frames, camera, probe, component);
     u32 sum = 0;
     for (i32 x = lane; x < box.width; x += lanes)
         for (i32 y = 0; y < box.height; y++)
