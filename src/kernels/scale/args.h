@@ -105,9 +105,11 @@ INLINE i32 scale_group_bytes(ScaleLayout layout, i32 factor) {
 enum { SCALE_MAX_PAIRS = 4 };
 
 /* Returns how many pairs of rows such a thread writes when scaling up. Small pixels need several,
- * to keep enough loads in flight. */
+ * to keep enough loads in flight. Two pairs of RGBA share the weighting of a source row. */
 INLINE i32 scale_group_pairs(ScaleLayout layout) {
-    return layout.channels <= 2 ? SCALE_MAX_PAIRS : 1;
+    if (layout.channels <= 2)
+        return SCALE_MAX_PAIRS;
+    return unit_bytes(layout) == 4 && !is_packed_422(layout) ? 2 : 1;
 }
 
 /* On the CPU, a job is this many target rows. */

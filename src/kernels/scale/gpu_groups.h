@@ -5,12 +5,12 @@
 #define WEFT_KERNELS_SCALE_GPU_GROUPS_H
 
 #include "kernels/gpu.h"
+#include "kernels/scale/gpu_alpha.h"
 #include "kernels/scale/unit.h"
 
 enum { GROUP_WORDS = 6, MAX_FAST_FACTOR = 4, MARGIN_WORDS = 2 };
 
-INLINE void store_group(GLOBAL u8 *to, ScaleLayout layout, i32 bytes, const u32 *values) {
-    u32 words[GROUP_WORDS];
+INLINE void pack_group(ScaleLayout layout, i32 bytes, const u32 *values, u32 *words) {
     UNROLL
     for (i32 at = 0; at < bytes / 4; at++)
         words[at] =
@@ -18,6 +18,9 @@ INLINE void store_group(GLOBAL u8 *to, ScaleLayout layout, i32 bytes, const u32 
                 ? values[2 * at] | values[2 * at + 1] << 16
                 : pick_bytes(pick_bytes(values[4 * at], values[4 * at + 1], 0x51),
                              pick_bytes(values[4 * at + 2], values[4 * at + 3], 0x51), 0x5410);
+}
+
+INLINE void store_group(GLOBAL u8 *to, i32 bytes, const u32 *words) {
     if (bytes == 16)
         store16(to, words4(words[0], words[1], words[2], words[3]));
     UNROLL
@@ -59,7 +62,7 @@ INLINE bool is_translucent(const ScaleArgs *args, ScaleLayout layout, const u32 
            common < (layout.sample_bytes == 1 ? 0xff000000u : 0xffff0000u);
 }
 
-/* Computes an RGBA sample by the alpha rule. Its rows of taps are `pitch` words apart. */
+/* Computes a 16-bit RGBA sample by the alpha rule. Its rows of taps are `pitch` words apart. */
 INLINE u32 weigh_by_alpha(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 pitch,
                           Taps across, Taps down) {
     const i32 channel = across.first % 4;
@@ -76,9 +79,7 @@ INLINE u32 weigh_by_alpha(const ScaleArgs *args, ScaleLayout layout, const u32 *
         sum += (u64)weight * sample_in(row, layout, 0, index);
         total += weight;
     }
-    if (layout.sample_bytes == 2)
-        return (u32)resolve(args, layout, channel, (i64)sum, total);
-    return (u32)resolve(args, layout, channel, (i64)(sum & 0xffffff), total & 0xffff) << 8;
+    return (u32)resolve(args, layout, channel, (i64)sum, total);
 }
 
 /* Divides a sum by its total weight. An 8-bit result is returned in byte 1, where it already is if
@@ -116,7 +117,17 @@ INLINE void downscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
     const u32 count = (u32)(factor * factor);
     const u32 unit = layout.sample_bytes == 1 && factor != 3 ? 256 / count : 1;
     const Taps down = {0, 1, factor, 1};
-    if (is_translucent(args, layout, words, factor * pitch)) {
+    GLOBAL u8 *to = target + (i64)y * args->target_stride + group * bytes;
+    u32 packed[GROUP_WORDS];
+    const bool by_alpha = is_translucent(args, layout, words, factor * pitch);
+    if (by_alpha && layout.sample_bytes == 1) {
+        UNROLL
+        for (i32 x = 0; x < units; x++)
+            packed[x] = downscale_by_alpha(args, words + x * factor, pitch, factor);
+        store_group(to, bytes, packed);
+        return;
+    }
+    if (by_alpha) {
         UNROLL
         for (i32 index = 0; index < bytes / layout.sample_bytes; index++) {
             const Taps across = {first_tap(layout, factor, index), 4, factor, 1};
@@ -134,12 +145,15 @@ INLINE void downscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Sc
             values[index] = plain_value(args, layout, sum, count * unit);
         }
     }
-    store_group(target + (i64)y * args->target_stride + group * bytes, layout, bytes, values);
+    pack_group(layout, bytes, values, packed);
+    store_group(to, bytes, packed);
 }
 
 /* Reads a word that may lie outside the source row. */
 INLINE u32 margin_word(GLOBAL const u8 *row, const ScaleArgs *args, ScaleLayout layout, i32 at,
                        bool is_inside) {
+    if (unit_bytes(layout) % 4 == 0 && !is_packed_422(layout))
+        return load4(row + byte_inside_row(args, layout, at));
     if (is_inside)
         return load4(row + at);
     u32 word = 0;
@@ -151,10 +165,19 @@ INLINE u32 margin_word(GLOBAL const u8 *row, const ScaleArgs *args, ScaleLayout 
 
 /* Computes the two target rows that lie between two source rows, whose words are `pitch` apart. */
 INLINE void upscale_pair(const ScaleArgs *args, ScaleLayout layout, const u32 *words, i32 pitch,
-                         i32 margin, u32 values[2][4 * GROUP_WORDS]) {
+                         i32 margin, bool by_alpha, u32 packed[2][GROUP_WORDS]) {
     const i32 bytes = scale_group_bytes(layout, 0), before = 4 * margin / layout.sample_bytes;
     const u32 unit = layout.sample_bytes == 1 ? 16 : 1, bias = args->nearest ? 2 * unit : 0;
-    if (is_translucent(args, layout, words, 2 * pitch)) {
+    if (by_alpha && layout.sample_bytes == 1) {
+        UNROLL
+        for (i32 x = 0; x < bytes / 4; x++) {
+            packed[0][x] = upscale_by_alpha(args, words, words + pitch, x);
+            packed[1][x] = upscale_by_alpha(args, words + pitch, words, x);
+        }
+        return;
+    }
+    u32 values[2][4 * GROUP_WORDS];
+    if (by_alpha) {
         UNROLL
         for (i32 at = 0; at < 2 * bytes / layout.sample_bytes; at++) {
             const i32 index = at / 2, near = near_tap(layout, index);
@@ -173,6 +196,25 @@ INLINE void upscale_pair(const ScaleArgs *args, ScaleLayout layout, const u32 *w
             values[1][index] = plain_value(args, layout, above + 3 * below, 16 * unit);
         }
     }
+    pack_group(layout, bytes, values[0], packed[0]);
+    pack_group(layout, bytes, values[1], packed[1]);
+}
+
+/* Computes and stores a thread's pairs of rows, the first of which is row `first` of the target. */
+INLINE void upscale_pairs(GLOBAL u8 *column, const ScaleArgs *args, ScaleLayout layout,
+                          const u32 *words, i32 pitch, i32 margin, i32 first, bool by_alpha) {
+    UNROLL
+    for (i32 pair = 0; pair < scale_group_pairs(layout); pair++) {
+        u32 packed[2][GROUP_WORDS];
+        upscale_pair(args, layout, words + pair * pitch, pitch, margin, by_alpha, packed);
+        UNROLL
+        for (i32 row = 0; row < 2; row++) {
+            const i32 line = first + 2 * pair + row;
+            if ((u32)line < (u32)args->target_height)
+                store_group(column + (i64)line * args->target_stride, scale_group_bytes(layout, 0),
+                            packed[row]);
+        }
+    }
 }
 
 INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const ScaleArgs *args,
@@ -189,8 +231,7 @@ INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scal
         return;
     }
     const i32 whole_bytes = (args->source_width >> is_packed_422(layout)) * unit_bytes(layout);
-    u32 words[(SCALE_MAX_PAIRS + 1) * (GROUP_WORDS / 2 + 2 * MARGIN_WORDS)],
-        values[2][4 * GROUP_WORDS];
+    u32 words[(SCALE_MAX_PAIRS + 1) * (GROUP_WORDS / 2 + 2 * MARGIN_WORDS)];
     UNROLL
     for (i32 row = 0; row <= pairs; row++) {
         GLOBAL const u8 *line =
@@ -205,17 +246,11 @@ INLINE void upscale_group(GLOBAL const u8 *source, GLOBAL u8 *target, const Scal
                 margin_word(line, args, layout, after, after + 4 <= whole_bytes);
         }
     }
-    UNROLL
-    for (i32 pair = 0; pair < pairs; pair++) {
-        upscale_pair(args, layout, words + pair * pitch, pitch, margin, values);
-        UNROLL
-        for (i32 row = 0; row < 2; row++) {
-            const i32 line = 2 * (y + pair) - 1 + row;
-            if ((u32)line < (u32)args->target_height)
-                store_group(target + (i64)line * args->target_stride + group * bytes, layout, bytes,
-                            values[row]);
-        }
-    }
+    /* With one test for all pairs, each shares the work on a source row with the next. */
+    if (is_translucent(args, layout, words, (pairs + 1) * pitch))
+        upscale_pairs(target + group * bytes, args, layout, words, pitch, margin, 2 * y - 1, true);
+    else
+        upscale_pairs(target + group * bytes, args, layout, words, pitch, margin, 2 * y - 1, false);
 }
 
 /* Computes one pixel for any factor, reading each tap once for all channels. */
