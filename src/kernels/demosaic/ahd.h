@@ -45,21 +45,19 @@ INLINE Colour candidate_colour(Site site, i32 candidate) {
                      add_difference(green, mean_diagonal(site, PLANE_MOSAIC), around));
 }
 
-INLINE Lanes weighted(Lanes value, i32 weight) {
-    return lanes_mul_high(value, lanes_of(weight));
+INLINE Lanes weighted_sum(i32 base, Colour colour, i32 red, i32 green, i32 blue) {
+    const Lanes sum = add_weighted(lanes_of(base), colour.red, red);
+    return add_weighted(add_weighted(sum, colour.green, green), colour.blue, blue);
 }
 
 /* Converts to a form of CIELab with sRGB's primaries and a gamma of 1, in 15 bits: L is Y, a is 500
  * (X - Y) and b is 200 (Y - Z), the last two times 0.0014. */
 INLINE void put_lab(Site site, i32 candidate) {
     const Colour c = candidate_colour(site, candidate);
-    const Lanes middle = lanes_of(16384);
     const i32 plane = PLANE_LAB + 3 * candidate;
-    put(site, plane, weighted(c.red, 6966) + weighted(c.green, 23436) + weighted(c.blue, 2366));
-    put(site, plane + 1,
-        middle + weighted(c.red, 10152) + weighted(c.blue, 5400) - weighted(c.green, 15552));
-    put(site, plane + 2,
-        middle + weighted(c.red, 3576) + weighted(c.green, 11115) - weighted(c.blue, 14691));
+    put(site, plane, weighted_sum(0, c, 6966, 23436, 2366));
+    put(site, plane + 1, weighted_sum(16384, c, 10152, -15552, 5400));
+    put(site, plane + 2, weighted_sum(16384, c, 3576, 11115, -14691));
 }
 
 INLINE void ahd_lab(Site site) {
@@ -80,8 +78,13 @@ INLINE Distance lab_distance(Site site, i32 candidate, i32 dx, i32 dy) {
     return apart;
 }
 
+/* Measures from the pixel at (-dx, -dy), as that pixel does, so that the compiler can share it. */
+INLINE Distance lab_distance_before(Site site, i32 candidate, i32 dx, i32 dy) {
+    return lab_distance(site_offset(site, -dx, -dy), candidate, dx, dy);
+}
+
 INLINE Distance max_distance_across(Site site, i32 candidate, i32 dx, i32 dy) {
-    const Distance before = lab_distance(site, candidate, -dx, -dy);
+    const Distance before = lab_distance_before(site, candidate, dx, dy);
     const Distance after = lab_distance(site, candidate, dx, dy);
     const Distance farther = {lanes_max(before.lightness, after.lightness),
                               squares_max(before.chroma, after.chroma)};
@@ -92,7 +95,8 @@ INLINE Distance tolerance_at(Site site) {
     const Distance h = max_distance_across(site, ALONG_ROW, 1, 0);
     const Distance v = max_distance_across(site, ALONG_COLUMN, 0, 1);
     /* Differences under 1% are ignored, or slightly unequal greens would cause maze artefacts. */
-    const Lanes floor_value = weighted(get(site, PLANE_LAB, 0, 0), 655), zero = lanes_of(0);
+    const Lanes zero = lanes_of(0);
+    const Lanes floor_value = add_weighted(zero, get(site, PLANE_LAB, 0, 0), 655);
     const Distance tolerance = {lanes_max(lanes_min(h.lightness, v.lightness), floor_value),
                                 squares_max(squares_min(h.chroma, v.chroma),
                                             squared_distance(floor_value, zero, zero, zero))};
@@ -102,7 +106,7 @@ INLINE Distance tolerance_at(Site site) {
 /* Decrements the count for each of the two pixels at (dx, dy) and (-dx, -dy) that is outside the
  * tolerance. */
 INLINE Lanes count_pair(Lanes count, Site site, i32 candidate, Distance limit, i32 dx, i32 dy) {
-    const Distance before = lab_distance(site, candidate, -dx, -dy);
+    const Distance before = lab_distance_before(site, candidate, dx, dy);
     const Distance after = lab_distance(site, candidate, dx, dy);
     count =
         decrement_if_over(count, before.lightness, limit.lightness, before.chroma, limit.chroma);

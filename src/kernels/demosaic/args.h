@@ -99,4 +99,22 @@ INLINE i32 tiles_along(i32 length, i32 side, i32 halo, i32 multiple) {
 /* A tile's width is a multiple of four, so that its rows start on whole words of the target. */
 enum { COLUMN_MULTIPLE = 4, ROW_MULTIPLE = 2 };
 
+/* The GPU's sliding-window kernel has a thread for every two columns of a strip and its halo. */
+enum { WALK_THREADS = 128, WALK_HALO = 6 };
+
+INLINE i32 walk_strip_width(i32 threads) {
+    return 2 * (threads - WALK_HALO);
+}
+
+/* Every band computes its halo again, but a small picture needs low bands to fill the GPU. */
+INLINE i32 walk_band_height(const DemosaicArgs *args) {
+    const i64 pixels = (i64)args->area_width * args->area_height;
+    return 2 * iclamp((i32)(pixels >> 17), 4, 32);
+}
+
+/* Strips and bands start at a red site, which lies this far before the area. */
+INLINE i32 red_phase(i32 area_start, i32 red) {
+    return (area_start + red) & 1;
+}
+
 #endif

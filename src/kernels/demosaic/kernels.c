@@ -5,6 +5,22 @@
 DECLARE_CPU_KERNEL(demosaic);
 extern const GpuProgram gpu_program_demosaic;
 
+/* A transposed picture would be stored a pixel to a cache line, so it goes through tiles. */
+static bool can_walk(const DemosaicArgs *args) {
+    return args->method == METHOD_AHD && args->radius == 1 && args->passes <= 1 &&
+           args->view == VIEW_RESULT && !args->rebuilds && args->light == LIGHT_NONE &&
+           iabs(args->step_x) <= iabs(args->step_y);
+}
+
+static void shape_walk(const DemosaicArgs *args, KernelShape *shape) {
+    shape->entry = "demosaic_ahd_walk";
+    shape->threads[0] = MIN(WALK_THREADS, shape->limits.threads);
+    shape->blocks[0] = DIVIDE_UP(args->area_width + red_phase(args->area_x, args->red_x),
+                                 walk_strip_width(shape->threads[0]));
+    shape->blocks[1] =
+        DIVIDE_UP(args->area_height + red_phase(args->area_y, args->red_y), walk_band_height(args));
+}
+
 static void shape_demosaic(const void *arguments, KernelShape *shape) {
     static const char *const entries[] = {[METHOD_AHD] = "demosaic_ahd",
                                           [METHOD_BILINEAR] = "demosaic_bilinear",
@@ -15,6 +31,10 @@ static void shape_demosaic(const void *arguments, KernelShape *shape) {
     shape->jobs = tiles_along(args->area_width, CPU_TILE_WIDTH, halo, COLUMN_MULTIPLE) *
                   tiles_along(args->area_height, CPU_TILE_HEIGHT, halo, ROW_MULTIPLE);
     shape->scratch_bytes = CPU_TILE_BYTES;
+    if (can_walk(args)) {
+        shape_walk(args, shape);
+        return;
+    }
     shape->entry = args->method == METHOD_AHD && args->rebuilds ? "demosaic_ahd_headroom"
                                                                 : entries[args->method];
     const int width =

@@ -65,6 +65,11 @@ INLINE Lanes lanes_mul_high(Lanes a, Lanes b) {
     return multiply_high_u16(a, b);
 }
 
+INLINE Lanes add_weighted(Lanes sum, Lanes value, i32 weight) {
+    const Lanes product = lanes_mul_high(value, lanes_of(iabs(weight)));
+    return weight < 0 ? sum - product : sum + product;
+}
+
 INLINE Lanes add_difference(Lanes base, Lanes plus, Lanes minus) {
     return lanes_sub_sat(lanes_add_sat(base, lanes_sub_sat(plus, minus)),
                          lanes_sub_sat(minus, plus));

@@ -79,11 +79,23 @@ INLINE i32 plane_index(i32 plane, i32 x, i32 y) {
 typedef struct Site {
     LOCAL u16 *quad;
     i32 x, y;
+#ifdef THREAD_X
+    Lanes *window; /* If it is not null, a thread's own window takes the place of the planes. */
+#endif
 } Site;
 
+/* A window has columns -2 to 3 and rows -1 to 7 of each plane. Every index is a constant, so only
+ * the samples that a stage reads take up a register. */
+enum { WINDOW_WIDTH = 6, WINDOW_HEIGHT = 9, WINDOW_SIZE = WINDOW_WIDTH * WINDOW_HEIGHT };
+
+INLINE i32 window_index(i32 plane, i32 x, i32 y) {
+    return plane * WINDOW_SIZE + (y + 1) * WINDOW_WIDTH + x + 2;
+}
+
 INLINE Site site_offset(Site site, i32 dx, i32 dy) {
-    const Site other = {site.quad, site.x + dx, site.y + dy};
-    return other;
+    site.x += dx;
+    site.y += dy;
+    return site;
 }
 
 INLINE bool is_green(Site site) {
@@ -91,10 +103,20 @@ INLINE bool is_green(Site site) {
 }
 
 INLINE Lanes get(Site site, i32 plane, i32 dx, i32 dy) {
+#ifdef THREAD_X
+    if (site.window)
+        return site.window[window_index(plane, site.x + dx, site.y + dy)];
+#endif
     return lanes_load(site.quad + plane_index(plane, site.x + dx, site.y + dy));
 }
 
 INLINE void put(Site site, i32 plane, Lanes value) {
+#ifdef THREAD_X
+    if (site.window) {
+        site.window[window_index(plane, site.x, site.y)] = value;
+        return;
+    }
+#endif
     lanes_store(site.quad + plane_index(plane, site.x, site.y), value);
 }
 
