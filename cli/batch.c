@@ -127,7 +127,7 @@ static WeftStatus batch(Run *run, WeftError *error) {
 
 const Command batch_command = {
     .name = "batch",
-    .summary = "sort a card into its panoramas, and stitch them all",
+    .summary = "find the panoramas in folders, and stitch them all",
     .usage = "FOLDER... -o DIR [OPTIONS]",
     .description = "A job is a 360 camera's shot or clip, a run of photos that forms a panorama,\n"
                    "or a lone bracket. Each is written into the folder that -o names, under its\n"
@@ -136,7 +136,10 @@ const Command batch_command = {
                    "The options are those of weft stitch, and hold for every job.",
     .examples = "weft batch card/ -o out/ --dry-run\n"
                 "weft batch card/ -o out/ --width 4096",
-    .tables = STITCH_TABLES,
+    .common = {"--dry-run", "--width", "--quality", "--also"},
+    .tables = {STITCH_TABLES},
+    .more_output = copy_options,
+    .more_input = loss_options,
     .reads = true,
     .writes = true,
     .syncs = true,

@@ -3,11 +3,15 @@
 #include "run.h"
 #include "stitch_options.h"
 
-static const Option own_options[] = {
+static const Option bayer_options[] = {
     OPTION("--pattern", "rggb|bggr|grbg|gbrg", parse_choice, Options, reading.pattern,
            "the inputs are Bayer mosaics, as for weft demosaic", .low = WEFT_PATTERN_RGGB),
     OPTION("--bits", "N", parse_int, Options, reading.bits,
            "a mosaic's sample fills only this many low bits of its word", .low = 8, .high = 16),
+    {0},
+};
+
+static const Option project_options[] = {
     OPTION("-o, --output", "FILE", parse_text, Options, job.outputs,
            "the project to write: a .pto file, or - for standard output"),
     {0},
@@ -28,7 +32,7 @@ static WeftStatus calibrate(Run *run, WeftError *error) {
 
 const Command calibrate_command = {
     .name = "calibrate",
-    .summary = "find the rig from photos or videos, as a Hugin project",
+    .summary = "find the cameras' poses and lenses, as a Hugin project",
     .usage = "INPUT... -o PROJECT.pto [OPTIONS]\n"
              "--rig FILE [INPUT...] -o PROJECT.pto [OPTIONS]",
     .description = "The inputs may come in any order. They must overlap, and be taken from about\n"
@@ -36,14 +40,17 @@ const Command calibrate_command = {
                    "With --rig FILE, that rig is saved as a project that names the inputs.",
     .examples = "weft calibrate a.mp4 b.mp4 -o rig.pto\n"
                 "weft calibrate --lens dual-fisheye in.mp4 -o rig.pto\n"
-                "weft calibrate --rig camchain.yaml a.png b.png -o rig.pto",
-    .tables = {{"Calibration", calibration_options},
-               {NULL, rig_options},
+                "weft calibrate --rig camchain.yaml cam?.png -o rig.pto",
+    .common = {"-o", "--lens", "--fov", "--lens-file", "--mask", "--sync"},
+    .tables = {{"Rig", rig_options},
+               {NULL, calibration_options},
                {NULL, geometry_options},
-               {NULL, own_options},
+               {NULL, parallax_options},
+               {"View", view_options},
+               {NULL, level_options},
+               {"Bayer", bayer_options},
                {NULL, balance_options},
-               {"The project's view", view_options},
-               {NULL, level_options}},
+               {"Output", project_options}},
     .reads = true,
     .syncs = true,
     .execute = calibrate,

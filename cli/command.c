@@ -1,6 +1,7 @@
 #include "command.h"
 
 #include "common_options.h"
+#include "help.h"
 #include "hints.h"
 
 #include <signal.h>
@@ -10,7 +11,7 @@
 #include <unistd.h>
 
 typedef struct Groups {
-    OptionGroup list[MAX_COMMAND_TABLES + 6];
+    OptionGroup list[MAX_COMMAND_TABLES + 8];
 } Groups;
 
 static Groups groups_of(const Command *command) {
@@ -20,34 +21,18 @@ static Groups groups_of(const Command *command) {
         *next++ = command->tables[index];
     if (command->writes)
         *next++ = (OptionGroup){"Output", output_options};
+    if (command->more_output)
+        *next++ = (OptionGroup){NULL, command->more_output};
     if (command->reads) {
         *next++ = (OptionGroup){"Input", input_options};
+        if (command->more_input)
+            *next++ = (OptionGroup){NULL, command->more_input};
         if (command->syncs)
             *next++ = (OptionGroup){NULL, sync_options};
         *next++ = (OptionGroup){"General", work_options};
     }
     *next = (OptionGroup){command->reads ? NULL : "General", log_options};
     return groups;
-}
-
-static void print_lines(const char *first_prefix, const char *prefix, const char *name,
-                        const char *lines) {
-    do {
-        const size_t length = strcspn(lines, "\n");
-        printf("%s%s%s%.*s\n", first_prefix, name, *name && length ? " " : "", (int)length, lines);
-        lines += length + (lines[length] == '\n');
-        first_prefix = prefix;
-    } while (*lines);
-}
-
-static void print_help(const Command *command) {
-    printf("weft %s: %s\n\n", command->name, command->summary);
-    print_lines("Usage: weft ", "       weft ", command->name, command->usage);
-    if (command->description)
-        print_lines("\n", "", "", command->description);
-    const Groups groups = groups_of(command);
-    options_print_help(groups.list);
-    print_lines("\nExamples:\n  ", "  ", "", command->examples);
 }
 
 WeftStatus command_parse(const Command *command, int count, char **words, Run *run,
@@ -104,7 +89,7 @@ int command_main(const Command *command, int count, char **words) {
     WeftError error = {0};
     WeftStatus status = command_parse(command, count, words, &run, &error);
     if (!status && run.options.help)
-        print_help(command);
+        status = help_print(command, groups_of(command).list, run.options.help, &error);
     else if (!status)
         status = execute(command, &run, &error);
     /* The job's threads may still log, and the failure should be the last line. */

@@ -35,7 +35,8 @@ typedef struct Options {
     Compression compression;
     int frames, down, up, memory_mb;
     bool stretch, no_blur, flat, paused, json, dry_run;
-    bool quiet, verbose, help;
+    bool quiet, verbose;
+    const char *help; /* the topic of --help, which may be empty */
 } Options;
 
 /* One run of a command. It points into itself, so it must not be moved once it is parsed. */
@@ -48,7 +49,7 @@ typedef struct Run {
     Stats stats;
 } Run;
 
-enum { MAX_COMMAND_TABLES = 14 };
+enum { MAX_COMMAND_TABLES = 14, MAX_COMMON_OPTIONS = 10 };
 
 typedef struct Command {
     const char *name;
@@ -56,7 +57,11 @@ typedef struct Command {
     const char *usage;       /* what follows "weft NAME"; a line for each form */
     const char *description; /* lines of up to 80 columns, or NULL */
     const char *examples;    /* a whole command on each line */
+    /* The names of the options that the short help explains. */
+    const char *common[MAX_COMMON_OPTIONS + 1];
     OptionGroup tables[MAX_COMMAND_TABLES];
+    /* These continue the groups that `writes` and `reads` bring, or are NULL. */
+    const Option *more_output, *more_input;
     bool reads;  /* it takes inputs, and --raw, --start, --device and so on */
     bool writes; /* it needs -o, and takes --pix-fmt, --codec and so on */
     bool syncs;  /* it takes --sync */

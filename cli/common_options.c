@@ -70,67 +70,80 @@ static WeftStatus parse_sound(const Option *option, const char *text, void *fiel
 
 const Option output_options[] = {
     OPTION("-o, --output", "FILE", parse_output, Options, job.outputs,
-           "its type follows the extension; .raw, .yuv and - (standard output) are headerless "
-           "frames, .html is a web page, and shot%04d.png is numbered pictures"),
+           "the file or URL to write, whose extension gives its type; - is standard output, and "
+           "shot%04d.png is numbered pictures"),
     OPTION("--pix-fmt", "FORMAT", parse_format, Options, writing.format,
-           "by default the input's, or the nearest that the file holds"),
+           "the pixel format, such as rgba or yuv420p10le; by default the input's, or the nearest "
+           "that the file type holds"),
     OPTION("--profile", "srgb|p3|FILE.icc", parse_text, Options, writing.profile,
            "convert the colours to this profile; by default the input's, and sRGB for raw files"),
-    OPTION("--codec", "NAME", parse_text, Options, writing.codec, "an FFmpeg encoder"),
+    OPTION("--codec", "NAME", parse_text, Options, writing.codec,
+           "an FFmpeg encoder; by default libx264, or libx265 for more than 8 bits"),
     OPTION("--codec-opt", "KEY=VALUE", parse_setting, Options, codec_options,
            "an option of the encoder, such as crf=18; may be repeated"),
     OPTION("--format-opt", "KEY=VALUE", parse_setting, Options, format_options,
            "an option of FFmpeg's muxer, such as hls_time=4; may be repeated"),
     OPTION("--sphere-tag", "auto|always|none", parse_choice, Options, job.tagging,
-           "whether players are told that it is a panorama; by default they are, except for a "
-           "video that does not go all the way round"),
+           "whether to write the 360 metadata that players look for; auto leaves it off a video "
+           "that does not go all the way round"),
     OPTION("--sound", "N|none", parse_sound, Options, job.sound,
-           "a video gets the sound tracks of the Nth input; by default the first that has any",
+           "keep the audio tracks of the Nth input; by default those of the first that has any",
            .low = 1, .high = INT_MAX),
-    OPTION("--quality", "N", parse_int, Options, writing.quality, "of a lossy still, 1 to 100",
-           .low = 1, .high = 100),
+    OPTION("--quality", "N", parse_int, Options, writing.quality,
+           "the quality of a JPEG or another lossy still, 1 to 100; by default 92", .low = 1,
+           .high = 100),
     OPTION("--pyramid", NULL, parse_flag, Options, writing.pyramid,
-           "a TIFF is tiled, and holds ever smaller copies of the picture"),
+           "write a tiled, pyramidal TIFF"),
     OPTION("--title", "TEXT", parse_text, Options, writing.title,
-           "of a web page, a still or a video; by default the input's, or a page's file name"),
+           "the title of a web page, a still or a video; by default the input's, or a page's file "
+           "name"),
     {0},
 };
 
 const Option input_options[] = {
     OPTION("--raw", "FORMAT:WxH[@FPS]", parse_raw, Options, reading,
-           "the inputs are headerless frames, and - is standard input; FORMAT is gray, rgb24, "
-           "nv12, yuv422p10le, bayer_rggb16le, bayer_rggb10p, ..."),
+           "the inputs are raw video (headerless frames), and - is standard input; FORMAT is gray, "
+           "rgb24, nv12, yuv422p10le, bayer_rggb16le, bayer_rggb10p, ..."),
     OPTION("--stride", "BYTES", parse_bytes, Options, reading.stride,
-           "from one row of a headerless frame to the next, if rows are padded", .low = 1,
+           "the bytes from one row of a headerless frame to the next, if rows are padded", .low = 1,
            .high = INT_MAX),
     OPTION("--fps", "RATE", parse_rate, Options, reading,
-           "by default a video's or a camera's own, and 30 for numbered pictures and headerless "
-           "frames"),
+           "the frame rate; by default a video's or a camera's own, and 30 for numbered pictures "
+           "and headerless frames"),
     OPTION("--input-opt", "KEY=VALUE", parse_setting, Options, input_options,
            "an option of FFmpeg's demuxer or decoder, such as input_format=mjpeg; may be repeated"),
     OPTION("--start", "SECONDS", parse_seconds, Options, job.start,
            "where in a video to start: 90.5 or 1:30.5"),
-    OPTION("--frames", "N", parse_int, Options, frames, "stop after this many", .low = 1,
+    OPTION("--frames", "N", parse_int, Options, frames, "stop after this many frames", .low = 1,
            .high = INT_MAX),
     {0},
 };
 
 const Option work_options[] = {
     OPTION("--device", "D", parse_text, Options, device,
-           "auto (the default), cpu, cpu:scalar, cpu:avx2, cpu:avx512, cpu:neon, cuda[:N] or "
-           "opencl[:N]"),
+           "where to work: auto (the default), cpu, cpu:scalar, cpu:avx2, cpu:avx512, cpu:neon, "
+           "cuda[:N] or opencl[:N]"),
     OPTION("--threads", "N", parse_int, Options, job.threads,
-           "by default the cores that the process may use", .high = WEFT_MAX_THREADS),
+           "by default one for each core that the process may use", .high = WEFT_MAX_THREADS),
     OPTION("--dump", "DIR", parse_text, Options, job.dump_folder,
            "write the intermediate pictures there, as PNG"),
     OPTION("--stats", "FILE", parse_text, Options, job.report, "write the timings there, as JSON"),
     {0},
 };
 
+static WeftStatus parse_topic(const Option *option, const char *text, void *field,
+                              WeftError *error) {
+    (void)option;
+    (void)error;
+    *(const char **)field = text ? text : "";
+    return WEFT_OK;
+}
+
 const Option log_options[] = {
     OPTION("-q, --quiet", NULL, parse_flag, Options, quiet, "print only errors"),
     OPTION("-v, --verbose", NULL, parse_flag, Options, verbose, "say what is being done"),
-    OPTION("-h, --help", NULL, parse_flag, Options, help, "print this"),
+    OPTION("-h, --help", "[=GROUP]", parse_topic, Options, help,
+           "explain the common options, those of one group, or with --help=all every one"),
     {0},
 };
 
@@ -167,8 +180,8 @@ static WeftStatus parse_sync(const Option *option, const char *text, void *field
 const Option sync_options[] = {
     COMPOUND_OPTION(
         "--sync", "timestamps|audio|S1,S2,...", parse_sync,
-        "the videos start together; their sound says how they lie; or each one's time, in "
-        "seconds, at one and the same moment"),
+        "synchronise the videos: timestamps (the default) starts them together, audio matches "
+        "their sound, and S1,S2,... is the time of one moment in each, in seconds"),
     OPTION("--until", "longest|shortest", parse_choice, Options, job.until,
            "which video the output ends with; by default the longest"),
     {0},
@@ -182,11 +195,13 @@ const Option mosaic_options[] = {
            "a sample fills only this many low bits of its word: 10, 12, 14, ...", .low = 8,
            .high = 16),
     OPTION("--method", "ahd|bilinear|fine", parse_choice, Options, demosaic.method,
-           "adaptive homogeneity-directed; fast, for previews; or with the fewest errors"),
-    OPTION("--radius", "1|2", parse_choice, Options, demosaic.radius, "of AHD's homogeneity test",
-           .low = 1),
+           "the demosaicing method: ahd is the default, bilinear the fastest, and fine the most "
+           "accurate"),
+    OPTION("--radius", "1|2", parse_choice, Options, demosaic.radius,
+           "the radius of AHD's homogeneity test; by default 1", .low = 1),
     OPTION("--median", "N", parse_int, Options, demosaic.median,
-           "passes against colour fringes, up to 8; by default 1 for ahd, and otherwise 0",
+           "passes of a median filter against colour fringes, up to 8; by default 1 for ahd, and "
+           "otherwise 0",
            .high = WEFT_MAX_MEDIAN_PASSES),
     {0},
 };
@@ -210,7 +225,8 @@ static WeftStatus parse_white_balance(const Option *option, const char *text, vo
 
 const Option balance_options[] = {
     OPTION("--white-balance", "camera|R,G,B", parse_white_balance, Options, reading.white_balance,
-           "as the camera chose it, or gains for the sensor's colours, such as 2.1,1,1.5",
+           "camera (the default) is a raw file's own; or give gains for the sensor's colours, such "
+           "as 2.1,1,1.5",
            .high = 64),
     OPTION("--black", "N", parse_number, Options, reading.black,
            "the black level of a mosaic that is no camera raw file, such as 64 in 10 bits",
@@ -220,7 +236,7 @@ const Option balance_options[] = {
 
 const Option raw_exposure_options[] = {
     OPTION("--ev", "STOPS", parse_number, Options, reading.ev,
-           "make a camera's file brighter, or darker, which recovers highlights",
+           "make a camera raw file brighter, or darker, which recovers highlights",
            .low = -WEFT_MAX_EV, .high = WEFT_MAX_EV),
     {0},
 };

@@ -41,7 +41,7 @@ static WeftStatus list_devices(Run *run, WeftError *error) {
 
 const Command devices_command = {
     .name = "devices",
-    .summary = "list where the work can run",
+    .summary = "list the CPU levels and GPUs that weft can use",
     .usage = "",
     .description = "Each line starts with a name for --device. The default is marked (auto),\n"
                    "and one that cannot run weft's kernels (unusable), with the cause.\n"

@@ -5,7 +5,8 @@ static const Option edges_options[] = {
            "the last stage to run"),
     OPTION("--no-blur", NULL, parse_flag, Options, no_blur, "take the edges straight from grey"),
     OPTION("--border", "clamp|zero|wrap", parse_choice, Options, edges.border,
-           "outside the picture: repeat its edge; read 0; or join left to right"),
+           "outside the picture, clamp (the default) repeats the edge, zero reads 0, and wrap "
+           "joins left to right"),
     {0},
 };
 
@@ -19,11 +20,12 @@ static WeftStatus edges(Run *run, WeftError *error) {
 
 const Command edges_command = {
     .name = "edges",
-    .summary = "grey, blur and edges, in one pass",
+    .summary = "detect edges: grey, blur and Sobel in one pass",
     .usage = "INPUT -o OUTPUT [OPTIONS]",
     .description = "The result is 8-bit grey: the Sobel magnitude of a 7x7 blur.",
-    .examples = "weft edges in.ppm -o out.png\n"
+    .examples = "weft edges in.png -o out.png\n"
                 "weft edges in.mp4 --stage blur -o out.mp4",
+    .common = {"-o", "--stage", "--no-blur", "--border"},
     .tables = {{"Edges", edges_options}},
     .reads = true,
     .writes = true,

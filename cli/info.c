@@ -50,7 +50,8 @@ const Command info_command = {
     .examples = "weft info in.mp4\n"
                 "weft info project.pto --json\n"
                 "weft info camchain.yaml",
-    .tables = {{"Description", own_options}},
+    .common = {"--json", "--raw"},
+    .tables = {{"Info", own_options}},
     .reads = true,
     .execute = info,
 };

@@ -22,7 +22,10 @@ static void print_commands(FILE *file) {
           file);
     for (const Command *const *command = commands; *command; command++)
         fprintf(file, "  %-12s%s\n", (*command)->name, (*command)->summary);
-    fputs("\nExamples:\n  weft stitch a.jpg b.jpg c.jpg -o pano.jpg\n", file);
+    fputs("\nExamples:\n"
+          "  weft stitch a.jpg b.jpg c.jpg -o pano.jpg\n"
+          "  weft stitch VID_001.insv -o pano.mp4\n",
+          file);
 }
 
 static int dispatch(const char *name, int count, char **words) {

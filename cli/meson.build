@@ -1,6 +1,6 @@
 # What the commands share with each other, with the viewer and with the fuzzers.
-cli_sources = files('command.c', 'common_options.c', 'console.c', 'fail.c', 'hints.c', 'options.c',
-  'motion_options.c', 'run.c', 'stats.c', 'stitch_options.c', 'values.c')
+cli_sources = files('command.c', 'common_options.c', 'console.c', 'fail.c', 'help.c', 'hints.c',
+  'options.c', 'motion_options.c', 'run.c', 'stats.c', 'stitch_options.c', 'values.c')
 cli_sources += files('batch.c', 'blend.c', 'calibrate.c', 'demosaic.c', 'devices.c', 'edges.c',
   'info.c', 'reframe.c', 'scale.c', 'stitch.c', 'view.c')
 

@@ -19,8 +19,8 @@ static WeftStatus parse_level(const Option *option, const char *text, void *fiel
 
 const Option level_options[] = {
     COMPOUND_OPTION("--level", "auto|none|PITCH,ROLL", parse_level,
-                    "straighten the horizon before the view turns: by gravity and the scene's "
-                    "verticals, not at all, or by these angles"),
+                    "straighten the horizon: auto goes by gravity and the scene's verticals; or "
+                    "give the pitch and roll of a level view"),
     {0},
 };
 
@@ -45,19 +45,17 @@ static WeftStatus parse_offset(const Option *option, const char *text, void *fie
 }
 
 const Option motion_options[] = {
-    OPTION(
-        "--stabilise, --stabilize", "follow|lock|none", parse_choice, Options, job.stabilise,
-        "steady a video, and smooth its heading or hold it; by default follow for a 360 camera's "
-        "own file with motion data",
-        .low = WEFT_STABILISE_FOLLOW),
-    COMPOUND_OPTION(
-        "--motion", "auto|pictures|FILE", parse_motion,
-        "steady it by the camera's own gyro if it has one, by the pictures alone, or by "
-        "a .gcsv or CSV log"),
+    OPTION("--stabilise, --stabilize", "follow|lock|none", parse_choice, Options, job.stabilise,
+           "stabilise a video: follow smooths the heading, and lock holds it; by default follow "
+           "for a 360 camera's own file with motion data",
+           .low = WEFT_STABILISE_FOLLOW),
+    COMPOUND_OPTION("--motion", "auto|pictures|FILE", parse_motion,
+                    "what to stabilise by: auto takes the camera's gyro if there is one; FILE is a "
+                    ".gcsv or CSV log"),
     OPTION("--motion-offset", "auto|SECONDS", parse_offset, Options, job.motion_offset,
            "the gyro's time at the first frame; by default it is found from the pictures",
            .low = -1e10, .high = 1e10),
     OPTION("--path", "FILE", parse_text, Options, job.path,
-           "fly the view through key frames: CSV under the heading t,yaw,pitch,roll,hfov"),
+           "move the view through key frames: CSV under the heading t,yaw,pitch,roll,hfov"),
     {0},
 };

@@ -4,10 +4,7 @@
 
 #include "fail.h"
 
-#include <stdio.h>
 #include <string.h>
-
-enum { HELP_COLUMN = 26, HELP_WIDTH = 80 };
 
 static bool has_name(const Option *option, const char *word, size_t length) {
     for (const char *name = option->names; *name; name += strspn(name, ", ")) {
@@ -19,7 +16,7 @@ static bool has_name(const Option *option, const char *word, size_t length) {
     return false;
 }
 
-static const Option *find(const OptionGroup *groups, const char *word, size_t length) {
+const Option *options_find(const OptionGroup *groups, const char *word, size_t length) {
     for (const OptionGroup *group = groups; group->options; group++)
         for (const Option *option = group->options; option->names; option++)
             if (has_name(option, word, length))
@@ -33,7 +30,7 @@ static WeftStatus apply(const OptionGroup *groups, void *settings, const char *w
     const bool is_long = word[1] == '-';
     const int length = is_long ? (int)strcspn(word, "=") : 2;
     const char *text = word[length] ? word + length + is_long : NULL;
-    const Option *option = find(groups, word, (size_t)length);
+    const Option *option = options_find(groups, word, (size_t)length);
     if (!option || (text && !option->value && !is_long))
         return FAIL_USAGE(error, "%.200s: no such option", word);
     if (text && !option->value)
@@ -67,32 +64,4 @@ WeftStatus options_parse(const OptionGroup *groups, void *settings, char **words
     }
     *count = kept;
     return WEFT_OK;
-}
-
-static void print_option(const Option *option) {
-    const char *value = option->value ? option->value : "";
-    int column = printf("  %s%s%s", option->names, *value && *value != '[' ? " " : "", value);
-    bool new_line = column > HELP_COLUMN - 2;
-    for (const char *word = option->help; *word; word += strspn(word, " ")) {
-        const int length = (int)strcspn(word, " ");
-        if (new_line || column + 1 + length > HELP_WIDTH) {
-            putchar('\n');
-            column = 0;
-            new_line = false;
-        }
-        column +=
-            printf("%*s%.*s", column < HELP_COLUMN ? HELP_COLUMN - column : 1, "", length, word);
-        word += length;
-    }
-    putchar('\n');
-}
-
-void options_print_help(const OptionGroup *groups) {
-    for (const OptionGroup *group = groups; group->options; group++) {
-        if (group->title)
-            printf("\n%s:\n", group->title);
-        for (const Option *option = group->options; option->names; option++)
-            if (option->help)
-                print_option(option);
-    }
 }

@@ -17,7 +17,7 @@ struct Option {
     const char *value; /* its name in the help; NULL if there is none; "[=NAME]" if optional */
     OptionParser *parse;
     size_t offset;    /* of the field in the table's struct */
-    const char *help; /* NULL hides the option */
+    const char *help; /* what it does, and its default */
     double low, high; /* for the parser */
 };
 
@@ -33,7 +33,7 @@ struct Option {
 
 /* A table under its title in the help. A list of them ends in {0}. */
 typedef struct OptionGroup {
-    const char *title; /* NULL continues the group before */
+    const char *title; /* one word, which --help=GROUP takes; NULL continues the group before */
     const Option *options;
 } OptionGroup;
 
@@ -67,6 +67,7 @@ bool take_number(const char **text, double low, double high, double *value);
 WeftStatus options_parse(const OptionGroup *groups, void *settings, char **words, int *count,
                          WeftError *error);
 
-void options_print_help(const OptionGroup *groups);
+/* Returns the option that has the first `length` characters of `word` as a name, or NULL. */
+const Option *options_find(const OptionGroup *groups, const char *word, size_t length);
 
 #endif

@@ -3,16 +3,16 @@
 
 static const Option lens_options[] = {
     OPTION("--lens", LONE_LENS_CHOICES, parse_choice, Options, job.lens,
-           "what the input is, if its tags and its picture should not decide"),
+           "the input's lens or projection; by default it is detected"),
     OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
            "that lens's field of view, across the picture's width or a fisheye's circle",
            .low = 0.1, .high = 360),
     OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
-           "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow"),
+           "the lens's intrinsics, from OpenCV, ROS, OCamCalib or Gyroflow"),
     OPTION("--mask", "FILE", parse_text_list, Options, masks,
            "a picture that is black where the input is not to be used"),
     OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
-           "the true shape of frames whose pixels are not square, such as 2:1", .low = 0.001,
+           "the true aspect ratio of anamorphic (squeezed) frames, such as 2:1", .low = 0.001,
            .high = 1000),
     {0},
 };
@@ -39,13 +39,15 @@ const Command reframe_command = {
                 "weft reframe pano.mp4 --path keys.csv --size 1920x1080 -o flat.mp4\n"
                 "weft reframe pano.jpg --projection stereographic --pitch -90 -o planet.jpg\n"
                 "weft reframe pano.jpg --width 1024 -o cube_%s.jpg",
+    .common = {"-o", "--yaw", "--pitch", "--hfov", "--size", "--projection", "--path"},
     .tables = {{"View", view_options},
-               {NULL, level_options},
-               {NULL, motion_options},
                {NULL, frame_options},
                {NULL, brightness_options},
-               {NULL, copy_options},
+               {"Motion", level_options},
+               {NULL, motion_options},
                {"Lens", lens_options}},
+    .more_output = copy_options,
+    .more_input = loss_options,
     .reads = true,
     .writes = true,
     .execute = reframe,

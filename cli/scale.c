@@ -7,10 +7,10 @@ static const Option scale_options[] = {
            .high = WEFT_MAX_SCALE_FACTOR),
     OPTION("--up", "2", parse_choice, Options, up, "twice the size, bilinear", .low = 2),
     OPTION("--round", "nearest|down", parse_choice, Options, scale.rounding,
-           "halves away from zero, or all towards it"),
+           "nearest (the default) rounds halves away from zero, and down truncates"),
     OPTION("--alpha", "weighted|plain|mask|strict", parse_choice, Options, scale.alpha,
-           "colour counts by its alpha; alpha is a plain channel; opaque if any pixel has alpha; "
-           "or only if all are opaque"),
+           "weighted (the default) weights colour by alpha, and plain does not; mask is opaque if "
+           "any source pixel has alpha, and strict only if all are opaque"),
     OPTION("--wrap", NULL, parse_flag, Options, scale.wrap,
            "the left and right edges join, as in a panorama"),
     {0},
@@ -41,8 +41,9 @@ const Command scale_command = {
     .description = "Pictures are scaled in their own format, exactly, and converted afterwards.",
     .examples = "weft scale in.mp4 --down 2 -o out.mp4\n"
                 "weft scale --raw nv12:1920x1080 - --down 4 --pix-fmt rgb24 -o -",
+    .common = {"-o", "--down", "--up", "--pix-fmt"},
     .tables = {{"Scaling", scale_options},
-               {"Camera raw files", balance_options},
+               {"Colour", balance_options},
                {NULL, raw_exposure_options}},
     .reads = true,
     .writes = true,

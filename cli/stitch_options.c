@@ -10,10 +10,10 @@
 
 const Option rig_options[] = {
     OPTION("--rig", "FILE|dual-fisheye", parse_text, Options, rig,
-           "a project or calibration of Hugin, PTGui, VideoStitch, Kalibr or Basalt, whose cameras "
-           "the inputs are given to in order; or two fisheyes back to back, in one input or two"),
+           "a project or calibration of Hugin, PTGui, VideoStitch, Kalibr or Basalt, with an input "
+           "for each camera, in order; or a dual fisheye, in one input or two"),
     OPTION("--input-aspect", "RATIO", parse_ratio, Options, job.input_aspect,
-           "the true shape of frames whose pixels are not square, such as 4:3", .low = 0.001,
+           "the true aspect ratio of anamorphic (squeezed) frames, such as 2:1", .low = 0.001,
            .high = 1000),
     {0},
 };
@@ -41,20 +41,20 @@ static WeftStatus parse_extent(const Option *option, const char *text, void *fie
 
 const Option geometry_options[] = {
     OPTION("--lens-file", "FILE", parse_text_list, Options, lens_files,
-           "a known lens, from OpenCV, ROS, OCamCalib or Gyroflow; once for all cameras, or once "
-           "for each"),
+           "a lens's intrinsics, from OpenCV, ROS, OCamCalib or Gyroflow; give it once for all "
+           "cameras, or once for each"),
     OPTION("--refine-lenses", NULL, parse_flag, Options, job.refines_lenses,
-           "let the pictures adjust the known lenses, and not only find the poses"),
+           "let calibration adjust those intrinsics, and not only find the poses"),
     OPTION("--mask", "FILE", parse_text_list, Options, masks,
-           "a picture that is black where a camera is not to be used; once for all cameras, or "
-           "once for each"),
+           "a picture that is black where a camera is not to be used; give it once for all "
+           "cameras, or once for each"),
     OPTION("--ground-points", "FILE", parse_text, Options, job.ground_points,
            "solve the poses from marks on the ground: CSV under the heading camera,u,v,x,y, in "
            "pixels and metres"),
     OPTION("--extent", "WxH", parse_extent, Options, job.extent,
            "how many metres of ground a bird's-eye view shows", .low = 0.001, .high = 1e5),
     OPTION("--distance", "inf|METRES", parse_distance, Options, job.distance,
-           "how far away cameras that have positions meet; by default as the rig says",
+           "the distance at which cameras that have positions line up; by default as the rig says",
            .low = 0.001, .high = 1e9),
     {0},
 };
@@ -84,23 +84,33 @@ const Option frame_options[] = {
                     "lay a logo over the tripod; it spans 40 degrees by default",
                     .low = WEFT_MIN_NADIR_DEGREES, .high = WEFT_MAX_NADIR_DEGREES),
     OPTION("--fill", NULL, parse_flag, Options, stitch.fills,
-           "paint what no camera saw from its surroundings, and crop nothing away"),
+           "inpaint what no camera saw, and crop nothing away"),
     OPTION("--interp", "bilinear|cubic", parse_choice, Options, stitch.interp,
-           "by default cubic for a still and bilinear for video", .low = WEFT_INTERP_BILINEAR),
+           "the interpolation; by default cubic for a still and bilinear for video",
+           .low = WEFT_INTERP_BILINEAR),
+    {0},
+};
+
+const Option loss_options[] = {
     OPTION("--on-loss", "hold|exclude", parse_choice, Options, job.on_loss,
-           "a camera that stalls or ends keeps its last frame, or its neighbours take over"),
+           "if a camera stalls or ends, hold (the default) repeats its last frame, and with "
+           "exclude its neighbours take over"),
     {0},
 };
 
 const Option calibration_options[] = {
     OPTION("--lens", LENS_CHOICES, parse_choice, Options, job.lens,
-           "the kind of lens, if the pictures should not decide"),
+           "the lens type, or flat for scans; by default it is detected"),
     OPTION("--fov", "DEGREES", parse_number, Options, job.fov,
            "a hint: the field of view across a picture's width, or across a fisheye's circle",
            .low = 0.1, .high = 360),
+    {0},
+};
+
+const Option parallax_options[] = {
     OPTION("--parallax", "flow|none", parse_choice, Options, stitch.parallax,
-           "bend the cameras by optical flow until near things line up, or not; by default flow "
-           "for a rig that weft finds or imports, and else as the project says",
+           "whether optical flow lines up near things; by default flow for a rig that weft finds "
+           "or imports, and otherwise as the project says",
            .low = WEFT_PARALLAX_FLOW),
     {0},
 };
@@ -141,27 +151,27 @@ static WeftStatus parse_crop(const Option *option, const char *text, void *field
 
 const Option view_options[] = {
     OPTION("--size", "WxH", parse_size, Options, size,
-           "of the canvas; by default the rig's, or one that suits the input", .low = 1,
-           .high = WEFT_MAX_SIDE),
-    OPTION("--width", "W", parse_int, Options, job.width, "of the output, which keeps its shape",
+           "the size of the whole canvas; by default the rig's, or one that suits the input",
+           .low = 1, .high = WEFT_MAX_SIDE),
+    OPTION("--width", "W", parse_int, Options, job.width, "scale the output to this width",
            .low = 1, .high = WEFT_MAX_SIDE),
     OPTION(
         "--projection", "P", parse_projection, Options, job.projection,
         "equirect, rectilinear, cylindrical, stereographic, fisheye, cubemap, eac, mercator, "
         "orthographic, equisolid, thoby, panini for architecture, or ground for a bird's-eye view; "
         "by default the rig's, and in a reframe rectilinear"),
-    OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "across the canvas", .low = 0.001,
+    OPTION("--hfov", "DEGREES", parse_number, Options, job.hfov, "the horizontal field of view",
+           .low = 0.001, .high = 360),
+    OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "turn the view to the right",
+           .low = -360, .high = 360),
+    OPTION("--pitch", "DEGREES", parse_number, Options, job.pitch, "turn the view up", .low = -360,
            .high = 360),
-    OPTION("--yaw", "DEGREES", parse_number, Options, job.yaw, "look to the right", .low = -360,
-           .high = 360),
-    OPTION("--pitch", "DEGREES", parse_number, Options, job.pitch, "look up", .low = -360,
-           .high = 360),
-    OPTION("--roll", "DEGREES", parse_number, Options, job.roll, "lean clockwise", .low = -360,
-           .high = 360),
-    OPTION("--crop", "auto|bounds|none|L,T,R,B", parse_crop, Options, job,
-           "to the largest rectangle that the cameras cover; to the least that holds all they see; "
-           "not at all; or to LEFT,TOP,RIGHT,BOTTOM in pixels of the canvas, with the last two "
-           "excluded; by default as the rig says"),
+    OPTION("--roll", "DEGREES", parse_number, Options, job.roll, "roll the view clockwise",
+           .low = -360, .high = 360),
+    OPTION(
+        "--crop", "auto|bounds|none|L,T,R,B", parse_crop, Options, job,
+        "auto leaves no gaps; bounds keeps all that the cameras see; or give LEFT,TOP,RIGHT,BOTTOM "
+        "in pixels of the canvas, with the last two excluded; by default as the rig says"),
     {0},
 };
 
@@ -172,11 +182,13 @@ static WeftStatus parse_seam(const Option *option, const char *text, void *field
 
 const Option overlap_options[] = {
     OPTION("--seam", "auto|hold|centre", parse_seam, Options, stitch.seam,
-           "follow the content; find once and keep; or by geometry alone"),
+           "auto (the default) moves seams round subjects, hold keeps those of the first frame, "
+           "and centre puts them in the middle of each overlap"),
     OPTION("--blend", "multiband|feather|none", parse_choice, Options, stitch.blend,
-           "how the two sides of a seam are mixed"),
+           "how the two sides of a seam are mixed; by default multiband"),
     OPTION("--exposure", "auto|rig|none", parse_choice, Options, stitch.exposure,
-           "match the cameras from their overlaps; as the project says; or not at all"),
+           "exposure compensation: auto (the default) finds it from the overlaps, and rig takes "
+           "the project's"),
     OPTION("--ev", "STOPS", parse_number, Options, stitch.ev,
            "make the result brighter, or with a negative number darker", .low = -WEFT_MAX_EV,
            .high = WEFT_MAX_EV),
@@ -184,7 +196,8 @@ const Option overlap_options[] = {
            "the Nth camera keeps its brightness and colour, and the others are matched to it",
            .low = 1, .high = WEFT_MAX_CAMERAS),
     OPTION("--stacks", "fuse|none", parse_choice, Options, stitch.stacks,
-           "fuse the bracketed shots of each view, or treat each as a camera of its own"),
+           "fuse (the default) merges the bracketed shots of each view, and none treats each as a "
+           "camera"),
     {0},
 };
 
@@ -206,10 +219,10 @@ static WeftStatus parse_copy(const Option *option, const char *text, void *field
 
 const Option copy_options[] = {
     COMPOUND_OPTION("--also", "N:FILE", parse_copy,
-                    "a further output, N times smaller; may be repeated"),
+                    "also write a copy that is N times smaller; may be repeated"),
     OPTION("--memory", "MB", parse_int, Options, memory_mb,
-           "the most to take of the host's memory, and of a GPU's; stills then go through a "
-           "temporary file, with the same result",
+           "a limit on the host's memory, and on a GPU's; stills then go through a temporary file, "
+           "with the same result",
            .low = 1, .high = INT_MAX),
     OPTION("--dry-run", NULL, parse_flag, Options, dry_run, "check and plan, but write nothing"),
     {0},

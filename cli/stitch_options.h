@@ -8,18 +8,15 @@
 #define LONE_LENS_CHOICES "auto|rectilinear|fisheye|dual-fisheye|equirect|cubemap|eac"
 #define LENS_CHOICES LONE_LENS_CHOICES "|flat"
 
-extern const Option geometry_options[], frame_options[], copy_options[];
-extern const Option rig_options[], calibration_options[], view_options[], overlap_options[];
+extern const Option rig_options[], calibration_options[], geometry_options[], view_options[],
+    frame_options[], overlap_options[], parallax_options[], copy_options[], loss_options[];
 
-/* The tables of weft stitch and weft batch. Some are declared in motion_options.h. */
+/* The tables of the commands that stitch. Some are declared in motion_options.h. */
 #define STITCH_TABLES                                                                              \
-    {                                                                                              \
-        {"Rig", rig_options}, {NULL, calibration_options}, {NULL, geometry_options},               \
-            {"Panorama", view_options}, {NULL, frame_options}, {NULL, copy_options},               \
-            {"Level and motion", level_options}, {NULL, motion_options},                           \
-            {"Overlaps", overlap_options}, {"Bayer inputs", mosaic_options},                       \
-            {NULL, balance_options},                                                               \
-    }
+    {"Rig", rig_options}, {NULL, calibration_options}, {NULL, geometry_options},                   \
+        {"View", view_options}, {NULL, frame_options}, {"Motion", level_options},                  \
+        {NULL, motion_options}, {"Blending", overlap_options}, {NULL, parallax_options},           \
+        {"Bayer", mosaic_options}, {NULL, balance_options},
 
 /* Whether a name is that of a project, as opposed to a picture. */
 bool is_project_name(const char *name);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const Option window_options[] = {
-    OPTION("--window", "WxH", parse_size, Options, window, "its size; by default 1280x720",
+    OPTION("--window", "WxH", parse_size, Options, window, "the window's size; by default 1280x720",
            .low = 16, .high = 16384),
     OPTION("--flat", NULL, parse_flag, Options, flat,
            "show a sphere flat at first, and not in perspective"),
@@ -52,17 +52,9 @@ const Command view_command = {
                 "weft view project.pto\n"
                 "weft view --rig rig.pto a.mp4 b.mp4\n"
                 "weft view --rig dual-fisheye in.mp4",
-    .tables = {{"Window", window_options},
-               {"Rig", rig_options},
-               {NULL, calibration_options},
-               {NULL, geometry_options},
-               {"Panorama", view_options},
-               {NULL, frame_options},
-               {"Level and motion", level_options},
-               {NULL, motion_options},
-               {"Overlaps", overlap_options},
-               {"Bayer inputs", mosaic_options},
-               {NULL, balance_options}},
+    .common = {"--rig", "--path", "--window", "--flat", "--paused"},
+    .tables = {{"Window", window_options}, STITCH_TABLES},
+    .more_input = loss_options,
     .reads = true,
     .syncs = true,
     .execute = refuse,

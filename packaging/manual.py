@@ -20,9 +20,17 @@ def main() -> None:
     print(f'.TH WEFT 1 "" "{help_of("--version").strip()}"')
     print(".SH NAME\n" + summary.replace(":", " \\-", 1))
     print(".SH SYNOPSIS\n" + verbatim(overview))
+    # Commands share whole groups of options, and each is explained only under the first.
+    first_with: dict[str, str] = {}
     for command in re.findall(r"^  ([a-z]+)  ", overview, re.MULTILINE):
-        print(f'.SH "WEFT {command.upper()}"\n' + verbatim(help_of(command, "--help")))
+        paragraphs = [
+            text if first_with.setdefault(text, command) == command
+            else f"{text.splitlines()[0]} as for weft {first_with[text]}."
+            for text in help_of(command, "--help=all").split("\n\n")]
+        print(f'.SH "WEFT {command.upper()}"\n' + verbatim("\n\n".join(paragraphs)))
     print('.SH "EXIT STATUS"\n0 when done, 1 on failure and 2 on wrong usage.')
+    print('.SH "SEE ALSO"\nThe manual is in share/doc/weft, beside this page\'s share/man. '
+          "Start with its folder tasks.")
 
 
 if __name__ == "__main__":

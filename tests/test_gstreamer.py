@@ -269,7 +269,7 @@ def test_the_installed_plugin_with_gstreamers_own_tools(prefix, panorama):
     assert "GstVideoAggregator" in described and "'sink_%u'" in described
     for name in ("yaw", "pitch", "roll", "hfov"):
         assert re.search(rf"^  {name} +:.*\n.*controllable.*PLAYING", described, re.MULTILINE)
-    usage = weft("stitch", "--help").stdout.decode()
+    usage = weft("stitch", "--help=all").stdout.decode()
     for name in ("seam", "blend", "exposure", "interp", "on-loss"):
         section = re.search(rf"^  {name} +:.*\n(   .*\n)+", described, re.MULTILINE)[0]
         assert f"--{name} " + "|".join(re.findall(r"\(\d+\): (\S+)", section)) in usage

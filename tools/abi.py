@@ -59,7 +59,7 @@ def library_entries(include: Path = INCLUDE) -> list[str]:
 def command_entries(weft: Path) -> Iterator[str]:
     for command in re.findall(r"^  ([a-z]+)  ", subprocess.check_output([weft, "-h"], text=True),
                               re.M):
-        text = subprocess.check_output([weft, command, "--help"], text=True)
+        text = subprocess.check_output([weft, command, "--help=all"], text=True)
         for names, value in re.findall(r"^  (-[\w-]+(?:, --[\w-]+)?)(?: (\S+))?", text, re.M):
             for name in names.split(", "):
                 yield f"weft {command} {name}"
