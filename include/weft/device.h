@@ -35,7 +35,7 @@ typedef struct WeftDeviceParams {
     /* If true, a call whose images are all in a GPU's memory returns once its work is queued.
      * By default every call returns when its result is complete. */
     bool asynchronous;
-    /* Is told, before weft_device_open returns, if a GPU was passed over because it cannot work. */
+    /* It is called, before weft_device_open returns, for a GPU that was skipped as unusable. */
     WeftWarn warn;
     void *user;
 } WeftDeviceParams;

@@ -1,6 +1,6 @@
 /* libweft-job: all that the weft command does, behind one handle.
  *
- * A job opens its inputs, puts them in step, finds their rig if it is given none, and plans the
+ * A job opens its inputs, synchronises them, finds their rig if it is given none, and plans the
  * work. It then writes files, with the inputs' sound and metadata:
  *
  *     WeftJobParams params;
@@ -51,7 +51,7 @@ typedef enum WeftJobKind {
     WEFT_JOB_REFRAME = 8,
 } WeftJobKind;
 
-/* How several videos are put in step. */
+/* How several videos are synchronised. */
 typedef enum WeftSync {
     WEFT_SYNC_DEFAULT = 0, /* by the rig's time offsets; without a rig, they start together */
     WEFT_SYNC_OFFSETS = 1, /* by the `offsets` that are given */
@@ -64,7 +64,7 @@ typedef enum WeftUntil {
     WEFT_UNTIL_SHORTEST = 1,
 } WeftUntil;
 
-/* What stands in for a camera or a layer whose input has ended, hung up or stalled. A filter always
+/* What replaces a camera or a layer whose input has ended, disconnected or stalled. A filter always
  * holds its frame. */
 typedef enum WeftOnLoss {
     WEFT_ON_LOSS_HOLD = 0,    /* its last frame */
@@ -98,7 +98,7 @@ typedef enum WeftLevel {
     WEFT_LEVEL_GIVEN = 3, /* by `level_pitch` and `level_roll` */
 } WeftLevel;
 
-/* How a video is made steady. By default it is WEFT_STABILISE_FOLLOW for a job that is given a
+/* How a video is stabilised. By default it is WEFT_STABILISE_FOLLOW for a job that is given a
  * motion, and for a 360 camera's own file that has motion data and no project. */
 typedef enum WeftStabilise {
     WEFT_STABILISE_DEFAULT = 0,
@@ -372,7 +372,7 @@ typedef struct WeftJobFrame {
     /* For each image, its timestamp in seconds of its input's own time. It is NAN if the camera is
      * not used, since it is lost or disabled. */
     const double *timestamps;
-    /* The view of this frame, with the path's angles, in the level and steady world. The rotation
+    /* The view of this frame, with the path's angles, in the level, stabilised world. The rotation
      * takes a direction of that world to the rig's axes, and is given row by row. It is the
      * identity unless the job stabilises, since a fixed level turns the rig itself. */
     const WeftView *view;

@@ -187,7 +187,7 @@ WEFT_API WeftStatus weft_reader_match_profiles(WeftReader *const *readers, int c
 
 /* Gives the camera raw files among these readers one white balance, which is the median of their
  * cameras' choices, or that of the reader `anchor`, counted from 1, unless that is 0. Cameras of
- * unlike models are balanced for the same light. Call it before any frame is read. */
+ * different models are balanced for the same light. Call it before any frame is read. */
 WEFT_API WeftStatus weft_reader_match_white_balance(WeftReader *const *readers, int count,
                                                     int anchor, WeftError *error);
 
@@ -204,7 +204,7 @@ WEFT_API WeftFrame *weft_reader_retain(WeftReader *reader);
  * seekable can go back. */
 WEFT_API WeftStatus weft_reader_seek(WeftReader *reader, double time, WeftError *error);
 
-/* ---- Reading several inputs in step ---- */
+/* ---- Reading several inputs in sync ---- */
 
 typedef struct WeftTimeline WeftTimeline;
 
@@ -418,7 +418,7 @@ WEFT_API bool weft_writer_takes_rows(const char *name, const WeftWriterParams *p
 /* Waits until the frames so far are encoded: the counterpart of weft_timeline_settle. */
 WEFT_API void weft_writer_settle(WeftWriter *writer);
 
-/* Lets the time of `count` frames pass before the next one, so that a video stays in step with its
+/* Lets the time of `count` frames pass before the next one, so that a video stays in sync with its
  * sound and the clock. Other outputs have no time, and ignore this. */
 WEFT_API void weft_writer_skip(WeftWriter *writer, int64_t count);
 

@@ -36,7 +36,7 @@ typedef enum WeftExposureMode {
     WEFT_EXPOSURE_NONE = 2,
 } WeftExposureMode;
 
-/* A stack is a bracket: pictures of nearly one pose and unlike exposure. */
+/* A stack is a bracket: pictures of nearly one pose and different exposure. */
 typedef enum WeftStacks {
     WEFT_STACKS_FUSE =
         0, /* in a still, each stack becomes one picture with the light of them all */
@@ -144,8 +144,8 @@ WEFT_API int weft_stitcher_stack_of(const WeftStitcher *stitcher, int input);
  *
  * An input whose first plane has no data, such as an image of all zeros, is absent from this frame.
  * Its neighbours take over as far as they see its part, with no new plan, and what nobody sees is
- * black. It has no say in flow, exposure, seams or blending until it is back. A stack is absent if
- * any of its shots is. */
+ * black. It takes no part in flow, exposure, seams or blending until it is back. A stack is absent
+ * if any of its shots is. */
 WEFT_API WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
                                       const WeftImage *outputs, WeftError *error);
 

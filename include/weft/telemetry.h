@@ -35,7 +35,7 @@ typedef struct WeftTelemetry {
 
     double readout_time; /* seconds from a frame's first row to its last */
     WeftReadout readout;
-    bool is_stabilised; /* The camera has steadied the pictures, so they do not follow the gyro. */
+    bool is_stabilised; /* The camera stabilised the pictures, and the gyro does not fit them. */
 } WeftTelemetry;
 
 /* Reads the telemetry of an input that is named as for weft_reader_open. If it has none, as a pipe
