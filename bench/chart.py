@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Draw the bars of one column of a Markdown table, as the docs show them.
 
-    chart.py docs/edges.md "| Rung |" 2 > docs/ladder.svg
+    chart.py bench/ladder/README.md "| Rung |" 2 > bench/ladder/ladder.svg
     chart.py docs/performance.md "| Work | weft |" 4 > docs/speed.svg
 """
 
