@@ -1,114 +1,172 @@
-"""The commands that the docs show work, and their links lead somewhere."""
+"""The commands and programs that the manual and the help show work, and the links lead somewhere.
+
+Each shell line is run, unless PARSED or NOT_RUN gives the reason why it cannot be.
+"""
 
 import os
 import re
-from pathlib import Path
+import shlex
+import sys
 
-import camera_files
-import car
-import clips
-import numpy as np
 import pytest
-import rigsim
-import ring
-from cache import made_once
-from filming import film
-from harness import ROOT, WEFT, drivers_for, run
-from importing import camchain
-from mosaics import dng, mosaic_of
+from harness import BUILD, ROOT, WEFT, drivers_for, run, tool, weft
+from manual_files import manual_files
+from manual_pages import (FENCED, PAGES, blocks_of, examples_of_the_help, name_of, prose_of,
+                          shell_lines_of)
+from run import BENCHMARKS
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# These go through their real parser, and no further.
+PARSED = {
+    r"^weft view ": "it needs a display; test_viewer.py gives it one",
+    r"^weft .*(://|/dev/)": "it needs a camera or a server; test_live.py starts its own",
+    r"^gst-launch-1.0 ": "it needs a display, and most need cameras",
+    r"^(\w+=\S+ )?make ": "it builds, installs or takes minutes",
+}
+NOT_RUN = {
+    r"^pip install ": "test_wheel.py installs the package in both ways",
+    r"^build/tests/.* cuda$": "it needs a GPU; Meson's tests run the program on every device",
+    r"^ninja -C build rewrite-hashes$": "it changes the source tree",
+}
+# The value is the test that runs the page's Python.
+PYTHON_PAGES = {
+    "README.md": "test_wheel.py", "docs/python.md": "test_wheel.py",
+    "docs/tasks/program.md": "test_commands", "docs/gstreamer.md": "test_pipelines"}
+ALL_LINES = [line for page in PAGES for line in shell_lines_of(page)]
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def is_run(line):
+    return not any(re.search(pattern, line) for pattern in PARSED | NOT_RUN)
+
+
+def anchors_of(page):
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-")
+            for heading in re.findall(r"^#+ (.*)", prose_of(page), re.M)]
+
+
+def links_of(page):
+    return [((page.parent / target).resolve() if target else page, anchor)
+            for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose_of(page))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
-    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        headings = re.findall(r"^#+ (.*)", path.read_text(), re.M) if anchor else []
-        assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+    for path, anchor in links_of(page):
+        assert path.exists() and (not anchor or anchor in anchors_of(path)), (path, anchor)
 
 
-def add_robot(folder):
-    film(folder / "robot", "ring4", 640)
-    cameras = rigsim.cameras(rigsim.Scene("ring4", 640, 1, 0, 0, 0, 0, 1))
-    (folder / "camchain.yaml").write_text(camchain(cameras))
-    for index, camera in enumerate(cameras):
-        (folder / f"robot/cam{index}.png").rename(folder / f"cam{index}.png")
-        (folder / f"cam{index}.raw").write_bytes(bytes(camera.width * camera.height))
-    ring.write(folder / "body.png", np.full((camera.height, camera.width), 255, np.uint8))
+def test_every_page_is_in_the_index_and_every_page_that_the_source_names_exists():
+    assert {page for page in PAGES if page.parent.name != "ladder"} - {
+        path for path, _ in links_of(PAGES[0])} == {PAGES[0]}
+    named = run("grep", "-rhoE", r"docs/[a-z0-9/-]+\.md", "--exclude-dir=releases",
+                "--exclude-dir=__pycache__", "bench", "cli", "examples", "gstreamer", "include",
+                "python", "src", "tests", "viewer", "pyproject.toml", cwd=ROOT)
+    assert [name for name in named.stdout.decode().split() if not (ROOT / name).exists()] == []
 
 
-def add_car(folder):
-    car.write_lens(folder / "fisheye.yaml")
-    (folder / "points.csv").write_text(car.csv_of(car.points_of()))
-    for name, camera in zip(("front", "back", "left", "right"), car.CAR):
-        ring.write(folder / f"{name}.png", car.picture_of(camera))
+def test_no_code_hides_from_these_tests():
+    for page in PAGES:
+        languages = {language for language, _ in FENCED.findall(page.read_text())}
+        assert languages <= {"c", "python", "csv", "ini", "text"}, page
+        assert ("python" in languages) == (name_of(page) in PYTHON_PAGES), page
+    assert [pattern for pattern in PARSED | NOT_RUN
+            if not any(re.search(pattern, line) for line in ALL_LINES)] == []
 
 
-@made_once
-def files_of_the_docs(folder):
-    """Makes a fitting file for each name that the docs use."""
-    film(folder / "dual", "dual", 1024)
-    sphere = ring.read(folder / "dual/truth.png")
-    ring.write(folder / "in.png",
-               np.hstack([ring.read(folder / f"dual/cam{index}.png") for index in (0, 1)]))
-    for name, yaw in zip("abc", (0, 35, 70)):
-        clips.ffmpeg("-i", folder / "dual/truth.png", "-vf",
-                     f"v360=e:flat:yaw={yaw}:h_fov=80:v_fov=67.7:w=320:h=256", "-q", 2,
-                     folder / f"{name}.jpg")
-    for name, picture in [("in", "in.png"), ("a", "a.jpg"), ("b", "b.jpg"), ("left", "a.jpg"),
-                          ("right", "b.jpg"), ("c", "a.jpg"), ("d", "b.jpg")]:
-        clips.ffmpeg("-loop", 1, "-i", folder / picture, "-f", "lavfi", "-i", "anoisesrc=seed=1",
-                     "-t", 0.3, "-pix_fmt", "yuv420p", folder / f"{name}.mp4")
-    ring.write(folder / "sphere.jpg", sphere[::4, ::4])
-    clips.ffmpeg("-i", folder / "sphere.jpg", "-pix_fmt", "yuv420p", folder / "sphere.mp4")
-    for index, left in enumerate((0, 100)):
-        ring.write(folder / f"scan{index}.png", ring.read(folder / "a.jpg")[100:, left:left + 220])
-    ring.write(folder / "logo.png", sphere[:32, :32])
-    (folder / "keys.csv").write_text("t,yaw,hfov\n0,0,90\n0.1,20,60\n")
-    (folder / "VID_001.insv").write_bytes(
-        camera_files.insta360(camera_files.mp4(128, 64, frames=2), camera_files.X5))
-    (folder / "card").mkdir()
-    (folder / "card/VID_001.insv").write_bytes((folder / "VID_001.insv").read_bytes())
-    ring.make(folder)
-    (folder / "project.pto").write_text(ring.PROJECT)
-    mosaic = mosaic_of(sphere[200:328, :160])
-    ring.write(folder / "mosaic.pgm", mosaic)
-    (folder / "photo.dng").write_bytes(dng(mosaic * np.uint16(200)))
-    (folder / "a.raw").write_bytes(mosaic.tobytes() * 2)
-    (folder / "pi.raw").write_bytes(bytes(832 * 480))
-    add_robot(folder)
-    add_car(folder)
-    run("nona", "-o", "layer", "rig.pto", cwd=folder)
+def test_c_is_quoted_from_the_examples():
+    """test_install.py compiles and runs those."""
+    examples = ["".join(path.read_text().split()) for path in ROOT.glob("examples/*.c")]
+    blocks = [block for page in PAGES for block in blocks_of(page, "c")]
+    assert blocks
+    for block in blocks:
+        pattern = ".*".join(map(re.escape, "".join(block.split()).split("...")))
+        assert any(re.search(pattern, example) for example in examples), block
 
 
-def commands_of(page):
-    """The viewer's are run by its own tests, in a window."""
-    text = re.sub(r"\\\n +", "", page.read_text())
-    return re.findall(r"^    ((?:weft (?!view)|nona |examples/).*)", text, re.M)
+def output_of(line):
+    found = re.search(r" -o (\w\S*)", line)
+    return found[1] if found and "--dry-run" not in line else None
 
 
-def new_commands_of(page):
-    """Leaves out a command that an earlier page shows, unless this page uses its output."""
-    def words(line):
-        return line.split("#")[0].split()
-
-    earlier = [words(line) for other in PAGES[:PAGES.index(page)] for line in commands_of(other)]
-    lines = commands_of(page)
+def new_lines(lines, earlier):
+    """Leaves out a command that was shown earlier, unless another here uses its output."""
     inputs = {word for line in lines for word in line.split(" -o ")[0].split()}
-    return [line for line in lines if words(line) not in earlier or words(line)[-1] in inputs]
+    return [line for line in lines
+            if is_run(line) and (line not in earlier or output_of(line) in inputs)]
 
 
-@pytest.mark.parametrize("page", filter(new_commands_of, PAGES), ids=lambda page: page.name)
-def test_commands(page, tmp_path):
-    run("cp", "-r", *files_of_the_docs().iterdir(), ROOT / "examples", tmp_path)
+def new_lines_of(page):
+    earlier = [line for other in PAGES[:PAGES.index(page)] for line in shell_lines_of(other)]
+    return new_lines(shell_lines_of(page), earlier)
+
+
+@pytest.fixture
+def shell(tmp_path):
+    """Runs a line among the manual's files, as if the build were installed."""
+    run("cp", "-r", *manual_files().iterdir(), ROOT / "examples", tmp_path)
+    libraries = [BUILD, *(path.parent for path in BUILD.glob("src/*/libweft*.so"))]
     environment = os.environ | {
-        "PATH": f"{WEFT.parent}:{os.environ['PATH']}", "HOME": str(tmp_path)}
-    for line in new_commands_of(page):
-        drivers = drivers_for(line)
-        run("bash", "-c", line, cwd=tmp_path, env=environment | drivers,
-            stdin=bytes(1920 * 1080 * 2))
-        output = re.search(r"-o (\w\S*)", line)
-        assert not output or list(Path(tmp_path).glob(output[1].replace("%s", "up") + "*")), line
+        "PATH": f"{WEFT.parent}:{os.environ['PATH']}", "HOME": str(tmp_path),
+        "PKG_CONFIG_PATH": str(BUILD / "meson-uninstalled"), "PYTHONPATH": str(BUILD / "python"),
+        "CPATH": str(ROOT / "include"), "LD_LIBRARY_PATH": ":".join(map(str, libraries))}
+
+    def written(name):
+        paths = tmp_path.glob(name.replace("%s", "up").rstrip("/") + "*")
+        return {(path, path.stat().st_mtime_ns) for path in paths}
+
+    def run_line(line):
+        output = output_of(line)
+        before = output and written(output)
+        # Standard input has one frame of the size that the examples give it.
+        frame = bytes(1920 * 1080 * (3 if "nv12" in line else 4) // 2)
+        run("bash", "-c", line, cwd=tmp_path, env=environment | drivers_for(line), stdin=frame)
+        assert not output or written(output) - before, f"{line}\nwrote no {output}"
+
+    return run_line
+
+
+@pytest.mark.parametrize("page", filter(new_lines_of, PAGES), ids=name_of)
+def test_commands(page, shell):
+    for line in new_lines_of(page):
+        shell(line)
+    if PYTHON_PAGES.get(name_of(page)) == "test_commands":
+        shell(shlex.join([sys.executable, "-c", "".join(blocks_of(page, "python"))]))
+
+
+def test_the_examples_of_the_help(shell):
+    for line in new_lines(examples_of_the_help(), ALL_LINES):
+        shell(line)
+
+
+def test_commands_that_cannot_run_are_parsed():
+    lines = {line for line in ALL_LINES + examples_of_the_help()
+             if line.startswith("weft ") and not is_run(line)}
+    for line in lines:
+        # With --help, weft parses every option and then opens nothing.
+        assert b"Usage" in weft(*shlex.split(line)[1:], "--help").stdout
+
+
+def test_make_has_the_targets_and_benchmarks():
+    text = "".join(map(prose_of, PAGES))
+    targets = set(re.findall(r"(?:`|^    (?:\S+=\S+ )?)make ([a-z-]+)", text, re.M))
+    tool("make", "--dry-run", "GPU_CARD=none", "C_FILES=", *targets, cwd=ROOT)
+    names = set(re.findall(r"(?:make bench ONLY=|bench/run\.py )([a-z-]+)", text)) - {"name"}
+    assert names and [name for name in names
+                      if not any(known.startswith(name) for known in BENCHMARKS)] == []
+
+
+def test_pipelines():
+    """Plain elements take the places of cameras, decoders and windows, and nothing plays."""
+    from pipelines import Gst
+    GstController = pytest.importorskip("gi.repository.GstController")
+    lines = [line for line in ALL_LINES if line.startswith("gst-launch-1.0 ")]
+    assert lines
+    for line in lines:
+        for pattern, plain in [(r"^\S+ ", ""), (r"v4l2src( device=\S+)?", "fakesrc"),
+                               ("decodebin", "identity"), ("autovideosink", "fakesink")]:
+            line = re.sub(pattern, plain, line)
+        pipeline = Gst.parse_launch_full(line, None, Gst.ParseFlags.FATAL_ERRORS)
+        stitch = pipeline.get_by_name("s")
+        assert stitch.numsinkpads == line.count("s.sink_")
+    controller, = blocks_of(ROOT / "docs/gstreamer.md", "python")
+    exec(controller, {"Gst": Gst, "GstController": GstController, "stitch": stitch})
+    assert stitch.get_control_binding("yaw").get_value(2 * Gst.SECOND) == 45
