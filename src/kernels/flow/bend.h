@@ -123,23 +123,16 @@ INLINE void bend_rays(const BendArgs *args, const BendData data, i32 index) {
 /* How far a position may be bent along an axis, in the direction of `bend`. A circle's rim needs no
  * limit, since another camera always takes over there. */
 INLINE float edge_limit(GLOBAL const Lens *lens, i32 axis, float position, float bend) {
-    const float room =
-        bend < 0 ? position - lens->crop_low[axis] : lens->crop_high[axis] - position;
-    const bool is_free = lens->crop_radius[0] > 0 || (!axis && lens->period > 0);
-    return is_free ? MOST_BEND : real_clamp(EDGE_ROOM * room, 0, MOST_BEND);
+    const float before = position - lens->crop_low[axis], after = lens->crop_high[axis] - position;
+    const bool is_free = (lens->crop_radius[0] > 0) | (!axis & (lens->period > 0));
+    return real_limit_size(
+        real_at_least(EDGE_ROOM * (bend < 0 ? before : after), MOST_BEND * (float)is_free),
+        MOST_BEND);
 }
 
 INLINE float limit_at_edge(GLOBAL const Lens *lens, i32 axis, float position, float bend) {
     const float limit = edge_limit(lens, axis, position, bend);
     return real_clamp(bend, -limit, limit);
-}
-
-/* Whether a bend has been limited by an edge or a mask, or leads out of the picture. */
-INLINE bool is_bent_out(GLOBAL const Lens *lens, float x, float y, const Bend bend) {
-    return real_abs(bend.x) > 0.9f * edge_limit(lens, 0, x, bend.x) ||
-           real_abs(bend.y) > 0.9f * edge_limit(lens, 1, y, bend.y) ||
-           ellipse_radius_squared(crop_region(lens, 0), x + bend.x, y + bend.y) > 1 ||
-           (lens->mask_offset && is_masked(lens, x + 2 * bend.x, y + 2 * bend.y));
 }
 
 /* Finds the bends of `count` cells of a run, from its cell `first` on. */
@@ -171,33 +164,92 @@ INLINE void bend_positions(const BendData data, const BendRun run, i32 first, i3
     }
 }
 
+/* Probes of one camera that have one size. */
+typedef struct ProbeBatch {
+    i32 x[POINT_BATCH], y[POINT_BATCH], radius[POINT_BATCH], depth[POINT_BATCH];
+} ProbeBatch;
+
+/* Whether a bend has been limited by an edge, or leads out of the picture. */
+INLINE i32 is_bent_out(GLOBAL const Lens *lens, const Region crop, float x, float y,
+                       const Bend bend) {
+    return (real_abs(bend.x) > 0.9f * edge_limit(lens, 0, x, bend.x)) |
+           (real_abs(bend.y) > 0.9f * edge_limit(lens, 1, y, bend.y)) |
+           (ellipse_radius_squared(crop, x + bend.x, y + bend.y) > 1);
+}
+
 /* A probe moves by whole chroma samples, and stays within the picture. */
-INLINE void bend_probe(const BendArgs *args, const BendData data, i32 index) {
-    const ProbePlace place = ((GLOBAL const ProbePlace *)data.details)[index];
-    Probe probe = ((GLOBAL const Probe *)data.items)[index];
-    GLOBAL const Lens *lens = &data.lenses[probe.camera];
-    const Bend bend = bend_at(args->field, data.field, probe.camera, (float)place.x + 0.5f,
-                              (float)place.y + 0.5f);
-    const i32 side = 1 << probe.size_log2, level = place.mip_level;
+INLINE void move_probes(const BendArgs *args, GLOBAL const Lens *restrict lens, i32 side, i32 level,
+                        i32 count, const Points *restrict bends, ProbeBatch *restrict probes) {
     const float scale = (float)(1 << level), radius = 0.5f * (float)side * scale;
-    const float x = (float)probe.x * scale + radius - 0.5f,
-                y = (float)probe.y * scale + radius - 0.5f;
-    Points middle;
-    set_point(&middle, 0, x + bend.x, y + bend.y, 0);
-    if (real_max(real_abs(bend.x), real_abs(bend.y)) >= 0.5f * scale) {
-        probe.depth = is_bent_out(lens, x, y, bend) ? BENT_OUT : probe.depth;
-        pull_into_region(crop_region(lens, radius + scale), 1, &middle);
-        const i32 dx = real_round((middle.x[0] - x) * inverse_power_of_two(level + args->shift_x));
-        const i32 dy = real_round((middle.y[0] - y) * inverse_power_of_two(level + args->shift_y));
-        const i32 right = (((lens->width - 1) >> level) + 1 - side) >> args->shift_x;
-        const i32 bottom = (((lens->height - 1) >> level) + 1 - side) >> args->shift_y;
-        if (!lens->mask_offset || !is_near_mask(lens, radius + scale, middle.x[0], middle.y[0])) {
-            probe.x = iclamp((probe.x >> args->shift_x) + dx, 0, right) << args->shift_x;
-            probe.y = iclamp((probe.y >> args->shift_y) + dy, 0, bottom) << args->shift_y;
-            probe.radius = (u16)vignette_radius(lens, middle.x[0], middle.y[0]);
-        }
+    const Region crop = crop_region(lens, 0);
+    const i32 shift_x = args->shift_x, shift_y = args->shift_y;
+    Points rest, moved; /* the probes' middles */
+    EACH_POINT {
+        const Bend bend = {bends->x[at], bends->y[at]};
+        rest.x[at] = (float)probes->x[at] * scale + radius - 0.5f;
+        rest.y[at] = (float)probes->y[at] * scale + radius - 0.5f;
+        moved.x[at] = rest.x[at] + bend.x;
+        moved.y[at] = rest.y[at] + bend.y;
+        moved.valid[at] = real_max(real_abs(bend.x), real_abs(bend.y)) >= 0.5f * scale;
+        probes->depth[at] |=
+            BENT_OUT & -(moved.valid[at] & is_bent_out(lens, crop, rest.x[at], rest.y[at], bend));
     }
-    ((GLOBAL Probe *)data.results)[index] = probe;
+    pull_into_region(crop_region(lens, radius + scale), count, &moved);
+    for (i32 at = 0; lens->mask_offset && at < count; at++)
+        if (moved.valid[at]) {
+            if (is_masked(lens, rest.x[at] + 2 * bends->x[at], rest.y[at] + 2 * bends->y[at]))
+                probes->depth[at] = BENT_OUT;
+            moved.valid[at] = !is_near_mask(lens, radius + scale, moved.x[at], moved.y[at]);
+        }
+    const i32 right = (((lens->width - 1) >> level) + 1 - side) >> shift_x;
+    const i32 bottom = (((lens->height - 1) >> level) + 1 - side) >> shift_y;
+    EACH_POINT {
+        const i32 dx = real_round((moved.x[at] - rest.x[at]) * inverse_power_of_two(level + shift_x));
+        const i32 dy = real_round((moved.y[at] - rest.y[at]) * inverse_power_of_two(level + shift_y));
+        const i32 x = iclamp((probes->x[at] >> shift_x) + dx, 0, right) << shift_x;
+        const i32 y = iclamp((probes->y[at] >> shift_y) + dy, 0, bottom) << shift_y;
+        const i32 moves = -moved.valid[at];
+        probes->x[at] += (x - probes->x[at]) & moves;
+        probes->y[at] += (y - probes->y[at]) & moves;
+        probes->radius[at] +=
+            (vignette_radius(lens, moved.x[at], moved.y[at]) - probes->radius[at]) & moves;
+    }
+}
+
+/* Bends `count` probes from number `first` on, which have one camera, as if all had `size_log2`. */
+INLINE void bend_probes(const BendArgs *args, const BendData data, i32 first, i32 count,
+                        i32 size_log2) {
+    GLOBAL const ProbePlace *places = (GLOBAL const ProbePlace *)data.details + first;
+    GLOBAL const Probe *given = (GLOBAL const Probe *)data.items + first;
+    Points bends;
+    ProbeBatch probes;
+    for (i32 at = count; at & 7; at++)
+        bends.x[at] = bends.y[at] = 0;
+    EACH_POINT {
+        bends.x[at] = (float)places[at].x + 0.5f;
+        bends.y[at] = (float)places[at].y + 0.5f;
+    }
+    EACH_POINT {
+        probes.x[at] = given[at].x;
+        probes.y[at] = given[at].y;
+        probes.radius[at] = given[at].radius;
+        probes.depth[at] = given[at].depth;
+    }
+    grid_to_bends(args->field, data.field, given->camera, count, &bends);
+    move_probes(args, &data.lenses[given->camera], 1 << size_log2, places->mip_level, count, &bends,
+                &probes);
+    EACH_POINT {
+        GLOBAL Probe *probe = (GLOBAL Probe *)data.results + first + at;
+        *probe = given[at];
+        probe->x = probes.x[at];
+        probe->y = probes.y[at];
+        probe->radius = (u16)probes.radius[at];
+        probe->depth = (u8)probes.depth[at];
+    }
+}
+
+INLINE void bend_probe(const BendArgs *args, const BendData data, i32 index) {
+    bend_probes(args, data, index, 1, ((GLOBAL const Probe *)data.items)[index].size_log2);
 }
 
 #endif

@@ -5,6 +5,9 @@
 #include "kernels/flow/bend.h"
 #include "kernels/flow/stages.h"
 #include "kernels/kernel.h"
+#ifdef VECTOR_BYTES
+#include "kernels/flow/runs_simd.h"
+#endif
 
 enum { LEAST_FLOW_JOBS = 16, BENDS_A_JOB = 1024 };
 
@@ -19,7 +22,7 @@ static inline int bend_items_a_job(const BendArgs *args) {
     return args->stage == BEND_POSITIONS ? BENDS_A_JOB / 8 : BENDS_A_JOB;
 }
 
-INLINE void run_flow_stage(i32 stage, const SourceLayout layout, const KernelCall *call, int job) {
+INLINE void run_flow_stage(i32 stage, const KernelCall *call, int job) {
     const FlowArgs args = *(const FlowArgs *)call->args;
     u8 *const *buffers = call->buffers;
     const FlowData data = {(const Strip *)buffers[FLOW_STRIPS],
@@ -38,30 +41,45 @@ INLINE void run_flow_stage(i32 stage, const SourceLayout layout, const KernelCal
     const i64 count = (i64)items.columns * items.rows;
     const i32 end = (i32)(count * (job % parts + 1) / parts);
     for (i32 at = (i32)(count * (job % parts) / parts); at < end;) {
-        const i32 first = at % items.columns, length = imin(items.columns - first, end - at);
-        flow_stage(stage, &args, layout, data, index, &strip, at / items.columns, first,
-                   first + length, 0);
+        const i32 row = at / items.columns, first = at % items.columns;
+        const i32 length = imin(items.columns - first, end - at);
+#ifdef VECTOR_BYTES
+        const i32 done = flow_run(stage, &args, data, &strip, row, first, length);
+        at += done;
+        if (done)
+            continue;
+#endif
+        flow_stage(stage, &args, args.source, data, index, &strip, row, first, first + length, 0);
         at += length;
     }
 }
 
-/* Each stage is compiled on its own, and sampling once more for the usual frames. */
+/* Each stage is compiled on its own. */
 #define STAGE_FUNCTION(stage, name)                                                                \
     NOINLINE void name(const KernelCall *call, int job) {                                          \
-        run_flow_stage(stage, ((const FlowArgs *)call->args)->source, call, job);                  \
+        run_flow_stage(stage, call, job);                  \
     }
 EACH_FLOW_STAGE(STAGE_FUNCTION)
 
 INLINE void flow_job(const KernelCall *call, int job) {
 #define STAGE_POINTER(stage, name) name,
     static CpuKernel *const stages[FLOW_STAGES] = {EACH_FLOW_STAGE(STAGE_POINTER)};
-    const FlowArgs *args = call->args;
-    const SourceLayout bytes = {1, 8, 0, 0, {1, 1}};
-    if (args->stage == FLOW_SAMPLE && args->source.bits == 8 && args->source.shift_x &&
-        args->source.steps[0] == 1)
-        run_flow_stage(FLOW_SAMPLE, bytes, call, job);
-    else
-        stages[args->stage](call, job);
+    stages[((const FlowArgs *)call->args)->stage](call, job);
+}
+
+/* Takes probes while they are one camera's, and returns how many. The few smaller ones, which lie at
+ * the frame's edge, are then bent again one by one. */
+INLINE i32 bend_probe_batch(const BendArgs *args, const BendData data, i32 first, i32 end) {
+    const Probe *probes = (const Probe *)data.items + first;
+    i32 count = 0, largest = 0;
+    for (; count < imin(end - first, POINT_BATCH) && probes[count].camera == probes->camera; count++)
+        largest = imax(largest, probes[count].size_log2);
+    bend_probes(args, data, first, count, largest);
+    EACH_POINT {
+        if (probes[at].size_log2 != largest)
+            bend_probe(args, data, first + at);
+    }
+    return count;
 }
 
 INLINE void bend_job(const KernelCall *call, int job) {
@@ -75,15 +93,15 @@ INLINE void bend_job(const KernelCall *call, int job) {
                            (const Lens *)buffers[BEND_LENSES],
                            (Bend *)buffers[BEND_FIELD],
                            buffers[BEND_RESULTS]};
-    const i32 size = bend_items_a_job(&args);
-    for (i32 index = job * size; index < imin((job + 1) * size, args.count); index++)
+    const i32 size = bend_items_a_job(&args), end = imin((job + 1) * size, args.count);
+    for (i32 index = job * size; index < end; index++)
         if (args.stage == BEND_RAYS) {
             bend_rays(&args, data, index);
         } else if (args.stage == BEND_POSITIONS) {
             const BendRun run = ((const BendRun *)data.items)[index];
             bend_positions(data, run, 0, run.count);
         } else {
-            bend_probe(&args, data, index);
+            index += bend_probe_batch(&args, data, index, end) - 1;
         }
 }
 

@@ -98,18 +98,25 @@ typedef struct PatchPair {
     i32 sides[2];
 } PatchPair;
 
-/* A patch that would leave the padding stops at its edge, with a pixel to spare for gradients. */
+/* Where the patch round a place starts, along an axis of this size. A patch that would leave the
+ * padding stops at its edge, with a pixel to spare for gradients. */
+INLINE i32 patch_start(i32 middle, i32 size) {
+    return iclamp(middle - PATCH_SIDE / 2, 1 - STRIP_PAD, size + STRIP_PAD - PATCH_SIDE - 1);
+}
+
 INLINE i32 patch_corner(const Strip *strip, i32 side, i32 x, i32 y) {
-    const i32 first = 1 - STRIP_PAD, last = STRIP_PAD - PATCH_SIDE - 1;
-    x = wrap_column(strip, strip->width, x);
-    return strip_pixel(strip, side, iclamp(x - PATCH_SIDE / 2, first, strip->width + last),
-                       iclamp(y - PATCH_SIDE / 2, first, strip->height + last));
+    return strip_pixel(strip, side, patch_start(wrap_column(strip, strip->width, x), strip->width),
+                       patch_start(y, strip->height));
+}
+
+/* How far a disparity moves the first camera's patch. */
+INLINE i32 shared_move(const Site site, i32 disparity) {
+    return (disparity * site.share + 128) >> 8;
 }
 
 /* The patches that a disparity of whole pixels brings to a site. */
 INLINE PatchPair find_patches(const Strip *strip, const Site site, i32 dx, i32 dy) {
-    const i32 x = site.x + ((dx * site.share + 128) >> 8),
-              y = site.y + ((dy * site.share + 128) >> 8);
+    const i32 x = site.x + shared_move(site, dx), y = site.y + shared_move(site, dy);
     const PatchPair pair = {{patch_corner(strip, 0, x, y), patch_corner(strip, 1, x - dx, y - dy)}};
     return pair;
 }

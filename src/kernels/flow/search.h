@@ -5,6 +5,9 @@
 #define WEFT_KERNELS_FLOW_SEARCH_H
 
 #include "kernels/flow/patches.h"
+#ifdef VECTOR_BYTES
+#include "kernels/flow/lines_simd.h"
+#endif
 
 enum {
     UNMATCHED_COST = 64,
@@ -68,6 +71,12 @@ INLINE void find_costs(const FlowArgs *args, const FlowData data, const Strip *s
     float best[COSTS_AT_ONCE] = {0};
     NO_UNROLL
     for (i32 aside = other - slack; aside <= other + slack; aside++) {
+#ifdef VECTOR_BYTES
+        if (lie_in_lines(strip, site, along)) {
+            compare_lines(data.details + args->details, strip, site, along, aside, lowest, best);
+            continue;
+        }
+#endif
         PatchPair pairs[COSTS_AT_ONCE];
         i32 sums[COSTS_AT_ONCE][4];
         EACH_COST {

@@ -35,57 +35,66 @@ INLINE Vector2 pull_to_match(const FlowArgs *args, const Match match, Vector2 me
     return mean;
 }
 
-/* One pass of a binomial filter with holes, in which each node counts by its trust. */
-INLINE void smooth_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
-                        i32 row) {
+INLINE i32 binomial_weight(i32 tap) {
+    return (2 - iabs(tap % 3 - 1)) * (2 - iabs(tap / 3 - 1));
+}
+
+/* One pass of a binomial filter with holes, in which each node counts by its trust. The taps are in
+ * reading order. */
+INLINE Node smoothed_node(const FlowArgs *args, const Node taps[9], const Match match) {
     i32 sums[2] = {0, 0}, total = 0;
     FULL_UNROLL
     for (i32 tap = 0; tap < 9; tap++) {
-        const i32 across = tap % 3 - 1, down = tap / 3 - 1;
-        const Node node = data.nodes[args->from + node_index(strip, column + across * args->step,
-                                                             row + down * args->step)];
-        const i32 weight = (2 - iabs(across)) * (2 - iabs(down)) * (node.trust + UNMATCHED_WEIGHT);
-        sums[0] += weight * node.flow[0];
-        sums[1] += weight * node.flow[1];
+        const i32 weight = binomial_weight(tap) * (taps[tap].trust + UNMATCHED_WEIGHT);
+        sums[0] += weight * taps[tap].flow[0];
+        sums[1] += weight * taps[tap].flow[1];
         total += weight;
     }
     const float inverse = real_inverse((float)total);
-    const i32 index = node_index(strip, column, row);
     Vector2 flow = {(float)sums[0] * inverse, (float)sums[1] * inverse};
     i32 trust = total / 16 - UNMATCHED_WEIGHT;
     if (args->has_matches)
-        flow = pull_to_match(args, data.matches[index], flow, &trust);
+        flow = pull_to_match(args, match, flow, &trust);
     const Node node = {{as_flow(flow.x), as_flow(flow.y)}, (i16)trust, 0};
-    data.nodes[args->to + index] = node;
+    return node;
 }
 
 /* One pass of the same filter, on only the part of each difference that is too steep. A jump in
  * depth would else fold the picture or put a kink in straight lines. It is spread out, and left to
  * the seam. */
-INLINE void relax_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
-                       i32 row) {
-    const i32 index = node_index(strip, column, row);
-    Node own = data.nodes[args->from + index];
+INLINE Node relaxed_node(const FlowArgs *args, const Node taps[9], i32 straightness) {
+    const Node own = taps[4];
     const i32 steepest = (i32)(STEEPEST_SLOPE * NODE * FLOW_ONE) * args->step << args->level;
     const i32 limit = steepest * imin(own.trust, STEEP_TRUST) / STEEP_TRUST;
-    const i32 limit_along = limit * (FULL_TRUST - data.matches[index].straightness) / FULL_TRUST;
+    const i32 limit_along = limit * (FULL_TRUST - straightness) / FULL_TRUST;
     i32 sums[2] = {8, 8};
     FULL_UNROLL
     for (i32 tap = 0; tap < 9; tap++) {
         const i32 across = tap % 3 - 1, down = tap / 3 - 1;
         const i32 most = across && down ? limit * 3 / 2 : down ? limit : limit_along;
-        const Node node = data.nodes[args->from + node_index(strip, column + across * args->step,
-                                                             row + down * args->step)];
         FULL_UNROLL
         for (i32 axis = 0; axis < 2; axis++) {
-            const i32 change = node.flow[axis] - own.flow[axis];
-            sums[axis] +=
-                (2 - iabs(across)) * (2 - iabs(down)) * (change - iclamp(change, -most, most));
+            const i32 change = taps[tap].flow[axis] - own.flow[axis];
+            sums[axis] += binomial_weight(tap) * (change - iclamp(change, -most, most));
         }
     }
-    own.flow[0] = (i16)(own.flow[0] + (sums[0] >> 4));
-    own.flow[1] = (i16)(own.flow[1] + (sums[1] >> 4));
-    data.nodes[args->to + index] = own;
+    const Node node = {
+        {(i16)(own.flow[0] + (sums[0] >> 4)), (i16)(own.flow[1] + (sums[1] >> 4))}, own.trust, 0};
+    return node;
+}
+
+/* `stage` is FLOW_SMOOTH or FLOW_RELAX. */
+INLINE void filter_node(i32 stage, const FlowArgs *args, const FlowData data, const Strip *strip,
+                        i32 column, i32 row) {
+    const i32 index = node_index(strip, column, row);
+    Node taps[9];
+    FULL_UNROLL
+    for (i32 tap = 0; tap < 9; tap++)
+        taps[tap] = data.nodes[args->from + node_index(strip, column + (tap % 3 - 1) * args->step,
+                                                       row + (tap / 3 - 1) * args->step)];
+    data.nodes[args->to + index] = stage == FLOW_SMOOTH
+                                       ? smoothed_node(args, taps, data.matches[index])
+                                       : relaxed_node(args, taps, data.matches[index].straightness);
 }
 
 #endif

@@ -93,14 +93,12 @@ INLINE void flow_stage(i32 stage, const FlowArgs *args, const SourceLayout layou
             search_item(stage, args, data, index, strip, &coarser, column, row, part);
         else if (stage == FLOW_MATCH)
             match_node(args, data, strip, &coarser, column, row);
-        else if (stage == FLOW_SMOOTH)
-            smooth_node(args, data, strip, column, row);
+        else if (stage == FLOW_SMOOTH || stage == FLOW_RELAX)
+            filter_node(stage, args, data, strip, column, row);
         else if (stage == FLOW_ROW)
             choose_row(args, data, strip, column);
         else if (stage == FLOW_ISLANDS)
             drop_islands(args, data, strip, column);
-        else if (stage == FLOW_RELAX)
-            relax_node(args, data, strip, column, row);
         else if (stage == FLOW_ACTIVITY)
             measure_activity(args, data, strip, column, row);
         else

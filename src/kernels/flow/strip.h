@@ -67,7 +67,21 @@ INLINE i32 between_corners(const i32 corners[4], i32 pixel) {
                          6);
 }
 
-/* Samples one square of one camera's picture. `row` counts on through the second camera's. */
+INLINE GLOBAL const WarpCamera *strip_source(const FlowArgs *args, const FlowData data,
+                                             const Strip *strip, i32 side) {
+    const i32 camera = side ? strip->cameras[1] : strip->cameras[0];
+    const i32 level = side ? strip->mip_levels[1] : strip->mip_levels[0];
+    return &data.cameras[(1 + level) * args->camera_count + camera];
+}
+
+/* A square's first pixel. Its `row` counts on through the second camera's picture. */
+INLINE GLOBAL u16 *square_luma(const FlowData data, const Strip *strip, i32 side, i32 column,
+                               i32 row) {
+    return data.luma + strip_pixel(strip, side, column * NODE - STRIP_PAD,
+                                   (row - side * corner_rows(strip)) * NODE - STRIP_PAD);
+}
+
+/* Samples one square of one camera's picture. */
 INLINE void sample_square(const FlowArgs *args, const SourceLayout layout, const FlowData data,
                           const Strip *strip, i32 column, i32 row) {
     const i32 columns = corner_columns(strip), side = row >= corner_rows(strip);
@@ -75,15 +89,11 @@ INLINE void sample_square(const FlowArgs *args, const SourceLayout layout, const
     const u32 seen = corner->seen;
     if (!seen)
         return;
-    const i32 camera = side ? strip->cameras[1] : strip->cameras[0];
-    const i32 level = side ? strip->mip_levels[1] : strip->mip_levels[0];
-    GLOBAL const WarpCamera *source = &data.cameras[(1 + level) * args->camera_count + camera];
+    GLOBAL const WarpCamera *source = strip_source(args, data, strip, side);
     const i32 component = layout.components > 1 && source->color.is_rgb;
     const i32 xs[4] = {corner[0].x, corner[1].x, corner[columns].x, corner[columns + 1].x};
     const i32 ys[4] = {corner[0].y, corner[1].y, corner[columns].y, corner[columns + 1].y};
-    GLOBAL u16 *luma =
-        data.luma + strip_pixel(strip, side, column * NODE - STRIP_PAD,
-                                (row - side * corner_rows(strip)) * NODE - STRIP_PAD);
+    GLOBAL u16 *luma = square_luma(data, strip, side, column, row);
     UNROLL
     for (i32 pixel = 0; pixel < NODE * NODE; pixel++)
         if (seen >> pixel & 1)
@@ -108,18 +118,9 @@ INLINE void reduce_pixel(const FlowData data, const Strip *strip, const Strip *f
         (u16)(least ? (upper[0] + upper[1] + lower[0] + lower[1] + 2) >> 2 : 0);
 }
 
-/* A band-pass filter, which takes out both noise and the cameras' unlike exposure. The sums fit 16
- * bits, and there are no branches, so that a row becomes fast vector code. */
-INLINE i16 detail_at(GLOBAL const u16 *at, i64 stride) {
+/* A pixel's detail, from the two filters' sums round it. */
+INLINE i16 detail_of_sums(GLOBAL const u16 *at, i64 stride, u16 wide, u16 narrow) {
     const i64 reach = DETAIL_REACH;
-    u16 wide = 0, narrow = 0;
-    FULL_UNROLL
-    for (i32 y = -DETAIL_REACH; y <= DETAIL_REACH; y++) {
-        GLOBAL const u16 *row = at + y * stride;
-        const u16 inner = (u16)(row[-1] + row[0] + row[1]);
-        wide = (u16)(wide + inner + row[-3] + row[-2] + row[2] + row[3]);
-        narrow = (u16)(narrow + (inner + row[0]) * imax(2 - iabs(y), 0));
-    }
     /* The narrow filter's weights add up to 16, and the wide one's to 49. */
     const u16 mean = (u16)((u32)wide * (65536 * 16 / 49 + 1) >> 16);
     const i16 band = (i16)((i16)(narrow - mean + 4) >> 3);
@@ -130,6 +131,20 @@ INLINE i16 detail_at(GLOBAL const u16 *at, i64 stride) {
                          (at[reach * stride - reach] != 0) & (at[reach * stride + reach] != 0) &
                          (at[0] != 0);
     return (i16)(detail & -(i16)is_seen);
+}
+
+/* A band-pass filter, which takes out both noise and the cameras' unlike exposure. The sums fit 16
+ * bits. */
+INLINE i16 detail_at(GLOBAL const u16 *at, i64 stride) {
+    u16 wide = 0, narrow = 0;
+    FULL_UNROLL
+    for (i32 y = -DETAIL_REACH; y <= DETAIL_REACH; y++) {
+        GLOBAL const u16 *row = at + y * stride;
+        const u16 inner = (u16)(row[-1] + row[0] + row[1]);
+        wide = (u16)(wide + inner + row[-3] + row[-2] + row[2] + row[3]);
+        narrow = (u16)(narrow + (inner + row[0]) * imax(2 - iabs(y), 0));
+    }
+    return detail_of_sums(at, stride, wide, narrow);
 }
 
 #endif

@@ -194,12 +194,9 @@ INLINE void bend_patch(const TilesArgs *args, GLOBAL const Bend *field, GLOBAL c
         set_point(&bends, at, TILE_MIDDLE + bend_sample_offset(at, 0),
                   TILE_MIDDLE + bend_sample_offset(at, 1), 0);
     pixels_to_grid(render->grid, tile, FIT_SAMPLES, &bends);
+    grid_to_bends(render->field, field, camera, count, &bends);
     bool is_bent = false;
-    EACH_POINT {
-        const Bend bend = bend_at(render->field, field, camera, bends.x[at], bends.y[at]);
-        set_point(&bends, at, bend.x, bend.y, 0);
-        is_bent |= bend.x != 0 || bend.y != 0;
-    }
+    EACH_POINT is_bent |= bends.x[at] != 0 || bends.y[at] != 0;
     if (!is_bent && !patch->is_bent)
         return;
     Fit fit = patch->rest_fit;
