@@ -258,11 +258,15 @@ static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
 }
 
 /* The overlaps follow from the masks, so a frame with other transparent pixels needs a new rig
- * model. */
-static WeftStatus follow_alpha(WeftStitcher *stitcher, WeftError *error) {
+ * model. So does the first frame that lacks a camera, if the overlaps have been trimmed. */
+static WeftStatus follow_overlaps(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        plan->has_lost_camera |=
+            stitcher->roll.absent[camera] && !scene_is_disabled(&plan->scene, camera);
     const bool has_changed =
-        scene_read_alpha(&plan->scene, device_pool(plan->device), stitcher->roll.given);
+        scene_read_alpha(&plan->scene, device_pool(plan->device), stitcher->roll.given) ||
+        stitcher->model.is_trimmed != plan_trims_overlaps(plan);
     return has_changed || stitcher->needs_plan ? plan_model_again(stitcher, error) : WEFT_OK;
 }
 
@@ -283,7 +287,7 @@ WeftStatus stitcher_take_frame(WeftStitcher *stitcher, const WeftImage *inputs, 
     still_fill_forget(&stitcher->fill);
     windows_forget(&stitcher->windows);
     roll_call_take(&stitcher->roll, &stitcher->fusion, &stitcher->plan, inputs);
-    TRY(abandon(stitcher, follow_alpha(stitcher, error)));
+    TRY(abandon(stitcher, follow_overlaps(stitcher, error)));
     return abandon(stitcher, fuse(stitcher, error));
 }
 
@@ -350,7 +354,7 @@ WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
     TRY(stitcher_finish(stitcher, WEFT_OK, error));
     model_reset(&stitcher->model, &stitcher->plan);
     fill_forget(&stitcher->fill);
-    stitcher->fusion.has_scene_tone = false;
+    stitcher->fusion.has_scene_tone = stitcher->plan.has_lost_camera = false;
     return WEFT_OK;
 }
 

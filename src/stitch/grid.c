@@ -198,6 +198,10 @@ Grid grid_choose(const Scene *scene, double pixel, double pixel_count, bool stil
     return grid;
 }
 
+static void ray_of_angles(SinCos across, SinCos down, double ray[3]) {
+    vector_set(ray, across.sin * down.cos, down.sin, across.cos * down.cos);
+}
+
 void grid_ray(const Grid *grid, double x, double y, double ray[3]) {
     x = grid->origin[0] + x * grid->cell[0];
     y = grid->origin[1] + y * grid->cell[1];
@@ -205,6 +209,26 @@ void grid_ray(const Grid *grid, double x, double y, double ray[3]) {
         vector_set(ray, x, y, 0);
         return;
     }
-    const SinCos across = exact_sincos(x), down = exact_sincos(y);
-    vector_set(ray, across.sin * down.cos, down.sin, across.cos * down.cos);
+    ray_of_angles(exact_sincos(x), exact_sincos(y), ray);
+}
+
+GridRays grid_rays_make(const Grid *grid) {
+    const GridRays rays = {grid, malloc(grid->cells.width * sizeof *rays.columns)};
+    for (int x = 0; rays.columns && x < grid->cells.width; x++)
+        rays.columns[x] = exact_sincos(grid->origin[0] + (x + 0.5) * grid->cell[0]);
+    return rays;
+}
+
+void grid_rays_get(const GridRays *rays, int left, int y, int count, Points *points) {
+    const Grid *grid = rays->grid;
+    const SinCos down = exact_sincos(grid->origin[1] + (y + 0.5) * grid->cell[1]);
+    EACH_POINT {
+        double ray[3];
+        if (grid->geometry.on_sphere)
+            ray_of_angles(rays->columns[left + at], down, ray);
+        else
+            grid_ray(grid, left + at + 0.5, y + 0.5, ray);
+        set_point(points, at, (float)ray[0], (float)ray[1], (float)ray[2]);
+        points->valid[at] = true;
+    }
 }

@@ -4,6 +4,8 @@
 #ifndef WEFT_STITCH_GRID_H
 #define WEFT_STITCH_GRID_H
 
+#include "base/exact_math.h"
+#include "kernels/tiles/view.h"
 #include "seam/layout.h"
 #include "stitch/scene.h"
 
@@ -24,5 +26,16 @@ Grid grid_choose(const Scene *scene, double pixel, double pixel_count, bool stil
 
 /* The ray at grid coordinates. */
 void grid_ray(const Grid *grid, double x, double y, double ray[3]);
+
+/* The rays of the cells' middles. */
+typedef struct GridRays {
+    const Grid *grid;
+    SinCos *columns; /* Their longitudes. The caller frees these, which are NULL without memory. */
+} GridRays;
+
+GridRays grid_rays_make(const Grid *grid);
+
+/* Gives the rays of `count` cells in a row. */
+void grid_rays_get(const GridRays *rays, int left, int y, int count, Points *points);
 
 #endif

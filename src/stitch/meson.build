@@ -8,7 +8,7 @@ core_sources += files('dump_flow.c', 'parallax.c', 'shading_report.c')
 core_sources += files('fusion.c', 'fusion_plan.c', 'shot_align.c', 'shot_warp.c', 'stack_shots.c',
   'stacks.c', 'thumbnail.c')
 core_sources += files('mapping.c', 'pixel_map.c')
-core_sources += files('absence.c', 'roll_call.c')
+core_sources += files('absence.c', 'roll_call.c', 'visibility.c')
 core_sources += files('nadir.c', 'nadir_texture.c')
 core_sources += files('budget.c', 'frame_set.c', 'in_strips.c', 'windows.c')
 core_sources += files('fill.c', 'fill_gaps.c', 'fill_outline.c', 'fill_cap.c', 'fill_paint.c',

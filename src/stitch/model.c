@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/util.h"
+#include "seam/trim.h"
 #include "stitch/relight.h"
 #include "stitch/roll_call.h"
+#include "stitch/visibility.h"
 
 #include <string.h>
 
@@ -74,7 +76,7 @@ static void end_stage(RigModel *model, const Arena *arena, size_t *start) {
     weft_spool_trim(arena->spool);
 }
 
-static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps, WeftError *error) {
+static WeftStatus plan_seams(RigModel *model, Plan *plan, Footprints *footprints, WeftError *error) {
     const SeamGrid *grid = &plan->grid.cells;
     SeamFinderParams params = {.mode = plan->params.seam,
                                .still = plan->params.still,
@@ -86,19 +88,27 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, Overlaps *overlaps,
     weft_seam_defaults(&params.costs, sizeof params.costs);
     if (plan->params.blend == WEFT_BLEND_FEATHER)
         params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_FRACTION), 1);
-    TRY(overlaps_find(overlaps, plan, error));
-    TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, overlaps->layers,
-                         plan->scene.count, overlaps->coverage, &params, error));
+    TRY(visibility_find(footprints, plan, error));
+    if ((model->is_trimmed = plan_trims_overlaps(plan)))
+        TRY(footprints_trim(footprints, grid, plan->scene.count, device_pool(plan->device), error));
+    TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, footprints->layers,
+                         plan->scene.count, footprints->cells, &params, error));
     end_stage(model, &model->seam_finder.arena, &(size_t){0});
+    return WEFT_OK;
+}
+
+static WeftStatus plan_overlaps(RigModel *model, Plan *plan, WeftError *error) {
+    Overlaps overlaps;
+    TRY(overlaps_find(&overlaps, plan, &model->seam_finder.layout, error));
     size_t start = plan->model_arena.spooled_bytes;
     parallax_plan(&model->flow, plan, &model->seam_finder);
     end_stage(model, &plan->model_arena, &start);
-    exposure_plan(&model->exposure, plan, overlaps, &model->absence);
+    exposure_plan(&model->exposure, plan, &overlaps, &model->absence);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
     if (model->levels.wanted)
         survey_plan(&model->survey, plan, model->absence.is_absent);
-    bands_plan(&model->bands, plan, overlaps, &model->seam_finder);
+    bands_plan(&model->bands, plan, &overlaps, &model->seam_finder);
     end_stage(model, &plan->model_arena, &start);
     return WEFT_OK;
 }
@@ -111,10 +121,11 @@ WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftEr
     model->absent = arena_host(&plan->model_arena, plan->scene.count * sizeof *model->absent);
     model->blank = arena_host(&plan->model_arena, roll_call_blank_bytes(plan));
     absence_plan(&model->absence, plan);
-    Overlaps overlaps;
-    const WeftStatus status = plan_overlaps(model, plan, &overlaps, error);
-    overlaps_release(&overlaps);
+    Footprints footprints = {0};
+    const WeftStatus status = plan_seams(model, plan, &footprints, error);
+    footprints_release(&footprints);
     TRY(status);
+    TRY(plan_overlaps(model, plan, error));
     TRY(arena_status(&plan->model_arena, error));
     set_next_gains(model, plan);
     return WEFT_OK;

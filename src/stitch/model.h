@@ -33,6 +33,7 @@ typedef struct RigModel {
     bool *absent;        /* Which cameras the frame that was blended last lacks. */
     i64 weights_version; /* This goes up whenever the blend weights or the bends change. */
     size_t stage_bytes;  /* the most that one stage keeps in the spool */
+    bool is_trimmed;     /* what plan_trims_overlaps said when the model was planned */
     bool has_frame;
 } RigModel;
 
@@ -40,7 +41,7 @@ typedef struct RigModel {
 WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftError *error);
 void model_release(RigModel *model, WeftDevice *device);
 
-/* Plans for masks or a mode of parallax that have changed. Exposure carries on, and the seams start
+/* Plans for masks, a mode of parallax or a trimming that have changed. Exposure carries on, and the seams start
  * afresh, without pins. No work may be queued. */
 WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, WeftError *error);
 

@@ -21,6 +21,7 @@ typedef struct Plan {
     int *flow_levels;   /* The flow reads this level, which is no finer. */
     FlowScale flow_scale;
     int taps;
+    bool has_lost_camera;    /* Some frame since the last reset has lacked a camera. */
     double *exposure_values; /* of each camera's source; NAN where it is not known */
 } Plan;
 
@@ -32,6 +33,17 @@ static inline bool plan_has_radiance(const Plan *plan) {
 static inline bool plan_has_flow(const Plan *plan) {
     return plan->params.parallax == WEFT_PARALLAX_FLOW && plan->scene.is_rig &&
            !plan->scene.has_faces;
+}
+
+/* Whether the rig model leaves out what lies far from the centre seams. In a video from many cameras
+ * that would be most of its work. It is needed only if neighbours must stand in for a camera. */
+static inline bool plan_trims_overlaps(const Plan *plan) {
+    enum { MOST_UNTRIMMED_CAMERAS = 8 };
+    int enabled = 0;
+    for (int camera = 0; camera < plan->scene.count; camera++)
+        enabled += !scene_is_disabled(&plan->scene, camera);
+    return plan->scene.is_rig && enabled > MOST_UNTRIMMED_CAMERAS && !plan->params.still &&
+           !plan->has_lost_camera;
 }
 
 /* Runs jobs on the pool, and reports their progress. */
