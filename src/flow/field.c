@@ -4,6 +4,7 @@
 #include "base/util.h"
 #include "flow/shares.h"
 #include "kernels/bands/pyramid.h"
+#include "kernels/flow/strip.h"
 
 #include <string.h>
 
@@ -26,6 +27,7 @@ typedef struct Nearby {
 typedef struct Builder {
     const FlowRig *rig;
     const FlowPairs *pairs;
+    const Strip *strips;
     Row *rows;
     Nearby *nearby; /* For each thread, both of these have room for every camera. */
     Member *candidates;
@@ -50,6 +52,24 @@ static int find_nearby(const FlowRig *rig, const Points *rays, int count, Nearby
     for (int index = 0; index < found && found > 1; index++)
         rays_to_positions(&rig->lenses[nearby[index].camera], count, &nearby[index].positions);
     return found;
+}
+
+/* Completes a link with what follows from its strip and its cell's ray. */
+static void orient_link(BendLink *link, const Strip *strip, const float ray[3]) {
+    const float *pole = strip->baseline;
+    const float height = pole[0] * ray[0] + pole[1] * ray[1] + pole[2] * ray[2];
+    const float scale = strip->pitch[1] * real_inverse_sqrt(real_max(1 - height * height, 0.01f));
+    for (int axis = 0; axis < 3; axis++) {
+        const int next = (axis + 1) % 3, last = (axis + 2) % 3;
+        link->axes[0][axis] = (pole[next] * ray[last] - pole[last] * ray[next]) * strip->pitch[0];
+        link->axes[1][axis] = (pole[axis] - height * ray[axis]) * scale;
+    }
+    for (int along = 0; along < 2; along++) {
+        const float *step = link->axes[along];
+        link->inverse_lengths[along] =
+            real_inverse((step[0] * step[0] + step[1] * step[1] + step[2] * step[2]) * NODE);
+    }
+    link->share = share_at(strip, (link->at[1] + 0.5f) * NODE);
 }
 
 static void add_cell(Row *row, int x, const float ray[3], const CellShares *shares) {
@@ -91,6 +111,8 @@ static void build_row(void *context, int y, int worker) {
                 continue;
             CellShares shares;
             shares_solve(rig, builder->pairs, ray, candidates, count, &shares);
+            for (BendLink *link = shares.links; link < shares.links + shares.link_count; link++)
+                orient_link(link, &builder->strips[link->strip], ray);
             if (shares.link_count)
                 add_cell(&builder->rows[y], left + at, ray, &shares);
         }
@@ -201,11 +223,13 @@ static bool build(FieldTables *tables, Arena *arena, Builder *builder) {
     return true;
 }
 
-void field_plan(FieldTables *tables, Arena *arena, const FlowRig *rig, const FlowPairs *pairs) {
+void field_plan(FieldTables *tables, Arena *arena, const FlowRig *rig, const FlowPairs *pairs,
+                const Strip *strips) {
     const size_t room = (size_t)pool_threads(device_pool(arena->device)) * rig->count;
     const int height = rig->scale.field.level.height;
     Builder builder = {rig,
                        pairs,
+                       strips,
                        calloc(height, sizeof(Row)),
                        malloc(room * sizeof(Nearby)),
                        malloc(room * sizeof(Member)),

@@ -13,7 +13,8 @@ typedef struct FieldTables {
     size_t field_bytes;
 } FieldTables;
 
-/* A failure is recorded in the arena. */
-void field_plan(FieldTables *tables, Arena *arena, const FlowRig *rig, const FlowPairs *pairs);
+/* `strips` are the pairs', at level 0. A failure is recorded in the arena. */
+void field_plan(FieldTables *tables, Arena *arena, const FlowRig *rig, const FlowPairs *pairs,
+                const Strip *strips);
 
 #endif

@@ -45,7 +45,7 @@ void flow_plan(Flow *flow, Arena *arena, const FlowRig *rig, DeviceRef lenses) {
         strips_plan(&flow->strips, arena, rig, &pairs);
     if (pairs.count && !arena->failure.status) {
         allocate(flow, arena);
-        field_plan(&flow->tables, arena, rig, &pairs);
+        field_plan(&flow->tables, arena, rig, &pairs, flow->strips.list);
         flow->field = flow->tables.fields[0];
     }
     flow_pairs_release(&pairs);

@@ -32,7 +32,7 @@ static size_t span_layers(SeamLayer *layers, const SeamGrid *grid, int count,
 }
 
 WeftStatus footprints_lay_out(Footprints *footprints, const SeamGrid *grid, int count,
-                            const ByteVector *rows, WeftError *error) {
+                              const ByteVector *rows, WeftError *error) {
     for (int y = 0; y < grid->height; y++)
         if (rows[y].failed)
             return FAIL_MEMORY(error);

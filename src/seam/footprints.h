@@ -21,7 +21,7 @@ typedef struct Footprints {
 
 /* Lays out `count` layers. `rows` has a vector of CoveredCells for each row of the grid. */
 WeftStatus footprints_lay_out(Footprints *footprints, const SeamGrid *grid, int count,
-                            const ByteVector *rows, WeftError *error);
+                              const ByteVector *rows, WeftError *error);
 void footprints_release(Footprints *footprints);
 
 /* Frees such rows, which may be NULL. */

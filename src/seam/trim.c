@@ -120,7 +120,7 @@ static WeftStatus find_kept(Trimmer *trimmer, Pool *pool, WeftError *error) {
 }
 
 WeftStatus footprints_trim(Footprints *footprints, const SeamGrid *grid, int count, Pool *pool,
-                         WeftError *error) {
+                           WeftError *error) {
     Trimmer trimmer = {0};
     WeftStatus status =
         layout_init(&trimmer.layout, grid, footprints->layers, count, footprints->cells, error);

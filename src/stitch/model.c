@@ -76,7 +76,8 @@ static void end_stage(RigModel *model, const Arena *arena, size_t *start) {
     weft_spool_trim(arena->spool);
 }
 
-static WeftStatus plan_seams(RigModel *model, Plan *plan, Footprints *footprints, WeftError *error) {
+static WeftStatus plan_seams(RigModel *model, Plan *plan, Footprints *footprints,
+                             WeftError *error) {
     const SeamGrid *grid = &plan->grid.cells;
     SeamFinderParams params = {.mode = plan->params.seam,
                                .still = plan->params.still,

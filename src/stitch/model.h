@@ -41,8 +41,8 @@ typedef struct RigModel {
 WeftStatus model_plan(RigModel *model, Plan *plan, const Source *sources, WeftError *error);
 void model_release(RigModel *model, WeftDevice *device);
 
-/* Plans for masks, a mode of parallax or a trimming that have changed. Exposure carries on, and the seams start
- * afresh, without pins. No work may be queued. */
+/* Plans for masks, a mode of parallax or a trimming that have changed. Exposure carries on, and the
+ * seams start afresh, without pins. No work may be queued. */
 WeftStatus model_plan_again(RigModel *model, Plan *plan, const Source *sources, WeftError *error);
 
 /* Forgets all frames so far. */

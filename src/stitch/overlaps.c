@@ -133,7 +133,8 @@ static size_t make_room(const Layout *layout, ProbeRow *rows) {
         for (CellRun run = {0}; layer_next_run(layout, layer, &run);) {
             int shared = 0;
             for (int x = 0; x < run.length; x++)
-                shared += layout->coverage[run.cell + x] & layout->cover_count[run.grid_index + x] / 2;
+                shared +=
+                    layout->coverage[run.cell + x] & layout->cover_count[run.grid_index + x] / 2;
             rows[run.y].count += shared;
         }
     size_t total = 0;
@@ -147,7 +148,8 @@ WeftStatus overlaps_find(Overlaps *overlaps, const Plan *plan, const Layout *lay
     Pool *pool = device_pool(plan->device);
     const int height = layout->grid.height;
     Prober prober = {plan, layout, grid_rays_make(&plan->grid), calloc(height, sizeof(ProbeRow)),
-                     .runs = malloc((size_t)pool_threads(pool) * layout->count * sizeof(SharedRun))};
+                     .runs =
+                         malloc((size_t)pool_threads(pool) * layout->count * sizeof(SharedRun))};
     if (prober.rays.columns && prober.rows && prober.runs)
         prober.probes = malloc((make_room(layout, prober.rows) + 1) * sizeof(Probe));
     *overlaps = (Overlaps){layout->layers, prober.probes, 0};

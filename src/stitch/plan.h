@@ -35,8 +35,9 @@ static inline bool plan_has_flow(const Plan *plan) {
            !plan->scene.has_faces;
 }
 
-/* Whether the rig model leaves out what lies far from the centre seams. In a video from many cameras
- * that would be most of its work. It is needed only if neighbours must stand in for a camera. */
+/* Whether the rig model leaves out what lies far from the centre seams. In a video from many
+ * cameras that would be most of its work. It is needed only if neighbours must stand in for a
+ * camera. */
 static inline bool plan_trims_overlaps(const Plan *plan) {
     enum { MOST_UNTRIMMED_CAMERAS = 8 };
     int enabled = 0;

@@ -5,17 +5,31 @@
 
 enum { CENTRES_AHEAD = 96 };
 
-/* Most cells have two cameras and no marks nearby. Returns false, with nothing done, for others. */
-INLINE bool centre_pair(const CentreArgs args, const ClippingData data, const Probe *group) {
-    if (group->group != 2 || is_absent(args, data, group[0]) || is_absent(args, data, group[1]) ||
-        (args.has_marks && (yielded_share(data, group[0]) || yielded_share(data, group[1]))))
-        return false;
+/* In most cells no camera is absent or has marks nearby, so each has full confidence. Returns
+ * false, with nothing done, for other cells. */
+INLINE bool centre_plainly(const CentreArgs args, const ClippingData data, const Probe *group,
+                           i32 count) {
     const Quad colors = {-1, -1, -1, 0}, confidence = {0, 0, 0, FULL_CONFIDENCE};
-    i16 *first = data.cells + 4 * (i64)group[0].cell, *second = data.cells + 4 * (i64)group[1].cell;
-    const Quad a = quad_load(first), b = quad_load(second);
-    quad_store(first, ((a - b) >> 1 & colors) | confidence);
-    quad_store(second, ((b - a) >> 1 & colors) | confidence);
+    Quad sum = {0};
+    for (i32 member = 0; member < count; member++) {
+        if (is_absent(args, data, group[member]) ||
+            (args.has_marks && yielded_share(data, group[member])))
+            return false;
+        sum += quad_load(data.cells + 4 * (i64)group[member].cell) & colors;
+    }
+    for (i32 member = 0; member < count; member++) {
+        i16 *cell = data.cells + 4 * (i64)group[member].cell;
+        const Quad excess = (quad_load(cell) & colors) * count - sum;
+        quad_store(cell,
+                   (count == 3 ? excess * (65536 / 3) >> 16 : excess >> count / 2) | confidence);
+    }
     return true;
+}
+
+INLINE bool centre_usual(const CentreArgs args, const ClippingData data, const Probe *group) {
+    return group->group == 2   ? centre_plainly(args, data, group, 2)
+           : group->group == 3 ? centre_plainly(args, data, group, 3)
+                               : group->group == 4 && centre_plainly(args, data, group, 4);
 }
 
 void SIMD_NAME(band_centre)(const KernelCall *call, int job) {
@@ -27,7 +41,7 @@ void SIMD_NAME(band_centre)(const KernelCall *call, int job) {
         /* An overlap's rows are too short for the hardware to fetch ahead. */
         const u32 later = probes[imin(at + CENTRES_AHEAD, args.probe_count - 1)].cell;
         __builtin_prefetch(data.cells + 4 * (i64)later, 1);
-        if (probes[at].group && (args.only_marks || !centre_pair(args, data, &probes[at])))
+        if (probes[at].group && (args.only_marks || !centre_usual(args, data, &probes[at])))
             process_group(args, data, &probes[at]);
     }
 }

@@ -33,25 +33,6 @@ INLINE Vector2 significant_flow(Vector2 flow) {
     return flow;
 }
 
-/* How a ray changes with each step of a pixel in a strip, along x and along y. */
-typedef struct StripAxes {
-    float of[2][3];
-} StripAxes;
-
-INLINE StripAxes strip_axes(const Strip *strip, const float ray[3]) {
-    const float *pole = strip->baseline;
-    const float height = pole[0] * ray[0] + pole[1] * ray[1] + pole[2] * ray[2];
-    const float scale = strip->pitch[1] * real_inverse_sqrt(real_max(1 - height * height, 0.01f));
-    StripAxes axes;
-    FULL_UNROLL
-    for (i32 axis = 0; axis < 3; axis++) {
-        const i32 next = (axis + 1) % 3, last = (axis + 2) % 3;
-        axes.of[0][axis] = (pole[next] * ray[last] - pole[last] * ray[next]) * strip->pitch[0];
-        axes.of[1][axis] = (pole[axis] - height * ray[axis]) * scale;
-    }
-    return axes;
-}
-
 /* How far each member's ray moves. */
 typedef struct Moves {
     float of[MOST_MEMBERS][3];
@@ -59,17 +40,13 @@ typedef struct Moves {
 
 /* A pair's flow is known as if it alone bent its two cameras. This gives how many nodes farther the
  * other moves carry both of them, along an axis of the strip. */
-INLINE float common_move(const BendLink *link, const Strip *strip, const float step[3],
-                         const Moves *moves) {
-    const float share = share_at(strip, (link->at[1] + 0.5f) * NODE);
-    float sum = 0, length = 0;
+INLINE float common_move(const BendLink *link, i32 along, const Moves *moves) {
+    float sum = 0;
     FULL_UNROLL
-    for (i32 axis = 0; axis < 3; axis++) {
-        sum += step[axis] * ((1 - share) * moves->of[link->members[0]][axis] +
-                             share * moves->of[link->members[1]][axis]);
-        length += step[axis] * step[axis];
-    }
-    return real_limit_size(sum * real_inverse(length * NODE), 64);
+    for (i32 axis = 0; axis < 3; axis++)
+        sum += link->axes[along][axis] * ((1 - link->share) * moves->of[link->members[0]][axis] +
+                                          link->share * moves->of[link->members[1]][axis]);
+    return real_limit_size(sum * link->inverse_lengths[along], 64);
 }
 
 INLINE void add_link(const BendArgs *args, const BendData data, const BendCell *cell,
@@ -77,9 +54,8 @@ INLINE void add_link(const BendArgs *args, const BendData data, const BendCell *
     const Strip strip = data.strips[link->strip];
     if (strip.is_absent)
         return;
-    const StripAxes axes = strip_axes(&strip, cell->ray);
-    const float x = link->at[0] + (earlier ? common_move(link, &strip, axes.of[0], earlier) : 0);
-    const float y = link->at[1] + (earlier ? common_move(link, &strip, axes.of[1], earlier) : 0);
+    const float x = link->at[0] + (earlier ? common_move(link, 0, earlier) : 0);
+    const float y = link->at[1] + (earlier ? common_move(link, 1, earlier) : 0);
     const Vector2 flow = significant_flow(flow_at(data.nodes + args->flow, &strip, x, y));
     Vector2 wide = {0, 0};
     if (args->wide_flow != NO_INDEX) {
@@ -94,7 +70,7 @@ INLINE void add_link(const BendArgs *args, const BendData data, const BendCell *
         const float dy = link->factors[member] * flow.y + link->wide_factor * wide.y;
         FULL_UNROLL
         for (i32 axis = 0; axis < 3; axis++)
-            moves->of[member][axis] += dx * axes.of[0][axis] + dy * axes.of[1][axis];
+            moves->of[member][axis] += dx * link->axes[0][axis] + dy * link->axes[1][axis];
     }
 }
 
@@ -204,8 +180,10 @@ INLINE void move_probes(const BendArgs *args, GLOBAL const Lens *restrict lens, 
     const i32 right = (((lens->width - 1) >> level) + 1 - side) >> shift_x;
     const i32 bottom = (((lens->height - 1) >> level) + 1 - side) >> shift_y;
     EACH_POINT {
-        const i32 dx = real_round((moved.x[at] - rest.x[at]) * inverse_power_of_two(level + shift_x));
-        const i32 dy = real_round((moved.y[at] - rest.y[at]) * inverse_power_of_two(level + shift_y));
+        const i32 dx =
+            real_round((moved.x[at] - rest.x[at]) * inverse_power_of_two(level + shift_x));
+        const i32 dy =
+            real_round((moved.y[at] - rest.y[at]) * inverse_power_of_two(level + shift_y));
         const i32 x = iclamp((probes->x[at] >> shift_x) + dx, 0, right) << shift_x;
         const i32 y = iclamp((probes->y[at] >> shift_y) + dy, 0, bottom) << shift_y;
         const i32 moves = -moved.valid[at];

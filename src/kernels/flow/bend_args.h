@@ -21,6 +21,10 @@ typedef struct BendLink {
     float factors[MOST_MEMBERS]; /* Each member's ray moves by this much of the flow, */
     float wide_factor;           /* and by this much of the smoothed flow. */
     i32 members[2];
+    /* How the ray changes with each step of a pixel in the strip, along x and along y, and the
+     * inverse of each change's squared length times NODE. */
+    float axes[2][3], inverse_lengths[2];
+    float share; /* the second camera's, of the viewpoint */
 } BendLink;
 
 /* A ray of all zeros is one of a cell that is never bent. */

@@ -57,7 +57,7 @@ INLINE void run_flow_stage(i32 stage, const KernelCall *call, int job) {
 /* Each stage is compiled on its own. */
 #define STAGE_FUNCTION(stage, name)                                                                \
     NOINLINE void name(const KernelCall *call, int job) {                                          \
-        run_flow_stage(stage, call, job);                  \
+        run_flow_stage(stage, call, job);                                                          \
     }
 EACH_FLOW_STAGE(STAGE_FUNCTION)
 
@@ -67,12 +67,13 @@ INLINE void flow_job(const KernelCall *call, int job) {
     stages[((const FlowArgs *)call->args)->stage](call, job);
 }
 
-/* Takes probes while they are one camera's, and returns how many. The few smaller ones, which lie at
- * the frame's edge, are then bent again one by one. */
+/* Takes probes while they are one camera's, and returns how many. The few smaller ones, which lie
+ * at the frame's edge, are then bent again one by one. */
 INLINE i32 bend_probe_batch(const BendArgs *args, const BendData data, i32 first, i32 end) {
     const Probe *probes = (const Probe *)data.items + first;
     i32 count = 0, largest = 0;
-    for (; count < imin(end - first, POINT_BATCH) && probes[count].camera == probes->camera; count++)
+    for (; count < imin(end - first, POINT_BATCH) && probes[count].camera == probes->camera;
+         count++)
         largest = imax(largest, probes[count].size_log2);
     bend_probes(args, data, first, count, largest);
     EACH_POINT {

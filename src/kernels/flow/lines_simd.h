@@ -86,12 +86,12 @@ INLINE void copy_lines(const i16 *details, const Strip *strip, const Site site, 
 /* Whether the patches lie in lines. They do not if they follow an epipolar line, or pass the join
  * of a strip that wraps. */
 INLINE bool lie_in_lines(const Strip *strip, const Site site, bool runs_down) {
-    return !strip->has_epipole &&
-           (runs_down || !strip->wraps ||
-            (site.x >= DISPARITIES && site.x < strip->width - DISPARITIES));
+    return !strip->has_epipole && (runs_down || !strip->wraps ||
+                                   (site.x >= DISPARITIES && site.x < strip->width - DISPARITIES));
 }
 
-/* Raises each disparity's likeness in `best` to that of its patches, `aside` pixels off the axis. */
+/* Raises each disparity's likeness in `best` to that of its patches, `aside` pixels off the axis.
+ */
 INLINE void compare_lines(const i16 *details, const Strip *strip, const Site site, bool runs_down,
                           i32 aside, i32 lowest, float *restrict best) {
     PatchLines lines;

@@ -1,5 +1,5 @@
-/* Smoothing a run of nodes at a time. Their fields are first taken apart into arrays, over which the
- * compiler turns the definition into vector code. */
+/* Smoothing a run of nodes at a time. Their fields are first taken apart into arrays, over which
+ * the compiler turns the definition into vector code. */
 #ifndef WEFT_KERNELS_FLOW_SMOOTH_SIMD_H
 #define WEFT_KERNELS_FLOW_SMOOTH_SIMD_H
 

@@ -22,10 +22,10 @@ INLINE vi32 phase_weights(vi32 coordinate) {
 /* As between_corners. A square with a seen pixel is small, so its products do not overflow. */
 INLINE vi32 between_corner_lanes(i32 first, i32 right, i32 below, i32 last, vi32 pixel) {
     const vi32 across = 2 * (pixel & (NODE - 1)) + 1, down = 2 * (pixel / NODE) + 1;
-    return first + (((right - first) * (across * (2 * NODE - down)) +
-                     (below - first) * ((2 * NODE - across) * down) +
-                     (last - first) * (across * down)) >>
-                    6);
+    return first +
+           (((right - first) * (across * (2 * NODE - down)) +
+             (below - first) * ((2 * NODE - across) * down) + (last - first) * (across * down)) >>
+            6);
 }
 
 /* An unseen pixel reads the taps at the frame's corner. */

@@ -150,6 +150,15 @@ INLINE bool is_candidate(GLOBAL const Tile *tile, GLOBAL const Lens *lenses, i32
 
 /* Eight loads at a time do not wait for each other. The last byte pads the last eight. */
 INLINE bool any_byte(GLOBAL const u8 *bytes, i32 count) {
+#ifdef VECTOR_BYTES
+    u32 words = 0, word;
+    for (i32 first = 0; first < count && count >= 4; first += 4) {
+        memcpy(&word, bytes + imin(first, count - 4), sizeof word);
+        words |= word;
+    }
+    if (count >= 4)
+        return words;
+#endif
     u8 any = 0;
     for (i32 first = 0; first < count; first += 8) {
         UNROLL
