@@ -75,37 +75,77 @@ INLINE void measure_activity(const FlowArgs *args, const FlowData data, const St
     data.activities[index] = activity;
 }
 
-/* How much of the way the flow goes in one frame, by the nodes around. A plain node counts for less
- * than a still one, as it may move unseen. */
-INLINE float following_rate(const FlowData data, const Strip *strip, i32 column, i32 row) {
+/* Sums over the nodes of a window. A plain node counts for less than a still one, as it may move
+ * unseen. */
+typedef struct Motion {
+    i32 moving, total, trust;
+} Motion;
+
+INLINE Motion add_activity(Motion sum, const Activity activity) {
+    sum.moving += 2 * (activity.recency > 0);
+    sum.trust += 4 * activity.trust * (activity.recency > 0);
+    sum.total += 1 + ((activity.recency | activity.has_detail) > 0);
+    return sum;
+}
+
+/* The window of a row's nodes has every second row from the first up to the last. */
+typedef struct WindowRows {
+    i32 first, last;
+} WindowRows;
+
+INLINE WindowRows window_rows(const Strip *strip, i32 row) {
     const i32 rows = strip->height / NODE;
     const i32 top = iclamp(row - WINDOW_REACH, 0, imax(rows - 1 - 2 * WINDOW_REACH, 0));
-    i32 moving = 0, total = 0, trust = 0;
-    for (i32 y = top; y <= imin(top + 2 * WINDOW_REACH, rows - 1); y += 2) {
-        FULL_UNROLL
-        for (i32 x = -WINDOW_REACH; x <= WINDOW_REACH; x += 2) {
-            const Activity activity = data.activities[node_index(strip, column + x, y)];
-            moving += 2 * (activity.recency > 0);
-            trust += 4 * activity.trust * (activity.recency > 0);
-            total += 1 + ((activity.recency | activity.has_detail) > 0);
-        }
-    }
-    const float fraction = (float)moving * real_inverse((float)total);
-    return real_clamp((fraction - LEAST_MOVING) * (1 / (MOST_MOVING - LEAST_MOVING)), 0, 1) *
-           real_clamp((float)trust * real_inverse((float)imax(moving, 1) * SURE_TRUST),
-                      DOUBTFUL_RATE, 1);
+    const WindowRows window = {top, imin(top + 2 * WINDOW_REACH, rows - 1)};
+    return window;
 }
 
 /* A node's urgency also moves those around it, so that the field stays smooth. */
-INLINE float urgent_rate(const FlowData data, const Strip *strip, i32 column, i32 row) {
-    i32 most = 0;
+INLINE i32 urgency_weight(i32 distance) {
+    return distance < URGENCY_REACH ? 2 : 1;
+}
+
+/* How much of the way the flow goes in one frame, by the nodes around. `urgency` is the largest of
+ * their weighted ones. */
+INLINE float following_rate(const Motion sum, i32 urgency) {
+    const float fraction = (float)sum.moving * real_inverse((float)sum.total);
+    return real_max(
+        (float)urgency * (0.5f / 255),
+        real_clamp((fraction - LEAST_MOVING) * (1 / (MOST_MOVING - LEAST_MOVING)), 0, 1) *
+            real_clamp((float)sum.trust * real_inverse((float)imax(sum.moving, 1) * SURE_TRUST),
+                       DOUBTFUL_RATE, 1));
+}
+
+INLINE float rate_at(const FlowData data, const Strip *strip, i32 column, i32 row) {
+    const WindowRows window = window_rows(strip, row);
+    Motion sum = {0, 0, 0};
+    i32 urgency = 0;
+    for (i32 y = window.first; y <= window.last; y += 2) {
+        FULL_UNROLL
+        for (i32 x = -WINDOW_REACH; x <= WINDOW_REACH; x += 2)
+            sum = add_activity(sum, data.activities[node_index(strip, column + x, y)]);
+    }
     for (i32 y = -URGENCY_REACH; y <= URGENCY_REACH; y++) {
         FULL_UNROLL
         for (i32 x = -URGENCY_REACH; x <= URGENCY_REACH; x++)
-            most = imax(most, data.activities[node_index(strip, column + x, row + y)].urgency *
-                                  (imax(iabs(x), iabs(y)) < URGENCY_REACH ? 2 : 1));
+            urgency =
+                imax(urgency, data.activities[node_index(strip, column + x, row + y)].urgency *
+                                  urgency_weight(imax(iabs(x), iabs(y))));
     }
-    return (float)most * (0.5f / 255);
+    return following_rate(sum, urgency);
+}
+
+/* Moves a held node that is over SLACK off towards the one that was found. */
+INLINE Node followed_node(const Node found, Node held, float quick) {
+    const float inverse = real_inverse((float)flow_distance(found, held));
+    /* Without a match nearby, the flow that was found is no better than the held one. */
+    const float creep = CREEP * real_min((float)found.trust * (1 / SURE_TRUST), 1);
+    const float rate = real_max(quick * (1 - 0.5f * SLACK * inverse), creep * inverse);
+    FULL_UNROLL
+    for (i32 axis = 0; axis < 2; axis++)
+        held.flow[axis] =
+            (i16)(held.flow[axis] + real_round(rate * (float)(found.flow[axis] - held.flow[axis])));
+    return held;
 }
 
 INLINE void follow_node(const FlowArgs *args, const FlowData data, const Strip *strip, i32 column,
@@ -113,19 +153,8 @@ INLINE void follow_node(const FlowArgs *args, const FlowData data, const Strip *
     const i32 index = node_index(strip, column, row);
     const Node found = data.nodes[args->from + index];
     Node held = args->last == NO_INDEX ? found : data.nodes[args->to + index];
-    const i32 distance = flow_distance(found, held);
-    if (distance > SLACK) {
-        const float quick = real_max(urgent_rate(data, strip, column, row),
-                                     following_rate(data, strip, column, row));
-        const float inverse = real_inverse((float)distance);
-        /* Without a match nearby, the flow that was found is no better than the held one. */
-        const float creep = CREEP * real_min((float)found.trust * (1 / SURE_TRUST), 1);
-        const float rate = real_max(quick * (1 - 0.5f * SLACK * inverse), creep * inverse);
-        FULL_UNROLL
-        for (i32 axis = 0; axis < 2; axis++)
-            held.flow[axis] = (i16)(held.flow[axis] +
-                                    real_round(rate * (float)(found.flow[axis] - held.flow[axis])));
-    }
+    if (flow_distance(found, held) > SLACK)
+        held = followed_node(found, held, rate_at(data, strip, column, row));
     data.nodes[args->to + index] = held;
 }
 

@@ -2,6 +2,7 @@
 #ifndef WEFT_KERNELS_FLOW_RUNS_SIMD_H
 #define WEFT_KERNELS_FLOW_RUNS_SIMD_H
 
+#include "kernels/flow/follow_simd.h"
 #include "kernels/flow/smooth_simd.h"
 #include "kernels/flow/stages.h"
 #include "kernels/flow/strip_simd.h"
@@ -36,6 +37,10 @@ INLINE i32 flow_run(i32 stage, const FlowArgs *args, const FlowData data, const 
         return sample_run(args, data, strip, row, first, count);
     if (stage == FLOW_DETAIL)
         return detail_run(args, data, strip, row, first, count);
+    if (stage == FLOW_FOLLOW) {
+        count = imin(count, FOLLOWED_RUN);
+        return follow_nodes(args, data, strip, first, row, count) ? count : 0;
+    }
     if ((stage != FLOW_SMOOTH && stage != FLOW_RELAX) || args->step > LONGEST_STEP)
         return 0;
     count = imin(count, NODE_RUN);
