@@ -18,7 +18,7 @@
 enum { LEAST_MARGIN = MOTION_RADIUS + 1, MOST_MARGIN = 254 };
 
 typedef struct Trimmer {
-    Layout layout;
+    const Layout *layout;
     u16 *labels;
     u8 *gaps;   /* A cell buffer of the rows to the layer's nearest own cell in the column. */
     int *spans; /* For each column, how far along the row the margin reaches from there. */
@@ -45,8 +45,8 @@ static int choose_margin(const Layout *layout) {
 }
 
 static void measure_gaps(const Trimmer *trimmer, int layer) {
-    const SeamLayer *roi = &trimmer->layout.layers[layer];
-    for (CellRun run = {0}; layer_next_run(&trimmer->layout, layer, &run);)
+    const SeamLayer *roi = &trimmer->layout->layers[layer];
+    for (CellRun run = {0}; layer_next_run(trimmer->layout, layer, &run);)
         for (int x = 0; x < run.length; x++)
             trimmer->gaps[run.cell + x] =
                 trimmer->labels[run.grid_index + x] == layer ? 0 : MOST_MARGIN + 1;
@@ -62,7 +62,7 @@ static void measure_gaps(const Trimmer *trimmer, int layer) {
 
 /* Leaves a positive span in each column of the ROI's row that is within the margin. */
 static void spread_row(const Trimmer *trimmer, const SeamLayer *roi, int y) {
-    const Layout *layout = &trimmer->layout;
+    const Layout *layout = trimmer->layout;
     const u8 *gaps = trimmer->gaps + roi->offset + (size_t)(y - roi->y) * roi->width;
     const double stretch = fmin(1 / row_width(layout, y), MOST_STRETCH);
     const int margin = trimmer->margin, width = roi->width;
@@ -80,7 +80,7 @@ static void spread_row(const Trimmer *trimmer, const SeamLayer *roi, int y) {
 }
 
 static void list_kept(const Trimmer *trimmer, int layer) {
-    const Layout *layout = &trimmer->layout;
+    const Layout *layout = trimmer->layout;
     const SeamLayer *roi = &layout->layers[layer];
     for (CellRun run = {0}; layer_next_run(layout, layer, &run);) {
         const size_t column = (run.cell - roi->offset) % roi->width;
@@ -98,7 +98,7 @@ static void list_kept(const Trimmer *trimmer, int layer) {
 }
 
 static WeftStatus find_kept(Trimmer *trimmer, Pool *pool, WeftError *error) {
-    const Layout *layout = &trimmer->layout;
+    const Layout *layout = trimmer->layout;
     trimmer->labels = malloc(grid_cell_count(&layout->grid) * sizeof *trimmer->labels);
     trimmer->gaps = malloc(layout->cells + 1);
     trimmer->spans = calloc(layout->grid.width, sizeof *trimmer->spans);
@@ -119,18 +119,14 @@ static WeftStatus find_kept(Trimmer *trimmer, Pool *pool, WeftError *error) {
     return WEFT_OK;
 }
 
-WeftStatus footprints_trim(Footprints *footprints, const SeamGrid *grid, int count, Pool *pool,
-                           WeftError *error) {
-    Trimmer trimmer = {0};
-    WeftStatus status =
-        layout_init(&trimmer.layout, grid, footprints->layers, count, footprints->cells, error);
-    footprints_release(footprints);
-    status = status ? status : find_kept(&trimmer, pool, error);
-    layout_release(&trimmer.layout);
+WeftStatus footprints_trim(Footprints *trimmed, const Layout *whole, Pool *pool, WeftError *error) {
+    Trimmer trimmer = {.layout = whole};
+    WeftStatus status = find_kept(&trimmer, pool, error);
     free(trimmer.labels);
     free(trimmer.gaps);
     free(trimmer.spans);
-    status = status ? status : footprints_lay_out(footprints, grid, count, trimmer.rows, error);
-    covered_rows_free(trimmer.rows, grid);
+    if (!status)
+        status = footprints_lay_out(trimmed, &whole->grid, whole->count, trimmer.rows, error);
+    covered_rows_free(trimmer.rows, &whole->grid);
     return status;
 }

@@ -8,7 +8,6 @@
 
 /* Each layer keeps the cells that the centre seams give it, and a margin round them. So every cell
  * that was covered still is. */
-WeftStatus footprints_trim(Footprints *footprints, const SeamGrid *grid, int count, Pool *pool,
-                           WeftError *error);
+WeftStatus footprints_trim(Footprints *trimmed, const Layout *whole, Pool *pool, WeftError *error);
 
 #endif

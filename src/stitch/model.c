@@ -76,6 +76,26 @@ static void end_stage(RigModel *model, const Arena *arena, size_t *start) {
     weft_spool_trim(arena->spool);
 }
 
+/* Exposure takes its samples from the whole overlaps first. In narrow ones, parallax along a single
+ * edge such as the horizon would bias the gains. */
+static WeftStatus trim_overlaps(RigModel *model, Plan *plan, Footprints *footprints,
+                                WeftError *error) {
+    Layout whole;
+    Overlaps overlaps = {0};
+    WeftStatus status = layout_init(&whole, &plan->grid.cells, footprints->layers,
+                                    plan->scene.count, footprints->cells, error);
+    footprints_release(footprints);
+    if (!status && plan->params.exposure == WEFT_EXPOSURE_AUTO)
+        status = overlaps_find(&overlaps, plan, &whole, error);
+    if (!status)
+        exposure_plan(&model->exposure, plan, &overlaps, &model->absence);
+    free(overlaps.probes);
+    if (!status)
+        status = footprints_trim(footprints, &whole, device_pool(plan->device), error);
+    layout_release(&whole);
+    return status;
+}
+
 static WeftStatus plan_seams(RigModel *model, Plan *plan, Footprints *footprints,
                              WeftError *error) {
     const SeamGrid *grid = &plan->grid.cells;
@@ -91,7 +111,7 @@ static WeftStatus plan_seams(RigModel *model, Plan *plan, Footprints *footprints
         params.feather = MAX((int)(sqrt(2.0 * grid->width * grid->height) * FEATHER_FRACTION), 1);
     TRY(visibility_find(footprints, plan, error));
     if ((model->is_trimmed = plan_trims_overlaps(plan)))
-        TRY(footprints_trim(footprints, grid, plan->scene.count, device_pool(plan->device), error));
+        TRY(trim_overlaps(model, plan, footprints, error));
     TRY(seam_finder_plan(&model->seam_finder, plan->device, grid, footprints->layers,
                          plan->scene.count, footprints->cells, &params, error));
     end_stage(model, &model->seam_finder.arena, &(size_t){0});
@@ -104,7 +124,8 @@ static WeftStatus plan_overlaps(RigModel *model, Plan *plan, WeftError *error) {
     size_t start = plan->model_arena.spooled_bytes;
     parallax_plan(&model->flow, plan, &model->seam_finder);
     end_stage(model, &plan->model_arena, &start);
-    exposure_plan(&model->exposure, plan, &overlaps, &model->absence);
+    if (!model->is_trimmed)
+        exposure_plan(&model->exposure, plan, &overlaps, &model->absence);
     if (fits_range(plan) && model->exposure.pair_count)
         levels_plan(&model->levels, plan);
     if (model->levels.wanted)
