@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* The margin is this fraction of the side of a square that has a layer's mean area. */
-#define MARGIN_FRACTION 0.2
+#define MARGIN_FRACTION (1.0 / 6)
 /* Towards a pole the margin takes more columns, so as to span the same angle, but at most this many
  * times as many. Else each layer near the pole would keep an ROI that goes all round the grid. */
 #define MOST_STRETCH 2.5
