@@ -4,17 +4,26 @@
 #include "base/util.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 /* Workers spin before they sleep, since the stages of a frame follow each other within
- * microseconds, which is far less than a sleeping thread needs to wake. */
-enum { SPINS_BEFORE_SLEEP = 4000, STACK_BYTES = 1 << 20 };
+ * microseconds, which is far less than a sleeping thread needs to wake. The spinning is timed,
+ * since a pause takes from 3 to 140 cycles, depending on the processor. */
+enum { SPIN_NANOSECONDS = 250000, SPINS_A_CLOCK_READING = 64, STACK_BYTES = 1 << 20 };
+
+/* With more threads, one that starts late matters little, and steering them all takes long. */
+enum { MOST_STEERED_THREADS = 4 };
 
 typedef struct Worker {
     Pool *pool;
     pthread_t thread;
     int index;
+    /* The pool's lock guards these. A steered worker is to have the cores `allowed` again. */
+    bool is_asleep, is_steered;
+    cpu_set_t allowed;
 } Worker;
 
 struct Pool {
@@ -39,22 +48,50 @@ static void cpu_pause(void) {
 #endif
 }
 
+static long nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static void wake_all(Pool *pool, pthread_cond_t *condition) {
     pthread_mutex_lock(&pool->lock);
     pthread_cond_broadcast(condition);
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void await(Pool *pool, bool (*ready)(Pool *), pthread_cond_t *condition) {
-    for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+/* Unless another core is idle at that moment, Linux tends to wake a thread on its waker's core. The
+ * two may then share it for many frames. So a worker is kept off that core until it has woken. */
+static void steer_sleepers(Pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    for (Worker *worker = pool->workers + 1; worker < pool->workers + pool->threads; worker++) {
+        if (!worker->is_asleep || worker->is_steered ||
+            pthread_getaffinity_np(worker->thread, sizeof worker->allowed, &worker->allowed))
+            continue;
+        cpu_set_t others = worker->allowed;
+        CPU_CLR(sched_getcpu(), &others);
+        worker->is_steered = !pthread_setaffinity_np(worker->thread, sizeof others, &others);
+    }
+    pthread_mutex_unlock(&pool->lock);
+}
+
+static void await(Worker *worker, bool (*ready)(Pool *), pthread_cond_t *condition) {
+    Pool *pool = worker->pool;
+    const long end = nanoseconds() + SPIN_NANOSECONDS;
+    for (int spin = 1; spin % SPINS_A_CLOCK_READING || nanoseconds() < end; spin++) {
         if (ready(pool))
             return;
         cpu_pause();
     }
     pthread_mutex_lock(&pool->lock);
+    worker->is_asleep = true;
     while (!ready(pool))
         pthread_cond_wait(condition, &pool->lock);
+    const bool was_steered = worker->is_steered;
+    worker->is_asleep = worker->is_steered = false;
     pthread_mutex_unlock(&pool->lock);
+    if (was_steered)
+        sched_setaffinity(0, sizeof worker->allowed, &worker->allowed);
 }
 
 static bool has_work(Pool *pool) {
@@ -74,9 +111,9 @@ static void take_jobs(Pool *pool, int worker) {
 }
 
 static void *work(void *argument) {
-    const Worker *worker = argument;
+    Worker *worker = argument;
     while (!worker->pool->closing) {
-        await(worker->pool, has_work, &worker->pool->work_posted);
+        await(worker, has_work, &worker->pool->work_posted);
         take_jobs(worker->pool, worker->index);
     }
     return NULL;
@@ -93,9 +130,11 @@ void pool_run(Pool *pool, int count, PoolJob *run, void *context) {
     pool->count = count;
     pool->unfinished = count;
     pool->unclaimed = count;
+    if (pool->threads <= MOST_STEERED_THREADS)
+        steer_sleepers(pool);
     wake_all(pool, &pool->work_posted);
     take_jobs(pool, 0);
-    await(pool, is_finished, &pool->work_done);
+    await(&pool->workers[0], is_finished, &pool->work_done);
 }
 
 WeftStatus pool_create(int threads, Pool **created, WeftError *error) {
@@ -108,6 +147,7 @@ WeftStatus pool_create(int threads, Pool **created, WeftError *error) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pool->workers[0].pool = pool;
     int failure = 0;
     for (pool->threads = 1; pool->threads < threads && !failure; pool->threads += !failure) {
         Worker *worker = &pool->workers[pool->threads];
