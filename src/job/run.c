@@ -64,12 +64,13 @@ static void note_frame(const WeftJob *job, Pending *frame) {
 static WeftStatus submit(Run *run, int64_t skipped, WeftError *error) {
     WeftJob *job = run->job;
     Pending *frame = &run->pending[(run->oldest + run->pending_count) % WEFT_MAX_IN_FLIGHT];
-    TRY(find_room(run, frame, error));
     if (run->takes_turns) {
         weft_timeline_settle(job->inputs.timeline);
         for (int index = 0; index < run->writer_count; index++)
             weft_writer_settle(run->writers[index]);
     }
+    /* A writer that has settled lends its last picture again, so no new pages are touched. */
+    TRY(find_room(run, frame, error));
     const double start = monotonic_seconds();
     TRY(aim_frame(job, error));
     const WeftStatus status = job_is_filter(job)
