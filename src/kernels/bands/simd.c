@@ -49,8 +49,15 @@ static void sum_columns(const ReduceArgs *args, const ReduceData *data, const Ro
      factors[3] * (from)[(scale) * (i64)starts[3] + (at)])
     const i16 *fine_cells = data->fine_cells;
     const u8 *bytes = data->fine_weights;
-    for (i32 at = 0; at < 4 * width; at++)
-        cells[at] = SUM_ROWS(fine_cells, 4, at);
+    /* Constant factors need no multiplications, and most rows have all four. */
+    if (factors[0] && factors[3])
+        for (i32 at = 0; at < 4 * width; at++) {
+#define ROW(down) fine_cells[4 * (i64)starts[down] + at]
+            cells[at] = ROW(0) + ROW(3) + 3 * (ROW(1) + ROW(2));
+        }
+    else
+        for (i32 at = 0; at < 4 * width; at++)
+            cells[at] = SUM_ROWS(fine_cells, 4, at);
     if (args->from_base)
         for (i32 at = 0; at < width; at++)
             weights[at] = SUM_ROWS(bytes, 1, at);
