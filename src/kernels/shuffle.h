@@ -187,22 +187,4 @@ INLINE void store_some_units(u8 *to, Units units, int bytes, int count) {
     }
 }
 
-/* A non-temporal store, which bypasses the cache. The address must be a multiple of VECTOR_BYTES,
- * and the job must end with finish_streaming. */
-INLINE void store_streaming(u8 *to, vu8 vector) {
-#if VECTOR_BYTES == 64
-    _mm512_stream_si512((__m512i *)to, (__m512i)vector);
-#elif VECTOR_BYTES == 32
-    _mm256_stream_si256((__m256i *)to, (__m256i)vector);
-#else
-    vstore(to, vector);
-#endif
-}
-
-INLINE void finish_streaming(void) {
-#ifdef X86
-    _mm_sfence();
-#endif
-}
-
 #endif

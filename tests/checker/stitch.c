@@ -15,10 +15,12 @@ static double any_number(Check *check, double low, double high) {
     return low + (high - low) * check_random(check, 0, 1000) / 1000;
 }
 
-/* Half of the rounds take one of the two formats that have kernels of their own. */
+/* Half of the rounds take one of the formats that have kernels of their own. */
 static WeftFormat any_format(Check *check) {
+    static const WeftFormat tuned[] = {WEFT_FORMAT_NV12, WEFT_FORMAT_YUV420P, WEFT_FORMAT_P010,
+                                       WEFT_FORMAT_YUV420P10};
     if (check_random(check, 0, 1))
-        return check_random(check, 0, 1) ? WEFT_FORMAT_NV12 : WEFT_FORMAT_YUV420P;
+        return tuned[check_random(check, 0, COUNT_OF(tuned) - 1)];
     return check_format(check, WEFT_FORMAT_RGB210 - 1);
 }
 

@@ -153,34 +153,58 @@ INLINE void read_yuv(GLOBAL const CameraColor *camera, const SourceLayout layout
     work->luma = work->mean - camera->black;
 }
 
-INLINE void cast_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
-    Floats more[2];
-    EACH_CHROMA more[side] =
-        cast_of(camera, work->luma + work->chroma[side] * camera->to_difference[side],
-                fields->of[side ? FIELD_RED : FIELD_BLUE]);
+/* Blue for side 0, and red for side 1. */
+INLINE Floats cast_channel(GLOBAL const CameraColor *camera, const YuvWork *work, i32 side) {
+    return work->luma + work->chroma[side] * camera->to_difference[side];
+}
+
+INLINE void add_casts(GLOBAL const CameraColor *camera, const Floats more[2], YuvWork *work) {
     const Floats cast = more[0] * camera->to_luma[0] + more[1] * camera->to_luma[1];
     work->luma += cast;
     EACH_CHROMA work->chroma[side] += (more[side] - cast) * camera->from_difference[side];
 }
 
-/* The gain is found for the mean luma. Its slope there serves for all differences from that. */
-INLINE void gain_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
-    const Floats tilt = fields->of[FIELD_SLOPE] * work->luma, gain = fields->of[FIELD_GAIN] + tilt;
-    const Floats slope = work->slope = floats_max(gain + tilt, floats_of(0));
-    work->offset = work->luma * gain - work->mean * slope;
-    work->peak_offset = work->offset + chroma_peak(camera, work->chroma) * slope;
-    EACH_CHROMA work->chroma[side] *= slope;
+INLINE void cast_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
+    Floats more[2];
+    EACH_CHROMA more[side] = cast_of(camera, cast_channel(camera, work, side),
+                                     fields->of[side ? FIELD_RED : FIELD_BLUE]);
+    add_casts(camera, more, work);
 }
 
-/* `knee` is at most the start of the shoulder. */
-INLINE void finish_yuv(GLOBAL const CameraColor *camera, i32 count, const Fields *fields,
-                       float knee, const YuvWork *work, YuvGroup *group) {
+INLINE void set_line(Floats gain, Floats slope, YuvWork *work) {
+    work->slope = slope;
+    work->offset = work->luma * gain - work->mean * slope;
+}
+
+/* The gain is found for the mean luma. Its slope there serves for all differences from that. */
+INLINE void find_line(const Fields *fields, YuvWork *work) {
+    const Floats tilt = fields->of[FIELD_SLOPE] * work->luma, gain = fields->of[FIELD_GAIN] + tilt;
+    set_line(gain, floats_max(gain + tilt, floats_of(0)), work);
+}
+
+INLINE void gain_chroma(GLOBAL const CameraColor *camera, YuvWork *work) {
+    work->peak_offset = work->offset + chroma_peak(camera, work->chroma) * work->slope;
+    EACH_CHROMA work->chroma[side] *= work->slope;
+}
+
+INLINE void gain_yuv(GLOBAL const CameraColor *camera, const Fields *fields, YuvWork *work) {
+    find_line(fields, work);
+    gain_chroma(camera, work);
+}
+
+/* Whether a group may reach the shoulder or white. `knee` is at most the start of the shoulder. */
+INLINE Integers is_near_white(GLOBAL const CameraColor *camera, float knee, const YuvWork *work) {
+    return (work->top * work->slope + work->peak_offset > knee) |
+           (work->top - camera->black > camera->white_start);
+}
+
+INLINE void write_yuv(GLOBAL const CameraColor *camera, i32 count, const Fields *fields,
+                      bool near_white, const YuvWork *work, YuvGroup *group) {
     const Floats lifted = work->offset + fields->of[FIELD_BANDS] + (camera->black + 0.5f);
     Floats lumas[4], chroma[2] = {work->chroma[0], work->chroma[1]};
     EACH_LUMA lumas[luma] = work->lumas[luma] * work->slope + lifted;
     /* For a group that is far from white, this would add exactly nothing. */
-    if (any_lane((work->top * work->slope + work->peak_offset > knee) |
-                 (work->top - camera->black > camera->white_start))) {
+    if (near_white) {
         EACH_LUMA {
             const Floats scaled = work->lumas[luma] * work->slope, lit = scaled + work->offset;
             const Floats loss = lit * shoulder_loss(camera, fields, scaled + work->peak_offset);
@@ -198,6 +222,11 @@ INLINE void finish_yuv(GLOBAL const CameraColor *camera, i32 count, const Fields
     EACH_LUMA group->lumas[luma] = to_integers(lumas[luma]);
     EACH_CHROMA group->chroma[side] =
         to_integers(chroma[side] + fields->of[FIELD_BANDS + 1 + side] + 32768.5f);
+}
+
+INLINE void finish_yuv(GLOBAL const CameraColor *camera, i32 count, const Fields *fields,
+                       float knee, const YuvWork *work, YuvGroup *group) {
+    write_yuv(camera, count, fields, any_lane(is_near_white(camera, knee, work)), work, group);
 }
 
 /* Corrects a group in place, and returns the brightest channel that the camera showed. */

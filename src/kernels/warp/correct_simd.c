@@ -1,6 +1,5 @@
-/* Applying a camera's colour gain and low-frequency correction to a tile, in place. A tile is taken
- * in columns that are one vector wide, and each column in cells of the lattice. */
-#include "kernels/warp/tile_simd.h"
+/* Applying a camera's colour gain and low-frequency correction to a tile, in place. */
+#include "kernels/warp/fields_simd.h"
 
 /* Two vectors of luma are parted into even and odd samples within each 16 bytes, which is cheap. So
  * the lanes that belong to a vector of chroma come in the order PARTED, which JOINED undoes. */
@@ -23,66 +22,6 @@
 #define SECOND_HALF(lane) FIRST_HALF((lane) + LANES32)
 #define SHUFFLE(first, second, pick)                                                               \
     (vi32) __builtin_shufflevector((vf32)(first), (vf32)(second), EACH_LANE(pick))
-
-/* The fields along each row of the lattice, for one column. */
-typedef struct Column {
-    Fields rows[CORRECTION_SIDE];
-} Column;
-
-/* Gives each lane the one of four points that `cells` names. */
-INLINE vf32 spread_points(const float *points, vi32 cells, i32 shift) {
-    if (LANES32 << shift <= CORRECTION_SPACING)
-        return floats_of(*points);
-#if VECTOR_BYTES == 64
-    return _mm512_permutevar_ps(_mm512_broadcast_f32x4(_mm_loadu_ps(points)), (__m512i)cells);
-#elif VECTOR_BYTES == 32
-    return _mm256_permutevar_ps(_mm256_broadcast_ps((const __m128 *)points), (__m256i)cells);
-#else
-    (void)cells;
-    __builtin_unreachable();
-#endif
-}
-
-INLINE void find_column(const Corrections *corrections, i32 left, i32 shift, i32 field_count,
-                        Column *column) {
-    const vi32 lanes = shift ? (vi32){EACH_LANE(PARTED)} : lane_numbers();
-    const vi32 halves = (2 * (lanes + left) + 1) << shift;
-    const i32 first = (left << shift) / CORRECTION_SPACING;
-    const vi32 cells = halves / (2 * CORRECTION_SPACING) - first;
-    const vf32 phases = to_floats(halves % (2 * CORRECTION_SPACING)) * (0.5f / CORRECTION_SPACING);
-    for (i32 field = 0; field < field_count; field++)
-        for (i32 row = 0; row < CORRECTION_SIDE; row++) {
-            const float *points = corrections->fields[field] + row * CORRECTION_SIDE + first;
-            const vf32 start = spread_points(points, cells, shift);
-            column->rows[row].of[field] =
-                start + (spread_points(points + 1, cells, shift) - start) * phases;
-        }
-}
-
-/* The fields of one cell of a column: at its top, and how they change down to its bottom. */
-typedef struct Cell {
-    const Fields *top;
-    Fields change;
-    i32 field_count;
-} Cell;
-
-#define EACH_FIELD _Pragma("GCC unroll 16") for (i32 field = 0; field < cell.field_count; field++)
-
-INLINE Cell cell_at(const Column *column, i32 down, i32 field_count) {
-    Cell cell = {.top = &column->rows[down], .field_count = field_count};
-    EACH_FIELD cell.change.of[field] = cell.top[1].of[field] - cell.top->of[field];
-    return cell;
-}
-
-/* The fields that the caller does not read cost nothing. */
-INLINE Fields fields_at(const Cell cell, i32 row, i32 shift) {
-    static const float phases[2][CORRECTION_SPACING] = {
-        {0.0625f, 0.1875f, 0.3125f, 0.4375f, 0.5625f, 0.6875f, 0.8125f, 0.9375f},
-        {0.125f, 0.375f, 0.625f, 0.875f}};
-    Fields fields = {0};
-    EACH_FIELD fields.of[field] = cell.top->of[field] + cell.change.of[field] * phases[shift][row];
-    return fields;
-}
 
 INLINE void correct_pixels(const CameraColor *camera, const SourceLayout layout, const Cell *cell,
                            float knee, i32 first, TileValues *values) {
@@ -154,8 +93,7 @@ INLINE void add_bands(const SourceLayout layout, const Cell *cell, i32 left, i32
     for (i32 row = 0; row < CORRECTION_SPACING >> layout.shift_y; row++) {
         const Fields fields = fields_at(*cell, row, layout.shift_y);
         for (i32 component = 0; component < layout.components; component++) {
-            /* The sum is positive, so that it is rounded down. */
-            const vi32 band = to_integers(fields.of[FIELD_BANDS + component] + 65536.5f) - 65536;
+            const vi32 band = rounded_band(&fields, component);
             if (component || !layout.shift_x) {
                 i32 *at =
                     values->components[component] + (top + row) * (TILE >> layout.shift_x) + left;
@@ -179,9 +117,10 @@ INLINE void correct_columns(const CameraColor *restrict camera, const SourceLayo
     const i32 rows = CORRECTION_SPACING >> layout.shift_y;
     for (i32 left = 0; left < TILE >> layout.shift_x; left += LANES32) {
         Column column;
-        find_column(corrections, left, layout.shift_x, is_plain ? FIELD_GAIN : FIELDS, &column);
+        find_column(corrections, left, layout.shift_x ? (vi32){EACH_LANE(PARTED)} : lane_numbers(),
+                    layout.shift_x, 0, is_plain ? FIELD_GAIN : FIELDS, &column);
         for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
-            const Cell cell = cell_at(&column, down, is_plain ? FIELD_GAIN : FIELDS);
+            const Cell cell = cell_at(&column, down, 0, is_plain ? FIELD_GAIN : FIELDS);
             if (is_plain)
                 add_bands(layout, &cell, left, down * rows, values);
             else if (layout.shift_x)
@@ -190,14 +129,6 @@ INLINE void correct_columns(const CameraColor *restrict camera, const SourceLayo
                 correct_pixels(camera, layout, &cell, knee, down * rows * TILE + left, values);
         }
     }
-}
-
-/* The shoulder's greatest height in the tile. */
-static float find_shoulder(const Corrections *corrections) {
-    i32 most = 0;
-    for (i32 point = 0; point < POINT_BATCH; point++)
-        most = imax(most, (i32)corrections->fields[FIELD_SHOULDER][point]);
-    return (float)most;
 }
 
 INLINE void correct_as(const SourceLayout layout, const CameraColor *camera,

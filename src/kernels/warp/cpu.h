@@ -7,10 +7,10 @@
 #include "kernels/warp/probe.h"
 
 enum {
-    TILES_A_JOB = 24,
+    TILES_A_JOB = 40,
     PROBES_A_JOB = 2048,
     RELIGHT_ROWS_A_JOB = 16,
-    COMPOSE_SCRATCH_BYTES = 128 << 10,
+    COMPOSE_SCRATCH_BYTES = 192 << 10,
 };
 
 DECLARE_CPU_KERNEL(compose);

@@ -16,12 +16,16 @@ typedef struct GainBatch {
 } GainBatch;
 
 /* The compiler would clear these with a string instruction, which is slow to start. */
-INLINE void clear_words(WordBatch *batch) {
+INLINE void clear_batch(i32 batch[POINT_BATCH]) {
     vi32 zeros = {0};
     __asm__("" : "+m"(zeros));
     for (i32 first = 0; first < POINT_BATCH; first += LANES32)
-        for (i32 pair = 0; pair < 2; pair++)
-            vstore(batch->pairs[pair] + first, zeros);
+        vstore(batch + first, zeros);
+}
+
+INLINE void clear_words(WordBatch *batch) {
+    clear_batch(batch->pairs[0]);
+    clear_batch(batch->pairs[1]);
 }
 
 INLINE void clear_gains(GainBatch *batch) {
@@ -53,6 +57,39 @@ INLINE TableGains load_gains(const GainBatch *batch, i32 first) {
     return (TableGains){{load_words(&batch->radial, 0, first), load_words(&batch->radial, 1, first),
                          load_words(&batch->radial, 2, first)},
                         (vi32)vload(batch->levels + first)};
+}
+
+/* Whether the camera's gains are the same all over its frame. */
+INLINE bool has_even_gains(const CameraColor *camera) {
+    const i16 *table = camera->radial[0];
+    i16 differs = 0;
+    for (i32 at = 0; at < 4 * GAIN_STEPS; at++)
+        differs |= table[at] ^ table[at + 4];
+    return !differs && !camera->has_levels;
+}
+
+/* These two set every field but the bands. */
+INLINE void find_even_gains(const CameraColor *camera, float found[FIELDS][POINT_BATCH]) {
+    const vi32 none = {0};
+    const i16 *radial = camera->radial[0];
+    const TableGains table = {{none + radial[0], none + radial[1], none + radial[2]},
+                              none + (1 << COLOR_BITS)};
+    Fields fields;
+    find_gain_fields(camera, table, &fields);
+    for (i32 field = FIELD_GAIN; field < FIELDS; field++)
+        for (i32 first = 0; first < POINT_BATCH; first += LANES32)
+            vstore(found[field] + first, fields.of[field]);
+}
+
+INLINE void find_batch_gains(const CameraColor *restrict camera, const GainBatch *restrict gains,
+                             float found[restrict FIELDS][POINT_BATCH]) {
+#pragma GCC unroll 4
+    for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
+        Fields fields;
+        find_gain_fields(camera, load_gains(gains, first), &fields);
+        for (i32 field = FIELD_GAIN; field < FIELDS; field++)
+            vstore(found[field] + first, fields.of[field]);
+    }
 }
 
 #endif

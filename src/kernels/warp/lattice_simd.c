@@ -111,6 +111,32 @@ bool find_weights(const RenderArgs *args, const ComposeInputs *in, i32 camera,
     return true;
 }
 
+/* Whether all cells that the tile's bands come from are 0, as they are far from every seam. It may
+ * say no where it cannot tell quickly. */
+static bool bands_are_zero(const ComposeInputs *in, const Contributor *from) {
+    enum { MOST_CELLS = 8 };
+    const Roi roi = in->band_rois[from->camera];
+    const Box cells = from->tile->cells;
+    /* One more cell on each side covers the rounding of the lattice's points. */
+    const i32 left = (cells.x >> 1) - 1 - roi.box.x, top = (cells.y >> 1) - 1 - roi.box.y;
+    const i32 right = ((cells.x + cells.width + 1) >> 1) - roi.box.x;
+    const i32 bottom = ((cells.y + cells.height + 1) >> 1) - roi.box.y;
+    if (!from->tile->has_grid_fit || imax(cells.width, cells.height) > MOST_CELLS ||
+        !roi_has(roi.box, left, top) || !roi_has(roi.box, right, bottom))
+        return false;
+    for (i32 row = top; row <= bottom; row++) {
+        const u64 *line = (const u64 *)in->bands + roi.first + row * roi.box.width;
+        u64 any = 0;
+        VECTORIZE
+        for (i32 column = left; column <= right; column++)
+            any |= line[column];
+        /* The fourth word is the confidence. */
+        if (any << 16)
+            return false;
+    }
+    return true;
+}
+
 static void find_bands(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                        WordBatch *bands) {
     const Roi roi = in->band_rois[from->camera];
@@ -160,24 +186,25 @@ static void find_gains(const RenderArgs *args, const CameraColor *camera, const 
         look_up_radial(camera, radii[at], at, &gains);
     if (camera->has_levels)
         find_levels(camera, from->lens, &positions, gains.levels);
-#pragma GCC unroll 4
-    for (i32 first = 0; first < POINT_BATCH; first += LANES32) {
-        Fields fields;
-        find_gain_fields(camera, load_gains(&gains, first), &fields);
-        for (i32 field = FIELD_GAIN; field < FIELDS; field++)
-            vstore(corrections->fields[field] + first, fields.of[field]);
-    }
+    find_batch_gains(camera, &gains, corrections->fields);
 }
 
 void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                       Corrections *corrections) {
     const CameraColor *camera = &in->cameras[from->camera].color;
+    corrections->has_bands = has_bands(args, *in, from->camera) && !bands_are_zero(in, from);
     WordBatch bands;
     clear_words(&bands);
-    if (has_bands(args, *in, from->camera))
+    if (corrections->has_bands)
         find_bands(args, in, from, &bands);
-    if (!camera->is_plain)
-        find_gains(&args->render, camera, from, corrections);
+    /* Even gains serve all of a camera's tiles in turn. */
+    if (!camera->is_plain && corrections->even_camera != camera) {
+        corrections->even_camera = has_even_gains(camera) ? camera : NULL;
+        if (corrections->even_camera)
+            find_even_gains(camera, corrections->fields);
+        else
+            find_gains(&args->render, camera, from, corrections);
+    }
     for (i32 first = 0; first < POINT_BATCH; first += LANES32)
         EACH_BAND vstore(corrections->fields[FIELD_BANDS + band] + first,
                          to_floats(2 * load_words(&bands, band, first)));

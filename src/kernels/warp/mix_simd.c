@@ -61,27 +61,21 @@ INLINE void add_values(const SourceLayout layout, bool hard, Workspace *work) {
     }
 }
 
-/* A float's quotient is within one of the truth, and the remainder says which way. */
 static void divide_sums(const ComposeArgs *args, Workspace *work) {
     for (i32 component = 0; component < args->render.source.components; component++) {
         const i32 chroma = is_chroma(args->render.source, component);
         for (i32 at = 0; at < tile_samples(args->render.source, chroma); at += LANES32) {
             const vi32 total = load_i32(work->totals[chroma] + at);
-            const vi32 divisor = max_i32(total, (vi32){0} + 1);
-            const vu32 sum =
-                (vu32)load_i32(work->sums.components[component] + at) + (vu32)(total >> 1);
-            const vf32 ratio = __builtin_convertvector((vi32)(sum >> 1), vf32) /
-                               __builtin_convertvector(divisor, vf32);
-            const vi32 guess = __builtin_convertvector(ratio + ratio, vi32);
-            const vi32 rest = (vi32)(sum - (vu32)guess * (vu32)divisor);
+            const vi32 mean = divide_rounded((vu32)load_i32(work->sums.components[component] + at),
+                                             max_i32(total, (vi32){0} + 1));
             vstore(work->values.components[component] + at,
-                   choose(total == 0, (vi32){0} + args->black[component],
-                          guess + (rest < 0) - (rest >= divisor)));
+                   choose(total == 0, (vi32){0} + args->black[component], mean));
         }
     }
 }
 
-void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work) {
+void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work,
+              u16 *words) {
     const RenderArgs *render = &args->render;
     const SourceLayout layout = render->source;
     const Tile *tile = &in->tiles[index];
@@ -104,7 +98,12 @@ void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Works
             continue;
         if (layout.shift_x)
             weigh_chroma(layout.shift_y, work);
-        shade_tile(args, in, &from, work);
+        if (layout.shift_y) {
+            shade_words(args, in, &from, work, words);
+            widen_tile(words, &work->values);
+        } else {
+            shade_tile(args, in, &from, work);
+        }
         if (args->hard)
             add_values(layout, true, work);
         else

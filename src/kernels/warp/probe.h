@@ -63,10 +63,8 @@ INLINE Reading raw_reading(const Integers means[3]) {
 }
 
 /* `penalty` is what a seam pays here, up to MOST_PENALTY. The means are overwritten. */
-INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, const SourceLayout layout,
-                                 const TableGains table, Integers penalty, Integers means[3]) {
-    Fields fields;
-    find_gain_fields(camera, table, &fields);
+INLINE Reading reading_by_fields(GLOBAL const CameraColor *camera, const SourceLayout layout,
+                                 Fields fields, Integers penalty, Integers means[3]) {
     EACH_BAND fields.of[FIELD_BANDS + band] = floats_of(0);
     const Floats peak =
         correct_pixel(camera, layout, &fields, shoulder_knee(camera, camera->shoulder), means);
@@ -85,6 +83,13 @@ INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, const SourceL
     reading.cell =
         join_words(means[0] >> 8 | means[1] >> 8 << 8, means[2] >> 8 | (255 - 2 * penalty) << 8);
     return reading;
+}
+
+INLINE Reading corrected_reading(GLOBAL const CameraColor *camera, const SourceLayout layout,
+                                 const TableGains table, Integers penalty, Integers means[3]) {
+    Fields fields;
+    find_gain_fields(camera, table, &fields);
+    return reading_by_fields(camera, layout, fields, penalty, means);
 }
 
 INLINE void probe_write(const ProbeArgs args, u32 cell, u32 first, u32 second, u32 bytes,

@@ -8,12 +8,6 @@ typedef struct Taps {
     _Alignas(64) i32 phases[TILE_PIXELS]; /* x in the low word, y in the high */
 } Taps;
 
-INLINE u32 word_at(const u8 *at) {
-    u32 word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
-
 #ifdef X86
 INLINE vu32 join_halves(const __m256i *halves) {
 #if VECTOR_BYTES == 32
@@ -135,15 +129,6 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
 /* PHASES - phase in the low word and the phase in the high, for dot_pairs_i16. */
 INLINE vi16 pair_weights(vi32 phase) {
     return (vi16)((phase << 16) - phase + PHASES);
-}
-
-INLINE vu16 repeat_high_words(vu32 lanes) {
-#ifdef X86
-    const vu32 picks = (vu32)((lane_numbers() & 3) * 0x04040404 + 0x03020302);
-    return (vu16)X86(shuffle_epi8)((NativeVector)lanes, (NativeVector)picks);
-#else
-    return (vu16)(lanes >> 16 | (lanes & 0xffff0000u));
-#endif
 }
 
 /* Two rows of two taps, each row a pair of words that hold a byte. */

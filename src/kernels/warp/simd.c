@@ -1,8 +1,6 @@
 /* Composing tiles one after another, while the memory for the next is being fetched. */
 #include "kernels/warp/tile_simd.h"
 
-enum { LINE_BYTES = 64 };
-
 _Static_assert(sizeof(Workspace) <= COMPOSE_SCRATCH_BYTES, "the scratch space is too small");
 
 static void want_run(Lookahead *ahead, const void *first, i32 stride, i32 count) {
@@ -23,17 +21,18 @@ static void want_bands(const ComposeArgs *args, const ComposeInputs *in, const C
         return;
     const Roi roi = in->band_rois[from->camera];
     const Box *cells = &from->tile->cells;
-    const i32 top = nearest_row(roi.box, (cells->y - 1) >> 1), cell_bytes = 4 * sizeof(i16);
-    const i32 left = nearest_column(band_level(&args->render), roi.box, cells->x >> 1);
+    const i32 top = nearest_row(roi.box, (cells->y >> 1) - 1), cell_bytes = 4 * sizeof(i16);
+    const i32 left = nearest_column(band_level(&args->render), roi.box, (cells->x >> 1) - 1);
     const i32 width =
-        imin(imin(cells->width / 2 + 2, LINE_BYTES / cell_bytes), roi.box.width - left);
-    want_box(
-        ahead, (const u8 *)in->bands + (i64)(roi.first + top * roi.box.width + left) * cell_bytes,
-        roi.box.width * cell_bytes, width * cell_bytes, imin(LINES_AT_ONCE, roi.box.height - top));
+        imin(imin(cells->width / 2 + 3, LINE_BYTES / cell_bytes), roi.box.width - left);
+    want_box(ahead,
+             (const u8 *)in->bands + (i64)(roi.first + top * roi.box.width + left) * cell_bytes,
+             roi.box.width * cell_bytes, width * cell_bytes,
+             imin(LINES_AT_ONCE + 1, roi.box.height - top));
 }
 
 /* A rolled camera is read down its columns, which no hardware prefetcher follows. */
-static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 index,
+static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 index, bool streams,
                            Lookahead *ahead) {
     const ComposeArgs *args = call->args;
     const SourceLayout layout = args->render.source;
@@ -51,7 +50,7 @@ static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 
                          box->width * step, box->height);
         }
     }
-    for (i32 component = 0; component < layout.components; component++) {
+    for (i32 component = 0; component < layout.components && !streams; component++) {
         const i32 shift_x = component ? layout.shift_x : 0,
                   shift_y = component ? layout.shift_y : 0;
         const i32 stride = args->strides[component], step = args->steps[component];
@@ -67,16 +66,37 @@ static void plan_lookahead(const KernelCall *call, const ComposeInputs *in, i32 
     }
 }
 
+/* A large target would not stay in the cache anyway, and streaming saves reading it first. */
+static bool should_stream(const KernelCall *call) {
+    enum { FEWEST_STREAMED_TILES = 2048 };
+    const ComposeArgs *args = call->args;
+    size_t bits = 0;
+    for (i32 component = 0; component < 3; component++)
+        bits |= (size_t)call->buffers[COMPOSE_TARGET + component] | (u32)args->strides[component];
+    return args->render.source.shift_y && args->render.tile_count >= FEWEST_STREAMED_TILES &&
+           bits % LINE_BYTES == 0;
+}
+
+/* Runs start at multiples of their full width, so that their rows start on cache lines. */
+static bool continues_run(const Box *run, const Box *next) {
+    return next->y == run->y && next->height == run->height && next->x == run->x + run->width &&
+           run->width % TILE == 0 && next->x / TILE % RUN_TILES != 0;
+}
+
 void SIMD_NAME(compose)(const KernelCall *call, int job) {
     const ComposeArgs *args = call->args;
     const ComposeInputs in = compose_inputs(call);
     const i32 end = imin((job + 1) * TILES_A_JOB, args->render.tile_count);
+    const bool is_420 = args->render.source.shift_y, streams = should_stream(call);
+    u8 *const *planes = call->buffers + COMPOSE_TARGET;
     Workspace *work = call->scratch;
+    Box run = {0};
+    work->corrections.even_camera = NULL;
     for (i32 index = job * TILES_A_JOB; index < end; index++) {
         const Tile *tile = &in.tiles[index];
         work->ahead.count = 0;
         if (index + 1 < end)
-            plan_lookahead(call, &in, index + 1, &work->ahead);
+            plan_lookahead(call, &in, index + 1, streams, &work->ahead);
         if (index + 2 < end) {
             want_run(&work->ahead, &in.patches[index + 2], LINE_BYTES,
                      sizeof(Patch) / LINE_BYTES + 1);
@@ -85,13 +105,32 @@ void SIMD_NAME(compose)(const KernelCall *call, int job) {
         /* One camera that sees all of a tile gets all of it, whatever its weights are. */
         const bool is_sole = tile->kind != TILE_CROWDED && tile->patch_count == 1 &&
                              in.patches[index].kind == PATCH_MESH;
+        u16 *words = work->run.words + run.width;
         if (is_sole) {
             const Contributor from = slot_contributor(&args->render, in, index, 0);
-            shade_tile(args, &in, &from, work);
-        } else {
-            mix_tile(args, &in, index, work);
+            if (is_420)
+                shade_words(args, &in, &from, work, words);
+            else
+                shade_tile(args, &in, &from, work);
+        } else if (!is_420 || !mix_pair(args, &in, index, work, words)) {
+            mix_tile(args, &in, index, work, words);
+            if (is_420)
+                narrow_tile(&work->values, words);
         }
-        store_tile(args, call->buffers + COMPOSE_TARGET, &tile->pixels, &work->values,
-                   is_sole ? NULL : work->totals[0]);
+        if (!is_420) {
+            store_tile(args, planes, &tile->pixels, &work->values,
+                       is_sole ? NULL : work->totals[0]);
+            continue;
+        }
+        if (run.width)
+            run.width += tile->pixels.width;
+        else
+            run = tile->pixels;
+        if (index + 1 == end || !continues_run(&run, &tile[1].pixels)) {
+            store_run(args, planes, &run, &work->run, streams);
+            run.width = 0;
+        }
     }
+    if (streams)
+        finish_streaming();
 }

@@ -3,6 +3,7 @@
 #define WEFT_KERNELS_WARP_TILE_SIMD_H
 
 #include "kernels/warp/gains_simd.h"
+#include "kernels/warp/words_simd.h"
 
 /* Each component has its own subsampling, and tight rows. */
 typedef struct TileValues {
@@ -21,7 +22,7 @@ typedef struct Lookahead {
     i32 count;
 } Lookahead;
 
-enum { LINES_AT_ONCE = 4 };
+enum { LINE_BYTES = 64, LINES_AT_ONCE = 4 };
 
 INLINE void look_ahead(Lookahead *ahead) {
     if (!ahead->count)
@@ -49,6 +50,13 @@ INLINE void look_ahead(Lookahead *ahead) {
 #define find_corrections SIMD_NAME(find_corrections)
 #define find_weights SIMD_NAME(find_weights)
 #define correct_tile SIMD_NAME(correct_tile)
+#define warp_staged SIMD_NAME(warp_staged)
+#define correct_words SIMD_NAME(correct_words)
+#define shade_words SIMD_NAME(shade_words)
+#define narrow_tile SIMD_NAME(narrow_tile)
+#define widen_tile SIMD_NAME(widen_tile)
+#define store_run SIMD_NAME(store_run)
+#define mix_pair SIMD_NAME(mix_pair)
 #define mix_tile SIMD_NAME(mix_tile)
 #define store_tile SIMD_NAME(store_tile)
 
@@ -107,9 +115,25 @@ typedef struct WindowPlanes {
     i32 step, count, rows;
 } WindowPlanes;
 
+/* Whether the processor has the permutation that warp_by_windows needs. */
+INLINE bool has_windows(void) {
+#if VECTOR_BYTES == 64
+    return __builtin_cpu_supports("avx512vbmi");
+#else
+    return false;
+#endif
+}
+
 /* The fastest bilinear warp. Returns false, with nothing done, where it cannot serve. */
 bool warp_by_windows(const Mesh *mesh, const WindowPlanes *planes, i32 width, i32 height,
                      Lookahead *ahead);
+
+enum { STAGED_BYTES = 48 << 10 };
+
+/* The bilinear warp of 4:2:0 by meshes that are inside the frame, into a tile of a run. Returns
+ * false where it cannot serve. */
+bool warp_staged(const SourceLayout *layout, const Sampling *sampling, Lookahead *ahead, u8 *staged,
+                 u16 *words);
 
 /* The points of a lattice, in reading order, padded to whole batches. */
 enum { LATTICE_ROOM = (WEIGHT_POINTS + POINT_BATCH - 1) / POINT_BATCH * POINT_BATCH };
@@ -127,6 +151,9 @@ bool find_weights(const RenderArgs *args, const ComposeInputs *in, i32 camera,
 /* The fields on a tile's lattice. */
 typedef struct Corrections {
     float fields[FIELDS][POINT_BATCH];
+    /* Unless this is NULL, all fields but the bands are that camera's, and the same everywhere. */
+    const CameraColor *even_camera;
+    bool has_bands; /* If not, the bands are all 0. */
 } Corrections;
 
 void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
@@ -135,17 +162,28 @@ void find_corrections(const ComposeArgs *args, const ComposeInputs *in, const Co
 void correct_tile(const SourceLayout *layout, const CameraColor *camera,
                   const Corrections *corrections, TileValues *values);
 
+/* The same for a tile of a run, from a camera that does not convert its colours. */
+void correct_words(const CameraColor *camera, const Corrections *corrections, Lookahead *ahead,
+                   u16 *words);
+
 typedef struct Workspace {
+    RunWords run, spare;
+    _Alignas(64) u8 staged[STAGED_BYTES];
     TileValues values, sums;
     _Alignas(64) i32 weights[2][TILE_PIXELS], totals[2][TILE_PIXELS]; /* for luma and chroma */
     Corrections corrections;
     Lookahead ahead;
 } Workspace;
 
+INLINE bool needs_correction(const ComposeArgs *args, const ComposeInputs *in,
+                             const Contributor *from) {
+    return !in->cameras[from->camera].color.is_plain || has_bands(args, *in, from->camera);
+}
+
 INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
                        Workspace *work) {
     const CameraColor *color = &in->cameras[from->camera].color;
-    const bool corrects = !color->is_plain || has_bands(args, *in, from->camera);
+    const bool corrects = needs_correction(args, in, from);
     if (corrects)
         find_corrections(args, in, from, &work->corrections);
     warp_tile(&args->render, in, from, &work->ahead, &work->values);
@@ -153,8 +191,31 @@ INLINE void shade_tile(const ComposeArgs *args, const ComposeInputs *in, const C
         correct_tile(&args->render.source, color, &work->corrections, &work->values);
 }
 
-/* Leaves the tile in the workspace's values, and its coverage in the luma totals. */
-void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work);
+/* The same for 4:2:0, into a tile of the workspace's run. Values that do not fit saturate. */
+void shade_words(const ComposeArgs *args, const ComposeInputs *in, const Contributor *from,
+                 Workspace *work, u16 *words);
+
+void narrow_tile(const TileValues *values, u16 *words);
+void widen_tile(const u16 *words, TileValues *values);
+
+/* A float's quotient is within one of the truth, and the remainder says which way. */
+INLINE vi32 divide_rounded(vu32 dividend, vi32 divisor) {
+    const vu32 sum = dividend + (vu32)(divisor >> 1);
+    const vf32 ratio = to_floats((vi32)(sum >> 1)) / to_floats(divisor);
+    const vi32 guess = to_integers(ratio + ratio);
+    const vi32 rest = (vi32)(sum - (vu32)guess * (vu32)divisor);
+    return guess + (rest < 0) - (rest >= divisor);
+}
+
+/* Mixes a 4:2:0 tile that two cameras see whole, and whose pixels all have weight. Returns false
+ * for any other. */
+bool mix_pair(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work,
+              u16 *words);
+
+/* Leaves the tile in the workspace's values, and its coverage in the luma totals. For 4:2:0,
+ * `words` is the tile's place in the run, and serves as scratch space. */
+void mix_tile(const ComposeArgs *args, const ComposeInputs *in, i32 index, Workspace *work,
+              u16 *words);
 
 /* Sets a batch to a tile's samples from number `first` on. The width is a power of 2. */
 INLINE void tile_sample_batch(i32 width, i32 first, Points *restrict points) {
@@ -169,13 +230,8 @@ INLINE void tile_sample_batch(i32 width, i32 first, Points *restrict points) {
 void store_tile(const ComposeArgs *args, u8 *const planes[3], const Box *pixels,
                 const TileValues *values, const i32 *totals);
 
-INLINE vi32 load_i32(const i32 *from) {
-    return (vi32)vload(from);
-}
-
-INLINE vi32 lane_numbers(void) {
-    static const i32 numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load_i32(numbers);
-}
+/* With `streams`, rows that are whole cache lines bypass the cache. */
+void store_run(const ComposeArgs *args, u8 *const planes[3], const Box *pixels, const RunWords *run,
+               bool streams);
 
 #endif

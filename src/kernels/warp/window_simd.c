@@ -175,7 +175,7 @@ bool warp_by_windows(const Mesh *mesh, const WindowPlanes *planes, i32 width, i3
     const Box *box = &mesh->source;
     Lowest lowest[2];
     /* A window may run on past its row and the box, but not past the plane's last row. */
-    if (!__builtin_cpu_supports("avx512vbmi") || planes->stride < WINDOW_BYTES ||
+    if (!has_windows() || planes->stride < WINDOW_BYTES ||
         box->y + box->height + WINDOW_ROWS > planes->rows || !coordinates_fit_words(box) ||
         !find_lowest(mesh->terms[0], width / 2, height / 2, WINDOW_BYTES / planes->step,
                      &lowest[0]) ||
