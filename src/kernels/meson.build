@@ -1,8 +1,5 @@
 # A family adds its plain C to core_sources, and the rest to these.
 simd_sources = []
-# These have long chains of arithmetic, which gcc interleaves on x86 only if it is asked to.
-interleaved_sources = []
-interleaving = cc.get_supported_arguments('-fschedule-insns', '-fsched-pressure')
 gpu_sources = []
 foreach family : ['scale', 'convert', 'edges', 'demosaic', 'seam', 'warp', 'bands', 'tiles', 'flow',
                   'overlay', 'fill']
@@ -21,11 +18,9 @@ foreach level, flags : simd_sources.length() > 0 ? simd_levels.get(host_machine.
   if level == 'avx512' and not get_option('avx512')
     continue
   endif
-  foreach part : [['', simd_sources, []], ['_interleaved', interleaved_sources, interleaving]]
-    simd_libraries += static_library('weft_' + level + part[0], part[1],
-      c_args: flags + part[2], include_directories: private_include,
-      gnu_symbol_visibility: 'hidden', pic: true, override_options: optimized)
-  endforeach
+  simd_libraries += static_library('weft_' + level, simd_sources,
+    c_args: flags, include_directories: private_include, gnu_symbol_visibility: 'hidden', pic: true,
+    override_options: optimized)
 endforeach
 
 embed_options = ['--include', meson.project_source_root() / 'src']

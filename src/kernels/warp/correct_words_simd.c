@@ -1,5 +1,7 @@
 /* Applying a camera's colour gain and low-frequency correction to a tile of 4:2:0 words, in place.
  * Each lane holds one group: two words of each of two rows of luma, and two of chroma. */
+#include "kernels/warp/interleave.h"
+
 #include "kernels/warp/fields_simd.h"
 
 enum { CELL_ROWS = CORRECTION_SPACING / 2 };

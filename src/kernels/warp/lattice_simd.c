@@ -1,4 +1,6 @@
 /* Taking a camera's blend weights and corrections from the grid, on a tile's lattices. */
+#include "kernels/warp/interleave.h"
+
 #include "kernels/warp/tile_simd.h"
 
 _Static_assert(CORRECTION_POINTS <= (int)POINT_BATCH, "the corrections are found in one batch");

@@ -1,4 +1,6 @@
 /* Mixing two cameras in a 4:2:0 tile, as mix.h defines it. Most tiles along a seam are such. */
+#include "kernels/warp/interleave.h"
+
 #include "kernels/warp/tile_simd.h"
 
 /* A weight is at most 255 * 64, so that two together fit a signed word. */

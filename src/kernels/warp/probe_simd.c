@@ -1,4 +1,6 @@
 /* Probes' squares are at most 16 samples wide, so these are 16-byte vectors at every level. */
+#include "kernels/warp/interleave.h"
+
 #include "kernels/warp/gains_simd.h"
 #include "kernels/warp/words_simd.h"
 
