@@ -6,10 +6,12 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 /* Workers spin before they sleep, since the stages of a frame follow each other within
- * microseconds, which is far less than a sleeping thread needs to wake. */
-enum { SPINS_BEFORE_SLEEP = 4000, STACK_BYTES = 1 << 20 };
+ * microseconds, which is far less than a sleeping thread needs to wake. The spinning is timed,
+ * since a pause takes from 3 to 140 cycles, depending on the processor. */
+enum { SPIN_NANOSECONDS = 250000, SPINS_A_CLOCK_READING = 64, STACK_BYTES = 1 << 20 };
 
 typedef struct Worker {
     Pool *pool;
@@ -39,6 +41,12 @@ static void cpu_pause(void) {
 #endif
 }
 
+static long nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
 static void wake_all(Pool *pool, pthread_cond_t *condition) {
     pthread_mutex_lock(&pool->lock);
     pthread_cond_broadcast(condition);
@@ -46,7 +54,8 @@ static void wake_all(Pool *pool, pthread_cond_t *condition) {
 }
 
 static void await(Pool *pool, bool (*ready)(Pool *), pthread_cond_t *condition) {
-    for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+    const long end = nanoseconds() + SPIN_NANOSECONDS;
+    for (int spin = 1; spin % SPINS_A_CLOCK_READING || nanoseconds() < end; spin++) {
         if (ready(pool))
             return;
         cpu_pause();
