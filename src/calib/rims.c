@@ -8,10 +8,12 @@ static Gray brightest_of(Calibration *calib, const Input *input) {
     Gray brightest = input->frames[0].levels[0];
     const size_t size = (size_t)brightest.width * brightest.height;
     brightest.pixels = calibration_alloc(calib, size, 1);
-    for (int moment = 0; brightest.pixels && moment < input->frame_count; moment++)
+    uint8_t *pixels = brightest.pixels;
+    for (int moment = 0; pixels && moment < input->frame_count; moment++) {
+        const uint8_t *frame = input->frames[moment].levels[0].pixels;
         for (size_t i = 0; i < size; i++)
-            brightest.pixels[i] =
-                MAX(brightest.pixels[i], input->frames[moment].levels[0].pixels[i]);
+            pixels[i] = MAX(pixels[i], frame[i]);
+    }
     if (brightest.pixels && calib->dual)
         circle_darken_surround(&brightest);
     return brightest;

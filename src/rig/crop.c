@@ -31,7 +31,7 @@ typedef struct Search {
     int width, height; /* in samples */
     int cell, nodes;   /* The samples between nodes, and the number of nodes in a row. */
     Node *above, *below;
-    bool *covered; /* the samples of one row of cells */
+    uint8_t *covered; /* 1 or 0 for the samples of one row of cells */
     int *heights, *stack;
     int *near, near_count; /* the cameras that may see some of the current cell */
     WeftRect best, best_ring;
@@ -137,9 +137,11 @@ static void cover_cell(Search *search, int node, int top) {
         find_near_cameras(search, corners);
     const int left = node * search->cell, right = MIN(left + search->cell, search->width);
     for (int y = top; y < MIN(top + search->cell, search->height); y++) {
-        bool *row = search->covered + (size_t)(y - top) * search->width;
-        for (int x = left; x < right; x++)
-            row[x] = is_certain ? is_full : is_covered_by_near(search, x, y);
+        uint8_t *row = search->covered + (size_t)(y - top) * search->width;
+        for (int x = left; x < right && !is_certain; x++)
+            row[x] = is_covered_by_near(search, x, y);
+        if (is_certain)
+            memset(row + left, is_full, (size_t)(right - left));
     }
 }
 
@@ -166,6 +168,24 @@ static void try_rectangles(Search *search, int y) {
     }
 }
 
+/* Tells whether the best rectangle may end on the row that the heights have reached. It cannot if
+ * every column goes on in the next row, or if all columns together are too small and make no ring.
+ */
+static bool may_end_best(const Search *search, const uint8_t *next_row) {
+    int sum = 0, ending = 0, empty = 0;
+    for (int x = 0; x < search->width; x++) {
+        sum += search->heights[x];
+        ending |= search->heights[x] & (next_row[x] - 1);
+        empty |= !search->heights[x];
+    }
+    return ending && (sum > area(search->best) || !empty);
+}
+
+static void add_row(int *restrict heights, const uint8_t *row, int width) {
+    for (int x = 0; x < width; x++)
+        heights[x] = (heights[x] + 1) & -row[x];
+}
+
 static void search_rows(Search *search) {
     sample_nodes(search, 0, NULL, search->below);
     for (int y = 0; y < search->height; y++) {
@@ -175,11 +195,12 @@ static void search_rows(Search *search) {
             for (int node = 0; node + 1 < search->nodes; node++)
                 cover_cell(search, node, y);
         }
-        const bool *row = search->covered + (size_t)(y % search->cell) * search->width;
-        for (int x = 0; x < search->width; x++)
-            search->heights[x] = row[x] ? search->heights[x] + 1 : 0;
-        try_rectangles(search, y);
+        const uint8_t *row = search->covered + (size_t)(y % search->cell) * search->width;
+        if (may_end_best(search, row))
+            try_rectangles(search, y - 1);
+        add_row(search->heights, row, search->width);
     }
+    try_rectangles(search, search->height - 1);
 }
 
 /* `edges` are the first and the last column and row of a rectangle: left, top, right and bottom.
@@ -224,7 +245,7 @@ static WeftStatus run_search(Search *search, WeftRect *found, WeftError *error) 
     search->nodes = DIVIDE_UP(search->width, search->cell) + 1;
     const size_t columns = (size_t)search->width + 1;
     search->above = calloc(2 * (size_t)search->nodes, sizeof(Node));
-    search->covered = calloc(search->cell * columns, sizeof(bool));
+    search->covered = calloc(search->cell * columns, 1);
     search->heights = calloc(2 * columns + search->coverage.rig->camera_count, sizeof(int));
     const bool has_memory = search->above && search->covered && search->heights;
     if (has_memory) {
