@@ -5,6 +5,7 @@
 #include "job/job.h"
 #include "job/outputs.h"
 #include "job/position.h"
+#include "job/video_files.h"
 
 #include <limits.h>
 #include <math.h>
@@ -52,13 +53,22 @@ WeftReaderParams inputs_reader_params(WeftJob *job) {
     return params;
 }
 
-static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftError *error) {
-    Inputs *inputs = &job->inputs;
+static WeftReaderParams params_of_input(WeftJob *job) {
     WeftReaderParams params = inputs_reader_params(job);
-    params.peers = inputs->count;
+    params.peers = job->inputs.count;
     params.device = job->info.device;
     memory_guide_reader(job, &params);
-    TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
+    return params;
+}
+
+/* The input's reader may be open already, with no spool. */
+static WeftStatus open_input(WeftJob *job, int index, const char *name, WeftError *error) {
+    Inputs *inputs = &job->inputs;
+    WeftReaderParams params = params_of_input(job);
+    if (!inputs->readers[index])
+        TRY(weft_reader_open(name, &params, &inputs->readers[index], error));
+    else
+        params.spool = NULL;
     const WeftMediaInfo *info = inputs->infos[index] = weft_reader_info(inputs->readers[index]);
     TRY(memory_admit_input(job, index, error));
     const bool wants_uncropped = development_wants_uncropped(job, index);
@@ -110,6 +120,8 @@ WeftStatus inputs_open(WeftJob *job, const char *const *names, int count, WeftEr
     inputs->count = count;
     inputs->still = inputs->seekable = true;
     job->settings.reading.forces_rate &= !has_numbered_pictures(names, count);
+    const WeftReaderParams params = params_of_input(job);
+    TRY(video_files_open(names, count, &params, inputs->readers, error));
     for (int index = 0; index < count; index++)
         TRY(open_input(job, index, names[index], error));
     TRY(outputs_check_against_inputs(job, error));

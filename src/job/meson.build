@@ -8,7 +8,7 @@ job_sources = files('aim.c', 'cameras.c', 'color.c', 'csv.c', 'cube_faces.c', 'd
   'remap.c', 'rig_fit.c', 'run.c', 'sensor.c', 'settings.c', 'sound.c', 'stabiliser.c', 'stack_report.c',
   'stitching.c', 'tracking.c', 'view.c', 'writing.c')
 job_sources += files('crop_loss.c', 'cropping.c')
-job_sources += files('in_strips.c', 'memory.c', 'resolution.c', 'shrink.c')
+job_sources += files('in_strips.c', 'memory.c', 'resolution.c', 'shrink.c', 'video_files.c')
 job_sources += motion_sources
 subdir('batch')
 have_calibration = is_variable('calib_shared')

@@ -13,11 +13,12 @@ enum { STACK_BYTES = 2 << 20 };
 
 struct Prefetcher {
     Source *source;
-    double start;
+    double start, end;
     pthread_t thread;
     pthread_mutex_t lock;
     pthread_cond_t changed;
     bool ended, is_disconnected;
+    bool is_paused; /* It has reached `end`, and reads another frame only when one is waited for. */
     WeftError failure;
     int capacity, first, count;
     Frame *queue[];
@@ -31,13 +32,18 @@ static Frame *pop(Prefetcher *prefetcher) {
     return frame;
 }
 
+static bool has_enough(const Prefetcher *prefetcher) {
+    return prefetcher->count == prefetcher->capacity || prefetcher->is_paused;
+}
+
 static void push(Prefetcher *prefetcher, Frame *frame) {
     pthread_mutex_lock(&prefetcher->lock);
     Frame *dropped = prefetcher->count == prefetcher->capacity ? pop(prefetcher) : NULL;
     prefetcher->queue[(prefetcher->first + prefetcher->count++) % prefetcher->capacity] = frame;
     prefetcher->is_disconnected = false;
+    prefetcher->is_paused = frame->time >= prefetcher->end - TIME_EPSILON;
     pthread_cond_broadcast(&prefetcher->changed);
-    while (!prefetcher->source->info.live && prefetcher->count == prefetcher->capacity &&
+    while (!prefetcher->source->info.live && has_enough(prefetcher) &&
            !prefetcher->source->interrupted)
         pthread_cond_wait(&prefetcher->changed, &prefetcher->lock);
     pthread_mutex_unlock(&prefetcher->lock);
@@ -102,13 +108,14 @@ static void *prefetch_thread(void *context) {
     return NULL;
 }
 
-WeftStatus prefetcher_start(Source *source, double time, int capacity, Prefetcher **result,
-                            WeftError *error) {
+WeftStatus prefetcher_start(Source *source, double time, double end, int capacity,
+                            Prefetcher **result, WeftError *error) {
     Prefetcher *prefetcher = calloc(1, sizeof *prefetcher + (size_t)capacity * sizeof(Frame *));
     if (!prefetcher)
         return FAIL_MEMORY(error);
     *prefetcher = (Prefetcher){.source = source,
                                .start = time,
+                               .end = end,
                                .lock = PTHREAD_MUTEX_INITIALIZER,
                                .changed = PTHREAD_COND_INITIALIZER,
                                .capacity = capacity};
@@ -148,6 +155,10 @@ void prefetcher_stop(Prefetcher *prefetcher) {
 WeftStatus prefetcher_peek(Prefetcher *prefetcher, const Frame **frame, WeftError *error) {
     pthread_mutex_lock(&prefetcher->lock);
     prefetcher->source->is_read_ahead = false;
+    if (!prefetcher->count && prefetcher->is_paused) {
+        prefetcher->is_paused = false;
+        pthread_cond_broadcast(&prefetcher->changed);
+    }
     while (!prefetcher->count && !prefetcher->ended)
         pthread_cond_wait(&prefetcher->changed, &prefetcher->lock);
     prefetcher->source->is_read_ahead = true;
@@ -160,7 +171,7 @@ WeftStatus prefetcher_peek(Prefetcher *prefetcher, const Frame **frame, WeftErro
 
 void prefetcher_settle(Prefetcher *prefetcher) {
     pthread_mutex_lock(&prefetcher->lock);
-    while (prefetcher->count < prefetcher->capacity && !prefetcher->ended)
+    while (!has_enough(prefetcher) && !prefetcher->ended)
         pthread_cond_wait(&prefetcher->changed, &prefetcher->lock);
     pthread_mutex_unlock(&prefetcher->lock);
 }

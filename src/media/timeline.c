@@ -141,7 +141,13 @@ static WeftStatus start_prefetchers(WeftTimeline *timeline, WeftError *error) {
             timeline->time_offsets[index] + rate_seconds(timeline->info.rate, timeline->next);
         source->needed_from = source->info.live ? 0 : timeline->origins[index];
         source->intact_from = 0;
-        TRY(prefetcher_start(source, time, capacity, &input->prefetcher, error));
+        /* The sound of a pipe comes with its pictures, and may lie behind the last of them. */
+        const int64_t count =
+            source->info.seekable && !timeline->info.live ? timeline->params.frame_count : 0;
+        const double end =
+            count ? timeline->origins[index] + rate_seconds(timeline->info.rate, count - 1)
+                  : INFINITY;
+        TRY(prefetcher_start(source, time, end, capacity, &input->prefetcher, error));
     }
     return WEFT_OK;
 }

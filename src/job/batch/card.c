@@ -60,6 +60,10 @@ static FileRole role_by_name(const char *name) {
                : ROLE_OTHER;
 }
 
+bool card_is_video_name(const char *name) {
+    return role_by_name(name) == ROLE_VIDEO;
+}
+
 uint64_t card_fingerprint(const char *path, const char *name) {
     uint8_t block[1 << 14];
     struct stat status;

@@ -66,6 +66,8 @@ CardFile *card_find(const Card *card, const char *input);
 /* Returns 0 if the file cannot be read. It does not depend on the file's folder. */
 uint64_t card_fingerprint(const char *path, const char *name);
 
+bool card_is_video_name(const char *name);
+
 /* Returns the length of a file's name without its extension. */
 int name_stem_length(const char *name);
 
