@@ -201,6 +201,7 @@ bool optimizer_move_junction(SeamOptimizer *optimizer, int index, int reach, Hys
     if (cost <= margin)
         return false;
     optimizer->cached_trees.arc = NULL;
+    Query queries[MAX_ARMS];
     for (int arm = 0; arm < junction->count; arm++) {
         const Span span = changes[arm].before;
         Query query = optimizer_query(optimizer, changes[arm].arc, span, hysteresis);
@@ -210,8 +211,9 @@ bool optimizer_move_junction(SeamOptimizer *optimizer, int index, int reach, Hys
          * all the layers that meet there. */
         for (int other = 0; other < junction->count; other++)
             query.allowed[other] = changes[other].arc->layers[junction->arms[other].end];
-        search(searcher, &query, &searcher->trees[arm]);
+        queries[arm] = query;
     }
+    search_all(searcher, queries, junction->count);
     WeftCorner meeting;
     if (!find_meeting(searcher, junction->count, limit_below(cost, margin), &meeting))
         return false;

@@ -43,7 +43,7 @@ static void grow_trees(SeamOptimizer *optimizer, const Arc *arc, Span span, Hyst
         queries[end].source = optimizer->cached_trees.ends[end] =
             span.corners[end ? span.last : span.first];
     }
-    search_both(&optimizer->searcher, queries);
+    search_all(&optimizer->searcher, queries, 2);
     optimizer->cached_trees.arc = arc;
     optimizer->cached_trees.version = optimizer->version;
 }

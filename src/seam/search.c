@@ -15,9 +15,10 @@ void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs) {
     const size_t vertices = (size_t)pairs->max_vertices + 1;
     searcher->pairs = pairs;
     searcher->pool = device_pool(arena->device);
-    searcher->buckets = arena_host(arena, 2 * BUCKETS * sizeof(i32));
-    searcher->next = arena_host(arena, 2 * vertices * sizeof(i32));
-    searcher->previous = arena_host(arena, 2 * vertices * sizeof(i32));
+    const size_t sets = (size_t)MIN(pool_threads(searcher->pool), MAX_ARMS);
+    searcher->buckets = arena_host(arena, sets * BUCKETS * sizeof(i32));
+    searcher->next = arena_host(arena, sets * vertices * sizeof(i32));
+    searcher->previous = arena_host(arena, sets * vertices * sizeof(i32));
     for (Tree *tree = searcher->trees; tree < searcher->trees + MAX_ARMS; tree++) {
         tree->distances = arena_host(arena, vertices * sizeof(u32));
         tree->marks = arena_host(arena, vertices);
@@ -161,19 +162,19 @@ typedef struct Searches {
 } Searches;
 
 static void search_one(void *context, int index, int worker) {
-    (void)worker;
     const Searches *searches = context;
     const Searcher *shared = searches->searcher;
-    const int skipped = index * (shared->pairs->max_vertices + 1);
+    const int set = pool_threads(shared->pool) < MAX_ARMS ? worker : index;
+    const int skipped = set * (shared->pairs->max_vertices + 1);
     Searcher own = {.pairs = shared->pairs,
-                    .buckets = shared->buckets + index * BUCKETS,
+                    .buckets = shared->buckets + set * BUCKETS,
                     .next = shared->next + skipped,
                     .previous = shared->previous + skipped};
     search(&own, &searches->queries[index], &searches->searcher->trees[index]);
 }
 
-void search_both(Searcher *searcher, const Query queries[2]) {
-    pool_run(searcher->pool, 2, search_one, &(Searches){searcher, queries});
+void search_all(Searcher *searcher, const Query *queries, int count) {
+    pool_run(searcher->pool, count, search_one, &(Searches){searcher, queries});
 }
 
 u32 tree_distance(const Searcher *searcher, const Tree *tree, WeftCorner at) {

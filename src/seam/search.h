@@ -49,7 +49,7 @@ typedef struct Tree {
 typedef struct Searcher {
     const Pairs *pairs;
     Pool *pool;
-    i32 *buckets, *next, *previous; /* There are two sets of these, for search_both. */
+    i32 *buckets, *next, *previous; /* There is a set for each thread of search_all. */
     Tree trees[MAX_ARMS];
 } Searcher;
 
@@ -59,8 +59,8 @@ void searcher_plan(Searcher *searcher, Arena *arena, const Pairs *pairs);
 /* Runs Dijkstra's algorithm. Of paths of equal cost, the one found first is kept. */
 void search(Searcher *searcher, const Query *query, Tree *tree);
 
-/* Runs two searches in parallel, into the first two trees. */
-void search_both(Searcher *searcher, const Query queries[2]);
+/* Runs up to MAX_ARMS searches in parallel, into the first trees. */
+void search_all(Searcher *searcher, const Query *queries, int count);
 
 u32 tree_distance(const Searcher *searcher, const Tree *tree, WeftCorner at);
 
