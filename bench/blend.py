@@ -3,23 +3,25 @@
 
 import argparse
 import shutil
-import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import rigsim
+import scenes
 from run import SKIPPED
-from scenes import WEFT, photos, seconds
+from scenes import WEFT, seconds
+
+OUTPUT = "pano.tif"
 
 
-def make_layers(photo: Path, layout: str, width: int, folder: Path) -> list[str]:
-    subprocess.run([sys.executable, rigsim.__file__, "make", photo, folder, "--layout", layout,
-                    "--width", str(width)], check=True)
-    project = folder / "rig.pto"
-    project.write_text(project.read_text().replace('n"TIFF_m"', 'n"TIFF_m c:LZW r:CROP"'))
-    subprocess.run(["nona", "-o", folder / "layer", project], check=True)
-    return sorted(map(str, folder.glob("layer*.tif")))
+def weft_blend(weft: Path) -> list[str]:
+    return [str(weft), "blend", "--device=cpu"]
+
+
+def command(blender: list[str], folder: Path, width: int, compression: str) -> list[object]:
+    """The words with which Hugin calls a blender. They write OUTPUT in the scene's folder."""
+    return [*blender, "-w", f"-f{width}x{width // 2}", f"--compression={compression}", "-o",
+            folder / OUTPUT, "--", *scenes.layers(folder)]
 
 
 def main() -> int:
@@ -35,18 +37,13 @@ def main() -> int:
 
     print("| layout | blender | seconds | PSNR | time over enblend's |\n|---|---|---|---|---|")
     for layout in args.layouts:
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            layers = make_layers(args.photo or photos()[0], layout, args.width, folder)
-            output = folder / "pano.tif"
-            hugins_words = ["-w", f"-f{args.width}x{args.width // 2}", "--compression=LZW", "-o",
-                            str(output), "--", *layers]
-            times = []
-            for blender in (["enblend"], [str(WEFT), "blend", "--device=cpu"]):
-                times.append(seconds(*blender, *hugins_words, rounds=args.rounds))
-                print(f"| {layout} | {Path(blender[0]).name} | {times[-1]:.2f} | "
-                      f"{rigsim.score(folder, output)['psnr']:.2f} | {times[-1] / times[0]:.2f} |",
-                      flush=True)
+        folder = scenes.film(scenes.still(layout, args.width), args.photo)
+        times = []
+        for name, blender in {"enblend": ["enblend"], "weft": weft_blend(WEFT)}.items():
+            times.append(seconds(*command(blender, folder, args.width, "LZW"), rounds=args.rounds))
+            print(f"| {layout} | {name} | {times[-1]:.2f} | "
+                  f"{rigsim.score(folder, folder / OUTPUT)['psnr']:.2f} | "
+                  f"{times[-1] / times[0]:.2f} |", flush=True)
     return 0
 
 

@@ -7,7 +7,6 @@ The two sides of each row take turns, so that both meet the same machine.
 import importlib.util
 import itertools
 import os
-import statistics
 import subprocess
 import sys
 import time
@@ -19,7 +18,7 @@ import cv2
 import numpy as np
 import scenes
 from run import BUILD
-from scenes import CYCLE, FILMED
+from scenes import CYCLE, FILMED, in_turns
 
 sys.path.insert(0, str(BUILD / "python"))
 import weftstitch as ws  # noqa: E402
@@ -30,11 +29,6 @@ def ms_of(action: Callable[[], object], count: int = 1) -> float:
     for _ in range(count):
         action()
     return 1e3 * (time.perf_counter() - start) / count
-
-
-def in_turns(rounds: int, *sides: Callable[[], float]) -> list[float]:
-    """Gives each side's median."""
-    return list(map(statistics.median, zip(*([side() for side in sides] for _ in range(rounds)))))
 
 
 def aligned(array: np.ndarray) -> np.ndarray:

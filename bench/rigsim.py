@@ -24,7 +24,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Iterator
+from typing import Callable, Iterator
 
 import cv2
 import numpy as np
@@ -234,9 +234,13 @@ def write_nv12(path: Path, frames: Iterator[Array]) -> None:
             file.write(y.tobytes() + np.stack([u, v], axis=1).tobytes())
 
 
-def record(scene: Scene, photo: Array, folder: Path, raw: bool, index: int) -> None:
+Filming = Callable[[Scene, Array, Camera, int], Iterator[Array]]
+
+
+def record(scene: Scene, photo: Array, folder: Path, raw: bool, filming: Filming,
+           index: int) -> None:
     camera = cameras(scene)[index]
-    later = film(scene, photo, camera, index)
+    later = filming(scene, photo, camera, index)
     first = next(later)
     cv2.imwrite(str(folder / f"cam{index}.png"), first)
     if raw:
@@ -245,7 +249,7 @@ def record(scene: Scene, photo: Array, folder: Path, raw: bool, index: int) -> N
         write_video(folder / f"cam{index}.mp4", camera, chain([first], later))
 
 
-def make(scene: Scene, source: Path, folder: Path, raw: bool) -> None:
+def make(scene: Scene, source: Path, folder: Path, raw: bool, filming: Filming = film) -> None:
     photo = cv2.imread(str(source))
     if photo is None:
         raise SystemExit(f"cannot read {source}")
@@ -255,7 +259,8 @@ def make(scene: Scene, source: Path, folder: Path, raw: bool) -> None:
     cv2.imwrite(str(folder / "truth.png"), photo)
     lines = [f'p f2 w{scene.width} h{scene.width // 2} v360 n"TIFF_m"', "m i0"]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(partial(record, scene, photo, folder, raw), range(len(cameras(scene)))))
+        list(pool.map(partial(record, scene, photo, folder, raw, filming),
+                      range(len(cameras(scene)))))
     for index, camera in enumerate(cameras(scene)):
         yaw, pitch, roll = camera.pose
         crop = f" S0,{camera.width},0,{camera.height}" if camera.layout.lens == 2 else ""

@@ -17,6 +17,7 @@ SKIPPED = 77
 
 # The name, and the command: a script of this folder or a program built from it, with arguments.
 BENCHMARKS: dict[str, str] = {
+    "headline": "headline.py",
     "stitch-cpu": "stitch_speed.py",
     "stitch-gpu": "stitch_gpu.py",
     "command-gpu": "command_gpu.py",

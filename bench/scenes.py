@@ -3,7 +3,9 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
+import sys
 import time
 from dataclasses import astuple
 from pathlib import Path
@@ -11,6 +13,7 @@ from typing import Callable
 
 import landscape
 import rigsim
+import shakesim
 from run import BUILD
 
 WEFT = BUILD / "weft"
@@ -19,6 +22,9 @@ SAMPLES = Path(os.environ.get("WEFT_SAMPLES", FOLDER))
 FILMED = 6
 # As in bench-stitch, the frames are played to and fro, and the first cycle is not timed.
 CYCLE = [*range(FILMED), *range(FILMED - 2, 0, -1)]
+# Four rings of six cameras.
+rigsim.LAYOUTS["ball24"] = rigsim.Layout(3, 85, (0.3, 0.225), tuple(
+    (60 * column + 30 * row, 44 * row - 66, 0) for row in range(4) for column in range(6)))
 
 
 def photos() -> list[Path]:
@@ -32,12 +38,27 @@ def photos() -> list[Path]:
     return found or [own]
 
 
-def film(scene: rigsim.Scene, photo: Path | None = None, raw: bool = False) -> Path:
+def film(scene: rigsim.Scene, photo: Path | None = None, raw: bool = False,
+         is_carried: bool = False) -> Path:
     photo = photo or photos()[0]
-    folder = FOLDER / "-".join(map(str, [photo.stem, *astuple(scene), "raw" if raw else "mp4"]))
+    words = [photo.stem, *astuple(scene), *["carried"] * is_carried, "raw" if raw else "mp4"]
+    folder = FOLDER / "-".join(map(str, words))
     if not (folder / "scene.json").exists():
-        rigsim.make(scene, photo, folder, raw)
+        rigsim.make(scene, photo, folder, raw, shakesim.film if is_carried else rigsim.film)
     return folder
+
+
+def layers(folder: Path) -> list[Path]:
+    """nona's layers of a filmed still, cropped and compressed as Hugin has them by default."""
+    warped, project = folder / "layers", folder / "layers.pto"
+    if not warped.exists():
+        project.write_text(
+            (folder / "rig.pto").read_text().replace('n"TIFF_m"', 'n"TIFF_m c:LZW r:CROP"'))
+        unfinished = folder / "layers.partial"
+        unfinished.mkdir(exist_ok=True)
+        output_of("nona", "-o", unfinished / "layer", project)
+        unfinished.rename(warped)
+    return sorted(warped.glob("layer*.tif"))
 
 
 def still(layout: str, width: int = 2048, exposure: float = 0, tint: float = 0,
@@ -66,6 +87,16 @@ def seconds(*command: object, rounds: int = 1) -> float:
         output_of(*command)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_turns(rounds: int, *sides: Callable[[], float]) -> list[float]:
+    """Gives each side's median. The sides take turns, so that all meet the same machine."""
+    return list(map(statistics.median, zip(*([side() for side in sides] for _ in range(rounds)))))
+
+
+def opencv_ms(folder: Path) -> float:
+    peer = Path(__file__).with_name("opencv_peer.py")
+    return json.loads(output_of(sys.executable, peer, folder))["ms_per_frame"]
 
 
 def stitcher_alone(folder: Path, device: str, seam: str = "auto", memory: str = "device",

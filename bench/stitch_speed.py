@@ -8,7 +8,6 @@ import shutil
 import sys
 from pathlib import Path
 
-import rigsim
 import scenes
 from run import SKIPPED
 from scenes import WEFT, cameras, output_of, seconds
@@ -39,8 +38,7 @@ def videos() -> None:
     print("|---" * 6 + "|")
     for layout in ("dual", "cube6"):
         folder = scenes.film(scenes.moving(layout, 3840))
-        peers = {"OpenCV, fixed seams": json.loads(output_of(
-            sys.executable, Path(__file__).with_name("opencv_peer.py"), folder))["ms_per_frame"]}
+        peers = {"OpenCV, fixed seams": scenes.opencv_ms(folder)}
         if layout == "dual":
             peers["v360"] = v360_ms(folder, 40)
         for seam in ("auto", "centre"):
@@ -82,9 +80,6 @@ def still() -> None:
 
 
 def growth() -> None:
-    poses = tuple(
-        (60 * column + 30 * row, 44 * row - 66, 0) for row in range(4) for column in range(6))
-    rigsim.LAYOUTS["ball24"] = rigsim.Layout(3, 85, (0.3, 0.225), poses)
     print(
         "\n| The stitcher alone | ms a frame | ns a pixel | Planning, ms | MiB beyond the frames |")
     print("|---" * 5 + "|")
