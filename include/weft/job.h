@@ -136,7 +136,8 @@ typedef struct WeftJobProgress {
     int64_t frames;      /* How many frames this run has made so far. */
     int64_t frame_count; /* An estimate of how many it will make, or 0 if unknown. */
     /* How long the job worked on this frame or waited for the device to do so. That leaves out
-     * reading and writing, and also what a GPU did meanwhile. */
+     * reading and writing, and also what a GPU did meanwhile. On four cores or fewer the codecs
+     * interrupt the work and so lengthen this, unless the job has a `report`. */
     double work_seconds;
     double wall_seconds; /* All the time since the run began its first frame. */
     /* Which frame this is, and what it was made of, as in WeftJobFrame. The array is valid during
@@ -243,7 +244,9 @@ typedef struct WeftJobParams {
     /* A video gets every sound track of this input, counted from 1; -1 means none. 0, the default,
      * means the first input that has any. */
     int sound;
-    /* A file that the caller will write itself, such as a report. It is checked as an output is. */
+    /* A file that the caller will write itself, such as a report. It is checked as an output is.
+     * On four cores or fewer, the codecs then wait while the CPU works on a frame, so that
+     * `work_seconds` is the work's own. The run takes up to a tenth longer. */
     const char *report;
     /* Calibration and weft_job_dump write their pictures there, as PNG. The job creates it. */
     const char *dump_folder;

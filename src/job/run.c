@@ -34,8 +34,9 @@ typedef struct Run {
     double start, work_seconds;
 } Run;
 
-/* With few cores, codecs that run beside the work would only interrupt its threads. */
-static bool should_take_turns(const WeftJob *job) {
+/* With few cores, codecs that run beside the work interrupt its threads. That fills the cores best,
+ * but hides the work's own time. So they take turns with it if there is to be a report. */
+static bool shares_few_cores(const WeftJob *job) {
     enum { FEW_CORES = 4 };
     return !weft_device_info(job->info.device)->is_gpu && !job->info.live &&
            weft_core_count() <= FEW_CORES;
@@ -173,8 +174,9 @@ static WeftStatus make_frames(Run *run, WeftError *error) {
 static WeftStatus write_outputs(Run *run, WeftError *error) {
     WeftJob *job = run->job;
     const char *name = job->settings.params.outputs[0];
+    /* The encoder's threads decide its bytes, which must not depend on a report. */
     for (int index = 0; index < run->writer_count; index++)
-        TRY(writing_open(job, index, run->takes_turns, &run->writers[index], error));
+        TRY(writing_open(job, index, shares_few_cores(job), &run->writers[index], error));
     const WeftStatus status = make_frames(run, error);
     const long long frames = run->progress.frames;
     if (status && (status != WEFT_ERROR_CANCELLED || !frames))
@@ -206,7 +208,7 @@ static WeftStatus run_frames(WeftJob *job, WeftError *error) {
     const int64_t left = inputs->frame_count - inputs_passed(inputs);
     Run run = {.job = job,
                .writer_count = job->settings.output_count,
-               .takes_turns = should_take_turns(job),
+               .takes_turns = shares_few_cores(job) && job->settings.params.report,
                .progress = {.stage = WEFT_JOB_STAGE_WRITING, .frame_count = left > 0 ? left : 0}};
     job->info.finished = false;
     const WeftStatus status = write_outputs(&run, error);
