@@ -281,9 +281,16 @@ int64_t weft_timeline_skipped(const WeftTimeline *timeline) {
     return timeline ? timeline->skipped : 0;
 }
 
+static int compare_sizes(const void *one, const void *other) {
+    const TimelineInput *a = *(TimelineInput *const *)one, *b = *(TimelineInput *const *)other;
+    const size_t first = weft_image_packed_bytes(&a->source->info.picture);
+    const size_t second = weft_image_packed_bytes(&b->source->info.picture);
+    return first != second ? (first < second) - (first > second) : (a > b) - (a < b);
+}
+
 static void decode_still(void *context, int index, int worker) {
     (void)worker;
-    TimelineInput *input = (TimelineInput *)context + index;
+    TimelineInput *input = ((TimelineInput **)context)[index];
     Source *source = input->source;
     if (!source->info.still)
         return;
@@ -294,13 +301,22 @@ static void decode_still(void *context, int index, int worker) {
                                    source->info.name, failure);
 }
 
+/* The largest come first, so that the threads end at about the same time. */
 static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
     const int threads = timeline->inputs[0].source->params.threads;
     Pool *pool;
     TRY(pool_create(MIN(threads ? threads : cpu_core_count(), timeline->count), &pool, error));
-    pool_run(pool, timeline->count, decode_still, timeline->inputs);
+    TimelineInput **order = (TimelineInput **)calloc((size_t)timeline->count, sizeof(void *));
+    for (int index = 0; order && index < timeline->count; index++)
+        order[index] = &timeline->inputs[index];
+    if (order) {
+        qsort((void *)order, (size_t)timeline->count, sizeof(void *), compare_sizes);
+        pool_run(pool, timeline->count, decode_still, (void *)order);
+    }
+    const WeftStatus status = order ? WEFT_OK : FAIL_MEMORY(error);
+    free((void *)order);
     pool_destroy(pool);
-    return WEFT_OK;
+    return status;
 }
 
 /* Waits until the next live step is due. If it is long overdue, this skips to the step that is due
