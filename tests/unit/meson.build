@@ -1,6 +1,6 @@
 cmocka = dependency('cmocka', required: false)
 
-foreach name, suite : cmocka.found() ? {'api': [], 'lenses': [], 'many_cameras': [],
+foreach name, suite : cmocka.found() ? {'api': [], 'batches': [], 'lenses': [], 'many_cameras': [],
                                         'device': 'devices', 'stitcher': 'devices',
                                         'strips': 'devices'} : {}
   test(name, executable('test_' + name, 'test_@0@.c'.format(name),
