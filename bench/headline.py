@@ -23,6 +23,7 @@ import blend
 import rigsim
 import scenes
 import shakesim
+import stitch_speed
 from run import BUILD, SKIPPED
 from scenes import FILMED, WEFT, in_turns, output_of, seconds, stitcher_alone
 
@@ -93,6 +94,21 @@ def frames() -> Iterator[Row]:
     for device in ("cpu:avx2", "cpu:avx512"):
         if device not in devices:
             yield lacking(f"4K `dual` and `cube6`, {LEVELS[device]}", "such a CPU")
+
+
+def in_command() -> Iterator[Row]:
+    """The codecs are left out of the time, but they empty the caches between frames."""
+    for layout, (speedup, _) in SPEEDUPS.items():
+        work = f"4K `{layout}`, in the command, between MP4 files"
+        if not shutil.which("ffmpeg"):
+            yield lacking(work, "ffmpeg")
+            continue
+        folder = scenes.film(scenes.moving(layout, WIDTH))
+        theirs = scenes.opencv_ms(folder)
+        ours = stitch_speed.stats_of(folder, *scenes.cameras(folder, "mp4"), "-o",
+                                     folder / "weft.mp4")["ms_per_frame"]
+        yield judged(work, f"{ours:.1f} ms", f"OpenCV {theirs:.0f} ms", theirs / ours,
+                     " times as fast", least=speedup)
 
 
 def ten_bit_row(work: str, folder: Path, device: str, count: int) -> Row:
@@ -191,11 +207,13 @@ def gpu() -> Iterator[Row]:
             yield lacking(work, "CUDA")
         return
     folder = moving("cube6", 2 * WIDTH)
-    found = stitcher_alone(folder, "cuda", frames=400, variant="flow,moving")
+    found = stitcher_alone(folder, "cuda", frames=600, variant="flow,moving")
+    queued = stitcher_alone(folder, "cuda", frames=600, variant="queued")
     card = str(found["device"])
     allowance = H100_ALLOWANCE if "H100" in card else 1
     demosaic = output_of(BUILD / "bench/bench-demosaic", "cuda", "ahd").splitlines()[-1]
     for work, time, most in [(stitch, found["ms_per_frame"], 0.35),
+                             (f"{stitch}, three in flight", queued["variant_ms"], 0.35),
                              (stitch + flow, found["variant_ms"], 0.7),
                              (ahd, float(demosaic.split()[1]), 0.45)]:
         yield judged(f"{work}, {card}", f"{time:.3g} ms", "", time, " ms", most=allowance * most)
@@ -208,7 +226,8 @@ def gpu() -> Iterator[Row]:
 
 
 def main() -> int:
-    parts = {part.__name__: part for part in (frames, ten_bit, cameras, video, photos, layers, gpu)}
+    parts = {part.__name__: part
+             for part in (frames, in_command, ten_bit, cameras, video, photos, layers, gpu)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(parts)}")
     chosen = parser.parse_args().parts
