@@ -148,13 +148,16 @@ static void centre(const Bands *bands, const Plan *plan, const Absence *absence,
     device_launch(plan->device, &kernel_band_centre, buffers, &args);
 }
 
-void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
-                 bool prefers_unclipped) {
-    const int count = plan->scene.count;
+void bands_centre(const Bands *bands, const Plan *plan, const Absence *absence,
+                  bool prefers_unclipped) {
     if (prefers_unclipped)
         centre(bands, plan, absence, true, false);
     if (bands->top || prefers_unclipped)
         centre(bands, plan, absence, false, prefers_unclipped);
+}
+
+void bands_blend(const Bands *bands, const Plan *plan) {
+    const int count = plan->scene.count;
     /* Only composing needs the pyramids, so the tiles can be planned meanwhile. */
     device_branch(plan->device, BRANCH_SIDE);
     for (int index = 1; index <= bands->top; index++) {

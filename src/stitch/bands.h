@@ -32,9 +32,13 @@ void bands_plan(Bands *bands, Plan *plan, Overlaps *overlaps, const SeamFinder *
 void bands_probe(const Bands *bands, const Plan *plan, const Flow *flow, DeviceRef frames,
                  DeviceRef cameras);
 
-/* Queues the pyramids, which leave the corrections in level 1's cells. This overwrites the probed
- * colours in level 0. With `prefers_unclipped`, the seams' weights are changed first. */
-void bands_blend(const Bands *bands, const Plan *plan, const Absence *absence,
-                 bool prefers_unclipped);
+/* Overwrites the probed colours in level 0 with their differences. Only with `prefers_unclipped`
+ * does this depend on the seams' weights, which it then changes. */
+void bands_centre(const Bands *bands, const Plan *plan, const Absence *absence,
+                  bool prefers_unclipped);
+
+/* Queues the pyramids, which leave the corrections in level 1's cells. It may be done again for
+ * other weights. */
+void bands_blend(const Bands *bands, const Plan *plan);
 
 #endif

@@ -262,6 +262,16 @@ static WeftStatus measure_beside(WeftStitcher *stitcher, Slot *before, Slot *slo
     return status;
 }
 
+/* With no other frame in flight, a GPU would idle during the host's search. Seams mostly stay. */
+static WeftStatus blend_early(WeftStitcher *stitcher, const Slot *slot, WeftError *error) {
+    const Plan *plan = &stitcher->plan;
+    device_begin_batch(plan->device);
+    if (model_blend_early(&stitcher->model, plan))
+        renderer_plan_tiles(&stitcher->renderer, plan, &stitcher->model, &slot->view, NO_INDEX);
+    device_end_batch(plan->device);
+    return device_status(plan->device, error);
+}
+
 static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, WeftError *error) {
     /* A still's fill draws from the roll call's frames, which the next submission replaces. */
     if (fills_still(&stitcher->plan))
@@ -274,7 +284,9 @@ static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, W
     TRY(before && before->stage < FRAME_RENDERED ? measure_beside(stitcher, before, slot, error)
                                                  : advance(stitcher, slot, FRAME_MEASURED, error));
     const bool searches = seam_finder_needs_cells(&stitcher->model.seam_finder);
-    return is_gpu(stitcher) && searches ? WEFT_OK : advance(stitcher, slot, FRAME_RENDERED, error);
+    if (!is_gpu(stitcher) || !searches)
+        return advance(stitcher, slot, FRAME_RENDERED, error);
+    return before ? WEFT_OK : blend_early(stitcher, slot, error);
 }
 
 /* The frames in flight are completed with the old rig model first. */

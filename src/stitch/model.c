@@ -201,6 +201,7 @@ void model_update_gains(RigModel *model, const Plan *plan) {
 
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool *absent) {
     const DeviceRef frames = frame_set_base(set);
+    model->is_blended_early = false;
     absence_measure(&model->absence, plan, absent);
     seam_finder_set_absent(&model->seam_finder, absent);
     flow_measure(&model->flow, frames, set->cameras, absent);
@@ -227,15 +228,31 @@ void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool 
     device_join(plan->device);
 }
 
+static void queue_blend(RigModel *model, const Plan *plan) {
+    absence_blend(&model->absence, plan, model->absent);
+    model->field = model->flow.field;
+    model->weights_version += model->field.handle != NULL;
+    bands_centre(&model->bands, plan, &model->absence, model->are_unlike);
+    bands_blend(&model->bands, plan);
+}
+
+bool model_blend_early(RigModel *model, const Plan *plan) {
+    model->is_blended_early = model->has_frame && !model->are_unlike && !plan->params.still;
+    if (model->is_blended_early)
+        queue_blend(model, plan);
+    return model->is_blended_early;
+}
+
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error) {
     bool changed = false;
     TRY(seam_finder_update(&model->seam_finder, &changed, error));
     weft_spool_trim(plan->model_arena.spool);
-    absence_blend(&model->absence, plan, model->absent);
-    model->field = model->flow.field;
-    model->weights_version += changed || model->field.handle;
+    model->weights_version += changed;
     model->has_frame = true;
-    bands_blend(&model->bands, plan, &model->absence, model->are_unlike);
+    if (!model->is_blended_early)
+        queue_blend(model, plan);
+    else if (changed)
+        bands_blend(&model->bands, plan);
     model->seam_finder.is_overwritten = model->are_unlike;
     return WEFT_OK;
 }

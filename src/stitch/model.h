@@ -34,7 +34,7 @@ typedef struct RigModel {
     i64 weights_version; /* This goes up whenever the blend weights or the bends change. */
     size_t stage_bytes;  /* the most that one stage keeps in the spool */
     bool is_trimmed;     /* what plan_trims_overlaps said when the model was planned */
-    bool has_frame;
+    bool has_frame, is_blended_early;
 } RigModel;
 
 /* Start from zeros, and release the model even after a failure. */
@@ -55,6 +55,11 @@ void model_update_gains(RigModel *model, const Plan *plan);
 /* Queues the flow, the probes and the seams' costs. The set must be prepared, and its table of
  * cameras must hold `next_gains`. What the set holds for an `absent` camera plays no part. */
 void model_measure(RigModel *model, const Plan *plan, FrameSet *set, const bool *absent);
+
+/* Queues the pyramids for the last frame's seams, so that a GPU works while the host searches.
+ * model_blend then repeats them only if a weight has changed. No earlier frame may still await its
+ * rendering. Returns false, and does nothing, if the pyramids could not be repeated. */
+bool model_blend_early(RigModel *model, const Plan *plan);
 
 /* Updates the seams, and queues the pyramids. */
 WeftStatus model_blend(RigModel *model, const Plan *plan, WeftError *error);
