@@ -142,7 +142,7 @@ WeftStatus calibration_find_circle(const Setup *setup, WeftCamera *camera, const
     bool is_blank;
     TRY(check_blank(setup, frame, &is_blank, error));
     *is_settled = !is_blank;
-    if (is_blank || MIN(frame->width, frame->height) < SMALLEST_FRAME)
+    if (is_blank)
         return WEFT_OK;
     return weft_camera_find_circle(camera, frame, error);
 }

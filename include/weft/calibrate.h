@@ -173,8 +173,8 @@ WEFT_API const char *weft_calibrator_warning(const WeftCalibrator *calibrator, i
 
 /* Looks for the image circle in a frame of a camera whose lens is known, and makes it the camera's
  * crop. The frame is in host memory, and is stretched over the camera's picture. If it shows no
- * dark surround, the camera stays as it is. So does one of Hugin's whose projection has no round
- * crop. */
+ * dark surround, or has a side under 16 pixels, the camera stays as it is. So does one of Hugin's
+ * whose projection has no round crop. */
 WEFT_API WeftStatus weft_camera_find_circle(WeftCamera *camera, const WeftImage *frame,
                                             WeftError *error);
 

@@ -51,6 +51,16 @@ void rotation_between(const Matrix3 *from, const Matrix3 *to, double vector[3]) 
     rotation_to_vector(&turn, vector);
 }
 
+/* The Frobenius norm of the difference is sqrt(8) times the sine of half the angle. */
+double rotation_difference(const Matrix3 *a, const Matrix3 *b) {
+    double squares = 0;
+    for (int entry = 0; entry < 9; entry++) {
+        const double step = a->rows[entry / 3][entry % 3] - b->rows[entry / 3][entry % 3];
+        squares += step * step;
+    }
+    return 2 * exact_asin(sqrt(squares / 8));
+}
+
 Matrix3 rotation_turned(const Matrix3 *from, const double vector[3]) {
     const Matrix3 turn = rotation_from_vector(vector);
     return matrix_product(from, &turn);

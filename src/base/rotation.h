@@ -15,6 +15,9 @@ void rotation_to_vector(const Matrix3 *rotation, double vector[3]);
  * axes to the world's, that is how the rig has turned, in its own axes. */
 void rotation_between(const Matrix3 *from, const Matrix3 *to, double vector[3]);
 
+/* Returns the angle between two rotations, in radians. It is accurate for small angles too. */
+double rotation_difference(const Matrix3 *a, const Matrix3 *b);
+
 /* Returns the rotation that applies the turn first, and then `from`. */
 Matrix3 rotation_turned(const Matrix3 *from, const double vector[3]);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "calib/bundle.h"
+#include "calib/match_graph.h"
 #include "calib/pair_fit.h"
 #include "calib/picture.h"
 
@@ -72,21 +73,9 @@ static Link *consensus_link(const Calibration *calib, const Solution *solution, 
     return best;
 }
 
-/* Numbers the groups that the used links make. */
-static void find_groups(const Calibration *calib, const Solution *solution, int *groups) {
-    for (int i = 0; i < calib->count; i++)
-        groups[i] = i;
-    for (const Link *link = solution->links; link < solution->links + solution->link_count;
-         link++) {
-        const int kept = groups[link->pictures[0]], merged = groups[link->pictures[1]];
-        for (int i = 0; link->used && kept != merged && i < calib->count; i++)
-            groups[i] = groups[i] == merged ? kept : groups[i];
-    }
-}
-
-/* Joins those groups by their strongest links, and turns each as a whole. */
+/* Joins the groups that the used links make by their strongest links, and turns each as a whole. */
 static void build_spanning_tree(const Calibration *calib, Solution *solution, int *groups) {
-    find_groups(calib, solution, groups);
+    match_graph_groups(calib, solution, groups);
     for (int i = 0; i < solution->link_count; i++) {
         const int *ends = solution->links[i].pictures;
         const int fixed = groups[ends[0]], moving = groups[ends[1]];

@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 
+#include "base/calibration_limits.h"
 #include "base/cpu_level.h"
 #include "calib/feature_index.h"
 
@@ -41,8 +42,7 @@ static WeftStatus check_demand(const WeftCalibrateParams *params, Demand demand,
     const double needed = FIXED_BYTES + demand.shared + demand.each_thread;
     if (!params->memory_limit || needed <= (double)params->memory_limit)
         return WEFT_OK;
-    return FAIL(error, WEFT_ERROR_LIMIT,
-                "%s: the memory limit is too low; calibration needs %.0f MB", name,
+    return FAIL(error, WEFT_ERROR_LIMIT, "%s: " CALIBRATION_NEEDS_MEMORY " %.0f MB", name,
                 ceil(needed / MB));
 }
 

@@ -2,6 +2,8 @@
 #include <malloc.h>
 #include <stdio.h>
 
+#include "base/calibration_limits.h"
+#include "base/host_device.h"
 #include "base/image.h"
 #include "base/params.h"
 #include "calib/budget.h"
@@ -10,13 +12,12 @@
 #include "calib/stages.h"
 #include "calib/stored.h"
 
-/* At most this many pixels are kept of one frame, and of one frame of every input together. However
- * many inputs there are, a frame may keep the third, which SIFT and tracking need. */
-#define FRAME_PIXELS 4.2e6
+/* At most the first of these is kept of one frame of every input together. However many inputs
+ * there are, a frame may keep the second, which SIFT and tracking need. */
 #define SET_PIXELS 48e6
 #define NEEDED_PIXELS 0.8e6
 
-enum { SMALLEST_FRAME = 16, MOST_EXPOSURE_VALUE = 100 };
+enum { MOST_EXPOSURE_VALUE = 100 };
 
 struct WeftCalibrator {
     WeftCalibrateParams params;
@@ -63,7 +64,7 @@ WeftStatus weft_calibrator_create(const WeftCalibrateParams *params, WeftCalibra
     if (!made)
         return FAIL_MEMORY(error);
     made->params = ours;
-    WeftStatus status = gray_open_device(ours.threads, &made->device, error);
+    WeftStatus status = host_device_open(ours.threads, &made->device, error);
     if (status == WEFT_OK && ours.stored)
         status = weft_rig_copy(ours.stored, &made->stored, error);
     made->params.stored = made->stored;
@@ -148,9 +149,10 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
     TRY(image_check(frame, role, error));
     if (frame->memory != WEFT_MEMORY_HOST)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "%s is not in host memory", role);
-    if (MIN(frame->width, frame->height) < SMALLEST_FRAME)
+    if (MIN(frame->width, frame->height) < CALIBRATION_SMALLEST_SIDE)
         return FAIL(error, WEFT_ERROR_DATA, "%s: it is %dx%d; calibration needs at least %dx%d",
-                    name, frame->width, frame->height, SMALLEST_FRAME, SMALLEST_FRAME);
+                    name, frame->width, frame->height, CALIBRATION_SMALLEST_SIDE,
+                    CALIBRATION_SMALLEST_SIDE);
     if (to->frame_count == MAX_MOMENTS)
         return FAIL(error, WEFT_ERROR_LIMIT, "%s: too many frames; calibration takes up to %d",
                     name, MAX_MOMENTS);
@@ -162,7 +164,8 @@ WeftStatus weft_calibrator_add_frame(WeftCalibrator *calibrator, int input, cons
                     "%s: a frame of %dx%d is no smaller copy of its %dx%d", name, frame->width,
                     frame->height, to->info.width, to->info.height);
     if (!to->frame_count)
-        to->max_pixels = CLAMP(SET_PIXELS / calibrator->input_count, NEEDED_PIXELS, FRAME_PIXELS);
+        to->max_pixels =
+            CLAMP(SET_PIXELS / calibrator->input_count, NEEDED_PIXELS, CALIBRATION_FRAME_PIXELS);
     if (calibrator->params.lens == WEFT_LENS_HINT_FLAT)
         TRY(dim_frame_add(to, frame, calibrator->device, error));
     else

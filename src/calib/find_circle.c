@@ -2,8 +2,10 @@
 #include <math.h>
 #include <weft/calibrate.h>
 
+#include "base/calibration_limits.h"
 #include "base/camera_size.h"
 #include "base/error.h"
+#include "base/host_device.h"
 #include "base/image.h"
 #include "base/lens_models.h"
 #include "base/params.h"
@@ -56,10 +58,11 @@ static bool find_crop(const WeftRig *rig, const Gray *gray, const double scale[2
 static WeftStatus crop_to_rim(WeftCamera *camera, const WeftCamera *lens, const WeftRig *rig,
                               const WeftImage *frame, WeftError *error) {
     WeftLens round;
-    if (!choose_round_lens(lens, &round))
+    if (!choose_round_lens(lens, &round) ||
+        MIN(frame->width, frame->height) < CALIBRATION_SMALLEST_SIDE)
         return WEFT_OK;
     WeftDevice *device;
-    TRY(gray_open_device(1, &device, error));
+    TRY(host_device_open(1, &device, error));
     Pyramid pyramid;
     const WeftStatus status = pyramid_create(&pyramid, device, frame, SEARCHED_PIXELS, error);
     weft_device_close(device);

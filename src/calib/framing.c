@@ -1,5 +1,6 @@
 #include "calib/framing.h"
 
+#include "base/calibration_limits.h"
 #include "calib/level.h"
 #include "calib/picture.h"
 
@@ -9,8 +10,6 @@ enum { OUTLINE = 256, LONGITUDES = 360, SAMPLES = 96 };
 #define MAX_RECTILINEAR_ANGLE RADIANS(55)
 /* A cylindrical view does so beyond this angle from the horizon. */
 #define MAX_CYLINDRICAL_LATITUDE RADIANS(50)
-#define MAX_PIXELS 4e8
-#define WIDEST_WINDOW 65000.0 /* JPEG's limit is a little higher. */
 #define MIN_CROP_FRACTION 0.6 /* A crop must keep this fraction of the covered area. */
 
 typedef double Ray[3];
@@ -156,8 +155,9 @@ WeftStatus framing_choose(const Calibration *calib, Solution *solution, WeftView
     canvas_half_size(&outline, view->projection, half);
     free(outline.rays);
 
-    double focal = MIN(typical_focal(calib, solution), sqrt(MAX_PIXELS / (4 * half[0] * half[1])));
-    focal = MIN(focal, WIDEST_WINDOW / 2 / half[0]);
+    double focal = MIN(typical_focal(calib, solution),
+                       sqrt(CALIBRATION_VIEW_PIXELS / (4 * half[0] * half[1])));
+    focal = MIN(focal, CALIBRATION_VIEW_WIDTH / 2 / half[0]);
     /* A dual fisheye's panorama is as wide as its two circles together, as in the makers'
      * software. */
     if (calib->dual && !calib->knows_lenses) {

@@ -175,14 +175,6 @@ void gray_sample_many(const Gray *gray, const float *xs, const float *ys, int co
             values[i] = gray_sample(gray, xs[i], ys[i]);
 }
 
-WeftStatus gray_open_device(int threads, WeftDevice **device, WeftError *error) {
-    WeftDeviceParams params;
-    weft_device_defaults(&params, sizeof params);
-    params.name = "cpu";
-    params.threads = threads;
-    return weft_device_open(&params, device, error);
-}
-
 WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
                           double max_pixels, WeftError *error) {
     *pyramid = (Pyramid){0};

@@ -22,9 +22,6 @@ typedef struct Pyramid {
     double stops;               /* Radiance is shown this much darker than it is. */
 } Pyramid;
 
-/* Opens the CPU, on which the pyramids are made. */
-WeftStatus gray_open_device(int threads, WeftDevice **device, WeftError *error);
-
 WeftStatus pyramid_create(Pyramid *pyramid, WeftDevice *device, const WeftImage *frame,
                           double max_pixels, WeftError *error);
 void pyramid_free(Pyramid *pyramid);

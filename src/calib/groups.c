@@ -1,14 +1,7 @@
 #include "calib/groups.h"
 
 #include "calib/assemble.h"
-
-static bool join(const Calibration *calib, int *groups, const int pictures[2]) {
-    const int first = groups[pictures[0]], second = groups[pictures[1]];
-    for (int i = 0; first != second && i < calib->count; i++)
-        if (groups[i] == MAX(first, second))
-            groups[i] = MIN(first, second);
-    return first != second;
-}
+#include "calib/match_graph.h"
 
 static WeftStatus join_by_guess(Calibration *calib, const LensGuess *guess, int *groups,
                                 bool *has_joined) {
@@ -17,7 +10,7 @@ static WeftStatus join_by_guess(Calibration *calib, const LensGuess *guess, int 
         return FAIL_MEMORY(calib->error);
     const WeftStatus status = links_from_features(calib, guess, solution);
     for (int i = 0; status == WEFT_OK && i < solution->link_count; i++)
-        *has_joined |= join(calib, groups, solution->links[i].pictures);
+        *has_joined |= match_graph_merge(calib, groups, solution->links[i].pictures);
     solution_destroy(solution);
     return status;
 }

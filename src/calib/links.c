@@ -1,5 +1,6 @@
 /* Decides which pairs of pictures really overlap. */
 #include "calib/assemble.h"
+#include "calib/match_graph.h"
 #include "calib/pair_fit.h"
 #include "calib/track.h"
 
@@ -62,30 +63,13 @@ static void link_pair(void *context, int index, int worker) {
     for (int i = 0; i < count; i++)
         matches[i] = pair->candidates.items[i];
     Link link = fit_link(linking, pair, (Matches){matches, count});
-    const int kept = MIN(link.matches.count, KEPT_MATCHES);
-    for (int i = 0; i < kept; i++)
-        matches[i] = matches[i * link.matches.count / kept];
-    link.matches = (Matches){shrink_to_fit(matches, kept, sizeof *matches), kept};
+    matches_thin(&link.matches, KEPT_MATCHES);
     linking->solution->links[index] = link;
-}
-
-static int strongest_first(const void *first, const void *second) {
-    const Link *a = first, *b = second;
-    if (a->strength != b->strength)
-        return a->strength < b->strength ? 1 : -1;
-    return (a->pictures[0] - b->pictures[0]) * MAX_PICTURES + a->pictures[1] - b->pictures[1];
 }
 
 WeftStatus links_from_features(Calibration *calib, const LensGuess *guess, Solution *solution) {
     solution->hinted = guess->hinted;
     for (int i = 0; i < calib->count; i++)
         solution->cameras[i] = (Camera){.rotation = IDENTITY, .lens = guess_lens(calib, guess, i)};
-    if (!(solution->links = calloc(calib->pair_count + 1, sizeof *solution->links)))
-        return FAIL_MEMORY(calib->error);
-    solution->link_count = calib->pair_count;
-    TRY(calibration_run(calib, calib->pair_count, link_pair, &(Linking){calib, solution}));
-    qsort(solution->links, solution->link_count, sizeof *solution->links, strongest_first);
-    while (solution->link_count && !solution->links[solution->link_count - 1].strength)
-        free(solution->links[--solution->link_count].matches.items);
-    return WEFT_OK;
+    return match_graph_build(calib, solution, link_pair, &(Linking){calib, solution});
 }

@@ -1,5 +1,7 @@
 #include "calib/loose_joins.h"
 
+#include "calib/match_graph.h"
+
 enum { LEAST_CORNERS = 24 };
 
 /* A join is loose if it finds less than this fraction of the corners that the best join of either
@@ -14,18 +16,11 @@ static double agreement_of(const Link *link) {
                                                : (double)link->tracked.found / link->tracked.tried;
 }
 
-static int root_of(const int *parents, int picture) {
-    while (parents[picture] != picture)
-        picture = parents[picture];
-    return picture;
-}
-
 /* Joins the pictures of every firm link, and returns a link that still lies between two parts. */
-static const Link *join_firmly(const Calibration *calib, const Solution *solution, int *parents) {
+static const Link *join_firmly(const Calibration *calib, const Solution *solution, int *parts) {
     const Link *links = solution->links, *end = links + solution->link_count;
     double best[MAX_PICTURES] = {0};
-    for (int picture = 0; picture < calib->count; picture++)
-        parents[picture] = picture;
+    match_graph_separate(calib, parts);
     for (const Link *link = links; link < end; link++)
         for (int side = 0; side < 2 && link->used; side++)
             best[link->pictures[side]] = fmax(best[link->pictures[side]], agreement_of(link));
@@ -33,22 +28,20 @@ static const Link *join_firmly(const Calibration *calib, const Solution *solutio
         const int *ends = link->pictures;
         if (!link->used || agreement_of(link) < LOOSE_FRACTION * MAX(best[ends[0]], best[ends[1]]))
             continue;
-        const int first = root_of(parents, ends[0]), second = root_of(parents, ends[1]);
-        parents[MAX(first, second)] = MIN(first, second);
+        match_graph_merge(calib, parts, ends);
     }
     for (const Link *link = links; link < end; link++)
-        if (link->used &&
-            root_of(parents, link->pictures[0]) != root_of(parents, link->pictures[1]))
+        if (link->used && parts[link->pictures[0]] != parts[link->pictures[1]])
             return link;
     return NULL;
 }
 
 /* A placed picture is labelled by its part, and any other by its old group, after those. */
-static void renumber(const Shots *shots, const int *parents, Report *report) {
+static void renumber(const Shots *shots, const int *parts, Report *report) {
     int labels[MAX_PICTURES], sizes[2 * MAX_PICTURES] = {0}, numbers[2 * MAX_PICTURES] = {0};
     for (int index = 0; index < shots->count; index++) {
         const WeftCameraReport *camera = &report->cameras[index];
-        labels[index] = camera->placed      ? root_of(parents, shots->items[index].picture)
+        labels[index] = camera->placed      ? parts[shots->items[index].picture]
                         : camera->group < 0 ? -1
                                             : MAX_PICTURES + camera->group;
         if (labels[index] >= 0)
@@ -64,12 +57,12 @@ static void renumber(const Shots *shots, const int *parents, Report *report) {
 
 WeftStatus loose_joins_report(const Calibration *calib, const Solution *solution,
                               const Shots *shots, Report *report) {
-    int parents[MAX_PICTURES];
+    int parts[MAX_PICTURES] = {0};
     const Link *link =
-        calib->dual || calib->moments > 1 ? NULL : join_firmly(calib, solution, parents);
+        calib->dual || calib->moments > 1 ? NULL : join_firmly(calib, solution, parts);
     if (!link)
         return WEFT_OK;
-    renumber(shots, parents, report);
+    renumber(shots, parts, report);
     return report_warn(calib->error, report,
                        "%s: it is joined to %s, but most of their overlap differs, so they may be "
                        "of two panoramas that look alike; give one panorama's pictures at a time",

@@ -7,13 +7,6 @@ Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to) {
     return matrix_product(to, &back);
 }
 
-double rotation_difference(const Matrix3 *a, const Matrix3 *b) {
-    double trace = 0;
-    for (int row = 0; row < 3; row++)
-        trace += vector_dot(a->rows[row], b->rows[row]);
-    return exact_acos((trace - 1) / 2);
-}
-
 bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation) {
     double(*rows)[3] = rotation->rows;
     vector_set(rows[2], ahead[0], ahead[1], ahead[2]);

@@ -26,9 +26,6 @@ static inline int random_below(uint64_t *state, int limit) {
 /* Returns the rotation that maps rays of the camera `from` to rays of the camera `to`. */
 Matrix3 rotation_relative(const Matrix3 *from, const Matrix3 *to);
 
-/* Returns the angle between two rotations, in radians. */
-double rotation_difference(const Matrix3 *a, const Matrix3 *b);
-
 /* Makes the rotation whose third row is along `ahead` and whose second is nearest to `down`.
  * Returns false if the two are parallel. */
 bool rotation_from_axes(const double ahead[3], const double down[3], Matrix3 *rotation);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/error.h"
+#include "base/host_device.h"
 #include "base/params.h"
 
 /* The overall progress at the end of each stage. Rendering takes the rest. */
@@ -87,11 +88,7 @@ static WeftStatus read_report(Panorama *panorama, const WeftImage *pictures, Wef
 static WeftStatus open_device(Panorama *panorama, WeftError *error) {
     if ((panorama->device = weft_device_retain(panorama->params.device)))
         return WEFT_OK;
-    WeftDeviceParams params;
-    weft_device_defaults(&params, sizeof params);
-    params.name = "cpu";
-    params.threads = panorama->params.threads;
-    return weft_device_open(&params, &panorama->device, error);
+    return host_device_open(panorama->params.threads, &panorama->device, error);
 }
 
 static WeftStatus stitch(Panorama *panorama, WeftError *error) {

@@ -1,5 +1,6 @@
 #include "job/calibration.h"
 
+#include "base/calibration_limits.h"
 #include "job/calibration_report.h"
 #include "job/calibration_stills.h"
 #include "job/dump.h"
@@ -10,8 +11,6 @@
 
 #include <math.h>
 #include <string.h>
-
-enum { SMALLEST_FRAME = 16 };
 
 /* Spreads the moments, on the inputs' common timeline, over the part that every video has. */
 static Moments choose_moments(const WeftJobParams *params, const Inputs *inputs) {
@@ -56,7 +55,7 @@ WeftStatus calibration_find_circle(WeftDevice *device, const WeftImage *frame, W
                                    WeftError *error) {
     WeftImage copy = {0};
     WeftStatus status = bring_to_host(device, &frame, &copy, error);
-    if (!status && frame->width >= SMALLEST_FRAME && frame->height >= SMALLEST_FRAME)
+    if (!status)
         status = weft_camera_find_circle(camera, frame, error);
     weft_image_free(&copy);
     return status;
@@ -200,11 +199,6 @@ static bool report_solving(void *user, double done) {
     return log_stage(&((WeftJob *)user)->log, WEFT_JOB_STAGE_CALIBRATING, done);
 }
 
-/* Returns what the process takes beside the calibrator, under a limit. */
-static uint64_t bytes_beside(const WeftJob *job) {
-    return memory_taken(job) + lens_shading_bytes(job);
-}
-
 static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, WeftError *error) {
     const WeftJobParams *given = &job->settings.params;
     WeftCalibrateParams params;
@@ -213,8 +207,7 @@ static WeftStatus create_calibrator(WeftJob *job, WeftCalibrator **calibrator, W
     params.fov = given->fov;
     params.refines_lenses = given->refines_lenses;
     params.threads = given->threads;
-    if (given->memory_limit)
-        params.memory_limit = given->memory_limit - MIN(bytes_beside(job), given->memory_limit - 1);
+    params.memory_limit = memory_left_after(job, lens_shading_bytes(job));
     params.progress = report_solving;
     params.dump = given->dump_folder ? dump_to_folder : NULL;
     params.user = job;
@@ -295,10 +288,10 @@ static WeftStatus solve(WeftJob *job, WeftCalibrator **calibrator, WeftError *er
 WeftStatus calibration_find_rig(WeftJob *job, WeftError *error) {
     const double start = monotonic_seconds();
     WeftCalibrator *calibrator = NULL;
-    const uint64_t beside = bytes_beside(job);
+    const uint64_t beside = memory_taken(job) + lens_shading_bytes(job);
     const WeftStatus status = solve(job, &calibrator, error);
     weft_calibrator_destroy(calibrator);
-    if (status == WEFT_ERROR_LIMIT && strstr(error->message, "; calibration needs "))
+    if (status == WEFT_ERROR_LIMIT && strstr(error->message, CALIBRATION_NEEDS_MEMORY))
         error_set(error, status, "%s, beside %d MB for the rest of the process", error->message,
                   (int)(beside >> 20) + 2);
     job->info.setup_seconds += monotonic_seconds() - start;
@@ -309,7 +302,7 @@ WeftStatus calibration_judge(WeftDevice *device, const WeftImage *frames, int co
                              WeftLensHint lens, int threads, WeftPictureKind *kind,
                              WeftError *error) {
     *kind = WEFT_PICTURE_UNKNOWN;
-    if (frames->width < SMALLEST_FRAME || frames->height < SMALLEST_FRAME)
+    if (MIN(frames->width, frames->height) < CALIBRATION_SMALLEST_SIDE)
         return WEFT_OK;
     WeftCalibrateParams params;
     weft_calibrate_defaults(&params, sizeof params);

@@ -1,5 +1,6 @@
 #include "job/calibration_stills.h"
 
+#include "base/calibration_limits.h"
 #include "base/pool.h"
 #include "base/util.h"
 #include "job/job.h"
@@ -8,7 +9,6 @@
 
 enum { MOST_SHRINK = 8, MOST_AT_ONCE = 8 };
 
-#define KEPT_PIXELS 4.2e6 /* The calibrator keeps no more of a picture. */
 #define MOST_HELD_BYTES ((uint64_t)64 << 20)
 
 typedef struct Decoding {
@@ -36,8 +36,8 @@ int calibration_stills_shrink(const WeftJob *job, int input) {
         weft_format_info(info->picture.format)->model == WEFT_MODEL_BAYER)
         return 1;
     int shrink = 1;
-    while (shrink < MOST_SHRINK &&
-           (double)info->picture.width * info->picture.height > KEPT_PIXELS * shrink * shrink)
+    while (shrink < MOST_SHRINK && (double)info->picture.width * info->picture.height >
+                                       CALIBRATION_FRAME_PIXELS * shrink * shrink)
         shrink *= 2;
     return shrink;
 }
@@ -77,14 +77,13 @@ static WeftStatus hand_on(Stills *stills, int count, WeftError *error) {
     return memory_check(job, error);
 }
 
-/* A progressive JPEG's decoder holds two bytes for each sample of the whole picture, however small
- * it is decoded. Such files are rare, so that is allowed for only under a limit. */
+/* Progressive JPEGs are rare, so their decoders are allowed for only under a limit. */
 static bool fit_together(const Stills *stills) {
     const WeftJob *job = stills->job;
     uint64_t frames = 0, decoders = 0;
     for (int index = 0; index < stills->count; index++) {
         frames += weft_image_packed_bytes(&weft_reader_info(stills->open[index].reader)->picture);
-        decoders += 2 * weft_image_packed_bytes(&job->inputs.infos[stills->first + index]->picture);
+        decoders += memory_for_decoder(job->inputs.infos[stills->first + index]);
     }
     return stills->count <= pool_threads(stills->pool) && frames <= MOST_HELD_BYTES &&
            (!job->settings.params.memory_limit || frames + decoders <= memory_left(job));

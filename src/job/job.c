@@ -78,11 +78,7 @@ WeftStatus job_open_linked(const char *const *inputs, int input_count, const Wef
     if (!result)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the job is NULL");
     *result = NULL;
-    if (input_count < 0)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "a job cannot have %d inputs", input_count);
-    for (int index = 0; index < input_count; index++)
-        if (!inputs || !inputs[index])
-            return FAIL(error, WEFT_ERROR_ARGUMENT, "the name of input %d is NULL", index);
+    TRY(settings_check_names(inputs, input_count, "input", error));
     WeftJob *job = malloc(sizeof *job);
     if (!job)
         return FAIL_MEMORY(error);

@@ -1,5 +1,6 @@
 #include "job/lens_shading.h"
 
+#include "base/host_device.h"
 #include "base/util.h"
 #include "job/job.h"
 
@@ -26,11 +27,7 @@ typedef struct Losses {
 
 static WeftStatus begin(WeftJob *job, WeftError *error) {
     LensShading *shading = &job->lens_shading;
-    WeftDeviceParams params;
-    weft_device_defaults(&params, sizeof params);
-    params.name = "cpu";
-    params.threads = job->settings.params.threads;
-    TRY(weft_device_open(&params, &shading->device, error));
+    TRY(host_device_open(job->settings.params.threads, &shading->device, error));
     shading->inputs = calloc(job->inputs.count, sizeof *shading->inputs);
     return shading->inputs ? WEFT_OK : FAIL_MEMORY(error);
 }

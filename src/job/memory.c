@@ -42,9 +42,19 @@ uint64_t memory_taken(const WeftJob *job) {
     return process_bytes("VmRSS:") + SLACK_BYTES;
 }
 
-uint64_t memory_left(const WeftJob *job) {
-    const uint64_t limit = job->settings.params.memory_limit, taken = memory_taken(job);
+uint64_t memory_left_after(const WeftJob *job, uint64_t bytes) {
+    const uint64_t limit = job->settings.params.memory_limit, taken = memory_taken(job) + bytes;
     return limit > taken ? limit - taken : limit > 0;
+}
+
+uint64_t memory_left(const WeftJob *job) {
+    return memory_left_after(job, 0);
+}
+
+/* A progressive JPEG's decoder holds two bytes for each sample of the whole picture, however small
+ * it is decoded, and most others hold as much. */
+uint64_t memory_for_decoder(const WeftMediaInfo *info) {
+    return 2 * weft_image_packed_bytes(&info->picture);
 }
 
 /* Light that is not coded yet becomes radiance and then a picture, and a mosaic triples first. */
@@ -53,7 +63,6 @@ static uint64_t bytes_made_of(const WeftMediaInfo *info) {
     return weft_image_packed_bytes(&info->picture) * (info->sensor ? 6 : is_radiance ? 3 : 2);
 }
 
-/* A progressive JPEG's decoder holds two bytes for each sample, and most others hold as much. */
 static int decoding_threads(const WeftJob *job, const WeftMediaInfo *info) {
     const int threads = job->settings.params.threads;
     const bool is_by_rows =
@@ -62,8 +71,8 @@ static int decoding_threads(const WeftJob *job, const WeftMediaInfo *info) {
     const uint64_t left = memory_left(job);
     if (!left && is_by_rows)
         return threads;
-    const uint64_t fitting = (left ? left : MOST_DECODING_BYTES) /
-                             (3 * weft_image_packed_bytes(&info->picture) + SLACK_BYTES);
+    const uint64_t each = weft_image_packed_bytes(&info->picture) + memory_for_decoder(info);
+    const uint64_t fitting = (left ? left : MOST_DECODING_BYTES) / (each + SLACK_BYTES);
     return (int)CLAMP(fitting, 1, (uint64_t)(threads ? threads : weft_core_count()));
 }
 

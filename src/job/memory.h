@@ -18,6 +18,11 @@ void memory_begin(WeftJob *job);
  * but at least 1. Both are 0 if there is no limit. */
 uint64_t memory_taken(const WeftJob *job);
 uint64_t memory_left(const WeftJob *job);
+/* Returns what will be left once the process has taken this much more. */
+uint64_t memory_left_after(const WeftJob *job, uint64_t bytes);
+
+/* Returns the most that decoding a still may take, beside the picture itself. */
+uint64_t memory_for_decoder(const WeftMediaInfo *info);
 
 /* Call it when an input has been opened. It makes the spool if the inputs so far, and as many more
  * like this one as are to come, are too large for memory. */

@@ -1,6 +1,7 @@
 #include "job/proxy.h"
 
 #include "base/h273.h"
+#include "base/host_device.h"
 #include "base/util.h"
 #include "job/in_strips.h"
 #include "job/job.h"
@@ -51,11 +52,7 @@ static WeftStatus open_device(const WeftJob *job, WeftDevice **device, WeftError
         *device = weft_device_retain(job->info.device);
         return WEFT_OK;
     }
-    WeftDeviceParams params;
-    weft_device_defaults(&params, sizeof params);
-    params.name = "cpu";
-    params.threads = job->settings.params.threads;
-    return weft_device_open(&params, device, error);
+    return host_device_open(job->settings.params.threads, device, error);
 }
 
 static WeftStatus open_proxy(Proxy *proxy, const WeftJob *job, const WeftImage *frames,

@@ -1,5 +1,6 @@
 #include "job/resolution.h"
 
+#include "base/calibration_limits.h"
 #include "base/util.h"
 #include "base/vector.h"
 #include "job/in_strips.h"
@@ -7,9 +8,6 @@
 
 #include <math.h>
 
-/* Calibration lowers the resolution only of a canvas that is larger than one of these. */
-#define LARGE_PIXELS 3.9e8
-#define LARGE_WIDTH 64000
 /* A loss of less than this is rounding. */
 #define NEARLY_ALL 0.98
 
@@ -49,13 +47,18 @@ static bool outputs_take_rows(const WeftJob *job) {
     return all_do;
 }
 
+/* Calibration lowers the resolution only of a canvas that would pass its limits. */
+static bool is_at_limit(const WeftView *view) {
+    return (double)view->width * view->height >= NEARLY_ALL * CALIBRATION_VIEW_PIXELS ||
+           view->width >= NEARLY_ALL * CALIBRATION_VIEW_WIDTH;
+}
+
 WeftStatus resolution_restore(WeftJob *job, double *share, WeftError *error) {
     WeftView *view = &job->view;
     const Settings *settings = &job->settings;
     *share = 0;
     if (has_rig(&settings->params) || settings->stitch.view || settings->reframes ||
-        !job->inputs.still || job->inputs.count < 3 ||
-        ((double)view->width * view->height < LARGE_PIXELS && view->width < LARGE_WIDTH))
+        !job->inputs.still || job->inputs.count < 3 || !is_at_limit(view))
         return WEFT_OK;
     *share = fmin(camera_pitch(job->rig) / view_pitch(*view), 1);
     if (*share > NEARLY_ALL || !outputs_take_rows(job))

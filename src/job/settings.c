@@ -267,3 +267,13 @@ void settings_release(Settings *settings) {
         free(text);
     }
 }
+
+WeftStatus settings_check_names(const char *const *names, int count, const char *kind,
+                                WeftError *error) {
+    if (count < 0)
+        return FAIL(error, WEFT_ERROR_ARGUMENT, "there cannot be %d %ss", count, kind);
+    for (int index = 0; index < count; index++)
+        if (!names || !names[index])
+            return FAIL(error, WEFT_ERROR_ARGUMENT, "the name of %s %d is NULL", kind, index);
+    return WEFT_OK;
+}

@@ -33,4 +33,8 @@ static inline bool has_rig(const WeftJobParams *params) {
 WeftStatus settings_read(Settings *settings, const WeftJobParams *given, WeftError *error);
 void settings_release(Settings *settings);
 
+/* Checks a list of names from a caller. `kind` is what they name, such as "input". */
+WeftStatus settings_check_names(const char *const *names, int count, const char *kind,
+                                WeftError *error);
+
 #endif

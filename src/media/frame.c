@@ -81,14 +81,6 @@ WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error) {
     return WEFT_OK;
 }
 
-WeftStatus host_device_open(int threads, WeftDevice **device, WeftError *error) {
-    WeftDeviceParams host;
-    weft_device_defaults(&host, sizeof host);
-    host.name = "cpu";
-    host.threads = threads;
-    return weft_device_open(&host, device, error);
-}
-
 Frame *frame_ref(Frame *frame) {
     if (frame)
         atomic_fetch_add(&frame->references, 1);

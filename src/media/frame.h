@@ -35,9 +35,6 @@ WeftStatus frame_spool(WeftSpool *spool, Frame **frame, WeftError *error);
 /* Applies an EXIF orientation, by putting a new frame in place of this one if that is needed. */
 WeftStatus frame_orient(Frame **frame, int orientation, WeftError *error);
 
-/* Opens the CPU, for converting frames in host memory. */
-WeftStatus host_device_open(int threads, WeftDevice **device, WeftError *error);
-
 /* Adds a reference to the frame, which may be NULL, and returns it. */
 Frame *frame_ref(Frame *frame);
 

@@ -1,5 +1,6 @@
 /* The writer puts a queue and a thread in front of a sink. */
 #include "base/h273.h"
+#include "base/host_device.h"
 #include "base/util.h"
 #include "media/backends.h"
 #include "media/clock.h"

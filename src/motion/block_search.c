@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/rotation.h"
 #include "base/util.h"
 #include "motion/consensus.h"
 
@@ -126,7 +127,7 @@ static void match_blocks(const Search *search, Scale scale, const Matrix3 *guess
 /* Returns whether the list has a turn that is within the angle of this one. */
 static bool is_listed(const Turns *turns, const Matrix3 *turn, double angle) {
     for (int index = 0; index < turns->count; index++)
-        if (rotations_apart(&turns->turns[index], turn) < angle)
+        if (rotation_difference(&turns->turns[index], turn) < angle)
             return true;
     return false;
 }

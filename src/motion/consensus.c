@@ -12,13 +12,6 @@ double consensus_miss(const RayPair *pair, const Matrix3 *rotation) {
     return rays_apart(turned, pair->then);
 }
 
-double rotations_apart(const Matrix3 *a, const Matrix3 *b) {
-    double sum = 0;
-    for (int row = 0; row < 3; row++)
-        sum += rays_apart(a->rows[row], b->rows[row]);
-    return sqrt(sum / 2);
-}
-
 /* Returns 1 for a pair that fits exactly, falling to 0 at twice the tolerance. */
 static double agreement(const RayPair *pair, const Matrix3 *rotation, double tolerance) {
     const double near = 1 - consensus_miss(pair, rotation) * (0.25 / (tolerance * tolerance));

@@ -18,9 +18,6 @@ Matrix3 consensus_rotation(const RayPair *pairs, int count, double tolerance, co
 /* Returns the squared angle by which the rotation misses. */
 double consensus_miss(const RayPair *pair, const Matrix3 *rotation);
 
-/* Returns about the angle between two rotations that are close together. */
-double rotations_apart(const Matrix3 *a, const Matrix3 *b);
-
 /* Returns the index of the `draw`th sample of a fixed sequence that looks random. */
 static inline int consensus_sample(int draw, int count) {
     uint32_t bits = (uint32_t)(draw + 1) * 0x9e3779b9U;

@@ -95,7 +95,7 @@ static bool take_key(Tracker *tracker) {
         return false;
     const Matrix3 to_first = matrix_product(&tracker->key.to_first, &motion->to_key);
     tracker->key = (Key){.to_first = rotation_fit(&to_first),
-                         .speed = rotations_apart(&IDENTITY, &tracker->turn)};
+                         .speed = rotation_difference(&IDENTITY, &tracker->turn)};
     matrix_undo(&motion->to_key, motion->epipole, motion->epipole);
     motion->to_key = IDENTITY;
     return true;
@@ -133,7 +133,7 @@ static bool track_points(Tracker *tracker, Turns turns) {
     WorldFit fit = world_fit(&tracker->world, points, &tracker->motion, tracker->key.speed);
     if (fit.inliers < MIN_POINTS)
         return false;
-    if (rotations_apart(&IDENTITY, &fit.motion.to_key) < AT_REST * points->grid.pixel)
+    if (rotation_difference(&IDENTITY, &fit.motion.to_key) < AT_REST * points->grid.pixel)
         fit.motion.to_key = IDENTITY;
     if (fit.is_revised) {
         const Matrix3 shown = rotation_turned(&tracker->motion.to_key, tracker->lag);

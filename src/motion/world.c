@@ -95,7 +95,7 @@ static Matrix3 expected_rotation(World *world, double tolerance, const Matrix3 *
 static Egomotion fit_from(const Frame *frame, const Matrix3 *start) {
     const Grid *grid = &frame->points->grid;
     Observations *observations = &frame->world->observations;
-    const double speed = rotations_apart(&frame->before->to_key, start) + frame->key_speed;
+    const double speed = rotation_difference(&frame->before->to_key, start) + frame->key_speed;
     observations->likely_skew = READOUT * speed / (grid->height * grid->pixel);
     observations->least_skew = LEAST_SKEW / grid->height;
     return egomotion_fit(observations, start, frame->before->epipole);
@@ -110,7 +110,7 @@ static Egomotion fit_observed(const Frame *frame) {
     const Egomotion motion = fit_from(frame, &expected);
     const Matrix3 rigid =
         consensus_rotation(observations->pairs, observations->count, 0.3 * pixel, &motion.to_key);
-    if (rotations_apart(&rigid, &motion.to_key) < 0.5 * pixel)
+    if (rotation_difference(&rigid, &motion.to_key) < 0.5 * pixel)
         return motion;
     const Egomotion other = fit_from(frame, &rigid);
     return egomotion_score(&other, observations) > 1.1 * egomotion_score(&motion, observations)
@@ -211,7 +211,7 @@ typedef enum Evidence { EVIDENCE_NONE, EVIDENCE_HINT, EVIDENCE_PROOF } Evidence;
 static Evidence weigh_evidence(const Frame *frame, const Census *census, Egomotion motion) {
     const bool is_turning =
         motion.far_share > 0.75 && motion.noise < MOST_NOISE &&
-        rotations_apart(&IDENTITY, &motion.to_key) > frame->points->grid.pixel / 2;
+        rotation_difference(&IDENTITY, &motion.to_key) > frame->points->grid.pixel / 2;
     motion.noise = MIN(motion.noise, MOST_NOISE);
     const Inliers inliers = mark_inliers(frame->world, frame->points, &motion);
     const double share = (double)inliers.regions.count / census->found.count;
@@ -260,7 +260,7 @@ static WorldFit fit_motion(const Frame *frame, const Census *census) {
     else if (!is_vehicle)
         fit.motion = fit_from(frame, &IDENTITY);
     /* After so small a turn, the far world is among the still points. */
-    else if (rotations_apart(&IDENTITY, &fit.motion.to_key) < 0.2 * frame->points->grid.pixel)
+    else if (rotation_difference(&IDENTITY, &fit.motion.to_key) < 0.2 * frame->points->grid.pixel)
         fit.motion = fit_from(frame, &fit.motion.to_key);
     return fit;
 }

@@ -36,8 +36,10 @@ endif
 if cmocka.found() and is_variable('weft_calib_static_dep')
   test('panorama', executable('test_panorama', 'test_panorama.c',
     dependencies: [weft_calib_static_dep, cmocka]), timeout: 300)
-  test('sift', executable('test_sift', 'test_sift.c', include_directories: private_include,
-    dependencies: [weft_calib_static_dep, cmocka]))
+  foreach name : ['assemble', 'sift']
+    test(name, executable('test_' + name, 'test_@0@.c'.format(name),
+      include_directories: private_include, dependencies: [weft_calib_static_dep, cmocka]))
+  endforeach
 endif
 if cmocka.found()
   test('headroom', executable('test_headroom', 'test_headroom.c',

@@ -2,6 +2,7 @@
 #include "calib/flat/mosaic.h"
 #include "calib/flat/plane_fit.h"
 #include "calib/guess.h"
+#include "calib/match_graph.h"
 #include "calib/pair_fit.h"
 
 enum { KEPT_MATCHES = 32, TESTED_CORNERS = 16 };
@@ -18,9 +19,8 @@ static void keep_inliers(const Mosaic *mosaic, const Matches *candidates, Link *
         if (mosaic_match_error(mosaic, link->pictures, &link->rotation, &candidates->items[i]) <
             LOOSE_TOLERANCE)
             items[count++] = candidates->items[i];
-    link->matches = (Matches){items, MIN(count, KEPT_MATCHES)};
-    for (int i = 0; i < link->matches.count; i++)
-        items[i] = items[i * count / link->matches.count];
+    link->matches = (Matches){items, count};
+    matches_thin(&link->matches, KEPT_MATCHES);
 }
 
 static PlaneFit fit_matches(const Mosaic *mosaic, const Link *link, const Matches *matches) {
@@ -48,23 +48,6 @@ static void link_pair(void *context, int index, int worker) {
         return;
     link->strength = square(square(found_fraction)) * sqrt(fit.score);
     keep_inliers(mosaic, &pair->candidates, link);
-}
-
-static int by_strength(const void *first, const void *second) {
-    const Link *a = first, *b = second;
-    const int order = (a->strength < b->strength) - (a->strength > b->strength);
-    const int side = a->pictures[0] == b->pictures[0];
-    return order ? order : a->pictures[side] - b->pictures[side];
-}
-
-/* Gives the pictures that a link joins the lower of their groups. Returns false if they had one. */
-static bool merge_groups(const Calibration *calib, const Link *link, int *groups) {
-    const int first = groups[link->pictures[0]], second = groups[link->pictures[1]];
-    if (first == second)
-        return false;
-    for (int i = 0; i < calib->count; i++)
-        groups[i] = groups[i] == MAX(first, second) ? MIN(first, second) : groups[i];
-    return true;
 }
 
 /* Moves the group of the link's first picture by the similarity that makes the link fit. */
@@ -97,13 +80,12 @@ static void move_group(Mosaic *mosaic, const Link *link, const int *groups) {
 static void build_spanning_tree(Mosaic *mosaic) {
     Solution *solution = mosaic->solution;
     int groups[MAX_PICTURES] = {0};
-    for (int i = 0; i < mosaic->calib->count; i++)
-        groups[i] = i;
+    match_graph_separate(mosaic->calib, groups);
     for (Link *link = solution->links; link < solution->links + solution->link_count; link++) {
         link->used = groups[link->pictures[0]] != groups[link->pictures[1]];
         if (link->used)
             move_group(mosaic, link, groups);
-        merge_groups(mosaic->calib, link, groups);
+        match_graph_merge(mosaic->calib, groups, link->pictures);
     }
 }
 
@@ -112,11 +94,7 @@ void mosaic_keep_largest_group(Mosaic *mosaic) {
     Calibration *calib = mosaic->calib;
     Solution *solution = mosaic->solution;
     int groups[MAX_PICTURES] = {0}, sizes[MAX_PICTURES] = {0}, largest = 0;
-    for (int i = 0; i < calib->count; i++)
-        groups[i] = i;
-    for (int i = 0; i < solution->link_count; i++)
-        if (solution->links[i].used)
-            merge_groups(calib, &solution->links[i], groups);
+    match_graph_groups(calib, solution, groups);
     for (int i = 0; i < calib->count; i++)
         sizes[groups[i]]++;
     for (int i = 0; i < calib->count; i++)
@@ -161,15 +139,7 @@ static WeftStatus close_loops(Mosaic *mosaic) {
 WeftStatus mosaic_join(Mosaic *mosaic) {
     Calibration *calib = mosaic->calib;
     Solution *solution = mosaic->solution;
-    if (!(solution->links = calibration_alloc(calib, calib->pair_count, sizeof *solution->links)))
-        return FAIL_MEMORY(calib->error);
-    solution->link_count = calib->pair_count;
-    TRY(calibration_run(calib, calib->pair_count, link_pair, mosaic));
-    solution->link_count = 0;
-    for (int i = 0; i < calib->pair_count; i++)
-        if (solution->links[i].strength > 0)
-            solution->links[solution->link_count++] = solution->links[i];
-    qsort(solution->links, solution->link_count, sizeof *solution->links, by_strength);
+    TRY(match_graph_build(calib, solution, link_pair, mosaic));
     for (int i = 0; i < calib->count; i++)
         solution->cameras[i].placed = true;
     build_spanning_tree(mosaic);

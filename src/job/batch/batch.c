@@ -111,11 +111,7 @@ WeftStatus weft_batch_open(const char *const *folders, int folder_count,
     if (!result)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the place for the batch is NULL");
     *result = NULL;
-    if (folder_count < 0)
-        return FAIL(error, WEFT_ERROR_ARGUMENT, "a batch cannot have %d folders", folder_count);
-    for (int index = 0; index < folder_count; index++)
-        if (!folders || !folders[index])
-            return FAIL(error, WEFT_ERROR_ARGUMENT, "the name of folder %d is NULL", index);
+    TRY(settings_check_names(folders, folder_count, "folder", error));
     WeftBatch *batch = malloc(sizeof *batch);
     if (!batch)
         return FAIL_MEMORY(error);

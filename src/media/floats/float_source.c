@@ -1,4 +1,5 @@
 /* Reads a file of floats as radiance, or as a picture that is tone-mapped from that. */
+#include "base/host_device.h"
 #include "media/floats/float_packer.h"
 #include "media/pixels.h"
 #include "media/stills/tags.h"

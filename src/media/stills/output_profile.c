@@ -1,5 +1,6 @@
 /* Converts a writer's frames to the profile that its caller names. */
 #include "base/h273.h"
+#include "base/host_device.h"
 #include "media/backends.h"
 #include "media/pixels.h"
 #include "media/report.h"
