@@ -1,6 +1,7 @@
 viewer_sources = files('controls.c', 'footage.c', 'main.c', 'pins.c', 'player.c', 'present.c',
   'save.c', 'seam_overlay.c', 'tiles.c', 'viewport.c', 'window.c')
-viewer_sources += files('key_frames.c', 'path_controls.c', 'project.c', 'timeline.c')
+viewer_sources += files('key_frames.c', 'path_controls.c', 'pin_controls.c', 'project.c',
+  'timeline.c')
 
 # SDL2_test comes with SDL2, and has its only font.
 viewer_libraries = [cc.find_library('SDL2_test', required: get_option('viewer')),

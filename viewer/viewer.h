@@ -43,9 +43,15 @@ typedef struct Viewer {
 /* controls.c */
 extern const char common_keys[], rig_keys[];
 void handle_event(Viewer *viewer, const SDL_Event *event);
+void send_request(Viewer *viewer);
 void request_quit(Viewer *viewer);
 void seek_to(Viewer *viewer, int64_t frame);
 int64_t wanted_frame(const Viewer *viewer); /* the one that is shown, unless a seek is under way */
+
+/* pin_controls.c. The pointer grabs a pin, or else a seam, which gets one, or else the picture. */
+WeftStatus grab_at_pointer(Viewer *viewer, WeftError *error);
+WeftStatus move_pin(Viewer *viewer, WeftError *error);
+WeftStatus remove_pin(Viewer *viewer, WeftError *error);
 
 /* path_controls.c */
 extern const char look_keys[];

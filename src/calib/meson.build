@@ -13,7 +13,8 @@ calib_sources += files('body.c', 'likeness.c', 'lone_stack.c', 'shot_compare.c',
   'stages.c')
 calib_sources += files('clearance.c', 'find_circle.c', 'input.c', 'known_lens.c')
 calib_sources += files('overlap_fit.c', 'stored.c')
-calib_sources += files('groups.c', 'loose_joins.c', 'match_graph.c', 'report_groups.c')
+calib_sources += files('groups.c', 'loose_joins.c', 'match_graph.c', 'report_checks.c',
+  'report_groups.c')
 calib_sources += files('budget.c', 'envelope.c', 'feature_index.c', 'least_squares.c',
   'link_order.c', 'nearest.c', 'pairs.c')
 subdir('flat')

@@ -17,6 +17,9 @@ WeftStatus report_solution(const Calibration *calib, const Solution *solution, R
 /* Does only the part of that which describes the cameras. */
 void report_cameras(const Calibration *calib, const Solution *solution, Report *report);
 
+/* Returns the picture's pair with the most candidate matches, or NULL if it has none. */
+const Pair *report_richest_pair(const Calibration *calib, int picture);
+
 /* Replaces the report's cameras, which are the calibration's pictures, by those of the shots. */
 void report_shots(const Calibration *calib, const Shots *shots, Report *report);
 void report_number_groups(const Calibration *calib, const Shots *shots, Report *report);

@@ -69,6 +69,9 @@ WeftStatus view_read(WeftView *view, const WeftView *theirs, WeftError *error);
 WeftStatus rig_add_camera(WeftRig *rig, const WeftCamera *camera, const char *name,
                           const char *path, WeftError *error);
 
+/* Fails if the rig is NULL, or has no such camera. */
+WeftStatus rig_need_camera(const WeftRig *rig, int index, WeftError *error);
+
 /* Makes room for one more item in an array of `count` items. The array's capacity is implicit: it
  * is the next power of two. */
 bool array_grow(void *array_pointer, int count, size_t item_size);

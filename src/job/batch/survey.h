@@ -24,6 +24,10 @@ int survey_shrink(const WeftImage *picture, int side);
 /* Returns when it was taken, in seconds on the camera's clock, or NAN. */
 double survey_time(const WeftMediaInfo *info);
 
+/* Gives a file that has failed its entry. This itself fails only if the batch cannot go on. */
+WeftStatus survey_note_failure(WeftBatch *batch, CardFile *file, WeftStatus status,
+                               const WeftError *failure, WeftError *error);
+
 /* Opens a file quietly, as its job would see it. */
 WeftStatus survey_open(WeftBatch *batch, const char *name, int shrink, WeftReader **reader,
                        WeftError *error);
