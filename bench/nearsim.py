@@ -16,7 +16,6 @@ Scores, of the windows in overlaps that have detail:
   flicker      pixels per million that jump by over 16 levels between frames, away from the figures
 """
 
-import argparse
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -26,6 +25,7 @@ import cv2
 import numpy as np
 
 import rigsim
+import sim_command
 from rigsim import Array, Camera
 
 NEAREST, FARTHEST = 0.7, 6.0
@@ -188,23 +188,12 @@ def score(folder: Path, panorama: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__,
-                                     formatter_class=argparse.RawDescriptionHelpFormatter)
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    maker = verbs.add_parser("make")
-    maker.add_argument("photo", type=Path)
-    maker.add_argument("folder", type=Path)
-    maker.add_argument("--layout", choices=rigsim.LAYOUTS, default="dual")
-    maker.add_argument("--width", type=int, default=2048, help="of the panorama")
+    parser, maker = sim_command.parsers(__doc__, rigsim.LAYOUTS, "dual", 2048)
     maker.add_argument("--frames", type=int, default=1, help="over 1: also camN.mp4")
     maker.add_argument("--figures", type=int, default=2)
     maker.add_argument("--noise", type=float, default=2, help="sensor noise, 8-bit levels")
-    maker.add_argument("--seed", type=int, default=1)
     maker.add_argument("--raw", action="store_true",
                        help="camN.yuv (NV12, BT.601); needs no ffmpeg")
-    scorer = verbs.add_parser("score")
-    scorer.add_argument("folder", type=Path)
-    scorer.add_argument("panorama", type=Path)
     args = parser.parse_args()
     if args.verb == "make":
         make(Scene(**{name: getattr(args, name) for name in Scene.__annotations__}),

@@ -15,7 +15,6 @@ Scores (on luma, except banding):
   flicker  pixels per million that jump by over 16 levels between frames, balls left out
 """
 
-import argparse
 import json
 import os
 import subprocess
@@ -28,6 +27,7 @@ from typing import Iterator
 
 import cv2
 import numpy as np
+import sim_command
 
 Array = np.ndarray
 
@@ -337,14 +337,7 @@ def score(folder: Path, panorama: Path) -> dict[str, float]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__,
-                                     formatter_class=argparse.RawDescriptionHelpFormatter)
-    verbs = parser.add_subparsers(dest="verb", required=True)
-    maker = verbs.add_parser("make")
-    maker.add_argument("photo", type=Path)
-    maker.add_argument("folder", type=Path)
-    maker.add_argument("--layout", choices=LAYOUTS, default="cube6")
-    maker.add_argument("--width", type=int, default=2048, help="of the panorama")
+    parser, maker = sim_command.parsers(__doc__, LAYOUTS, "cube6", 2048)
     maker.add_argument("--frames", type=int, default=1, help="over 1: also camN.mp4")
     maker.add_argument("--balls", type=int, default=0, help="near objects that circle the rig")
     maker.add_argument("--distance", type=float, default=0, help="metres to the scene; 0: infinite")
@@ -354,10 +347,6 @@ def main() -> None:
     maker.add_argument("--rim", type=float, default=0, help="red light lost at a circle's rim")
     maker.add_argument("--raw", action="store_true", help="camN.yuv (NV12, BT.601); no ffmpeg")
     maker.add_argument("--noise", type=float, default=0, help="sensor noise, 8-bit levels")
-    maker.add_argument("--seed", type=int, default=1)
-    scorer = verbs.add_parser("score")
-    scorer.add_argument("folder", type=Path)
-    scorer.add_argument("panorama", type=Path)
     args = parser.parse_args()
     if args.verb == "make":
         make(Scene(**{name: getattr(args, name) for name in Scene.__annotations__}),

@@ -5,38 +5,13 @@ from ctypes import POINTER, Structure, byref, c_bool, c_char_p, c_double, c_int,
 from types import SimpleNamespace
 
 import numpy as np
-from harness import Error, Refused, library
+from harness import Refused, library
+from structs import structs
 
 RECTILINEAR, CIRCULAR_FISHEYE, FISHEYE = range(3)
 HUGIN, PINHOLE, KANNALA_BRANDT, MEI, DOUBLE_SPHERE, EUCM, OCAMCALIB = range(7)
 KNOWN, REFINED = 3, 4
 DUAL_FISHEYE_HINT = 3
-
-
-class Intrinsics(Structure):
-    _fields_ = [("model", c_int), ("focal", c_double * 2), ("centre", c_double * 2),
-                ("skew", c_double * 2), ("terms", c_double * 32), ("max_angle", c_double)]
-
-
-class Camera(Structure):
-    _fields_ = [("size", c_size_t), ("width", c_int), ("height", c_int), ("lens", c_int),
-                ("crop", c_int * 4), ("hfov", c_double), ("angles", c_double * 3),
-                ("distortion", c_double * 3), ("shift", c_double * 2), ("others", c_double * 16),
-                ("input_aspect", c_double), ("time_offset", c_double), ("same_lens_as", c_int),
-                ("same_stack_as", c_int), ("linear", c_bool), ("disabled", c_bool),
-                ("shading", c_double * 99), ("intrinsics", Intrinsics), ("position", c_double * 3)]
-
-
-class Params(Structure):
-    _fields_ = [("size", c_size_t), ("lens", c_int), ("fov", c_double), ("threads", c_int),
-                ("callbacks", c_void_p * 3), ("refines_lenses", c_bool), ("stored", c_void_p),
-                ("roll", c_double), ("memory_limit", ctypes.c_uint64)]
-
-
-class Input(Structure):
-    _fields_ = [("size", c_size_t), ("names", c_char_p * 2), ("orientation", c_int),
-                ("numbers", c_double * 6), ("lens", POINTER(Camera)), ("mask", c_void_p),
-                ("width", c_int), ("height", c_int)]
 
 
 class Report(Structure):
@@ -46,7 +21,7 @@ class Report(Structure):
 
 
 def call(name, *arguments):
-    error = Error()
+    error = structs.Error()
     if getattr(library("weft-calib"), name)(*arguments, byref(error)):
         raise Refused(error.message.decode())
 
@@ -60,20 +35,21 @@ def defaults(kind, name, **fields):
 
 
 def lens(size, model=HUGIN, focal=(0, 0), centre=(0, 0), terms=(), **fields):
-    return defaults(Camera, "weft_camera_defaults", width=size[0], height=size[1],
-                    intrinsics=Intrinsics(model, focal, centre, (0, 0), tuple(terms)), **fields)
+    intrinsics = structs.Intrinsics(model, focal, centre, (0, 0), tuple(terms))
+    return defaults(structs.Camera, "weft_camera_defaults", size=tuple(size), intrinsics=intrinsics,
+                    **fields)
 
 
 def image(grey):
     """A WeftImage of a contiguous array of bytes, which must outlive it."""
-    made = (c_int * 50)(1, grey.shape[1], grey.shape[0])
+    made = ctypes.pointer(structs.Image(1, grey.shape[::-1]))
     library().weft_image_wrap(made, c_void_p(grey.ctypes.data))
     return made
 
 
 def find_circle(camera, grey):
     """The centre and the radii of the crop that is found, or None."""
-    found, grey = Camera.from_buffer_copy(camera), np.ascontiguousarray(grey)
+    found, grey = structs.Camera.from_buffer_copy(camera), np.ascontiguousarray(grey)
     call("weft_camera_find_circle", byref(found), image(grey))
     if bytes(found) == bytes(camera):
         return None
@@ -89,7 +65,7 @@ def describe(calibrator, rig):
     calib.weft_rig_has_mask.restype = c_bool
     result = SimpleNamespace(cameras=[], rotations=[], reports=[], masked=[], warnings=[])
     for index in range(calib.weft_rig_camera_count(rig)):
-        camera, pose = Camera(), (c_double * 12)()
+        camera, pose = structs.Camera(), (c_double * 12)()
         calib.weft_rig_get_camera(rig, index, byref(camera), c_size_t(ctypes.sizeof(camera)))
         calib.weft_camera_get_pose(byref(camera), pose)
         result.cameras.append(camera)
@@ -109,16 +85,15 @@ def describe(calibrator, rig):
 def solve(pictures, lenses=(), masks=(), size=(0, 0), **params):
     """Calibrates grey pictures. Each rotation in the result takes a camera's axes to the rig's."""
     calibrator, rig = c_void_p(), c_void_p()
-    call("weft_calibrator_create", byref(defaults(Params, "weft_calibrate_defaults", **params)),
-         byref(calibrator))
+    chosen = defaults(structs.CalibrateParams, "weft_calibrate_defaults", **params)
+    call("weft_calibrator_create", byref(chosen), byref(calibrator))
     try:
         for index in range(len(pictures)):
-            described = defaults(Input, "weft_calibrate_input_defaults", width=size[0],
-                                 height=size[1])
+            described = defaults(structs.CalibrateInput, "weft_calibrate_input_defaults", size=size)
             if index < len(lenses):
                 described.lens = ctypes.pointer(lenses[index])
             if index < len(masks):
-                described.mask = ctypes.cast(image(masks[index]), c_void_p)
+                described.mask = image(masks[index])
             call("weft_calibrator_add_input", calibrator, byref(described))
         for index, picture in enumerate(pictures):
             call("weft_calibrator_add_frame", calibrator, index, image(picture))

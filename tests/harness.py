@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from structs import structs
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("WEFT_BUILD", ROOT / "build")).resolve()
@@ -68,23 +69,13 @@ def format_end():
     return next(number for number in range(1, 999) if not library().weft_format_info(number))
 
 
-class Error(ctypes.Structure):
-    _fields_ = [("status", ctypes.c_int), ("message", ctypes.c_char * 1020)]
-
-
 class Refused(Exception):
     """A call of the library has failed, with this message."""
 
 
-class DeviceInfo(ctypes.Structure):
-    _fields_ = [("name", ctypes.c_char * 32), ("description", ctypes.c_char * 160),
-                ("memory", ctypes.c_int), ("is_gpu", ctypes.c_bool),
-                ("memory_bytes", ctypes.c_uint64), ("reserved", ctypes.c_uint64 * 4)]
-
-
 @functools.cache
 def device_infos():
-    infos = (DeviceInfo * 64)()
+    infos = (structs.DeviceInfo * 64)()
     return infos[:library().weft_device_list(infos, len(infos))]
 
 

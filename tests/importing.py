@@ -5,22 +5,13 @@ import ctypes
 import json
 import struct
 import zlib
-from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, byref, c_char_p, c_double, c_void_p
 from pathlib import Path
 
-from harness import Error, Refused, library
+from harness import Refused, library
+from structs import structs
 
-WARN = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
 RECTILINEAR, FISHEYE = 1, 2
-
-
-class Params(ctypes.Structure):
-    _fields_ = [("size", c_size_t), ("lens", c_int), ("warn", WARN), ("user", c_void_p)]
-
-
-class Info(ctypes.Structure):
-    _fields_ = [("file_type", c_char_p), ("has_poses", c_bool), ("has_size", c_bool),
-                ("offset_rate", c_double)]
 
 
 class Imported:
@@ -28,11 +19,11 @@ class Imported:
 
     def __init__(self, path, lens=0):
         self.rig, self.warnings = c_void_p(), []
-        warn = WARN(lambda _, message: self.warnings.append(message.decode()))
-        info, error, text = POINTER(Info)(), Error(), c_char_p()
-        if library("weft-import").weft_import(
-                bytes(Path(path)), byref(Params(ctypes.sizeof(Params), lens, warn)),
-                byref(self.rig), byref(info), byref(error)):
+        warn = structs.WarnCallback(lambda _, message: self.warnings.append(message.decode()))
+        info, error, text = POINTER(structs.ImportInfo)(), structs.Error(), c_char_p()
+        params = structs.ImportParams(ctypes.sizeof(structs.ImportParams), lens, warn)
+        if library("weft-import").weft_import(bytes(Path(path)), byref(params), byref(self.rig),
+                                              byref(info), byref(error)):
             raise Refused(error.message.decode(errors="replace"))
         self.info = info.contents
         assert not library().weft_rig_format(self.rig, None, byref(text), None)

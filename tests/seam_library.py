@@ -4,14 +4,9 @@ import ctypes
 from ctypes import byref, c_int
 
 import numpy as np
-from library import Image
+from structs import structs
 
 NONE = 0xffff
-
-
-class Canvas(ctypes.Structure):
-    _fields_ = [("size", ctypes.c_size_t), ("width", c_int), ("height", c_int),
-                ("wrap", ctypes.c_bool), ("positions", ctypes.POINTER(c_int))]
 
 
 class Params(ctypes.Structure):
@@ -37,10 +32,11 @@ class Seams:
     def __init__(self, device, size, wrap, layers, reach=2):
         self.device, self.size, self.handle = device, size, ctypes.c_void_p()
         self.pixels = [np.ascontiguousarray(picture) for picture, _, _ in layers]
-        self.images = (Image * len(layers))(*(self.wrap(one, "rgba")._obj for one in self.pixels))
+        self.images = (structs.Image * len(layers))(
+            *(self.wrap(one, "rgba")._obj for one in self.pixels))
         positions = (c_int * (2 * len(layers)))(*(at for layer in layers for at in layer[1:]))
-        device.call("weft_seams_create", device.handle,
-                    byref(Canvas(ctypes.sizeof(Canvas), *size, wrap, positions)), self.images,
+        canvas = structs.Canvas(ctypes.sizeof(structs.Canvas), tuple(size), wrap, positions)
+        device.call("weft_seams_create", device.handle, byref(canvas), self.images,
                     len(layers), byref(Params(ctypes.sizeof(Params), reach, 600, 8)),
                     byref(self.handle))
 

@@ -6,7 +6,8 @@ from ctypes import POINTER, byref, c_bool, c_char_p, c_double, c_int, c_void_p
 from types import SimpleNamespace
 
 import numpy as np
-from harness import Error, Refused, library
+from harness import Refused, library
+from structs import structs
 
 
 class Telemetry(ctypes.Structure):
@@ -40,7 +41,8 @@ class Rig:
 
 def read(name, alone=False):
     """Returns the fields and the `warnings`, or None. A reading is a row of its time and value."""
-    media, warnings, found, error = library("weft-media"), [], POINTER(Telemetry)(), Error()
+    media, warnings, found = library("weft-media"), [], POINTER(Telemetry)()
+    error = structs.Error()
     warn = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)(
         lambda _, text: warnings.append(text.decode()))
     if media.weft_telemetry_read(os.fsencode(name), c_bool(alone), warn, None, byref(found),

@@ -5,6 +5,7 @@ import re
 import struct
 from pathlib import Path
 
+import calibrator as api
 import cv2
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ import shots
 from harness import library, tool, weft
 from mosaics import dng, mosaic_of
 from shots import camera, lines, save, take, worst_error
+from structs import structs
 
 
 @pytest.fixture(scope="module")
@@ -310,27 +312,18 @@ def test_chapters_are_saved_relative_to_the_project(sphere):
     assert stitched("rigs/rig.pto", "--frames", 1)
 
 
-Progress = ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_double)
-
-
-class CalibrateParams(ctypes.Structure):
-    _fields_ = [("size", ctypes.c_size_t), ("lens", ctypes.c_int), ("fov", ctypes.c_double),
-                ("threads", ctypes.c_int), ("progress", Progress), ("dump", ctypes.c_void_p),
-                ("user", ctypes.c_void_p)]
-
-
 def test_every_stage_asks_often_whether_to_stop_and_stops_at_once(sphere):
     calib, pictures = library("weft-calib"), []
     for yaw in (0, 30, 60):
         grey = np.ascontiguousarray(take(sphere, camera((yaw, -10, 0), size=(160, 120)))[..., 1])
-        image = ctypes.create_string_buffer(struct.pack("3i", 1, 160, 120), 512)
-        library().weft_image_wrap(image, ctypes.c_void_p(grey.ctypes.data))
-        pictures.append((grey, image))
+        pictures.append((grey, api.image(grey)))
 
     def solve(limit):
         asked, calibrator, rig = [], ctypes.c_void_p(), ctypes.c_void_p()
-        progress = Progress(lambda _, done: asked.append(done) or len(asked) <= limit)
-        params = CalibrateParams(ctypes.sizeof(CalibrateParams), threads=1, progress=progress)
+        progress = structs.ProgressCallback(
+            lambda _, done: asked.append(done) or len(asked) <= limit)
+        params = structs.CalibrateParams(ctypes.sizeof(structs.CalibrateParams), threads=1,
+                                         progress=progress)
         assert calib.weft_calibrator_create(ctypes.byref(params), ctypes.byref(calibrator),
                                             None) == 0
         for index, (_, image) in enumerate(pictures):

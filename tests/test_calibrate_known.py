@@ -32,7 +32,7 @@ def radius(camera, theta):
 def rays(camera, rim):
     """Each pixel's ray, and whether it is within `rim` degrees of the axis."""
     given = camera.intrinsics
-    y, x = np.mgrid[:camera.height, :camera.width]
+    y, x = np.mgrid[:camera.size[1], :camera.size[0]]
     a, b = (x - given.centre[0]) / given.focal[0], (y - given.centre[1]) / given.focal[1]
     angles = np.linspace(0, np.radians(rim), 2000)
     r, radii = np.hypot(a, b) + 1e-12, radius(camera, angles)
@@ -92,7 +92,7 @@ def test_distorted_pinholes_that_fit_are_only_scaled_to_the_frames(row):
     found = solve(row[:2], [pinhole(scale=2)] * 2, refines_lenses=True)
     assert worst_error(found, map(rotation, ROW[:2])) < 0.1 and not found.warnings
     for camera, report in zip(found.cameras, found.reports):
-        assert (camera.width, camera.height) == (240, 160) and report.origin == api.KNOWN
+        assert tuple(camera.size) == (240, 160) and report.origin == api.KNOWN
         assert bytes(camera.intrinsics) == bytes(pinhole().intrinsics)
 
 

@@ -57,7 +57,7 @@ def test_large_jpegs_are_decoded_small_and_the_rig_is_in_their_own_pixels(tmp_pa
 def test_a_copy_may_have_any_scale_but_must_have_the_pictures_shape():
     pictures = greys(photos(34, (96, 72), 2)[1][:2])
     own, large = (calibrator.solve(pictures, size=size, fov=28) for size in ((0, 0), (1000, 751)))
-    assert (large.cameras[0].width, large.cameras[0].height) == (1000, 751)
+    assert tuple(large.cameras[0].size) == (1000, 751)
     assert np.allclose(own.rotations, large.rotations, atol=0.005)
     for size, cause in ((1000, 500), "no smaller copy"), ((64, 48), "no smaller"), ((9, 0), "size"):
         with pytest.raises(Refused, match=cause):

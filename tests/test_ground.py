@@ -1,7 +1,6 @@
 """Poses from ground points, in the C API and from a file, and their bird's-eye view."""
 
 import ctypes
-import functools
 import re
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import ring
 from car import (CAR, FOV, HEIGHT, HEIGHTS, MARKS, WIDTH, axes_of, csv_of, picture_of, points_of,
                  texture)
 from harness import ROOT, library, weft
+from structs import structs
 
 
 def project_of(count=len(CAR), fov=FOV, lens=2):
@@ -26,25 +26,11 @@ def changed(points, rows, columns, value):
 
 # The C API
 
-class Point(ctypes.Structure):
-    _fields_ = [("camera", ctypes.c_int), *((name, ctypes.c_double) for name in "uvxy")]
-
-
-@functools.cache
-def camera_size():
-    """The largest size of a WeftCamera that the library accepts, which is its own."""
-    camera, pose = ctypes.create_string_buffer(4096), np.zeros(12)
-    for size in range(len(camera), 0, -8):
-        library().weft_camera_defaults(camera, ctypes.c_size_t(size))
-        if library().weft_camera_get_pose(camera, pose.ctypes) & 1:
-            return size
-
-
 def poses_in(rig):
-    core, camera = library(), ctypes.create_string_buffer(camera_size())
+    core, camera = library(), ctypes.pointer(structs.Camera())
     poses = np.zeros((core.weft_rig_camera_count(rig), 3, 4))
     for index, pose in enumerate(poses):
-        core.weft_rig_get_camera(rig, index, camera, ctypes.c_size_t(len(camera)))
+        core.weft_rig_get_camera(rig, index, camera, ctypes.c_size_t(ctypes.sizeof(structs.Camera)))
         core.weft_camera_get_pose(camera, pose.ctypes)
     core.weft_rig_get_ground.restype = ctypes.c_double
     return poses, core.weft_rig_get_ground(rig)
@@ -59,16 +45,16 @@ def rig_of(text):
 
 def solve(points, project=project_of()):
     """Returns the poses, the ground and the errors, or raises the message."""
-    rig, errors, error = rig_of(project), np.zeros(len(points)), ctypes.create_string_buffer(4096)
+    rig, errors, error = rig_of(project), np.zeros(len(points)), structs.Error()
     before = poses_in(rig)[0]
-    array = (Point * len(points))(*((int(row[0]), *row[1:]) for row in points))
+    array = (structs.GroundPoint * len(points))(*((int(row[0]), *row[1:]) for row in points))
     status = library("weft-calib").weft_rig_solve_ground(rig, array, len(array), errors.ctypes,
-                                                         error)
+                                                         ctypes.byref(error))
     poses, ground = poses_in(rig)
     library().weft_rig_destroy(rig)
     if status:
         assert np.array_equal(poses, before)
-        raise ValueError(ctypes.string_at(ctypes.byref(error, 4)).decode())
+        raise ValueError(error.message.decode())
     return poses, ground, errors
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import ring
 from harness import ROOT, library, tool, weft
-from library import Error
+from structs import structs
 
 COMMON = "w1600 h1200 y30 p10 r5 a0.01 b-0.03 c0.02 d12 e-8 g3 t-2"
 # Printed by pano_trafo -r, for (2600, 700) and (2100, 1100) of an equirectangular 4000x2000.
@@ -28,11 +28,13 @@ VECTORS = {
 
 class Rig:
     def __init__(self, text):
-        self.handle, self.view, error = ctypes.c_void_p(), (ctypes.c_char * 96)(), Error()
+        self.handle, self.view = ctypes.c_void_p(), ctypes.pointer(structs.View())
+        error = structs.Error()
         status = library().weft_rig_parse(text.encode(), ctypes.c_size_t(len(text.encode())), None,
                                           ctypes.byref(self.handle), ctypes.byref(error))
         assert status == 0, error.message
-        library().weft_rig_get_view(self.handle, self.view, ctypes.c_size_t(len(self.view)))
+        library().weft_rig_get_view(self.handle, self.view,
+                                    ctypes.c_size_t(ctypes.sizeof(structs.View)))
 
     def position(self, x, y, camera=0):
         """Where a pixel of the panorama lies in a picture; None if the camera does not see it."""
@@ -82,11 +84,11 @@ def test_random_lenses_and_poses_agree_with_pano_trafo(tmp_path):
 
 
 def test_a_decimal_comma_locale_changes_no_number(tmp_path, monkeypatch):
-    tool("localedef", "-i", "de_DE", "-f", "UTF-8", tmp_path / "de_DE.UTF-8")
+    tool("localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE")
     monkeypatch.setenv("LOCPATH", str(tmp_path))
     text = f"p f2 w4000 h2000 v360\ni {COMMON} f0 v90\n"
     plain = Rig(text)
-    locale.setlocale(locale.LC_NUMERIC, "de_DE.UTF-8")
+    locale.setlocale(locale.LC_NUMERIC, "de_DE")
     try:
         assert locale.localeconv()["decimal_point"] == ","
         rig = Rig(text)

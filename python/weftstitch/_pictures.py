@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from ctypes import byref, c_void_p
-from typing import Any, NamedTuple, Union
+from typing import Any, Literal, NamedTuple, Union
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +17,8 @@ from ._library import lib
 
 # A picture is one array, or for YUV a tuple of its planes.
 Frame = Union[ArrayLike, SupportsDLPack, tuple[Any, ...]]
+# A picture that is only described is never copied, so its image must not reach the library.
+Use = Literal["read", "write", "describe"]
 
 
 class Picture(NamedTuple):
@@ -48,10 +50,10 @@ def card_of(frames: Iterable[Any]) -> int | None:
     return cards.pop() if cards else None
 
 
-def with_rows(memory: Memory, packed: bool, name: str, stream: int, is_output: bool) -> Memory:
-    if memory.has_rows(packed):
+def with_rows(memory: Memory, packed: bool, name: str, stream: int, use: Use) -> Memory:
+    if use == "describe" or memory.has_rows(packed):
         return memory
-    if is_output:
+    if use == "write":
         raise ArgumentError(f"{name}: expected {'no gaps' if packed else 'contiguous rows'}, got "
                             f"strides of {memory.strides} bytes for the shape {memory.shape}")
     return contiguous(memory, name, stream)
@@ -63,13 +65,13 @@ def point_at(plane: _structs.Plane, memory: Memory, row: int = 0) -> None:
                     math.prod(memory.shape) * memory.itemsize)
 
 
-def from_array(array: Any, family: Family, name: str, stream: int, is_output: bool) -> Picture:
-    memory = memory_of(array, name, stream, is_output)
+def from_array(array: Any, family: Family, name: str, stream: int, use: Use) -> Picture:
+    memory = memory_of(array, name, stream, use == "write")
     found = find_format(family, memory.shape, memory.itemsize)
     if not found:
         raise shape_refusal(family, memory.shape, memory.itemsize, name)
     format, image = found[0], _structs.Image.from_buffer_copy(found[1])
-    memory = with_rows(memory, format.plane_count == 3, name, stream, is_output)
+    memory = with_rows(memory, format.plane_count == 3, name, stream, use)
     if format.plane_count == 3:
         lib.weft_image_wrap(byref(image), c_void_p(memory.address))
     else:
@@ -80,12 +82,12 @@ def from_array(array: Any, family: Family, name: str, stream: int, is_output: bo
 
 
 def from_planes(arrays: tuple[Any, ...], family: Family, name: str, stream: int,
-                is_output: bool) -> Picture:
+                use: Use) -> Picture:
     format = family.formats[0]
     if len(arrays) != format.plane_count:
         raise refusal(name, f"one array for the format {family.name!r}" + (
             f", or a tuple of {format.plane_count} planes" * (format.plane_count > 1)), arrays)
-    planes = [memory_of(array, name, stream, is_output) for array in arrays]
+    planes = [memory_of(array, name, stream, use == "write") for array in arrays]
     height, width = (*planes[0].shape, 0, 0)[:2]
     image = family.image(format, width, height)
     for index, memory in enumerate(planes):
@@ -97,17 +99,17 @@ def from_planes(arrays: tuple[Any, ...], family: Family, name: str, stream: int,
                 f"{wanted[2]} samples, got {DTYPES[memory.itemsize]} of shape {memory.shape}")
         if memory.backend.card != planes[0].backend.card:
             raise ArgumentError(f"{name}: expected all planes on the host, or all on the card")
-        planes[index] = with_rows(memory, False, name, stream, is_output)
+        planes[index] = with_rows(memory, False, name, stream, use)
         point_at(image.planes[index], planes[index])
     return Picture(image, planes)
 
 
 def picture_of(frame: Any, family: Family, name: str, stream: int = 0,
-               is_output: bool = False) -> Picture:
+               use: Use = "read") -> Picture:
     """An input is copied if its rows are not runs of samples; an output is then refused."""
     arrays = planes_of(frame)
-    picture = (from_planes(arrays, family, name, stream, is_output) if len(arrays) > 1 else
-               from_array(arrays[0], family, name, stream, is_output))
+    picture = (from_planes(arrays, family, name, stream, use) if len(arrays) > 1 else
+               from_array(arrays[0], family, name, stream, use))
     if picture.planes[0].backend.card is not None:
         picture.image.memory = _structs.MEMORY_CUDA
     return picture
@@ -136,7 +138,7 @@ def output_for(wanted: _structs.Image, out: Any, backend: Backend, inputs: Itera
                             "array; choose an even size, or pass its planes as `out`")
     array = backend.empty(shape or (), DTYPES[format.itemsize]) if out is None else out
     family = Family(format.name, (format,), 0, 0, 0)
-    picture = picture_of(array, family, "out", stream, is_output=True)
+    picture = picture_of(array, family, "out", stream, "write")
     if not is_like(picture.image, wanted):
         raise ArgumentError(f"out: expected {described(wanted)}, got {described(picture.image)}")
     picture.image.color = wanted.color

@@ -56,7 +56,7 @@ def reproject(sphere: Frame, view: View, *, source: View | str | None = None, fo
     instance(view, View, "view")
     card, family = card_of([sphere, out]), family_of(format)
     with borrowed_device(None, card, 1) as reader:
-        picture = picture_of(sphere, family, "sphere", reader.stream)
+        picture = picture_of(sphere, family, "sphere", reader.stream, "describe")
     stored = source_view(source, *picture.image.size)
     key = (stored, dataclasses.replace(view, yaw=0, pitch=0, roll=0), picture.image.format,
            family, choice(interp, INTERPS, "interp"), device_name(device, card),
