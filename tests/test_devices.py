@@ -26,9 +26,11 @@ def oldest():
 
 
 @pytest.fixture
-def opencl():
+def opencl(monkeypatch):
+    """PoCL compiles a kernel again for each size of work-group, and these run for only a moment."""
     if not any(name.startswith("opencl") for name in devices()):
         pytest.skip("there is no OpenCL device")
+    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
 
 
 def check_passed_over(device, cause, **settings):
