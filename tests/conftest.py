@@ -65,6 +65,11 @@ def cleanup():
 
 
 @pytest.fixture
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
 def among_clips(tmp_path, monkeypatch):
     """Moves into a folder with the project of clips.py."""
     import clips

@@ -20,13 +20,9 @@ import test_own_files as own
 from cache import made_once
 from harness import weft
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 LENS = {"size": (112, 84), "hfov": 50}
 SMALL = "--width", 128
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def jpeg(picture, seconds=None):

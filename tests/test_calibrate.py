@@ -15,6 +15,8 @@ from mosaics import dng, mosaic_of
 from shots import camera, lines, save, take, worst_error
 from structs import structs
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
+
 
 @pytest.fixture(scope="module")
 def sphere():
@@ -40,11 +42,6 @@ def solved(row):
 def dual(sphere):
     views = shots.rig("dual", 1280)
     return views, [take(sphere, view) for view in views]
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def calibrate(*arguments, **options):

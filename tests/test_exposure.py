@@ -10,15 +10,10 @@ import ring
 from filming import film
 from harness import weft
 
-pytestmark = pytest.mark.sanitize
+pytestmark = [pytest.mark.sanitize, pytest.mark.usefixtures("in_own_folder")]
 # These columns of ring.py's panorama are seen by one camera alone.
 ONLY_A, ONLY_B = slice(24, 104), slice(152, 232)
 FORMATS = ["rgb24", "yuv420p"]
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def stitched(*words):

@@ -8,7 +8,7 @@ import pytest
 from harness import weft
 from spheres import equirect_rays, flat_rays, planes_of, waves
 
-pytestmark = pytest.mark.sanitize
+pytestmark = [pytest.mark.sanitize, pytest.mark.usefixtures("in_own_folder")]
 
 WIDTH, HEIGHT = 256, 128
 SKY = (230, 170, 120)
@@ -17,11 +17,6 @@ RING = f"""p f2 w{WIDTH} h{HEIGHT} v360
 i w96 h48 f4 v200 y-90 p0 r0 n"a.png"
 i w96 h48 f4 v200 y90 p0 r0 n"b.png"
 """
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def read(name):

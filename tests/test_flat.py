@@ -11,10 +11,7 @@ import shots
 from harness import tool, weft
 from stills import set_tags
 
-
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 
 
 @functools.cache

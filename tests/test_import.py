@@ -13,6 +13,7 @@ from importing import (FISHEYE, RECTILINEAR, Imported, Refused, describe, load, 
                        reversed_keys, write, yaml)
 from pytest import approx
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 DIRECTION = (0.6, -0.48, 0.64)
 K = [400, 0, 640, 0, 400, 480, 0, 0, 1]
 FOCAL = [400, 400, 640, 480]
@@ -22,11 +23,6 @@ PINHOLE_PIXEL, KB_PIXEL, MEI_PIXEL = (942.7286, 237.4712), (913.8675, 260.906), 
 DS_PIXEL, EUCM_PIXEL, PLAIN_PIXEL = (979.3365, 208.5308), (914.7699, 260.1841), (1015, 180)
 OCAMCALIB = ("#direct\n\n3 -300 0 1e-3\n#inverse\n3 450.5 300 8\n\n480.5 640.25\n"
              "1.01 0.02 -0.03\n960 1280\n")
-
-
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def kalibr(model="pinhole", leading=(), distortion="equidistant", terms=KB, **more):

@@ -8,14 +8,10 @@ import pytest
 from importing import Imported, Refused, describe, load, mask, resaved, write
 from pytest import approx
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 ABC = (0.02, -0.06, 0.03)
 # The left half is red, and the top right corner is green.
 MASK = mask([[1] * 40 + [0] * 39 + [2 * (row == 0)] for row in range(60)])
-
-
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def check_lens(read, rho, focal, unit, centre, stretch=1, within=1e-6):

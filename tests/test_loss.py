@@ -4,7 +4,6 @@ import json
 import subprocess
 from pathlib import Path
 
-import clips
 import numpy as np
 import pytest
 from clips import HEIGHT, WIDTH, clip, stamped, stamps
@@ -12,12 +11,8 @@ from harness import need, weft
 from running import start
 from test_live import CLIP_SECONDS, QUICK, Camera, interrupt, shown_times
 
+pytestmark = pytest.mark.usefixtures("among_clips")
 EXCLUDE = ["--on-loss", "exclude", "--pix-fmt", "gray", "--stats", "stats.json"]
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    clips.enter(tmp_path, monkeypatch)
 
 
 def stitched(*words):

@@ -11,14 +11,10 @@ import numpy as np
 import pytest
 from harness import weft
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 SIDE, RIM, BASELINE = 384, 190, 0.03
 LAW = (1, 0, -0.06, 0)  # At the seam it has two thirds of an equidistant lens's slope.
 FRONT, BACK = "VID_20260101_120000_00_001.insv", "VID_20260101_120000_10_001.insv"
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def radius_at(theta):

@@ -14,15 +14,11 @@ from cache import made_once
 from filming import film, project
 from harness import weft
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 # Two equirectangular cameras, of 3 pixels a degree, that share the columns 120 to 240 of the scene.
 WIDTH, HEIGHT, CAMERA_WIDTH = 360, 160, 240
 CANVAS = f"f2 w{WIDTH} h{HEIGHT} v120"
 SEAM = np.s_[24:-24, 168:192]
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def texture(seed=1, width=WIDTH, height=HEIGHT):

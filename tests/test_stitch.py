@@ -12,13 +12,8 @@ import ring
 from filming import cube, film, flat, project
 from harness import tool, weft
 
-pytestmark = pytest.mark.sanitize
+pytestmark = [pytest.mark.sanitize, pytest.mark.usefixtures("in_own_folder")]
 PLAIN = ("--seam", "centre", "--exposure", "none")
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def stitched(*words):

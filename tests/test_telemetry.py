@@ -13,14 +13,10 @@ from harness import Refused, weft
 from pytest import approx
 from telemetry import read
 
+pytestmark = pytest.mark.usefixtures("in_own_folder")
 G = 9.81
 FIRST, SECOND = "VID_20260101_120000_00_001.insv", "VID_20260101_120000_10_001.insv"
 SPHERE_TAGS = '<x GPano:ProjectionType="equirectangular" GPano:PosePitchDegrees="{}"/>'
-
-
-@pytest.fixture(autouse=True)
-def in_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def write(name, data):

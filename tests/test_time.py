@@ -9,12 +9,8 @@ import pytest
 from clips import SAMPLES_A_SECOND, click_times, clicks, clip, ffmpeg, frames_of, probe, stamps
 from harness import ROOT, WEFT, need, run, weft
 
+pytestmark = pytest.mark.usefixtures("among_clips")
 HALF_A_FRAME = 1 / 60 + 0.001
-
-
-@pytest.fixture(autouse=True)
-def in_own_folder(tmp_path, monkeypatch):
-    clips.enter(tmp_path, monkeypatch)
 
 
 def stitch(*words, output="out.mp4"):

@@ -6,19 +6,19 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static WeftStatus describe(Facts *facts, const char *name, const WeftReaderParams *params,
+static WeftStatus describe(Printer *printer, const char *name, const WeftReaderParams *params,
                            WeftError *error) {
-    facts_open_group(facts, NULL);
-    facts_text(facts, "name", name);
+    printer_open_group(printer, NULL);
+    printer_text(printer, "name", name);
     struct stat file;
     if (strcmp(name, "-") != 0 && !stat(name, &file) && S_ISREG(file.st_mode))
-        facts_number(facts, "bytes", (double)file.st_size);
+        printer_number(printer, "bytes", (double)file.st_size);
     WeftStatus status;
-    if (!describe_project(facts, name, params, &status, error))
-        status = describe_input(facts, name, *params, error);
+    if (!describe_project(printer, name, params, &status, error))
+        status = describe_input(printer, name, *params, error);
     if (status)
-        facts_text(facts, "error", error->message);
-    facts_close(facts);
+        printer_text(printer, "error", error->message);
+    printer_close(printer);
     return status;
 }
 
@@ -33,13 +33,13 @@ WeftStatus weft_describe(const char *name, const WeftReaderParams *given, WeftDe
     weft_reader_defaults(&params, sizeof params);
     TRY(params_read(&params, sizeof params, given, error));
     size_t length;
-    Facts facts = {.file = open_memstream(text, &length), .json = format == WEFT_DESCRIBE_JSON};
-    if (!facts.file)
+    Printer printer = {.file = open_memstream(text, &length), .json = format == WEFT_DESCRIBE_JSON};
+    if (!printer.file)
         return FAIL_MEMORY(error);
     WeftError failure = {0};
-    WeftStatus status = describe(&facts, name, &params, &failure);
-    const bool is_cut_short = ferror(facts.file);
-    if (fclose(facts.file) || is_cut_short)
+    WeftStatus status = describe(&printer, name, &params, &failure);
+    const bool is_cut_short = ferror(printer.file);
+    if (fclose(printer.file) || is_cut_short)
         status = FAIL_MEMORY(&failure);
     if (status == WEFT_ERROR_ARGUMENT || status == WEFT_ERROR_MEMORY ||
         status == WEFT_ERROR_CANCELLED) {

@@ -10,7 +10,7 @@
 #define NAME_OF(names, value) ((unsigned)(value) < COUNT_OF(names) ? (names)[value] : NULL)
 
 /* The first bytes of a file that no decoder takes still tell what it is, or was meant to be. */
-static void describe_first_bytes(Facts *facts, const char *name) {
+static void describe_first_bytes(Printer *printer, const char *name) {
     static const struct {
         int at;
         const char *bytes, *type;
@@ -38,23 +38,23 @@ static void describe_first_bytes(Facts *facts, const char *name) {
     fclose(file);
     for (int i = 0; i < COUNT_OF(signatures); i++)
         if (!strncmp(bytes + signatures[i].at, signatures[i].bytes, strlen(signatures[i].bytes))) {
-            facts_text(facts, "file_type", signatures[i].type);
+            printer_text(printer, "file_type", signatures[i].type);
             break;
         }
     for (size_t at = 0; at < count; at++)
         snprintf(hex + 3 * at, 4, " %02x", (unsigned char)bytes[at]);
-    facts_text(facts, "first_bytes", hex + 1);
+    printer_text(printer, "first_bytes", hex + 1);
 }
 
 /* Writes FFmpeg's name for a code of ITU-T H.273, or else the number. */
-static void describe_code(Facts *facts, const char *key, int code, const char *name) {
+static void describe_code(Printer *printer, const char *key, int code, const char *name) {
     char number[16];
     snprintf(number, sizeof number, "%d", code);
     if (code)
-        facts_text(facts, key, name ? name : number);
+        printer_text(printer, key, name ? name : number);
 }
 
-static void describe_color(Facts *facts, const WeftMediaInfo *info) {
+static void describe_color(Printer *printer, const WeftMediaInfo *info) {
     static const char *const models[] = {"gray", "rgb", "yuv", "bayer", "rgb"};
     static const char *const matrices[] = {NULL, "bt601", "bt709", "bt2020"};
     static const char *const ranges[] = {NULL, "limited", "full"};
@@ -68,105 +68,106 @@ static void describe_color(Facts *facts, const WeftMediaInfo *info) {
         [9] = "bt2020", [11] = "smpte431", [12] = "smpte432"};
     const WeftColor *color = &info->picture.color;
     const WeftModel model = weft_format_info(info->picture.format)->model;
-    facts_open_group(facts, "color");
-    facts_text(facts, "model", NAME_OF(models, model));
+    printer_open_group(printer, "color");
+    printer_text(printer, "model", NAME_OF(models, model));
     if (model == WEFT_MODEL_YUV) {
-        facts_text(facts, "matrix", NAME_OF(matrices, color->matrix));
-        facts_text(facts, "range", NAME_OF(ranges, color->range));
-        facts_text(facts, "siting", NAME_OF(sitings, color->siting));
+        printer_text(printer, "matrix", NAME_OF(matrices, color->matrix));
+        printer_text(printer, "range", NAME_OF(ranges, color->range));
+        printer_text(printer, "siting", NAME_OF(sitings, color->siting));
     }
-    describe_code(facts, "transfer", color->transfer,
+    describe_code(printer, "transfer", color->transfer,
                   color->transfer == WEFT_TRANSFER_RADIANCE ? "radiance"
                                                             : NAME_OF(transfers, color->transfer));
-    describe_code(facts, "primaries", color->primaries, NAME_OF(primaries, color->primaries));
-    facts_text(facts, "profile", info->profile);
-    facts_close(facts);
+    describe_code(printer, "primaries", color->primaries, NAME_OF(primaries, color->primaries));
+    printer_text(printer, "profile", info->profile);
+    printer_close(printer);
 }
 
-static void describe_picture(Facts *facts, const WeftMediaInfo *info) {
+static void describe_picture(Printer *printer, const WeftMediaInfo *info) {
     const WeftImage *picture = &info->picture;
     const WeftFormatInfo *format = weft_format_info(picture->format);
-    facts_number(facts, "width", picture->width);
-    facts_number(facts, "height", picture->height);
-    facts_text(facts, "pixel_format", format->name);
-    facts_number(facts, "bits", picture->bits ? picture->bits : format->depth);
-    facts_known(facts, "pixel_aspect", info->pixel_aspect);
-    facts_known(facts, "orientation", info->orientation);
-    facts_flag(facts, "stereo", info->stereo);
-    describe_color(facts, info);
+    printer_number(printer, "width", picture->width);
+    printer_number(printer, "height", picture->height);
+    printer_text(printer, "pixel_format", format->name);
+    printer_number(printer, "bits", picture->bits ? picture->bits : format->depth);
+    printer_known(printer, "pixel_aspect", info->pixel_aspect);
+    printer_known(printer, "orientation", info->orientation);
+    printer_flag(printer, "stereo", info->stereo);
+    describe_color(printer, info);
 }
 
-static void describe_time(Facts *facts, const WeftMediaInfo *info) {
-    facts_flag(facts, "still", info->still);
+static void describe_time(Printer *printer, const WeftMediaInfo *info) {
+    printer_flag(printer, "still", info->still);
     if (!info->still) {
-        facts_number(facts, "rate", (double)info->rate.frames / info->rate.seconds);
-        facts_known(facts, "duration", info->duration);
-        facts_known(facts, "frames", (double)info->frame_count);
-        facts_flag(facts, "interlaced", info->interlaced);
-        facts_flag(facts, "live", info->live);
-        facts_flag(facts, "seekable", info->seekable);
-        facts_known(facts, "video_streams", info->video_streams);
+        printer_number(printer, "rate", (double)info->rate.frames / info->rate.seconds);
+        printer_known(printer, "duration", info->duration);
+        printer_known(printer, "frames", (double)info->frame_count);
+        printer_flag(printer, "interlaced", info->interlaced);
+        printer_flag(printer, "live", info->live);
+        printer_flag(printer, "seekable", info->seekable);
+        printer_known(printer, "video_streams", info->video_streams);
     }
-    facts_flag(facts, "sound", info->has_sound);
+    printer_flag(printer, "sound", info->has_sound);
 }
 
-static void describe_streams(Facts *facts, const WeftStreamInfo *const *streams) {
-    facts_open_list(facts, "streams");
+static void describe_streams(Printer *printer, const WeftStreamInfo *const *streams) {
+    printer_open_list(printer, "streams");
     for (; *streams; streams++) {
         const WeftStreamInfo *stream = *streams;
-        facts_open_group(facts, NULL);
-        facts_text(facts, "type", stream->kind);
-        facts_text(facts, "codec", stream->codec);
-        facts_known(facts, "width", stream->width);
-        facts_known(facts, "height", stream->height);
-        facts_known(facts, "sample_rate", stream->sample_rate);
-        facts_known(facts, "channels", stream->channels);
-        facts_text(facts, "layout", stream->layout);
-        facts_close(facts);
+        printer_open_group(printer, NULL);
+        printer_text(printer, "type", stream->kind);
+        printer_text(printer, "codec", stream->codec);
+        printer_known(printer, "width", stream->width);
+        printer_known(printer, "height", stream->height);
+        printer_known(printer, "sample_rate", stream->sample_rate);
+        printer_known(printer, "channels", stream->channels);
+        printer_text(printer, "layout", stream->layout);
+        printer_close(printer);
     }
-    facts_close(facts);
+    printer_close(printer);
 }
 
-static void describe_camera(Facts *facts, const WeftMediaInfo *info) {
-    facts_text(facts, "camera", info->camera);
-    facts_known(facts, "focal_mm", info->focal_mm);
-    facts_known(facts, "focal_35mm", info->focal_35mm);
-    facts_known(facts, "sensor_width_mm", info->sensor_width_mm);
+static void describe_camera(Printer *printer, const WeftMediaInfo *info) {
+    printer_text(printer, "camera", info->camera);
+    printer_known(printer, "focal_mm", info->focal_mm);
+    printer_known(printer, "focal_35mm", info->focal_35mm);
+    printer_known(printer, "sensor_width_mm", info->sensor_width_mm);
     if (!isnan(info->exposure_value))
-        facts_number(facts, "exposure_value", info->exposure_value);
+        printer_number(printer, "exposure_value", info->exposure_value);
     if (!info->sensor)
         return;
-    facts_open_group(facts, "sensor");
-    facts_numbers(facts, "black", info->sensor->black, 4);
-    facts_known(facts, "white", info->sensor->white);
-    facts_known(facts, "clip", info->sensor->clip);
-    facts_numbers(facts, "gains", info->sensor->gains, 4);
-    facts_close(facts);
+    printer_open_group(printer, "sensor");
+    printer_numbers(printer, "black", info->sensor->black, 4);
+    printer_known(printer, "white", info->sensor->white);
+    printer_known(printer, "clip", info->sensor->clip);
+    printer_numbers(printer, "gains", info->sensor->gains, 4);
+    printer_close(printer);
 }
 
-static void describe_placement(Facts *facts, WeftPlacement placement) {
+static void describe_placement(Printer *printer, WeftPlacement placement) {
     if (!placement.x && !placement.y && !placement.canvas_width && !placement.canvas_height)
         return;
-    facts_open_group(facts, "placement");
-    facts_number(facts, "x", placement.x);
-    facts_number(facts, "y", placement.y);
-    facts_known(facts, "canvas_width", placement.canvas_width);
-    facts_known(facts, "canvas_height", placement.canvas_height);
-    facts_close(facts);
+    printer_open_group(printer, "placement");
+    printer_number(printer, "x", placement.x);
+    printer_number(printer, "y", placement.y);
+    printer_known(printer, "canvas_width", placement.canvas_width);
+    printer_known(printer, "canvas_height", placement.canvas_height);
+    printer_close(printer);
 }
 
-static void describe_metadata(Facts *facts, const char *const *tags) {
-    facts_open_group(facts, "metadata");
+static void describe_metadata(Printer *printer, const char *const *tags) {
+    printer_open_group(printer, "metadata");
     for (; *tags; tags++) {
         const size_t length = strcspn(*tags, "=");
         char key[256];
         snprintf(key, sizeof key, "%.*s", (int)length, *tags);
-        facts_text(facts, key, *tags + length + ((*tags)[length] == '='));
+        printer_text(printer, key, *tags + length + ((*tags)[length] == '='));
     }
-    facts_close(facts);
+    printer_close(printer);
 }
 
-static WeftStatus describe_kind(Facts *facts, WeftReader *reader, int threads, WeftError *error) {
+static WeftStatus describe_kind(Printer *printer, WeftReader *reader, int threads,
+                                WeftError *error) {
     static const char *const kinds[] = {
         [WEFT_PICTURE_UNKNOWN] = "unknown",
         [WEFT_PICTURE_ORDINARY] = "ordinary",
@@ -182,35 +183,35 @@ static WeftStatus describe_kind(Facts *facts, WeftReader *reader, int threads, W
     bool mosaic = false;
     const WeftStatus status = picture_kind_read(reader, threads, &kind, &mosaic, error);
     kind = picture_kind_with_tags(weft_reader_info(reader), kind);
-    facts_text(facts, "kind",
-               mosaic && kind <= WEFT_PICTURE_ORDINARY ? "mosaic" : NAME_OF(kinds, kind));
-    facts_flag(facts, "mosaic", mosaic);
+    printer_text(printer, "kind",
+                 mosaic && kind <= WEFT_PICTURE_ORDINARY ? "mosaic" : NAME_OF(kinds, kind));
+    printer_flag(printer, "mosaic", mosaic);
     return status;
 }
 
-WeftStatus describe_input(Facts *facts, const char *name, WeftReaderParams params,
+WeftStatus describe_input(Printer *printer, const char *name, WeftReaderParams params,
                           WeftError *error) {
     params.device = NULL;
     params.as_stored = params.undeveloped = params.keeps_radiance = params.crops = true;
     WeftReader *reader;
     WeftStatus status = weft_reader_open(name, &params, &reader, error);
     if (status) {
-        describe_first_bytes(facts, name);
+        describe_first_bytes(printer, name);
         return status;
     }
     const WeftMediaInfo *info = weft_reader_info(reader);
-    facts_text(facts, "file_type", info->file_type);
-    status = describe_kind(facts, reader, params.threads, error);
-    describe_picture(facts, info);
-    describe_time(facts, info);
+    printer_text(printer, "file_type", info->file_type);
+    status = describe_kind(printer, reader, params.threads, error);
+    describe_picture(printer, info);
+    describe_time(printer, info);
     if (info->streams && *info->streams)
-        describe_streams(facts, info->streams);
-    describe_camera(facts, info);
+        describe_streams(printer, info->streams);
+    describe_camera(printer, info);
     if (info->view)
-        describe_view(facts, "panorama", info->view);
-    describe_placement(facts, info->placement);
+        describe_view(printer, "panorama", info->view);
+    describe_placement(printer, info->placement);
     if (info->metadata && *info->metadata)
-        describe_metadata(facts, info->metadata);
+        describe_metadata(printer, info->metadata);
     weft_reader_close(reader);
-    return status ? status : describe_telemetry(facts, name, &params, error);
+    return status ? status : describe_telemetry(printer, name, &params, error);
 }

@@ -3,22 +3,23 @@
 
 #include <weft/telemetry.h>
 
-static void describe_log(Facts *facts, const char *key, const WeftReading *readings, int count) {
+static void describe_log(Printer *printer, const char *key, const WeftReading *readings,
+                         int count) {
     if (!count)
         return;
     const double start = readings[0].time, end = readings[count - 1].time;
-    facts_open_group(facts, key);
-    facts_number(facts, "readings", count);
+    printer_open_group(printer, key);
+    printer_number(printer, "readings", count);
     if (count > 1) {
-        facts_number(facts, "rate", (count - 1) / (end - start));
-        facts_number(facts, "start", start);
-        facts_number(facts, "end", end);
+        printer_number(printer, "rate", (count - 1) / (end - start));
+        printer_number(printer, "start", start);
+        printer_number(printer, "end", end);
     }
-    facts_close(facts);
+    printer_close(printer);
 }
 
 /* Shows the mean of the forces, in the axes of the upright camera. */
-static void describe_down(Facts *facts, const WeftTelemetry *telemetry) {
+static void describe_down(Printer *printer, const WeftTelemetry *telemetry) {
     double down[3] = {0};
     for (int index = 0; index < telemetry->force_count; index++)
         for (int axis = 0; axis < 3; axis++)
@@ -29,29 +30,29 @@ static void describe_down(Facts *facts, const WeftTelemetry *telemetry) {
     const Matrix3 pose = matrix_from_pose(first.yaw, first.pitch, first.roll);
     matrix_undo(&pose, down, down);
     if (vector_normalize(down))
-        facts_numbers(facts, "down", down, 3);
+        printer_numbers(printer, "down", down, 3);
 }
 
-static void describe_stored(Facts *facts, const WeftTelemetry *telemetry) {
+static void describe_stored(Printer *printer, const WeftTelemetry *telemetry) {
     static const char *const readouts[] = {"downwards", "upwards", "rightwards", "leftwards"};
-    facts_text(facts, "source", telemetry->source);
-    facts_flag(facts, "unstitched", telemetry->is_unstitched);
+    printer_text(printer, "source", telemetry->source);
+    printer_flag(printer, "unstitched", telemetry->is_unstitched);
     if (telemetry->input_count) {
-        facts_open_list(facts, "inputs");
+        printer_open_list(printer, "inputs");
         for (int index = 0; index < telemetry->input_count; index++)
-            facts_text(facts, NULL, telemetry->inputs[index]);
-        facts_close(facts);
+            printer_text(printer, NULL, telemetry->inputs[index]);
+        printer_close(printer);
     }
     if (telemetry->rig)
-        describe_cameras(facts, telemetry->rig);
-    facts_known(facts, "roll", telemetry->roll);
-    describe_log(facts, "gyro", telemetry->rates, telemetry->rate_count);
-    describe_log(facts, "accelerometer", telemetry->forces, telemetry->force_count);
-    describe_down(facts, telemetry);
-    facts_known(facts, "readout_time", telemetry->readout_time);
+        describe_cameras(printer, telemetry->rig);
+    printer_known(printer, "roll", telemetry->roll);
+    describe_log(printer, "gyro", telemetry->rates, telemetry->rate_count);
+    describe_log(printer, "accelerometer", telemetry->forces, telemetry->force_count);
+    describe_down(printer, telemetry);
+    printer_known(printer, "readout_time", telemetry->readout_time);
     if (telemetry->readout_time > 0)
-        facts_text(facts, "readout", readouts[telemetry->readout]);
-    facts_flag(facts, "stabilised", telemetry->is_stabilised);
+        printer_text(printer, "readout", readouts[telemetry->readout]);
+    printer_flag(printer, "stabilised", telemetry->is_stabilised);
 }
 
 /* A file whose partner is missing can still be described, with that as a warning. */
@@ -63,20 +64,20 @@ static void warn_of_missing_partner(const char *name, Warnings *warnings) {
     weft_telemetry_free(telemetry);
 }
 
-WeftStatus describe_telemetry(Facts *facts, const char *name, const WeftReaderParams *params,
+WeftStatus describe_telemetry(Printer *printer, const char *name, const WeftReaderParams *params,
                               WeftError *error) {
     Warnings warnings = {.params = params};
     WeftTelemetry *telemetry;
     const WeftStatus status =
         weft_telemetry_read(name, true, warnings_keep, &warnings, &telemetry, error);
     if (telemetry) {
-        facts_open_group(facts, "telemetry");
-        describe_stored(facts, telemetry);
-        facts_close(facts);
+        printer_open_group(printer, "telemetry");
+        describe_stored(printer, telemetry);
+        printer_close(printer);
         if (telemetry->input_count == 1)
             warn_of_missing_partner(name, &warnings);
     }
-    describe_warnings(facts, &warnings);
+    describe_warnings(printer, &warnings);
     weft_telemetry_free(telemetry);
     return status;
 }

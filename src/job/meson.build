@@ -1,10 +1,10 @@
 job_sources = files('aim.c', 'cameras.c', 'color.c', 'csv.c', 'cube_faces.c', 'describe.c',
   'describe_input.c', 'describe_project.c', 'describe_telemetry.c', 'development.c', 'dump.c',
-  'excerpt.c', 'facts.c', 'filters.c', 'flight.c', 'following.c', 'geometry.c', 'ground_points.c', 'gyro_check.c',
+  'excerpt.c', 'filters.c', 'flight.c', 'following.c', 'geometry.c', 'ground_points.c', 'gyro_check.c',
   'gyro_gaps.c', 'inputs.c', 'job.c', 'known_lenses.c', 'known_masks.c', 'layers.c',
   'lens_shading.c', 'level.c', 'log.c', 'lone_camera.c', 'moments.c', 'motion_file.c', 'nadir.c',
   'named_files.c', 'outputs.c', 'own_file.c', 'path.c', 'path_file.c',
-  'path_level.c', 'picture_kind.c', 'playlist_file.c', 'position.c', 'proxy.c', 'reframe_view.c',
+  'path_level.c', 'picture_kind.c', 'playlist_file.c', 'position.c', 'printer.c', 'proxy.c', 'reframe_view.c',
   'remap.c', 'rig_fit.c', 'run.c', 'sensor.c', 'settings.c', 'sound.c', 'stabiliser.c', 'stack_report.c',
   'stitching.c', 'tracking.c', 'view.c', 'writing.c')
 job_sources += files('crop_loss.c', 'cropping.c')

@@ -53,18 +53,19 @@ static bool is_at_limit(const WeftView *view) {
            view->width >= NEARLY_ALL * CALIBRATION_VIEW_WIDTH;
 }
 
-WeftStatus resolution_restore(WeftJob *job, double *share, WeftError *error) {
+WeftStatus resolution_restore(WeftJob *job, double *fraction, WeftError *error) {
     WeftView *view = &job->view;
     const Settings *settings = &job->settings;
-    *share = 0;
+    *fraction = 0;
     if (has_rig(&settings->params) || settings->stitch.view || settings->reframes ||
         !job->inputs.still || job->inputs.count < 3 || !is_at_limit(view))
         return WEFT_OK;
-    *share = fmin(camera_pitch(job->rig) / view_pitch(*view), 1);
-    if (*share > NEARLY_ALL || !outputs_take_rows(job))
+    *fraction = fmin(camera_pitch(job->rig) / view_pitch(*view), 1);
+    if (*fraction > NEARLY_ALL || !outputs_take_rows(job))
         return WEFT_OK;
-    const double scale = fmin(1 / *share, (double)WEFT_MAX_SIDE / MAX(view->width, view->height));
-    *share *= scale;
+    const double scale =
+        fmin(1 / *fraction, (double)WEFT_MAX_SIDE / MAX(view->width, view->height));
+    *fraction *= scale;
     return weft_view_resize(view, (int)(window_width(view) * scale), 0, error);
 }
 
@@ -83,9 +84,9 @@ static bool outputs_hold(const WeftJob *job, const WeftView *view) {
     return true;
 }
 
-WeftStatus resolution_fit(WeftJob *job, double share, WeftError *error) {
+WeftStatus resolution_fit(WeftJob *job, double fraction, WeftError *error) {
     const WeftJobParams *params = &job->settings.params;
-    if (!share || params->width || params->canvas_width || !job->settings.output_count)
+    if (!fraction || params->width || params->canvas_width || !job->settings.output_count)
         return WEFT_OK;
     const WeftView whole = job->view;
     int width = window_width(&whole);
@@ -94,7 +95,7 @@ WeftStatus resolution_fit(WeftJob *job, double share, WeftError *error) {
         width -= DIVIDE_UP(width, 256);
         TRY(weft_view_resize(&job->view, width, 0, error));
     }
-    const double full = window_width(&whole) / share;
+    const double full = window_width(&whole) / fraction;
     if (width < NEARLY_ALL * full)
         log_line(
             &job->log, WEFT_LOG_WARNING,

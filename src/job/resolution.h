@@ -5,11 +5,11 @@
 
 #include <weft/job.h>
 
-/* Call it on the rig's own view, before that is aimed and cropped. `share` becomes the part of the
- * pictures' resolution that the view then has, or 0 if calibration did not lower it. */
-WeftStatus resolution_restore(WeftJob *job, double *share, WeftError *error);
+/* Call it on the rig's own view, before that is aimed and cropped. `fraction` becomes the part of
+ * the pictures' resolution that the view then has, or 0 if calibration did not lower it. */
+WeftStatus resolution_restore(WeftJob *job, double *fraction, WeftError *error);
 
 /* Call it on the finished view. It makes that fit the outputs' types, and says what is lost. */
-WeftStatus resolution_fit(WeftJob *job, double share, WeftError *error);
+WeftStatus resolution_fit(WeftJob *job, double fraction, WeftError *error);
 
 #endif

@@ -57,25 +57,25 @@ static void describe(CardFile *file, const WeftMediaInfo *info) {
     file->is_still = info->still;
     file->time = survey_time(info);
     file->exposure_value = info->exposure_value;
-    char facts[128];
-    snprintf(facts, sizeof facts, "%d %d", MAX(width, height), MIN(width, height));
+    char traits[128];
+    snprintf(traits, sizeof traits, "%d %d", MAX(width, height), MIN(width, height));
     const uint64_t camera = hash_text(HASH_START, info->camera);
-    file->camera = *info->camera ? hash_text(camera, facts) : camera;
-    snprintf(facts, sizeof facts, "%d %d %d %d %d %g %.0f", width, height, info->still,
+    file->camera = *info->camera ? hash_text(camera, traits) : camera;
+    snprintf(traits, sizeof traits, "%d %d %d %d %d %g %.0f", width, height, info->still,
              info->orientation, info->video_streams, info->pixel_aspect,
              (double)info->rate.frames / info->rate.seconds);
-    file->mode = hash_text(camera, facts);
+    file->mode = hash_text(camera, traits);
 }
 
 /* A stored calibration is as good as a serial number, and tells of the mode and any lens guard. */
 static WeftStatus describe_own(CardFile *file, const WeftTelemetry *telemetry, WeftError *error) {
     const char *first = telemetry->inputs[0];
-    char facts[128];
-    snprintf(facts, sizeof facts, "%s %d %g %d %d", telemetry->source, telemetry->input_count,
+    char traits[128];
+    snprintf(traits, sizeof traits, "%s %d %g %d %d", telemetry->source, telemetry->input_count,
              telemetry->roll, telemetry->force_count > 0, path_is_file(first));
     file->is_shot = file->is_own = true;
     file->is_in_pair = telemetry->input_count > 1;
-    file->mode = hash_text(file->mode, facts);
+    file->mode = hash_text(file->mode, traits);
     if (!telemetry->rig)
         return WEFT_OK;
     static const char *const no_paths[WEFT_MAX_CAMERAS];

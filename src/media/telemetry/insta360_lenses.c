@@ -150,8 +150,8 @@ int insta360_lens_count(const Trailer *trailer) {
     return 0;
 }
 
-/* An X5's strings describe its bare lenses. The guarded lens has a known law, whose size follows
- * from how the bare lens compares with its type's polynomial. */
+/* An X5's strings describe its bare lenses. The guarded lens has a known projection, whose size
+ * follows from how the bare lens compares with its type's polynomial. */
 static void add_premium_guard(Lens *lens) {
     static const double guarded[] = {2, 0.270123, 1.213890, 1.572669, -10.020504, 0};
     WeftIntrinsics *intrinsics = &lens->intrinsics;
