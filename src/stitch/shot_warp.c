@@ -4,6 +4,8 @@
 #include "base/image.h"
 #include "kernels/common.h"
 
+#include <assert.h>
+
 /* Positions are exact at the corners of tiles of this side, and interpolated between them. */
 enum { TILE_SIDE = 16, TAPS = 4, MOST_COMPONENTS = 4 };
 
@@ -83,6 +85,7 @@ INLINE void warp_row(const Warping *warping, int left, int y, const Taps taps[2]
     const WeftImage image = warping->shot->image;
     const bool wraps = warping->motion->to->wraps;
     const int count = MIN(TILE_SIDE, warping->target->width - left);
+    assert(count > 0);
     const float(*across)[TILE_SIDE] = taps[0].weights, (*rows)[TILE_SIDE] = taps[1].weights;
     u8 *row = image_row(warping->target, 0, y) + (size_t)left * components * bytes;
     float sums[TILE_SIDE][TAPS * MOST_COMPONENTS], values[(TILE_SIDE + 1) * MOST_COMPONENTS];
