@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ring
+from exiftool import exiftool
 from harness import BUILD, need, run, tool, weft
 
 pytestmark = pytest.mark.sanitize
@@ -17,7 +18,7 @@ i w96 h64 f4 v135 y45 p0 r0 n"b.png"
 
 
 def tags(path):
-    return json.loads(tool("exiftool", "-json", "-n", path).stdout)[0]
+    return json.loads(exiftool("-json", "-n", path))[0]
 
 
 def position(path):
@@ -78,8 +79,8 @@ def test_sixteen_bits_and_the_profile_survive(panorama):
         ring.write(f"{name}.png", picture)
     tool("nona", "-o", "l", "rig.pto")
     profile = tool("exiftool", "-b", "-ICC_Profile", make_profiled_picture()).stdout
-    tool("exiftool", "-overwrite_original", "-TagsFromFile", "profiled.tif", "-ICC_Profile",
-         "l0000.tif", "l0001.tif")
+    exiftool("-overwrite_original", "-TagsFromFile", "profiled.tif", "-ICC_Profile",
+             "l0000.tif", "l0001.tif")
     weft("blend", "--wrap=horizontal", "l0000.tif", "l0001.tif", "-o", "out.tif")
     result = ring.read("out.tif")
     assert result.dtype == np.uint16 and ring.distance(result[..., :3], deep) <= 32

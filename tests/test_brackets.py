@@ -11,7 +11,8 @@ import rigsim
 import shots
 from brackets import (AHEAD, SIZE, bracket, developed, disc, fused, line, save, seen, stacks_of,
                       stitch, stops_off)
-from harness import tool, weft
+from exiftool import exiftool
+from harness import weft
 from mosaics import dng, mosaic_of
 
 WIDE = "f1 w480 h200 v96"
@@ -285,8 +286,8 @@ def test_cropped_layers_that_lie_a_little_apart_are_a_stack():
     for index, (left, top, right, bottom) in enumerate([(4, 4, 316, 236), (0, 7, 311, 240),
                                                         (9, 0, 320, 231)]):
         cv2.imwrite(f"{index}.tif", cv2.imread(f"shot{index}.png")[top:bottom, left:right])
-        tool("exiftool", "-overwrite_original", "-XResolution=1", "-YResolution=1",
-             f"-XPosition={left}", f"-YPosition={top}", f"{index}.tif")
+        exiftool("-overwrite_original", "-XResolution=1", "-YResolution=1",
+                 f"-XPosition={left}", f"-YPosition={top}", f"{index}.tif")
     said = weft("blend", "0.tif", "1.tif", "2.tif", "-o", "blend.png", "-v").stderr
     assert said.count("is fused with 0.tif") == 2
     assert np.mean(abs(cv2.imread("blend.png") - np.float32(whole))[12:-12, 12:-12]) < 4

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 import pytest
+from exiftool import exiftool
 from harness import tool, weft
 from mosaics import (LONG, PATTERNS, RATIO, SHORT, SIGNED_RATIO, XYZ_TO_SRGB, dng, mosaic_of)
 from test_demosaic import load, scene
@@ -142,7 +143,7 @@ def test_what_cannot_be_developed_is_explained(tmp_path, content, words):
 def test_real_files_have_dcraws_colours(samples, tmp_path, name, neutral):
     path = samples / "raw" / name
     if neutral:
-        tool("exiftool", f"-AsShotNeutral={neutral}", "-o", tmp_path / name, path)
+        exiftool(f"-AsShotNeutral={neutral}", "-o", tmp_path / name, path)
         path = tmp_path / name
     assert_like_dcraw(path, tmp_path, 2)
 

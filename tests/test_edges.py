@@ -103,7 +103,9 @@ def test_what_makes_no_sense_is_refused():
                      cpu.wrap(target, "gray", 2, 8), None)
 
 
-def test_every_rung_of_the_ladder_gives_the_same_bytes():
+def test_every_rung_of_the_ladder_gives_the_same_bytes(monkeypatch):
+    # PoCL takes longer to optimise the rungs than this takes to run them.
+    monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")
     gpus = [name for name in harness.devices() if not name.startswith("cpu")]
     if not gpus:
         pytest.skip("there is no CUDA or OpenCL device")

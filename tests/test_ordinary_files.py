@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ring
+from exiftool import exiftool
 from harness import tool, weft
 from mosaics import dng
 from stills import copy, encoded, pixels
@@ -65,7 +66,7 @@ def test_each_kind_of_picture_and_orientation_reads_as_imagemagick_shows_it(pano
         tool("convert", "a.png", *words.split(), name)
     turned = [f"{orientation}.jpg" for orientation in range(1, 9)]
     for name in turned:
-        tool("exiftool", f"-Orientation#={name[0]}", "-o", name, "grey.jpg")
+        exiftool(f"-Orientation#={name[0]}", "-o", name, "grey.jpg")
     assert [fault for name in [*kinds, *turned] if (fault := misreading(Path(name)))] == []
     weft("scale", "deep.png", "--down", 1, "-o", "out.png")
     assert np.array_equal(ring.read("out.png"), ring.read("deep.png"))

@@ -5,7 +5,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from harness import tool, weft
+from exiftool import exiftool
+from harness import weft
 from mosaics import LONG, PATTERNS, RATIO, SHORT, SIGNED_RATIO, TEXT, XYZ_TO_SRGB, dng, mosaic_of
 from test_camera_raw import srgb
 from test_demosaic import load, scene
@@ -195,8 +196,8 @@ def test_a_project_for_either_size_keeps_its_geometry():
 def test_a_developed_photos_exif_is_valid(extension):
     shoot(0.3, more={306: (TEXT, b"    :  :     :  :  \0"), 33434: (RATIO, [0.01])})
     weft("demosaic", "a.dng", "-o", f"out.{extension}")
-    said = tool("exiftool", "-validate", "-warning", "-a", "-s3", f"out.{extension}").stdout
+    said = exiftool("-validate", "-warning", "-a", "-s3", f"out.{extension}")
     assert said == b"OK\n"
-    groups = tool("exiftool", "-a", "-G1", "-s", "-Strip*", "-RowsPerStrip", "-ExposureTime",
-                  f"out.{extension}").stdout.decode()
+    groups = exiftool("-a", "-G1", "-s", "-Strip*", "-RowsPerStrip", "-ExposureTime",
+                      f"out.{extension}").decode()
     assert groups.count("[IFD0]") == 3 * (extension == "tif") and groups.count("[ExifIFD]") == 1

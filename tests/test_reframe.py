@@ -10,7 +10,8 @@ import cv2
 import numpy as np
 import pytest
 import ring
-from harness import tool, weft
+from exiftool import exiftool
+from harness import weft
 
 pytestmark = pytest.mark.sanitize
 WIDTH, HEIGHT = 64, 36
@@ -59,8 +60,8 @@ def frames_of(name):
 
 
 def tag(name, **values):
-    tool("exiftool", "-overwrite_original", "-XMP-GPano:ProjectionType=equirectangular",
-         *[f"-XMP-GPano:{key}={value}" for key, value in values.items()], name)
+    exiftool("-overwrite_original", "-XMP-GPano:ProjectionType=equirectangular",
+             *[f"-XMP-GPano:{key}={value}" for key, value in values.items()], name)
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 import ring
 from clips import clip, ffmpeg, frames_of, probe, stamps
+from exiftool import exiftool
 from harness import WEFT, run, tool, weft
 
 pytestmark = pytest.mark.sanitize
@@ -80,7 +81,7 @@ def test_thin_coloured_lines_stay_where_they_are(panorama, device, sitings):
 
 def tag_turned(name, degrees):
     """Writes turned.mp4. FFmpeg's releases differ in how they take this tag."""
-    tool("exiftool", f"-Rotation={-degrees % 360}", name, "-o", "turned.mp4")
+    exiftool(f"-Rotation={-degrees % 360}", name, "-o", "turned.mp4")
 
 
 @pytest.mark.parametrize("degrees, form", [(90, "yuv420p"), (180, "yuv420p"), (270, "yuv422p")])
@@ -130,15 +131,15 @@ def test_players_see_a_sphere(panorama, output, words, wanted):
                    for key, value in wanted.items()), tags["side_data_list"]
         assert (tags["codec_name"], tags["pix_fmt"]) == ("h264", "yuv420p")
     assert ffmpeg("-i", output, "-f", "rawvideo", "-")
-    assert b"Projection" in tool("exiftool", output).stdout or "cubemap" in words or "mkv" in output
+    assert b"Projection" in exiftool(output) or "cubemap" in words or "mkv" in output
 
 
 @pytest.mark.parametrize("output", ["out.jpg", "out.tif", "out.png"])
 def test_a_still_gets_gpano_and_the_first_inputs_exif_and_profile(panorama, output):
     tool("vips", "icc_export", "a.png", "a.jpg", "--output-profile", "srgb")
-    tool("exiftool", "-Make=Acme & <Sons>", "-Orientation#=6", "a.jpg")
+    exiftool("-Make=Acme & <Sons>", "-Orientation#=6", "a.jpg")
     weft("stitch", "rig.pto", "a.jpg", "b.png", "--hfov", 180, "--size", "128x64", "-o", output)
-    tags = json.loads(tool("exiftool", "-json", "-n", output).stdout)[0]
+    tags = json.loads(exiftool("-json", "-n", output))[0]
     names = [
         "FullPanoWidth", "FullPanoHeight", "CroppedAreaLeft", "CroppedAreaTop",
         "CroppedAreaImageWidth", "CroppedAreaImageHeight"]

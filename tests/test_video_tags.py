@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from clips import clip, copy, ffmpeg, probe
+from exiftool import exiftool
 from harness import tool, weft
 
 pytestmark = [pytest.mark.sanitize, pytest.mark.usefixtures("among_clips")]
@@ -36,7 +37,7 @@ def test_tags_pass_between_file_types_and_times_move_with_the_start(source, outp
     assert made["creation_time"].startswith("2021-03-05T00:00:01")
     assert made["timecode"] == "01:02:05:04"
     if "mkv" not in output:
-        read = json.loads(tool("exiftool", "-json", "-n", output).stdout)[0]
+        read = json.loads(exiftool("-json", "-n", output))[0]
         assert (read["GPSLatitude"], read["Model"]) == (12.34, "One=1") and "Warning" not in read
 
 
@@ -92,7 +93,7 @@ def test_a_sphere_has_both_versions_of_its_tag_unless_it_is_left_off(output):
     assert side_data(output)[0]["projection"] == "equirectangular"
     assert b"<GSpherical:ProjectionType>equirectangular" in Path(output).read_bytes()
     if "mkv" not in output:
-        assert tool("exiftool", "-s3", "-XMP-GSpherical:Stitched", output).stdout == b"true\n"
+        assert exiftool("-s3", "-XMP-GSpherical:Stitched", output) == b"true\n"
         assert Path(output).read_bytes().count(b"sv3d") == 1
     for words in ("--sphere-tag", "none"), ("--hfov", 120):
         assert weft("stitch", "rig.pto", "a.mp4", *words, "-o", output).stderr == ""

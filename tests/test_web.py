@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import ring
 from browser import Browser
+from exiftool import exiftool
 from harness import need, tool, weft
 from spheres import equirect_rays, flat_rays, waves
 
@@ -90,8 +91,8 @@ def test_a_part_of_a_panorama_lies_where_it_belongs_and_has_limits(show, sphere,
 def test_a_scaled_sphere_keeps_its_tilt_first_view_and_colours(show, sphere):
     weft("reframe", sphere, "--projection", "equirect", "--pitch", 20, "--profile", "p3", "-o",
          "tilted.jpg")
-    tool("exiftool", "-PosePitchDegrees=20", "-InitialViewHeadingDegrees=70", "-Title=Own",
-         "-InitialHorizontalFOVDegrees=60", "-GPSLatitude=48.85", "-Artist=A & B", "tilted.jpg")
+    exiftool("-PosePitchDegrees=20", "-InitialViewHeadingDegrees=70", "-Title=Own",
+             "-InitialHorizontalFOVDegrees=60", "-GPSLatitude=48.85", "-Artist=A & B", "tilted.jpg")
     page = show("scale", "--down", 2, "tilted.jpg", "-o", "page.html")
     assert np.abs(page.screenshot() - paint(flat_rays(WIDTH, HEIGHT, 60, yaw=70)).astype(int)
                   ).mean() < 2
