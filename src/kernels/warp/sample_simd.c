@@ -1,5 +1,5 @@
 /* Interpolating a tile's samples from a frame. */
-#include "kernels/warp/tile_simd.h"
+#include "kernels/warp/cubic_simd.h"
 
 /* For each luma or chroma sample, the byte offset of its first tap and its two phases. Offsets go
  * through memory because loads from scalar addresses beat every processor's gather. */
@@ -241,7 +241,7 @@ INLINE void interpolate_bundle(const Bundle *bundle, i32 tap_count, bool bytes, 
 INLINE void interpolate_with(const Bundle *bundle, i32 tap_count, const Taps *taps, i32 count,
                              Lookahead *ahead) {
     const bool bytes = bundle->bits == 8;
-    if (bytes && bundle->count == 3)
+    if (bytes && bundle->count == 3 && tap_count == 2)
         interpolate_bundle(bundle, tap_count, true, 3, false, taps, count, ahead);
     else if (bytes && bundle->step == 1)
         interpolate_bundle(bundle, tap_count, true, 1, true, taps, count, ahead);
@@ -253,10 +253,29 @@ INLINE void interpolate_with(const Bundle *bundle, i32 tap_count, const Taps *ta
         interpolate_bundle(bundle, tap_count, false, bundle->count, false, taps, count, ahead);
 }
 
+static void cubic_packed(const Bundle *given, const Taps *taps, i32 count, Lookahead *ahead) {
+    const Bundle bundle = *given;
+    const vu32 picks = first_tap_picks(bundle.shifts, bundle.step);
+    for (i32 at = 0; at < count; at += LANES32) {
+        look_ahead(ahead);
+        const vi32 phases = load_i32(taps->phases + at);
+        vu32 across[4], down[4], sums[3];
+        tap_weights(4, phases & 0xffff, across);
+        tap_weights(4, phases >> 16, down);
+        sum_cubic_taps(bundle.base, bundle.step, bundle.stride, picks, taps->offsets + at, across,
+                       down, sums);
+        for (i32 member = 0; member < 3; member++)
+            vstore(bundle.values[member] + at,
+                   (vi32)(sums[member] + (1u << CUBIC_BITS)) >> (CUBIC_BITS + 1));
+    }
+}
+
 static void warp_bundle(const Bundle *bundle, i32 tap_count, const Taps *taps, i32 count,
                         Lookahead *ahead) {
     const bool bytes = bundle->bits == 8;
-    if (tap_count == 4)
+    if (tap_count == 4 && bytes && bundle->count == 3)
+        cubic_packed(bundle, taps, count, ahead);
+    else if (tap_count == 4)
         interpolate_with(bundle, 4, taps, count, ahead);
     else if (bytes && bundle->step == 1)
         bilinear_plane(bundle->base, bundle->stride, taps, count, ahead, bundle->values[0]);
