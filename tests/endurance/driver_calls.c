@@ -39,7 +39,11 @@ static OpenClApi opencl;
 /* clang-format off */
 CUDA_MAKER(cuMemAlloc_v2, (void **made, size_t bytes), (made, bytes))
 CUDA_MAKER(cuMemAllocHost_v2, (void **made, size_t bytes), (made, bytes))
-CUDA_MAKER(cuStreamCreate, (void **made, unsigned flags), (made, flags))
+CUDA_MAKER(cuStreamCreateWithPriority, (void **made, unsigned flags, int priority),
+           (made, flags, priority))
+CUDA_MAKER(cuGraphCreate, (void **made, unsigned flags), (made, flags))
+CUDA_MAKER(cuGraphInstantiate_v2, (void **made, void *graph, void **node, char *log, size_t size),
+           (made, graph, node, log, size))
 CUDA_MAKER(cuEventCreate, (void **made, unsigned flags), (made, flags))
 CUDA_MAKER(cuModuleLoadData, (void **made, const void *image), (made, image))
 RELEASER(cuda, cuMemFree_v2)
@@ -47,6 +51,8 @@ RELEASER(cuda, cuMemFreeHost)
 RELEASER(cuda, cuStreamDestroy_v2)
 RELEASER(cuda, cuEventDestroy_v2)
 RELEASER(cuda, cuModuleUnload)
+RELEASER(cuda, cuGraphDestroy)
+RELEASER(cuda, cuGraphExecDestroy)
 
 OPENCL_MAKER(clCreateContext, (const intptr_t *properties, uint32_t count, void *const *cards,
                                void *notify, void *user, int *result),
@@ -103,7 +109,9 @@ static void intercept_cuda(CudaApi *api) {
     cuda = *api;
     INTERCEPT(cuMemAlloc_v2), INTERCEPT(cuMemFree_v2);
     INTERCEPT(cuMemAllocHost_v2), INTERCEPT(cuMemFreeHost);
-    INTERCEPT(cuStreamCreate), INTERCEPT(cuStreamDestroy_v2);
+    INTERCEPT(cuStreamCreateWithPriority), INTERCEPT(cuStreamDestroy_v2);
+    INTERCEPT(cuGraphCreate), INTERCEPT(cuGraphDestroy);
+    INTERCEPT(cuGraphInstantiate_v2), INTERCEPT(cuGraphExecDestroy);
     INTERCEPT(cuEventCreate), INTERCEPT(cuEventDestroy_v2);
     INTERCEPT(cuModuleLoadData), INTERCEPT(cuModuleUnload);
 }
