@@ -141,8 +141,10 @@ static WeftStatus stitch_frames(Trial *trial, WeftImage *inputs, int count, Memo
 static WeftStatus stitch_ring(Trial *trial, WeftImage inputs[3], const WeftStitchParams *params,
                               MemoryKind kind, WeftError *error) {
     TRY(weft_rig_parse(ring, strlen(ring), NULL, &trial->rig, error));
+    /* Alpha is read only in host memory, and the result must not depend on the device. */
     for (int index = 0; index < 3; index++)
-        TRY(trial_image(trial, kind, &inputs[index], error));
+        TRY(trial_image(trial, inputs[index].format == WEFT_FORMAT_RGBA ? MEMORY_HOST : kind,
+                        &inputs[index], error));
     TRY(weft_stitcher_create(trial->device, trial->rig, inputs, 3, params, &trial->stitcher,
                              error));
     return stitch_frames(trial, inputs, 3, kind, error);
