@@ -243,7 +243,8 @@ WEFT_API WeftStatus weft_stitcher_seams(WeftStitcher *stitcher, bool with_cost,
 /* Replaces all pins, which are the rig's at first, in every seam mode. The map shows the result at
  * once, by the last frame's costs, and the next frame is blended with it. No frame may be in
  * flight, and a stitcher for layers takes no pins. A pin between cameras that have no seam
- * has no effect. */
+ * has no effect. In a video from more than eight cameras, the first pin has the seams found afresh
+ * in the next frame, and only then can it lie far from the middle of its overlap. */
 WEFT_API WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, int count,
                                            WeftError *error);
 

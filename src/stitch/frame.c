@@ -1,19 +1,8 @@
-/* One frame's way through a stitcher: upload, measure, blend, render.
- *
- * Blending has to wait for the host's seam search. So when frames are in flight on a GPU, each is
- * measured before the one ahead of it is rendered, and the host searches during that rendering.
- * With CUDA the two also overlap:
- *
- *     GPU    render 0              blend 1   render 1              blend 2
- *     GPU    measure 1                       measure 2
- *     host              search 1                        search 2
- *
- * Only the order of the queue differs from that of blocking calls, so the bytes are the same. */
-#include "stitch/stitcher.h"
+/* The calls that give a stitcher its frames: their checks, their uploads, and the waits. */
+#include "stitch/schedule.h"
 
 #include "base/error.h"
 #include "base/image.h"
-#include "ops/scale.h"
 #include "ops/staging.h"
 
 #include <stdio.h>
@@ -49,10 +38,6 @@ WeftStatus check_at_rest(const WeftStitcher *stitcher, WeftError *error) {
     if (stitcher->needs_plan)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "the last frame failed; stitch another first");
     return WEFT_OK;
-}
-
-static bool is_gpu(const WeftStitcher *stitcher) {
-    return device_memory(stitcher->plan.device) != WEFT_MEMORY_HOST;
 }
 
 /* The CPU is done with a frame once it is queued, so there one slot's memory serves all. */
@@ -114,20 +99,6 @@ static WeftStatus upload(WeftStitcher *stitcher, const RenderView *view, Slot **
     return WEFT_OK;
 }
 
-static void upload_cameras(WeftStitcher *stitcher, Slot *slot) {
-    if (slot->has_cameras)
-        return;
-    model_update_gains(&stitcher->model, &stitcher->plan);
-    frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.next_gains);
-    slot->has_cameras = true;
-}
-
-static void prepare(const WeftStitcher *stitcher, const Slot *slot) {
-    if (slot->uploads)
-        fence_hold_queue(stitcher->plan.device, &slot->uploaded, QUEUE_WORK);
-    frame_set_prepare(&slot->set, stitcher->sources, &stitcher->plan);
-}
-
 WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, const RenderView *view,
                            const FrameSet **set, WeftError *error) {
     if (stitcher->in_flight || stitcher->needs_plan || !stitcher->model.has_frame ||
@@ -144,7 +115,7 @@ WeftStatus stitcher_reload(WeftStitcher *stitcher, const WeftImage *inputs, cons
     Slot *slot = NULL;
     TRY(upload(stitcher, view, &slot, error));
     frame_set_upload_cameras(&slot->set, &stitcher->plan, stitcher->model.gains);
-    prepare(stitcher, slot);
+    schedule_preparation(stitcher, slot);
     *set = &slot->set;
     return WEFT_OK;
 }
@@ -169,132 +140,12 @@ static WeftStatus take_outputs(const WeftStitcher *stitcher, const WeftImage *ou
     return WEFT_OK;
 }
 
-static const WeftImage *output_on_device(const WeftDevice *device, const Slot *slot, int index) {
-    const bool is_there = slot->outputs[index].memory == device_memory(device);
-    return is_there ? &slot->outputs[index] : &slot->staging[index];
-}
-
-static WeftStatus render(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
-    WeftDevice *device = stitcher->plan.device;
-    const WeftImage *panorama = output_on_device(device, slot, 0);
-    renderer_draw(&stitcher->renderer, &stitcher->plan, &stitcher->model, &slot->set, &slot->view,
-                  NO_INDEX, panorama);
-    if (fills_still(&stitcher->plan))
-        TRY(fill_whole_still(stitcher, panorama, error));
-    else
-        fill_frame(&stitcher->fill, &stitcher->plan, &stitcher->model, &slot->set,
-                   &stitcher->renderer, panorama);
-    nadir_draw(&stitcher->nadir, &stitcher->plan, &slot->view, &slot->world_to_rig, true, panorama);
-    for (int index = 1; index < stitcher->output_count; index++)
-        scale_down_queue(device, panorama, output_on_device(device, slot, index),
-                         stitcher->plan.params.copy_factors[index - 1], WEFT_ROUND_NEAREST,
-                         WEFT_ALPHA_WEIGHTED);
-    if (slot->downloads) {
-        fence_set(device, &slot->composed, QUEUE_WORK);
-        fence_hold_queue(device, &slot->composed, QUEUE_DOWNLOAD);
-    }
-    for (int index = 0; index < stitcher->output_count; index++)
-        if (slot->outputs[index].memory != device_memory(device))
-            copy_image_queue(device, QUEUE_DOWNLOAD, &slot->staging[index], &slot->outputs[index]);
-    fence_set(device, &slot->done, slot->downloads ? QUEUE_DOWNLOAD : QUEUE_WORK);
-    return WEFT_OK;
-}
-
-/* A frame that is alone in flight leaves a GPU half idle while it is measured. A new view's meshes
- * are fitted then, by the last frame's seams, so that few are left to fit once these are known. */
-static void plan_tiles_early(WeftStitcher *stitcher, const Slot *slot) {
-    const Plan *plan = &stitcher->plan;
-    if (stitcher->in_flight > 1 || !stitcher->model.has_frame ||
-        !device_has_branches(plan->device) || renderer_has_view(&stitcher->renderer, &slot->view))
-        return;
-    device_branch(plan->device, BRANCH_OTHER_SIDE);
-    renderer_plan_tiles(&stitcher->renderer, plan, &stitcher->model, &slot->view, NO_INDEX);
-    device_branch(plan->device, BRANCH_MAIN);
-}
-
-static WeftStatus queue_stages(WeftStitcher *stitcher, Slot *slot, FrameStage goal,
-                               WeftError *error) {
-    for (; slot && slot->stage < goal; slot->stage++) {
-        if (slot->stage == FRAME_UPLOADED) {
-            plan_tiles_early(stitcher, slot);
-            upload_cameras(stitcher, slot);
-            prepare(stitcher, slot);
-            model_measure(&stitcher->model, &stitcher->plan, &slot->set, slot->absent);
-        } else if (slot->stage == FRAME_MEASURED) {
-            TRY(model_blend(&stitcher->model, &stitcher->plan, error));
-        } else {
-            TRY(render(stitcher, slot, error));
-        }
-    }
-    return WEFT_OK;
-}
-
-/* Queues the stages that a frame still needs to reach `goal`. `slot` may be NULL. Video launches
- * the same kernels in each frame, so they go in a batch. */
-static WeftStatus advance(WeftStitcher *stitcher, Slot *slot, FrameStage goal, WeftError *error) {
-    WeftDevice *device = stitcher->plan.device;
-    if (!stitcher->plan.params.still)
-        device_begin_batch(device);
-    const WeftStatus status = queue_stages(stitcher, slot, goal, error);
-    device_end_batch(device);
-    return status ? status : device_status(device, error);
-}
-
-/* Blends a frame that is not the last in flight. The next gains are solved first, since their
- * probes finish before the seams' costs. */
-static WeftStatus blend_ahead(WeftStitcher *stitcher, Slot *slot, WeftError *error) {
-    TRY(advance(stitcher, slot, FRAME_MEASURED, error));
-    model_update_gains(&stitcher->model, &stitcher->plan);
-    return advance(stitcher, slot, FRAME_BLENDED, error);
-}
-
-/* Measuring waits on memory and on the bus, and rendering on arithmetic, so they overlap well. The
- * measuring goes first, since the host's search waits for it. */
-static WeftStatus measure_beside(WeftStitcher *stitcher, Slot *before, Slot *slot,
-                                 WeftError *error) {
-    WeftDevice *device = stitcher->plan.device;
-    device_begin_urgent(device);
-    WeftStatus status = advance(stitcher, slot, FRAME_MEASURED, error);
-    device_end_urgent(device);
-    if (!status)
-        status = advance(stitcher, before, FRAME_RENDERED, error);
-    device_join_urgent(device);
-    return status;
-}
-
-/* With no other frame in flight, a GPU would idle during the host's search. Seams mostly stay. */
-static WeftStatus blend_early(WeftStitcher *stitcher, const Slot *slot, WeftError *error) {
-    const Plan *plan = &stitcher->plan;
-    device_begin_batch(plan->device);
-    if (model_blend_early(&stitcher->model, plan))
-        renderer_plan_tiles(&stitcher->renderer, plan, &stitcher->model, &slot->view, NO_INDEX);
-    device_end_batch(plan->device);
-    return device_status(plan->device, error);
-}
-
-static WeftStatus queue_work(WeftStitcher *stitcher, Slot *before, Slot *slot, WeftError *error) {
-    /* A still's fill draws from the roll call's frames, which the next submission replaces. */
-    if (fills_still(&stitcher->plan))
-        return advance(stitcher, slot, FRAME_RENDERED, error);
-    /* Measuring a frame waits for its upload. It is put off until the next upload is under way, so
-     * that the bus is never idle. */
-    if (slot->uploads)
-        return advance(stitcher, before, FRAME_RENDERED, error);
-    TRY(blend_ahead(stitcher, before, error));
-    TRY(before && before->stage < FRAME_RENDERED ? measure_beside(stitcher, before, slot, error)
-                                                 : advance(stitcher, slot, FRAME_MEASURED, error));
-    const bool searches = seam_finder_needs_cells(&stitcher->model.seam_finder);
-    if (!is_gpu(stitcher) || !searches)
-        return advance(stitcher, slot, FRAME_RENDERED, error);
-    return before ? WEFT_OK : blend_early(stitcher, slot, error);
-}
-
 /* The frames in flight are completed with the old rig model first. */
 static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
     stitcher->needs_plan = true;
     for (int age = 0; age < stitcher->in_flight; age++)
-        TRY(advance(stitcher, slot_at(stitcher, age), FRAME_RENDERED, error));
+        TRY(schedule_stages(stitcher, slot_at(stitcher, age), FRAME_RENDERED, error));
     TRY(device_finish(plan->device, error));
     scene_apply_alpha(&plan->scene);
     fill_forget(&stitcher->fill);
@@ -314,7 +165,7 @@ static WeftStatus plan_model_again(WeftStitcher *stitcher, WeftError *error) {
 static WeftStatus follow_overlaps(WeftStitcher *stitcher, WeftError *error) {
     Plan *plan = &stitcher->plan;
     for (int camera = 0; camera < plan->scene.count; camera++)
-        plan->has_lost_camera |=
+        plan->needs_whole_overlaps |=
             stitcher->roll.absent[camera] && !scene_is_disabled(&plan->scene, camera);
     const bool has_changed =
         scene_read_alpha(&plan->scene, device_pool(plan->device), stitcher->roll.given) ||
@@ -361,22 +212,22 @@ WeftStatus weft_stitcher_submit(WeftStitcher *stitcher, const WeftImage *inputs,
         is_gpu(stitcher) && stitcher->in_flight ? slot_at(stitcher, stitcher->in_flight - 1) : NULL;
     /* Later, this small copy would wait on the bus behind all of the new frame. */
     if (before)
-        upload_cameras(stitcher, before);
+        schedule_cameras(stitcher, before);
     TRY(upload(stitcher, &stitcher->view, &slot, error));
     TRY(abandon(stitcher, take_outputs(stitcher, outputs, slot, error)));
     stitcher->in_flight++;
-    return abandon(stitcher, queue_work(stitcher, before, slot, error));
+    return abandon(stitcher, schedule_frame(stitcher, before, slot, error));
 }
 
 WeftStatus weft_stitcher_wait(WeftStitcher *stitcher, WeftError *error) {
     if (!stitcher || !stitcher->in_flight)
         return FAIL(error, WEFT_ERROR_ARGUMENT, "no frame is in flight");
     Slot *slot = slot_at(stitcher, 0);
-    TRY(abandon(stitcher, advance(stitcher, slot, FRAME_RENDERED, error)));
+    TRY(abandon(stitcher, schedule_stages(stitcher, slot, FRAME_RENDERED, error)));
     /* While the GPU renders this frame, the host does its part of the next one. */
     Slot *next = stitcher->in_flight > 1 ? slot_at(stitcher, 1) : NULL;
     if (next && next->stage == FRAME_MEASURED)
-        TRY(abandon(stitcher, blend_ahead(stitcher, next, error)));
+        TRY(abandon(stitcher, schedule_blend_ahead(stitcher, next, error)));
     else if (!next)
         model_update_gains(&stitcher->model, &stitcher->plan);
     fence_wait(stitcher->plan.device, &slot->done);
@@ -394,7 +245,7 @@ WeftStatus weft_stitcher_run(WeftStitcher *stitcher, const WeftImage *inputs,
     Slot *slot = slot_at(stitcher, 0);
     if (!device_is_asynchronous(stitcher->plan.device) || slot->uploads || slot->downloads)
         return weft_stitcher_wait(stitcher, error);
-    TRY(abandon(stitcher, advance(stitcher, slot, FRAME_RENDERED, error)));
+    TRY(abandon(stitcher, schedule_stages(stitcher, slot, FRAME_RENDERED, error)));
     stitcher->in_flight = 0;
     stitcher->oldest = (stitcher->oldest + 1) % WEFT_MAX_IN_FLIGHT;
     return WEFT_OK;
@@ -406,7 +257,8 @@ WeftStatus weft_stitcher_reset(WeftStitcher *stitcher, WeftError *error) {
     TRY(stitcher_finish(stitcher, WEFT_OK, error));
     model_reset(&stitcher->model, &stitcher->plan);
     fill_forget(&stitcher->fill);
-    stitcher->fusion.has_scene_tone = stitcher->plan.has_lost_camera = false;
+    stitcher->fusion.has_scene_tone = false;
+    stitcher->plan.needs_whole_overlaps = stitcher->pin_count > 0;
     return WEFT_OK;
 }
 

@@ -1,6 +1,6 @@
 core_sources += files('bands.c', 'color_gain.c', 'dump.c', 'exposure.c', 'faces.c', 'formats.c', 'frame.c',
   'grid.c', 'lens.c', 'light_model.c', 'model.c', 'overlaps.c', 'plan.c', 'relight.c',
-  'render_view.c', 'renderer.c', 'scene.c', 'seams.c', 'shutter.c', 'sources.c', 'stitcher.c',
+  'render_view.c', 'renderer.c', 'scene.c', 'schedule.c', 'seams.c', 'shutter.c', 'sources.c', 'stitcher.c',
   'transparency.c', 'views.c')
 core_sources += files('least_squares.c', 'light_probes.c', 'light_samples.c', 'rings.c', 'shading.c')
 core_sources += files('levels.c', 'survey.c')

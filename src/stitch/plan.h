@@ -21,7 +21,8 @@ typedef struct Plan {
     int *flow_levels;   /* The flow reads this level, which is no finer. */
     FlowScale flow_scale;
     int taps;
-    bool has_lost_camera;    /* Some frame since the last reset has lacked a camera. */
+    /* Since the last reset, a seam has had a pin or a frame has lacked a camera. */
+    bool needs_whole_overlaps;
     double *exposure_values; /* of each camera's source; NAN where it is not known */
 } Plan;
 
@@ -36,15 +37,15 @@ static inline bool plan_has_flow(const Plan *plan) {
 }
 
 /* Whether the rig model leaves out what lies far from the centre seams. In a video from many
- * cameras that would be most of its work. It is needed only if neighbours must stand in for a
- * camera. */
+ * cameras that would be most of its work. It is needed only for pins, and if neighbours must stand
+ * in for a camera. */
 static inline bool plan_trims_overlaps(const Plan *plan) {
     enum { MOST_UNTRIMMED_CAMERAS = 8 };
     int enabled = 0;
     for (int camera = 0; camera < plan->scene.count; camera++)
         enabled += !scene_is_disabled(&plan->scene, camera);
     return plan->scene.is_rig && enabled > MOST_UNTRIMMED_CAMERAS && !plan->params.still &&
-           !plan->has_lost_camera;
+           !plan->needs_whole_overlaps;
 }
 
 /* Runs jobs on the pool, and reports their progress. */

@@ -53,6 +53,7 @@ WeftStatus weft_stitcher_set_pins(WeftStitcher *stitcher, const WeftPin *pins, i
     TRY(seam_finder_set_pins(&stitcher->model.seam_finder, placed, count, error));
     memcpy(stitcher->pins, placed, count * sizeof *placed);
     stitcher->pin_count = count;
+    stitcher->plan.needs_whole_overlaps |= count > 0;
     return WEFT_OK;
 }
 

@@ -88,10 +88,29 @@ static void test_far_cameras_stand_in_until_a_reset(void **state) {
     weft_stitcher_destroy(stitcher);
 }
 
+/* The centre seam between the first two cameras lies at 15 degrees. */
+static void test_a_pin_reaches_beyond_the_margin(void **state) {
+    (void)state;
+    WeftStitcher *stitcher = open_ring(false);
+    const int probe_count = stitcher->model.bands.probe_count;
+    const WeftPin pin = {{0, 1}, {sin(38 * M_PI / 180), 0, cos(38 * M_PI / 180)}};
+    stitch(stitcher, 0, 0);
+    assert_ok(weft_stitcher_set_pins(stitcher, &pin, 1, &error));
+    stitch(stitcher, 0, 0);
+    assert_true(stitcher->model.bands.probe_count > 2 * probe_count);
+    const WeftSeamMap *map;
+    assert_ok(weft_stitcher_seams(stitcher, false, &map, &error));
+    const int width = map->labels.width, x = (int)((180 + 34 - map->view->yaw) * width / 360);
+    const uint16_t *labels = map->labels.planes[0].data;
+    assert_int_equal(labels[map->labels.height / 2 * width + x], 0);
+    weft_stitcher_destroy(stitcher);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_video_probes_far_less_than_a_still),
         cmocka_unit_test(test_far_cameras_stand_in_until_a_reset),
+        cmocka_unit_test(test_a_pin_reaches_beyond_the_margin),
     };
     device = open_device("cpu", 2);
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);
