@@ -44,6 +44,7 @@ void batch_add_launch(WeftDevice *device, const Kernel *kernel, const KernelShap
     Batch *batch = device->batch;
     if (batch->count == BATCH_LAUNCHES)
         batch_flush(device);
+    assert(batch->count < BATCH_LAUNCHES);
     u64 *tail = &batch->tails[batch->branch];
     HeldLaunch *launch = &batch->launches[batch->count];
     assert(kernel->args_size <= sizeof launch->args);

@@ -135,9 +135,8 @@ INLINE Fields correction_at_point(const ComposeArgs *args, const ComposeInputs i
 /* A fit's value at a point of a lattice, which are counted in reading order. */
 INLINE float lattice_value(GLOBAL const Fit *stored, i32 axis, u32 spacing, u32 point) {
     const Fit fit = *stored;
-    const u32 side = TILE / spacing + 1;
-    return fit_value(&fit, axis, (float)(point % side * spacing) - 0.5f,
-                     (float)(point / side * spacing) - 0.5f);
+    const u32 side = TILE / spacing + 1, column = point % side, row = point / side;
+    return fit_value(&fit, axis, (float)(column * spacing) - 0.5f, (float)(row * spacing) - 0.5f);
 }
 
 /* The tile must have a fit to the grid. */
