@@ -35,9 +35,10 @@ static void drop_scratch(WeftDevice *device) {
 }
 
 static WeftStatus run(const Bench *bench, const Job *job, uint64_t *digest, WeftError *error) {
-    /* The first job also covers opening a device and loading a kernel. */
+    /* The first job also covers opening a device and loading a kernel. A device that takes batches
+     * keeps their graphs until it is closed, which would look like a leak. */
     WeftDevice *own = NULL;
-    if (job == jobs)
+    if (job == jobs || bench->device->backend->launch_batch)
         TRY(open_device(bench->device_name, &own, error));
     const WeftStatus status = job_run(job, own ? own : bench->device, bench->folder, digest, error);
     weft_device_close(own);
