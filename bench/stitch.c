@@ -43,11 +43,11 @@ static void load_camera(Film *film, const char *folder, const WeftRig *rig, int 
     weft_rig_get_camera(rig, index, &camera, sizeof camera);
     snprintf(path, sizeof path, "%s/cam%d.yuv", folder, index);
     WeftImage read = {.format = WEFT_FORMAT_NV12, .width = camera.width, .height = camera.height};
-    WeftImage wide = read;
-    wide.format = WEFT_FORMAT_P010;
+    WeftImage wide = {.format = WEFT_FORMAT_P010, .width = read.width, .height = read.height};
     const WeftImage *given = film->format == wide.format ? &wide : &read;
     gpu_insist(weft_image_alloc(&read, &error), &error);
-    gpu_insist(weft_image_alloc(&wide, &error), &error);
+    if (given == &wide)
+        gpu_insist(weft_image_alloc(&wide, &error), &error);
     FILE *file = fopen(path, "rb");
     for (film->count = 0; file && film->count < MOST_FRAMES &&
                           fread(read.planes[0].data, weft_image_packed_bytes(&read), 1, file);) {
