@@ -46,15 +46,6 @@ INLINE vu32 pick_words_of_two(vu32 first, vu32 second, vu32 index) {
 #endif
 }
 
-/* Shuffles bytes within slices: each takes the byte at its index, or 0 for PICK_ZERO. */
-INLINE vu8 pick_in_slices(vu8 bytes, vu8 index) {
-#ifdef X86
-    return (vu8)X86(shuffle_epi8)((NativeVector)bytes, (NativeVector)index);
-#else
-    return (vu8)vqtbl1q_u8((uint8x16_t)bytes, (uint8x16_t)index);
-#endif
-}
-
 /* Does narrow_u8 within each slice. */
 INLINE vu8 narrow_in_slices(vu16 first, vu16 second) {
 #ifdef X86

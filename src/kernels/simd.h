@@ -138,6 +138,15 @@ INLINE vu16 narrow_u16(vi32 first, vi32 second) {
 #endif
 }
 
+/* Shuffles bytes within 16-byte slices: each takes the byte at its index, or 0 for 128. */
+INLINE vu8 pick_in_slices(vu8 bytes, vu8 index) {
+#ifdef X86
+    return (vu8)X86(shuffle_epi8)((NativeVector)bytes, (NativeVector)index);
+#else
+    return (vu8)vqtbl1q_u8((uint8x16_t)bytes, (uint8x16_t)index);
+#endif
+}
+
 /* Returns a[2i] * b[2i] + a[2i + 1] * b[2i + 1] in lane i. */
 INLINE vi32 dot_pairs_i16(vi16 a, vi16 b) {
 #ifdef X86

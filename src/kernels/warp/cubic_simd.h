@@ -1,12 +1,12 @@
 /* The cubic warp of pixels that are three or four bytes, as photos are. One load fetches a row's
- * four taps with all their colours, so each quarter of 128 bits works on one colour of one pixel.
+ * four taps with all their colours, so each 16-byte slice of a vector works on one pixel.
  */
 #ifndef WEFT_KERNELS_WARP_CUBIC_SIMD_H
 #define WEFT_KERNELS_WARP_CUBIC_SIMD_H
 
 #include "kernels/warp/tile_simd.h"
 
-/* Each 128 bits come from the offset of the first of their four lanes. */
+/* Each slice comes from the offset of the first of its four lanes. */
 INLINE vu8 load_at_offsets(const u8 *base, const u32 *offsets) {
 #if VECTOR_BYTES == 16
     return vload(base + offsets[0]);
@@ -22,21 +22,13 @@ INLINE vu8 load_at_offsets(const u8 *base, const u32 *offsets) {
 #endif
 }
 
-/* Picks bytes within each 128 bits. A pick of 128 gives 0. */
-INLINE vu32 pick_within(vu8 bytes, vu32 picks) {
-#ifdef X86
-    return (vu32)X86(shuffle_epi8)((NativeVector)bytes, (NativeVector)picks);
-#else
-    return (vu32)vqtbl1q_u8((uint8x16_t)bytes, (uint8x16_t)picks);
-#endif
-}
-
-/* Fills each 128 bits with one of their four lanes. */
+/* Fills each slice with one of its four lanes. */
 INLINE vu32 repeat_lane(vu32 lanes, i32 lane) {
-    return pick_within((vu8)lanes, (vu32){0} + (0x03020100u + 0x04040404u * (u32)lane));
+    return (vu32)pick_in_slices((vu8)lanes,
+                                (vu8)((vu32){0} + (0x03020100u + 0x04040404u * (u32)lane)));
 }
 
-/* Turns four vectors of pixels into three of colours, within each 128 bits. */
+/* Turns four vectors of pixels into three of colours, within each slice. */
 INLINE void transpose_colors(const vu32 pixels[4], vu32 colors[3]) {
 #ifdef X86
 #define ZIP(half, bits, a, b)                                                                      \
@@ -79,8 +71,8 @@ INLINE void sum_cubic_taps(const u8 *base, i32 step, i32 stride, vu32 picks, con
         FULL_UNROLL
         for (i32 row = 0; row < 4; row++) {
             const vu8 bytes = load_at_offsets(base + (i64)row * stride, offsets + pixel);
-            const vi32 along = dot_pairs_i16((vi16)pick_within(bytes, picks), first) +
-                               dot_pairs_i16((vi16)pick_within(bytes, later_picks), second);
+            const vi32 along = dot_pairs_i16((vi16)pick_in_slices(bytes, (vu8)picks), first) +
+                               dot_pairs_i16((vi16)pick_in_slices(bytes, (vu8)later_picks), second);
             pixels[pixel] += (vu32)((along + 2) >> 2) * repeat_lane(down[row], pixel);
         }
     }
