@@ -153,9 +153,13 @@ class Fed(Pipeline):
         self.sink.set_property("async", False)
 
     def __enter__(self):
-        super().__enter__()
+        # Until a source asks for data, its own thread may send the pad's events too. Old caps could
+        # then arrive after the new ones.
+        waiting = set()
         for pad in self.pads:
-            until(lambda: self.read_bus() or pad.get_sticky_event(Gst.EventType.STREAM_START, 0))
+            pad.get_parent().connect("need-data", lambda source, _: waiting.add(source.get_name()))
+        super().__enter__()
+        until(lambda: self.read_bus() or len(waiting) == len(self.pads))
         return self
 
     def describe(self, camera, caps=RING_CAPS, rate=RATE):
