@@ -24,4 +24,9 @@ const char *cpu_level_name(CpuLevel level);
 /* Returns how many cores this process may use. */
 int cpu_core_count(void);
 
+/* Returns the number of threads that was asked for, or for 0 the number of cores. */
+static inline int cpu_thread_count(int asked) {
+    return asked ? asked : cpu_core_count();
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "base/pool.h"
 
+#include "base/cpu_level.h"
 #include "base/error.h"
 #include "base/util.h"
 
@@ -158,6 +159,14 @@ void pool_destroy(Pool *pool) {
     pthread_cond_destroy(&pool->work_posted);
     pthread_mutex_destroy(&pool->lock);
     free(pool);
+}
+
+WeftStatus pool_run_once(int threads, int count, PoolJob *run, void *context, WeftError *error) {
+    Pool *pool;
+    TRY(pool_create(MIN(cpu_thread_count(threads), count), &pool, error));
+    pool_run(pool, count, run, context);
+    pool_destroy(pool);
+    return WEFT_OK;
 }
 
 int pool_threads(const Pool *pool) {

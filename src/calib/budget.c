@@ -64,7 +64,7 @@ static int count_threads(const Calibration *calib, Demand demand, int most) {
 }
 
 WeftStatus budget_create_pool(Calibration *calib, const Input *inputs, int count) {
-    const int threads = calib->params->threads ? calib->params->threads : cpu_core_count();
+    const int threads = cpu_thread_count(calib->params->threads);
     TRY(budget_check(calib->params, inputs, count, NULL, calib->error));
     calib->frame_bytes = budget_frame_bytes(inputs, count, NULL);
     const Demand demand = {first_pass_bytes(inputs, count), THREAD_BYTES};

@@ -51,7 +51,7 @@ static WeftStatus start(const Backend *backend, int index, const WeftDeviceParam
     device->limits = (BlockLimits){USUAL_BLOCK_THREADS, USUAL_SHARED_BYTES};
     device->asynchronous = params->asynchronous;
     snprintf(device->info.name, sizeof device->info.name, "%s", backend->name);
-    const int threads = params->threads ? params->threads : cpu_core_count();
+    const int threads = cpu_thread_count(params->threads);
     WeftStatus status = pool_create(CLAMP(threads, 1, WEFT_MAX_THREADS), &device->pool, error);
     if (!status) {
         backend->open(device, index, params->queue);

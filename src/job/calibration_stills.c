@@ -1,6 +1,7 @@
 #include "job/calibration_stills.h"
 
 #include "base/calibration_limits.h"
+#include "base/cpu_level.h"
 #include "base/pool.h"
 #include "base/util.h"
 #include "job/job.h"
@@ -105,7 +106,7 @@ WeftStatus calibration_stills_add(WeftJob *job, WeftReaderParams params, WeftCal
                                   WeftError *error) {
     const int threads = job->settings.params.threads;
     Stills stills = {.job = job, .calibrator = calibrator};
-    TRY(pool_create(MIN(threads ? threads : weft_core_count(), MOST_AT_ONCE), &stills.pool, error));
+    TRY(pool_create(MIN(cpu_thread_count(threads), MOST_AT_ONCE), &stills.pool, error));
     const WeftStatus status = add_all(&stills, params, error);
     for (int index = 0; index < stills.count; index++)
         weft_reader_close(stills.open[index].reader);

@@ -1,5 +1,6 @@
 #include "job/memory.h"
 
+#include "base/cpu_level.h"
 #include "base/util.h"
 #include "job/job.h"
 
@@ -73,7 +74,7 @@ static int decoding_threads(const WeftJob *job, const WeftMediaInfo *info) {
         return threads;
     const uint64_t each = weft_image_packed_bytes(&info->picture) + memory_for_decoder(info);
     const uint64_t fitting = (left ? left : MOST_DECODING_BYTES) / (each + SLACK_BYTES);
-    return (int)CLAMP(fitting, 1, (uint64_t)(threads ? threads : weft_core_count()));
+    return (int)CLAMP(fitting, 1, (uint64_t)cpu_thread_count(threads));
 }
 
 static WeftStatus make_spool(WeftJob *job, uint64_t bytes, WeftError *error) {

@@ -1,5 +1,6 @@
 #include "job/video_files.h"
 
+#include "base/cpu_level.h"
 #include "base/pool.h"
 #include "base/util.h"
 #include "job/batch/card.h"
@@ -32,10 +33,7 @@ static void open_one(void *context, int index, int worker) {
 }
 
 static WeftStatus open_all(Opening *opening, int count, int threads, WeftError *error) {
-    Pool *pool;
-    TRY(pool_create(threads, &pool, error));
-    pool_run(pool, count, open_one, opening);
-    pool_destroy(pool);
+    TRY(pool_run_once(threads, count, open_one, opening, error));
     for (const WeftError *failure = opening->failures; failure < opening->failures + count;
          failure++)
         TRY(return_failure(failure->status, failure, error));
@@ -44,7 +42,7 @@ static WeftStatus open_all(Opening *opening, int count, int threads, WeftError *
 
 WeftStatus video_files_open(const char *const *names, int count, const WeftReaderParams *params,
                             WeftReader **readers, WeftError *error) {
-    const int threads = MIN(params->threads ? params->threads : weft_core_count(), count);
+    const int threads = MIN(cpu_thread_count(params->threads), count);
     /* NVDEC takes little time over a picture. */
     const bool is_on_gpu = params->device && weft_device_info(params->device)->is_gpu;
     if (threads < 2 || is_on_gpu || !are_video_files(names, count))

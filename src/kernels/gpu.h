@@ -28,6 +28,7 @@
 #define GROUPS_X ((i32)gridDim.x)
 #define GLOBAL_X ((i32)(blockIdx.x * blockDim.x + threadIdx.x))
 #define GLOBAL_Y ((i32)(blockIdx.y * blockDim.y + threadIdx.y))
+#define THREAD_COLUMNS ((i32)blockDim.x)
 /* A block that is written for `usual` rows of threads has this many. Only OpenCL may have fewer. */
 #define THREAD_ROWS(usual) (usual)
 #define words2(x, y) make_uint2(x, y)
@@ -49,6 +50,7 @@
 #define GROUPS_X ((i32)get_num_groups(0))
 #define GLOBAL_X ((i32)get_global_id(0))
 #define GLOBAL_Y ((i32)get_global_id(1))
+#define THREAD_COLUMNS ((i32)get_local_size(0))
 #define THREAD_ROWS(usual) ((i32)get_local_size(1))
 #define words2(x, y) ((uint2)(x, y))
 #define words4(x, y, z, w) ((uint4)(x, y, z, w))

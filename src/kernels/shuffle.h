@@ -11,11 +11,6 @@ enum { SLICE_BYTES = 16, SLICES = VECTOR_BYTES / SLICE_BYTES, PICK_ZERO = 0x80 }
 
 #define choose(mask, yes, no) (((yes) & (vu32)(mask)) | ((no) & ~(vu32)(mask)))
 
-INLINE vu32 lane_numbers(void) {
-    static const u32 numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return (vu32)vload(numbers);
-}
-
 INLINE bool any_bit(vu8 vector) {
 #if VECTOR_BYTES == 64
     return _mm512_test_epi32_mask((__m512i)vector, (__m512i)vector);

@@ -43,6 +43,11 @@ INLINE vu8 vload(const void *from) {
     return vector;
 }
 
+INLINE vu32 lane_numbers(void) {
+    static const u32 numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (vu32)vload(numbers);
+}
+
 INLINE void vstore_bytes(void *to, vu8 vector) {
     memcpy(to, &vector, sizeof vector);
 }

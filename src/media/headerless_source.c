@@ -159,7 +159,7 @@ WeftStatus headerless_open(Source *source, WeftError *error) {
         info->seekable = true;
         info->still = info->frame_count == 1;
     }
-    const int threads = source->params.threads ? source->params.threads : cpu_core_count();
+    const int threads = cpu_thread_count(source->params.threads);
     /* A lone input has no others to be read beside it, and its copying would leave cores idle. */
     const bool is_lone_and_large =
         source->params.peers == 1 && input->frame_bytes >= UNCACHED_BYTES;

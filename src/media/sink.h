@@ -47,7 +47,7 @@ struct Sink {
     report_warning((sink)->params.warn, (sink)->params.user, (sink)->name, __VA_ARGS__)
 
 static inline int sink_threads(const Sink *sink) {
-    return sink->params.threads ? sink->params.threads : cpu_core_count();
+    return cpu_thread_count(sink->params.threads);
 }
 
 WeftStatus headerless_sink_open(Sink *sink, WeftError *error);

@@ -1,4 +1,3 @@
-#include "base/cpu_level.h"
 #include "base/params.h"
 #include "base/pool.h"
 #include "base/util.h"
@@ -303,19 +302,15 @@ static void decode_still(void *context, int index, int worker) {
 
 /* The largest come first, so that the threads end at about the same time. */
 static WeftStatus decode_stills(WeftTimeline *timeline, WeftError *error) {
-    const int threads = timeline->inputs[0].source->params.threads;
-    Pool *pool;
-    TRY(pool_create(MIN(threads ? threads : cpu_core_count(), timeline->count), &pool, error));
     TimelineInput **order = (TimelineInput **)calloc((size_t)timeline->count, sizeof(void *));
-    for (int index = 0; order && index < timeline->count; index++)
+    if (!order)
+        return FAIL_MEMORY(error);
+    for (int index = 0; index < timeline->count; index++)
         order[index] = &timeline->inputs[index];
-    if (order) {
-        qsort((void *)order, (size_t)timeline->count, sizeof(void *), compare_sizes);
-        pool_run(pool, timeline->count, decode_still, (void *)order);
-    }
-    const WeftStatus status = order ? WEFT_OK : FAIL_MEMORY(error);
+    qsort((void *)order, (size_t)timeline->count, sizeof(void *), compare_sizes);
+    const WeftStatus status = pool_run_once(timeline->inputs[0].source->params.threads,
+                                            timeline->count, decode_still, (void *)order, error);
     free((void *)order);
-    pool_destroy(pool);
     return status;
 }
 

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { LARGEST_PROBE_LOG2 = 4 };
-
 /* A camera's shared cells in a run, and their positions in its frame. */
 typedef struct SharedRun {
     int camera;

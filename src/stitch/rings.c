@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { VIDEO_SPOKES = 64, LEAST_SPOKES = 8, LARGEST_PROBE_LOG2 = 4, SLOPE_ROUNDS = 5 };
+enum { VIDEO_SPOKES = 64, LEAST_SPOKES = 8, SLOPE_ROUNDS = 5 };
 
 /* A fisheye needs rings if no overlap reaches inside this share of its largest squared radius. */
 #define UNSEEN_MIDDLE 0.25

@@ -10,12 +10,6 @@
 #include "kernels/demosaic/gpu_samples.h"
 #include "kernels/demosaic/stages.h"
 
-#ifdef __CUDACC__
-#define THREAD_COLUMNS ((i32)blockDim.x)
-#else
-#define THREAD_COLUMNS ((i32)get_local_size(0))
-#endif
-
 /* The first of the two rows of the window that each stage fills. */
 enum { ROW_OUTPUT, ROW_CHOICE, ROW_COUNTS, ROW_LAB, ROW_GREENS, ROW_MOSAIC = WALK_HALO };
 

@@ -68,12 +68,14 @@ typedef struct SourceLayout {
     i32 steps[2]; /* bytes from one sample to the next, for luma and for chroma */
 } SourceLayout;
 
+enum { LARGEST_PROBE_LOG2 = 4 };
+
 /* A probe takes the mean of a square of one camera's frame, for one grid cell. */
 typedef struct Probe {
     i32 x, y;
     u32 cell;
     u16 camera, radius;
-    u8 size_log2; /* at most 4, and at least the chroma shifts */
+    u8 size_log2; /* at most LARGEST_PROBE_LOG2, and at least the chroma shifts */
     u8 depth;     /* in cells, from the camera's border with the others; or BENT_OUT */
     u16 group;    /* The first probe of a grid cell says how many it has. Others say 0. */
 } Probe;

@@ -117,7 +117,8 @@ INLINE void correct_columns(const CameraColor *restrict camera, const SourceLayo
     const i32 rows = CORRECTION_SPACING >> layout.shift_y;
     for (i32 left = 0; left < TILE >> layout.shift_x; left += LANES32) {
         Column column;
-        find_column(corrections, left, layout.shift_x ? (vi32){EACH_LANE(PARTED)} : lane_numbers(),
+        find_column(corrections, left,
+                    layout.shift_x ? (vi32){EACH_LANE(PARTED)} : (vi32)lane_numbers(),
                     layout.shift_x, 0, is_plain ? FIELD_GAIN : FIELDS, &column);
         for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
             const Cell cell = cell_at(&column, down, 0, is_plain ? FIELD_GAIN : FIELDS);

@@ -165,7 +165,7 @@ INLINE void correct_column(const CameraColor *restrict camera, const Corrections
     Line lines[TILE / 2];
     const Floats least = floats_of(-1e30f);
     Extremes found = {{0}, {0}, least, {-least, -least}, {least, least}};
-    find_column(corrections, left, lane_numbers(), 1, FIELD_GAIN, usual_fields, &column);
+    find_column(corrections, left, (vi32)lane_numbers(), 1, FIELD_GAIN, usual_fields, &column);
     for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
         const Cell cell = cell_at(&column, down, FIELD_GAIN, usual_fields);
         look_ahead(ahead);
@@ -176,13 +176,13 @@ INLINE void correct_column(const CameraColor *restrict camera, const Corrections
         finish_column(camera, even, &column, 0, lines, ahead, words);
         return;
     }
-    find_column(corrections, left, lane_numbers(), 1, FIELD_BANDS, FIELD_GAIN, &column);
+    find_column(corrections, left, (vi32)lane_numbers(), 1, FIELD_BANDS, FIELD_GAIN, &column);
     if (!may_be_white) {
         finish_column(camera, even, &column, FIELD_GAIN, lines, ahead, words);
         return;
     }
     if (!even)
-        find_column(corrections, left, lane_numbers(), 1, FIELD_EXCESS, FIELDS, &column);
+        find_column(corrections, left, (vi32)lane_numbers(), 1, FIELD_EXCESS, FIELDS, &column);
     for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
         const Cell cell = cell_at(&column, down, 0, even ? FIELD_GAIN : FIELDS);
         look_ahead(ahead);
@@ -200,7 +200,7 @@ void correct_words(const CameraColor *camera, const Corrections *corrections, Lo
     for (i32 left = 0; left < TILE / 2; left += LANES32) {
         if (camera->is_plain) {
             Column column;
-            find_column(corrections, left, lane_numbers(), 1, 0, FIELD_GAIN, &column);
+            find_column(corrections, left, (vi32)lane_numbers(), 1, 0, FIELD_GAIN, &column);
             for (i32 down = 0; down < CORRECTION_SIDE - 1; down++) {
                 const Cell cell = cell_at(&column, down, 0, FIELD_GAIN);
                 look_ahead(ahead);

@@ -222,11 +222,11 @@ INLINE void bands_at_point(const ComposeArgs *args, const ComposeInputs in, i32 
             const i32 row = nearest_row(roi.box, (i32)(y / BAND_CELL) - 1 + tap / 2);
             const i32 weight =
                 (tap % 2 ? across : BAND_CELL - across) * (tap / 2 ? down : BAND_CELL - down);
-            const u64 cell =
-                ((GLOBAL const u64 *)in.bands)[roi.first + row * roi.box.width + column];
+            i32 cell[4];
+            read_cell(in.bands, roi.first + row * roi.box.width + column, cell);
             UNROLL
             for (i32 field = 0; field < 3; field++)
-                sums[field] += weight * (i16)(cell >> 16 * field);
+                sums[field] += weight * cell[field];
         }
     }
     UNROLL

@@ -5,8 +5,8 @@
 #include "kernels/warp/color.h"
 #include "kernels/warp/sample.h"
 
-/* On a GPU, neighbouring threads read neighbouring columns of one square. */
-enum { PROBE_LANES = 8, PROBES_A_GROUP = 32 };
+/* On a GPU, neighbouring threads read neighbouring columns of one square, two each at most. */
+enum { PROBE_LANES = (1 << LARGEST_PROBE_LOG2) / 2, PROBES_A_GROUP = 32 };
 
 /* The probe's square, in a component's own samples. */
 INLINE Box probe_box(const SourceLayout layout, const Probe probe, i32 component) {

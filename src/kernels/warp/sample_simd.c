@@ -96,7 +96,7 @@ INLINE void find_taps(const RenderArgs *args, const Sampling *sampling, i32 chro
     }
     const i32 from[2] = {mesh->origin[0] - corner[0], mesh->origin[1] - corner[1]};
     for (i32 left = 0; left < width; left += LANES32) {
-        const vu32 u = (vu32)(lane_numbers() + (left - width / 2));
+        const vu32 u = lane_numbers() + (u32)(left - width / 2);
         const u32 v = (u32)(-height / 2);
         vu32 value[2], slope[2], bend[2];
         for (i32 axis = 0; axis < 2; axis++) {
@@ -140,7 +140,7 @@ INLINE vi32 bilinear_bytes(vu16 upper, vu16 lower, vi32 phases) {
 
 INLINE vu16 spread_low_bytes(vu32 words) {
 #ifdef X86
-    const vu32 picks = (vu32)((lane_numbers() & 3) * 0x00040004 + (i32)0x80018000u);
+    const vu32 picks = (lane_numbers() & 3) * 0x00040004 + 0x80018000u;
     return (vu16)X86(shuffle_epi8)((NativeVector)words, (NativeVector)picks);
 #else
     return (vu16)((words & 255) | (words << 8 & 0xff0000));

@@ -110,7 +110,7 @@ typedef struct WalkStart {
 
 INLINE WalkStart find_start(const Mesh *mesh, const Box *box, i32 axis, i32 side, i32 lane_step) {
     const u32 *terms = (const u32 *)mesh->terms[axis], v = (u32)(-side / 2);
-    const vu32 u = (vu32)(lane_numbers() * lane_step - side / 2);
+    const vu32 u = lane_numbers() * (u32)lane_step - (u32)(side / 2);
     u32 value[3], slope[3], bend[3];
     FULL_UNROLL
     for (i32 m = 0; m < 3; m++) {

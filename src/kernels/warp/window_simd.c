@@ -74,7 +74,7 @@ INLINE __m512i four_rows(const u8 *first, i64 stride) {
 
 /* Every lane's bytes, picked from that lane: `picks` has an index, 0 to 3, in each byte. */
 INLINE vu8 within_lanes(vu16 lanes, u32 picks) {
-    const vu32 starts = (vu32)(lane_numbers() & 3) * 0x04040404;
+    const vu32 starts = (lane_numbers() & 3) * 0x04040404;
     return (vu8)_mm512_shuffle_epi8((__m512i)lanes, (__m512i)(starts + picks));
 }
 
@@ -116,8 +116,8 @@ typedef struct Windows {
 
 static void find_windows(const Mesh *mesh, i32 width, i32 height, const Lowest lowest[2],
                          Lookahead *ahead, Windows *windows) {
-    const vu32 u = (vu32)((lane_numbers() & 3) - width / 2);
-    const vu32 v = (vu32)((lane_numbers() >> 2) - height / 2);
+    const vu32 u = (lane_numbers() & 3) - (u32)(width / 2);
+    const vu32 v = (lane_numbers() >> 2) - (u32)(height / 2);
     Walk x_parts[3], y_parts[3];
     begin_axis(mesh, 0, u, v, x_parts);
     begin_axis(mesh, 1, u, v, y_parts);

@@ -47,14 +47,9 @@ INLINE vi32 load_i32(const i32 *from) {
     return (vi32)vload(from);
 }
 
-INLINE vi32 lane_numbers(void) {
-    static const i32 numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return load_i32(numbers);
-}
-
 INLINE vu16 repeat_high_words(vu32 lanes) {
 #ifdef X86
-    const vu32 picks = (vu32)((lane_numbers() & 3) * 0x04040404 + 0x03020302);
+    const vu32 picks = (lane_numbers() & 3) * 0x04040404 + 0x03020302;
     return (vu16)X86(shuffle_epi8)((NativeVector)lanes, (NativeVector)picks);
 #else
     return (vu16)(lanes >> 16 | (lanes & 0xffff0000u));

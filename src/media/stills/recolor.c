@@ -1,6 +1,5 @@
 #include "media/stills/recolor.h"
 
-#include "base/cpu_level.h"
 #include "base/pool.h"
 #include "media/backends.h"
 #include "media/names.h"
@@ -83,11 +82,7 @@ static void convert_row(void *context, int y, int worker) {
 
 WeftStatus recolorer_apply(const Recolorer *recolorer, const WeftImage *from, const WeftImage *to,
                            int threads, WeftError *error) {
-    Pool *pool;
-    TRY(pool_create(threads ? threads : cpu_core_count(), &pool, error));
-    pool_run(pool, to->height, convert_row, &(Rows){recolorer, from, to});
-    pool_destroy(pool);
-    return WEFT_OK;
+    return pool_run_once(threads, to->height, convert_row, &(Rows){recolorer, from, to}, error);
 }
 
 static WeftStatus read_recolored(Source *source, Frame **frame, WeftError *error) {

@@ -70,9 +70,6 @@ WeftStatus strips_encode(const Sink *sink, RowQueue *queue, const StripCodec *co
                  .strips = strips,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .turn_changed = PTHREAD_COND_INITIALIZER};
-    Pool *pool;
-    TRY(pool_create(threads, &pool, error));
-    pool_run(pool, count, encode_strip, &work);
-    pool_destroy(pool);
+    TRY(pool_run_once(threads, count, encode_strip, &work, error));
     return report_stored(&work.failure, error);
 }

@@ -86,7 +86,7 @@ WeftStatus decoder_open(Decoder *decoder, const Source *source, const AVStream *
     if (!decoder->orientation)
         decoder->orientation =
             orientation_of(stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX).data);
-    const int threads = source->params.threads ? source->params.threads : cpu_core_count();
+    const int threads = cpu_thread_count(source->params.threads);
     codec->thread_count =
         source->info.still ? 1 : MIN(DIVIDE_UP(threads, source->params.peers), MAX_THREADS);
     codec->pkt_timebase = stream->time_base;

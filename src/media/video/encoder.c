@@ -158,8 +158,7 @@ WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *
     encoder->sample_aspect_ratio = av_d2q(sink->params.pixel_aspect, UINT16_MAX);
     if (is_delivery_codec(encoding->codec))
         encoder->gop_size = MAX(KEY_FRAME_SECONDS * (rate.frames / rate.seconds), 1);
-    encoder->thread_count =
-        MIN(sink->params.threads ? sink->params.threads : cpu_core_count(), MAX_THREADS);
+    encoder->thread_count = MIN(cpu_thread_count(sink->params.threads), MAX_THREADS);
     if (sink->params.settles)
         encoder->thread_type = FF_THREAD_SLICE;
     if (encoding->container->flags & AVFMT_GLOBALHEADER)
