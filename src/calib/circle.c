@@ -128,7 +128,9 @@ static int find_inliers(const Rim *rim, const Ellipse *ellipse, int *inliers, in
 static int ransac(const Rim *rim, int terms, Ellipse *best) {
     uint64_t random = 1;
     int best_score = 0, inliers[SPOKES], count;
-    for (int trial = 0; trial < rim->effort.trials && rim->count > terms; trial++) {
+    /* No trial can beat an ellipse that holds every point. */
+    for (int trial = 0; trial < rim->effort.trials && rim->count > MAX(terms, best_score);
+         trial++) {
         for (count = 0; count < terms; count++)
             inliers[count] = random_below(&random, rim->count);
         Ellipse ellipse;
