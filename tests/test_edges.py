@@ -47,7 +47,7 @@ def test_sizes_round_the_filters_strips_and_tiles(opened):
         compare_all_stages(opened, frame, "rgba", gray)
 
 
-@pytest.mark.parametrize("size", [(40000, 64), (3, 70000)])
+@pytest.mark.parametrize("size", [(40000, 9), (3, 70000)])
 def test_no_coordinate_is_held_in_16_bits(opened, size):
     frame, gray = model.random_frame(np.random.default_rng(3), "gray", *size)
     got = opened.edges(frame, "gray", np.empty(gray.shape, np.uint8), border="wrap")

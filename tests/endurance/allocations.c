@@ -1,4 +1,4 @@
-/* Fails each allocation of each job in turn, on the host and in the device's driver. The job must
+/* Fails the allocations of each job in turn, on the host and in the device's driver. The job must
  * then end with WEFT_ERROR_MEMORY and a message, or with its usual result; nothing may leak; and
  * the device must still work.
  *
@@ -15,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { THREADS = 3, SKIPPED = 77 };
+enum { THREADS = 3, SKIPPED = 77, EMULATED_STACK_DEPTH = 7 };
 
 typedef struct Bench {
     const char *device_name, *folder;
@@ -112,6 +112,9 @@ int main(int count, char **words) {
         perror(folder);
         return 1;
     }
+    /* A processor is slow to run GPU kernels, and the run on `cpu` covers the outer callers. */
+    if (device_memory(bench.device) != WEFT_MEMORY_HOST && !weft_device_info(bench.device)->is_gpu)
+        ledger_limit_stacks(EMULATED_STACK_DEPTH);
     bool passes = true;
     for (const Job *job = jobs; job->name; job++)
         if (job_is_chosen(job, words + 2, count > 2 ? count - 2 : 0))

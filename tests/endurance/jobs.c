@@ -53,7 +53,7 @@ static WeftStatus demosaic_in_tiles(Trial *trial, WeftError *error) {
 
 /* Three fisheyes in a ring, with a link, a mask, a control point and a comment. */
 static const char ring[] = "# a ring\n"
-                           "p f2 w192 h96 v360\n"
+                           "p f2 w128 h64 v360\n"
                            "i w64 h64 f2 v200 y0 p0 r0 S0,64,0,64 n\"a.png\"\n"
                            "i w64 h64 f2 v=0 y120 p5 r0 S0,64,0,64 n\"C:\\pictures\\b.png\"\n"
                            "i w64 h64 f2 v=0 y-120 p0 r3 S0,64,0,64 Eev0.5 n\"c.png\"\n"

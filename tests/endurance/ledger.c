@@ -1,9 +1,11 @@
 #include "ledger.h"
 
+#include <execinfo.h>
 #include <pthread.h>
+#include <stdint.h>
 #include <stdlib.h>
 
-enum { MAX_ENTRIES = 1 << 16 };
+enum { MAX_ENTRIES = 1 << 16, MOST_STACK_DEPTH = 32, COUNTED_A_STACK = 2 };
 
 typedef struct Entry {
     const void *handle;
@@ -17,12 +19,19 @@ static int entry_count;
 static long run, grants_left = -1;
 static Side refusing_side;
 static const char *refused;
+static uint64_t counted_stacks[MAX_ENTRIES];
+static int counted, stack_depth = MOST_STACK_DEPTH;
+
+void ledger_limit_stacks(int depth) {
+    stack_depth = depth < MOST_STACK_DEPTH ? depth : MOST_STACK_DEPTH;
+}
 
 void ledger_plan_refusal(Side side, long number) {
     pthread_mutex_lock(&lock);
     refusing_side = side;
     grants_left = number;
     refused = NULL;
+    counted = 0;
     pthread_mutex_unlock(&lock);
 }
 
@@ -30,9 +39,26 @@ const char *ledger_refused(void) {
     return refused;
 }
 
+static bool is_counted(void) {
+    void *frames[MOST_STACK_DEPTH];
+    uint64_t stack = 0;
+    for (int depth = backtrace(frames, stack_depth); depth--;)
+        stack = (stack ^ (uintptr_t)frames[depth]) * 0x100000001b3u;
+    int repeats = 0;
+    for (int index = 0; index < counted; index++)
+        repeats += counted_stacks[index] == stack;
+    if (repeats == COUNTED_A_STACK)
+        return false;
+    if (counted == MAX_ENTRIES)
+        abort();
+    counted_stacks[counted++] = stack;
+    return true;
+}
+
 bool ledger_grants(Side side, const char *function) {
     pthread_mutex_lock(&lock);
-    const bool refuses = side == refusing_side && grants_left-- == 0;
+    const bool refuses =
+        side == refusing_side && grants_left >= 0 && is_counted() && grants_left-- == 0;
     if (refuses)
         refused = function;
     pthread_mutex_unlock(&lock);

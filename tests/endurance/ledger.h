@@ -8,8 +8,12 @@
 typedef enum Side { SIDE_HOST, SIDE_DRIVER } Side;
 
 /* Arranges for one of that side's requests to be refused. `number` counts from 0, starting now, and
- * -1 refuses none. */
+ * -1 refuses none. Only the first two requests of each call stack count, since a loop's later turns
+ * fail as its second does. */
 void ledger_plan_refusal(Side side, long number);
+
+/* From now on, call stacks count as the same if this many of their innermost frames are. */
+void ledger_limit_stacks(int depth);
 
 /* Returns the name of the function that has been refused since then, or NULL. */
 const char *ledger_refused(void);

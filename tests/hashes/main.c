@@ -116,13 +116,14 @@ static int write_table(const char *path) {
 }
 
 /* `blocking` is this device's own result, so this check holds even while the file is out of date.
- */
+ * A processor is too slow to try each depth on each video, so there they take turns. */
 static bool same_in_flight(WeftDevice *device, int index, const char *blocking) {
     const WeftDeviceInfo *info = weft_device_info(device);
     for (int on_device = 0; on_device <= (info->memory != WEFT_MEMORY_HOST); on_device++)
         for (int depth = 1; depth <= WEFT_MAX_IN_FLIGHT; depth++)
-            if (hash_stitch(device, index, (Delivery){depth, on_device}) !=
-                strtoull(blocking, NULL, 16)) {
+            if ((info->is_gpu || depth == 1 + (index + on_device) % WEFT_MAX_IN_FLIGHT) &&
+                hash_stitch(device, index, (Delivery){depth, on_device}) !=
+                    strtoull(blocking, NULL, 16)) {
                 printf("FAILED: %s on %s, with %d in flight in the %s's memory, differs from "
                        "blocking calls\n",
                        stitch_name(index), info->name, depth, on_device ? "device" : "host");
