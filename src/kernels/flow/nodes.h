@@ -58,6 +58,11 @@ INLINE i16 as_flow(float flow) {
     return (i16)real_round(real_limit_size(flow, 32000));
 }
 
+/* The weight of one of the four nodes round a place, which also turns its flow into pixels. */
+INLINE float node_weight(i32 tap, float across, float down) {
+    return (tap % 2 ? across : 1 - across) * (tap / 2 ? down : 1 - down) * (1.0f / FLOW_ONE);
+}
+
 /* The flow in pixels of level 0, at a place that is given in the strip's own nodes. */
 INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, float y) {
     const i32 column = real_floor(x), row = real_floor(y);
@@ -66,8 +71,7 @@ INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, fl
     FULL_UNROLL
     for (i32 tap = 0; tap < 4; tap++) {
         const Node node = nodes[node_index(strip, column + tap % 2, row + tap / 2)];
-        const float weight =
-            (tap % 2 ? across : 1 - across) * (tap / 2 ? down : 1 - down) * (1.0f / FLOW_ONE);
+        const float weight = node_weight(tap, across, down);
         flow.x += weight * (float)node.flow[0];
         flow.y += weight * (float)node.flow[1];
     }
@@ -76,34 +80,52 @@ INLINE Vector2 flow_at(GLOBAL const Node *nodes, const Strip *strip, float x, fl
 
 enum { WARP_BITS = 5, WARP_STEPS = 1 << WARP_BITS };
 
-/* The detail at a place that is given in WARP_STEPS of a pixel. */
-INLINE i16 detail_between(GLOBAL const i16 *details, const Strip *strip, i32 side, i32 x, i32 y) {
-    const i32 across = x & (WARP_STEPS - 1), down = y & (WARP_STEPS - 1), last = STRIP_PAD - 2;
+INLINE float pixel_in_nodes(i32 pixel) {
+    return ((float)pixel + 0.5f) * (1.0f / NODE) - 0.5f;
+}
+
+/* How many WARP_STEPS one side's picture moves in a row, for each pixel of flow. */
+INLINE float warp_scale(const FlowArgs *args, const Strip *strip, i32 side, i32 y) {
+    return (share_at(strip, (float)y + 0.5f) - (float)side) * (float)(WARP_STEPS >> args->level);
+}
+
+/* The place that a pixel reads, in WARP_STEPS of a pixel. */
+INLINE i32 warped(i32 pixel, float flow, float scale) {
+    return pixel * WARP_STEPS + real_round(flow * scale);
+}
+
+/* The index of the upper left of the four details round such a place. */
+INLINE i32 detail_corner(const Strip *strip, i32 side, i32 x, i32 y) {
+    const i32 last = STRIP_PAD - 2;
     const i32 left =
         iclamp(wrap_column(strip, strip->width, x >> WARP_BITS), -STRIP_PAD, strip->width + last);
-    GLOBAL const i16 *upper =
-        details +
-        strip_pixel(strip, side, left, iclamp(y >> WARP_BITS, -STRIP_PAD, strip->height + last));
-    GLOBAL const i16 *lower = upper + strip->stride;
-    return (i16)(((upper[0] * (WARP_STEPS - across) + upper[1] * across) * (WARP_STEPS - down) +
-                  (lower[0] * (WARP_STEPS - across) + lower[1] * across) * down +
-                  WARP_STEPS * WARP_STEPS / 2) >>
-                 2 * WARP_BITS);
+    return strip_pixel(strip, side, left, iclamp(y >> WARP_BITS, -STRIP_PAD, strip->height + last));
+}
+
+INLINE i16 mix_details(i32 upper_left, i32 upper_right, i32 lower_left, i32 lower_right, i32 x,
+                       i32 y) {
+    const i32 across = x & (WARP_STEPS - 1), down = y & (WARP_STEPS - 1);
+    return (
+        i16)(((upper_left * (WARP_STEPS - across) + upper_right * across) * (WARP_STEPS - down) +
+              (lower_left * (WARP_STEPS - across) + lower_right * across) * down +
+              WARP_STEPS * WARP_STEPS / 2) >>
+             2 * WARP_BITS);
 }
 
 /* Brings to a pixel of both pictures the detail that the flow says belongs there. */
 INLINE void warp_pixel(const FlowArgs *args, const FlowData data, const Strip *strip, i32 x,
                        i32 y) {
     const Vector2 flow =
-        flow_at(data.nodes + args->from, strip, ((float)x + 0.5f) * (1.0f / NODE) - 0.5f,
-                ((float)y + 0.5f) * (1.0f / NODE) - 0.5f);
-    const float share = share_at(strip, (float)y + 0.5f);
+        flow_at(data.nodes + args->from, strip, pixel_in_nodes(x), pixel_in_nodes(y));
     FULL_UNROLL
     for (i32 side = 0; side < 2; side++) {
-        const float scale = (share - (float)side) * (float)(WARP_STEPS >> args->level);
-        data.details[args->other_details + strip_pixel(strip, side, x, y)] = detail_between(
-            data.details + args->details, strip, side, x * WARP_STEPS + real_round(flow.x * scale),
-            y * WARP_STEPS + real_round(flow.y * scale));
+        const float scale = warp_scale(args, strip, side, y);
+        const i32 from_x = warped(x, flow.x, scale), from_y = warped(y, flow.y, scale);
+        GLOBAL const i16 *upper =
+            data.details + args->details + detail_corner(strip, side, from_x, from_y);
+        GLOBAL const i16 *lower = upper + strip->stride;
+        data.details[args->other_details + strip_pixel(strip, side, x, y)] =
+            mix_details(upper[0], upper[1], lower[0], lower[1], from_x, from_y);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "kernels/flow/smooth_simd.h"
 #include "kernels/flow/stages.h"
 #include "kernels/flow/strip_simd.h"
+#include "kernels/flow/warp_simd.h"
 
 INLINE i32 sample_run(const FlowArgs *args, const FlowData data, const Strip *strip, i32 row,
                       i32 first, i32 count) {
@@ -37,6 +38,11 @@ INLINE i32 flow_run(i32 stage, const FlowArgs *args, const FlowData data, const 
         return sample_run(args, data, strip, row, first, count);
     if (stage == FLOW_DETAIL)
         return detail_run(args, data, strip, row, first, count);
+    if (stage == FLOW_WARP) {
+        count = imin(count, WARP_RUN);
+        warp_pixels(args, data, strip, first - stage_pad(stage), row - stage_pad(stage), count);
+        return count;
+    }
     if (stage == FLOW_FOLLOW) {
         count = imin(count, FOLLOWED_RUN);
         return follow_nodes(args, data, strip, first, row, count) ? count : 0;
