@@ -124,6 +124,16 @@ def test_saved_offsets_on_other_recordings_get_a_warning():
     assert "--sync audio" in said("a.mp4", "d.mp4")
 
 
+def test_a_projects_own_files_in_another_order_get_a_warning(panorama):
+    def said(*names):
+        return weft("stitch", "rig.pto", *names, "-o", "out.png").stderr
+
+    assert "b.png: rig.pto names it for camera 1, but it is given for camera 0" in said(
+        "b.png", "a.png")
+    Path("c.png").write_bytes(Path("a.png").read_bytes())
+    assert said("./a.png", "b.png") == said("b.png", "c.png") == said("b.png", "b.png") == ""
+
+
 def test_a_message_keeps_accents_and_shows_other_bytes():
     Path("r.pto").write_bytes("i w64 h32 f0 v9é".encode() + b"\xe9\xc2\x9b\n")
     assert r"`v9é\xe9\xc2\x9b`" in weft("stitch", "r.pto", "-o", "o.png", status=1).stderr

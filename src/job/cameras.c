@@ -191,6 +191,7 @@ static WeftStatus open_rig(WeftJob *job, const char *const *names, int count, We
     if (job->inputs.count && !is_found) {
         TRY(inputs_sync(job, error));
         rig_fit_check_offsets(job);
+        rig_fit_check_order(job);
     }
     TRY(geometry_complete(job, error));
     return aim_level(job, error);

@@ -166,3 +166,28 @@ void rig_fit_check_offsets(WeftJob *job) {
                  "step",
                  job->info.name, largest, other);
 }
+
+/* Tells whether the input of the camera `reader` is the file that the rig names for `owner`. */
+static bool reads_file_of(const WeftJob *job, int reader, int owner) {
+    const char *named = weft_rig_camera_path(job->rig, owner);
+    return named &&
+           named_inputs_are_same(named, job->inputs.infos[job->position.sources[reader]]->name);
+}
+
+void rig_fit_check_order(WeftJob *job) {
+    const int count = weft_rig_camera_count(job->rig);
+    int camera = 0, owner = -1;
+    while (camera < count && reads_file_of(job, camera, camera))
+        camera++;
+    bool is_given = false;
+    for (int other = camera + 1; other < count; other++) {
+        is_given |= reads_file_of(job, other, camera);
+        owner = owner < 0 && reads_file_of(job, camera, other) ? other : owner;
+    }
+    if (is_given && owner >= 0)
+        log_line(&job->log, WEFT_LOG_WARNING,
+                 "%s: %s names it for camera %d, but it is given for camera %d; give the inputs in "
+                 "the project's order, or leave them out",
+                 job->inputs.infos[job->position.sources[camera]]->name, job->info.name, owner,
+                 camera);
+}

@@ -10,6 +10,9 @@ WeftStatus rig_fit_check_kinds(WeftJob *job, WeftError *error);
 /* Warns if the rig's time offsets are used on other recordings than those that it names. */
 void rig_fit_check_offsets(WeftJob *job);
 
+/* Warns if the inputs are the files that the rig names, in another order. */
+void rig_fit_check_order(WeftJob *job);
+
 /* Says what an input's pixels seem to be, from the frame that it has been started at. Only if that
  * is blank, as in a fade, is the file read again. */
 WeftStatus rig_fit_judge(WeftJob *job, int input, WeftPictureKind *kind, WeftError *error);
