@@ -16,6 +16,7 @@ import pytest
 def pytest_addoption(parser):
     parser.addoption("--part", choices=["plain", "sanitized"],
                      help="only the tests that CI runs in that build")
+    parser.addoption("--skip-slow", action="store_true", help="skips the tests marked slow")
 
 
 def pytest_generate_tests(metafunc):
@@ -34,6 +35,9 @@ def parts_of(test):
 
 
 def pytest_collection_modifyitems(config, items):
+    for test in items:
+        if config.getoption("skip_slow") and test.get_closest_marker("slow"):
+            test.add_marker(pytest.mark.skip(reason="it is slow; `make test` runs it"))
     if part := config.getoption("part"):
         config.hook.pytest_deselected(items=[test for test in items if part not in parts_of(test)])
         items[:] = [test for test in items if part in parts_of(test)]

@@ -67,6 +67,7 @@ def hugin_error(project):
 
 @pytest.mark.parametrize("layout, lens", [("dual", "circular fisheye lens of 200"),
                                           ("cube6", ": fisheye lens of 140.0")])
+@pytest.mark.slow
 def test_a_rig_is_found_to_a_tenth_of_a_degree_with_no_hint(sphere, layout, lens):
     views = shots.rig(layout, 3840)
     assert lens in calibrate(*save([take(sphere, view) for view in views], ".", "bmp"))

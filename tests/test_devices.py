@@ -94,6 +94,7 @@ def test_the_demosaic_fits_small_work_groups_and_32_kib(opencl):
     assert b"ok demosaic_ahd on opencl" in said
 
 
+@pytest.mark.slow
 def test_kernels_that_allow_less_than_their_device_give_the_same_bytes(opencl):
     said = mocked("weft-check", "--device", "opencl", "--rounds", 3, "stitch", "edges",
                   opencl_gpu=1, kernel_group_size=32).stdout

@@ -103,6 +103,7 @@ def test_what_makes_no_sense_is_refused():
                      cpu.wrap(target, "gray", 2, 8), None)
 
 
+@pytest.mark.slow
 def test_every_rung_of_the_ladder_gives_the_same_bytes(monkeypatch):
     # PoCL takes longer to optimise the rungs than this takes to run them.
     monkeypatch.setenv("POCL_EXTRA_BUILD_FLAGS", "-cl-opt-disable")

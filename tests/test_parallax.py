@@ -70,6 +70,7 @@ def near_scene(folder, scene):
 
 
 @pytest.mark.parametrize("layout", ["dual", "cube6"])
+@pytest.mark.slow
 def test_a_near_room_is_not_torn(layout):
     folder, torn = near_scene(nearsim.Scene(layout, 1024, 1, 2, 2, 1)), {}
     for mode in "none", "flow":

@@ -217,6 +217,7 @@ def labels_after(folder, frames, *words):
 
 
 @pytest.mark.parametrize("layout", ["dual", "cube6"])
+@pytest.mark.slow
 def test_moving_subjects_are_not_cut_and_nothing_flickers(tmp_path, layout):
     folder = film(tmp_path, layout, 1024, 24, 6, 4, noise=2, seed=3)
     scores = {}
@@ -228,6 +229,7 @@ def test_moving_subjects_are_not_cut_and_nothing_flickers(tmp_path, layout):
     assert scores["auto"]["flicker"] <= 10
 
 
+@pytest.mark.slow
 def test_noise_moves_no_seam_and_nor_does_a_darker_camera(tmp_path):
     folder = film(tmp_path / "noisy", "cube6", 768, 50, distance=4, noise=4)
     first = labels_after(folder, 1)

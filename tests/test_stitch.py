@@ -23,6 +23,7 @@ def stitched(*words):
 
 @pytest.mark.plain
 @pytest.mark.parametrize("layout", rigsim.LAYOUTS)
+@pytest.mark.slow
 def test_stills_have_no_holes_and_nonas_sharpness(tmp_path, layout):
     # In ring4 nona takes from the lenses' rims, where an ideal fisheye has more pixels to a degree.
     # A real one is softer there, so weft takes from the middles.

@@ -154,6 +154,7 @@ def test_a_range_is_frame_exact(name):
                       3)
 
 
+@pytest.mark.slow
 def test_the_recipe_for_several_machines_loses_no_frame_and_shows_no_join(tmp_path):
     from filming import film
     need("parallel")

@@ -84,6 +84,7 @@ def test_the_wheel_needs_only_numpy(wheel, tmp_path):
     check_the_readme(python, tmp_path)
 
 
+@pytest.mark.slow
 def test_pip_builds_it_from_a_git_url(wheel, tmp_path):
     if not (ROOT / ".git").exists():
         pytest.skip("this is no git checkout")
@@ -91,6 +92,7 @@ def test_pip_builds_it_from_a_git_url(wheel, tmp_path):
     check_the_readme(install(wheel, tmp_path, f"git+{ROOT.as_uri()}", *options), tmp_path)
 
 
+@pytest.mark.slow
 def test_the_manuals_examples_and_a_recording_spread_over_ray(wheel, panorama, tmp_path):
     python = install(wheel, tmp_path, f"{wheel}[ray]", venv=["--system-site-packages"])
     for name, path in zip("abc", sorted(photographed().glob("*.png"))):

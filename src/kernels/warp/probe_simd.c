@@ -25,7 +25,7 @@ INLINE SliceHalves add_bytes(SliceHalves bytes) {
 INLINE u64 load_row(const u8 *corner, i64 stride, i32 bytes, i32 row, i32 rows) {
     u64 whole = 0;
     if (row < rows)
-        memcpy(&whole, corner + row * stride, (size_t)bytes);
+        memcpy(&whole, corner + row * stride, (size_t)imin(bytes, sizeof whole));
     return whole;
 }
 
