@@ -31,7 +31,7 @@ PACKAGES_test = $(PACKAGES_demo) libcmocka-dev python3-pytest python3-pytest-xdi
 	libimage-exiftool-perl libraw-bin libvips-tools locales parallel xvfb xauth xdotool libgl1-mesa-dri \
 	chromium gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good \
 	python3-gi python3-gst-1.0 gir1.2-gst-plugins-base-1.0 python3-venv git ccache iproute2
-PACKAGES_bench = $(PACKAGES_test) libyuv-dev time
+PACKAGES_bench = $(PACKAGES_test) libyuv-dev time enfuse
 PACKAGES_peers = python3-pip python3-scipy
 PACKAGES_lint = $(PACKAGES_bench) clang-format clang-tidy flake8 mypy
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
