@@ -216,11 +216,11 @@ def test_memory_stays_flat_into_a_slow_pipe(panorama):
     """The input never ends, so only the queues' bounds hold it back."""
     words = [
         WEFT, "stitch", "rig.pto", "--raw", f"gray:{SIZE}", "/dev/zero", "/dev/zero", "--width",
-        "64", "--frames", "4400", "-o", "-"]
+        "64", "--frames", "11000", "-o", "-"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         pages = []
         for _ in range(10):
-            assert len(process.stdout.read(400 * 64 * 32)) == 400 * 64 * 32
+            assert len(process.stdout.read(1000 * 64 * 32)) == 1000 * 64 * 32
             time.sleep(0.05)
             pages.append(int(Path(f"/proc/{process.pid}/statm").read_text().split()[1]))
         process.stdout.read()

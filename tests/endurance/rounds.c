@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { ROUNDS = 200, SETTLED = 30, SLACK_BYTES = 128 << 10 };
+enum { ROUNDS = 500, SETTLED = 10, SLACK_BYTES = 256 << 10 };
 
 int main(void) {
     const Job *job = jobs;
