@@ -105,11 +105,10 @@ INLINE i32 detail_corner(const Strip *strip, i32 side, i32 x, i32 y) {
 INLINE i16 mix_details(i32 upper_left, i32 upper_right, i32 lower_left, i32 lower_right, i32 x,
                        i32 y) {
     const i32 across = x & (WARP_STEPS - 1), down = y & (WARP_STEPS - 1);
-    return (
-        i16)(((upper_left * (WARP_STEPS - across) + upper_right * across) * (WARP_STEPS - down) +
-              (lower_left * (WARP_STEPS - across) + lower_right * across) * down +
-              WARP_STEPS * WARP_STEPS / 2) >>
-             2 * WARP_BITS);
+    const i32 upper = upper_left * (WARP_STEPS - across) + upper_right * across;
+    const i32 lower = lower_left * (WARP_STEPS - across) + lower_right * across;
+    const i32 sum = upper * (WARP_STEPS - down) + lower * down;
+    return (i16)((sum + WARP_STEPS * WARP_STEPS / 2) >> 2 * WARP_BITS);
 }
 
 /* Brings to a pixel of both pictures the detail that the flow says belongs there. */

@@ -141,7 +141,7 @@ INLINE vi32 bilinear_bytes(vu16 upper, vu16 lower, vi32 phases) {
 INLINE vu16 spread_low_bytes(vu32 words) {
 #ifdef X86
     const vu32 picks = (lane_numbers() & 3) * 0x00040004 + 0x80018000u;
-    return (vu16)X86(shuffle_epi8)((NativeVector)words, (NativeVector)picks);
+    return (vu16)pick_in_slices((vu8)words, (vu8)picks);
 #else
     return (vu16)((words & 255) | (words << 8 & 0xff0000));
 #endif

@@ -50,7 +50,7 @@ INLINE vi32 load_i32(const i32 *from) {
 INLINE vu16 repeat_high_words(vu32 lanes) {
 #ifdef X86
     const vu32 picks = (lane_numbers() & 3) * 0x04040404 + 0x03020302;
-    return (vu16)X86(shuffle_epi8)((NativeVector)lanes, (NativeVector)picks);
+    return (vu16)pick_in_slices((vu8)lanes, (vu8)picks);
 #else
     return (vu16)(lanes >> 16 | (lanes & 0xffff0000u));
 #endif

@@ -1,7 +1,6 @@
 /* Opens an encoder with weft's settings and the caller's. */
 #include "media/video/encoder.h"
 
-#include "base/cpu_level.h"
 #include "base/util.h"
 #include "media/names.h"
 #include "media/video/cuda_frames.h"
@@ -158,7 +157,7 @@ WeftStatus encoder_open(const Sink *sink, const Encoding *encoding, WeftDevice *
     encoder->sample_aspect_ratio = av_d2q(sink->params.pixel_aspect, UINT16_MAX);
     if (is_delivery_codec(encoding->codec))
         encoder->gop_size = MAX(KEY_FRAME_SECONDS * (rate.frames / rate.seconds), 1);
-    encoder->thread_count = MIN(cpu_thread_count(sink->params.threads), MAX_THREADS);
+    encoder->thread_count = MIN(sink_threads(sink), MAX_THREADS);
     if (sink->params.settles)
         encoder->thread_type = FF_THREAD_SLICE;
     if (encoding->container->flags & AVFMT_GLOBALHEADER)
